@@ -25,21 +25,21 @@ build: ## Build bin/curfew
 
 test: ## Run every test against real PostgreSQL, Kubernetes and Chromium, then the gateway's and the caches' with the race detector
 	RAPID_SEED=$${RAPID_SEED:-1} go test -timeout 15m -parallel 4 $(PKGS)
-	go test -race -parallel 4 -run '$(RACED)' ./internal/e2e ./handlers/mcp
-	go test -race ./internal/access
+	go test -race -parallel 4 -run '$(RACED)' ./internal/test/e2e ./handlers/mcp
+	go test -race ./internal/gateway/accesscache
 
 bench: ## Measure the gateway beside kubectl proxy and nginx, and the pages of a large install
-	go test -run '^$$' -bench '$(BENCH)' -benchtime 3s -timeout 60m ./internal/bench
+	go test -run '^$$' -bench '$(BENCH)' -benchtime 3s -timeout 60m ./internal/test/bench
 
 faults: ## Break two replicas in five ways under load, and check that every promise held
-	go test -count 1 -timeout 30m -run TestFaults -v ./internal/e2e -faults.long
+	go test -count 1 -timeout 30m -run TestFaults -v ./internal/test/e2e -faults.long
 
 dist: ## Build the release archives and their checksums into dist/
 	rm -rf dist && mkdir dist
 	@set -e; for platform in $(PLATFORMS); do \
 	  name=curfew_$(VERSION)_$${platform%/*}_$${platform#*/}; echo $$name; \
 	  CGO_ENABLED=0 GOOS=$${platform%/*} GOARCH=$${platform#*/} go build -trimpath \
-	    -ldflags '-s -w -X github.com/curfew/curfew/internal/buildinfo.release=$(VERSION)' -o dist/$$name/ ./cmd/curfew; \
+	    -ldflags '-s -w -X github.com/curfew/curfew/internal/platform/buildinfo.release=$(VERSION)' -o dist/$$name/ ./cmd/curfew; \
 	  cp -R README.md docs deploy dist/$$name; tar -C dist -czf dist/$$name.tar.gz $$name; rm -r dist/$$name; \
 	done
 	cd dist && shasum -a 256 *.tar.gz > SHA256SUMS

@@ -7,7 +7,7 @@ COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
 RUN CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH go build -trimpath \
-    -ldflags "-s -w -X github.com/curfew/curfew/internal/buildinfo.release=$VERSION" -o /curfew ./cmd/curfew
+    -ldflags "-s -w -X github.com/curfew/curfew/internal/platform/buildinfo.release=$VERSION" -o /curfew ./cmd/curfew
 
 FROM scratch
 COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/

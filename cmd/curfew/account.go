@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/curfew/curfew/handlers/server"
-	"github.com/curfew/curfew/internal/install"
-	"github.com/curfew/curfew/internal/signin"
+	"github.com/curfew/curfew/internal/identity/signin"
+	"github.com/curfew/curfew/internal/platform/install"
 )
 
 type resetPassword struct {

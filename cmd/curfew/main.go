@@ -15,7 +15,7 @@ import (
 	"github.com/willabides/kongplete"
 
 	"github.com/curfew/curfew/handlers/cli"
-	"github.com/curfew/curfew/internal/buildinfo"
+	"github.com/curfew/curfew/internal/platform/buildinfo"
 )
 
 type commands struct {

@@ -14,9 +14,9 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/curfew/curfew/handlers/server"
-	"github.com/curfew/curfew/internal/account"
-	"github.com/curfew/curfew/internal/input"
-	"github.com/curfew/curfew/internal/tenant"
+	"github.com/curfew/curfew/internal/identity/account"
+	"github.com/curfew/curfew/internal/identity/tenant"
+	"github.com/curfew/curfew/internal/platform/input"
 )
 
 type tenantCreate struct {

@@ -8,8 +8,8 @@ import (
 
 	"github.com/curfew/curfew/handlers/server"
 	"github.com/curfew/curfew/handlers/web"
-	"github.com/curfew/curfew/internal/account"
-	"github.com/curfew/curfew/internal/signin"
+	"github.com/curfew/curfew/internal/identity/account"
+	"github.com/curfew/curfew/internal/identity/signin"
 )
 
 // openDoor serves a link that signs its visitor in. It has a listener of its own, so that the product

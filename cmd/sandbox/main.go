@@ -17,8 +17,8 @@ import (
 	"time"
 
 	"github.com/curfew/curfew/handlers/server"
-	"github.com/curfew/curfew/internal/testkit/kubecluster"
-	"github.com/curfew/curfew/internal/testkit/resendmock"
+	"github.com/curfew/curfew/internal/test/testkit/kubecluster"
+	"github.com/curfew/curfew/internal/test/testkit/resendmock"
 )
 
 func main() {

@@ -10,7 +10,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/curfew/curfew/internal/testkit/kubecluster"
+	"github.com/curfew/curfew/internal/test/testkit/kubecluster"
 )
 
 const deployment = `---

@@ -11,19 +11,19 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/curfew/curfew/handlers/server"
-	"github.com/curfew/curfew/internal/account"
-	"github.com/curfew/curfew/internal/actor"
-	"github.com/curfew/curfew/internal/binding"
-	"github.com/curfew/curfew/internal/cluster"
-	"github.com/curfew/curfew/internal/grant"
-	"github.com/curfew/curfew/internal/group"
-	"github.com/curfew/curfew/internal/input"
-	"github.com/curfew/curfew/internal/rule"
-	"github.com/curfew/curfew/internal/secret"
-	"github.com/curfew/curfew/internal/tenant"
-	"github.com/curfew/curfew/internal/testkit/kubecluster"
-	"github.com/curfew/curfew/internal/token"
-	"github.com/curfew/curfew/internal/upstream"
+	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/grants/cluster"
+	"github.com/curfew/curfew/internal/grants/grant"
+	"github.com/curfew/curfew/internal/grants/rule"
+	"github.com/curfew/curfew/internal/identity/account"
+	"github.com/curfew/curfew/internal/identity/group"
+	"github.com/curfew/curfew/internal/identity/tenant"
+	"github.com/curfew/curfew/internal/identity/token"
+	"github.com/curfew/curfew/internal/kube/binding"
+	"github.com/curfew/curfew/internal/kube/upstream"
+	"github.com/curfew/curfew/internal/platform/input"
+	"github.com/curfew/curfew/internal/platform/secret"
+	"github.com/curfew/curfew/internal/test/testkit/kubecluster"
 )
 
 // sample is what a visitor needs to enter the sample workspace. Everyone in it has the same password.
@@ -50,7 +50,7 @@ func fillWorkspace(ctx context.Context, curfew *server.Server, kube *kubecluster
 	}
 	ana, sam, bot, onCall := actorOf(s.admin), account.Account{}, account.Account{}, group.Group{}
 	if err := db.Tx(ctx, func(tx pgx.Tx) (err error) {
-		sam, err = account.Join(ctx, tx, ana.TenantID, founded, "sam@example.com", actor.Admin,
+		sam, err = account.AddPerson(ctx, tx, ana.TenantID, founded, "sam@example.com", actor.Admin,
 			account.Person{Name: "Sam", PasswordHash: secret.HashPassword(s.password), TimeZone: "UTC"})
 		return err
 	}); err != nil {

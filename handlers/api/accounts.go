@@ -5,8 +5,8 @@ import (
 	"errors"
 	"net/http"
 
-	"github.com/curfew/curfew/internal/account"
-	"github.com/curfew/curfew/internal/endpoint"
+	"github.com/curfew/curfew/internal/identity/account"
+	"github.com/curfew/curfew/internal/knowledge/endpoint"
 )
 
 type oneAccount struct {
@@ -64,8 +64,8 @@ func (a *API) Accounts(accounts *account.Service, endpoints *endpoint.Service) {
 			return withWorks(ctx, c, found, err)
 		})
 	route(a, op(http.MethodPatch, workspace+"/accounts/{id}", "Change an account's role or owner, or disable it"),
-		func(ctx context.Context, c call, in *bodyByID[account.Standing]) (*body[accountAndWorks], error) {
-			changed, err := accounts.SetStanding(ctx, c.Actor, c.Now, in.ID, in.Body)
+		func(ctx context.Context, c call, in *bodyByID[account.Changes]) (*body[accountAndWorks], error) {
+			changed, err := accounts.Update(ctx, c.Actor, c.Now, in.ID, in.Body)
 			return withWorks(ctx, c, changed, err)
 		})
 	route(a, op(http.MethodDelete, workspace+"/accounts/{id}", "Delete an account and revoke its grants"),

@@ -9,8 +9,8 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humaecho"
 	"github.com/labstack/echo/v4"
 
-	"github.com/curfew/curfew/internal/fault"
-	"github.com/curfew/curfew/internal/signin"
+	"github.com/curfew/curfew/internal/identity/signin"
+	"github.com/curfew/curfew/internal/platform/fault"
 )
 
 // call is who is calling, from where and when. On a public route the Caller is zero.

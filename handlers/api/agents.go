@@ -6,7 +6,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/curfew/curfew/internal/agent"
+	"github.com/curfew/curfew/internal/agents/agent"
 )
 
 type agentSessionList struct {

@@ -16,8 +16,8 @@ import (
 	"github.com/google/uuid"
 	"github.com/labstack/echo/v4"
 
-	"github.com/curfew/curfew/internal/buildinfo"
-	"github.com/curfew/curfew/internal/signin"
+	"github.com/curfew/curfew/internal/identity/signin"
+	"github.com/curfew/curfew/internal/platform/buildinfo"
 )
 
 // API registers routes and describes them at /openapi.json.
@@ -63,8 +63,12 @@ func schemaName(t reflect.Type, hint string) string {
 	if t.PkgPath() == "" || subject == "api" || strings.HasPrefix(strings.ToLower(name), subject) {
 		return name
 	}
-	return strings.ToUpper(subject[:1]) + subject[1:] + name
+	name = strings.ToUpper(subject[:1]) + subject[1:] + name
+	return releasedNames.Replace(name)
 }
+
+// releasedNames keeps the names that generated clients know for types that have since been renamed.
+var releasedNames = strings.NewReplacer("Clilogin", "Terminal", "AccountChanges", "AccountStanding")
 
 type uuidSchema struct{}
 

@@ -4,7 +4,7 @@ import (
 	"context"
 	"net/http"
 
-	"github.com/curfew/curfew/internal/signin"
+	"github.com/curfew/curfew/internal/identity/signin"
 )
 
 type signInList struct {

@@ -4,7 +4,7 @@ import (
 	"context"
 	"net/http"
 
-	"github.com/curfew/curfew/internal/bell"
+	"github.com/curfew/curfew/internal/workflow/bell"
 )
 
 // Bell adds what the bell shows.

@@ -6,8 +6,8 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/curfew/curfew/internal/binding"
-	"github.com/curfew/curfew/internal/cluster"
+	"github.com/curfew/curfew/internal/grants/cluster"
+	"github.com/curfew/curfew/internal/kube/binding"
 )
 
 type oneCluster struct {

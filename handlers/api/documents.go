@@ -10,8 +10,8 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/curfew/curfew/internal/fault"
 	"github.com/curfew/curfew/internal/knowledge"
+	"github.com/curfew/curfew/internal/platform/fault"
 )
 
 // DocumentPath is embedded in the inputs that name a document.

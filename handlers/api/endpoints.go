@@ -6,7 +6,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/curfew/curfew/internal/endpoint"
+	"github.com/curfew/curfew/internal/knowledge/endpoint"
 )
 
 type endpointDraft struct {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/curfew/curfew/internal/grant"
+	"github.com/curfew/curfew/internal/grants/grant"
 )
 
 type oneGrant struct {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/curfew/curfew/internal/group"
+	"github.com/curfew/curfew/internal/identity/group"
 )
 
 type oneGroup struct {

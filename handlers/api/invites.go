@@ -4,8 +4,8 @@ import (
 	"context"
 	"net/http"
 
-	"github.com/curfew/curfew/internal/account"
-	"github.com/curfew/curfew/internal/invite"
+	"github.com/curfew/curfew/internal/identity/account"
+	"github.com/curfew/curfew/internal/identity/invite"
 )
 
 type inviteList struct {

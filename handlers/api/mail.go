@@ -4,7 +4,7 @@ import (
 	"context"
 	"net/http"
 
-	"github.com/curfew/curfew/internal/mail"
+	"github.com/curfew/curfew/internal/outbox/mail"
 )
 
 type emailState struct {

@@ -8,7 +8,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/google/uuid"
 
-	"github.com/curfew/curfew/internal/paging"
+	"github.com/curfew/curfew/internal/platform/paging"
 )
 
 // workspace is the prefix of the routes for admins, which auditors may read.

@@ -13,8 +13,8 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/labstack/echo/v4"
 
-	"github.com/curfew/curfew/internal/fault"
-	"github.com/curfew/curfew/internal/input"
+	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/locales"
 )
 

@@ -8,7 +8,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/curfew/curfew/internal/audit"
-	"github.com/curfew/curfew/internal/report"
+	"github.com/curfew/curfew/internal/workflow/report"
 )
 
 type exportQuery struct {

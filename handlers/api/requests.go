@@ -7,9 +7,9 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/curfew/curfew/internal/actor"
-	"github.com/curfew/curfew/internal/paging"
-	"github.com/curfew/curfew/internal/request"
+	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/platform/paging"
+	"github.com/curfew/curfew/internal/workflow/request"
 )
 
 type oneRequest struct {

@@ -4,7 +4,7 @@ import (
 	"context"
 	"net/http"
 
-	"github.com/curfew/curfew/internal/role"
+	"github.com/curfew/curfew/internal/grants/role"
 )
 
 type oneRole struct {

@@ -4,7 +4,7 @@ import (
 	"context"
 	"net/http"
 
-	"github.com/curfew/curfew/internal/rule"
+	"github.com/curfew/curfew/internal/grants/rule"
 )
 
 type oneRule struct {

@@ -5,7 +5,7 @@ import (
 	"net/http"
 
 	"github.com/curfew/curfew/internal/knowledge"
-	"github.com/curfew/curfew/internal/paging"
+	"github.com/curfew/curfew/internal/platform/paging"
 	"github.com/curfew/curfew/locales"
 )
 

@@ -4,7 +4,7 @@ import (
 	"context"
 	"net/http"
 
-	"github.com/curfew/curfew/internal/sso"
+	"github.com/curfew/curfew/internal/identity/sso"
 )
 
 type oneProvider struct {

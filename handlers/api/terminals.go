@@ -5,8 +5,8 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/curfew/curfew/internal/terminal"
-	"github.com/curfew/curfew/internal/token"
+	"github.com/curfew/curfew/internal/identity/clilogin"
+	"github.com/curfew/curfew/internal/identity/token"
 )
 
 type refreshToken struct {
@@ -28,17 +28,17 @@ type whoAmI struct {
 }
 
 // Terminals adds what the curfew command signs in and reaches clusters with.
-func (a *API) Terminals(terminals *terminal.Service, tokens *token.Service) {
+func (a *API) Terminals(terminals *clilogin.Service, tokens *token.Service) {
 	route(a, creates("/auth/cli", "Begin to sign a terminal in").openTo(anyone),
-		func(ctx context.Context, c call, in *body[terminal.Draft]) (*body[terminal.Begun], error) {
+		func(ctx context.Context, c call, in *body[clilogin.Draft]) (*body[clilogin.Begun], error) {
 			return answer(terminals.Begin(ctx, c.Now, c.Client, in.Body))
 		})
 	route(a, op(http.MethodPost, "/auth/cli/collect", "Collect the sign-in: 409 until it is answered, 403 if denied, 410 if expired").openTo(anyone),
-		func(ctx context.Context, c call, in *body[terminal.Claim]) (*body[terminal.Keys], error) {
+		func(ctx context.Context, c call, in *body[clilogin.Claim]) (*body[clilogin.Keys], error) {
 			return answer(terminals.Collect(ctx, c.Now, c.Client, in.Body))
 		})
 	route(a, op(http.MethodPost, "/auth/cli/refresh", "Trade a refresh token for a JWT and the next refresh token").openTo(anyone),
-		func(ctx context.Context, c call, in *body[refreshToken]) (*body[terminal.Keys], error) {
+		func(ctx context.Context, c call, in *body[refreshToken]) (*body[clilogin.Keys], error) {
 			return answer(terminals.Refresh(ctx, c.Now, c.Client, in.Body.RefreshToken))
 		})
 	route(a, op(http.MethodPost, "/auth/cli/logout", "End the sign-in of a refresh token").openTo(anyone),

@@ -7,7 +7,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/google/uuid"
 
-	"github.com/curfew/curfew/internal/token"
+	"github.com/curfew/curfew/internal/identity/token"
 )
 
 const yamlType = "application/yaml"

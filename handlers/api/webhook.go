@@ -4,7 +4,7 @@ import (
 	"context"
 	"net/http"
 
-	"github.com/curfew/curfew/internal/webhook"
+	"github.com/curfew/curfew/internal/outbox/webhook"
 )
 
 type oneWebhook struct {

@@ -4,7 +4,7 @@ import (
 	"context"
 	"net/http"
 
-	"github.com/curfew/curfew/internal/tenant"
+	"github.com/curfew/curfew/internal/identity/tenant"
 )
 
 type oneTenant struct {

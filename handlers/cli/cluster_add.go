@@ -14,13 +14,13 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
-	"github.com/curfew/curfew/internal/account"
-	"github.com/curfew/curfew/internal/actor"
-	"github.com/curfew/curfew/internal/cluster"
-	"github.com/curfew/curfew/internal/enrol"
-	"github.com/curfew/curfew/internal/input"
-	"github.com/curfew/curfew/internal/kubeconfig"
-	"github.com/curfew/curfew/internal/remote"
+	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/client/apiclient"
+	"github.com/curfew/curfew/internal/client/enrol"
+	"github.com/curfew/curfew/internal/client/kubeconfig"
+	"github.com/curfew/curfew/internal/grants/cluster"
+	"github.com/curfew/curfew/internal/identity/account"
+	"github.com/curfew/curfew/internal/platform/input"
 )
 
 const clustersPath = "/tenants/me/clusters"
@@ -89,8 +89,8 @@ func (c *ClusterAdd) Run(ctx context.Context) (err error) {
 	return nil
 }
 
-func mustBeAdmin(ctx context.Context, session *remote.Session) error {
-	me, err := remote.Get[struct{ Account account.Account }](ctx, session, "/me")
+func mustBeAdmin(ctx context.Context, session *apiclient.Session) error {
+	me, err := apiclient.Get[struct{ Account account.Account }](ctx, session, "/me")
 	if err != nil {
 		return err
 	}
@@ -140,8 +140,8 @@ func serverURL(typed string) string {
 	return strings.TrimRight(typed, "/")
 }
 
-func (c *ClusterAdd) registered(ctx context.Context, session *remote.Session) (*cluster.Cluster, error) {
-	list, err := remote.Get[struct{ Clusters []cluster.Cluster }](ctx, session, clustersPath)
+func (c *ClusterAdd) registered(ctx context.Context, session *apiclient.Session) (*cluster.Cluster, error) {
+	list, err := apiclient.Get[struct{ Clusters []cluster.Cluster }](ctx, session, clustersPath)
 	at := slices.IndexFunc(list.Clusters, func(known cluster.Cluster) bool { return known.Name == c.Name })
 	if at < 0 {
 		return nil, err
@@ -150,7 +150,7 @@ func (c *ClusterAdd) registered(ctx context.Context, session *remote.Session) (*
 	return &list.Clusters[at], nil
 }
 
-func (c *ClusterAdd) describe(plan *enrol.Plan, own *rest.Config, reach *clientcmdapi.Cluster, session *remote.Session) {
+func (c *ClusterAdd) describe(plan *enrol.Plan, own *rest.Config, reach *clientcmdapi.Cluster, session *apiclient.Session) {
 	say("In the context %s (%s):", c.Context, own.Host)
 	for _, o := range plan.Objects {
 		if o.Exists {
@@ -172,7 +172,7 @@ func (c *ClusterAdd) describe(plan *enrol.Plan, own *rest.Config, reach *clientc
 	}
 }
 
-func (c *ClusterAdd) register(ctx context.Context, session *remote.Session, known *cluster.Cluster, reach *clientcmdapi.Cluster, token string) error {
+func (c *ClusterAdd) register(ctx context.Context, session *apiclient.Session, known *cluster.Cluster, reach *clientcmdapi.Cluster, token string) error {
 	text, err := clientcmd.Write(clientcmdapi.Config{
 		CurrentContext: c.Context,
 		Contexts:       map[string]*clientcmdapi.Context{c.Context: {Cluster: c.Name, AuthInfo: c.Name}},
@@ -184,15 +184,15 @@ func (c *ClusterAdd) register(ctx context.Context, session *remote.Session, know
 	}
 	ctx = context.WithoutCancel(ctx) // the answer decides whether the objects stay
 	if known != nil {
-		_, err = remote.Send[remote.Nothing](ctx, session, http.MethodPatch, clustersPath+"/"+known.ID.String(), struct {
+		_, err = apiclient.Send[apiclient.Nothing](ctx, session, http.MethodPatch, clustersPath+"/"+known.ID.String(), struct {
 			Kubeconfig string `json:"kubeconfig"`
 		}{string(text)})
-	} else if _, err = remote.Send[remote.Nothing](ctx, session, http.MethodPost, clustersPath, cluster.Draft{Name: c.Name, Kubeconfig: string(text)}); remote.Passing(err) {
+	} else if _, err = apiclient.Send[apiclient.Nothing](ctx, session, http.MethodPost, clustersPath, cluster.Draft{Name: c.Name, Kubeconfig: string(text)}); apiclient.Passing(err) {
 		if made, _ := c.registered(ctx, session); made != nil {
 			return nil // only the answer was lost
 		}
 	}
-	if remote.StatusOf(err) == http.StatusUnprocessableEntity {
+	if apiclient.StatusOf(err) == http.StatusUnprocessableEntity {
 		say("Curfew's own check of the cluster failed. If it reaches the cluster otherwise than you do, pass --server, --tls-server-name or --proxy-url.")
 	}
 	return err

@@ -16,7 +16,7 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/curfew/curfew/internal/input"
+	"github.com/curfew/curfew/internal/platform/input"
 )
 
 // say writes a line for the person. Nothing in it can drive their terminal.

@@ -18,9 +18,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/curfew/curfew/internal/client/apiclient"
 	"github.com/curfew/curfew/internal/knowledge"
 	"github.com/curfew/curfew/internal/knowledge/folder"
-	"github.com/curfew/curfew/internal/remote"
 )
 
 const uploadsAtOnce = 4
@@ -87,10 +87,10 @@ func (c *KnowledgeSync) prefix() (string, error) {
 	return clean + "/", err
 }
 
-func listDocuments(ctx context.Context, session *remote.Session, prefix string) (map[string]knowledge.Document, error) {
+func listDocuments(ctx context.Context, session *apiclient.Session, prefix string) (map[string]knowledge.Document, error) {
 	stored := map[string]knowledge.Document{}
 	for query := (url.Values{"prefix": {prefix}, "limit": {"500"}}); ; {
-		page, err := remote.Get[struct {
+		page, err := apiclient.Get[struct {
 			Documents []knowledge.Document
 			Next      string `json:"next_cursor"`
 		}](ctx, session, "/documents?"+query.Encode())
@@ -104,7 +104,7 @@ func listDocuments(ctx context.Context, session *remote.Session, prefix string) 
 }
 
 type syncRun struct {
-	session *remote.Session
+	session *apiclient.Session
 	prefix  string
 	stored  map[string]knowledge.Document // by path
 	local   map[string]string             // the file at each path
@@ -168,7 +168,7 @@ func (r *syncRun) prune(ctx context.Context) error {
 			continue
 		}
 		err := r.session.Delete(ctx, documentURL(name))
-		if err == nil || remote.StatusOf(err) == http.StatusNotFound {
+		if err == nil || apiclient.StatusOf(err) == http.StatusNotFound {
 			r.deleted, err = r.deleted+1, nil
 		} else if stopsAll(err) {
 			return err
@@ -191,7 +191,7 @@ func (r *syncRun) has(name string) bool {
 
 // stopsAll tells a failure that every other file would meet from one that is this file's own.
 func stopsAll(err error) bool {
-	return slices.Contains([]int{0, http.StatusUnauthorized, http.StatusForbidden, http.StatusServiceUnavailable}, remote.StatusOf(err))
+	return slices.Contains([]int{0, http.StatusUnauthorized, http.StatusForbidden, http.StatusServiceUnavailable}, apiclient.StatusOf(err))
 }
 
 func documentURL(name string) string {

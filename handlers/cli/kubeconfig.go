@@ -6,9 +6,9 @@ import (
 	"os/exec"
 	"path/filepath"
 
-	"github.com/curfew/curfew/internal/kubeconfig"
-	"github.com/curfew/curfew/internal/remote"
-	"github.com/curfew/curfew/internal/token"
+	"github.com/curfew/curfew/internal/client/apiclient"
+	"github.com/curfew/curfew/internal/client/kubeconfig"
+	"github.com/curfew/curfew/internal/identity/token"
 )
 
 // Kubeconfig is `curfew kubeconfig`.
@@ -30,13 +30,13 @@ func (c *Kubeconfig) Run(ctx context.Context) error {
 	return showContexts(ctx, session)
 }
 
-func listContexts(ctx context.Context, session *remote.Session) ([]token.Context, error) {
-	list, err := remote.Get[struct{ Contexts []token.Context }](ctx, session, "/me/contexts")
+func listContexts(ctx context.Context, session *apiclient.Session) ([]token.Context, error) {
+	list, err := apiclient.Get[struct{ Contexts []token.Context }](ctx, session, "/me/contexts")
 	return list.Contexts, err
 }
 
 // showContexts merges them into the kubeconfig and prints their names.
-func showContexts(ctx context.Context, session *remote.Session) error {
+func showContexts(ctx context.Context, session *apiclient.Session) error {
 	contexts, err := listContexts(ctx, session)
 	if err != nil {
 		return err

@@ -6,9 +6,9 @@ import (
 	"os"
 	"strings"
 
-	"github.com/curfew/curfew/internal/input"
-	"github.com/curfew/curfew/internal/kubeconfig"
-	"github.com/curfew/curfew/internal/remote"
+	"github.com/curfew/curfew/internal/client/apiclient"
+	"github.com/curfew/curfew/internal/client/kubeconfig"
+	"github.com/curfew/curfew/internal/platform/input"
 )
 
 // Login is `curfew login`.
@@ -33,15 +33,15 @@ func (c *Login) Run(ctx context.Context) error {
 	if _, err := kubeconfig.Edit(); err != nil {
 		return err // before the person goes to any trouble
 	}
-	store, err := remote.UserStore()
+	store, err := apiclient.UserStore()
 	if err != nil {
 		return err
 	}
-	attempt := attempt{server: &remote.Server{URL: address.URL}, tenant: address.Tenant}
+	attempt := attempt{server: &apiclient.Server{URL: address.URL}, tenant: address.Tenant}
 	if attempt.server.CA, err = readAuthority(c.CAFile); err != nil {
 		return err
 	}
-	earlier, err := store.List(remote.Address{URL: address.URL})
+	earlier, err := store.List(apiclient.Address{URL: address.URL})
 	if err != nil {
 		return err
 	}
@@ -57,18 +57,18 @@ func (c *Login) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := store.Save(ctx, remote.NewSignIn(attempt.server, keys)); err != nil {
+	if err := store.Save(ctx, apiclient.NewSignIn(attempt.server, keys)); err != nil {
 		return err
 	}
 	say("Signed in to %s at %s as %s.", keys.Tenant, address.URL, keys.Account)
-	session, err := store.Open(remote.Address{URL: address.URL, Tenant: keys.Tenant})
+	session, err := store.Open(apiclient.Address{URL: address.URL, Tenant: keys.Tenant})
 	if err != nil {
 		return err
 	}
 	return showContexts(ctx, session)
 }
 
-func (c *Login) address() (remote.Address, error) {
+func (c *Login) address() (apiclient.Address, error) {
 	target := Target{URL: c.URL, Tenant: c.Tenant}
 	if strings.TrimSpace(c.URL+os.Getenv("CURFEW_URL")) == "" {
 		_, address, err := target.pick()

@@ -15,8 +15,8 @@ import (
 	"github.com/cli/browser"
 	"golang.org/x/oauth2"
 
-	"github.com/curfew/curfew/internal/remote"
-	"github.com/curfew/curfew/internal/terminal"
+	"github.com/curfew/curfew/internal/client/apiclient"
+	"github.com/curfew/curfew/internal/identity/clilogin"
 )
 
 const pollEvery = time.Second
@@ -28,13 +28,13 @@ var (
 
 // attempt gets the keys of a new sign-in.
 type attempt struct {
-	server   *remote.Server
+	server   *apiclient.Server
 	tenant   string
 	replaces []string
 }
 
-func (a attempt) run(ctx context.Context, device bool) (terminal.Keys, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, terminal.Life, errNoAnswer)
+func (a attempt) run(ctx context.Context, device bool) (clilogin.Keys, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, clilogin.Life, errNoAnswer)
 	defer cancel()
 	if !device && hasBrowser() {
 		keys, err := a.byBrowser(ctx)
@@ -64,33 +64,33 @@ func openBrowser(link string) error {
 	return browser.OpenURL(link)
 }
 
-func (a attempt) begin(ctx context.Context, port int) (terminal.Begun, terminal.Claim, error) {
+func (a attempt) begin(ctx context.Context, port int) (clilogin.Begun, clilogin.Claim, error) {
 	verifier := oauth2.GenerateVerifier()
 	device, _ := os.Hostname() // only a hint for the person
-	begun, err := remote.Post[terminal.Begun](ctx, a.server, "/auth/cli",
-		terminal.Draft{Challenge: oauth2.S256ChallengeFromVerifier(verifier), Port: port, Tenant: a.tenant, Device: device})
+	begun, err := apiclient.Post[clilogin.Begun](ctx, a.server, "/auth/cli",
+		clilogin.Draft{Challenge: oauth2.S256ChallengeFromVerifier(verifier), Port: port, Tenant: a.tenant, Device: device})
 	// The link goes to a program that would also open a file.
 	if link, bad := url.Parse(begun.URL); err == nil && (bad != nil || link.Scheme != "https" && link.Scheme != "http") {
 		err = fmt.Errorf("%s does not answer as Curfew does; use the address that Curfew's Home page shows", a.server.URL)
 	}
-	return begun, terminal.Claim{ID: begun.ID, Verifier: verifier, Replaces: a.replaces}, err
+	return begun, clilogin.Claim{ID: begun.ID, Verifier: verifier, Replaces: a.replaces}, err
 }
 
-func (a attempt) collect(ctx context.Context, claim terminal.Claim) (terminal.Keys, error) {
-	return remote.Post[terminal.Keys](ctx, a.server, "/auth/cli/collect", claim)
+func (a attempt) collect(ctx context.Context, claim clilogin.Claim) (clilogin.Keys, error) {
+	return apiclient.Post[clilogin.Keys](ctx, a.server, "/auth/cli/collect", claim)
 }
 
-func (a attempt) byCode(ctx context.Context) (terminal.Keys, error) {
+func (a attempt) byCode(ctx context.Context) (clilogin.Keys, error) {
 	begun, claim, err := a.begin(ctx, 0)
 	if err != nil {
-		return terminal.Keys{}, err
+		return clilogin.Keys{}, err
 	}
 	say("In any browser, open %s and type this code: %s", begun.URL, begun.UserCode)
 	for {
 		if err := pause(ctx, pollEvery); err != nil {
-			return terminal.Keys{}, err
+			return clilogin.Keys{}, err
 		}
-		if keys, err := a.collect(ctx, claim); remote.StatusOf(err) != http.StatusConflict && !remote.Passing(err) {
+		if keys, err := a.collect(ctx, claim); apiclient.StatusOf(err) != http.StatusConflict && !apiclient.Passing(err) {
 			return keys, err
 		}
 	}
@@ -105,15 +105,15 @@ func pause(ctx context.Context, d time.Duration) error {
 	}
 }
 
-func (a attempt) byBrowser(ctx context.Context) (terminal.Keys, error) {
+func (a attempt) byBrowser(ctx context.Context) (clilogin.Keys, error) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
-		return terminal.Keys{}, errNoBrowser
+		return clilogin.Keys{}, errNoBrowser
 	}
 	defer listener.Close()
 	begun, claim, err := a.begin(ctx, listener.Addr().(*net.TCPAddr).Port)
 	if err != nil {
-		return terminal.Keys{}, err
+		return clilogin.Keys{}, err
 	}
 	ended := make(chan outcome, 1)
 	loopback := &http.Server{Handler: a.callback(ctx, begun, claim, ended), ReadHeaderTimeout: time.Minute}
@@ -128,14 +128,14 @@ func (a attempt) byBrowser(ctx context.Context) (terminal.Keys, error) {
 	}()
 	select {
 	case <-ctx.Done():
-		return terminal.Keys{}, context.Cause(ctx)
+		return clilogin.Keys{}, context.Cause(ctx)
 	case o := <-ended:
 		return o.keys, o.err
 	}
 }
 
 type outcome struct {
-	keys terminal.Keys
+	keys clilogin.Keys
 	err  error
 }
 
@@ -148,7 +148,7 @@ func (o outcome) tell(ended chan<- outcome) {
 }
 
 // callback takes the code that the browser brings, and sends it back to a page that says how it went.
-func (a attempt) callback(ctx context.Context, begun terminal.Begun, claim terminal.Claim, ended chan<- outcome) http.HandlerFunc {
+func (a attempt) callback(ctx context.Context, begun clilogin.Begun, claim clilogin.Claim, ended chan<- outcome) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path != "/callback" || r.FormValue("state") != begun.ID.String() {
 			http.NotFound(w, r)

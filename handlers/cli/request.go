@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/curfew/curfew/internal/grant"
-	"github.com/curfew/curfew/internal/input"
-	"github.com/curfew/curfew/internal/remote"
-	"github.com/curfew/curfew/internal/request"
+	"github.com/curfew/curfew/internal/client/apiclient"
+	"github.com/curfew/curfew/internal/grants/grant"
+	"github.com/curfew/curfew/internal/platform/input"
+	"github.com/curfew/curfew/internal/workflow/request"
 )
 
 // Request is `curfew request`.
@@ -48,7 +48,7 @@ func (c *Request) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	asked, err := remote.Send[oneRequest](ctx, session, http.MethodPost, "/me/requests", draft)
+	asked, err := apiclient.Send[oneRequest](ctx, session, http.MethodPost, "/me/requests", draft)
 	if err != nil {
 		return err
 	}
@@ -61,9 +61,9 @@ func (c *Request) Run(ctx context.Context) error {
 			say("The request is still pending.")
 			return err
 		}
-		if latest, err := remote.Get[oneRequest](ctx, session, "/me/requests/"+r.ID.String()); err == nil {
+		if latest, err := apiclient.Get[oneRequest](ctx, session, "/me/requests/"+r.ID.String()); err == nil {
 			r = latest.Request
-		} else if !remote.Passing(err) {
+		} else if !apiclient.Passing(err) {
 			return err
 		}
 	}
@@ -98,7 +98,7 @@ func access(cluster, role, namespace string) string {
 	return role + " on " + cluster + "/" + namespace
 }
 
-func (c *Request) draft(ctx context.Context, session *remote.Session) (request.Draft, error) {
+func (c *Request) draft(ctx context.Context, session *apiclient.Session) (request.Draft, error) {
 	draft := request.Draft{Duration: c.Duration, Reason: c.Reason}
 	if !c.Extend && c.Grant == "" {
 		if draft.Cluster, draft.Role, draft.Namespace = c.Cluster, c.Role, c.Namespace; c.Cluster == "" || c.Role == "" || c.Namespace == "" {

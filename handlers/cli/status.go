@@ -5,9 +5,9 @@ import (
 	"os"
 	"time"
 
-	"github.com/curfew/curfew/internal/grant"
-	"github.com/curfew/curfew/internal/input"
-	"github.com/curfew/curfew/internal/remote"
+	"github.com/curfew/curfew/internal/client/apiclient"
+	"github.com/curfew/curfew/internal/grants/grant"
+	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/locales"
 )
 
@@ -36,7 +36,7 @@ func (c *Status) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s, err := remote.Get[standing](ctx, session, "/me/sign-in")
+	s, err := apiclient.Get[standing](ctx, session, "/me/sign-in")
 	if err != nil {
 		return err
 	}
@@ -65,8 +65,8 @@ func (c *Status) Run(ctx context.Context) error {
 	return printTable(rows)
 }
 
-func liveGrants(ctx context.Context, session *remote.Session) ([]grant.Grant, error) {
-	list, err := remote.Get[struct{ Grants []grant.Grant }](ctx, session, "/me/grants")
+func liveGrants(ctx context.Context, session *apiclient.Session) ([]grant.Grant, error) {
+	list, err := apiclient.Get[struct{ Grants []grant.Grant }](ctx, session, "/me/grants")
 	return list.Grants, err
 }
 

@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/curfew/curfew/internal/input"
-	"github.com/curfew/curfew/internal/kubeconfig"
-	"github.com/curfew/curfew/internal/remote"
+	"github.com/curfew/curfew/internal/client/apiclient"
+	"github.com/curfew/curfew/internal/client/kubeconfig"
+	"github.com/curfew/curfew/internal/platform/input"
 )
 
 var errNotSignedIn = errors.New("you are not signed in; run `curfew login URL`, or set CURFEW_URL and CURFEW_TOKEN")
@@ -22,9 +22,9 @@ type Target struct {
 	Tenant string `placeholder:"SLUG" help:"The workspace, if you are signed in to several."`
 }
 
-func (t Target) filter() (filter remote.Address, err error) {
+func (t Target) filter() (filter apiclient.Address, err error) {
 	if typed := cmp.Or(t.URL, strings.TrimSpace(os.Getenv("CURFEW_URL"))); typed != "" {
-		filter, err = remote.ParseAddress(typed)
+		filter, err = apiclient.ParseAddress(typed)
 	}
 	filter.Tenant = cmp.Or(input.Fold(t.Tenant), filter.Tenant)
 	return filter, err
@@ -32,7 +32,7 @@ func (t Target) filter() (filter remote.Address, err error) {
 
 // session uses CURFEW_TOKEN unless --tenant picks a sign-in, so that a context in a kubeconfig is always the
 // same person, or --url names another server than the token's.
-func (t Target) session() (*remote.Session, error) {
+func (t Target) session() (*apiclient.Session, error) {
 	bearer := strings.TrimSpace(os.Getenv("CURFEW_TOKEN"))
 	if bearer == "" || t.Tenant != "" {
 		return t.stored()
@@ -45,10 +45,10 @@ func (t Target) session() (*remote.Session, error) {
 		return t.stored()
 	}
 	authority, err := readAuthority(os.Getenv("CURFEW_CA_FILE"))
-	return remote.WithToken(&remote.Server{URL: address.URL, CA: authority}, bearer), err
+	return apiclient.WithToken(&apiclient.Server{URL: address.URL, CA: authority}, bearer), err
 }
 
-func (t Target) stored() (*remote.Session, error) {
+func (t Target) stored() (*apiclient.Session, error) {
 	store, address, err := t.pick()
 	if err != nil {
 		return nil, err
@@ -57,12 +57,12 @@ func (t Target) stored() (*remote.Session, error) {
 }
 
 // pick takes the only sign-in that matches or, of several, the one behind kubectl's current context.
-func (t Target) pick() (store remote.Store, picked remote.Address, err error) {
+func (t Target) pick() (store apiclient.Store, picked apiclient.Address, err error) {
 	filter, err := t.filter()
 	if err != nil {
 		return store, picked, err
 	}
-	if store, err = remote.UserStore(); err != nil {
+	if store, err = apiclient.UserStore(); err != nil {
 		return store, picked, err
 	}
 	found, err := store.List(filter)
@@ -72,7 +72,7 @@ func (t Target) pick() (store remote.Store, picked remote.Address, err error) {
 	case len(found) == 1:
 		return store, found[0], nil
 	case len(found) == 0 && filter.URL != "":
-		return store, picked, remote.SignedOut(filter, "you are not signed in")
+		return store, picked, apiclient.SignedOut(filter, "you are not signed in")
 	case len(found) == 0:
 		return store, picked, errNotSignedIn
 	}

@@ -8,9 +8,9 @@ import (
 	"os"
 	"time"
 
-	"github.com/curfew/curfew/internal/input"
-	"github.com/curfew/curfew/internal/kubeconfig"
-	"github.com/curfew/curfew/internal/remote"
+	"github.com/curfew/curfew/internal/client/apiclient"
+	"github.com/curfew/curfew/internal/client/kubeconfig"
+	"github.com/curfew/curfew/internal/platform/input"
 )
 
 // Token is `curfew token`.
@@ -61,8 +61,8 @@ func (c *Token) Run(ctx context.Context) error {
 }
 
 // printAPIToken tries the token first, so that a script never gets one whose sign-in has ended.
-func printAPIToken(ctx context.Context, session *remote.Session) error {
-	if _, err := remote.Get[remote.Nothing](ctx, session, "/me/sign-in"); err != nil {
+func printAPIToken(ctx context.Context, session *apiclient.Session) error {
+	if _, err := apiclient.Get[apiclient.Nothing](ctx, session, "/me/sign-in"); err != nil {
 		return err
 	}
 	bearer, err := session.APIToken(ctx, "")
@@ -72,7 +72,7 @@ func printAPIToken(ctx context.Context, session *remote.Session) error {
 	return err
 }
 
-func defaultCluster(ctx context.Context, session *remote.Session) (string, error) {
+func defaultCluster(ctx context.Context, session *apiclient.Session) (string, error) {
 	if file, err := kubeconfig.Load(); err == nil && file.Current().Owner() == session.Address {
 		return file.Current().Cluster, nil
 	}

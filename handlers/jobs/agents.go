@@ -5,7 +5,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/curfew/curfew/internal/oauth"
+	"github.com/curfew/curfew/internal/agents/oauth"
 )
 
 // Agents forgets old sessions and unused clients.

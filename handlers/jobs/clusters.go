@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
-	"github.com/curfew/curfew/internal/binding"
-	"github.com/curfew/curfew/internal/cluster"
+	"github.com/curfew/curfew/internal/grants/cluster"
+	"github.com/curfew/curfew/internal/kube/binding"
 )
 
 // Clusters checks each cluster's health and syncs its bindings.

@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
-	"github.com/curfew/curfew/internal/endpoint"
 	"github.com/curfew/curfew/internal/knowledge"
+	"github.com/curfew/curfew/internal/knowledge/endpoint"
 )
 
 // Knowledge syncs git sources and embeds passages.

@@ -6,14 +6,14 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/curfew/curfew/internal/account"
-	"github.com/curfew/curfew/internal/fault"
-	"github.com/curfew/curfew/internal/invite"
-	"github.com/curfew/curfew/internal/mail"
-	"github.com/curfew/curfew/internal/noticemail"
-	"github.com/curfew/curfew/internal/request"
-	"github.com/curfew/curfew/internal/signin"
-	"github.com/curfew/curfew/internal/tenant"
+	"github.com/curfew/curfew/internal/identity/account"
+	"github.com/curfew/curfew/internal/identity/invite"
+	"github.com/curfew/curfew/internal/identity/signin"
+	"github.com/curfew/curfew/internal/identity/tenant"
+	"github.com/curfew/curfew/internal/outbox/mail"
+	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/workflow/noticemail"
+	"github.com/curfew/curfew/internal/workflow/request"
 	"github.com/curfew/curfew/views/email"
 )
 
@@ -21,8 +21,8 @@ import (
 // queue. After a longer wait the ledger queues the e-mail again.
 const longestWait = 5 * time.Second
 
-// Mail words the e-mails and sends them.
-type Mail struct {
+// mailer words the e-mails and sends them.
+type mailer struct {
 	Ledger   *mail.Service
 	Notices  *noticemail.Service
 	Invites  *invite.Service
@@ -30,8 +30,9 @@ type Mail struct {
 	Requests *request.Service
 }
 
-// AddTo registers the work, if e-mail is set up.
-func (m Mail) AddTo(r *Runner) {
+// Mail registers the work, if e-mail is set up.
+func (r *Runner) Mail(ledger *mail.Service, notices *noticemail.Service, invites *invite.Service, signIns *signin.Service, requests *request.Service) {
+	m := mailer{ledger, notices, invites, signIns, requests}
 	if !m.Ledger.Enabled() {
 		return
 	}
@@ -51,7 +52,7 @@ func (m Mail) AddTo(r *Runner) {
 	})
 }
 
-func (m Mail) compose(ctx context.Context, now time.Time, e mail.Email) (*mail.Message, error) {
+func (m mailer) compose(ctx context.Context, now time.Time, e mail.Email) (*mail.Message, error) {
 	letter, err := m.letter(ctx, now, e)
 	// A link that no longer works, or an account that was deleted, is no longer worth an e-mail.
 	if fault.Is(err, fault.Gone) || fault.Is(err, fault.NotFound) {
@@ -63,7 +64,7 @@ func (m Mail) compose(ctx context.Context, now time.Time, e mail.Email) (*mail.M
 	return letter.Message(ctx)
 }
 
-func (m Mail) letter(ctx context.Context, now time.Time, e mail.Email) (*email.Letter, error) {
+func (m mailer) letter(ctx context.Context, now time.Time, e mail.Email) (*email.Letter, error) {
 	if e.Kind == mail.Invitation {
 		invitation, err := m.Invites.Open(ctx, now, e.Token)
 		if err != nil {
@@ -94,7 +95,7 @@ func (m Mail) letter(ctx context.Context, now time.Time, e mail.Email) (*email.L
 	}
 }
 
-func (m Mail) aboutRequest(ctx context.Context, now time.Time, reader email.Reader, e mail.Email) (*email.Letter, error) {
+func (m mailer) aboutRequest(ctx context.Context, now time.Time, reader email.Reader, e mail.Email) (*email.Letter, error) {
 	asked, err := request.Load(ctx, m.Ledger.DB, e.TenantID, *e.AboutID, now)
 	if err != nil || !reader.RequestNotifications {
 		return nil, err
@@ -110,7 +111,7 @@ func (m Mail) aboutRequest(ctx context.Context, now time.Time, reader email.Read
 	return new(email.RequestWaiting(reader, asked, unsubscribe)), err
 }
 
-func (m Mail) reader(ctx context.Context, e mail.Email) (r email.Reader, err error) {
+func (m mailer) reader(ctx context.Context, e mail.Email) (r email.Reader, err error) {
 	r.PublicURL = m.SignIns.PublicURL
 	if r.Account, err = account.Load(ctx, m.Ledger.DB, e.TenantID, *e.AccountID); err != nil {
 		return r, err
@@ -119,6 +120,6 @@ func (m Mail) reader(ctx context.Context, e mail.Email) (r email.Reader, err err
 	return r, err
 }
 
-func (m Mail) unsubscribeURL(r email.Reader, topic account.Topic) string {
+func (m mailer) unsubscribeURL(r email.Reader, topic account.Topic) string {
 	return r.PublicURL + "/unsubscribe/" + account.UnsubscribeToken(m.Ledger.Keys, r.Account, topic)
 }

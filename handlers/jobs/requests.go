@@ -4,10 +4,10 @@ import (
 	"context"
 	"time"
 
-	"github.com/curfew/curfew/internal/fault"
-	"github.com/curfew/curfew/internal/request"
-	"github.com/curfew/curfew/internal/tenant"
-	"github.com/curfew/curfew/internal/webhook"
+	"github.com/curfew/curfew/internal/identity/tenant"
+	"github.com/curfew/curfew/internal/outbox/webhook"
+	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/workflow/request"
 	"github.com/curfew/curfew/locales"
 	"github.com/curfew/curfew/views/news"
 )

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/curfew/curfew/internal/retention"
+	"github.com/curfew/curfew/internal/workflow/retention"
 )
 
 // Retention deletes what has had its time.

@@ -11,7 +11,7 @@ import (
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 
-	"github.com/curfew/curfew/internal/postgres"
+	"github.com/curfew/curfew/internal/platform/postgres"
 )
 
 // Runner collects workers, then runs them.

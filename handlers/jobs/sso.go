@@ -3,7 +3,7 @@ package jobs
 import (
 	"time"
 
-	"github.com/curfew/curfew/internal/sso"
+	"github.com/curfew/curfew/internal/identity/sso"
 )
 
 // SignOn keeps confirming people with their providers.

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/curfew/curfew/internal/gateway"
-	"github.com/curfew/curfew/internal/metrics"
-	"github.com/curfew/curfew/internal/notice"
+	"github.com/curfew/curfew/internal/grants/notice"
+	"github.com/curfew/curfew/internal/platform/metrics"
 )
 
 // Handler serves /k8s/{workspace}/{cluster}/…, and the same paths without that prefix.

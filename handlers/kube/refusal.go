@@ -11,7 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/curfew/curfew/internal/gateway"
-	"github.com/curfew/curfew/internal/metrics"
+	"github.com/curfew/curfew/internal/platform/metrics"
 )
 
 var statusReasons = map[int]metav1.StatusReason{

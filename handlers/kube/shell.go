@@ -7,10 +7,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/curfew/curfew/internal/execstream"
 	"github.com/curfew/curfew/internal/gateway"
-	"github.com/curfew/curfew/internal/metrics"
-	"github.com/curfew/curfew/internal/notice"
+	"github.com/curfew/curfew/internal/grants/notice"
+	"github.com/curfew/curfew/internal/kube/execstream"
+	"github.com/curfew/curfew/internal/platform/metrics"
 )
 
 // shortCommand is how long a command without a terminal may run before the notice that its Warning
@@ -61,9 +61,9 @@ func (h *Handler) tell(frames *execstream.Writer, exchange *gateway.Exchange, fi
 	var held string
 	release := time.Now().Add(firstWait)
 	first := true
-	for outlook := range h.Gateway.Outlooks(exchange) {
-		link := h.Home + "requests/new?grant=" + outlook.Closing.ID.String() + "&tenant=" + h.workspace
-		line := told.Next(h.Voice, outlook.Closing, link, h.Now())
+	for closing := range h.Gateway.ClosingGrants(exchange) {
+		link := h.Home + "requests/new?grant=" + closing.ID.String() + "&tenant=" + h.workspace
+		line := told.Next(h.Voice, closing, link, h.Now())
 		if first {
 			held, line, first = line, "", false
 		}

@@ -8,8 +8,8 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/curfew/curfew/internal/execstream"
 	"github.com/curfew/curfew/internal/gateway"
+	"github.com/curfew/curfew/internal/kube/execstream"
 )
 
 // tunnel carries an upgraded connection until one side or the gateway ends it.

@@ -5,7 +5,7 @@ import (
 	"strconv"
 
 	"github.com/curfew/curfew/internal/gateway"
-	"github.com/curfew/curfew/internal/metrics"
+	"github.com/curfew/curfew/internal/platform/metrics"
 )
 
 // warn adds the notices after the cluster's own warnings.

@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"github.com/curfew/curfew/internal/gateway"
-	"github.com/curfew/curfew/internal/notice"
+	"github.com/curfew/curfew/internal/grants/notice"
 )
 
 // WordFor words a refusal that reaches someone in a workspace by another way than this handler.

@@ -6,10 +6,10 @@ import (
 	"testing"
 
 	"github.com/curfew/curfew/handlers/server"
-	"github.com/curfew/curfew/internal/actor"
+	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/knowledge"
-	"github.com/curfew/curfew/internal/testkit/gitserver"
-	"github.com/curfew/curfew/internal/testkit/harness"
+	"github.com/curfew/curfew/internal/test/testkit/gitserver"
+	"github.com/curfew/curfew/internal/test/testkit/harness"
 )
 
 func TestOnlyAWorkspacesOwnAdminsChangeItsKnowledge(t *testing.T) {

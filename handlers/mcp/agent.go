@@ -8,13 +8,13 @@ import (
 	"github.com/labstack/echo/v4"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/curfew/curfew/internal/agent"
-	"github.com/curfew/curfew/internal/fault"
+	"github.com/curfew/curfew/internal/agents/agent"
 	"github.com/curfew/curfew/internal/gateway"
+	"github.com/curfew/curfew/internal/grants/notice"
 	"github.com/curfew/curfew/internal/knowledge"
-	"github.com/curfew/curfew/internal/kubetool"
-	"github.com/curfew/curfew/internal/notice"
-	"github.com/curfew/curfew/internal/request"
+	"github.com/curfew/curfew/internal/kube/kubetool"
+	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/workflow/request"
 )
 
 func agentInstructions(prefix string) string {

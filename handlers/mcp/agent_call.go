@@ -12,12 +12,12 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"github.com/curfew/curfew/internal/agent"
+	"github.com/curfew/curfew/internal/agents/agent"
 	"github.com/curfew/curfew/internal/gateway"
-	"github.com/curfew/curfew/internal/input"
-	"github.com/curfew/curfew/internal/kubetool"
-	"github.com/curfew/curfew/internal/metrics"
-	"github.com/curfew/curfew/internal/notice"
+	"github.com/curfew/curfew/internal/grants/notice"
+	"github.com/curfew/curfew/internal/kube/kubetool"
+	"github.com/curfew/curfew/internal/platform/input"
+	"github.com/curfew/curfew/internal/platform/metrics"
 )
 
 // afterwards bounds what is still done for a call whose own time is up.

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/curfew/curfew/internal/input"
-	"github.com/curfew/curfew/internal/kubetool"
+	"github.com/curfew/curfew/internal/kube/kubetool"
+	"github.com/curfew/curfew/internal/platform/input"
 )
 
 const (

@@ -11,8 +11,8 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/curfew/curfew/handlers/mcp"
-	"github.com/curfew/curfew/internal/agent"
-	"github.com/curfew/curfew/internal/testkit/harness"
+	"github.com/curfew/curfew/internal/agents/agent"
+	"github.com/curfew/curfew/internal/test/testkit/harness"
 )
 
 func TestAPanicOnTheAgentURLFailsThatCallAlone(t *testing.T) {

@@ -9,10 +9,10 @@ import (
 	"github.com/google/uuid"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/curfew/curfew/internal/fault"
-	"github.com/curfew/curfew/internal/input"
-	"github.com/curfew/curfew/internal/paging"
-	"github.com/curfew/curfew/internal/request"
+	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/input"
+	"github.com/curfew/curfew/internal/platform/paging"
+	"github.com/curfew/curfew/internal/workflow/request"
 )
 
 type requestArguments struct {

@@ -8,8 +8,8 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/curfew/curfew/internal/agent"
-	"github.com/curfew/curfew/internal/grant"
+	"github.com/curfew/curfew/internal/agents/agent"
+	"github.com/curfew/curfew/internal/grants/grant"
 )
 
 const noGrants = "This session has no live grant. request_access asks for one.\n"

@@ -9,7 +9,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/curfew/curfew/internal/input"
+	"github.com/curfew/curfew/internal/platform/input"
 )
 
 const (

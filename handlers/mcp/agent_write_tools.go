@@ -10,9 +10,9 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/curfew/curfew/internal/agent"
-	"github.com/curfew/curfew/internal/input"
-	"github.com/curfew/curfew/internal/kubetool"
+	"github.com/curfew/curfew/internal/agents/agent"
+	"github.com/curfew/curfew/internal/kube/kubetool"
+	"github.com/curfew/curfew/internal/platform/input"
 )
 
 type applyArguments struct {

@@ -10,9 +10,9 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/curfew/curfew/internal/endpoint"
-	"github.com/curfew/curfew/internal/input"
-	"github.com/curfew/curfew/internal/testkit/harness"
+	"github.com/curfew/curfew/internal/knowledge/endpoint"
+	"github.com/curfew/curfew/internal/platform/input"
+	"github.com/curfew/curfew/internal/test/testkit/harness"
 )
 
 func TestCallsAreCountedPastTheQuotaAndPastDeletion(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/curfew/curfew/internal/fault"
+	"github.com/curfew/curfew/internal/platform/fault"
 )
 
 // structured gives a tool's answer both as structured content and as text, for clients that read only one.

@@ -15,9 +15,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/curfew/curfew/internal/child"
 	"github.com/curfew/curfew/internal/knowledge"
-	"github.com/curfew/curfew/internal/testkit/harness"
+	"github.com/curfew/curfew/internal/platform/child"
+	"github.com/curfew/curfew/internal/test/testkit/harness"
 )
 
 // process is the built binary on a library's database, so that its memory is not the benchmark's.

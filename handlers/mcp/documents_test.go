@@ -13,12 +13,12 @@ import (
 	"time"
 
 	"github.com/curfew/curfew/handlers/server"
-	"github.com/curfew/curfew/internal/actor"
+	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/knowledge"
-	"github.com/curfew/curfew/internal/testkit/embedder"
-	"github.com/curfew/curfew/internal/testkit/gitserver"
-	"github.com/curfew/curfew/internal/testkit/harness"
-	"github.com/curfew/curfew/internal/testkit/office"
+	"github.com/curfew/curfew/internal/test/testkit/embedder"
+	"github.com/curfew/curfew/internal/test/testkit/gitserver"
+	"github.com/curfew/curfew/internal/test/testkit/harness"
+	"github.com/curfew/curfew/internal/test/testkit/office"
 )
 
 func TestDocumentsAreAddedReplacedListedAndDeleted(t *testing.T) {

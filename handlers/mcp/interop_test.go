@@ -11,9 +11,9 @@ import (
 	"testing"
 
 	"github.com/curfew/curfew/handlers/server"
-	"github.com/curfew/curfew/internal/agent"
-	"github.com/curfew/curfew/internal/testkit/harness"
-	"github.com/curfew/curfew/internal/testkit/tools"
+	"github.com/curfew/curfew/internal/agents/agent"
+	"github.com/curfew/curfew/internal/test/testkit/harness"
+	"github.com/curfew/curfew/internal/test/testkit/tools"
 )
 
 // target is an MCP URL that has search_knowledge, and a token for it.

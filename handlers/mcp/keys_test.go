@@ -11,7 +11,7 @@ import (
 	"golang.org/x/crypto/bcrypt"
 
 	"github.com/curfew/curfew/internal/audit"
-	"github.com/curfew/curfew/internal/testkit/harness"
+	"github.com/curfew/curfew/internal/test/testkit/harness"
 )
 
 const disk = `{"query": "disk"}`

@@ -11,9 +11,9 @@ import (
 	"github.com/labstack/echo/v4"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/curfew/curfew/internal/endpoint"
-	"github.com/curfew/curfew/internal/fault"
 	"github.com/curfew/curfew/internal/knowledge"
+	"github.com/curfew/curfew/internal/knowledge/endpoint"
+	"github.com/curfew/curfew/internal/platform/fault"
 )
 
 const knowledgeInstructions = "Search the team's runbooks and documents with search_knowledge before answering from memory, " +

@@ -9,10 +9,10 @@ import (
 	"testing"
 
 	"github.com/curfew/curfew/handlers/server"
-	"github.com/curfew/curfew/internal/endpoint"
 	"github.com/curfew/curfew/internal/knowledge"
-	"github.com/curfew/curfew/internal/testkit/harness"
-	"github.com/curfew/curfew/internal/testkit/pgtest"
+	"github.com/curfew/curfew/internal/knowledge/endpoint"
+	"github.com/curfew/curfew/internal/test/testkit/harness"
+	"github.com/curfew/curfew/internal/test/testkit/pgtest"
 )
 
 func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }

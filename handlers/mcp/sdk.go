@@ -17,7 +17,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/curfew/curfew/internal/fault"
+	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/locales"
 )
 

@@ -11,8 +11,8 @@ import (
 	"github.com/google/uuid"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/curfew/curfew/internal/fault"
 	"github.com/curfew/curfew/internal/knowledge"
+	"github.com/curfew/curfew/internal/platform/fault"
 )
 
 // searchTool describes search_knowledge. Its schemas are written out because inferred ones allow null for a list,

@@ -9,8 +9,8 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/curfew/curfew/internal/input"
-	"github.com/curfew/curfew/internal/oauth"
+	"github.com/curfew/curfew/internal/agents/oauth"
+	"github.com/curfew/curfew/internal/platform/input"
 )
 
 const resourcePrefix = "/.well-known/oauth-protected-resource"

@@ -10,8 +10,8 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/curfew/curfew/internal/fault"
-	"github.com/curfew/curfew/internal/oauth"
+	"github.com/curfew/curfew/internal/agents/oauth"
+	"github.com/curfew/curfew/internal/platform/fault"
 )
 
 const maxTokenRequest = 16 << 10

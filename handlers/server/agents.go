@@ -6,11 +6,11 @@ import (
 	"github.com/curfew/curfew/handlers/kube"
 	"github.com/curfew/curfew/handlers/mcp"
 	oauthhttp "github.com/curfew/curfew/handlers/oauth"
-	"github.com/curfew/curfew/internal/agent"
+	"github.com/curfew/curfew/internal/agents/agent"
+	"github.com/curfew/curfew/internal/agents/oauth"
+	"github.com/curfew/curfew/internal/grants/notice"
 	"github.com/curfew/curfew/internal/knowledge"
-	"github.com/curfew/curfew/internal/notice"
-	"github.com/curfew/curfew/internal/oauth"
-	"github.com/curfew/curfew/internal/request"
+	"github.com/curfew/curfew/internal/workflow/request"
 )
 
 // oauth builds the authorisation server, and serves all of it but the consent page.

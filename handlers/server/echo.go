@@ -9,7 +9,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/curfew/curfew/internal/fault"
+	"github.com/curfew/curfew/internal/platform/fault"
 )
 
 // form-action is left out: Chromium applies it to the redirect after a form, which breaks consent and sign-on.

@@ -6,10 +6,10 @@ import (
 	"sync"
 
 	"github.com/curfew/curfew/handlers/kube"
-	"github.com/curfew/curfew/internal/access"
 	"github.com/curfew/curfew/internal/gateway"
-	"github.com/curfew/curfew/internal/notice"
-	"github.com/curfew/curfew/internal/upstream"
+	"github.com/curfew/curfew/internal/gateway/accesscache"
+	"github.com/curfew/curfew/internal/grants/notice"
+	"github.com/curfew/curfew/internal/kube/upstream"
 )
 
 // gateway starts the path to the clusters, as s.Gateway, and builds the handler of the Kubernetes listener.
@@ -18,7 +18,7 @@ func (s *Server) gateway(_ context.Context, conns *upstream.Pool) (http.Handler,
 	if err != nil {
 		return nil, err
 	}
-	view, trail := access.New(s.DB, s.log), &gateway.Trail{DB: s.DB, Log: s.log}
+	view, trail := accesscache.New(s.DB, s.log), &gateway.Trail{DB: s.DB, Log: s.log}
 	s.background(view.Run)
 	s.background(trail.Run)
 	s.Gateway = gateway.New(view, conns, trail, s.log, s.now)

@@ -11,11 +11,11 @@ import (
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 
 	"github.com/curfew/curfew/handlers/mcp"
-	"github.com/curfew/curfew/internal/buildinfo"
-	"github.com/curfew/curfew/internal/endpoint"
 	"github.com/curfew/curfew/internal/knowledge"
 	"github.com/curfew/curfew/internal/knowledge/embedding"
-	"github.com/curfew/curfew/internal/netguard"
+	"github.com/curfew/curfew/internal/knowledge/endpoint"
+	"github.com/curfew/curfew/internal/platform/buildinfo"
+	"github.com/curfew/curfew/internal/platform/netguard"
 )
 
 // KnowledgeConfig is the settings of search and its MCP server.

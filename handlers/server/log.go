@@ -9,7 +9,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/curfew/curfew/internal/metrics"
+	"github.com/curfew/curfew/internal/platform/metrics"
 )
 
 type requestIDKey struct{}

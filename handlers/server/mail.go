@@ -6,7 +6,7 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/curfew/curfew/internal/mail"
+	"github.com/curfew/curfew/internal/outbox/mail"
 )
 
 // MailConfig sets up e-mail.

@@ -14,8 +14,8 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/curfew/curfew/internal/gateway"
-	"github.com/curfew/curfew/internal/install"
-	"github.com/curfew/curfew/internal/postgres/embedded"
+	"github.com/curfew/curfew/internal/platform/install"
+	"github.com/curfew/curfew/internal/platform/postgres/embedded"
 )
 
 // Server is one running replica.

@@ -11,10 +11,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/curfew/curfew/internal/install"
-	"github.com/curfew/curfew/internal/postgres"
-	"github.com/curfew/curfew/internal/postgres/embedded"
-	"github.com/curfew/curfew/internal/secret"
+	"github.com/curfew/curfew/internal/platform/install"
+	"github.com/curfew/curfew/internal/platform/postgres"
+	"github.com/curfew/curfew/internal/platform/postgres/embedded"
+	"github.com/curfew/curfew/internal/platform/secret"
 )
 
 // StoreConfig says where the data is. Every server-side command takes it.

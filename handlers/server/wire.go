@@ -7,28 +7,28 @@ import (
 	"github.com/curfew/curfew/handlers/api"
 	"github.com/curfew/curfew/handlers/jobs"
 	"github.com/curfew/curfew/handlers/web"
-	"github.com/curfew/curfew/internal/account"
-	"github.com/curfew/curfew/internal/agent"
+	"github.com/curfew/curfew/internal/agents/agent"
 	"github.com/curfew/curfew/internal/audit"
-	"github.com/curfew/curfew/internal/bell"
-	"github.com/curfew/curfew/internal/binding"
-	"github.com/curfew/curfew/internal/cluster"
-	"github.com/curfew/curfew/internal/grant"
-	"github.com/curfew/curfew/internal/group"
-	"github.com/curfew/curfew/internal/invite"
-	"github.com/curfew/curfew/internal/mail"
-	"github.com/curfew/curfew/internal/noticemail"
-	"github.com/curfew/curfew/internal/report"
-	"github.com/curfew/curfew/internal/request"
-	"github.com/curfew/curfew/internal/role"
-	"github.com/curfew/curfew/internal/rule"
-	"github.com/curfew/curfew/internal/signin"
-	"github.com/curfew/curfew/internal/sso"
-	"github.com/curfew/curfew/internal/tenant"
-	"github.com/curfew/curfew/internal/terminal"
-	"github.com/curfew/curfew/internal/token"
-	"github.com/curfew/curfew/internal/upstream"
-	"github.com/curfew/curfew/internal/webhook"
+	"github.com/curfew/curfew/internal/grants/cluster"
+	"github.com/curfew/curfew/internal/grants/grant"
+	"github.com/curfew/curfew/internal/grants/role"
+	"github.com/curfew/curfew/internal/grants/rule"
+	"github.com/curfew/curfew/internal/identity/account"
+	"github.com/curfew/curfew/internal/identity/clilogin"
+	"github.com/curfew/curfew/internal/identity/group"
+	"github.com/curfew/curfew/internal/identity/invite"
+	"github.com/curfew/curfew/internal/identity/signin"
+	"github.com/curfew/curfew/internal/identity/sso"
+	"github.com/curfew/curfew/internal/identity/tenant"
+	"github.com/curfew/curfew/internal/identity/token"
+	"github.com/curfew/curfew/internal/kube/binding"
+	"github.com/curfew/curfew/internal/kube/upstream"
+	"github.com/curfew/curfew/internal/outbox/mail"
+	"github.com/curfew/curfew/internal/outbox/webhook"
+	"github.com/curfew/curfew/internal/workflow/bell"
+	"github.com/curfew/curfew/internal/workflow/noticemail"
+	"github.com/curfew/curfew/internal/workflow/report"
+	"github.com/curfew/curfew/internal/workflow/request"
 )
 
 // wire builds each subject, hands it to the surfaces that need it, and returns the gateway's handler.
@@ -55,7 +55,7 @@ func (s *Server) wire(ctx context.Context, gatewayCA []byte) (http.Handler, erro
 		tenants   = &tenant.Service{DB: s.DB, Keys: s.Keys}
 		accounts  = &account.Service{DB: s.DB, Keys: s.Keys}
 		signIns   = &signin.Service{DB: s.DB, Keys: s.Keys, Mail: ledger, PublicURL: s.config.PublicURL}
-		terminals = &terminal.Service{DB: s.DB, SignIns: signIns}
+		terminals = &clilogin.Service{DB: s.DB, SignIns: signIns}
 		signOn    = &sso.Service{DB: s.DB, SignIns: signIns, Client: network.Client(s.config.Roots), Log: s.log}
 		invites   = &invite.Service{DB: s.DB, Mail: ledger, PublicURL: s.config.PublicURL}
 		tokens    = &token.Service{DB: s.DB, GatewayURL: s.config.KubePublicURL, GatewayCA: gatewayCA}
@@ -71,6 +71,7 @@ func (s *Server) wire(ctx context.Context, gatewayCA []byte) (http.Handler, erro
 		webhooks  = &webhook.Service{DB: s.DB, Keys: s.Keys, Network: network, Client: network.Client(s.config.Roots)}
 		agents    = &agent.Service{DB: s.DB, Keys: s.Keys, PublicURL: s.config.PublicURL}
 		consents  = s.oauth(agents, network.Client(s.config.Roots))
+		notices   = &noticemail.Service{DB: s.DB, Mail: ledger}
 		bells     = &bell.Service{DB: s.DB, Agents: agents, Grants: grants, Requests: requests, Tokens: tokens, Knowledge: documents}
 	)
 
@@ -104,35 +105,34 @@ func (s *Server) wire(ctx context.Context, gatewayCA []byte) (http.Handler, erro
 		return nil, err
 	}
 	site.SignIn()
-	web.SignOn{SignOn: signOn, Accounts: accounts}.AddTo(site)
-	web.Terminals{Terminals: terminals}.AddTo(site)
+	site.SignOn(signOn, accounts)
+	site.Terminals(terminals)
 	site.Setup(tenants)
 	site.Settings(tenants)
 	site.Mail(ledger, accounts)
 	site.Webhook(webhooks)
 	site.Roles(roles)
-	asking := web.Requests{Requests: requests, Rules: rules, Clusters: clusters, Roles: roles}
-	asking.AddTo(site)
-	web.Home{Grants: grants, Clusters: clusters, Tokens: tokens, Asking: asking}.AddTo(site)
-	web.Rules{Rules: rules, Groups: groups, Clusters: clusters, Roles: roles}.AddTo(site)
-	web.MyAccount{Accounts: accounts, Tokens: tokens}.AddTo(site)
-	web.Clusters{Clusters: clusters}.AddTo(site)
-	web.Grants{Grants: grants, Accounts: accounts, Groups: groups, Clusters: clusters, Roles: roles}.AddTo(site)
-	web.People{Accounts: accounts, Grants: grants, Groups: groups, Tokens: tokens, Endpoints: endpoints}.AddTo(site)
-	web.Invites{Invites: invites}.AddTo(site)
-	web.Groups{Groups: groups, Accounts: accounts, Grants: grants}.AddTo(site)
-	web.Audit{Events: events, Reports: reports, Accounts: accounts, Clusters: clusters}.AddTo(site)
-	web.Agents{Agents: agents, OAuth: consents, Accounts: accounts, Grants: grants}.AddTo(site)
+	site.Requests(requests, rules, clusters, roles)
+	site.Home(grants, clusters, tokens, requests, rules, roles)
+	site.Rules(rules, groups, clusters, roles)
+	site.MyAccount(accounts, tokens)
+	site.Clusters(clusters)
+	site.Grants(grants, accounts, groups, clusters, roles)
+	site.People(accounts, grants, groups, tokens, endpoints)
+	site.Invites(invites)
+	site.Groups(groups, accounts, grants)
+	site.Audit(events, reports, accounts, clusters)
+	site.Agents(agents, consents, accounts, grants)
 	site.Knowledge(documents)
 	site.Sources(documents)
-	web.Endpoints{Endpoints: endpoints, Documents: documents}.AddTo(site)
+	site.Endpoints(endpoints, documents)
 	s.echo.HTTPErrorHandler = routingErrors(site.Fail, routes.Fail)
 
 	runner := jobs.New(s.DB, s.log, s.now)
 	runner.Clusters(clusters)
 	runner.Retention()
 	runner.SignOn(signOn)
-	jobs.Mail{Ledger: ledger, Notices: &noticemail.Service{DB: s.DB, Mail: ledger}, Invites: invites, SignIns: signIns, Requests: requests}.AddTo(runner)
+	runner.Mail(ledger, notices, invites, signIns, requests)
 	runner.Requests(requests, webhooks)
 	runner.Agents(consents)
 	runner.Knowledge(documents)

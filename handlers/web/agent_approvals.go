@@ -3,11 +3,11 @@ package web
 import (
 	"net/http"
 
-	"github.com/curfew/curfew/internal/input"
+	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/views/pages"
 )
 
-func (p Agents) addApprovals(s *Site) {
+func (p agentPages) addApprovals(s *Site) {
 	const one = "/approvals/:id"
 	show := func(r *request) error {
 		approval, err := p.Agents.Approval(r.ctx, r.Actor, r.now, r.id("id"))

@@ -5,12 +5,12 @@ import (
 	"net/http"
 	"net/url"
 
-	"github.com/curfew/curfew/internal/actor"
-	"github.com/curfew/curfew/internal/oauth"
+	"github.com/curfew/curfew/internal/agents/oauth"
+	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/views/pages"
 )
 
-func (p Agents) addConsent(s *Site) {
+func (p agentPages) addConsent(s *Site) {
 	const path = "/oauth/authorize"
 	s.public(http.MethodGet, path, func(r *request) error {
 		slug, err := p.OAuth.Workspace(r.http.QueryParam("resource"))
@@ -31,7 +31,7 @@ func (p Agents) addConsent(s *Site) {
 	}))
 }
 
-func (p Agents) authorising(next func(*request, oauth.Authorisation) error) handler {
+func (p agentPages) authorising(next func(*request, oauth.Authorisation) error) handler {
 	return func(r *request) error {
 		asked, err := p.OAuth.Check(r.ctx, r.Actor, r.now, r.http.QueryParams())
 		if err != nil {
@@ -41,7 +41,7 @@ func (p Agents) authorising(next func(*request, oauth.Authorisation) error) hand
 	}
 }
 
-func (p Agents) consentForm(r *request, asked oauth.Authorisation) error {
+func (p agentPages) consentForm(r *request, asked oauth.Authorisation) error {
 	terms, err := p.terms(r, r.ID, actor.Person)
 	if err != nil {
 		return err

@@ -3,16 +3,16 @@ package web
 import (
 	"github.com/google/uuid"
 
-	"github.com/curfew/curfew/internal/account"
-	"github.com/curfew/curfew/internal/actor"
-	"github.com/curfew/curfew/internal/agent"
-	"github.com/curfew/curfew/internal/grant"
-	"github.com/curfew/curfew/internal/oauth"
+	"github.com/curfew/curfew/internal/agents/agent"
+	"github.com/curfew/curfew/internal/agents/oauth"
+	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/grants/grant"
+	"github.com/curfew/curfew/internal/identity/account"
 	"github.com/curfew/curfew/views/pages"
 )
 
-// Agents is My account → Agents, Admin → Agents, consent and approvals.
-type Agents struct {
+// agentPages is My account → Agents, Admin → Agents, consent and approvals.
+type agentPages struct {
 	Agents   *agent.Service
 	OAuth    *oauth.Service
 	Accounts *account.Service
@@ -25,8 +25,9 @@ const (
 	callsOnList   = 10
 )
 
-// AddTo registers the pages.
-func (p Agents) AddTo(s *Site) {
+// Agents registers the pages.
+func (s *Site) Agents(agents *agent.Service, consents *oauth.Service, accounts *account.Service, grants *grant.Service) {
+	p := agentPages{agents, consents, accounts, grants}
 	s.get(myAgentsPath, p.mine)
 	s.post(myAgentsPath, func(r *request) error {
 		opened, err := p.Agents.Create(r.ctx, r.Actor, r.now, sessionDraft(r))
@@ -52,7 +53,7 @@ func (p Agents) AddTo(s *Site) {
 }
 
 // addSession adds a session's page under a list. owner says whose sessions are found there; nil is anyone's.
-func (p Agents) addSession(s *Site, list string, owner func(*request) *uuid.UUID) {
+func (p agentPages) addSession(s *Site, list string, owner func(*request) *uuid.UUID) {
 	show := func(r *request) error {
 		detail, err := p.Agents.Get(r.ctx, r.Actor, r.now, owner(r), r.id("id"))
 		if err != nil {
@@ -66,7 +67,7 @@ func (p Agents) addSession(s *Site, list string, owner func(*request) *uuid.UUID
 	})
 }
 
-func (p Agents) mine(r *request) (err error) {
+func (p agentPages) mine(r *request) (err error) {
 	d := pages.MyAgentsData{URL: p.Agents.URL(r.TenantSlug)}
 	if d.Sessions, err = p.Agents.List(r.ctx, r.Actor, r.now, &r.ID, r.paging()); err != nil {
 		return err
@@ -83,7 +84,7 @@ func (p Agents) mine(r *request) (err error) {
 	return r.page("nav.agents", pages.MyAgents(d))
 }
 
-func (p Agents) ofAccount(r *request) error {
+func (p agentPages) ofAccount(r *request) error {
 	holder, err := p.Accounts.Get(r.ctx, r.Actor, r.id("id"))
 	if err != nil {
 		return err
@@ -107,7 +108,7 @@ func revealAgentToken(r *request, opened agent.Opened, err error, back string, a
 }
 
 // terms is the form as it was sent or, at first, with every grant ticked.
-func (p Agents) terms(r *request, accountID uuid.UUID, kind actor.Kind) (pages.AgentTerms, error) {
+func (p agentPages) terms(r *request, accountID uuid.UUID, kind actor.Kind) (pages.AgentTerms, error) {
 	held, err := p.Grants.Held(r.ctx, r.Actor, r.now, accountID)
 	terms := pages.AgentTerms{Held: held, Kind: kind, Draft: agent.Draft{Duration: agent.DefaultDuration, Mode: string(agent.DefaultMode(kind))}}
 	if len(r.http.Request().PostForm) > 0 {

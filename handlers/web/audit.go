@@ -6,29 +6,30 @@ import (
 	"strings"
 	"time"
 
-	"github.com/curfew/curfew/internal/account"
 	"github.com/curfew/curfew/internal/audit"
-	"github.com/curfew/curfew/internal/cluster"
-	"github.com/curfew/curfew/internal/fault"
-	"github.com/curfew/curfew/internal/report"
+	"github.com/curfew/curfew/internal/grants/cluster"
+	"github.com/curfew/curfew/internal/identity/account"
+	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/workflow/report"
 	"github.com/curfew/curfew/views/pages"
 )
 
-// Audit is Admin → Audit: the events and the access report.
-type Audit struct {
+// auditPages is Admin → Audit: the events and the access report.
+type auditPages struct {
 	Events   *audit.Service
 	Reports  *report.Service
 	Accounts *account.Service
 	Clusters *cluster.Service
 }
 
-// AddTo registers the pages.
-func (p Audit) AddTo(s *Site) {
+// Audit registers the pages.
+func (s *Site) Audit(events *audit.Service, reports *report.Service, accounts *account.Service, clusters *cluster.Service) {
+	p := auditPages{events, reports, accounts, clusters}
 	s.get("/admin/audit", p.events)
 	s.get("/admin/audit/access", p.access)
 }
 
-func (p Audit) events(r *request) (err error) {
+func (p auditPages) events(r *request) (err error) {
 	var d pages.AuditData
 	if d.Form, err = read[pages.AuditForm](r); err != nil {
 		return err
@@ -55,7 +56,7 @@ func (p Audit) events(r *request) (err error) {
 	return r.page("nav.audit", pages.Audit(d))
 }
 
-func (p Audit) filter(r *request, form pages.AuditForm) (audit.Filter, error) {
+func (p auditPages) filter(r *request, form pages.AuditForm) (audit.Filter, error) {
 	filter := audit.Filter{Action: form.Action, Cluster: form.Cluster}
 	var accountErr, sinceErr, untilErr error
 	if strings.TrimSpace(form.Account) != "" {
@@ -70,7 +71,7 @@ func (p Audit) filter(r *request, form pages.AuditForm) (audit.Filter, error) {
 	return filter, errors.Join(accountErr, sinceErr, untilErr)
 }
 
-func (p Audit) access(r *request) (err error) {
+func (p auditPages) access(r *request) (err error) {
 	zone := r.Account.Location()
 	d := pages.AccessData{Cluster: r.value("cluster"), Day: cmp.Or(r.value("day"), r.now.In(zone).Format(time.DateOnly))}
 	day, err := time.ParseInLocation(time.DateOnly, strings.TrimSpace(d.Day), zone)

@@ -3,19 +3,20 @@ package web
 import (
 	"cmp"
 
-	"github.com/curfew/curfew/internal/cluster"
-	"github.com/curfew/curfew/internal/fault"
-	"github.com/curfew/curfew/internal/input"
+	"github.com/curfew/curfew/internal/grants/cluster"
+	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/views/pages"
 )
 
-// Clusters is Admin → Clusters.
-type Clusters struct{ Clusters *cluster.Service }
+// clusterPages is Admin → Clusters.
+type clusterPages struct{ Clusters *cluster.Service }
 
 const clustersPath = "/admin/clusters"
 
-// AddTo registers the pages.
-func (p Clusters) AddTo(s *Site) {
+// Clusters registers the pages.
+func (s *Site) Clusters(clusters *cluster.Service) {
+	p := clusterPages{clusters}
 	s.get(clustersPath, p.list)
 	s.get(clustersPath+"/new", p.form)
 	s.post(clustersPath+"/new", p.create)
@@ -36,7 +37,7 @@ func (p Clusters) AddTo(s *Site) {
 	})
 }
 
-func (p Clusters) list(r *request) error {
+func (p clusterPages) list(r *request) error {
 	present, leaving, err := p.Clusters.List(r.ctx, r.Actor)
 	if err != nil {
 		return err
@@ -44,11 +45,11 @@ func (p Clusters) list(r *request) error {
 	return r.page("nav.clusters", pages.Clusters(present, leaving))
 }
 
-func (p Clusters) form(r *request) error {
+func (p clusterPages) form(r *request) error {
 	return r.page("cluster.add", pages.NewCluster(r.value("name")))
 }
 
-func (p Clusters) create(r *request) error {
+func (p clusterPages) create(r *request) error {
 	file, err := givenKubeconfig(r)
 	if err != nil {
 		return r.retry(err, p.form)
@@ -65,7 +66,7 @@ func givenKubeconfig(r *request) (string, error) {
 	return cmp.Or(uploaded, r.value("kubeconfig")), err
 }
 
-func (p Clusters) show(r *request) error {
+func (p clusterPages) show(r *request) error {
 	found, foreign, err := p.Clusters.Get(r.ctx, r.Actor, r.id("id"))
 	if err != nil {
 		return err

@@ -9,7 +9,7 @@ import (
 	"github.com/curfew/curfew/views/pages"
 )
 
-func (p Endpoints) analytics(r *request) error {
+func (p endpointPages) analytics(r *request) error {
 	totals, err := p.Endpoints.Analytics(r.ctx, r.Actor, r.now, r.value("period"))
 	if err != nil {
 		return err
@@ -25,7 +25,7 @@ func (p Endpoints) analytics(r *request) error {
 	return r.page("endpoint.analytics", pages.EndpointAnalytics(totals, days, quota))
 }
 
-func (p Endpoints) addQuota(s *Site) {
+func (p endpointPages) addQuota(s *Site) {
 	s.settings = append(s.settings, func(r *request) (templ.Component, error) {
 		quota, err := p.Endpoints.Quota(r.ctx, r.Actor, r.now)
 		stored := ""

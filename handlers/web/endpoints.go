@@ -3,21 +3,22 @@ package web
 import (
 	"net/http"
 
-	"github.com/curfew/curfew/internal/endpoint"
 	"github.com/curfew/curfew/internal/knowledge"
+	"github.com/curfew/curfew/internal/knowledge/endpoint"
 	"github.com/curfew/curfew/views/pages"
 )
 
 const endpointsPath = "/admin/mcp"
 
-// Endpoints is Admin → MCP.
-type Endpoints struct {
+// endpointPages is Admin → MCP.
+type endpointPages struct {
 	Endpoints *endpoint.Service
 	Documents *knowledge.Service
 }
 
-// AddTo adds its pages, and the quota to Admin → Settings.
-func (p Endpoints) AddTo(s *Site) {
+// Endpoints adds its pages, and the quota to Admin → Settings.
+func (s *Site) Endpoints(endpoints *endpoint.Service, documents *knowledge.Service) {
+	p := endpointPages{endpoints, documents}
 	s.get(endpointsPath, p.list)
 	s.get(endpointsPath+"/analytics", p.analytics)
 	s.get(endpointsPath+"/:id", p.show)
@@ -51,7 +52,7 @@ func (p Endpoints) AddTo(s *Site) {
 	p.addQuota(s)
 }
 
-func (p Endpoints) list(r *request) error {
+func (p endpointPages) list(r *request) error {
 	all, err := p.Endpoints.List(r.ctx, r.Actor)
 	if err != nil {
 		return err
@@ -63,7 +64,7 @@ func (p Endpoints) list(r *request) error {
 	return r.page("nav.mcp", pages.Endpoints(all, documents > 0, pages.EndpointForm{Name: r.typedOr("name", ""), Description: r.typedOr("description", "")}))
 }
 
-func (p Endpoints) show(r *request) error {
+func (p endpointPages) show(r *request) error {
 	e, err := p.Endpoints.Get(r.ctx, r.Actor, r.id("id"))
 	if err != nil {
 		return err
@@ -71,7 +72,7 @@ func (p Endpoints) show(r *request) error {
 	return r.pageOf(e.Name, pages.Endpoint(e, pages.EndpointForm{Name: r.typedOr("name", e.Name), Description: r.typedOr("description", e.Description)}))
 }
 
-func (p Endpoints) update(r *request, changes endpoint.Changes) error {
+func (p endpointPages) update(r *request, changes endpoint.Changes) error {
 	changed, err := p.Endpoints.Update(r.ctx, r.Actor, r.now, r.id("id"), changes)
 	return r.done(err, endpointsPath+"/"+changed.ID.String(), "ui.saved", p.show)
 }

@@ -5,10 +5,10 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/curfew/curfew/internal/fault"
-	"github.com/curfew/curfew/internal/grant"
-	"github.com/curfew/curfew/internal/input"
-	"github.com/curfew/curfew/internal/paging"
+	"github.com/curfew/curfew/internal/grants/grant"
+	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/input"
+	"github.com/curfew/curfew/internal/platform/paging"
 	"github.com/curfew/curfew/views/pages"
 )
 
@@ -26,7 +26,7 @@ func typedGrant(r *request) pages.GrantForm {
 	}
 }
 
-func (p Grants) form(r *request, exposes bool) (err error) {
+func (p grantPages) form(r *request, exposes bool) (err error) {
 	data := pages.NewGrantData{Form: typedGrant(r), ExposesCredential: exposes}
 	if data.Accounts, err = p.Accounts.List(r.ctx, r.Actor, "", pickList); err != nil {
 		return err
@@ -43,7 +43,7 @@ func (p Grants) form(r *request, exposes bool) (err error) {
 	return r.page("grant.new", pages.NewGrant(data))
 }
 
-func (p Grants) create(r *request) error {
+func (p grantPages) create(r *request) error {
 	again := func(r *request) error { return p.form(r, false) }
 	form := typedGrant(r)
 	draft, err := p.draft(r, form)
@@ -64,7 +64,7 @@ func (p Grants) create(r *request) error {
 	return r.done(err, grantsPath+"/"+made.ID.String(), "grant.made", again)
 }
 
-func (p Grants) draft(r *request, form pages.GrantForm) (grant.Draft, error) {
+func (p grantPages) draft(r *request, form pages.GrantForm) (grant.Draft, error) {
 	draft := grant.Draft{Cluster: form.Cluster, Role: form.Role, Namespace: form.Namespace, Reason: form.Reason}
 	var holderErr, endErr error
 	if name, isGroup := strings.CutPrefix(input.Fold(form.Holder), pages.GroupPrefix); isGroup {

@@ -1,16 +1,16 @@
 package web
 
 import (
-	"github.com/curfew/curfew/internal/account"
-	"github.com/curfew/curfew/internal/cluster"
-	"github.com/curfew/curfew/internal/grant"
-	"github.com/curfew/curfew/internal/group"
-	"github.com/curfew/curfew/internal/role"
+	"github.com/curfew/curfew/internal/grants/cluster"
+	"github.com/curfew/curfew/internal/grants/grant"
+	"github.com/curfew/curfew/internal/grants/role"
+	"github.com/curfew/curfew/internal/identity/account"
+	"github.com/curfew/curfew/internal/identity/group"
 	"github.com/curfew/curfew/views/pages"
 )
 
-// Grants is Admin → Grants.
-type Grants struct {
+// grantPages is Admin → Grants.
+type grantPages struct {
 	Grants   *grant.Service
 	Accounts *account.Service
 	Groups   *group.Service
@@ -20,8 +20,9 @@ type Grants struct {
 
 const grantsPath = "/admin/grants"
 
-// AddTo registers the pages.
-func (p Grants) AddTo(s *Site) {
+// Grants registers the pages.
+func (s *Site) Grants(grants *grant.Service, accounts *account.Service, groups *group.Service, clusters *cluster.Service, roles *role.Service) {
+	p := grantPages{grants, accounts, groups, clusters, roles}
 	s.get(grantsPath, p.list)
 	s.get(grantsPath+"/new", func(r *request) error { return p.form(r, false) })
 	s.post(grantsPath+"/new", p.create)
@@ -32,7 +33,7 @@ func (p Grants) AddTo(s *Site) {
 	})
 }
 
-func (p Grants) list(r *request) error {
+func (p grantPages) list(r *request) error {
 	filter := grant.Filter{Status: r.value("status"), Cluster: r.value("cluster"), Holder: r.value("holder")}
 	page, err := p.Grants.List(r.ctx, r.Actor, r.now, filter, r.paging())
 	if err != nil {
@@ -45,7 +46,7 @@ func (p Grants) list(r *request) error {
 	return r.page("nav.grants", pages.Grants(page, filter, clusters))
 }
 
-func (p Grants) show(r *request) error {
+func (p grantPages) show(r *request) error {
 	found, history, err := p.Grants.Get(r.ctx, r.Actor, r.now, r.id("id"))
 	if err != nil {
 		return err
@@ -53,7 +54,7 @@ func (p Grants) show(r *request) error {
 	return r.pageOf(found.Holder(), pages.Grant(found, history, r.value("ends_at")))
 }
 
-func (p Grants) move(r *request) error {
+func (p grantPages) move(r *request) error {
 	to := grant.End{Permanent: r.value("permanent") == "true"}
 	if !to.Permanent {
 		end, err := r.localTime("ends_at", r.value("ends_at"))

@@ -1,15 +1,15 @@
 package web
 
 import (
-	"github.com/curfew/curfew/internal/account"
-	"github.com/curfew/curfew/internal/grant"
-	"github.com/curfew/curfew/internal/group"
-	"github.com/curfew/curfew/internal/paging"
+	"github.com/curfew/curfew/internal/grants/grant"
+	"github.com/curfew/curfew/internal/identity/account"
+	"github.com/curfew/curfew/internal/identity/group"
+	"github.com/curfew/curfew/internal/platform/paging"
 	"github.com/curfew/curfew/views/pages"
 )
 
-// Groups is Admin → Groups.
-type Groups struct {
+// groupPages is Admin → Groups.
+type groupPages struct {
 	Groups   *group.Service
 	Accounts *account.Service
 	Grants   *grant.Service
@@ -17,8 +17,9 @@ type Groups struct {
 
 const groupsPath = "/admin/groups"
 
-// AddTo registers the pages.
-func (p Groups) AddTo(s *Site) {
+// Groups registers the pages.
+func (s *Site) Groups(groups *group.Service, accounts *account.Service, grants *grant.Service) {
+	p := groupPages{groups, accounts, grants}
 	s.get(groupsPath, p.list)
 	s.post(groupsPath, func(r *request) error {
 		made, err := p.Groups.Create(r.ctx, r.Actor, r.now, r.value("name"))
@@ -41,7 +42,7 @@ func (p Groups) AddTo(s *Site) {
 	})
 }
 
-func (p Groups) list(r *request) error {
+func (p groupPages) list(r *request) error {
 	page, err := p.Groups.List(r.ctx, r.Actor, r.paging())
 	if err != nil {
 		return err
@@ -49,7 +50,7 @@ func (p Groups) list(r *request) error {
 	return r.page("nav.groups", pages.Groups(page, r.value("name")))
 }
 
-func (p Groups) show(r *request) (err error) {
+func (p groupPages) show(r *request) (err error) {
 	d := pages.GroupData{Typed: r.value("account_id")}
 	if d.Group, err = p.Groups.Get(r.ctx, r.Actor, r.id("id")); err != nil {
 		return err

@@ -3,24 +3,28 @@ package web
 import (
 	"net/http"
 
-	"github.com/curfew/curfew/internal/cluster"
-	"github.com/curfew/curfew/internal/grant"
-	"github.com/curfew/curfew/internal/input"
-	"github.com/curfew/curfew/internal/paging"
-	"github.com/curfew/curfew/internal/token"
+	"github.com/curfew/curfew/internal/grants/cluster"
+	"github.com/curfew/curfew/internal/grants/grant"
+	"github.com/curfew/curfew/internal/grants/role"
+	"github.com/curfew/curfew/internal/grants/rule"
+	"github.com/curfew/curfew/internal/identity/token"
+	"github.com/curfew/curfew/internal/platform/input"
+	"github.com/curfew/curfew/internal/platform/paging"
+	asking "github.com/curfew/curfew/internal/workflow/request"
 	"github.com/curfew/curfew/views/pages"
 )
 
-// Home is the page that answers: what can I reach, for how long, and how do I connect.
-type Home struct {
+// homePage is the page that answers: what can I reach, for how long, and how do I connect.
+type homePage struct {
 	Grants   *grant.Service
 	Clusters *cluster.Service
 	Tokens   *token.Service
-	Asking   Requests
+	Asking   requestPages
 }
 
-// AddTo registers the pages.
-func (p Home) AddTo(s *Site) {
+// Home registers the pages.
+func (s *Site) Home(grants *grant.Service, clusters *cluster.Service, tokens *token.Service, requests *asking.Service, rules *rule.Service, roles *role.Service) {
+	p := homePage{grants, clusters, tokens, requestPages{requests, rules, clusters, roles}}
 	s.get("/", p.show)
 	s.post("/account/kubeconfig", func(r *request) error {
 		file, err := p.Tokens.Kubeconfig(r.ctx, r.Actor, r.now)
@@ -42,7 +46,7 @@ func (r *request) kubeconfig(name string, file []byte) error {
 // asksOnHome recognises the link in one of the gateway's refusals.
 func asksOnHome(r *request) bool { return r.value("grant")+r.value("cluster") != "" }
 
-func (p Home) show(r *request) error {
+func (p homePage) show(r *request) error {
 	held, err := p.Grants.HeldSince(r.ctx, r.Actor, r.now, r.ID, r.now.Add(-7*input.Day))
 	if err != nil {
 		return err

@@ -3,19 +3,20 @@ package web
 import (
 	"net/http"
 
-	"github.com/curfew/curfew/internal/account"
-	"github.com/curfew/curfew/internal/invite"
-	"github.com/curfew/curfew/internal/tenant"
+	"github.com/curfew/curfew/internal/identity/account"
+	"github.com/curfew/curfew/internal/identity/invite"
+	"github.com/curfew/curfew/internal/identity/tenant"
 	"github.com/curfew/curfew/views/pages"
 )
 
-// Invites is Admin → Invitations, and the page behind an invitation's link.
-type Invites struct{ Invites *invite.Service }
+// invitePages is Admin → Invitations, and the page behind an invitation's link.
+type invitePages struct{ Invites *invite.Service }
 
 const invitesPath = "/admin/invites"
 
-// AddTo registers the pages.
-func (p Invites) AddTo(s *Site) {
+// Invites registers the pages.
+func (s *Site) Invites(invites *invite.Service) {
+	p := invitePages{invites}
 	s.get(invitesPath, p.list)
 	s.post(invitesPath, func(r *request) error {
 		results, err := p.Invites.CreateMany(r.ctx, r.Actor, r.now, typedInvites(r))
@@ -42,9 +43,9 @@ func typedInvites(r *request) invite.Draft {
 	return invite.Draft{Email: r.value("email"), Role: r.typedOr("role", "member"), Language: r.typedOr("language", string(r.language()))}
 }
 
-func (p Invites) list(r *request) error { return p.show(r, nil) }
+func (p invitePages) list(r *request) error { return p.show(r, nil) }
 
-func (p Invites) show(r *request, results []invite.Result) error {
+func (p invitePages) show(r *request, results []invite.Result) error {
 	open, err := p.Invites.List(r.ctx, r.Actor, r.now, r.paging())
 	if err != nil {
 		return err
@@ -56,7 +57,7 @@ func (p Invites) show(r *request, results []invite.Result) error {
 	return r.page("nav.invites", pages.Invites(data))
 }
 
-func (p Invites) acceptForm(r *request) error {
+func (p invitePages) acceptForm(r *request) error {
 	invitation, err := p.Invites.Open(r.ctx, r.now, r.http.Param("token"))
 	if err != nil {
 		return err
@@ -77,7 +78,7 @@ func (p Invites) acceptForm(r *request) error {
 	return r.plain("invite.accept", pages.AcceptInvite(invitation, newcomer, offer, workspace.Slug))
 }
 
-func (p Invites) accept(r *request) error {
+func (p invitePages) accept(r *request) error {
 	newcomer, err := read[account.Newcomer](r)
 	if err != nil {
 		return err

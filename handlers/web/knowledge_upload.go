@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/curfew/curfew/internal/fault"
 	"github.com/curfew/curfew/internal/knowledge"
+	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/views/pages"
 )
 

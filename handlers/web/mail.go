@@ -5,8 +5,8 @@ import (
 
 	"github.com/a-h/templ"
 
-	"github.com/curfew/curfew/internal/account"
-	"github.com/curfew/curfew/internal/mail"
+	"github.com/curfew/curfew/internal/identity/account"
+	"github.com/curfew/curfew/internal/outbox/mail"
 	"github.com/curfew/curfew/views/pages"
 )
 

@@ -1,23 +1,24 @@
 package web
 
 import (
-	"github.com/curfew/curfew/internal/account"
-	"github.com/curfew/curfew/internal/paging"
-	"github.com/curfew/curfew/internal/signin"
-	"github.com/curfew/curfew/internal/token"
+	"github.com/curfew/curfew/internal/identity/account"
+	"github.com/curfew/curfew/internal/identity/signin"
+	"github.com/curfew/curfew/internal/identity/token"
+	"github.com/curfew/curfew/internal/platform/paging"
 	"github.com/curfew/curfew/views/pages"
 )
 
-// MyAccount is a person's own preferences, password, tokens and sign-ins.
-type MyAccount struct {
+// myAccountPages is a person's own preferences, password, tokens and sign-ins.
+type myAccountPages struct {
 	Accounts *account.Service
 	Tokens   *token.Service
 }
 
 const securityPath = "/account/security"
 
-// AddTo registers the pages.
-func (p MyAccount) AddTo(s *Site) {
+// MyAccount registers the pages.
+func (s *Site) MyAccount(accounts *account.Service, tokens *token.Service) {
+	p := myAccountPages{accounts, tokens}
 	s.get("/account/preferences", func(r *request) error {
 		return r.page("nav.preferences", pages.Preferences(pages.PreferencesOf(r.Account)))
 	})
@@ -35,7 +36,7 @@ func (p MyAccount) AddTo(s *Site) {
 	})
 }
 
-func (p MyAccount) savePreferences(r *request) error {
+func (p myAccountPages) savePreferences(r *request) error {
 	form, err := read[pages.PreferencesForm](r)
 	if err != nil {
 		return err
@@ -47,7 +48,7 @@ func (p MyAccount) savePreferences(r *request) error {
 	return r.done(err, "/account/preferences", "ui.saved", func(r *request) error { return r.page("nav.preferences", pages.Preferences(form)) })
 }
 
-func (p MyAccount) security(r *request) error {
+func (p myAccountPages) security(r *request) error {
 	tokens, err := p.Tokens.List(r.ctx, r.Actor, r.now, r.ID, r.paging())
 	if err != nil {
 		return err
@@ -59,7 +60,7 @@ func (p MyAccount) security(r *request) error {
 	return r.page("nav.security", pages.Security(tokens, signIns.Items, r.Proof != signin.BySignOn))
 }
 
-func (p MyAccount) changePassword(r *request) error {
+func (p myAccountPages) changePassword(r *request) error {
 	change, err := read[signin.PasswordChange](r)
 	if err != nil {
 		return err

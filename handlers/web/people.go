@@ -1,17 +1,17 @@
 package web
 
 import (
-	"github.com/curfew/curfew/internal/account"
-	"github.com/curfew/curfew/internal/actor"
-	"github.com/curfew/curfew/internal/endpoint"
-	"github.com/curfew/curfew/internal/grant"
-	"github.com/curfew/curfew/internal/group"
-	"github.com/curfew/curfew/internal/token"
+	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/grants/grant"
+	"github.com/curfew/curfew/internal/identity/account"
+	"github.com/curfew/curfew/internal/identity/group"
+	"github.com/curfew/curfew/internal/identity/token"
+	"github.com/curfew/curfew/internal/knowledge/endpoint"
 	"github.com/curfew/curfew/views/pages"
 )
 
-// People is Admin → People and bots.
-type People struct {
+// peoplePages is Admin → People and bots.
+type peoplePages struct {
 	Accounts  *account.Service
 	Grants    *grant.Service
 	Groups    *group.Service
@@ -21,8 +21,9 @@ type People struct {
 
 const peoplePath = "/admin/people"
 
-// AddTo registers the pages.
-func (p People) AddTo(s *Site) {
+// People registers the pages.
+func (s *Site) People(accounts *account.Service, grants *grant.Service, groups *group.Service, tokens *token.Service, endpoints *endpoint.Service) {
+	p := peoplePages{accounts, grants, groups, tokens, endpoints}
 	const one = peoplePath + "/:id"
 	s.get(peoplePath, p.list)
 	s.post(peoplePath, func(r *request) error {
@@ -31,8 +32,8 @@ func (p People) AddTo(s *Site) {
 	})
 	s.get(one, p.show)
 	s.post(one, p.save)
-	s.post(one+"/disable", func(r *request) error { return p.set(r, account.Standing{Disabled: new(true)}, "account.now_disabled") })
-	s.post(one+"/enable", func(r *request) error { return p.set(r, account.Standing{Disabled: new(false)}, "account.now_enabled") })
+	s.post(one+"/disable", func(r *request) error { return p.set(r, account.Changes{Disabled: new(true)}, "account.now_disabled") })
+	s.post(one+"/enable", func(r *request) error { return p.set(r, account.Changes{Disabled: new(false)}, "account.now_enabled") })
 	s.post(one+"/delete", func(r *request) error {
 		return r.done(p.Accounts.Delete(r.ctx, r.Actor, r.now, r.id("id")), peoplePath, "account.deleted", p.show)
 	})
@@ -63,7 +64,7 @@ func (p People) AddTo(s *Site) {
 	})
 }
 
-func (p People) list(r *request) error {
+func (p peoplePages) list(r *request) error {
 	page, err := p.Accounts.List(r.ctx, r.Actor, r.value("search"), r.paging())
 	if err != nil {
 		return err
@@ -71,8 +72,8 @@ func (p People) list(r *request) error {
 	return r.page("nav.people", pages.People(page, r.value("search"), r.value("name")))
 }
 
-func (p People) save(r *request) error {
-	to := account.Standing{Role: new(r.value("role"))}
+func (p peoplePages) save(r *request) error {
+	to := account.Changes{Role: new(r.value("role"))}
 	if typed := r.value("owner_id"); typed != "" {
 		owner, err := p.Accounts.Find(r.ctx, r.Actor, "owner_id", typed)
 		if err != nil {
@@ -83,22 +84,22 @@ func (p People) save(r *request) error {
 	return p.set(r, to, "ui.saved")
 }
 
-func (p People) set(r *request, to account.Standing, flash string) error {
-	changed, err := p.Accounts.SetStanding(r.ctx, r.Actor, r.now, r.id("id"), to)
+func (p peoplePages) set(r *request, to account.Changes, flash string) error {
+	changed, err := p.Accounts.Update(r.ctx, r.Actor, r.now, r.id("id"), to)
 	if err == nil && changed.ID == r.ID && changed.Role == actor.Member {
 		return r.redirect("/", flash) // this page is no longer theirs to see
 	}
 	return p.back(r, err, flash)
 }
 
-func (p People) back(r *request, err error, flash string) error {
+func (p peoplePages) back(r *request, err error, flash string) error {
 	return r.done(err, peoplePath+"/"+r.id("id").String(), flash, p.show)
 }
 
-func (p People) show(r *request) error { return p.reveal(r, nil, pages.Revealed{}) }
+func (p peoplePages) show(r *request) error { return p.reveal(r, nil, pages.Revealed{}) }
 
 // reveal draws an account's page, with the secret that was just made unless making it failed.
-func (p People) reveal(r *request, failure error, secret pages.Revealed) (err error) {
+func (p peoplePages) reveal(r *request, failure error, secret pages.Revealed) (err error) {
 	if failure != nil {
 		return r.retry(failure, p.show)
 	}

@@ -3,13 +3,13 @@ package web
 import (
 	"github.com/google/uuid"
 
-	"github.com/curfew/curfew/internal/fault"
-	"github.com/curfew/curfew/internal/grant"
-	asking "github.com/curfew/curfew/internal/request"
+	"github.com/curfew/curfew/internal/grants/grant"
+	"github.com/curfew/curfew/internal/platform/fault"
+	asking "github.com/curfew/curfew/internal/workflow/request"
 	"github.com/curfew/curfew/views/pages"
 )
 
-func (p Requests) form(r *request) error {
+func (p requestPages) form(r *request) error {
 	form, err := p.prefill(r)
 	if err != nil {
 		return err
@@ -18,7 +18,7 @@ func (p Requests) form(r *request) error {
 }
 
 // prefill fills the form from a link's query, or with what a failed one sent.
-func (p Requests) prefill(r *request) (f pages.RequestForm, err error) {
+func (p requestPages) prefill(r *request) (f pages.RequestForm, err error) {
 	f = pages.RequestForm{
 		AccessForm: r.access(), Duration: r.value("duration"), OtherDuration: r.value("other_duration"), Reason: r.value("reason"),
 	}
@@ -47,7 +47,7 @@ func (p Requests) prefill(r *request) (f pages.RequestForm, err error) {
 }
 
 // linkedGrant follows an old link to the grant that gives the same access now.
-func (p Requests) linkedGrant(r *request) (grant.Grant, error) {
+func (p requestPages) linkedGrant(r *request) (grant.Grant, error) {
 	id, err := uuid.Parse(r.value("grant"))
 	if err != nil {
 		return grant.Grant{}, fault.ErrNotFound
@@ -60,7 +60,7 @@ func (p Requests) linkedGrant(r *request) (grant.Grant, error) {
 	return linked.Outlasting(live), err
 }
 
-func (p Requests) ask(r *request) error {
+func (p requestPages) ask(r *request) error {
 	draft := asking.Draft{
 		Cluster: r.value("cluster"), Role: r.value("role"), Namespace: r.value("namespace"), Duration: r.value("duration"), Reason: r.value("reason"),
 	}

@@ -1,27 +1,28 @@
 package web
 
 import (
-	"github.com/curfew/curfew/internal/cluster"
-	"github.com/curfew/curfew/internal/fault"
-	"github.com/curfew/curfew/internal/paging"
-	asking "github.com/curfew/curfew/internal/request"
-	"github.com/curfew/curfew/internal/role"
-	"github.com/curfew/curfew/internal/rule"
+	"github.com/curfew/curfew/internal/grants/cluster"
+	"github.com/curfew/curfew/internal/grants/role"
+	"github.com/curfew/curfew/internal/grants/rule"
+	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/paging"
+	asking "github.com/curfew/curfew/internal/workflow/request"
 	"github.com/curfew/curfew/views/pages"
 )
 
 const requestsPath = "/requests"
 
-// Requests is asking for access, and deciding.
-type Requests struct {
+// requestPages is asking for access, and deciding.
+type requestPages struct {
 	Requests *asking.Service
 	Rules    *rule.Service
 	Clusters *cluster.Service
 	Roles    *role.Service
 }
 
-// AddTo registers the pages. No GET changes a request, so a mail scanner that follows a link changes nothing.
-func (p Requests) AddTo(s *Site) {
+// Requests registers the pages. No GET changes a request, so a mail scanner that follows a link changes nothing.
+func (s *Site) Requests(requests *asking.Service, rules *rule.Service, clusters *cluster.Service, roles *role.Service) {
+	p := requestPages{requests, rules, clusters, roles}
 	s.get(requestsPath, p.list)
 	s.get(requestsPath+"/all", p.history)
 	s.get(requestsPath+"/new", p.form)
@@ -40,7 +41,7 @@ func (p Requests) AddTo(s *Site) {
 	})
 }
 
-func (p Requests) list(r *request) (err error) {
+func (p requestPages) list(r *request) (err error) {
 	var data pages.RequestsData
 	if data.Mine, err = p.Requests.Mine(r.ctx, r.Actor, r.now, "", r.paging()); err != nil {
 		return err
@@ -59,7 +60,7 @@ func (p Requests) list(r *request) (err error) {
 	return r.page("nav.requests", pages.Requests(data))
 }
 
-func (p Requests) history(r *request) error {
+func (p requestPages) history(r *request) error {
 	if err := p.Requests.MayList(r.ctx, r.Actor); err != nil {
 		return err
 	}
@@ -70,7 +71,7 @@ func (p Requests) history(r *request) error {
 	return r.page("nav.requests", pages.AllRequests(all, r.value("status")))
 }
 
-func (p Requests) show(r *request) error {
+func (p requestPages) show(r *request) error {
 	found, err := p.Requests.Get(r.ctx, r.Actor, r.now, r.id("id"))
 	if err != nil {
 		return err

@@ -10,7 +10,7 @@ import (
 
 	"github.com/a-h/templ"
 
-	"github.com/curfew/curfew/internal/fault"
+	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/locales"
 	"github.com/curfew/curfew/views/kit"
 	"github.com/curfew/curfew/views/layout"

@@ -1,7 +1,7 @@
 package web
 
 import (
-	"github.com/curfew/curfew/internal/role"
+	"github.com/curfew/curfew/internal/grants/role"
 	"github.com/curfew/curfew/views/pages"
 )
 

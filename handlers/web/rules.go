@@ -4,25 +4,26 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/curfew/curfew/internal/cluster"
-	"github.com/curfew/curfew/internal/group"
-	"github.com/curfew/curfew/internal/role"
-	"github.com/curfew/curfew/internal/rule"
+	"github.com/curfew/curfew/internal/grants/cluster"
+	"github.com/curfew/curfew/internal/grants/role"
+	"github.com/curfew/curfew/internal/grants/rule"
+	"github.com/curfew/curfew/internal/identity/group"
 	"github.com/curfew/curfew/views/pages"
 )
 
 const rulesPath = "/admin/rules"
 
-// Rules is Admin → Rules.
-type Rules struct {
+// rulePages is Admin → Rules.
+type rulePages struct {
 	Rules    *rule.Service
 	Groups   *group.Service
 	Clusters *cluster.Service
 	Roles    *role.Service
 }
 
-// AddTo registers the pages.
-func (p Rules) AddTo(s *Site) {
+// Rules registers the pages.
+func (s *Site) Rules(rules *rule.Service, groups *group.Service, clusters *cluster.Service, roles *role.Service) {
+	p := rulePages{rules, groups, clusters, roles}
 	s.get(rulesPath, p.list)
 	s.get(rulesPath+"/new", func(r *request) error { return p.form(r, pages.RuleForm{AtOnce: "2h", PerDay: "8h"}, false) })
 	s.post(rulesPath+"/new", p.create)
@@ -31,7 +32,7 @@ func (p Rules) AddTo(s *Site) {
 	})
 }
 
-func (p Rules) list(r *request) error {
+func (p rulePages) list(r *request) error {
 	rules, err := p.Rules.List(r.ctx, r.Actor, r.paging())
 	if err != nil {
 		return err
@@ -39,7 +40,7 @@ func (p Rules) list(r *request) error {
 	return r.page("nav.rules", pages.Rules(rules))
 }
 
-func (p Rules) form(r *request, typed pages.RuleForm, exposes bool) (err error) {
+func (p rulePages) form(r *request, typed pages.RuleForm, exposes bool) (err error) {
 	data := pages.NewRuleData{Form: typed, ExposesCredential: exposes}
 	if data.Groups, err = p.Groups.List(r.ctx, r.Actor, pickList); err != nil {
 		return err
@@ -53,7 +54,7 @@ func (p Rules) form(r *request, typed pages.RuleForm, exposes bool) (err error) 
 	return r.page("rule.add", pages.NewRule(data))
 }
 
-func (p Rules) create(r *request) error {
+func (p rulePages) create(r *request) error {
 	form, err := read[pages.RuleForm](r)
 	if err != nil {
 		return err

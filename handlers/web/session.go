@@ -8,9 +8,9 @@ import (
 	"github.com/gorilla/securecookie"
 	"github.com/gorilla/sessions"
 
-	"github.com/curfew/curfew/internal/account"
-	"github.com/curfew/curfew/internal/secret"
-	"github.com/curfew/curfew/internal/signin"
+	"github.com/curfew/curfew/internal/identity/account"
+	"github.com/curfew/curfew/internal/identity/signin"
+	"github.com/curfew/curfew/internal/platform/secret"
 )
 
 const cookieName = "curfew"

@@ -6,7 +6,7 @@ import (
 
 	"github.com/a-h/templ"
 
-	"github.com/curfew/curfew/internal/tenant"
+	"github.com/curfew/curfew/internal/identity/tenant"
 	"github.com/curfew/curfew/views/pages"
 )
 

@@ -3,7 +3,7 @@ package web
 import (
 	"net/http"
 
-	"github.com/curfew/curfew/internal/tenant"
+	"github.com/curfew/curfew/internal/identity/tenant"
 	"github.com/curfew/curfew/views/pages"
 )
 

@@ -6,7 +6,7 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/curfew/curfew/internal/signin"
+	"github.com/curfew/curfew/internal/identity/signin"
 	"github.com/curfew/curfew/views/pages"
 )
 

@@ -13,10 +13,10 @@ import (
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
-	"github.com/curfew/curfew/internal/bell"
-	"github.com/curfew/curfew/internal/fault"
-	"github.com/curfew/curfew/internal/signin"
-	"github.com/curfew/curfew/internal/sso"
+	"github.com/curfew/curfew/internal/identity/signin"
+	"github.com/curfew/curfew/internal/identity/sso"
+	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/workflow/bell"
 	"github.com/curfew/curfew/static"
 )
 
@@ -26,7 +26,7 @@ const maxForm = 1 << 20
 type Site struct {
 	echo     *echo.Echo
 	signIns  *signin.Service
-	signOn   *sso.Service // set by SignOn.AddTo
+	signOn   *sso.Service // set by SignOn
 	bells    *bell.Service
 	sessions sessionStore
 	origins  *http.CrossOriginProtection

@@ -5,22 +5,23 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/curfew/curfew/internal/account"
-	"github.com/curfew/curfew/internal/sso"
+	"github.com/curfew/curfew/internal/identity/account"
+	"github.com/curfew/curfew/internal/identity/sso"
 	"github.com/curfew/curfew/views/pages"
 )
 
 // ticketCookie is followed by the trip's state, so that several tabs can sign in at once.
 const ticketCookie = "curfew_sso_"
 
-// SignOn is the trip to the identity provider, and Admin → Single sign-on.
-type SignOn struct {
+// signOnPages is the trip to the identity provider, and Admin → Single sign-on.
+type signOnPages struct {
 	SignOn   *sso.Service
 	Accounts *account.Service
 }
 
-// AddTo registers the pages.
-func (p SignOn) AddTo(s *Site) {
+// SignOn registers the pages.
+func (s *Site) SignOn(signOn *sso.Service, accounts *account.Service) {
+	p := signOnPages{signOn, accounts}
 	s.signOn = p.SignOn
 	s.public(http.MethodGet, "/sso/start", p.start)
 	s.public(http.MethodPost, "/sso/start", p.start)
@@ -37,7 +38,7 @@ func welcomeForm(r *request) error {
 	return r.plain("sso.welcome", pages.Welcome(r.value("language"), r.value("time_zone"), localPath(r.value("next"))))
 }
 
-func (p SignOn) start(r *request) error {
+func (p signOnPages) start(r *request) error {
 	departure, err := p.SignOn.Begin(r.ctx, r.now, r.client, r.value("tenant"), localPath(r.value("next")))
 	if err != nil {
 		return r.retry(err, func(r *request) error { return r.drawLogin(r.value("tenant"), r.value("next")) })
@@ -57,7 +58,7 @@ func (r *request) setTicket(state, ticket string, seconds int) {
 	})
 }
 
-func (p SignOn) callback(r *request) error {
+func (p signOnPages) callback(r *request) error {
 	back := sso.Return{Slug: r.http.Param("slug"), State: r.value("state"), Code: r.value("code"), Error: r.value("error"), Issuer: r.value("iss")}
 	if cookie, err := r.http.Cookie(ticketCookie + back.State); err == nil {
 		back.Ticket = cookie.Value

@@ -5,13 +5,13 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/curfew/curfew/internal/sso"
+	"github.com/curfew/curfew/internal/identity/sso"
 	"github.com/curfew/curfew/views/pages"
 )
 
 const signOnPath = "/admin/sso"
 
-func (p SignOn) addSettings(s *Site) {
+func (p signOnPages) addSettings(s *Site) {
 	s.get(signOnPath, p.settings)
 	s.post(signOnPath, func(r *request) error {
 		hours := r.number("confirm_hours")
@@ -45,7 +45,7 @@ func (p SignOn) addSettings(s *Site) {
 	})
 }
 
-func (p SignOn) settings(r *request) (err error) {
+func (p signOnPages) settings(r *request) (err error) {
 	data := pages.SignOnData{RedirectURL: p.SignOn.RedirectURL(r.TenantSlug)}
 	if data.Provider, err = p.SignOn.Get(r.ctx, r.Actor); err != nil {
 		return err

@@ -6,17 +6,18 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/curfew/curfew/internal/input"
-	"github.com/curfew/curfew/internal/sso"
-	"github.com/curfew/curfew/internal/terminal"
+	"github.com/curfew/curfew/internal/identity/clilogin"
+	"github.com/curfew/curfew/internal/identity/sso"
+	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/views/pages"
 )
 
-// Terminals is where a person allows `curfew login`.
-type Terminals struct{ Terminals *terminal.Service }
+// terminalPages is where a person allows `curfew login`.
+type terminalPages struct{ Terminals *clilogin.Service }
 
-// AddTo registers the pages.
-func (p Terminals) AddTo(s *Site) {
+// Terminals registers the pages.
+func (s *Site) Terminals(terminals *clilogin.Service) {
+	p := terminalPages{terminals}
 	s.get("/cli", p.open)
 	s.post("/cli", p.ask)
 	s.post("/cli/answer", p.answer)
@@ -24,7 +25,7 @@ func (p Terminals) AddTo(s *Site) {
 	s.public(http.MethodGet, "/cli/denied", func(r *request) error { return r.plain("terminal.title", pages.TerminalAnswered(false)) })
 }
 
-func (p Terminals) open(r *request) error {
+func (p terminalPages) open(r *request) error {
 	if wanted := input.Fold(r.value("tenant")); wanted != "" && wanted != r.TenantSlug {
 		return r.redirect("/login?"+url.Values{"tenant": {wanted}, "next": {r.http.Request().URL.RequestURI()}}.Encode(), "")
 	}
@@ -45,12 +46,12 @@ func terminalCodeForm(r *request) error {
 }
 
 // terminalOf takes a code only from a form: in a link, it could be someone else's.
-func terminalOf(r *request) terminal.Reference {
+func terminalOf(r *request) clilogin.Reference {
 	id, _ := uuid.Parse(r.value("login")) // the nil id names nothing
-	return terminal.Reference{ID: id, Code: r.http.Request().PostFormValue("code")}
+	return clilogin.Reference{ID: id, Code: r.http.Request().PostFormValue("code")}
 }
 
-func (p Terminals) ask(r *request) error {
+func (p terminalPages) ask(r *request) error {
 	ref := terminalOf(r)
 	waiting, err := p.Terminals.Look(r.ctx, r.Actor, r.now, ref)
 	if err != nil {
@@ -59,7 +60,7 @@ func (p Terminals) ask(r *request) error {
 	return r.plain("terminal.title", pages.TerminalConsent(ref, waiting, r.TenantName))
 }
 
-func (p Terminals) answer(r *request) error {
+func (p terminalPages) answer(r *request) error {
 	allow := r.value("allow") == "true"
 	next, err := p.Terminals.Answer(r.ctx, r.Actor, r.now, terminalOf(r), allow)
 	if next == "" {

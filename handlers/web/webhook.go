@@ -3,7 +3,7 @@ package web
 import (
 	"github.com/a-h/templ"
 
-	"github.com/curfew/curfew/internal/webhook"
+	"github.com/curfew/curfew/internal/outbox/webhook"
 	"github.com/curfew/curfew/views/pages"
 )
 

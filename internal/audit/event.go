@@ -1,4 +1,3 @@
-// Package audit stores what was done, by whom and when. An event never holds a body or a secret.
 package audit
 
 import (
@@ -8,7 +7,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/curfew/curfew/internal/actor"
+	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/audit/auditsql"
 )
 

@@ -5,25 +5,25 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/curfew/curfew/internal/access"
+	"github.com/curfew/curfew/internal/gateway/accesscache"
 )
 
 // authorise looks twice before it refuses: the grant may just have been made on another replica.
-// The position has no standing when the refusal is that the caller could not be looked up.
-func (g *Gateway) authorise(ctx context.Context, caller Caller, q Request) (position, *Refusal) {
-	p, refusal := g.locate(ctx, caller)
+// The callerState has no holdings when the refusal is that the caller could not be looked up.
+func (g *Gateway) authorise(ctx context.Context, caller Caller, q Request) (callerState, *Refusal) {
+	p, refusal := g.lookUp(ctx, caller)
 	if refusal != nil || p.admit(q) == nil {
 		return p, refusal
 	}
 	g.access.Refresh(ctx)
-	if p, refusal = g.locate(ctx, caller); refusal != nil {
+	if p, refusal = g.lookUp(ctx, caller); refusal != nil {
 		return p, refusal
 	}
 	return p, p.admit(q)
 }
 
 // admit decides on a new request.
-func (p position) admit(q Request) *Refusal {
+func (p callerState) admit(q Request) *Refusal {
 	if refusal := p.barred(); refusal != nil {
 		return refusal
 	}
@@ -49,7 +49,7 @@ func (p position) admit(q Request) *Refusal {
 }
 
 // barred says what ends open streams too, whatever the grants. A token's expiry does not.
-func (p position) barred() *Refusal {
+func (p callerState) barred() *Refusal {
 	switch {
 	case p.Disabled:
 		return p.refuse(AccountDisabled)
@@ -65,14 +65,14 @@ func (p position) barred() *Refusal {
 	return nil
 }
 
-func (p position) administers(namespace string) bool {
-	return slices.ContainsFunc(p.grants, func(g access.Grant) bool {
+func (p callerState) administers(namespace string) bool {
+	return slices.ContainsFunc(p.grants, func(g accesscache.Grant) bool {
 		return g.Live(p.now) && g.Reaches(namespace) && (g.ClusterRole == "admin" || g.ClusterRole == "cluster-admin")
 	})
 }
 
 // lapse names the grant that stopped last, preferring one whose scope holds the request.
-func (p position) lapse(q Request) *Refusal {
+func (p callerState) lapse(q Request) *Refusal {
 	refusal, inScope := p.refuse(NoGrant), false
 	for _, g := range p.grants {
 		reaches := g.Reaches(q.Namespace)
@@ -87,6 +87,6 @@ func (p position) lapse(q Request) *Refusal {
 	return refusal
 }
 
-func (p position) refuse(reason Reason) *Refusal {
+func (p callerState) refuse(reason Reason) *Refusal {
 	return &Refusal{Reason: reason, Cluster: p.Cluster.Name}
 }

@@ -9,9 +9,9 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/curfew/curfew/internal/access"
 	"github.com/curfew/curfew/internal/audit"
-	"github.com/curfew/curfew/internal/notice"
+	"github.com/curfew/curfew/internal/gateway/accesscache"
+	"github.com/curfew/curfew/internal/grants/notice"
 )
 
 // Caller is an account on a cluster. Whoever builds one by hand has authenticated the account.
@@ -23,7 +23,7 @@ type Caller struct {
 	// Through is the agent that calls for the account, if one does.
 	Through audit.Through
 
-	token *access.TokenHash // checked again for each request and while it lasts
+	token *accesscache.TokenHash // checked again for each request and while it lasts
 }
 
 // Identify finds whose kubeconfig token this is, and the workspace and cluster that it is for. It does
@@ -37,24 +37,24 @@ func (g *Gateway) Identify(ctx context.Context, bearer string) (caller Caller, w
 	if err != nil {
 		return caller, "", "", lookupRefusal(err)
 	}
-	standing, err := g.access.Standing(ctx, g.now(), token.AccountID, token.ClusterID)
+	holdings, err := g.access.Holdings(ctx, g.now(), token.AccountID, token.ClusterID)
 	if err != nil {
 		return caller, "", "", lookupRefusal(err)
 	}
 	caller = Caller{AccountID: token.AccountID, ClusterID: token.ClusterID, token: &hash}
-	return caller, standing.Actor.TenantSlug, standing.Cluster.Name, nil
+	return caller, holdings.Actor.TenantSlug, holdings.Cluster.Name, nil
 }
 
-// position is what a caller has at one moment.
-type position struct {
-	*access.Standing
+// callerState is what a caller has at one moment.
+type callerState struct {
+	*accesscache.Holdings
 	now    time.Time
-	token  access.Token   // zero for a caller without one
-	grants []access.Grant // the caller's part of the standing's
-	groups []string       // of the live ones, sorted
+	token  accesscache.Token   // zero for a caller without one
+	grants []accesscache.Grant // the caller's part of the holdings
+	groups []string            // of the live ones, sorted
 }
 
-func (g *Gateway) locate(ctx context.Context, caller Caller) (p position, refusal *Refusal) {
+func (g *Gateway) lookUp(ctx context.Context, caller Caller) (p callerState, refusal *Refusal) {
 	if caller.token != nil {
 		token, err := g.access.Token(ctx, *caller.token)
 		if err != nil {
@@ -63,12 +63,12 @@ func (g *Gateway) locate(ctx context.Context, caller Caller) (p position, refusa
 		p.token = *token
 	}
 	var err error
-	if p.Standing, err = g.access.Standing(ctx, g.now(), caller.AccountID, caller.ClusterID); err != nil {
+	if p.Holdings, err = g.access.Holdings(ctx, g.now(), caller.AccountID, caller.ClusterID); err != nil {
 		return p, lookupRefusal(err)
 	}
 	p.now, p.grants = g.now(), p.Grants
 	if caller.Only != nil {
-		p.grants = slices.DeleteFunc(slices.Clone(p.grants), func(g access.Grant) bool { return !caller.Only(g.ID) })
+		p.grants = slices.DeleteFunc(slices.Clone(p.grants), func(g accesscache.Grant) bool { return !caller.Only(g.ID) })
 	}
 	for _, grant := range p.grants {
 		if grant.Live(p.now) {
@@ -81,7 +81,7 @@ func (g *Gateway) locate(ctx context.Context, caller Caller) (p position, refusa
 }
 
 func lookupRefusal(err error) *Refusal {
-	if errors.Is(err, access.ErrUnknown) {
+	if errors.Is(err, accesscache.ErrUnknown) {
 		return &Refusal{Reason: UnknownToken}
 	}
 	return &Refusal{Reason: NoDatabase, Cause: err}
@@ -89,14 +89,14 @@ func lookupRefusal(err error) *Refusal {
 
 // Grants gives the caller's grants, live and lately stopped, for the notice rules. It fails with a *Refusal.
 func (g *Gateway) Grants(ctx context.Context, caller Caller) ([]notice.Grant, error) {
-	p, refusal := g.locate(ctx, caller)
+	p, refusal := g.lookUp(ctx, caller)
 	if refusal != nil {
 		return nil, refusal
 	}
 	return p.forNotices(), nil
 }
 
-func (p position) forNotices() []notice.Grant {
+func (p callerState) forNotices() []notice.Grant {
 	grants := make([]notice.Grant, len(p.grants))
 	for i, grant := range p.grants {
 		grants[i] = grant.Grant

@@ -1,4 +1,4 @@
-// Package gateway is the one path from a caller to a cluster: authorise, audit, forward, and keep
+// Package gateway is the wing that holds the one path from a caller to a cluster: authorise, audit, forward, and keep
 // watching for as long as the answer lasts. kubectl's traffic takes it through handlers/kube, and code
 // in this process through Gateway.Transport.
 //

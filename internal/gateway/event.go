@@ -9,7 +9,7 @@ import (
 // maxField is above the length of any name that Kubernetes accepts.
 const maxField = 512
 
-func (p position) event(caller Caller, q Request) audit.Event {
+func (p callerState) event(caller Caller, q Request) audit.Event {
 	details := audit.Details{
 		Verb: clip(q.Verb), APIGroup: clip(q.APIGroup), Resource: clip(q.Resource), Subresource: clip(q.Subresource),
 		Namespace: clip(q.Namespace), Name: clip(q.Name), Through: caller.Through,

@@ -8,7 +8,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/curfew/curfew/internal/notice"
+	"github.com/curfew/curfew/internal/grants/notice"
 )
 
 // statusAbandoned is nginx's code for a caller that left before the answer.
@@ -28,7 +28,7 @@ type Exchange struct {
 	Waited time.Duration
 
 	caller Caller
-	opened position
+	opened callerState
 	ctx    context.Context
 	end    context.CancelCauseFunc
 	guard  *time.Timer
@@ -41,7 +41,7 @@ func (g *Gateway) Open(caller Caller, r *http.Request) (*Exchange, error) {
 	q := readRequest(r)
 	p, refusal := g.authorise(r.Context(), caller, q)
 	if refusal != nil {
-		if p.Standing != nil {
+		if p.Holdings != nil {
 			event := p.event(caller, q)
 			g.trail.refused(event, refusal)
 			refusal.RequestID = event.ID.String()

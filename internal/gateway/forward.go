@@ -8,7 +8,7 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/curfew/curfew/internal/upstream"
+	"github.com/curfew/curfew/internal/kube/upstream"
 )
 
 // forward sends the request, and keeps back an answer that is about Curfew or would mislead the caller.

@@ -8,13 +8,13 @@ import (
 
 	"golang.org/x/sync/singleflight"
 
-	"github.com/curfew/curfew/internal/access"
-	"github.com/curfew/curfew/internal/upstream"
+	"github.com/curfew/curfew/internal/gateway/accesscache"
+	"github.com/curfew/curfew/internal/kube/upstream"
 )
 
 // Gateway forwards requests to clusters.
 type Gateway struct {
-	access *access.Cache
+	access *accesscache.Cache
 	conns  *upstream.Pool
 	trail  *Trail
 	log    *slog.Logger
@@ -26,7 +26,7 @@ type Gateway struct {
 }
 
 // New makes a gateway. The view and the trail must be running.
-func New(view *access.Cache, conns *upstream.Pool, trail *Trail, log *slog.Logger, now func() time.Time) *Gateway {
+func New(view *accesscache.Cache, conns *upstream.Pool, trail *Trail, log *slog.Logger, now func() time.Time) *Gateway {
 	g := &Gateway{access: view, conns: conns, trail: trail, log: log, now: now}
 	g.serving, g.closeStreams = context.WithCancel(context.Background())
 	return g

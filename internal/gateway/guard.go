@@ -8,7 +8,7 @@ import (
 
 	authorizationv1 "k8s.io/api/authorization/v1"
 
-	"github.com/curfew/curfew/internal/upstream"
+	"github.com/curfew/curfew/internal/kube/upstream"
 )
 
 const (
@@ -20,7 +20,7 @@ const (
 )
 
 // guard cuts the exchange when the caller no longer has what it needs. It returns when that is over.
-func (g *Gateway) guard(x *Exchange, caller Caller, p position) {
+func (g *Gateway) guard(x *Exchange, caller Caller, p callerState) {
 	changed, stop := g.access.Watch(p.Actor.TenantID, caller.AccountID)
 	defer stop()
 	var shutdown <-chan struct{}
@@ -53,12 +53,12 @@ func (g *Gateway) guard(x *Exchange, caller Caller, p position) {
 }
 
 // review takes groups that are known to allow the request, and returns those that are now.
-func (g *Gateway) review(ctx context.Context, caller Caller, q Request, sufficient []string) (position, []string, *Refusal) {
+func (g *Gateway) review(ctx context.Context, caller Caller, q Request, sufficient []string) (callerState, []string, *Refusal) {
 	deadline := time.Now().Add(reviewLimit)
-	p, refusal := g.locate(ctx, caller)
+	p, refusal := g.lookUp(ctx, caller)
 	if refusal == nil && (p.barred() != nil || !p.has(sufficient)) {
 		g.access.Refresh(ctx) // the grant may just have been extended
-		p, refusal = g.locate(ctx, caller)
+		p, refusal = g.lookUp(ctx, caller)
 	}
 	if refusal == nil {
 		refusal = p.barred()
@@ -74,12 +74,12 @@ func (g *Gateway) review(ctx context.Context, caller Caller, q Request, sufficie
 	return p, nil, p.lapse(q)
 }
 
-func (p position) has(groups []string) bool {
+func (p callerState) has(groups []string) bool {
 	return !slices.ContainsFunc(groups, func(group string) bool { return !slices.Contains(p.groups, group) })
 }
 
 // untilNextEnd is an hour at most.
-func (p position) untilNextEnd(now time.Time) time.Duration {
+func (p callerState) untilNextEnd(now time.Time) time.Duration {
 	left := time.Hour
 	for _, grant := range p.grants {
 		if grant.Live(p.now) && !grant.Permanent() {
@@ -90,7 +90,7 @@ func (p position) untilNextEnd(now time.Time) time.Duration {
 }
 
 // allowed asks the cluster whether the remaining groups could open the request. No answer is a no.
-func (g *Gateway) allowed(ctx context.Context, deadline time.Time, p position, q Request) bool {
+func (g *Gateway) allowed(ctx context.Context, deadline time.Time, p callerState, q Request) bool {
 	for _, verb := range q.verbs() {
 		question := q.question(verb)
 		key := fmt.Sprintf("%s %q %q %#v %#v", p.Cluster.ID, p.User, p.groups, question.ResourceAttributes, question.NonResourceAttributes)

@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/curfew/curfew/internal/upstream"
+	"github.com/curfew/curfew/internal/kube/upstream"
 )
 
 // outbound builds the request to the cluster. The identity goes on last, so nothing can take it off.
-func outbound(ctx context.Context, conn *upstream.Conn, r *http.Request, q Request, p position, address, auditID string) *http.Request {
+func outbound(ctx context.Context, conn *upstream.Conn, r *http.Request, q Request, p callerState, address, auditID string) *http.Request {
 	header := make(http.Header, len(r.Header)+5)
 	for name, values := range r.Header {
 		if name = http.CanonicalHeaderKey(name); !speaksForCaller(name) {

@@ -4,7 +4,7 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/curfew/curfew/internal/notice"
+	"github.com/curfew/curfew/internal/grants/notice"
 )
 
 // Reason is why Curfew refused a request or cut a stream. It is also the word in the audit.

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/curfew/curfew/internal/audit"
-	"github.com/curfew/curfew/internal/postgres"
+	"github.com/curfew/curfew/internal/platform/postgres"
 )
 
 const (

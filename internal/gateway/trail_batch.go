@@ -12,7 +12,7 @@ import (
 
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/gateway/gatewaysql"
-	"github.com/curfew/curfew/internal/metrics"
+	"github.com/curfew/curfew/internal/platform/metrics"
 )
 
 const (

@@ -8,9 +8,9 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/curfew/curfew/internal/fault"
 	"github.com/curfew/curfew/internal/knowledge/index"
 	"github.com/curfew/curfew/internal/knowledge/knowledgesql"
+	"github.com/curfew/curfew/internal/platform/fault"
 )
 
 const (

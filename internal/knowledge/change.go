@@ -8,11 +8,11 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
-	"github.com/curfew/curfew/internal/fault"
 	"github.com/curfew/curfew/internal/knowledge/extract"
 	"github.com/curfew/curfew/internal/knowledge/index"
 	"github.com/curfew/curfew/internal/knowledge/knowledgesql"
-	"github.com/curfew/curfew/internal/postgres"
+	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/postgres"
 )
 
 var errFull = fault.New(fault.TooLarge, "knowledge.full")

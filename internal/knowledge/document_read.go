@@ -7,11 +7,11 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/curfew/curfew/internal/actor"
-	"github.com/curfew/curfew/internal/fault"
+	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/knowledge/extract"
 	"github.com/curfew/curfew/internal/knowledge/knowledgesql"
-	"github.com/curfew/curfew/internal/paging"
+	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/paging"
 )
 
 // Document is a stored file.

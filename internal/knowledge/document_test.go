@@ -6,8 +6,8 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/curfew/curfew/internal/fault"
 	"github.com/curfew/curfew/internal/knowledge"
+	"github.com/curfew/curfew/internal/platform/fault"
 )
 
 func TestEveryReplicaSeesAWriteAtOnce(t *testing.T) {

@@ -9,10 +9,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/curfew/curfew/internal/actor"
 	"github.com/curfew/curfew/internal/audit"
-	"github.com/curfew/curfew/internal/fault"
+	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/knowledge/extract"
+	"github.com/curfew/curfew/internal/platform/fault"
 )
 
 // UploadTimeout is how long a file, or a batch of them, may take to arrive.

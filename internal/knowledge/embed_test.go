@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/curfew/curfew/internal/knowledge/embedding"
-	"github.com/curfew/curfew/internal/testkit/embedder"
+	"github.com/curfew/curfew/internal/test/testkit/embedder"
 )
 
 func withEmbeddings(t *testing.T) (*world, *embedder.Service) {

@@ -8,8 +8,8 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/curfew/curfew/internal/fault"
-	"github.com/curfew/curfew/internal/input"
+	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/input"
 )
 
 const maxPath = 500

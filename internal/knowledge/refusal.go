@@ -3,11 +3,11 @@ package knowledge
 import (
 	"errors"
 
-	"github.com/curfew/curfew/internal/fault"
-	"github.com/curfew/curfew/internal/input"
 	"github.com/curfew/curfew/internal/knowledge/extract"
 	"github.com/curfew/curfew/internal/knowledge/gitfetch"
-	"github.com/curfew/curfew/internal/netguard"
+	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/input"
+	"github.com/curfew/curfew/internal/platform/netguard"
 )
 
 // refusal words what is wrong with a file, by its name. Any other error is left as it is.

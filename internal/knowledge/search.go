@@ -11,11 +11,11 @@ import (
 	"github.com/google/uuid"
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/curfew/curfew/internal/fault"
-	"github.com/curfew/curfew/internal/input"
 	"github.com/curfew/curfew/internal/knowledge/extract"
 	"github.com/curfew/curfew/internal/knowledge/index"
 	"github.com/curfew/curfew/internal/knowledge/knowledgesql"
+	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/input"
 )
 
 // Limits on a search.

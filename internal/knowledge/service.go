@@ -1,5 +1,3 @@
-// Package knowledge keeps a workspace's documents and git sources, and searches them. PostgreSQL holds the text;
-// each replica ranks from an index in memory that it brings up to date before it answers.
 package knowledge
 
 import (
@@ -14,9 +12,9 @@ import (
 	"github.com/riverqueue/river"
 
 	"github.com/curfew/curfew/internal/knowledge/embedding"
-	"github.com/curfew/curfew/internal/netguard"
-	"github.com/curfew/curfew/internal/postgres"
-	"github.com/curfew/curfew/internal/secret"
+	"github.com/curfew/curfew/internal/platform/netguard"
+	"github.com/curfew/curfew/internal/platform/postgres"
+	"github.com/curfew/curfew/internal/platform/secret"
 )
 
 // Service must not be copied once it is used.

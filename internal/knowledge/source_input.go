@@ -7,9 +7,9 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing"
 
-	"github.com/curfew/curfew/internal/fault"
-	"github.com/curfew/curfew/internal/input"
 	"github.com/curfew/curfew/internal/knowledge/knowledgesql"
+	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/input"
 )
 
 // SourceInput is a source as an admin gives it. What is nil stays as it is; an empty token removes it.

@@ -7,10 +7,10 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
-	"github.com/curfew/curfew/internal/actor"
 	"github.com/curfew/curfew/internal/audit"
-	"github.com/curfew/curfew/internal/fault"
+	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/knowledge/knowledgesql"
+	"github.com/curfew/curfew/internal/platform/fault"
 )
 
 // CreateSource adds a source and starts its first sync. Admins only. A name that a source or a folder of uploads

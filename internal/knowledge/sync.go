@@ -8,11 +8,11 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/curfew/curfew/internal/actor"
 	"github.com/curfew/curfew/internal/audit"
+	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/knowledge/gitfetch"
 	"github.com/curfew/curfew/internal/knowledge/knowledgesql"
-	"github.com/curfew/curfew/internal/postgres"
+	"github.com/curfew/curfew/internal/platform/postgres"
 )
 
 // How often a source is synced, and how long a sync may take.

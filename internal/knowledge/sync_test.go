@@ -11,10 +11,10 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/curfew/curfew/internal/actor"
-	"github.com/curfew/curfew/internal/fault"
+	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/knowledge"
-	"github.com/curfew/curfew/internal/testkit/gitserver"
+	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/test/testkit/gitserver"
 )
 
 type sourced struct {

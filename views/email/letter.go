@@ -5,7 +5,7 @@ import (
 	"context"
 	"strings"
 
-	"github.com/curfew/curfew/internal/mail"
+	"github.com/curfew/curfew/internal/outbox/mail"
 	"github.com/curfew/curfew/locales"
 )
 

@@ -4,11 +4,11 @@ import (
 	"net/url"
 	"time"
 
-	"github.com/curfew/curfew/internal/account"
-	"github.com/curfew/curfew/internal/grant"
-	"github.com/curfew/curfew/internal/invite"
-	"github.com/curfew/curfew/internal/signin"
-	"github.com/curfew/curfew/internal/tenant"
+	"github.com/curfew/curfew/internal/grants/grant"
+	"github.com/curfew/curfew/internal/identity/account"
+	"github.com/curfew/curfew/internal/identity/invite"
+	"github.com/curfew/curfew/internal/identity/signin"
+	"github.com/curfew/curfew/internal/identity/tenant"
 	"github.com/curfew/curfew/locales"
 )
 

@@ -3,7 +3,7 @@ package email
 import (
 	"net/url"
 
-	"github.com/curfew/curfew/internal/request"
+	"github.com/curfew/curfew/internal/workflow/request"
 	"github.com/curfew/curfew/locales"
 	"github.com/curfew/curfew/views/news"
 )

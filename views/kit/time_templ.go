@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/curfew/curfew/internal/input"
+	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/locales"
 )
 

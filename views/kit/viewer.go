@@ -7,8 +7,8 @@ import (
 	"net/url"
 	"time"
 
-	"github.com/curfew/curfew/internal/actor"
-	"github.com/curfew/curfew/internal/fault"
+	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/locales"
 )
 

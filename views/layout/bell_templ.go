@@ -15,7 +15,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/curfew/curfew/internal/bell"
+	"github.com/curfew/curfew/internal/workflow/bell"
 	"github.com/curfew/curfew/views/kit"
 	"github.com/curfew/curfew/views/news"
 )

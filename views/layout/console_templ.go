@@ -12,8 +12,8 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"strings"
 
-	"github.com/curfew/curfew/internal/account"
-	"github.com/curfew/curfew/internal/bell"
+	"github.com/curfew/curfew/internal/identity/account"
+	"github.com/curfew/curfew/internal/workflow/bell"
 	"github.com/curfew/curfew/views/kit"
 )
 

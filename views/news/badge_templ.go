@@ -10,7 +10,7 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"github.com/curfew/curfew/internal/request"
+	"github.com/curfew/curfew/internal/workflow/request"
 	"github.com/curfew/curfew/views/kit"
 )
 

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/curfew/curfew/internal/input"
-	"github.com/curfew/curfew/internal/request"
+	"github.com/curfew/curfew/internal/platform/input"
+	"github.com/curfew/curfew/internal/workflow/request"
 	"github.com/curfew/curfew/locales"
 )
 

@@ -10,8 +10,8 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"github.com/curfew/curfew/internal/paging"
-	"github.com/curfew/curfew/internal/report"
+	"github.com/curfew/curfew/internal/platform/paging"
+	"github.com/curfew/curfew/internal/workflow/report"
 	"github.com/curfew/curfew/views/kit"
 )
 

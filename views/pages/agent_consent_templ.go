@@ -12,10 +12,10 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"slices"
 
-	"github.com/curfew/curfew/internal/actor"
-	"github.com/curfew/curfew/internal/agent"
-	"github.com/curfew/curfew/internal/grant"
-	"github.com/curfew/curfew/internal/oauth"
+	"github.com/curfew/curfew/internal/agents/agent"
+	"github.com/curfew/curfew/internal/agents/oauth"
+	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/grants/grant"
 	"github.com/curfew/curfew/views/kit"
 )
 

@@ -10,9 +10,9 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"github.com/curfew/curfew/internal/agent"
-	"github.com/curfew/curfew/internal/grant"
-	"github.com/curfew/curfew/internal/paging"
+	"github.com/curfew/curfew/internal/agents/agent"
+	"github.com/curfew/curfew/internal/grants/grant"
+	"github.com/curfew/curfew/internal/platform/paging"
 	"github.com/curfew/curfew/views/kit"
 )
 

@@ -12,11 +12,11 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"fmt"
 
-	"github.com/curfew/curfew/internal/account"
-	"github.com/curfew/curfew/internal/actor"
-	"github.com/curfew/curfew/internal/agent"
-	"github.com/curfew/curfew/internal/kubetool"
-	"github.com/curfew/curfew/internal/paging"
+	"github.com/curfew/curfew/internal/agents/agent"
+	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/identity/account"
+	"github.com/curfew/curfew/internal/kube/kubetool"
+	"github.com/curfew/curfew/internal/platform/paging"
 	"github.com/curfew/curfew/views/kit"
 )
 

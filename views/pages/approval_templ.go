@@ -12,8 +12,8 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"strings"
 
-	"github.com/curfew/curfew/internal/agent"
-	"github.com/curfew/curfew/internal/kubetool"
+	"github.com/curfew/curfew/internal/agents/agent"
+	"github.com/curfew/curfew/internal/kube/kubetool"
 	"github.com/curfew/curfew/views/kit"
 )
 

@@ -13,10 +13,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/curfew/curfew/internal/account"
 	"github.com/curfew/curfew/internal/audit"
-	"github.com/curfew/curfew/internal/input"
-	"github.com/curfew/curfew/internal/paging"
+	"github.com/curfew/curfew/internal/identity/account"
+	"github.com/curfew/curfew/internal/platform/input"
+	"github.com/curfew/curfew/internal/platform/paging"
 	"github.com/curfew/curfew/views/kit"
 )
 

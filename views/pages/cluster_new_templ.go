@@ -10,7 +10,7 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"github.com/curfew/curfew/internal/cluster"
+	"github.com/curfew/curfew/internal/grants/cluster"
 	"github.com/curfew/curfew/views/kit"
 )
 

@@ -10,8 +10,8 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"github.com/curfew/curfew/internal/binding"
-	"github.com/curfew/curfew/internal/cluster"
+	"github.com/curfew/curfew/internal/grants/cluster"
+	"github.com/curfew/curfew/internal/kube/binding"
 	"github.com/curfew/curfew/views/kit"
 )
 

@@ -17,7 +17,7 @@ import (
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 
-	"github.com/curfew/curfew/internal/endpoint"
+	"github.com/curfew/curfew/internal/knowledge/endpoint"
 	"github.com/curfew/curfew/views/kit"
 )
 

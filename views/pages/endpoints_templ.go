@@ -12,7 +12,7 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"strconv"
 
-	"github.com/curfew/curfew/internal/endpoint"
+	"github.com/curfew/curfew/internal/knowledge/endpoint"
 	"github.com/curfew/curfew/views/kit"
 )
 

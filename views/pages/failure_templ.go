@@ -12,7 +12,7 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"github.com/curfew/curfew/internal/fault"
+	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/views/kit"
 )
 

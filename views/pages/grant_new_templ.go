@@ -12,11 +12,11 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"context"
 
-	"github.com/curfew/curfew/internal/account"
-	"github.com/curfew/curfew/internal/cluster"
-	"github.com/curfew/curfew/internal/group"
-	"github.com/curfew/curfew/internal/paging"
-	"github.com/curfew/curfew/internal/role"
+	"github.com/curfew/curfew/internal/grants/cluster"
+	"github.com/curfew/curfew/internal/grants/role"
+	"github.com/curfew/curfew/internal/identity/account"
+	"github.com/curfew/curfew/internal/identity/group"
+	"github.com/curfew/curfew/internal/platform/paging"
 	"github.com/curfew/curfew/views/kit"
 )
 

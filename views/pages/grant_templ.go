@@ -14,8 +14,8 @@ import (
 	"context"
 	"time"
 
-	"github.com/curfew/curfew/internal/grant"
-	"github.com/curfew/curfew/internal/input"
+	"github.com/curfew/curfew/internal/grants/grant"
+	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/locales"
 	"github.com/curfew/curfew/views/kit"
 )

@@ -14,8 +14,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/curfew/curfew/internal/grant"
-	"github.com/curfew/curfew/internal/rule"
+	"github.com/curfew/curfew/internal/grants/grant"
+	"github.com/curfew/curfew/internal/grants/rule"
 	"github.com/curfew/curfew/views/kit"
 	"github.com/curfew/curfew/views/news"
 )

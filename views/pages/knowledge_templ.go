@@ -18,7 +18,7 @@ import (
 	"github.com/curfew/curfew/internal/knowledge"
 	"github.com/curfew/curfew/internal/knowledge/extract"
 	"github.com/curfew/curfew/internal/knowledge/index"
-	"github.com/curfew/curfew/internal/paging"
+	"github.com/curfew/curfew/internal/platform/paging"
 	"github.com/curfew/curfew/views/kit"
 )
 

@@ -12,8 +12,8 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"strconv"
 
-	"github.com/curfew/curfew/internal/account"
-	"github.com/curfew/curfew/internal/mail"
+	"github.com/curfew/curfew/internal/identity/account"
+	"github.com/curfew/curfew/internal/outbox/mail"
 	"github.com/curfew/curfew/views/kit"
 )
 

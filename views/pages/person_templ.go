@@ -13,13 +13,13 @@ import (
 	"net/url"
 	"time"
 
-	"github.com/curfew/curfew/internal/account"
-	"github.com/curfew/curfew/internal/actor"
-	"github.com/curfew/curfew/internal/endpoint"
-	"github.com/curfew/curfew/internal/grant"
-	"github.com/curfew/curfew/internal/group"
-	"github.com/curfew/curfew/internal/paging"
-	"github.com/curfew/curfew/internal/token"
+	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/grants/grant"
+	"github.com/curfew/curfew/internal/identity/account"
+	"github.com/curfew/curfew/internal/identity/group"
+	"github.com/curfew/curfew/internal/identity/token"
+	"github.com/curfew/curfew/internal/knowledge/endpoint"
+	"github.com/curfew/curfew/internal/platform/paging"
 	"github.com/curfew/curfew/views/kit"
 )
 

@@ -12,8 +12,8 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"slices"
 
-	"github.com/curfew/curfew/internal/account"
-	"github.com/curfew/curfew/internal/paging"
+	"github.com/curfew/curfew/internal/identity/account"
+	"github.com/curfew/curfew/internal/platform/paging"
 	"github.com/curfew/curfew/locales"
 	"github.com/curfew/curfew/views/kit"
 	"github.com/curfew/curfew/views/layout"

@@ -15,10 +15,10 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/curfew/curfew/internal/grant"
-	"github.com/curfew/curfew/internal/input"
-	"github.com/curfew/curfew/internal/role"
-	"github.com/curfew/curfew/internal/rule"
+	"github.com/curfew/curfew/internal/grants/grant"
+	"github.com/curfew/curfew/internal/grants/role"
+	"github.com/curfew/curfew/internal/grants/rule"
+	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/locales"
 	"github.com/curfew/curfew/views/kit"
 )

@@ -13,8 +13,8 @@ import (
 	"cmp"
 	"time"
 
-	"github.com/curfew/curfew/internal/input"
-	"github.com/curfew/curfew/internal/request"
+	"github.com/curfew/curfew/internal/platform/input"
+	"github.com/curfew/curfew/internal/workflow/request"
 	"github.com/curfew/curfew/locales"
 	"github.com/curfew/curfew/views/kit"
 	"github.com/curfew/curfew/views/news"

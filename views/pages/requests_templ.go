@@ -10,9 +10,9 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"github.com/curfew/curfew/internal/input"
-	"github.com/curfew/curfew/internal/paging"
-	"github.com/curfew/curfew/internal/request"
+	"github.com/curfew/curfew/internal/platform/input"
+	"github.com/curfew/curfew/internal/platform/paging"
+	"github.com/curfew/curfew/internal/workflow/request"
 	"github.com/curfew/curfew/views/kit"
 	"github.com/curfew/curfew/views/news"
 )

@@ -10,11 +10,11 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"github.com/curfew/curfew/internal/cluster"
-	"github.com/curfew/curfew/internal/group"
-	"github.com/curfew/curfew/internal/paging"
-	"github.com/curfew/curfew/internal/role"
-	"github.com/curfew/curfew/internal/rule"
+	"github.com/curfew/curfew/internal/grants/cluster"
+	"github.com/curfew/curfew/internal/grants/role"
+	"github.com/curfew/curfew/internal/grants/rule"
+	"github.com/curfew/curfew/internal/identity/group"
+	"github.com/curfew/curfew/internal/platform/paging"
 	"github.com/curfew/curfew/views/kit"
 	"github.com/curfew/curfew/views/news"
 )

@@ -10,9 +10,9 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"github.com/curfew/curfew/internal/paging"
-	"github.com/curfew/curfew/internal/signin"
-	"github.com/curfew/curfew/internal/token"
+	"github.com/curfew/curfew/internal/identity/signin"
+	"github.com/curfew/curfew/internal/identity/token"
+	"github.com/curfew/curfew/internal/platform/paging"
 	"github.com/curfew/curfew/views/kit"
 )
 

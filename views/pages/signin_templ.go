@@ -12,8 +12,8 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"net/url"
 
-	"github.com/curfew/curfew/internal/account"
-	"github.com/curfew/curfew/internal/sso"
+	"github.com/curfew/curfew/internal/identity/account"
+	"github.com/curfew/curfew/internal/identity/sso"
 	"github.com/curfew/curfew/views/kit"
 )
 

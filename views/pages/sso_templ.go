@@ -14,8 +14,8 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/curfew/curfew/internal/paging"
-	"github.com/curfew/curfew/internal/sso"
+	"github.com/curfew/curfew/internal/identity/sso"
+	"github.com/curfew/curfew/internal/platform/paging"
 	"github.com/curfew/curfew/views/kit"
 )
 

@@ -10,7 +10,7 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"github.com/curfew/curfew/internal/terminal"
+	"github.com/curfew/curfew/internal/identity/clilogin"
 	"github.com/curfew/curfew/views/kit"
 )
 
@@ -55,7 +55,7 @@ func TerminalCode(typed string) templ.Component {
 	})
 }
 
-func TerminalConsent(ref terminal.Reference, waiting terminal.Waiting, workspace string) templ.Component {
+func TerminalConsent(ref clilogin.Reference, waiting clilogin.Waiting, workspace string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

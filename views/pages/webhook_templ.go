@@ -10,7 +10,7 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"github.com/curfew/curfew/internal/webhook"
+	"github.com/curfew/curfew/internal/outbox/webhook"
 	"github.com/curfew/curfew/views/kit"
 )
 

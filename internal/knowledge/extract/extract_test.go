@@ -18,7 +18,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/curfew/curfew/internal/knowledge/extract"
-	"github.com/curfew/curfew/internal/testkit/office"
+	"github.com/curfew/curfew/internal/test/testkit/office"
 )
 
 const runbook = `---

@@ -9,7 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/curfew/curfew/internal/knowledge/extract"
-	"github.com/curfew/curfew/internal/testkit/office"
+	"github.com/curfew/curfew/internal/test/testkit/office"
 )
 
 // checkPassages holds for any file that is accepted: the passages are storable, in order, and leave nothing out.

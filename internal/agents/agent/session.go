@@ -1,0 +1,97 @@
+// Package agent keeps agent sessions: an account's time-limited consent for an AI agent to use some of
+// its grants, and the approvals that the agent's writes wait for.
+package agent
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/curfew/curfew/internal/agents/agent/agentsql"
+	"github.com/curfew/curfew/internal/audit"
+	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/grants/grant"
+	"github.com/curfew/curfew/internal/platform/input"
+	"github.com/curfew/curfew/internal/platform/postgres"
+	"github.com/curfew/curfew/internal/platform/secret"
+)
+
+// History is how long a session, its calls and its approvals are kept after its end. The audit keeps its own.
+const History = 30 * input.Day
+
+// Service keeps the sessions.
+type Service struct {
+	DB        *postgres.DB
+	Keys      *secret.Keyring
+	PublicURL string
+}
+
+// Mode says what becomes of an agent's writes.
+type Mode string
+
+// Read refuses them, Ask holds each for the person's approval, and Write lets them through.
+const (
+	Read  Mode = "read"
+	Ask   Mode = "ask"
+	Write Mode = "write"
+)
+
+// Session is a session as of some moment.
+type Session struct {
+	ID         uuid.UUID    `json:"id"`
+	AccountID  uuid.UUID    `json:"account_id"`
+	Account    string       `json:"account"`
+	Name       string       `json:"name"`
+	Mode       Mode         `json:"mode" enum:"read,ask,write"`
+	Secrets    bool         `json:"secrets" doc:"read_secret is allowed"`
+	GrantIDs   []uuid.UUID  `json:"grant_ids"`
+	StartsAt   time.Time    `json:"starts_at"`
+	EndsAt     time.Time    `json:"ends_at"`
+	RevokedAt  *time.Time   `json:"revoked_at,omitempty"`
+	LastUsedAt *time.Time   `json:"last_used_at"`
+	Status     grant.Status `json:"status" enum:"active,ended,revoked"`
+
+	// Holder is the account as the agent acts for it. It has no role, so it can manage and oversee nothing.
+	Holder actor.Actor `json:"-"`
+}
+
+func fromRow(row agentsql.NamedAgentSession, now time.Time) Session {
+	s := Session{
+		ID: row.ID, AccountID: row.AccountID, Account: row.Account, Name: row.Name, Mode: Mode(row.Mode), Secrets: row.Secrets,
+		GrantIDs: row.GrantIds, StartsAt: row.StartsAt, EndsAt: row.EndsAt, RevokedAt: row.RevokedAt, LastUsedAt: row.LastUsedAt,
+		Status: grant.Active,
+		Holder: actor.Actor{TenantID: row.TenantID, TenantSlug: row.TenantSlug, ID: row.AccountID, Kind: actor.Kind(row.AccountKind), Handle: row.Account},
+	}
+	if s.RevokedAt != nil {
+		s.Status = grant.Revoked
+	} else if !now.Before(s.EndsAt) {
+		s.Status = grant.Ended
+	}
+	return s
+}
+
+// URL is where a workspace's agents connect, and the resource that their tokens are for.
+func (s *Service) URL(slug string) string { return s.PublicURL + "/mcp/" + slug + "/agent" }
+
+// Uses reports whether the agent was given a grant.
+func (s Session) Uses(grantID uuid.UUID) bool { return slices.Contains(s.GrantIDs, grantID) }
+
+// Grants lists those that the agent was given, live or not, soonest end first.
+func (s *Service) Grants(ctx context.Context, now time.Time, session Session) ([]grant.Grant, error) {
+	held, err := grant.Holdings(ctx, s.DB, session.Holder.TenantID, session.AccountID, now, session.StartsAt)
+	return slices.DeleteFunc(held, func(g grant.Grant) bool { return !session.Uses(g.ID) }), err
+}
+
+// Through names the session in an audit event.
+func (s Session) Through() audit.Through { return audit.Through{Agent: s.Name, AgentSessionID: &s.ID} }
+
+func (s Session) event(action audit.Action) audit.Event {
+	return audit.Event{Action: action, AccountID: &s.AccountID, Details: audit.Details{TargetID: &s.ID, Account: s.Account, Name: s.Name}}
+}
+
+// Purge forgets the sessions whose history has had its time.
+func (s *Service) Purge(ctx context.Context, now time.Time) error {
+	return agentsql.New(s.DB).Purge(ctx, now.Add(-History))
+}

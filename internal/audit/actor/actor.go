@@ -1,0 +1,96 @@
+// Package actor says who is acting. Every operation takes an Actor and decides whether it may.
+package actor
+
+import (
+	"github.com/google/uuid"
+
+	"github.com/curfew/curfew/internal/platform/fault"
+)
+
+// Role is what an account may do in its workspace. It gives no access to any cluster.
+type Role string
+
+// An auditor reads what an admin can and changes nothing.
+const (
+	Member  Role = "member"
+	Auditor Role = "auditor"
+	Admin   Role = "admin"
+)
+
+// Roles lists them from the weakest.
+var Roles = []Role{Member, Auditor, Admin}
+
+// Kind tells people from bots.
+type Kind string
+
+// The kinds of account.
+const (
+	Person Kind = "person"
+	Bot    Kind = "bot"
+)
+
+// Actor is an account as it stands now, and the credential and address that it calls with.
+type Actor struct {
+	TenantID   uuid.UUID
+	TenantSlug string
+	ID         uuid.UUID // zero for the server itself and its operator
+	Kind       Kind
+	Role       Role
+	Handle     string // the e-mail address, or bot:<name>
+	Address    string
+	SignInID   uuid.UUID // zero unless a cookie or a JWT was shown
+	TokenID    uuid.UUID // zero unless a token was shown
+}
+
+// System is Curfew acting by itself in a workspace, as its jobs do.
+func System(tenantID uuid.UUID) Actor {
+	return Actor{TenantID: tenantID, Role: Admin, Handle: "curfew"}
+}
+
+// Operator is whoever runs a command on the server.
+func Operator(tenantID uuid.UUID) Actor {
+	return Actor{TenantID: tenantID, Role: Admin, Handle: "operator"}
+}
+
+// Stranger is someone who is not signed in.
+func Stranger(tenantID uuid.UUID, address string) Actor {
+	return Actor{TenantID: tenantID, Handle: "anonymous", Address: address}
+}
+
+// AccountID is the acting account, or nil when there is none.
+func (a Actor) AccountID() *uuid.UUID {
+	if a.ID == uuid.Nil {
+		return nil
+	}
+	return &a.ID
+}
+
+// IsAdmin reports whether the actor may change the workspace.
+func (a Actor) IsAdmin() bool { return a.Role == Admin }
+
+// Oversees reports whether the actor may read the whole workspace.
+func (a Actor) Oversees() bool { return a.Role == Admin || a.Role == Auditor }
+
+// MayManage refuses all but admins.
+func (a Actor) MayManage() error {
+	if !a.IsAdmin() {
+		return fault.New(fault.Forbidden, "fault.admins_only")
+	}
+	return nil
+}
+
+// MayOversee refuses all but admins and auditors.
+func (a Actor) MayOversee() error {
+	if !a.Oversees() {
+		return fault.New(fault.Forbidden, "fault.admins_and_auditors")
+	}
+	return nil
+}
+
+// MustBePerson refuses bots.
+func (a Actor) MustBePerson() error {
+	if a.Kind != Person {
+		return fault.New(fault.Forbidden, "fault.people_only")
+	}
+	return nil
+}

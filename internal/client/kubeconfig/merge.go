@@ -1,0 +1,94 @@
+package kubeconfig
+
+import (
+	"maps"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+
+	"github.com/curfew/curfew/internal/client/apiclient"
+	"github.com/curfew/curfew/internal/identity/token"
+)
+
+// ExecVersion is the version of the credential protocol that kubectl and `curfew token` speak.
+const ExecVersion = "client.authentication.k8s.io/v1"
+
+// Merged is one cluster's context after a merge.
+type Merged struct {
+	Name, Cluster, Namespace string
+	// Bypassed is set when another context has the cluster's own name and does not go through a Curfew.
+	Bypassed bool
+}
+
+// Merge gives a sign-in one context for each cluster, whose credentials come from program, and drops those
+// of clusters that are gone. It sets the current context only when there is none.
+func (f *File) Merge(owner apiclient.Address, program string, contexts []token.Context) []Merged {
+	f.remove(func(m Mark) bool {
+		return m.Owner() == owner && !slices.ContainsFunc(contexts, func(c token.Context) bool { return c.Cluster == m.Cluster })
+	})
+	merged := make([]Merged, len(contexts))
+	for i, c := range contexts {
+		merged[i] = f.merge(Mark{owner.URL, owner.Tenant, c.Cluster}, program, c)
+	}
+	if f.config.CurrentContext == "" && len(contexts) > 0 {
+		f.config.CurrentContext = merged[max(0, slices.IndexFunc(contexts, func(c token.Context) bool { return c.Granted }))].Name
+	}
+	return merged
+}
+
+func (f *File) merge(mark Mark, program string, c token.Context) Merged {
+	host := mark.URL
+	if u, err := url.Parse(mark.URL); err == nil {
+		host = u.Hostname()
+	}
+	long := mark.Cluster + "@" + mark.Tenant + "." + host
+
+	clusterName, cluster := entry(f.config.Clusters, mark, func(c *clientcmdapi.Cluster) Mark { return markOf(c.Extensions) }, "curfew-"+long)
+	cluster.Server, cluster.CertificateAuthorityData, cluster.Extensions = c.Server, []byte(c.CA), mark.extensions()
+
+	userName, user := entry(f.config.AuthInfos, mark, func(u *clientcmdapi.AuthInfo) Mark { return markOf(u.Extensions) }, "curfew-"+long)
+	user.Extensions, user.Exec = mark.extensions(), &clientcmdapi.ExecConfig{
+		APIVersion: ExecVersion, Command: program, InteractiveMode: clientcmdapi.NeverExecInteractiveMode,
+		Args:        []string{"token", "--url", mark.URL, "--tenant", mark.Tenant, "--cluster", mark.Cluster},
+		InstallHint: "The curfew command has moved. Run `curfew kubeconfig` to point this context at it again.",
+	}
+
+	name, context := entry(f.config.Contexts, mark, f.contextMark, mark.Cluster, long)
+	context.Cluster, context.AuthInfo, context.Extensions = clusterName, userName, mark.extensions()
+	if context.Namespace == "" || context.Namespace == "default" { // any other may be the person's own choice
+		context.Namespace = c.Namespace
+	}
+	return Merged{Name: name, Cluster: mark.Cluster, Namespace: context.Namespace, Bypassed: f.bypasses(mark.Cluster, c.Server)}
+}
+
+// entry finds the one with this mark, however it was renamed. Otherwise it adds one under the first free name.
+func entry[T any](entries map[string]*T, mark Mark, markIn func(*T) Mark, names ...string) (string, *T) {
+	for _, name := range slices.Sorted(maps.Keys(entries)) {
+		if markIn(entries[name]) == mark {
+			return name, entries[name]
+		}
+	}
+	last := names[len(names)-1]
+	for i := 0; ; i++ {
+		if i == len(names) {
+			names = append(names, last+"-"+strconv.Itoa(i+1))
+		}
+		if entries[names[i]] == nil {
+			entries[names[i]] = new(T)
+			return names[i], entries[names[i]]
+		}
+	}
+}
+
+func (f *File) bypasses(name, server string) bool {
+	context := f.config.Contexts[name]
+	if context == nil || f.contextMark(context) != (Mark{}) {
+		return false
+	}
+	gateway, _, _ := strings.Cut(server, "/k8s/")
+	cluster := f.config.Clusters[context.Cluster]
+	return cluster == nil || !strings.HasPrefix(cluster.Server, gateway+"/k8s/")
+}

@@ -1,0 +1,101 @@
+// Package accesscache is one replica's view of who may reach which cluster. It answers from memory, and
+// only while it has lately confirmed with PostgreSQL that nothing it remembers has changed.
+package accesscache
+
+import (
+	"crypto/sha256"
+	"errors"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+
+	"github.com/google/uuid"
+
+	"github.com/curfew/curfew/internal/platform/postgres"
+)
+
+// How a lookup fails. Any other error is the database's.
+var (
+	ErrUnknown     = errors.New("no such token, account or cluster")
+	ErrUnconfirmed = errors.New("the view of access is not confirmed")
+)
+
+// defaultCapacity counts tokens and holdings together, at about a kilobyte each.
+const defaultCapacity = 100_000
+
+// TokenHash is how a token is known.
+type TokenHash = [sha256.Size]byte
+
+// Cache is the view. It is of use only while Run runs.
+type Cache struct {
+	db       *postgres.DB
+	log      *slog.Logger
+	capacity int
+
+	latest  atomic.Pointer[poll]
+	begun   atomic.Uint64 // how many polls have begun
+	pollNow chan struct{}
+
+	mu       sync.RWMutex // guards the fields below
+	accounts map[uuid.UUID]*remembered
+	tokens   map[TokenHash]*Token
+	size     int
+	// era moves whenever something is forgotten. A row read in an earlier era may predate the change
+	// that was the reason, so it is used once and not kept.
+	era      uint64
+	watchers map[uuid.UUID]map[chan struct{}]uuid.UUID // by account, each with its workspace
+}
+
+// remembered is all that is kept for an account. It is forgotten as one.
+type remembered struct {
+	tenantID uuid.UUID
+	tokens   []TokenHash
+	holdings map[uuid.UUID]*Holdings // by cluster
+}
+
+// New makes an empty view.
+func New(db *postgres.DB, log *slog.Logger) *Cache {
+	c := &Cache{
+		db: db, log: log, capacity: defaultCapacity, pollNow: make(chan struct{}, 1),
+		accounts: map[uuid.UUID]*remembered{}, tokens: map[TokenHash]*Token{},
+		watchers: map[uuid.UUID]map[chan struct{}]uuid.UUID{},
+	}
+	c.latest.Store(&poll{next: make(chan struct{})})
+	return c
+}
+
+// keep calls put with the account's entry, unless something was forgotten since era.
+func (c *Cache) keep(era uint64, tenantID, accountID uuid.UUID, put func(*remembered)) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if era != c.era {
+		return
+	}
+	for victim := range c.accounts { // in random order
+		if c.size < c.capacity {
+			break
+		}
+		c.drop(victim)
+	}
+	entry := c.accounts[accountID]
+	if entry == nil {
+		entry = &remembered{tenantID: tenantID, holdings: map[uuid.UUID]*Holdings{}}
+		c.accounts[accountID] = entry
+	}
+	c.size -= entry.size()
+	put(entry)
+	c.size += entry.size()
+}
+
+func (r *remembered) size() int { return len(r.tokens) + len(r.holdings) }
+
+// drop needs mu.
+func (c *Cache) drop(accountID uuid.UUID) {
+	if entry := c.accounts[accountID]; entry != nil {
+		for _, hash := range entry.tokens {
+			delete(c.tokens, hash)
+		}
+		c.size -= entry.size()
+		delete(c.accounts, accountID)
+	}
+}

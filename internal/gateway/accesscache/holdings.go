@@ -1,0 +1,104 @@
+package accesscache
+
+import (
+	"context"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/gateway/accesscache/accesscachesql"
+	"github.com/curfew/curfew/internal/grants/notice"
+	"github.com/curfew/curfew/internal/kube/binding"
+)
+
+// Holdings are what an account holds on one cluster. It is shared: do not change it.
+type Holdings struct {
+	Actor    actor.Actor
+	User     string // the name to impersonate
+	Disabled bool
+	Cluster  Cluster
+	// Confirmation is how long the identity provider's word holds; zero if the account does not depend on one.
+	Confirmation notice.Confirmation
+	// ShellNotices is the workspace's setting.
+	ShellNotices bool
+	// Grants are the live ones, those that stopped in the last day, and the last that stopped before.
+	Grants []Grant
+}
+
+// Cluster is what the gateway needs to know of one.
+type Cluster struct {
+	ID                uuid.UUID
+	Name              string
+	CredentialVersion int32
+	Deleted           bool
+}
+
+// Grant is one that the account holds or held, directly or through a group.
+type Grant struct {
+	notice.Grant
+	ClusterRole string
+	Group       string // the group to impersonate while it is live
+}
+
+// Holdings looks up an account and a cluster of the same workspace.
+func (c *Cache) Holdings(ctx context.Context, now time.Time, accountID, clusterID uuid.UUID) (*Holdings, error) {
+	if err := c.Confirm(ctx); err != nil {
+		return nil, err
+	}
+	var holdings *Holdings
+	c.mu.RLock()
+	if entry := c.accounts[accountID]; entry != nil {
+		holdings = entry.holdings[clusterID]
+	}
+	era := c.era
+	c.mu.RUnlock()
+	if holdings != nil {
+		return holdings, nil
+	}
+	holdings, err := c.loadHoldings(ctx, now, accountID, clusterID)
+	if err == nil {
+		c.keep(era, holdings.Actor.TenantID, accountID, func(entry *remembered) { entry.holdings[clusterID] = holdings })
+	}
+	return holdings, err
+}
+
+func (c *Cache) loadHoldings(ctx context.Context, now time.Time, accountID, clusterID uuid.UUID) (*Holdings, error) {
+	ctx, cancel := context.WithTimeout(ctx, trustFor)
+	defer cancel()
+	q := accesscachesql.New(c.db)
+	holder, err := q.Holder(ctx, accountID, clusterID)
+	if err != nil {
+		return nil, unknownIfMissing(err)
+	}
+	rows, err := q.Grants(ctx, now.Add(-notice.LapseMemory), accountID, clusterID)
+	if err != nil {
+		return nil, err
+	}
+	holdings := &Holdings{
+		Actor: actor.Actor{
+			TenantID: holder.TenantID, TenantSlug: holder.Slug, ID: accountID,
+			Kind: actor.Kind(holder.Kind), Role: actor.Role(holder.Role), Handle: holder.Handle,
+		},
+		User: binding.User(holder.Slug, holder.Handle), Disabled: holder.DisabledAt != nil, ShellNotices: holder.ShellNotices,
+		Confirmation: notice.Confirmation{WarnFrom: orZero(holder.ConfirmFrom), End: orZero(holder.ConfirmedUntil)},
+		Cluster:      Cluster{ID: clusterID, Name: holder.Cluster, CredentialVersion: holder.CredentialVersion, Deleted: holder.DeletedAt != nil},
+	}
+	for _, row := range rows {
+		holdings.Grants = append(holdings.Grants, Grant{
+			Grant: notice.Grant{
+				ID: row.GrantID, Cluster: holder.Cluster, Role: row.Role, Scope: row.Namespace,
+				Start: row.StartsAt, End: orZero(row.EndsAt), RevokedAt: orZero(row.RevokedAt),
+			},
+			ClusterRole: row.ClusterRole, Group: binding.Group(clusterID, row.RoleID, row.Namespace),
+		})
+	}
+	return holdings, nil
+}
+
+func orZero(t *time.Time) time.Time {
+	if t == nil {
+		return time.Time{}
+	}
+	return *t
+}

@@ -1,0 +1,67 @@
+package accesscache
+
+import (
+	"context"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/curfew/curfew/internal/gateway/accesscache/accesscachesql"
+	"github.com/curfew/curfew/internal/grants/notice"
+	"github.com/curfew/curfew/internal/platform/postgres"
+)
+
+// Token is a kubeconfig token. It is shared: do not change it.
+type Token struct {
+	ID, AccountID, ClusterID uuid.UUID
+	ExpiresAt                time.Time         // its own or its sign-in's, whichever is first
+	Ends                     notice.Credential // what its user is warned of
+	Revoked                  bool
+	SignedOut                bool
+}
+
+// Token looks up a token, whatever its state. An unknown one is never remembered.
+func (c *Cache) Token(ctx context.Context, hash TokenHash) (*Token, error) {
+	if err := c.Confirm(ctx); err != nil {
+		return nil, err
+	}
+	c.mu.RLock()
+	token, era := c.tokens[hash], c.era
+	c.mu.RUnlock()
+	if token != nil {
+		return token, nil
+	}
+	return c.loadToken(ctx, era, hash)
+}
+
+func (c *Cache) loadToken(ctx context.Context, era uint64, hash TokenHash) (*Token, error) {
+	ctx, cancel := context.WithTimeout(ctx, trustFor)
+	defer cancel()
+	row, err := accesscachesql.New(c.db).Token(ctx, hash[:])
+	if err != nil {
+		return nil, unknownIfMissing(err)
+	}
+	token := &Token{
+		ID: row.ID, AccountID: row.AccountID, ClusterID: row.ClusterID, ExpiresAt: row.ExpiresAt,
+		Revoked: row.RevokedAt != nil, SignedOut: row.SignInEndedAt != nil,
+	}
+	if token.Ends.SignIn = orZero(row.SignInExpiresAt); row.SignInExpiresAt == nil {
+		token.Ends.Kubeconfig = row.ExpiresAt
+	}
+	if row.SignInExpiresAt != nil && row.SignInExpiresAt.Before(token.ExpiresAt) {
+		token.ExpiresAt = *row.SignInExpiresAt
+	}
+	c.keep(era, row.TenantID, row.AccountID, func(entry *remembered) {
+		if c.tokens[hash] == nil {
+			c.tokens[hash], entry.tokens = token, append(entry.tokens, hash)
+		}
+	})
+	return token, nil
+}
+
+func unknownIfMissing(err error) error {
+	if postgres.IsMissing(err) {
+		return ErrUnknown
+	}
+	return err
+}

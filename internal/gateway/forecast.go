@@ -1,0 +1,121 @@
+package gateway
+
+import (
+	"context"
+	"iter"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/curfew/curfew/internal/gateway/accesscache"
+	"github.com/curfew/curfew/internal/grants/notice"
+	"github.com/curfew/curfew/internal/kube/upstream"
+)
+
+const (
+	// forecastLimit is generous, because a forecast holds nothing up.
+	forecastLimit = 10 * time.Second
+	// answerLife bounds how long a forecast misses a change in RBAC, such as a new grant's binding.
+	answerLife = 15 * time.Second
+)
+
+// ClosingGrants yields the grant whose end would close a stream, or the zero Grant if none would. It does so every
+// second and at each change of access, until the exchange is over. It yields nothing while the workspace has
+// notices in shells turned off, the cluster does not answer, or the stream is about to be cut.
+func (g *Gateway) ClosingGrants(x *Exchange) iter.Seq[notice.Grant] {
+	return func(yield func(notice.Grant) bool) {
+		changed, stop := g.access.Watch(x.opened.Actor.TenantID, x.caller.AccountID)
+		defer stop()
+		tick := time.NewTicker(longestNap)
+		defer tick.Stop()
+		f := forecast{gateway: g, exchange: x, answers: map[string]answer{}}
+		for {
+			if p, refusal := g.lookUp(x.ctx, x.caller); refusal == nil && p.ShellNotices && p.barred() == nil {
+				if closing, known := f.closing(p); known && !yield(closing) {
+					return
+				}
+			}
+			select {
+			case <-x.ctx.Done():
+				return
+			case <-changed:
+			case <-tick.C:
+			}
+		}
+	}
+}
+
+// forecast asks in advance what the guard will ask at each end.
+type forecast struct {
+	gateway  *Gateway
+	exchange *Exchange
+	answers  map[string]answer // by set of groups
+	failed   bool
+}
+
+type answer struct {
+	yes bool
+	at  time.Time
+}
+
+func (f *forecast) closing(p callerState) (closing notice.Grant, known bool) {
+	f.failed = false
+	left := slices.DeleteFunc(slices.Clone(p.grants), func(g accesscache.Grant) bool { return !g.Live(p.now) })
+	if !f.allows(p, left) {
+		return closing, false
+	}
+	ending := slices.DeleteFunc(slices.Clone(left), accesscache.Grant.Permanent)
+	// Of two that end together the one that started first goes last, and so is the one named.
+	slices.SortStableFunc(ending, func(a, b accesscache.Grant) int {
+		if a.End.Equal(b.End) {
+			return b.Start.Compare(a.Start)
+		}
+		return a.End.Compare(b.End)
+	})
+	for _, next := range ending {
+		left = slices.DeleteFunc(left, func(g accesscache.Grant) bool { return g.ID == next.ID })
+		if !f.allows(p, left) {
+			return next.Grant, !f.failed
+		}
+	}
+	return closing, true
+}
+
+func (f *forecast) allows(p callerState, grants []accesscache.Grant) bool {
+	q := f.exchange.Request
+	p.groups = nil
+	for _, g := range grants {
+		p.groups = append(p.groups, g.Group)
+	}
+	if !slices.ContainsFunc(grants, func(g accesscache.Grant) bool { return g.Reaches(q.Namespace) }) {
+		return false
+	} else if p.has(f.exchange.opened.groups) {
+		return true
+	}
+	slices.Sort(p.groups)
+	key := strings.Join(slices.Compact(slices.Clone(p.groups)), " ")
+	if p.now.Sub(f.answers[key].at) >= answerLife {
+		yes, err := f.ask(p)
+		if err != nil {
+			f.failed = true
+			return false
+		}
+		f.answers[key] = answer{yes, p.now}
+	}
+	return f.answers[key].yes
+}
+
+func (f *forecast) ask(p callerState) (bool, error) {
+	ctx, cancel := context.WithTimeout(f.exchange.ctx, forecastLimit)
+	defer cancel()
+	conn, err := f.gateway.conns.Conn(ctx, p.Cluster.ID, p.Cluster.CredentialVersion)
+	if err != nil {
+		return false, err
+	}
+	for _, verb := range f.exchange.Request.verbs() {
+		if yes, err := conn.Allows(ctx, &upstream.Identity{User: p.User, Groups: p.groups}, f.exchange.Request.question(verb)); !yes {
+			return false, err
+		}
+	}
+	return true, nil
+}

@@ -1,0 +1,84 @@
+// Package grant gives an account or a group a role on a cluster until a given time, and keeps the history.
+package grant
+
+import (
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/curfew/curfew/internal/audit"
+	"github.com/curfew/curfew/internal/grants/grant/grantsql"
+	"github.com/curfew/curfew/internal/kube/binding"
+	"github.com/curfew/curfew/internal/platform/postgres"
+)
+
+// Service makes, changes and lists grants.
+type Service struct {
+	DB       *postgres.DB
+	Bindings *binding.Service
+}
+
+// Status is where a grant stands. One that is not Active never changes again.
+type Status string
+
+// The statuses.
+const (
+	Active  Status = "active"
+	Ended   Status = "ended"
+	Revoked Status = "revoked"
+)
+
+// Grant is a grant as of some moment.
+type Grant struct {
+	ID        uuid.UUID      `json:"id"`
+	AccountID *uuid.UUID     `json:"account_id" nullable:"true"`
+	GroupID   *uuid.UUID     `json:"group_id" nullable:"true"`
+	Account   string         `json:"account,omitempty" doc:"The holder's e-mail address, or bot:<name>"`
+	Group     string         `json:"group,omitempty"`
+	Cluster   string         `json:"cluster"`
+	Role      string         `json:"role"`
+	Namespace string         `json:"namespace" doc:"* for the whole cluster"`
+	StartsAt  time.Time      `json:"starts_at"`
+	EndsAt    *time.Time     `json:"ends_at" doc:"Null for a permanent grant"`
+	RevokedAt *time.Time     `json:"revoked_at,omitempty"`
+	Status    Status         `json:"status" enum:"active,ended,revoked"`
+	Reason    string         `json:"reason"`
+	GrantedBy string         `json:"granted_by"`
+	Binding   *binding.State `json:"binding,omitempty" doc:"Present while an active grant's binding is not in place"`
+
+	ClusterID   uuid.UUID `json:"-"`
+	RoleID      uuid.UUID `json:"-"`
+	ClusterRole string    `json:"-"`
+}
+
+// Holder names the account or the group.
+func (g Grant) Holder() string { return g.Account + g.Group }
+
+// Target is what the grant opens.
+func (g Grant) Target() Target {
+	return Target{g.ClusterID, binding.Need{RoleID: g.RoleID, ClusterRole: g.ClusterRole, Namespace: g.Namespace}}
+}
+
+func fromRow(row grantsql.NamedGrant, now time.Time) Grant {
+	g := Grant{
+		ID: row.ID, AccountID: row.AccountID, GroupID: row.GroupID, Account: row.Account, Group: row.GroupName,
+		Cluster: row.Cluster, Role: row.Role, Namespace: row.Namespace, StartsAt: row.StartsAt, EndsAt: row.EndsAt,
+		RevokedAt: row.RevokedAt, Status: Active, Reason: row.Reason, GrantedBy: row.GrantedByHandle,
+		ClusterID: row.ClusterID, RoleID: row.RoleID, ClusterRole: row.ClusterRole,
+	}
+	switch {
+	case g.RevokedAt != nil:
+		g.Status = Revoked
+	case g.EndsAt != nil && !g.EndsAt.After(now):
+		g.Status = Ended
+	case row.BindingProblem != "":
+		g.Binding = &binding.State{Problem: binding.Problem(row.BindingProblem), Detail: row.BindingDetail}
+	}
+	return g
+}
+
+func (g Grant) event(action audit.Action) audit.Event {
+	return audit.Event{Action: action, AccountID: g.AccountID, Cluster: g.Cluster, Details: audit.Details{
+		TargetID: &g.ID, Account: g.Account, Group: g.Group, Role: g.Role, Namespace: g.Namespace, EndsAt: g.EndsAt,
+	}}
+}

@@ -1,0 +1,97 @@
+package grant
+
+import (
+	"context"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/grants/grant/grantsql"
+	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/input"
+	"github.com/curfew/curfew/internal/platform/paging"
+	"github.com/curfew/curfew/internal/platform/postgres"
+)
+
+// Filter narrows a list. A zero field matches everything.
+type Filter struct {
+	Status   string
+	Cluster  string
+	Holder   string    // part of an e-mail address, a bot's name or a group's
+	HolderID uuid.UUID // an account's direct grants, or a group's
+}
+
+// List gives admins and auditors the workspace's grants, newest first.
+func (s *Service) List(ctx context.Context, by actor.Actor, now time.Time, filter Filter, page paging.Request) (paging.Page[Grant], error) {
+	if err := by.MayOversee(); err != nil {
+		return paging.Page[Grant]{}, err
+	}
+	before, beforeID, err := page.Before()
+	if err != nil {
+		return paging.Page[Grant]{}, err
+	}
+	params := grantsql.ListParams{
+		TenantID: by.TenantID, Now: now, Cluster: input.Fold(filter.Cluster), Holder: input.Fold(filter.Holder),
+		Before: before, BeforeID: beforeID, Fetch: page.Fetch(),
+	}
+	if filter.Status != "" {
+		status, err := input.Choice("status", filter.Status, Active, Ended, Revoked)
+		if err != nil {
+			return paging.Page[Grant]{}, err
+		}
+		params.Status = string(status)
+	}
+	if filter.HolderID != uuid.Nil {
+		params.HolderID = &filter.HolderID
+	}
+	var rows []grantsql.NamedGrant
+	err = postgres.WithCustomPlans(ctx, s.DB, func(tx pgx.Tx) error {
+		q := grantsql.New(tx)
+		named, err := q.Matching(ctx, by.TenantID, params.Cluster, params.Holder)
+		if err != nil {
+			return err
+		}
+		params.ClusterIds, params.AccountIds, params.GroupIds = named.ClusterIds, named.AccountIds, named.GroupIds
+		rows, err = q.List(ctx, params)
+		return err
+	})
+	return paging.Cut(page, rows,
+		func(row grantsql.NamedGrant) Grant { return fromRow(row, now) },
+		func(g Grant) string { return paging.TimeKey(g.StartsAt, g.ID) }), err
+}
+
+// Held lists an account's live grants, direct and through groups, those that end soonest first.
+// For the account itself, admins and auditors.
+func (s *Service) Held(ctx context.Context, by actor.Actor, now time.Time, accountID uuid.UUID) ([]Grant, error) {
+	return s.HeldSince(ctx, by, now, accountID, now)
+}
+
+// HeldSince is Held along with the grants that the account has lost after since.
+func (s *Service) HeldSince(ctx context.Context, by actor.Actor, now time.Time, accountID uuid.UUID, since time.Time) ([]Grant, error) {
+	if accountID != by.ID {
+		if err := by.MayOversee(); err != nil {
+			return nil, err
+		}
+		if _, err := grantsql.New(s.DB).HoldAccount(ctx, by.TenantID, accountID); err != nil {
+			return nil, fault.Missing(err)
+		}
+	}
+	return Holdings(ctx, s.DB, by.TenantID, accountID, now, since)
+}
+
+// Holdings is HeldSince for a caller that has decided who may. Leaving a group reads as a revoke.
+func Holdings(ctx context.Context, db grantsql.DBTX, tenantID, accountID uuid.UUID, now, since time.Time) ([]Grant, error) {
+	rows, err := grantsql.New(db).Held(ctx, tenantID, accountID, since)
+	held, seen := []Grant{}, map[uuid.UUID]bool{}
+	for _, row := range rows {
+		row.NamedGrant.RevokedAt = row.LostAt
+		// Someone who left a group and came back has a row for each stay, the present one first.
+		// Another replica's clock may put a revoke after now; it is a revoke all the same.
+		if g := fromRow(row.NamedGrant, now); !seen[g.ID] && (g.Status == Active || since.Before(now)) {
+			held, seen[g.ID] = append(held, g), true
+		}
+	}
+	return held, err
+}

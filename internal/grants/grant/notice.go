@@ -1,0 +1,74 @@
+package grant
+
+import (
+	"slices"
+	"time"
+
+	"github.com/curfew/curfew/internal/grants/notice"
+	"github.com/curfew/curfew/internal/platform/paging"
+)
+
+// ForNotice is the grant as the notice rules see it.
+func (g Grant) ForNotice() notice.Grant {
+	n := notice.Grant{ID: g.ID, Cluster: g.Cluster, Role: g.Role, Scope: g.Namespace, Start: g.StartsAt}
+	if g.EndsAt != nil {
+		n.End = *g.EndsAt
+	}
+	if g.RevokedAt != nil {
+		n.RevokedAt = *g.RevokedAt
+	}
+	return n
+}
+
+func emailAt(start time.Time, end *time.Time) *time.Time {
+	if end == nil {
+		return nil
+	}
+	return new(notice.EmailAt(notice.Grant{Start: start, End: *end}))
+}
+
+// Noticed applies a rule of package notice, such as notice.Bell, to one account's grants.
+func Noticed(held []Grant, now time.Time, rule func([]notice.Grant, time.Time) []notice.Grant) []Grant {
+	return paging.Map(rule(paging.Map(held, Grant.ForNotice), now), func(n notice.Grant) Grant {
+		return held[slices.IndexFunc(held, func(g Grant) bool { return g.ID == n.ID })]
+	})
+}
+
+// Split parts an account's grants into the live ones and those it has lost. Of the lost it keeps, latest
+// first, one for each access that it no longer has.
+func Split(held []Grant) (live, lost []Grant) {
+	for _, g := range held {
+		if g.Status == Active {
+			live = append(live, g)
+		}
+	}
+	latestFirst := slices.SortedFunc(slices.Values(held), func(a, b Grant) int {
+		return b.ForNotice().StoppedAt().Compare(a.ForNotice().StoppedAt())
+	})
+	for _, g := range latestFirst {
+		if !slices.ContainsFunc(live, g.SameAccess) && !slices.ContainsFunc(lost, g.SameAccess) {
+			lost = append(lost, g)
+		}
+	}
+	return live, lost
+}
+
+// SameAccess reports whether two grants are for the same role, cluster and scope.
+func (g Grant) SameAccess(other Grant) bool {
+	return g.ClusterID == other.ClusterID && g.RoleID == other.RoleID && g.Namespace == other.Namespace
+}
+
+// AboutToEnd reports whether the moment for the grant's e-mail has come, which no client's notice precedes.
+func (g Grant) AboutToEnd(now time.Time) bool {
+	return g.EndsAt != nil && !now.Before(*emailAt(g.StartsAt, g.EndsAt))
+}
+
+// Outlasting picks, among an account's live grants, the one for the same access as g that ends last. It may be g.
+func (g Grant) Outlasting(live []Grant) Grant {
+	for _, other := range live {
+		if g.SameAccess(other) && (g.Status != Active || g.EndsAt != nil && (other.EndsAt == nil || other.EndsAt.After(*g.EndsAt))) {
+			g = other
+		}
+	}
+	return g
+}

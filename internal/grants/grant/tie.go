@@ -1,0 +1,39 @@
+package grant
+
+import (
+	"context"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/grants/grant/grantsql"
+)
+
+// Tie notes that the holder of a direct grant owes it to a group: all of it or, with keepsUntil, the time after that.
+func Tie(ctx context.Context, tx pgx.Tx, tenantID, id, groupID uuid.UUID, keepsUntil *time.Time) error {
+	return grantsql.New(tx).Tie(ctx, tenantID, id, groupID, keepsUntil)
+}
+
+// Untie takes away what an account that is leaving a group owes to it. With no account, it does so for every member.
+func Untie(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, groupID uuid.UUID, accountID *uuid.UUID) error {
+	ties, err := grantsql.New(tx).Tied(ctx, groupID, accountID, now)
+	if err != nil {
+		return err
+	}
+	for _, tie := range ties {
+		g, err := Lock(ctx, tx, by.TenantID, tie.GrantID, now)
+		switch {
+		case err != nil || g.Status != Active:
+		case tie.KeepsUntil == nil || !tie.KeepsUntil.After(now):
+			err = revoke(ctx, tx, by, now, g)
+		case g.EndsAt == nil || g.EndsAt.After(*tie.KeepsUntil):
+			_, err = SetEnd(ctx, tx, by, now, g, tie.KeepsUntil)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

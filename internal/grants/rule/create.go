@@ -1,0 +1,97 @@
+package rule
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/curfew/curfew/internal/audit"
+	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/grants/grant"
+	"github.com/curfew/curfew/internal/grants/rule/rulesql"
+	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/input"
+	"github.com/curfew/curfew/internal/platform/postgres"
+)
+
+// Draft is a rule as an admin asks for it.
+type Draft struct {
+	GroupID         uuid.UUID  `json:"group_id"`
+	Cluster         string     `json:"cluster"`
+	Role            string     `json:"role"`
+	Namespace       string     `json:"namespace" doc:"* for the whole cluster, or any one namespace of it"`
+	AtOnce          string     `json:"at_once,omitempty" example:"2h" doc:"The most that is granted at a time. Leave both limits out to name approvers only"`
+	PerDay          string     `json:"per_day,omitempty" example:"8h" doc:"The most in any 24 hours"`
+	ApproverGroupID *uuid.UUID `json:"approver_group_id,omitempty" doc:"Its members may decide the requests that do not fit"`
+}
+
+// Create adds a rule. Admins only. A second one for the same group and access is a Conflict.
+func (s *Service) Create(ctx context.Context, by actor.Actor, now time.Time, draft Draft) (made Rule, err error) {
+	if err := by.MayManage(); err != nil {
+		return Rule{}, err
+	}
+	err = s.DB.Tx(ctx, func(tx pgx.Tx) error {
+		target, limits, err := draft.check(ctx, tx, by.TenantID)
+		if err != nil {
+			return err
+		}
+		q, id := rulesql.New(tx), uuid.New()
+		err = q.Insert(ctx, rulesql.InsertParams{
+			ID: id, TenantID: by.TenantID, GroupID: draft.GroupID, ClusterID: target.ClusterID, RoleID: target.RoleID, Namespace: target.Namespace,
+			AtOnceSeconds: int64(limits.AtOnce.Seconds()), PerDaySeconds: int64(limits.PerDay.Seconds()),
+			ApproverGroupID: draft.ApproverGroupID, CreatedAt: now,
+		})
+		if postgres.IsDuplicate(err) {
+			return fault.New(fault.Conflict, "rule.duplicate")
+		} else if err != nil {
+			return err
+		}
+		row, err := q.Get(ctx, by.TenantID, id)
+		if err != nil {
+			return err
+		}
+		made = fromRow(row)
+		return audit.Record(ctx, tx, by, now, made.event(audit.RuleCreate))
+	})
+	return made, err
+}
+
+// ExposesCredential checks a draft as Create does, and reports whether what it gives could read Curfew's
+// own credential. Admins only.
+func (s *Service) ExposesCredential(ctx context.Context, by actor.Actor, draft Draft) (bool, error) {
+	if err := by.MayManage(); err != nil {
+		return false, err
+	}
+	target, _, err := draft.check(ctx, s.DB, by.TenantID)
+	if err != nil {
+		return false, err
+	}
+	return s.Bindings.ExposesCredential(ctx, target.ClusterID, target.Need)
+}
+
+func (d Draft) check(ctx context.Context, tx rulesql.DBTX, tenantID uuid.UUID) (grant.Target, Limits, error) {
+	for _, id := range []*uuid.UUID{&d.GroupID, d.ApproverGroupID} {
+		if id == nil {
+			continue
+		}
+		if _, err := rulesql.New(tx).HoldGroup(ctx, tenantID, *id); err != nil {
+			return grant.Target{}, Limits{}, fault.Missing(err)
+		}
+	}
+	target, targetErr := grant.Resolve(ctx, tx, tenantID, d.Cluster, d.Role, d.Namespace)
+	limits, limitsErr := d.limits()
+	return target, limits, errors.Join(targetErr, limitsErr)
+}
+
+func (d Draft) limits() (Limits, error) {
+	if d.ApproverGroupID != nil && strings.TrimSpace(d.AtOnce+d.PerDay) == "" {
+		return Limits{}, nil
+	}
+	atOnce, atOnceErr := input.DurationBetween("at_once", d.AtOnce, grant.MinLength, input.Day)
+	perDay, perDayErr := input.DurationBetween("per_day", d.PerDay, max(atOnce, grant.MinLength), input.Day)
+	return Limits{atOnce, perDay}, errors.Join(atOnceErr, perDayErr)
+}

@@ -1,0 +1,57 @@
+package rule
+
+import (
+	"slices"
+	"sort"
+	"time"
+
+	"github.com/curfew/curfew/internal/platform/input"
+)
+
+// Period is a stretch of access.
+type Period struct{ From, Until time.Time }
+
+// Limits are how much a rule gives one account without asking anyone.
+type Limits struct{ AtOnce, PerDay time.Duration }
+
+// Allow reports whether next is short enough, and leaves no 24 hours with more than PerDay of access in them.
+func (l Limits) Allow(taken []Period, next Period) bool {
+	if next.Until.Sub(next.From) > l.AtOnce {
+		return false
+	}
+	held := union(append(slices.Clone(taken), next))
+	// The fullest 24 hours end where some period does.
+	return !slices.ContainsFunc(held, func(p Period) bool { return dayBefore(p.Until, held) > l.PerDay })
+}
+
+// Longest is the most that Allow lets start at from: AtOnce, or else whole minutes.
+func (l Limits) Longest(taken []Period, from time.Time) time.Duration {
+	refused := func(d time.Duration) bool { return !l.Allow(taken, Period{from, from.Add(d)}) }
+	if !refused(l.AtOnce) {
+		return l.AtOnce
+	}
+	minutes := sort.Search(int(l.AtOnce/time.Minute), func(m int) bool { return refused(time.Duration(m+1) * time.Minute) })
+	return time.Duration(minutes) * time.Minute
+}
+
+func union(periods []Period) (merged []Period) {
+	slices.SortFunc(periods, func(a, b Period) int { return a.From.Compare(b.From) })
+	for _, p := range periods {
+		switch last := len(merged) - 1; {
+		case !p.Until.After(p.From):
+		case last < 0 || p.From.After(merged[last].Until):
+			merged = append(merged, p)
+		case p.Until.After(merged[last].Until):
+			merged[last].Until = p.Until
+		}
+	}
+	return merged
+}
+
+// dayBefore sums what falls in the 24 hours up to end.
+func dayBefore(end time.Time, disjoint []Period) (sum time.Duration) {
+	for _, p := range disjoint {
+		sum += max(0, min(end.Sub(p.From), input.Day)-max(end.Sub(p.Until), 0))
+	}
+	return sum
+}

@@ -1,0 +1,76 @@
+package rule
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/grants/grant"
+	"github.com/curfew/curfew/internal/grants/rule/rulesql"
+	"github.com/curfew/curfew/internal/platform/input"
+	"github.com/curfew/curfew/internal/platform/paging"
+)
+
+// Offer is a rule as it stands for one account.
+type Offer struct {
+	Rule
+	Available input.Length `json:"available" doc:"The most that would be granted now"`
+
+	taken []Period
+}
+
+// Offers lists what the actor can take without waiting.
+func (s *Service) Offers(ctx context.Context, by actor.Actor, now time.Time) ([]Offer, error) {
+	return OffersTo(ctx, s.DB, by.TenantID, by.ID, now)
+}
+
+// OffersTo is Offers inside a transaction. On each cluster, rules for one namespace come before those for all.
+func OffersTo(ctx context.Context, db rulesql.DBTX, tenantID, accountID uuid.UUID, now time.Time) ([]Offer, error) {
+	q := rulesql.New(db)
+	rules, err := q.OfMember(ctx, tenantID, accountID)
+	if err != nil || len(rules) == 0 {
+		return []Offer{}, err
+	}
+	taken, err := q.Taken(ctx, accountID, now.Add(-input.Day))
+	return paging.Map(rules, func(row rulesql.LiveRule) Offer {
+		offer := Offer{Rule: fromRow(row)}
+		for _, t := range taken {
+			if t.RuleID == offer.ID {
+				offer.taken = append(offer.taken, Period{t.GivenFrom, t.Until})
+			}
+		}
+		offer.Available = input.Length(offer.limits().Longest(offer.taken, now))
+		return offer
+	}), err
+}
+
+func (o Offer) limits() Limits { return Limits{time.Duration(o.AtOnce), time.Duration(o.PerDay)} }
+
+// Longest is the most of target that the rule gives at once: from now or, with a grant that is still
+// active, on top of it. Until that grant is about to end, what is left of it counts towards "at a time",
+// or asking again and again would take a whole day's allowance in one go.
+func (o Offer) Longest(target grant.Target, onTopOf *grant.Grant, now time.Time) time.Duration {
+	if o.clusterID != target.ClusterID || o.roleID != target.RoleID || (o.Namespace != target.Namespace && o.Namespace != input.WholeCluster) {
+		return 0
+	}
+	limits, from := o.limits(), now
+	if onTopOf != nil && onTopOf.Status == grant.Active {
+		if from = *onTopOf.EndsAt; !o.renews(*onTopOf, now) {
+			limits.AtOnce = max(0, limits.AtOnce-from.Sub(now)).Truncate(time.Minute)
+		}
+	}
+	return limits.Longest(o.taken, from)
+}
+
+// renews reports whether g is about to end as far as the rule goes. A long grant is so for a whole day, in
+// which the rule adds to it once. On a group's grant, what is left would become the member's own and outlast a revoke.
+func (o Offer) renews(g grant.Grant, now time.Time) bool {
+	if g.GroupID != nil && g.EndsAt.Sub(now) > time.Duration(o.AtOnce) {
+		return false
+	}
+	unused := func(p Period) bool { return p.From.After(now) && p.Until.Equal(*g.EndsAt) }
+	return g.AboutToEnd(now) && !slices.ContainsFunc(o.taken, unused)
+}

@@ -1,0 +1,89 @@
+// Package rule keeps what a group's members may take without waiting, and who decides the rest of their requests.
+package rule
+
+import (
+	"context"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/curfew/curfew/internal/audit"
+	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/grants/rule/rulesql"
+	"github.com/curfew/curfew/internal/kube/binding"
+	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/input"
+	"github.com/curfew/curfew/internal/platform/paging"
+	"github.com/curfew/curfew/internal/platform/postgres"
+)
+
+// Service keeps the rules.
+type Service struct {
+	DB       *postgres.DB
+	Bindings *binding.Service
+}
+
+// Rule never changes, so the audit's references to it keep their meaning.
+type Rule struct {
+	ID              uuid.UUID    `json:"id"`
+	GroupID         uuid.UUID    `json:"group_id"`
+	Group           string       `json:"group"`
+	Cluster         string       `json:"cluster"`
+	Role            string       `json:"role"`
+	Namespace       string       `json:"namespace" doc:"* for the whole cluster, or any one namespace of it"`
+	AtOnce          input.Length `json:"at_once,omitempty" doc:"Absent when the rule only names approvers"`
+	PerDay          input.Length `json:"per_day,omitempty"`
+	ApproverGroupID *uuid.UUID   `json:"approver_group_id" nullable:"true"`
+	ApproverGroup   string       `json:"approver_group,omitempty"`
+	CreatedAt       time.Time    `json:"created_at"`
+
+	clusterID, roleID uuid.UUID
+}
+
+func fromRow(row rulesql.LiveRule) Rule {
+	return Rule{
+		ID: row.ID, GroupID: row.GroupID, Group: row.GroupName, Cluster: row.Cluster, Role: row.Role, Namespace: row.Namespace,
+		AtOnce: input.Seconds(row.AtOnceSeconds), PerDay: input.Seconds(row.PerDaySeconds),
+		ApproverGroupID: row.ApproverGroupID, ApproverGroup: row.ApproverGroup, CreatedAt: row.CreatedAt,
+		clusterID: row.ClusterID, roleID: row.RoleID,
+	}
+}
+
+func (r Rule) event(action audit.Action) audit.Event {
+	return audit.Event{Action: action, Cluster: r.Cluster, Details: audit.Details{
+		RuleID: &r.ID, Group: r.Group, Role: r.Role, Namespace: r.Namespace,
+		Duration: r.AtOnce.String(), Value: r.PerDay.String(), Name: r.ApproverGroup,
+	}}
+}
+
+// List gives admins and auditors the rules, newest first.
+func (s *Service) List(ctx context.Context, by actor.Actor, page paging.Request) (paging.Page[Rule], error) {
+	if err := by.MayOversee(); err != nil {
+		return paging.Page[Rule]{}, err
+	}
+	before, beforeID, err := page.Before()
+	if err != nil {
+		return paging.Page[Rule]{}, err
+	}
+	rows, err := rulesql.New(s.DB).List(ctx, by.TenantID, before, beforeID, page.Fetch())
+	return paging.Cut(page, rows, fromRow, func(r Rule) string { return paging.TimeKey(r.CreatedAt, r.ID) }), err
+}
+
+// Delete removes a rule. Admins only. Grants that it gave run to their end.
+func (s *Service) Delete(ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID) error {
+	if err := by.MayManage(); err != nil {
+		return err
+	}
+	return s.DB.Tx(ctx, func(tx pgx.Tx) error {
+		q := rulesql.New(tx)
+		row, err := q.Get(ctx, by.TenantID, id)
+		if err == nil {
+			_, err = q.Delete(ctx, id, &now)
+		}
+		if err != nil {
+			return fault.Missing(err)
+		}
+		return audit.Record(ctx, tx, by, now, fromRow(row).event(audit.RuleDelete))
+	})
+}

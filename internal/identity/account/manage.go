@@ -1,0 +1,112 @@
+package account
+
+import (
+	"context"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/curfew/curfew/internal/audit"
+	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/grants/grant"
+	"github.com/curfew/curfew/internal/identity/account/accountsql"
+	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/input"
+)
+
+// Changes are what admins change about an account. A nil field stays as it is.
+type Changes struct {
+	Role     *string    `json:"role,omitempty" doc:"member, auditor or admin"`
+	Disabled *bool      `json:"disabled,omitempty"`
+	OwnerID  *uuid.UUID `json:"owner_id,omitempty" doc:"Bots only"`
+}
+
+// Update changes an account. Admins only. Disabling ends its sign-ins and tokens for good, and
+// with them its streams; its grants stay, and work again if it is enabled. Taking away the last
+// person who is an admin is a Conflict.
+func (s *Service) Update(ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID, to Changes) (after Account, err error) {
+	err = s.manage(ctx, by, id, func(tx pgx.Tx, before Account) (err error) {
+		after = before
+		if to.Role != nil {
+			if after.Role, err = input.Choice("role", *to.Role, actor.Roles...); err != nil {
+				return err
+			}
+		}
+		if to.Disabled != nil {
+			after.Disabled = *to.Disabled
+		}
+		var owner Account
+		if to.OwnerID != nil {
+			if owner, err = Load(ctx, tx, by.TenantID, *to.OwnerID); err != nil {
+				return err
+			}
+			if before.Kind != actor.Bot || owner.Kind != actor.Person || owner.Disabled {
+				return fault.Field("owner_id", "account.bad_owner")
+			}
+			after.OwnerID = &owner.ID
+		}
+		if err := store(ctx, tx, now, after); err != nil {
+			return err
+		}
+		return auditChanges(ctx, tx, by, now, after,
+			change{audit.AccountRole, string(after.Role), after.Role != before.Role},
+			change{audit.AccountOwner, owner.Handle, to.OwnerID != nil && (before.OwnerID == nil || *before.OwnerID != owner.ID)},
+			change{audit.AccountDisable, "", after.Disabled && !before.Disabled},
+			change{audit.AccountEnable, "", !after.Disabled && before.Disabled},
+		)
+	})
+	return after, err
+}
+
+// Delete disables an account for good, takes it out of its groups and revokes its grants. Its
+// history keeps its name, and its address is free again. Admins only; never the last admin.
+func (s *Service) Delete(ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID) error {
+	return s.manage(ctx, by, id, func(tx pgx.Tx, gone Account) error {
+		gone.Disabled = true
+		if err := store(ctx, tx, now, gone); err != nil {
+			return err
+		}
+		if err := accountsql.New(tx).Delete(ctx, now, by.AccountID(), id); err != nil {
+			return err
+		}
+		if err := grant.RevokeAllOf(ctx, tx, by, now, id); err != nil {
+			return err
+		}
+		return audit.Record(ctx, tx, by, now, gone.Event(audit.AccountDelete))
+	})
+}
+
+// manage runs one change to an account at a time in a workspace, so that two admins who remove each
+// other at once cannot both see the other remain.
+func (s *Service) manage(ctx context.Context, by actor.Actor, id uuid.UUID, change func(pgx.Tx, Account) error) error {
+	if err := by.MayManage(); err != nil {
+		return err
+	}
+	return s.DB.Tx(ctx, func(tx pgx.Tx) error {
+		q := accountsql.New(tx)
+		if err := q.LockWorkspace(ctx, by.TenantID); err != nil {
+			return err
+		}
+		row, err := q.Lock(ctx, by.TenantID, id)
+		if err != nil {
+			return fault.Missing(err)
+		}
+		if err := change(tx, fromRow(row)); err != nil {
+			return err
+		}
+		left, err := q.HasAdmin(ctx, by.TenantID)
+		if err == nil && !left {
+			return fault.New(fault.Conflict, "account.last_admin")
+		}
+		return err
+	})
+}
+
+func store(ctx context.Context, tx pgx.Tx, now time.Time, a Account) error {
+	q := accountsql.New(tx)
+	if err := q.Update(ctx, accountsql.UpdateParams{ID: a.ID, Role: string(a.Role), OwnerID: a.OwnerID, Disabled: a.Disabled, Now: now}); err != nil || !a.Disabled {
+		return err
+	}
+	return q.EndCredentials(ctx, now, a.ID)
+}

@@ -1,0 +1,92 @@
+package clilogin
+
+import (
+	"bytes"
+	"context"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+	"golang.org/x/oauth2"
+
+	"github.com/curfew/curfew/internal/identity/clilogin/cliloginsql"
+	"github.com/curfew/curfew/internal/identity/signin"
+	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/postgres"
+	"github.com/curfew/curfew/internal/platform/secret"
+)
+
+// Claim is how a terminal shows that it is the one that began.
+type Claim struct {
+	ID       uuid.UUID `json:"id"`
+	Verifier string    `json:"code_verifier"`
+	Code     string    `json:"code,omitempty" doc:"What the browser brought to the loopback"`
+	// Replaces lists more than one when the terminal does not know yet which workspace will answer.
+	Replaces []string `json:"replaces,omitempty" maxItems:"100" doc:"Refresh tokens that the terminal holds. The one for the same workspace is signed out"`
+}
+
+// Collect gives the terminal its sign-in, once. It is a Conflict while nobody has answered, Forbidden
+// after a denial, and Gone when it has expired or is not this terminal's.
+func (s *Service) Collect(ctx context.Context, now time.Time, client signin.Client, claim Claim) (Keys, error) {
+	expired := fault.New(fault.Gone, "terminal.expired")
+	row, err := cliloginsql.New(s.DB).Get(ctx, claim.ID)
+	switch {
+	case err != nil && !postgres.IsMissing(err):
+		return Keys{}, err
+	case err != nil || !row.ExpiresAt.After(now) || oauth2.S256ChallengeFromVerifier(claim.Verifier) != row.Challenge:
+		return Keys{}, expired
+	case row.Denied:
+		return Keys{}, fault.New(fault.Forbidden, "terminal.denied")
+	case row.AllowedBy == nil:
+		return Keys{}, fault.New(fault.Conflict, "terminal.pending")
+	case row.Port != 0 && !bytes.Equal(secret.Hash(claim.Code), row.CodeHash):
+		return Keys{}, expired
+	}
+	browser, err := s.SignIns.Resume(ctx, now, client, *row.AllowedBy)
+	if err != nil {
+		return Keys{}, err
+	}
+	client.UserAgent = strings.TrimSpace(client.UserAgent + " " + row.Device)
+	refreshToken, hash := secret.NewToken(refreshPrefix)
+	var id uuid.UUID
+	if err := s.DB.Tx(ctx, func(tx pgx.Tx) (err error) {
+		q := cliloginsql.New(tx)
+		if _, err := q.Finish(ctx, row.ID); postgres.IsMissing(err) {
+			return expired
+		} else if err != nil {
+			return err
+		}
+		if id, err = signin.Branch(ctx, tx, now, client, browser); err != nil {
+			return err
+		}
+		for _, older := range claim.Replaces {
+			if err := replace(ctx, q, now, older, browser, id); err != nil {
+				return err
+			}
+		}
+		return q.InsertRefreshToken(ctx, hash, id)
+	}); err != nil {
+		return Keys{}, err
+	}
+	caller, err := s.SignIns.Resume(ctx, now, client, id)
+	if err != nil {
+		return Keys{}, err
+	}
+	return s.keys(now, caller, refreshToken)
+}
+
+// replace ends the sign-in that a terminal is about to forget. The person's tokens move to the new one,
+// so that signing in again closes no shell, and signing out later closes them all.
+func replace(ctx context.Context, q *cliloginsql.Queries, now time.Time, refreshToken string, person signin.Caller, newID uuid.UUID) error {
+	older, err := q.LockSignIn(ctx, secret.Hash(refreshToken))
+	if postgres.IsMissing(err) || err == nil && older.TenantID != person.TenantID {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	if err := q.MoveTokens(ctx, newID, older.ID, person.ID); err != nil {
+		return err
+	}
+	return q.EndSignIn(ctx, older.ID, &now)
+}

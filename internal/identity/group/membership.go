@@ -1,0 +1,101 @@
+package group
+
+import (
+	"context"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/curfew/curfew/internal/audit"
+	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/grants/grant"
+	"github.com/curfew/curfew/internal/identity/group/groupsql"
+	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/paging"
+)
+
+// Member is an account in a group.
+type Member struct {
+	AccountID uuid.UUID `json:"account_id"`
+	Account   string    `json:"account"`
+	Name      string    `json:"name"`
+	JoinedAt  time.Time `json:"joined_at"`
+	AddedBy   string    `json:"added_by"`
+}
+
+// Members gives admins and auditors a group's members, by address.
+func (s *Service) Members(ctx context.Context, by actor.Actor, id uuid.UUID, page paging.Request) (paging.Page[Member], error) {
+	if _, err := s.Get(ctx, by, id); err != nil {
+		return paging.Page[Member]{}, err
+	}
+	after, err := page.After()
+	if err != nil {
+		return paging.Page[Member]{}, err
+	}
+	rows, err := groupsql.New(s.DB).Members(ctx, id, after, page.Fetch())
+	return paging.Cut(page, rows, func(row groupsql.MembersRow) Member { return Member(row) }, func(m Member) string { return m.Account }), err
+}
+
+// Of gives admins and auditors the groups that an account is in, without their counts.
+func (s *Service) Of(ctx context.Context, by actor.Actor, accountID uuid.UUID) ([]Group, error) {
+	if err := by.MayOversee(); err != nil {
+		return nil, err
+	}
+	rows, err := groupsql.New(s.DB).Of(ctx, by.TenantID, accountID)
+	return paging.Map(rows, func(row groupsql.OfRow) Group { return Group{ID: row.ID, Name: row.Name} }), err
+}
+
+// Add puts an account in a group. Admins only. Adding a member again changes nothing.
+func (s *Service) Add(ctx context.Context, by actor.Actor, now time.Time, id, accountID uuid.UUID) error {
+	if err := by.MayManage(); err != nil {
+		return err
+	}
+	return s.DB.Tx(ctx, func(tx pgx.Tx) error { return AddInTx(ctx, tx, by, now, id, accountID) })
+}
+
+// Remove takes an account out of a group. Admins only. One that is not in it is NotFound.
+func (s *Service) Remove(ctx context.Context, by actor.Actor, now time.Time, id, accountID uuid.UUID) error {
+	if err := by.MayManage(); err != nil {
+		return err
+	}
+	return s.DB.Tx(ctx, func(tx pgx.Tx) error { return RemoveInTx(ctx, tx, by, now, id, accountID) })
+}
+
+// AddInTx is Add inside a transaction, for a caller that has already checked who may.
+func AddInTx(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, id, accountID uuid.UUID) error {
+	event, err := hold(ctx, tx, by, id, accountID, audit.GroupJoin)
+	if err != nil {
+		return err
+	}
+	joined, err := groupsql.New(tx).Join(ctx, groupsql.JoinParams{
+		ID: uuid.New(), TenantID: by.TenantID, GroupID: id, AccountID: accountID, JoinedAt: now, AddedBy: by.AccountID(),
+	})
+	if err != nil || joined == 0 {
+		return err
+	}
+	event.SelfGranted = accountID == by.ID
+	return audit.Record(ctx, tx, by, now, event)
+}
+
+// RemoveInTx is Remove inside a transaction, for a caller that has already checked who may.
+func RemoveInTx(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, id, accountID uuid.UUID) error {
+	event, err := hold(ctx, tx, by, id, accountID, audit.GroupLeave)
+	if err != nil {
+		return err
+	}
+	if _, err := groupsql.New(tx).Leave(ctx, id, accountID, &now, by.AccountID()); err != nil {
+		return fault.Missing(err)
+	}
+	if err := grant.Untie(ctx, tx, by, now, id, &accountID); err != nil {
+		return err
+	}
+	return audit.Record(ctx, tx, by, now, event)
+}
+
+// hold keeps the group and the account from being deleted until tx ends, and starts the event about them.
+func hold(ctx context.Context, tx pgx.Tx, by actor.Actor, id, accountID uuid.UUID, action audit.Action) (audit.Event, error) {
+	names, err := groupsql.New(tx).Hold(ctx, by.TenantID, id, accountID)
+	details := audit.Details{TargetID: &id, Group: names.Name, Account: names.Handle}
+	return audit.Event{Action: action, AccountID: &accountID, Details: details}, fault.Missing(err)
+}

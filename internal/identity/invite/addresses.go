@@ -1,0 +1,74 @@
+package invite
+
+import (
+	"context"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/input"
+)
+
+// MaxAddresses is the most that one pasted list may hold.
+const MaxAddresses = 500
+
+// Result is what became of one entry of a list: it was Sent, or has a Fault.
+type Result struct {
+	Entry string
+	Sent  Sent
+	Fault *fault.Error
+}
+
+// CreateMany invites everyone in a pasted list, which stands in draft.Email. Admins only. An entry
+// that is malformed or already known is reported, and spoils no other.
+func (s *Service) CreateMany(ctx context.Context, by actor.Actor, now time.Time, draft Draft) ([]Result, error) {
+	if err := by.MayManage(); err != nil {
+		return nil, err
+	}
+	if _, _, err := draft.terms(); err != nil {
+		return nil, err
+	}
+	entries := splitAddresses(draft.Email)
+	switch {
+	case len(entries) == 0:
+		return nil, fault.Field("email", "input.required")
+	case len(entries) > MaxAddresses:
+		return nil, fault.Field("email", "invite.too_many", fault.Args{Count: MaxAddresses})
+	}
+	results := make([]Result, len(entries))
+	for i, entry := range entries {
+		draft.Email, results[i].Entry = entry, input.Excerpt(entry)
+		var err error
+		// Even a failure of the database is reported in its place: the links made so far are shown only once.
+		if results[i].Sent, err = s.Create(ctx, by, now, draft); err != nil {
+			results[i].Fault = fault.All(err)[0]
+		}
+	}
+	return results, nil
+}
+
+var (
+	// A separator inside a quoted name does not split. A quote that would span an address is a stray one.
+	entryShape = regexp.MustCompile(`(?:"[^"@\r\n]*"|[^,;\r\n])+`)
+	namedShape = regexp.MustCompile(`^(.*)<([^<>]*)>$`)
+)
+
+// splitAddresses gives each entry's bare address or, where it cannot tell, the entry as typed.
+// It never drops an address.
+func splitAddresses(list string) (entries []string) {
+	for _, entry := range entryShape.FindAllString(strings.TrimPrefix(list, "\ufeff"), -1) {
+		entry = strings.TrimSpace(entry)
+		if named := namedShape.FindStringSubmatch(entry); named != nil {
+			name, address := input.Fold(strings.Trim(named[1], `"' `)), strings.TrimSpace(named[2])
+			if !strings.Contains(name, "@") || name == input.Fold(address) {
+				entry = address
+			}
+		}
+		if entry != "" {
+			entries = append(entries, strings.TrimPrefix(entry, "mailto:"))
+		}
+	}
+	return entries
+}

@@ -1,0 +1,68 @@
+package signin
+
+import (
+	"context"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/curfew/curfew/internal/audit"
+	"github.com/curfew/curfew/internal/identity/account"
+	"github.com/curfew/curfew/internal/identity/signin/signinsql"
+	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/secret"
+	"github.com/curfew/curfew/internal/platform/throttle"
+)
+
+var guessesAtOwnPassword = throttle.Limit{Name: "change of password", Attempts: 10, Window: 15 * time.Minute}
+
+// PasswordChange is a person's old password and their new one.
+type PasswordChange struct {
+	Current string `json:"current_password" form:"current_password"`
+	New     string `json:"new_password" form:"new_password"`
+}
+
+// ChangePassword sets the caller's own password and ends all their sign-ins. It returns a new one
+// for the client that made the change.
+func (s *Service) ChangePassword(ctx context.Context, caller Caller, now time.Time, client Client, change PasswordChange) (Caller, error) {
+	if err := caller.MustBePerson(); err != nil {
+		return Caller{}, err
+	}
+	if err := passwordWorks(ctx, s.DB, now, caller.Account); err != nil {
+		return Caller{}, err
+	}
+	counter := guessesAtOwnPassword.For(caller.ID.String())
+	if err := throttle.Take(ctx, s.DB, now, counter); err != nil {
+		return Caller{}, err
+	}
+	row, err := signinsql.New(s.DB).Password(ctx, caller.TenantID, caller.Handle)
+	if err != nil {
+		return Caller{}, signedOut(err)
+	}
+	if !secret.PasswordMatches(row.PasswordHash, change.Current) {
+		return Caller{}, fault.Field("current_password", "signin.wrong_current")
+	}
+	if err := throttle.Refund(ctx, s.DB, counter); err != nil {
+		return Caller{}, err
+	}
+	hash, err := account.HashNewPassword("new_password", change.New)
+	if err != nil {
+		return Caller{}, err
+	}
+	if err := s.DB.Tx(ctx, func(tx pgx.Tx) error { return setPassword(ctx, tx, now, client, caller.Account, hash) }); err != nil {
+		return Caller{}, err
+	}
+	return s.start(ctx, now, client, caller.Account, &hash, ByPassword)
+}
+
+func setPassword(ctx context.Context, tx pgx.Tx, now time.Time, client Client, person account.Account, hash string) error {
+	q := signinsql.New(tx)
+	if err := q.SetPassword(ctx, person.ID, hash); err != nil {
+		return err
+	}
+	// A statement of its own, so that it sees any sign-in that held the account's row until just now.
+	if err := q.EndAll(ctx, now, person.ID); err != nil {
+		return err
+	}
+	return audit.Record(ctx, tx, person.Actor("", client.Address), now, person.Event(audit.UserPassword))
+}

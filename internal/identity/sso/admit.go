@@ -1,0 +1,146 @@
+package sso
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/curfew/curfew/internal/audit"
+	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/identity/account"
+	"github.com/curfew/curfew/internal/identity/invite"
+	"github.com/curfew/curfew/internal/identity/signin"
+	"github.com/curfew/curfew/internal/identity/sso/ssosql"
+	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/input"
+	"github.com/curfew/curfew/internal/platform/postgres"
+)
+
+// match is whom some claims stand for. An account without an id is still to be made.
+type match struct {
+	account.Account
+	linked     bool
+	invitation *invite.Invite
+}
+
+// identify changes nothing. An address decides only for a subject that is not linked yet, and someone who
+// has an account counts as invited.
+func identify(ctx context.Context, db ssosql.DBTX, now time.Time, p ssosql.SsoProvider, c Claims) (m match, err error) {
+	q := ssosql.New(db)
+	if id, err := q.AccountOfSubject(ctx, p.TenantID, p.Issuer, c.Subject); err == nil {
+		m.Account, err = account.Load(ctx, db, p.TenantID, id)
+		m.linked = true
+		return m, cmp.Or(err, m.enabled())
+	} else if !postgres.IsMissing(err) {
+		return m, err
+	}
+	email, ok := c.address()
+	if !ok {
+		return m, refuse(noAddress, "")
+	} else if !c.Verified && !p.TrustAddresses {
+		return m, refuse(unverified, email)
+	}
+	if m.Account, err = account.LoadByHandle(ctx, db, p.TenantID, email); err == nil {
+		taken, err := q.IsLinked(ctx, m.ID, p.Issuer)
+		if taken {
+			return m, refuse(otherSubject, email)
+		}
+		return m, cmp.Or(err, m.enabled())
+	} else if !fault.Is(err, fault.NotFound) {
+		return m, err
+	}
+	m.Account = account.Account{Email: email, Role: actor.Member}
+	switch m.invitation, err = invite.PendingFor(ctx, db, now, p.TenantID, email); {
+	case err != nil:
+		return m, err
+	case m.invitation != nil:
+		m.Role = m.invitation.Role
+	case !slices.Contains(p.Domains, email[strings.LastIndex(email, "@")+1:]):
+		return m, refuse(notInvited, email)
+	}
+	return m, nil
+}
+
+func (m match) enabled() error {
+	if m.Disabled {
+		return refuse(disabled, m.Email)
+	}
+	return nil
+}
+
+// admit signs in the person whom the provider has just vouched for, linking or making their account.
+func (s *Service) admit(ctx context.Context, now time.Time, client signin.Client, p ssosql.SsoProvider, c Claims, refreshToken string) (caller signin.Caller, newcomer bool, err error) {
+	var signInID uuid.UUID
+	if err := s.DB.Tx(ctx, func(tx pgx.Tx) error {
+		if held, err := ssosql.New(tx).HoldProvider(ctx, p.TenantID); err != nil || held.Revision != p.Revision {
+			return cmp.Or(setUp(err), error(errStale))
+		}
+		m, err := identify(ctx, tx, now, p, c)
+		if err != nil {
+			return err
+		}
+		if newcomer = m.ID == uuid.Nil; newcomer {
+			if m.Account, err = join(ctx, tx, now, client.Address, p.TenantID, m, c); err != nil {
+				return err
+			}
+		}
+		if err := s.link(ctx, tx, now, client.Address, p, m, c.Subject, refreshToken); err != nil {
+			return err
+		}
+		if err := mapGroups(ctx, tx, now, p.TenantID, m.ID, c.Groups); err != nil {
+			return err
+		}
+		signInID, err = signin.SignOn(ctx, tx, now, client, m.Account, window(p))
+		return err
+	}); err != nil {
+		return caller, false, err
+	}
+	caller, err = s.SignIns.Resume(ctx, now, client, signInID)
+	return caller, newcomer, err
+}
+
+func join(ctx context.Context, tx pgx.Tx, now time.Time, address string, tenantID uuid.UUID, m match, c Claims) (account.Account, error) {
+	person := account.Person{Name: input.Clip(m.Email, account.MaxName-1), TimeZone: "UTC"}
+	if name, err := input.Line("name", c.Name, account.MaxName); err == nil {
+		person.Name = name
+	}
+	if m.invitation != nil {
+		return invite.Redeem(ctx, tx, now, address, *m.invitation, person)
+	}
+	joined, err := account.AddPerson(ctx, tx, tenantID, now, m.Email, m.Role, person)
+	if err != nil {
+		return joined, err
+	}
+	return joined, audit.Record(ctx, tx, joined.Actor("", address), now, joined.Event(audit.SSOJoin))
+}
+
+func (s *Service) link(ctx context.Context, tx pgx.Tx, now time.Time, address string, p ssosql.SsoProvider, m match, subject, refreshToken string) error {
+	q := ssosql.New(tx)
+	if !m.linked {
+		event := m.Event(audit.SSOLink)
+		event.Name, event.Value = p.Issuer, input.Clip(subject, 255)
+		if err := cmp.Or(q.ForgetDeleted(ctx, p.TenantID), audit.Record(ctx, tx, m.Actor("", address), now, event)); err != nil {
+			return err
+		}
+	}
+	linked, err := q.Link(ctx, ssosql.LinkParams{
+		AccountID: m.ID, TenantID: p.TenantID, Issuer: p.Issuer, Subject: &subject, ConfirmedAt: now,
+		RefreshToken: s.sealRefresh(m.ID, refreshToken), CheckAt: now.Add(checkEvery(p)),
+	})
+	if err == nil && linked == 0 {
+		return refuse(otherSubject, m.Email)
+	}
+	return err
+}
+
+func (s *Service) sealRefresh(accountID uuid.UUID, token string) []byte {
+	if token == "" {
+		return nil
+	}
+	return s.SignIns.Keys.Seal(refreshLabel(accountID), []byte(token))
+}

@@ -1,0 +1,154 @@
+package sso
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/base64"
+	"encoding/json"
+	"time"
+
+	"github.com/google/uuid"
+	"golang.org/x/oauth2"
+
+	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/identity/signin"
+	"github.com/curfew/curfew/internal/identity/sso/ssosql"
+	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/throttle"
+)
+
+// FlowLife is how long a person may take at the provider.
+const FlowLife = 30 * time.Minute
+
+const (
+	flowLabel = "sso flow"
+	maxNext   = 2000 // so that the ticket fits a cookie
+)
+
+var (
+	stepsFromNetwork = throttle.Limit{Name: "sso network", Attempts: 5000, Window: 15 * time.Minute}
+	errStale         = fault.New(fault.Gone, "sso.stale")
+)
+
+// flow is one trip to the provider. The browser carries it, sealed.
+type flow struct {
+	Slug, Next             string
+	State, Nonce, Verifier string
+	Revision               uuid.UUID
+	Tester                 uuid.UUID // the sign-in of the admin who is testing, if one is
+	ExpiresAt              time.Time
+}
+
+// Departure sends a browser to the provider. It must keep Ticket, by State, and show it on its return.
+type Departure struct{ URL, State, Ticket string }
+
+// Begin starts a sign-in for anyone. next is handed back at the end.
+func (s *Service) Begin(ctx context.Context, now time.Time, client signin.Client, slug, next string) (Departure, error) {
+	if len(next) > maxNext {
+		next = "/"
+	}
+	return s.begin(ctx, now, client.Address, flow{Slug: slug, Next: next})
+}
+
+// BeginTest starts a trip that signs nobody in. Admins only.
+func (s *Service) BeginTest(ctx context.Context, by actor.Actor, now time.Time) (Departure, error) {
+	if err := by.MayManage(); err != nil {
+		return Departure{}, err
+	}
+	return s.begin(ctx, now, by.Address, flow{Slug: by.TenantSlug, Tester: by.SignInID})
+}
+
+func (s *Service) begin(ctx context.Context, now time.Time, address string, f flow) (Departure, error) {
+	if err := throttle.Take(ctx, s.DB, now, stepsFromNetwork.For(throttle.Network(address))); err != nil {
+		return Departure{}, err
+	}
+	workspace, settings, err := s.bySlug(ctx, f.Slug)
+	if err != nil {
+		return Departure{}, err
+	}
+	p, err := s.meet(ctx, settings)
+	if err != nil {
+		return Departure{}, audited(ctx, s.DB, actor.Stranger(workspace.ID, address), now, err)
+	}
+	f.Slug, f.Revision, f.ExpiresAt = workspace.Slug, settings.Revision, now.Add(FlowLife)
+	f.State, f.Nonce, f.Verifier = rand.Text(), rand.Text(), oauth2.GenerateVerifier()
+	p.oauth.RedirectURL = s.RedirectURL(f.Slug)
+	text, err := json.Marshal(f)
+	return Departure{p.authURL(f), f.State, base64.RawURLEncoding.EncodeToString(s.SignIns.Keys.Seal(flowLabel, text))}, err
+}
+
+// Return is what a browser brings back: the workspace in the address, the provider's parameters and its ticket.
+type Return struct{ Slug, State, Code, Error, Issuer, Ticket string }
+
+// Arrival is how a trip ended. Next and Testing are set even with an error, once the ticket is known to be good.
+type Arrival struct {
+	Next    string
+	Testing bool
+
+	Report   Report        // of a test
+	Caller   signin.Caller // of a sign-in
+	Newcomer bool          // the account was made just now
+}
+
+// Finish ends a trip. visitor is whoever the browser is signed in as, if anyone. Each refusal is audited.
+func (s *Service) Finish(ctx context.Context, now time.Time, client signin.Client, visitor actor.Actor, back Return) (arrival Arrival, err error) {
+	var f flow
+	sealed, _ := base64.RawURLEncoding.DecodeString(back.Ticket) // what is not base64 does not open either
+	text, err := s.SignIns.Keys.Open(flowLabel, sealed)
+	if err != nil || json.Unmarshal(text, &f) != nil || f.State != back.State || f.Slug != back.Slug || !f.ExpiresAt.After(now) {
+		return arrival, errStale
+	}
+	if f.Tester != uuid.Nil && (f.Tester != visitor.SignInID || !visitor.IsAdmin()) {
+		return arrival, errStale
+	}
+	arrival.Next, arrival.Testing = f.Next, f.Tester != uuid.Nil
+	if err := throttle.Take(ctx, s.DB, now, stepsFromNetwork.For(throttle.Network(client.Address))); err != nil {
+		return arrival, err
+	}
+	_, settings, err := s.bySlug(ctx, f.Slug)
+	if err != nil {
+		return arrival, err
+	} else if settings.Revision != f.Revision {
+		return arrival, errStale
+	}
+	claims, refreshToken, err := s.redeem(ctx, settings, f, back)
+	if err == nil && arrival.Testing {
+		arrival.Report, err = s.test(ctx, visitor, now, settings, claims, refreshToken != "")
+	} else if err == nil {
+		arrival.Caller, arrival.Newcomer, err = s.admit(ctx, now, client, settings, claims, refreshToken)
+	}
+	return arrival, audited(ctx, s.DB, actor.Stranger(settings.TenantID, client.Address), now, err)
+}
+
+// redeem trades the code for what the provider says of the person.
+func (s *Service) redeem(ctx context.Context, settings ssosql.SsoProvider, f flow, back Return) (claims Claims, refreshToken string, err error) {
+	if back.Error != "" || back.Code == "" {
+		return claims, "", refuse(denied, errorCode(back.Error))
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	p, err := s.meet(ctx, settings)
+	if err != nil {
+		return claims, "", err
+	} else if back.Issuer != "" && back.Issuer != p.issuer {
+		return claims, "", refuse(wrongIssuer, back.Issuer)
+	}
+	p.oauth.RedirectURL = s.RedirectURL(f.Slug)
+	token, err := p.oauth.Exchange(p.ctx, back.Code, oauth2.VerifierOption(f.Verifier))
+	if err != nil {
+		return claims, "", tokenFailure(err)
+	}
+	raw, _ := token.Extra("id_token").(string)
+	id, err := p.verify(raw)
+	if err != nil {
+		return claims, "", err
+	} else if id.Nonce != f.Nonce {
+		return claims, "", refuse(wrongNonce, "")
+	}
+	claims, err = readClaims(id, settings.GroupsClaim)
+	vouched := claims.Verified || settings.TrustAddresses
+	if err == nil && (claims.Email == "" || claims.Name == "" || !vouched || settings.GroupsClaim != "" && !claims.HasGroups) {
+		claims, err = p.complete(claims, token)
+	}
+	return claims.from(p.issuer), token.RefreshToken, err
+}

@@ -1,0 +1,63 @@
+package sso
+
+import (
+	"context"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/curfew/curfew/internal/audit"
+	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/identity/sso/ssosql"
+	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/paging"
+	"github.com/curfew/curfew/internal/platform/postgres"
+)
+
+// Identity is an account's link to the provider.
+type Identity struct {
+	AccountID   uuid.UUID `json:"account_id"`
+	Account     string    `json:"account"`
+	Subject     string    `json:"subject" doc:"Empty once released"`
+	ConfirmedAt time.Time `json:"confirmed_at"`
+	EndsAt      time.Time `json:"ends_at" doc:"When its access stops, unless it is confirmed again"`
+	Silent      bool      `json:"silent" doc:"Curfew holds a refresh token to confirm it with"`
+}
+
+// Identities lists them by address, for admins and auditors.
+func (s *Service) Identities(ctx context.Context, by actor.Actor, page paging.Request) (paging.Page[Identity], error) {
+	if err := by.MayOversee(); err != nil {
+		return paging.Page[Identity]{}, err
+	}
+	after, err := page.After()
+	if err != nil {
+		return paging.Page[Identity]{}, err
+	}
+	rows, err := ssosql.New(s.DB).Identities(ctx, by.TenantID, after, page.Fetch())
+	return paging.Cut(page, rows, func(row ssosql.IdentitiesRow) Identity { return Identity(row) }, func(i Identity) string { return i.Account }), err
+}
+
+// Release lets an account be linked by its address again, as after it was made anew at the provider. Admins only.
+// The account still lapses unless that happens.
+func (s *Service) Release(ctx context.Context, by actor.Actor, now time.Time, accountID uuid.UUID) error {
+	if err := by.MayManage(); err != nil {
+		return err
+	}
+	return s.DB.Tx(ctx, func(tx pgx.Tx) error {
+		handle, err := ssosql.New(tx).Release(ctx, by.TenantID, accountID)
+		if err != nil {
+			return fault.Missing(err)
+		}
+		return audit.Record(ctx, tx, by, now, audit.Event{Action: audit.SSORelease, AccountID: &accountID, Details: audit.Details{Account: handle}})
+	})
+}
+
+// Due gives the end of an account's confirmation once it is near enough to warn of, and otherwise nil.
+func Due(ctx context.Context, db ssosql.DBTX, accountID uuid.UUID, now time.Time) (*time.Time, error) {
+	end, err := ssosql.New(db).Due(ctx, accountID, now)
+	if postgres.IsMissing(err) {
+		return nil, nil
+	}
+	return &end, err
+}

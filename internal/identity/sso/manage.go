@@ -1,0 +1,147 @@
+package sso
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/curfew/curfew/internal/audit"
+	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/identity/group"
+	"github.com/curfew/curfew/internal/identity/sso/ssosql"
+	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/input"
+	"github.com/curfew/curfew/internal/platform/postgres"
+)
+
+// Draft is a provider as an admin saves it.
+type Draft struct {
+	Settings
+	ClientSecret string `json:"client_secret,omitempty" doc:"May be left out while the issuer and the client stay the same"`
+}
+
+// Save sets the provider up, or replaces its settings. Admins only. It asks the provider nothing: a test does.
+func (s *Service) Save(ctx context.Context, by actor.Actor, now time.Time, draft Draft) error {
+	if err := by.MayManage(); err != nil {
+		return err
+	}
+	to, settingsErr := draft.check()
+	links, linksErr := s.findGroups(ctx, by, draft.Groups)
+	if err := errors.Join(settingsErr, linksErr); err != nil {
+		return err
+	}
+	return s.DB.Tx(ctx, func(tx pgx.Tx) error {
+		q := ssosql.New(tx)
+		before, err := q.LockProvider(ctx, by.TenantID)
+		if err != nil && !postgres.IsMissing(err) {
+			return err
+		}
+		row := ssosql.SaveProviderParams{
+			TenantID: by.TenantID, Revision: uuid.New(), Name: to.Name, Issuer: to.Issuer, ClientID: to.ClientID, ClientSecret: before.ClientSecret,
+			Scopes: to.Scopes, Domains: to.Domains, TrustAddresses: to.TrustAddresses, GroupsClaim: to.GroupsClaim, ConfirmHours: int32(to.ConfirmHours),
+		}
+		sameClient := before.Issuer == to.Issuer && before.ClientID == to.ClientID
+		switch secret := strings.TrimSpace(draft.ClientSecret); {
+		case !sameClient && before.RequiredAt != nil:
+			return fault.New(fault.Conflict, "sso.required_client").On("issuer")
+		case secret != "":
+			row.ClientSecret = s.SignIns.Keys.Seal(secretLabel(by.TenantID), []byte(secret))
+		case !sameClient: // or the stored secret could be sent to a server of the admin's choosing
+			return fault.Field("client_secret", "sso.secret_needed")
+		case before.TrustAddresses == to.TrustAddresses && slices.Equal(before.Scopes, to.Scopes):
+			row.TestedAt = before.TestedAt
+		}
+		// A longer window must not bring back those whom the provider has dropped.
+		if row.ConfirmHours > before.ConfirmHours {
+			if err := q.EndLapsed(ctx, now, by.TenantID, true); err != nil {
+				return err
+			}
+		}
+		if err := errors.Join(q.SaveProvider(ctx, row), q.Recheck(ctx, now, sameClient, by.TenantID), q.ClearGroupLinks(ctx, by.TenantID)); err != nil {
+			return err
+		}
+		for _, link := range links {
+			if err := q.AddGroupLink(ctx, by.TenantID, link.Value, link.GroupID); err != nil {
+				return err
+			}
+		}
+		return audit.Record(ctx, tx, by, now, audit.Event{Action: audit.SSOSave, Details: audit.Details{Name: to.Issuer, Value: to.summary()}})
+	})
+}
+
+// summary is what decides who gets in, for the audit.
+func (s Settings) summary() string {
+	return input.Clip("client_id="+s.ClientID+" domains="+strings.Join(s.Domains, ",")+" trust_addresses="+strconv.FormatBool(s.TrustAddresses)+
+		" confirm_hours="+strconv.Itoa(s.ConfirmHours)+" groups_claim="+s.GroupsClaim+
+		" groups="+strings.ReplaceAll(strings.TrimSpace(WriteGroupLinks(s.Groups)), "\n", "; "), 4000)
+}
+
+func (s *Service) findGroups(ctx context.Context, by actor.Actor, typed []GroupLink) (links []ssosql.GroupLinksRow, err error) {
+	if len(typed) > maxList {
+		return nil, fault.Field("groups", "sso.too_many", fault.Args{Count: maxList})
+	}
+	for _, link := range typed {
+		value, valueErr := input.Line("groups", link.Value, 500)
+		found, err := (&group.Service{DB: s.DB}).Find(ctx, by, "groups", link.Group)
+		if err := errors.Join(valueErr, err); err != nil {
+			return nil, err
+		}
+		links = append(links, ssosql.GroupLinksRow{Value: value, GroupID: found.ID})
+	}
+	return links, nil
+}
+
+// Require turns passwords off and ends their sign-ins, the actor's own included, or turns them on again.
+// Admins only. Without a successful test it is a Conflict.
+func (s *Service) Require(ctx context.Context, by actor.Actor, now time.Time, required bool) error {
+	return s.change(ctx, by, func(tx pgx.Tx, p ssosql.SsoProvider) (err error) {
+		q, action := ssosql.New(tx), audit.SSORequire
+		switch {
+		case required == (p.RequiredAt != nil):
+			return nil
+		case !required:
+			action, err = audit.SSOOptional, errors.Join(q.EndLapsed(ctx, now, by.TenantID, false), q.SetRequired(ctx, by.TenantID, nil))
+		case p.TestedAt == nil:
+			return fault.New(fault.Conflict, "sso.test_first")
+		default:
+			err = errors.Join(q.SetRequired(ctx, by.TenantID, &now), q.EndPasswords(ctx, now, by.TenantID))
+		}
+		if err != nil {
+			return err
+		}
+		return audit.Record(ctx, tx, by, now, audit.Event{Action: action})
+	})
+}
+
+// Remove forgets the provider and every link to it. Admins only. While sign-on is required it is a Conflict.
+func (s *Service) Remove(ctx context.Context, by actor.Actor, now time.Time) error {
+	return s.change(ctx, by, func(tx pgx.Tx, p ssosql.SsoProvider) error {
+		if p.RequiredAt != nil {
+			return fault.New(fault.Conflict, "sso.required_client")
+		}
+		q := ssosql.New(tx)
+		if err := errors.Join(q.EndLapsed(ctx, now, by.TenantID, true), q.DeleteProvider(ctx, by.TenantID)); err != nil {
+			return err
+		}
+		return audit.Record(ctx, tx, by, now, audit.Event{Action: audit.SSORemove, Details: audit.Details{Name: p.Issuer}})
+	})
+}
+
+func (s *Service) change(ctx context.Context, by actor.Actor, do func(pgx.Tx, ssosql.SsoProvider) error) error {
+	if err := by.MayManage(); err != nil {
+		return err
+	}
+	return s.DB.Tx(ctx, func(tx pgx.Tx) error {
+		p, err := ssosql.New(tx).LockProvider(ctx, by.TenantID)
+		if err != nil {
+			return setUp(err)
+		}
+		return do(tx, p)
+	})
+}

@@ -1,0 +1,77 @@
+package token
+
+import (
+	"context"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/curfew/curfew/internal/audit"
+	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/identity/token/tokensql"
+	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/input"
+	"github.com/curfew/curfew/internal/platform/secret"
+)
+
+const (
+	kubePrefix = "curfew_kube_"
+	apiPrefix  = "curfew_api_"
+)
+
+// Issued is a new token. Its value is shown this once.
+type Issued struct {
+	ID        uuid.UUID `json:"id"`
+	Token     string    `json:"token"`
+	ExpiresAt time.Time `json:"expires_at"`
+}
+
+// BotAPIToken issues an API token for a bot. Admins only.
+func (s *Service) BotAPIToken(ctx context.Context, by actor.Actor, now time.Time, botID uuid.UUID) (issued Issued, err error) {
+	if err := by.MayManage(); err != nil {
+		return Issued{}, err
+	}
+	err = s.issuing(ctx, by, botID, actor.Bot, func(tx pgx.Tx, holder tokensql.HolderRow) (err error) {
+		issued, err = issue(ctx, tx, by, now, holder, nil)
+		return err
+	})
+	return issued, err
+}
+
+// issuing holds the account's row meanwhile, so a token cannot slip past its being disabled.
+func (s *Service) issuing(ctx context.Context, by actor.Actor, accountID uuid.UUID, kind actor.Kind, do func(pgx.Tx, tokensql.HolderRow) error) error {
+	return s.DB.Tx(ctx, func(tx pgx.Tx) error {
+		switch holder, err := tokensql.New(tx).Holder(ctx, by.TenantID, accountID); {
+		case err != nil:
+			return fault.Missing(err)
+		case actor.Kind(holder.Kind) != kind:
+			return fault.Field("id", "token.bots_only")
+		case holder.DisabledAt != nil:
+			return fault.New(fault.Conflict, "grant.holder_disabled")
+		default:
+			return do(tx, holder)
+		}
+	})
+}
+
+// issue makes a token for a cluster or, without one, for the API.
+func issue(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, holder tokensql.HolderRow, cluster *tokensql.ClustersRow) (Issued, error) {
+	issued := Issued{ID: uuid.New(), ExpiresAt: now.Add(time.Duration(holder.TokenLifetimeDays) * input.Day)}
+	row := tokensql.InsertParams{
+		ID: issued.ID, TenantID: by.TenantID, AccountID: holder.ID, CreatedBy: by.ID, CreatedAt: now, ExpiresAt: issued.ExpiresAt,
+	}
+	event := audit.Event{
+		Action: audit.TokenCreate, AccountID: &holder.ID,
+		Details: audit.Details{TargetID: &issued.ID, Account: holder.Handle, EndsAt: &issued.ExpiresAt},
+	}
+	prefix := apiPrefix
+	if cluster != nil {
+		prefix, row.ClusterID, event.Cluster = kubePrefix, &cluster.ID, cluster.Name
+	}
+	issued.Token, row.Hash = secret.NewToken(prefix)
+	if err := tokensql.New(tx).Insert(ctx, row); err != nil {
+		return Issued{}, err
+	}
+	return issued, audit.Record(ctx, tx, by, now, event)
+}

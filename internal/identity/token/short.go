@@ -1,0 +1,88 @@
+package token
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/curfew/curfew/internal/audit"
+	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/grants/grant"
+	"github.com/curfew/curfew/internal/identity/token/tokensql"
+	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/input"
+	"github.com/curfew/curfew/internal/platform/paging"
+	"github.com/curfew/curfew/internal/platform/secret"
+)
+
+const shortLife = time.Hour
+
+// Short is a token for one cluster that works only while the sign-in that asked for it does.
+type Short struct {
+	Token     string `json:"token"`
+	ExpiresIn int    `json:"expires_in" doc:"Seconds; an hour at most"`
+}
+
+// Short issues one to a person, whose sign-in lasts until signInEnd.
+func (s *Service) Short(ctx context.Context, by actor.Actor, now, signInEnd time.Time, cluster string) (short Short, err error) {
+	if err := by.MustBePerson(); err != nil {
+		return Short{}, err
+	}
+	life := min(shortLife, signInEnd.Sub(now))
+	err = s.issuing(ctx, by, by.ID, actor.Person, func(tx pgx.Tx, _ tokensql.HolderRow) error {
+		q := tokensql.New(tx)
+		clusters, err := q.Clusters(ctx, by.TenantID)
+		if err != nil {
+			return err
+		}
+		at := slices.IndexFunc(clusters, func(c tokensql.ClustersRow) bool { return c.Name == input.Fold(cluster) })
+		if at < 0 {
+			return fault.Field("cluster", "terminal.no_cluster", fault.Args{Value: input.Excerpt(cluster)})
+		}
+		row := tokensql.InsertParams{
+			ID: uuid.New(), TenantID: by.TenantID, AccountID: by.ID, ClusterID: &clusters[at].ID, SignInID: &by.SignInID,
+			CreatedBy: by.ID, CreatedAt: now, ExpiresAt: now.Add(life),
+		}
+		short.Token, row.Hash = secret.NewToken(kubePrefix)
+		if err := q.Insert(ctx, row); err != nil {
+			return err
+		}
+		return audit.Record(ctx, tx, by, now, audit.Event{
+			Action: audit.TokenCreate, AccountID: &by.ID, Cluster: clusters[at].Name,
+			Details: audit.Details{TargetID: &row.ID, Account: by.Handle, EndsAt: &row.ExpiresAt},
+		})
+	})
+	short.ExpiresIn = int(life.Seconds())
+	return short, err
+}
+
+// Context is all that a kubeconfig needs for a cluster but a token.
+type Context struct {
+	Cluster   string `json:"cluster"`
+	Server    string `json:"server"`
+	CA        string `json:"certificate_authority,omitempty" doc:"PEM"`
+	Namespace string `json:"namespace"`
+	Granted   bool   `json:"granted" doc:"The account has a live grant there"`
+}
+
+// Contexts gives any account one for each cluster of its workspace, by name.
+func (s *Service) Contexts(ctx context.Context, by actor.Actor, now time.Time) ([]Context, error) {
+	clusters, err := tokensql.New(s.DB).Clusters(ctx, by.TenantID)
+	if err != nil {
+		return nil, err
+	}
+	held, err := grant.Holdings(ctx, s.DB, by.TenantID, by.ID, now, now)
+	return paging.Map(clusters, func(c tokensql.ClustersRow) Context {
+		return Context{
+			Cluster: c.Name, Server: s.server(by.TenantSlug, c.Name), CA: string(s.GatewayCA), Namespace: namespaceOn(c.Name, held),
+			Granted: slices.ContainsFunc(held, func(g grant.Grant) bool { return g.Cluster == c.Name }),
+		}
+	}), err
+}
+
+func (s *Service) server(slug, cluster string) string {
+	return s.GatewayURL + "/k8s/" + slug + "/" + cluster
+}

@@ -1,0 +1,40 @@
+package binding
+
+import (
+	"context"
+	"net/url"
+	"slices"
+
+	"github.com/google/uuid"
+	rbacv1 "k8s.io/api/rbac/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/curfew/curfew/internal/kube/upstream"
+	"github.com/curfew/curfew/internal/platform/input"
+)
+
+// ExposesCredential reports whether a need lets its holders read Secrets on the whole cluster or in
+// Curfew's own namespace, where a credential that outlives any grant is kept. When the cluster
+// cannot be asked, every role but "view" is taken to.
+func (s *Service) ExposesCredential(ctx context.Context, clusterID uuid.UUID, need Need) (bool, error) {
+	cluster, conn, err := s.open(ctx, clusterID)
+	if err != nil || (need.Namespace != input.WholeCluster && need.Namespace != cluster.OwnNamespace) {
+		return false, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	role, err := clusterRole(ctx, conn, need.ClusterRole)
+	unknown := err != nil && !apierrors.IsNotFound(err)
+	return (unknown && need.ClusterRole != "view") || slices.ContainsFunc(role.Rules, readsSecrets), nil
+}
+
+func readsSecrets(rule rbacv1.PolicyRule) bool {
+	has := func(values []string, wanted ...string) bool {
+		return slices.ContainsFunc(values, func(v string) bool { return v == "*" || slices.Contains(wanted, v) })
+	}
+	return has(rule.APIGroups, "") && has(rule.Resources, "secrets") && has(rule.Verbs, "get", "list", "watch")
+}
+
+func clusterRole(ctx context.Context, conn *upstream.Conn, name string) (rbacv1.ClusterRole, error) {
+	return upstream.Get[rbacv1.ClusterRole](ctx, conn, rbacPath+"/clusterroles/"+url.PathEscape(name))
+}

@@ -1,0 +1,39 @@
+package binding
+
+import (
+	"errors"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/curfew/curfew/internal/platform/input"
+)
+
+// Problem says why a grant gives no rights yet. Each has a message, binding.problem.<name>.
+type Problem string
+
+// The problems. InPlace is none.
+const (
+	InPlace       Problem = ""
+	Pending       Problem = "pending"
+	NoNamespace   Problem = "no_namespace"
+	NoClusterRole Problem = "no_cluster_role"
+	Refused       Problem = "refused"
+	Unreachable   Problem = "unreachable"
+)
+
+// State is what Curfew last found for a binding.
+type State struct {
+	Problem Problem `json:"problem" enum:"pending,no_namespace,no_cluster_role,refused,unreachable"`
+	Detail  string  `json:"detail,omitempty" doc:"The cluster's own words"`
+}
+
+func failed(err error) State {
+	state := State{Problem: Unreachable, Detail: input.Clip(err.Error(), 400)}
+	if refusal, ok := errors.AsType[*apierrors.StatusError](err); ok && refusal.ErrStatus.Code < 500 {
+		state.Problem = Refused
+		if about := refusal.ErrStatus.Details; apierrors.IsNotFound(err) && about != nil && about.Kind == "namespaces" {
+			return State{Problem: NoNamespace}
+		}
+	}
+	return state
+}

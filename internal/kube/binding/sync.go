@@ -1,0 +1,113 @@
+package binding
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/riverqueue/river"
+
+	"github.com/curfew/curfew/internal/audit"
+	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/kube/binding/bindingsql"
+	"github.com/curfew/curfew/internal/kube/upstream"
+	"github.com/curfew/curfew/internal/platform/postgres"
+)
+
+// SyncQueue is a queue of its own, so that clusters that do not answer hold up no other job.
+const SyncQueue = "clusters"
+
+// SyncJob asks for a cluster to be checked and its bindings synced.
+type SyncJob struct {
+	ClusterID uuid.UUID `json:"cluster_id"`
+}
+
+// Kind names the job in River.
+func (SyncJob) Kind() string { return "cluster_sync" }
+
+// InsertOpts allows one try: the next round comes soon enough.
+func (SyncJob) InsertOpts() river.InsertOpts {
+	return river.InsertOpts{Queue: SyncQueue, MaxAttempts: 1, UniqueOpts: postgres.OneAtATime()}
+}
+
+// Sync makes a cluster's bindings match its live grants, and flags those that others made for the
+// workspace's subjects. When it returns nil, every binding that no grant needs is gone.
+func (s *Service) Sync(ctx context.Context, clusterID uuid.UUID, now time.Time) error {
+	cluster, conn, err := s.open(ctx, clusterID)
+	if err != nil {
+		return err
+	}
+	namespaced, err := upstream.List[object](ctx, conn, rbacPath+"/rolebindings")
+	if err != nil {
+		return err
+	}
+	all, err := upstream.List[object](ctx, conn, rbacPath+"/clusterrolebindings")
+	if err != nil {
+		return err
+	}
+	all = append(all, namespaced...)
+
+	kept, pruneErr := s.prune(ctx, conn, clusterID, all, now)
+	// The needs are read again after pruning: a grant made meanwhile may have found its binding
+	// in place just before it was deleted.
+	repairErr := s.repair(ctx, conn, cluster, kept, now)
+	return errors.Join(pruneErr, repairErr, s.flagForeign(ctx, cluster, all, now))
+}
+
+// prune deletes Curfew's bindings that no live grant needs, and returns the rest by path.
+func (s *Service) prune(ctx context.Context, conn *upstream.Conn, clusterID uuid.UUID, all []object, now time.Time) (map[string]object, error) {
+	q := bindingsql.New(s.DB)
+	needs, err := q.Needs(ctx, clusterID, now)
+	if err != nil {
+		return nil, err
+	}
+	needed := map[string]bool{}
+	for _, row := range needs {
+		needed[pathOf(needOf(row).object(clusterID))] = true
+	}
+	kept := map[string]object{}
+	for _, o := range all {
+		switch {
+		case !ours(clusterID, o):
+		case needed[pathOf(o)]:
+			kept[pathOf(o)] = o
+		default:
+			err = errors.Join(err, conn.Delete(ctx, pathOf(o)))
+		}
+	}
+	return kept, errors.Join(err, q.ForgetUnneeded(ctx, clusterID, now))
+}
+
+func (s *Service) repair(ctx context.Context, conn *upstream.Conn, cluster bindingsql.ClusterRow, kept map[string]object, now time.Time) error {
+	needs, err := bindingsql.New(s.DB).Needs(ctx, cluster.ID, now)
+	if err != nil {
+		return err
+	}
+	roleExists := map[string]bool{}
+	for _, row := range needs {
+		need := needOf(row)
+		want := need.object(cluster.ID)
+		intact := matches(kept[pathOf(want)], want)
+		was, state := State{Problem(row.Problem), row.Detail}, State{}
+		if !intact || !roleExists[need.ClusterRole] {
+			var changed bool
+			state, changed = place(ctx, conn, want)
+			roleExists[need.ClusterRole] = roleExists[need.ClusterRole] || state == State{}
+			if changed && was.Problem == InPlace && state.Problem == InPlace {
+				err = errors.Join(err, audit.Record(ctx, s.DB, actor.System(cluster.TenantID), now, audit.Event{
+					Action: audit.BindingRepair, Cluster: cluster.Name,
+					Details: audit.Details{Name: want.Name, Role: row.Role, Namespace: need.Namespace},
+				}))
+			}
+		}
+		if state != was {
+			err = errors.Join(err, s.save(ctx, cluster, need, state))
+		}
+	}
+	return err
+}
+
+func needOf(row bindingsql.NeedsRow) Need {
+	return Need{RoleID: row.RoleID, ClusterRole: row.ClusterRole, Namespace: row.Namespace}
+}

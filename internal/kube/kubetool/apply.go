@@ -1,0 +1,200 @@
+package kubetool
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/input"
+)
+
+const maxObjectErrors = 10
+
+// PlanApply checks a server-side apply of every object in a manifest, and reports all that would fail.
+// namespace is for the objects that name none. Only force takes fields from another manager.
+func (c *Client) PlanApply(ctx context.Context, manifest, namespace string, force bool) (*Plan, error) {
+	documents, err := parseManifest(manifest)
+	if err != nil {
+		return nil, err
+	}
+	plan, made, faults := &Plan{client: c}, foundations{}, []error(nil)
+	for _, d := range foundationsFirst(documents) {
+		s, err := c.planObject(ctx, d.object, namespace, force, made)
+		if err == nil && slices.ContainsFunc(plan.steps, func(other step) bool { return other.Target() == s.Target() && other.where.Group == s.where.Group }) {
+			err = fault.New(fault.Invalid, "tool.object_twice")
+		}
+		if err == nil {
+			plan.steps = append(plan.steps, s)
+			made.note(d.object, s.Action)
+			continue
+		}
+		faults = append(faults, &ObjectError{Target: input.Excerpt(d.GetKind() + " " + d.GetName()), Line: d.line, Err: err})
+		if len(faults) == maxObjectErrors || ctx.Err() != nil {
+			break
+		}
+	}
+	return plan, errors.Join(faults...)
+}
+
+func (c *Client) planObject(ctx context.Context, written *object, namespace string, force bool, made foundations) (s step, err error) {
+	sent := asWritten(written)
+	dropLastApplied(sent)
+	resource, isNew := made.defines(sent)
+	if !isNew {
+		if resource, err = c.lookUp(ctx, func(all []Resource) (Resource, error) { return served(all, sent) }); err != nil {
+			return s, err
+		}
+	}
+	if own := sent.GetNamespace(); resource.Namespaced && own != "" && namespace != "" && own != input.Fold(namespace) {
+		return s, fault.New(fault.Invalid, "tool.two_namespaces", fault.Args{Name: input.Excerpt(own), Value: input.Excerpt(namespace)})
+	}
+	if s.where, err = c.object(resource, cmp.Or(sent.GetNamespace(), namespace), sent.GetName()); err != nil {
+		return s, err
+	}
+	sent.SetNamespace(s.where.namespace)
+	if s.live, err = c.current(ctx, s.where); err != nil {
+		return s, err
+	}
+	if isSecret(sent) {
+		if s.Takeovers, err = vetSecret(sent, s.live, force); err != nil {
+			return s, err
+		}
+	}
+	s.send = func(ctx context.Context, live *object) error {
+		_, err := c.apply(ctx, s.where, pinned(sent, live), force, false)
+		return err
+	}
+	var after *object
+	if !isNew || s.live != nil {
+		var contested []Takeover
+		after, contested, err = c.dryRun(ctx, s.where, sent, force)
+		if len(contested) > 0 && !force {
+			return s, conflict(contested)
+		}
+		s.Takeovers = append(s.Takeovers, contested...)
+	}
+	switch {
+	case isNew && err != nil && force:
+		s.Takeovers = otherManagers(s.live, ".*") // the old schema refuses it, so the cluster does not say which fields
+	case isNew:
+	case slices.Contains(made.namespaces, s.where.namespace) && apierrors.IsNotFound(err):
+		// The cluster has checked its fields, and got as far as missing the namespace.
+	case err != nil:
+		return s, err
+	default:
+		return s, s.show(s.live, after, sent)
+	}
+	err = s.show(nil, sent, sent)
+	if s.NotDryRun = true; s.live != nil {
+		s.Action = Update
+	}
+	return s, err
+}
+
+func (s *step) show(before, after, sent *object) (err error) {
+	taken := s.Takeovers
+	s.Change, err = describe(s.where, before, after, sent)
+	s.Takeovers = taken
+	return err
+}
+
+// dryRun also gives the fields that other managers own, and goes on past them only with force.
+func (c *Client) dryRun(ctx context.Context, where place, sent *object, force bool) (after *object, contested []Takeover, err error) {
+	after, err = c.apply(ctx, where, sent, force && isSecret(sent), true)
+	if contested = takeovers(err); len(contested) > 0 && force {
+		after, err = c.apply(ctx, where, sent, true, true)
+	}
+	return after, contested, err
+}
+
+func served(all []Resource, o *object) (Resource, error) {
+	var versions []string
+	for _, r := range all {
+		if r.Kind == o.GetKind() && r.APIVersion() == o.GetAPIVersion() {
+			return r, nil
+		} else if strings.EqualFold(r.Kind, o.GetKind()) {
+			versions = append(versions, r.APIVersion()+" "+r.Kind)
+		}
+	}
+	return Resource{}, fault.New(fault.Invalid, "tool.unknown_kind",
+		fault.Args{Name: input.Excerpt(o.GetAPIVersion() + " " + o.GetKind()), Value: strings.Join(versions, ", ")})
+}
+
+// pinned makes an apply conditional. Creating ignores the version, so one that no object has turns the
+// apply into a conflict if someone else has made the object meanwhile.
+func pinned(sent, live *object) *object {
+	conditional := sent.DeepCopy()
+	conditional.SetResourceVersion("1")
+	if live != nil {
+		conditional.SetResourceVersion(live.GetResourceVersion())
+		conditional.SetUID(live.GetUID())
+	}
+	return conditional
+}
+
+func (c *Client) apply(ctx context.Context, where place, o *object, force, dryRun bool) (*object, error) {
+	body, err := o.MarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	query := writeOptions(dryRun)
+	query.Set("force", strconv.FormatBool(force))
+	return fetch[*object](ctx, c, request{
+		method: http.MethodPatch, path: where.path(), query: query, contentType: string(types.ApplyPatchType), body: body,
+	})
+}
+
+func writeOptions(dryRun bool) url.Values {
+	query := url.Values{"fieldManager": {FieldManager}, "fieldValidation": {metav1.FieldValidationStrict}}
+	if dryRun {
+		query.Set("dryRun", metav1.DryRunAll)
+	}
+	return query
+}
+
+// takeovers reads the causes of a refused apply, which say: conflict with "helm" using apps/v1.
+func takeovers(err error) (found []Takeover) {
+	refusal, ok := errors.AsType[*apierrors.StatusError](err)
+	if !ok || refusal.ErrStatus.Details == nil {
+		return nil
+	}
+	for _, cause := range refusal.ErrStatus.Details.Causes {
+		if cause.Type == metav1.CauseTypeFieldManagerConflict {
+			_, owner, _ := strings.Cut(cause.Message, `"`)
+			owner, _, _ = strings.Cut(owner, `"`)
+			found = append(found, Takeover{Owner: owner, Field: cause.Field})
+		}
+	}
+	return found
+}
+
+// otherManagers names all who may own a field, for when the cluster cannot be asked.
+func otherManagers(live *object, field string) (owners []Takeover) {
+	if len(live.GetManagedFields()) == 0 {
+		return []Takeover{{Owner: "before-first-apply", Field: field}} // as the API server names it
+	}
+	for _, entry := range live.GetManagedFields() {
+		if owner := (Takeover{Owner: entry.Manager, Field: field}); entry.Manager != FieldManager && !slices.Contains(owners, owner) {
+			owners = append(owners, owner)
+		}
+	}
+	return owners
+}
+
+func conflict(fields []Takeover) error {
+	owned := make([]string, len(fields))
+	for i, f := range fields {
+		owned[i] = f.Field + " (" + f.Owner + ")"
+	}
+	return fault.New(fault.Conflict, "tool.owned", fault.Args{Value: input.Clip(strings.Join(owned, ", "), 2000)})
+}

@@ -1,0 +1,140 @@
+package kubetool
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/curfew/curfew/internal/platform/fault"
+)
+
+var pods = Resource{Version: "v1", Plural: "pods", Kind: "Pod", Namespaced: true}
+
+// LogQuery asks for the end of a container's log. Ref is a pod, or anything with a selector of pods.
+type LogQuery struct {
+	Ref
+	Container string
+	Previous  bool
+	Lines     int
+	Since     time.Duration
+}
+
+// Log is the end of a container's log.
+type Log struct {
+	Pod, Container  string
+	OtherContainers []string
+	Restarts        int32
+	Lines           []string
+	Cut             bool // there are earlier lines
+}
+
+// Logs reads a log. Of a workload's pods, and of a pod's containers, it takes the one most likely at fault.
+func (c *Client) Logs(ctx context.Context, q LogQuery) (Log, error) {
+	pod, err := c.podOf(ctx, q.Ref)
+	if err != nil {
+		return Log{}, err
+	}
+	log := Log{Pod: pod.Name, Container: cmp.Or(strings.TrimSpace(q.Container), likeliestContainer(pod))}
+	for _, container := range slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers) {
+		if container.Name != log.Container {
+			log.OtherContainers = append(log.OtherContainers, container.Name)
+		}
+	}
+	for _, status := range statuses(pod) {
+		if status.Name == log.Container {
+			log.Restarts = status.RestartCount
+		}
+	}
+	query := url.Values{"container": {log.Container}, "previous": {strconv.FormatBool(q.Previous)}, "tailLines": {strconv.Itoa(q.Lines + 1)}}
+	if q.Since > 0 {
+		query.Set("sinceSeconds", strconv.Itoa(int(q.Since.Seconds())))
+	}
+	body, err := c.open(ctx, request{path: place{pods, pod.Namespace, pod.Name}.path() + "/log", query: query})
+	if err != nil {
+		return log, err
+	}
+	defer body.Close()
+	text, err := io.ReadAll(io.LimitReader(body, maxAnswer+1))
+	if err != nil {
+		return log, slowIfLate(ctx, errBroken)
+	} else if len(text) > maxAnswer {
+		return log, fault.New(fault.Upstream, "tool.answer_too_large")
+	}
+	log.Lines = slices.Collect(strings.Lines(strings.ToValidUTF8(string(text), "\uFFFD")))
+	if log.Cut = len(log.Lines) > q.Lines; log.Cut {
+		log.Lines = log.Lines[len(log.Lines)-q.Lines:]
+	}
+	return log, nil
+}
+
+func (c *Client) podOf(ctx context.Context, ref Ref) (pod corev1.Pod, err error) {
+	ref.Resource = cmp.Or(strings.TrimSpace(ref.Resource), pods.Plural)
+	where, live, err := c.find(ctx, ref)
+	if err != nil {
+		return pod, err
+	} else if where.is("", pods.Kind) {
+		return pod, runtime.DefaultUnstructuredConverter.FromUnstructured(live.Object, &pod)
+	}
+	noPods := fault.New(fault.NotFound, "tool.no_pods", fault.Args{Name: where.Kind + " " + where.name})
+	selector := podSelector(live)
+	if selector == "" {
+		return pod, noPods
+	}
+	list, err := fetch[corev1.PodList](ctx, c, request{
+		path: place{Resource: pods, namespace: where.namespace}.path(), query: url.Values{"labelSelector": {selector}, "limit": {"100"}},
+	})
+	if err != nil || len(list.Items) == 0 {
+		return pod, cmp.Or(err, error(noPods))
+	}
+	return slices.MaxFunc(list.Items, func(a, b corev1.Pod) int {
+		return cmp.Or(cmp.Compare(len(failing(a)), len(failing(b))), a.CreationTimestamp.Compare(b.CreationTimestamp.Time))
+	}), nil
+}
+
+// podSelector reads a workload's label selector, or a Service's plain one.
+func podSelector(o *object) string {
+	fields := entries(o, "spec", "selector")
+	if fields["matchLabels"] == nil && fields["matchExpressions"] == nil {
+		fields = map[string]any{"matchLabels": fields}
+	}
+	var written metav1.LabelSelector
+	if runtime.DefaultUnstructuredConverter.FromUnstructured(fields, &written) != nil {
+		return ""
+	}
+	selector, err := metav1.LabelSelectorAsSelector(&written)
+	if err != nil {
+		return ""
+	}
+	return selector.String()
+}
+
+func statuses(pod corev1.Pod) []corev1.ContainerStatus {
+	return slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses)
+}
+
+// failing lists the containers that have run, are not ready and did not simply finish.
+func failing(pod corev1.Pod) []corev1.ContainerStatus {
+	return slices.DeleteFunc(statuses(pod), func(s corev1.ContainerStatus) bool {
+		neverRan := s.State.Waiting != nil && s.RestartCount == 0 && s.LastTerminationState.Terminated == nil
+		return s.Ready || neverRan || s.State.Terminated != nil && s.State.Terminated.ExitCode == 0
+	})
+}
+
+func likeliestContainer(pod corev1.Pod) string {
+	if broken := failing(pod); len(broken) > 0 {
+		return broken[0].Name
+	}
+	if chosen := pod.Annotations["kubectl.kubernetes.io/default-container"]; chosen != "" || len(pod.Spec.Containers) == 0 {
+		return chosen
+	}
+	return pod.Spec.Containers[0].Name
+}

@@ -1,0 +1,106 @@
+package kubetool
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/input"
+)
+
+// What stands in for a value. One that a manifest sets reads as replaced even when it is the same as
+// before, or a diff would confirm a guess.
+const (
+	hidden   = "(hidden)"
+	replaced = "(hidden, new value)"
+)
+
+// Besides kubectl, kapp, Rancher and OpenShift copy a Secret's values into its annotations, so only those
+// that are known to hold none are shown.
+var plainAnnotations = []string{"kubernetes.io/service-account.", "meta.helm.sh/", "helm.sh/", "cert-manager.io/", "argocd.argoproj.io/"}
+
+func isSecret(o *object) bool { return o.GetKind() == "Secret" }
+
+// entries gives a map inside an object, not a copy of it.
+func entries(o *object, fields ...string) map[string]any {
+	if o == nil {
+		return nil
+	}
+	value, _, _ := unstructured.NestedFieldNoCopy(o.Object, fields...)
+	found, _ := value.(map[string]any)
+	return found
+}
+
+// sets counts a null too, which a server-side apply stores as an empty value.
+func sets(sent *object, key string, fields ...string) bool {
+	_, found := entries(sent, fields...)[key]
+	return found
+}
+
+func conceal(secret, sent *object) {
+	for _, field := range []string{"data", "stringData"} {
+		values := entries(secret, field)
+		if values == nil {
+			delete(secret.Object, field) // it is absent, or of a shape that a cluster has yet to refuse
+		}
+		for key := range values {
+			if values[key] = hidden; sets(sent, key, "data") || sets(sent, key, "stringData") {
+				values[key] = replaced
+			}
+		}
+	}
+	annotations := entries(secret, "metadata", "annotations")
+	for key := range annotations {
+		plain := slices.ContainsFunc(plainAnnotations, func(prefix string) bool { return strings.HasPrefix(key, prefix) })
+		if !plain && !sets(sent, key, "metadata", "annotations") {
+			annotations[key] = hidden
+		}
+	}
+}
+
+// vetSecret refuses a manifest that would store the placeholders or empty a value by a null, and one that the cluster
+// would accept only if it guessed the present values: a conflict and an immutable Secret both depend on them.
+// It gives the managers whose fields a forced apply may take.
+func vetSecret(sent, live *object, force bool) (owners []Takeover, err error) {
+	for _, values := range []map[string]any{entries(sent, "data"), entries(sent, "stringData"), entries(sent, "metadata", "annotations")} {
+		for key, value := range values {
+			switch value {
+			case hidden, replaced:
+				return nil, fault.New(fault.Invalid, "tool.placeholder", fault.Args{Name: input.Excerpt(key)})
+			case nil:
+				return nil, fault.New(fault.Invalid, "tool.null_value", fault.Args{Name: input.Excerpt(key)})
+			}
+		}
+	}
+	if live == nil {
+		return nil, nil
+	}
+	if live.Object["immutable"] == true && len(entries(sent, "data"))+len(entries(sent, "stringData")) > 0 {
+		return nil, fault.New(fault.Invalid, "tool.immutable_secret")
+	}
+	if owners = otherManagers(live, ".data"); len(owners) > 0 && !force {
+		return nil, conflict(owners)
+	}
+	return owners, nil
+}
+
+// ReadSecret gives a Secret's values, or only one. The caller has decided that it may.
+func (c *Client) ReadSecret(ctx context.Context, namespace, name, key string) (map[string][]byte, error) {
+	where, err := c.object(Resource{Version: "v1", Plural: "secrets", Namespaced: true}, namespace, name)
+	if err != nil {
+		return nil, err
+	}
+	secret, err := fetch[corev1.Secret](ctx, c, request{path: where.path()})
+	if key = strings.TrimSpace(key); err != nil || key == "" {
+		return secret.Data, err
+	}
+	if value, found := secret.Data[key]; found {
+		return map[string][]byte{key: value}, nil
+	}
+	return nil, fault.Field("key", "input.choice", fault.Args{Value: strings.Join(slices.Sorted(maps.Keys(secret.Data)), ", ")})
+}

@@ -1,0 +1,135 @@
+// Package mail sends e-mail through Resend, and never the same one twice.
+//
+// Each e-mail is a row in a ledger, inserted with the job that sends it. Before each call to Resend the
+// row is marked "perhaps sent", with the request and its idempotency key. Only a plain refusal clears the
+// mark. While it stands, any retry, on any replica and after any crash, repeats the same bytes under the
+// same key, which Resend answers without sending again.
+package mail
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+	"github.com/riverqueue/river"
+
+	"github.com/curfew/curfew/internal/outbox/mail/mailsql"
+	"github.com/curfew/curfew/internal/platform/postgres"
+	"github.com/curfew/curfew/internal/platform/secret"
+)
+
+// Service is the ledger. Without a Resend it queues nothing.
+type Service struct {
+	DB     *postgres.DB
+	Keys   *secret.Keyring
+	Resend *Resend
+	Log    *slog.Logger
+}
+
+// Enabled reports whether e-mail is set up.
+func (s *Service) Enabled() bool { return s.Resend != nil }
+
+// Kind says what an e-mail is for.
+type Kind string
+
+// The kinds.
+const (
+	Notice       Kind = "notice"
+	Invitation   Kind = "invitation"
+	PasswordLink Kind = "password_link"
+	Test         Kind = "test"
+
+	RequestWaiting Kind = "request_waiting"
+	RequestOutcome Kind = "request_outcome"
+)
+
+// Notices have a queue of their own, so that a burst of them holds up nothing that a person waits for.
+const (
+	Queue       = "mail"
+	NoticeQueue = "mail_notices"
+)
+
+// Email says what to write. It is worded only when it is about to leave.
+type Email struct {
+	TenantID  uuid.UUID
+	Kind      Kind
+	AccountID *uuid.UUID
+	AboutID   *uuid.UUID
+	Token     string // the secret in its link
+	Ending    Ending // for a Notice
+}
+
+// Ending is the access that a notice is about. An account gets one e-mail for each.
+type Ending struct {
+	ClusterID, RoleID uuid.UUID
+	Namespace         string
+	EndsAt            time.Time
+}
+
+// SendJob makes an attempt at one e-mail. A second job for the same e-mail does no harm.
+type SendJob struct {
+	ID uuid.UUID `json:"id"`
+	// Claims tells this job from one that a replica took to its death after calling Resend.
+	Claims int32 `json:"claims"`
+
+	notice bool
+}
+
+// Kind names the job in River.
+func (SendJob) Kind() string { return "send_email" }
+
+// InsertOpts allows one try. The ledger keeps the schedule, so that it goes by one clock and survives any crash.
+func (j SendJob) InsertOpts() river.InsertOpts {
+	opts := river.InsertOpts{Queue: Queue, MaxAttempts: 1, UniqueOpts: postgres.OneAtATime()}
+	if j.notice {
+		opts.Queue = NoticeQueue
+	}
+	return opts
+}
+
+// requeueAfter is how long a queued e-mail may wait before it is checked that its job still exists.
+const requeueAfter = 20 * time.Second
+
+// Queue adds an e-mail that leaves if tx commits. A notice that is already in the ledger is left
+// alone, unless it was cancelled before anything may have been sent.
+func (s *Service) Queue(ctx context.Context, tx pgx.Tx, now time.Time, e Email) error {
+	if !s.Enabled() {
+		return nil
+	}
+	row := mailsql.InsertParams{
+		ID: uuid.New(), TenantID: e.TenantID, Kind: string(e.Kind), AccountID: e.AccountID, AboutID: e.AboutID,
+		DueAt: now, RequeueAt: now.Add(requeueAfter),
+	}
+	if e.Token != "" {
+		row.Token = s.Keys.Seal(tokenLabel(row.ID), []byte(e.Token))
+	}
+	if e.Kind == Notice {
+		row.ClusterID, row.RoleID, row.Namespace, row.EndsAt = &e.Ending.ClusterID, &e.Ending.RoleID, &e.Ending.Namespace, &e.Ending.EndsAt
+	}
+	queued, err := mailsql.New(tx).Insert(ctx, row)
+	if postgres.IsMissing(err) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return s.DB.Enqueue(ctx, tx, SendJob{queued.ID, queued.Claims, e.Kind == Notice})
+}
+
+// Requeue queues a job for each e-mail whose next attempt has come, or whose job was lost.
+func (s *Service) Requeue(ctx context.Context, now time.Time) error {
+	// Not DB.Tx: this changes nobody's access, and runs too often to wake the gateway's cache.
+	return pgx.BeginFunc(ctx, s.DB, func(tx pgx.Tx) error {
+		rows, err := mailsql.New(tx).Requeue(ctx, now.Add(requeueAfter), now)
+		for _, row := range rows {
+			if err := s.DB.Enqueue(ctx, tx, SendJob{row.ID, row.Claims, Kind(row.Kind) == Notice}); err != nil {
+				return err
+			}
+		}
+		return err
+	})
+}
+
+func tokenLabel(id uuid.UUID) string   { return "e-mail token " + id.String() }
+func requestLabel(id uuid.UUID) string { return "e-mail " + id.String() }

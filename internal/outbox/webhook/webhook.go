@@ -1,0 +1,123 @@
+// Package webhook posts the news of requests to a workspace's chat, in the form that Slack takes.
+package webhook
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/curfew/curfew/internal/audit"
+	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/outbox/webhook/webhooksql"
+	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/input"
+	"github.com/curfew/curfew/internal/platform/netguard"
+	"github.com/curfew/curfew/internal/platform/postgres"
+	"github.com/curfew/curfew/internal/platform/secret"
+	"github.com/curfew/curfew/locales"
+)
+
+const maxURL = 2000
+
+// Service keeps each workspace's one webhook.
+type Service struct {
+	DB      *postgres.DB
+	Keys    *secret.Keyring
+	Network netguard.Policy
+	Client  *http.Client // made by Network
+}
+
+// Webhook is what may be shown of one. Its URL lets anyone post, so it never is.
+type Webhook struct {
+	Host        string           `json:"host"`
+	Language    locales.Language `json:"language"`
+	DeliveredAt *time.Time       `json:"delivered_at,omitempty"`
+	Failure     string           `json:"failure,omitempty" doc:"Why the last attempt failed, if it did"`
+	FailedAt    *time.Time       `json:"failed_at,omitempty"`
+}
+
+// Setting is a webhook as an admin gives it.
+type Setting struct {
+	URL      string `json:"url"`
+	Language string `json:"language,omitempty" doc:"en, the default, or es"`
+}
+
+type target struct {
+	URL string
+	Key []byte
+}
+
+func label(tenantID uuid.UUID) string { return "webhook " + tenantID.String() }
+
+// Get gives admins and auditors the workspace's webhook, or nil.
+func (s *Service) Get(ctx context.Context, by actor.Actor) (*Webhook, error) {
+	if err := by.MayOversee(); err != nil {
+		return nil, err
+	}
+	row, err := webhooksql.New(s.DB).Get(ctx, by.TenantID)
+	if postgres.IsMissing(err) {
+		return nil, nil
+	}
+	return &Webhook{row.Host, locales.Language(row.Language), row.DeliveredAt, row.Failure, row.FailedAt}, err
+}
+
+// Set adds or replaces the webhook, and returns its new signing secret this once. Admins only.
+func (s *Service) Set(ctx context.Context, by actor.Actor, now time.Time, to Setting) (signingSecret string, err error) {
+	if err := by.MayManage(); err != nil {
+		return "", err
+	}
+	address, addressErr := s.readURL(to.URL)
+	language, languageErr := input.Choice("language", cmp.Or(to.Language, string(locales.English)), locales.Languages...)
+	if err := errors.Join(addressErr, languageErr); err != nil {
+		return "", err
+	}
+	key := make([]byte, 32)
+	rand.Read(key)
+	plain, err := json.Marshal(target{address.String(), key})
+	if err != nil {
+		return "", err
+	}
+	return "whsec_" + base64.StdEncoding.EncodeToString(key), s.DB.Tx(ctx, func(tx pgx.Tx) error {
+		if err := webhooksql.New(tx).Set(ctx, by.TenantID, s.Keys.Seal(label(by.TenantID), plain), address.Host, string(language)); err != nil {
+			return err
+		}
+		return audit.Record(ctx, tx, by, now, audit.Event{Action: audit.WebhookSet, Details: audit.Details{Name: address.Host}})
+	})
+}
+
+// readURL takes plain HTTP only where the operator has opened a private network, as for a chat server next door.
+func (s *Service) readURL(typed string) (*url.URL, error) {
+	address, err := url.Parse(strings.TrimSpace(typed))
+	switch {
+	case err != nil || len(typed) > maxURL || address.Hostname() == "",
+		address.Scheme != "https" && (address.Scheme != "http" || len(s.Network.Allowed) == 0):
+		return nil, fault.Field("url", "webhook.bad_url")
+	case s.Network.Refuses(address.Hostname()):
+		return nil, fault.Field("url", "webhook.not_public")
+	}
+	return address, nil
+}
+
+// Delete removes the webhook, and with it what was still to be posted. Admins only.
+func (s *Service) Delete(ctx context.Context, by actor.Actor, now time.Time) error {
+	if err := by.MayManage(); err != nil {
+		return err
+	}
+	return s.DB.Tx(ctx, func(tx pgx.Tx) error {
+		host, err := webhooksql.New(tx).Delete(ctx, by.TenantID)
+		if err != nil {
+			return fault.Missing(err)
+		}
+		return audit.Record(ctx, tx, by, now, audit.Event{Action: audit.WebhookDelete, Details: audit.Details{Name: host}})
+	})
+}

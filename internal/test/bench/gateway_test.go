@@ -1,0 +1,147 @@
+package bench
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/curfew/curfew/internal/test/testkit/harness"
+)
+
+// inTurns gives each route the same number of turns, in an order that changes, so that all meet the same noise.
+func inTurns(routes []route, turns int, measure func(r route, into *samples)) []samples {
+	all, order := make([]samples, len(routes)), rand.New(rand.NewPCG(1, 1))
+	for range turns {
+		for _, i := range order.Perm(len(routes)) {
+			measure(routes[i], &all[i])
+		}
+	}
+	return all
+}
+
+// reportAdded takes the first route as the base and the second as the yardstick.
+func reportAdded(b *testing.B, routes []route, took []samples) {
+	base := took[0].percentile(50)
+	b.ReportMetric(base, "direct-p50-ms")
+	for i := 1; i < len(routes); i++ {
+		b.ReportMetric(took[i].percentile(50)-base, routes[i].name+"-added-ms")
+		if i > 1 {
+			b.ReportMetric((took[i].percentile(50)-base)/(took[1].percentile(50)-base), routes[i].name+"/"+routes[1].name)
+		}
+	}
+}
+
+func BenchmarkSideBySide(b *testing.B) {
+	l := newLab(b)
+	large := l.install(b)
+	fill(b, large.Curfew)
+	routes := []route{l.direct(b), l.kubectlProxy(b), l.nginx(b), l.install(b).gateway(b, "curfew"), large.gateway(b, "curfew-large")}
+	calls := func(b *testing.B, method, body string) func(route, *samples) {
+		return func(r route, into *samples) { into.time(func() { must(b, r.call(method, small, body)) }) }
+	}
+	inTurns(routes, 300, calls(b, http.MethodGet, ""))
+
+	b.Run("get", func(b *testing.B) { reportAdded(b, routes, inTurns(routes, 3000, calls(b, http.MethodGet, ""))) })
+	b.Run("write", func(b *testing.B) {
+		n := 0
+		reportAdded(b, routes, inTurns(routes, 500, func(r route, into *samples) {
+			n++
+			calls(b, http.MethodPut, fmt.Sprintf(`{"metadata":{"name":"small"},"data":{"a":"%d"}}`, n))(r, into)
+		}))
+	})
+	b.Run("16 clients", func(b *testing.B) {
+		rates := inTurns(routes, 15, func(r route, into *samples) {
+			var done atomic.Int64
+			var clients sync.WaitGroup
+			began := time.Now()
+			for range 16 {
+				clients.Go(func() {
+					for time.Since(began) < 2*time.Second {
+						if err := r.call(http.MethodGet, small, ""); err != nil {
+							b.Error(err)
+							return
+						}
+						done.Add(1)
+					}
+				})
+			}
+			clients.Wait()
+			*into = append(*into, float64(done.Load())/time.Since(began).Seconds())
+			time.Sleep(500 * time.Millisecond) // or the next route would pay for this one's last audit batch
+		})
+		for i, r := range routes {
+			b.ReportMetric(rates[i].percentile(50), r.name+"-calls/s")
+			if i > 1 {
+				b.ReportMetric(rates[i].percentile(50)/rates[1].percentile(50), r.name+"/"+routes[1].name)
+			}
+		}
+	})
+}
+
+func BenchmarkLargeList(b *testing.B) {
+	l := newLab(b)
+	curfew := l.install(b)
+	routes := []route{l.direct(b), curfew.gateway(b, "curfew")}
+	for i := range 50 {
+		must(b, routes[0].call(http.MethodPost, configMaps, fmt.Sprintf(`{"metadata":{"name":"big-%d"},"data":{"a":"%s"}}`, i, strings.Repeat("x", 1_000_000))))
+	}
+	before := curfew.residentKiB(b)
+	took := inTurns(routes, 31, func(r route, into *samples) { into.time(func() { must(b, r.call(http.MethodGet, configMaps, "")) }) })
+	b.ReportMetric(took[0].percentile(50), "direct-p50-ms")
+	b.ReportMetric(took[1].percentile(50)/took[0].percentile(50), "curfew/direct")
+	b.ReportMetric((curfew.residentKiB(b)-before)/1024, "resident-growth-MiB")
+}
+
+func BenchmarkIdleWatches(b *testing.B) {
+	const count = 2000
+	curfew := newLab(b).install(b)
+	through := curfew.gateway(b, "curfew")
+	before := curfew.residentKiB(b)
+	for range count {
+		watch, err := through.open(http.MethodGet, configMaps+"?watch=true", "")
+		must(b, err)
+		defer watch.Close()
+	}
+	time.Sleep(3 * time.Second)
+	if open := harness.Metric(b, curfew.process.MetricsURL, "curfew_gateway_open_streams"); open != count {
+		b.Fatalf("%v watches are open", open)
+	}
+	b.ReportMetric((curfew.residentKiB(b)-before)/count, "resident-KiB/watch")
+}
+
+// BenchmarkRevoke times from the sending of a revoke to one replica until a watch on another has ended.
+func BenchmarkRevoke(b *testing.B) {
+	curfew := newLab(b).install(b)
+	other, _ := harness.Spawn(b, curfew.Config.StoreConfig)
+	var through route
+	var took samples
+	for n := range 200 {
+		g := curfew.admin.Grant(curfew.ana, "prod", "viewer", "default", "1h")
+		if n == 0 {
+			through = routeOf(b, "curfew", curfew.ana.On(other))
+		}
+		var watch io.ReadCloser
+		harness.Eventually(b, "the watch", func() bool {
+			var err error
+			watch, err = through.open(http.MethodGet, configMaps+"?watch=true", "")
+			return !errors.Is(err, refusal("curfew answered 403 Forbidden"))
+		})
+		time.Sleep(time.Duration(n*7%200) * time.Millisecond) // every phase of the replica's poll
+		took.time(func() {
+			curfew.admin.Delete("/tenants/me/grants/" + g.ID.String())
+			_, _ = io.Copy(io.Discard, watch)
+		})
+		_ = watch.Close()
+	}
+	b.ReportMetric(took.percentile(50), "p50-ms")
+	b.ReportMetric(took.percentile(99), "p99-ms")
+	b.ReportMetric(slices.Max(took), "max-ms")
+}

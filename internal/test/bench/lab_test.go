@@ -1,0 +1,160 @@
+package bench
+
+import (
+	"bufio"
+	"io"
+	"net/http"
+	"strings"
+	"testing"
+
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/curfew/curfew/handlers/server"
+	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/platform/postgres/embedded"
+	"github.com/curfew/curfew/internal/platform/secret"
+	"github.com/curfew/curfew/internal/test/testkit/harness"
+	"github.com/curfew/curfew/internal/test/testkit/kubecluster"
+	"github.com/curfew/curfew/internal/test/testkit/nginx"
+)
+
+const (
+	configMaps = "/api/v1/namespaces/default/configmaps"
+	small      = configMaps + "/small"
+)
+
+// route is one way to the cluster.
+type route struct {
+	name, url string
+	client    *http.Client
+}
+
+// newRoute connects as kubectl does, over HTTP/2 where that is offered.
+func newRoute(b *testing.B, name string, config *rest.Config) route {
+	config.DisableCompression = true
+	client, err := rest.HTTPClientFor(config)
+	must(b, err)
+	r := route{name, config.Host, client}
+	harness.Eventually(b, name+" to answer", func() bool { return r.call(http.MethodGet, small, "") == nil })
+	return r
+}
+
+type refusal string
+
+func (r refusal) Error() string { return string(r) }
+
+func (r route) open(method, path, body string) (io.ReadCloser, error) {
+	request, err := http.NewRequest(method, r.url+path, strings.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	request.Header.Set("Content-Type", "application/json")
+	response, err := r.client.Do(request)
+	if err != nil {
+		return nil, err
+	}
+	if response.StatusCode/100 != 2 {
+		_ = response.Body.Close()
+		return nil, refusal(r.name + " answered " + response.Status)
+	}
+	return response.Body, nil
+}
+
+func (r route) call(method, path, body string) error {
+	answer, err := r.open(method, path, body)
+	if err != nil {
+		return err
+	}
+	defer answer.Close()
+	_, err = io.Copy(io.Discard, answer)
+	return err
+}
+
+// lab is a cluster, and an account on it that RBAC lets edit the default namespace.
+type lab struct {
+	*kubecluster.Cluster
+	token string
+}
+
+func newLab(b *testing.B) lab {
+	cluster, err := kubecluster.Start(b.Context())
+	must(b, err)
+	b.Cleanup(cluster.Stop)
+	var token []byte
+	for _, command := range []string{
+		"create configmap small --from-literal=a=b", "create serviceaccount direct",
+		"create rolebinding direct --clusterrole=edit --serviceaccount=default:direct", "create token direct --duration=2h",
+	} {
+		token, err = cluster.Admin.Kubectl(b.Context(), strings.Fields(command)...).Output()
+		must(b, err)
+	}
+	return lab{cluster, string(token)}
+}
+
+func (l lab) direct(b *testing.B) route {
+	config := l.Config()
+	config.BearerToken = l.token
+	return newRoute(b, "direct", config)
+}
+
+func (l lab) kubectlProxy(b *testing.B) route {
+	shell, err := l.NewShell(kubecluster.Kubeconfig(l.URL, l.CA, l.token))
+	must(b, err)
+	command := shell.Kubectl(b.Context(), "proxy", "--port=0")
+	out, err := command.StdoutPipe()
+	must(b, err)
+	must(b, command.Start())
+	b.Cleanup(func() { _ = command.Wait() })
+	said, err := bufio.NewReader(out).ReadString('\n')
+	must(b, err)
+	// Go's default of two idle connections would make it reconnect under 16 clients.
+	return newRoute(b, "kubectl-proxy", &rest.Config{
+		Host: "http://" + strings.TrimSpace(said[strings.LastIndex(said, " "):]), Transport: &http.Transport{MaxIdleConnsPerHost: 64, DisableCompression: true},
+	})
+}
+
+func (l lab) nginx(b *testing.B) route {
+	proxy := nginx.Start(b, strings.TrimPrefix(l.URL, "https://"))
+	return newRoute(b, "nginx", &rest.Config{Host: proxy.URL, BearerToken: l.token, TLSClientConfig: rest.TLSClientConfig{CAFile: proxy.CAFile}})
+}
+
+// install is a Curfew in a process of its own.
+type install struct {
+	*harness.Curfew
+	process    *harness.Process
+	admin, ana *harness.Client
+}
+
+func (l lab) install(b *testing.B) (i install) {
+	database, err := embedded.Start(b.Context(), b.TempDir())
+	must(b, err)
+	b.Cleanup(func() { _ = database.Stop() })
+	i.Curfew, i.process = harness.Spawn(b, server.StoreConfig{DatabaseURL: database.URL(), SecretKey: secret.NewKey()}, "CURFEW_METRICS_LISTEN=127.0.0.1:0")
+	token, err := l.GatewayToken(b.Context())
+	must(b, err)
+	i.admin = i.Workspace("acme")
+	i.admin.AddCluster("prod", kubecluster.Kubeconfig(l.URL, l.CA, token))
+	i.ana = i.admin.Colleague("ana@acme.example", actor.Member)
+	return i
+}
+
+// gateway gives ana a grant that is inside its notice window, so that every answer carries a Warning.
+func (i install) gateway(b *testing.B, name string) route {
+	g := i.admin.Grant(i.ana, "prod", "developer", "default", "55m")
+	_, err := i.DB.Exec(b.Context(), `UPDATE grants SET starts_at = starts_at - '7 hours'::interval WHERE id = $1`, g.ID)
+	must(b, err)
+	return routeOf(b, name, i.ana)
+}
+
+func routeOf(b *testing.B, name string, holder *harness.Client) route {
+	kubeconfig, err := clientcmd.LoadFromFile(holder.Kubeconfig())
+	must(b, err)
+	config, err := clientcmd.NewDefaultClientConfig(*kubeconfig, &clientcmd.ConfigOverrides{CurrentContext: "prod"}).ClientConfig()
+	must(b, err)
+	return newRoute(b, name, config)
+}
+
+func (i install) residentKiB(b *testing.B) float64 {
+	return harness.Metric(b, i.process.MetricsURL, "process_resident_memory_bytes") / 1024
+}

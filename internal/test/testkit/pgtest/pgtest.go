@@ -1,0 +1,77 @@
+// Package pgtest gives each test a database of its own, on one throwaway PostgreSQL per test binary.
+//
+//	func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }
+package pgtest
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"net/url"
+	"os"
+	"sync"
+	"testing"
+
+	_ "github.com/jackc/pgx/v5/stdlib" // pgtestdb connects through database/sql
+	"github.com/peterldowns/pgtestdb"
+
+	"github.com/curfew/curfew/internal/platform/postgres"
+	"github.com/curfew/curfew/internal/platform/postgres/embedded"
+)
+
+var shared struct {
+	inMain bool
+	once   sync.Once
+	server *embedded.Server
+	err    error
+}
+
+// Main runs the tests, then removes the PostgreSQL that the first of them to need one started.
+func Main(m *testing.M) int {
+	shared.inMain = true
+	code := m.Run()
+	if shared.server != nil {
+		if err := shared.server.Stop(); err != nil {
+			fmt.Fprintln(os.Stderr, err)
+			return 1
+		}
+	}
+	return code
+}
+
+// New returns the URL of a fresh, migrated database, which is dropped when the test ends.
+// Its user is no superuser, as on a managed PostgreSQL.
+func New(t testing.TB) string { return create(t, migrator{}) }
+
+// NewEmpty is New without the migrations.
+func NewEmpty(t testing.TB) string { return create(t, pgtestdb.NoopMigrator{}) }
+
+func create(t testing.TB, m pgtestdb.Migrator) string {
+	t.Helper()
+	if !shared.inMain {
+		t.Fatal("pgtest needs: func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }")
+	}
+	shared.once.Do(func() { shared.server, shared.err = embedded.StartThrowaway(context.Background()) })
+	if shared.err != nil {
+		t.Fatal(shared.err)
+	}
+	return pgtestdb.Custom(quiet{t}, pgtestdb.Config{
+		DriverName: "pgx", User: "curfew", Port: "5432", Database: "postgres",
+		Options:                   url.Values{"host": {shared.server.SocketDir()}}.Encode(),
+		ForceTerminateConnections: true,
+	}, m).URL()
+}
+
+// quiet drops pgtestdb's note of each URL, which is of no use once the server is gone.
+type quiet struct{ testing.TB }
+
+func (quiet) Logf(string, ...any) {}
+
+type migrator struct{}
+
+// Hash can be constant because no template outlives the test binary.
+func (migrator) Hash() (string, error) { return "curfew", nil }
+
+func (migrator) Migrate(ctx context.Context, _ *sql.DB, config pgtestdb.Config) error {
+	return postgres.Migrate(ctx, config.URL())
+}

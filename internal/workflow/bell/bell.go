@@ -1,0 +1,73 @@
+// Package bell gathers what the bell shows an account.
+package bell
+
+import (
+	"context"
+	"time"
+
+	"github.com/curfew/curfew/internal/agents/agent"
+	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/grants/grant"
+	"github.com/curfew/curfew/internal/grants/notice"
+	"github.com/curfew/curfew/internal/identity/sso"
+	"github.com/curfew/curfew/internal/identity/token"
+	"github.com/curfew/curfew/internal/knowledge"
+	"github.com/curfew/curfew/internal/platform/metrics"
+	"github.com/curfew/curfew/internal/platform/postgres"
+	"github.com/curfew/curfew/internal/workflow/request"
+)
+
+// Service asks each subject for its part.
+type Service struct {
+	DB        *postgres.DB
+	Grants    *grant.Service
+	Requests  *request.Service
+	Agents    *agent.Service
+	Tokens    *token.Service
+	Knowledge *knowledge.Service
+}
+
+// Contents are the things that need the account's attention.
+type Contents struct {
+	Grants    []grant.Grant             `json:"grants" doc:"Those that end within 24 hours and are not covered, soonest first"`
+	Requests  []request.Request         `json:"requests" doc:"Those that the account may decide, and its own whose outcome it has not seen"`
+	Approvals []agent.Approval          `json:"approvals" doc:"The writes of its agents that wait for it, oldest first"`
+	Tokens    []token.Token             `json:"tokens" doc:"Those about to expire, soonest first"`
+	ConfirmBy *time.Time                `json:"confirm_by,omitempty" doc:"Set when access stops soon unless the person signs on again"`
+	Sources   []knowledge.FailingSource `json:"sources" doc:"For admins: the git sources that have failed for an hour"`
+}
+
+// Count is the number on the bell.
+func (c Contents) Count() int {
+	count := len(c.Grants) + len(c.Requests) + len(c.Approvals) + len(c.Tokens) + len(c.Sources)
+	if c.ConfirmBy != nil {
+		count++
+	}
+	return count
+}
+
+// Read gives the actor's own bell.
+func (s *Service) Read(ctx context.Context, by actor.Actor, now time.Time) (c Contents, err error) {
+	held, err := s.Grants.Held(ctx, by, now, by.ID)
+	if err != nil {
+		return Contents{}, err
+	}
+	c.Grants = grant.Noticed(held, now, notice.Bell)
+	metrics.BellNotices.Add(float64(len(c.Grants)))
+	if c.Requests, err = s.Requests.Bell(ctx, by, now); err != nil {
+		return Contents{}, err
+	}
+	if c.Approvals, err = s.Agents.PendingApprovals(ctx, by, now); err != nil {
+		return Contents{}, err
+	}
+	if c.Tokens, err = s.Tokens.Expiring(ctx, by, now); err != nil {
+		return Contents{}, err
+	}
+	if c.ConfirmBy, err = sso.Due(ctx, s.DB, by.ID, now); err != nil {
+		return Contents{}, err
+	}
+	if c.Sources, err = s.Knowledge.FailingSources(ctx, by, now); err != nil {
+		return Contents{}, err
+	}
+	return c, nil
+}

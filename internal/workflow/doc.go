@@ -1,0 +1,3 @@
+// Package workflow is the wing that holds what spans several other wings: requests and their decisions, the bell,
+// notices by e-mail, reports and retention.
+package workflow

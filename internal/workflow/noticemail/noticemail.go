@@ -1,0 +1,87 @@
+// Package noticemail is the e-mail channel of notices: it finds those that are due, and checks each
+// again just before it leaves. Package notice decides; the SQL only narrows down whom to ask it about.
+package noticemail
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/curfew/curfew/internal/grants/grant"
+	"github.com/curfew/curfew/internal/grants/notice"
+	"github.com/curfew/curfew/internal/identity/account"
+	"github.com/curfew/curfew/internal/outbox/mail"
+	"github.com/curfew/curfew/internal/platform/postgres"
+	"github.com/curfew/curfew/internal/workflow/noticemail/noticemailsql"
+)
+
+// Service feeds the ledger.
+type Service struct {
+	DB   *postgres.DB
+	Mail *mail.Service
+}
+
+// QueueDue puts every notice that is due in the ledger. Replicas may run it at the same time.
+func (s *Service) QueueDue(ctx context.Context, now time.Time) error {
+	due, err := s.Due(ctx, now)
+	if err != nil {
+		return err
+	}
+	for batch := range slices.Chunk(due, 100) {
+		if err := pgx.BeginFunc(ctx, s.DB, func(tx pgx.Tx) error {
+			for _, email := range batch {
+				if err := s.Mail.Queue(ctx, tx, now, email); err != nil {
+					return err
+				}
+			}
+			return nil
+		}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Due finds, across the install, the notices whose moment has come and that the ledger lacks. They
+// come in a fixed order, so that two replicas that insert them cannot deadlock.
+func (s *Service) Due(ctx context.Context, now time.Time) (due []mail.Email, err error) {
+	var rows []noticemailsql.CandidatesRow
+	err = postgres.WithCustomPlans(ctx, s.DB, func(tx pgx.Tx) (err error) {
+		rows, err = noticemailsql.New(tx).Candidates(ctx, now)
+		return err
+	})
+	// Each run of rows is one account's grants for one access, which alone can cover one another.
+	for len(rows) > 0 {
+		first, alike := rows[0], []notice.Grant{}
+		for len(rows) > 0 && rows[0].Candidate == first.Candidate {
+			g := notice.Grant{ID: rows[0].GrantID, Start: rows[0].StartsAt}
+			if rows[0].EndsAt != nil {
+				g.End = *rows[0].EndsAt
+			}
+			alike, rows = append(alike, g), rows[1:]
+		}
+		if slices.ContainsFunc(notice.EmailsDue(alike, now), func(g notice.Grant) bool { return g.End.Equal(first.Ending) }) {
+			due = append(due, mail.Email{TenantID: first.TenantID, Kind: mail.Notice, AccountID: first.AccountID, Ending: mail.Ending{
+				ClusterID: first.ClusterID, RoleID: first.RoleID, Namespace: first.Namespace, EndsAt: first.Ending,
+			}})
+		}
+	}
+	return due, err
+}
+
+// StillDue gives the grant that an e-mail is about, or nil if the e-mail must not leave: the grant has
+// ended, was revoked, has another end or is now covered, or the person has left its group or opted out.
+func (s *Service) StillDue(ctx context.Context, now time.Time, person account.Account, ending mail.Ending) (*grant.Grant, error) {
+	if !person.EmailNotifications {
+		return nil, nil
+	}
+	held, err := grant.Holdings(ctx, s.DB, person.TenantID, person.ID, now, now)
+	for _, g := range grant.Noticed(held, now, notice.EmailsDue) {
+		if g.ClusterID == ending.ClusterID && g.RoleID == ending.RoleID && g.Namespace == ending.Namespace && g.EndsAt.Equal(ending.EndsAt) {
+			return &g, err
+		}
+	}
+	return nil, err
+}

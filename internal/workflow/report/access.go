@@ -1,0 +1,104 @@
+// Package report answers an auditor's questions, on pages and in files for a spreadsheet.
+package report
+
+import (
+	"context"
+	"math"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/curfew/curfew/internal/audit"
+	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/input"
+	"github.com/curfew/curfew/internal/platform/paging"
+	"github.com/curfew/curfew/internal/platform/postgres"
+	"github.com/curfew/curfew/internal/workflow/report/reportsql"
+)
+
+// Service makes the reports.
+type Service struct {
+	DB     *postgres.DB
+	Events *audit.Service
+}
+
+// Question asks who could do what at any time from Since until just before Until. No Cluster means all.
+type Question struct {
+	Cluster      string
+	Since, Until time.Time
+}
+
+// Access is a stretch of time for which one account held one grant.
+type Access struct {
+	Account     string     `json:"account"`
+	Cluster     string     `json:"cluster"`
+	Role        string     `json:"role"`
+	ClusterRole string     `json:"cluster_role"`
+	Namespace   string     `json:"namespace"`
+	Group       string     `json:"group" doc:"Empty for a direct grant"`
+	From        time.Time  `json:"from"`
+	Until       *time.Time `json:"until" doc:"When it ended, was revoked or will end; null for none"`
+	GrantedBy   string     `json:"granted_by"`
+	MovedBy     string     `json:"moved_by" doc:"Whoever moved its end"`
+	Reason      string     `json:"reason"`
+	GrantID     uuid.UUID  `json:"grant_id"`
+
+	key string
+}
+
+// Access answers a question by account, for admins and auditors. It reads the history of grants and
+// memberships, which is kept for good, and includes deleted accounts, groups, roles and clusters.
+func (s *Service) Access(ctx context.Context, by actor.Actor, q Question, page paging.Request) (paging.Page[Access], error) {
+	after, err := page.After()
+	if err != nil {
+		return paging.Page[Access]{}, err
+	}
+	rows, err := s.read(ctx, by, q, after, page.Fetch())
+	return paging.Cut(page, rows, fromRow, func(a Access) string { return a.key }), err
+}
+
+// AccessCSV is the whole of Access as a file.
+func (s *Service) AccessCSV(ctx context.Context, by actor.Actor, q Question) (File, error) {
+	rows, err := s.read(ctx, by, q, "", math.MaxInt32)
+	return csvFile("access", func(write func(...string) error) error {
+		err := write("account", "cluster", "role", "cluster_role", "namespace", "group", "from", "until", "granted_by", "moved_by", "reason", "grant_id")
+		for i := 0; i < len(rows) && err == nil; i++ {
+			a := fromRow(rows[i])
+			err = write(a.Account, a.Cluster, a.Role, a.ClusterRole, a.Namespace, a.Group, stamp(&a.From), stamp(a.Until),
+				a.GrantedBy, a.MovedBy, a.Reason, a.GrantID.String())
+		}
+		return err
+	}), err
+}
+
+func (s *Service) read(ctx context.Context, by actor.Actor, q Question, after string, fetch int32) (rows []reportsql.AccessRow, err error) {
+	if err := by.MayOversee(); err != nil {
+		return nil, err
+	}
+	if !q.Until.After(q.Since) {
+		return nil, fault.Field("until", "audit.until_before_since")
+	}
+	err = postgres.WithCustomPlans(ctx, s.DB, func(tx pgx.Tx) (err error) {
+		rows, err = reportsql.New(tx).Access(ctx, reportsql.AccessParams{
+			TenantID: by.TenantID, Cluster: input.Fold(q.Cluster), Since: q.Since, Until: q.Until, After: after, Fetch: fetch,
+		})
+		return err
+	})
+	return rows, err
+}
+
+func fromRow(row reportsql.AccessRow) Access {
+	a := Access{
+		Account: row.Handle, Cluster: row.Cluster, Role: row.Role, ClusterRole: row.ClusterRole, Namespace: row.Namespace,
+		Group: row.GroupName, From: row.HeldFrom, GrantedBy: row.GrantedByHandle, MovedBy: row.MovedBy,
+		Reason: row.Reason, GrantID: row.GrantID, key: row.Key,
+	}
+	for _, end := range []*time.Time{row.EndsAt, row.RevokedAt, row.DisabledAt} {
+		if end != nil && (a.Until == nil || end.Before(*a.Until)) {
+			a.Until = end
+		}
+	}
+	return a
+}

@@ -1,0 +1,104 @@
+package request
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/curfew/curfew/internal/agents/agent"
+	"github.com/curfew/curfew/internal/audit"
+	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/grants/grant"
+	"github.com/curfew/curfew/internal/grants/rule"
+	"github.com/curfew/curfew/internal/platform/input"
+	"github.com/curfew/curfew/internal/platform/postgres"
+	"github.com/curfew/curfew/internal/workflow/request/requestsql"
+)
+
+// verdict is what a request closes with.
+type verdict struct {
+	note   string
+	length time.Duration
+	rule   *rule.Rule
+	given  *grant.Grant
+}
+
+var closings = map[Status]audit.Action{
+	Approved: audit.RequestApprove, Denied: audit.RequestDeny, Withdrawn: audit.RequestWithdraw, Expired: audit.RequestExpire,
+}
+
+func (s *Service) approve(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, r Request, about subject, v verdict) (Request, *grant.Grant, error) {
+	var byRuleOf *uuid.UUID
+	if v.rule != nil {
+		byRuleOf = &v.rule.GroupID
+	} else if !by.IsAdmin() {
+		// An approver decides only for the members of a rule's group.
+		groupID, err := requestsql.New(tx).ApprovesFor(ctx, r.ID, by.ID)
+		if postgres.IsMissing(err) {
+			return Request{}, nil, errNotApprover
+		} else if err != nil {
+			return Request{}, nil, err
+		}
+		byRuleOf = &groupID
+	}
+	given, err := about.give(ctx, tx, by, now, v.length, r.Reason, byRuleOf)
+	if err != nil {
+		return Request{}, nil, err
+	}
+	gain := agent.Gain{AccountID: r.AccountID, GrantID: given.ID, AskedBy: r.agentSessionID, Extends: r.GrantID}
+	if err := agent.Follow(ctx, tx, now, gain); err != nil {
+		return Request{}, nil, err
+	}
+	v.given = &given
+	r, err = s.close(ctx, tx, by, now, r, Approved, v)
+	return r, &given, err
+}
+
+// close stores, audits and announces the outcome of a locked request.
+func (s *Service) close(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, r Request, as Status, v verdict) (Request, error) {
+	row := requestsql.CloseParams{
+		ID: r.ID, Status: string(as), ClosedAt: &now, ClosedBy: by.AccountID(), Note: v.note, Seen: by.ID == r.AccountID || v.rule != nil,
+	}
+	event := r.event(closings[as])
+	event.Reason = v.note
+	if v.given != nil {
+		row.GivenID, row.GivenFrom, row.GivenUntil = &v.given.ID, new(v.given.EndsAt.Add(-v.length)), v.given.EndsAt
+		event.Duration, event.EndsAt, event.Grants = input.FormatDuration(v.length), v.given.EndsAt, []uuid.UUID{v.given.ID}
+		event.SelfGranted = by.ID == r.AccountID
+	}
+	if v.rule != nil {
+		row.RuleID, event.RuleID, event.Group = &v.rule.ID, &v.rule.ID, v.rule.Group
+	}
+	if err := requestsql.New(tx).Close(ctx, row); err != nil {
+		return Request{}, err
+	}
+	if err := audit.Record(ctx, tx, by, now, event); err != nil {
+		return Request{}, err
+	}
+	closed, err := Load(ctx, tx, by.TenantID, r.ID, now)
+	if err != nil {
+		return Request{}, err
+	}
+	return closed, s.announce(ctx, tx, now, closed)
+}
+
+// Sweep closes, in every workspace, the requests that have expired or become void. They already read so.
+func (s *Service) Sweep(ctx context.Context, now time.Time) error {
+	lapsed, err := requestsql.New(s.DB).Lapsed(ctx, now)
+	for _, l := range lapsed {
+		err = errors.Join(err, s.DB.Tx(ctx, func(tx pgx.Tx) error {
+			if err := requestsql.New(tx).Lock(ctx, l.ID); err != nil {
+				return err
+			}
+			r, err := Load(ctx, tx, l.TenantID, l.ID, now)
+			if err == nil && r.Status != Pending && r.DecidedAt == nil {
+				_, err = s.close(ctx, tx, actor.System(l.TenantID), now, r, r.Status, verdict{})
+			}
+			return err
+		}))
+	}
+	return err
+}

@@ -1,0 +1,135 @@
+package request
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/grants/grant"
+	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/input"
+	"github.com/curfew/curfew/internal/workflow/request/requestsql"
+)
+
+// Decision is what goes with a yes or a no.
+type Decision struct {
+	Duration string `json:"duration,omitempty" doc:"To approve for less than was asked"`
+	Note     string `json:"note,omitempty"`
+}
+
+var (
+	errClosed      = fault.New(fault.Conflict, "request.closed")
+	errNotApprover = fault.New(fault.Forbidden, "request.not_approver")
+)
+
+// Approve grants a pending request, for admins and the approvers of a rule that applies to it. Only a
+// workspace's one admin may approve their own, and only a person an agent's. One that is closed is a Conflict.
+func (s *Service) Approve(ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID, decision Decision) (Request, error) {
+	r, err := s.toDecide(ctx, by, now, id)
+	if err != nil {
+		return Request{}, err
+	}
+	v := verdict{length: time.Duration(r.Duration)}
+	var lengthErr, noteErr error
+	if strings.TrimSpace(decision.Duration) != "" {
+		v.length, lengthErr = input.DurationBetween("duration", decision.Duration, grant.MinLength, v.length)
+	}
+	v.note, noteErr = input.Text("note", decision.Note, MaxNote)
+	if err := errors.Join(lengthErr, noteErr); err != nil {
+		return Request{}, err
+	}
+	var given *grant.Grant
+	err = s.DB.Tx(ctx, func(tx pgx.Tx) error {
+		about, err := hold(ctx, tx, now, by.TenantID, r.AccountID, Draft{GrantID: r.GrantID, Cluster: r.Cluster, Role: r.Role, Namespace: r.Namespace})
+		if err != nil {
+			return err
+		}
+		if r, err = lockPending(ctx, tx, by.TenantID, id, now); err != nil {
+			return err
+		}
+		r, given, err = s.approve(ctx, tx, by, now, r, about, v)
+		return err
+	})
+	if err != nil {
+		return Request{}, err
+	}
+	s.Grants.Bind(ctx, *given)
+	return r, nil
+}
+
+// Deny refuses a pending request. It is for those who may Approve it.
+func (s *Service) Deny(ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID, decision Decision) (Request, error) {
+	if _, err := s.toDecide(ctx, by, now, id); err != nil {
+		return Request{}, err
+	}
+	note, err := input.Text("note", decision.Note, MaxNote)
+	if err != nil {
+		return Request{}, err
+	}
+	return s.end(ctx, by, now, id, Denied, note)
+}
+
+// Withdraw takes back the actor's own pending request. Anyone else's is NotFound.
+func (s *Service) Withdraw(ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID) error {
+	if _, err := s.Own(ctx, by, now, id); err != nil {
+		return err
+	}
+	_, err := s.end(ctx, by, now, id, Withdrawn, "")
+	return err
+}
+
+func (s *Service) end(ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID, as Status, note string) (r Request, err error) {
+	err = s.DB.Tx(ctx, func(tx pgx.Tx) error {
+		if r, err = lockPending(ctx, tx, by.TenantID, id, now); err == nil {
+			r, err = s.close(ctx, tx, by, now, r, as, verdict{note: note})
+		}
+		return err
+	})
+	return r, err
+}
+
+func (s *Service) toDecide(ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID) (Request, error) {
+	r, err := Load(ctx, s.DB, by.TenantID, id, now)
+	if err != nil {
+		return Request{}, err
+	}
+	if err := s.MayDecide(ctx, by, r); err != nil {
+		return Request{}, err
+	}
+	if r.Status != Pending {
+		return Request{}, errClosed
+	}
+	return r, nil
+}
+
+// MayDecide refuses an actor who may not approve or deny r.
+func (s *Service) MayDecide(ctx context.Context, by actor.Actor, r Request) error {
+	facts, err := requestsql.New(s.DB).DeciderFacts(ctx, r.ID, by.ID, by.TenantID)
+	switch {
+	case err != nil:
+		return err
+	case r.AccountID == by.ID && (!by.IsAdmin() || facts.OtherAdmin):
+		return fault.New(fault.Forbidden, "request.own")
+	case !by.IsAdmin() && !facts.Approver:
+		return errNotApprover
+	case r.agentSessionID != nil:
+		return by.MustBePerson()
+	}
+	return nil
+}
+
+func lockPending(ctx context.Context, tx pgx.Tx, tenantID, id uuid.UUID, now time.Time) (Request, error) {
+	if err := requestsql.New(tx).Lock(ctx, id); err != nil {
+		return Request{}, err
+	}
+	r, err := Load(ctx, tx, tenantID, id, now)
+	if err == nil && r.Status != Pending {
+		err = errClosed
+	}
+	return r, err
+}

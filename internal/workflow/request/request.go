@@ -1,0 +1,133 @@
+// Package request lets people ask for access or for more time, and others decide.
+//
+// A transaction that makes or approves a request takes its locks in the order in which deletions and
+// revokes do: account, cluster, role, memberships, grant, and last the request.
+package request
+
+import (
+	"context"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/curfew/curfew/internal/audit"
+	"github.com/curfew/curfew/internal/grants/grant"
+	"github.com/curfew/curfew/internal/outbox/mail"
+	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/input"
+	"github.com/curfew/curfew/internal/platform/postgres"
+	"github.com/curfew/curfew/internal/workflow/request/requestsql"
+)
+
+// Limits of requests.
+const (
+	Life       = 24 * time.Hour
+	MaxPending = 20
+	MaxNote    = 1000
+)
+
+// Service keeps the requests.
+type Service struct {
+	DB        *postgres.DB
+	Grants    *grant.Service
+	Mail      *mail.Service
+	PublicURL string
+}
+
+// Status is where a request stands. One that is not Pending never changes again.
+type Status string
+
+// The statuses.
+const (
+	Pending   Status = "pending"
+	Approved  Status = "approved"
+	Denied    Status = "denied"
+	Withdrawn Status = "withdrawn"
+	Expired   Status = "expired"
+)
+
+// Statuses lists them for filters.
+var Statuses = []Status{Pending, Approved, Denied, Withdrawn, Expired}
+
+// Request is a request as of some moment.
+type Request struct {
+	ID        uuid.UUID    `json:"id"`
+	AccountID uuid.UUID    `json:"account_id"`
+	Account   string       `json:"account"`
+	Agent     string       `json:"agent,omitempty" doc:"The agent that asked on the account's behalf"`
+	GrantID   *uuid.UUID   `json:"grant_id" nullable:"true" doc:"The grant to give more time on; null for new access"`
+	Cluster   string       `json:"cluster"`
+	Role      string       `json:"role"`
+	Namespace string       `json:"namespace"`
+	Duration  input.Length `json:"duration"`
+	Reason    string       `json:"reason"`
+	Status    Status       `json:"status" enum:"pending,approved,denied,withdrawn,expired"`
+	CreatedAt time.Time    `json:"created_at"`
+	ExpiresAt time.Time    `json:"expires_at"`
+
+	DecidedAt *time.Time `json:"decided_at,omitempty"`
+	DecidedBy string     `json:"decided_by,omitempty" doc:"Absent when a rule approved it, it expired, or what it asked about is gone"`
+	Note      string     `json:"note,omitempty"`
+	RuleID    *uuid.UUID `json:"rule_id,omitempty" doc:"The rule that approved it at once"`
+	Given     *Given     `json:"given,omitempty"`
+
+	GrantEndsAt  *time.Time `json:"-"`
+	SelfApproved bool       `json:"self_approved,omitempty"`
+
+	tenantID, clusterID, roleID uuid.UUID
+	agentSessionID              *uuid.UUID
+	seen                        bool
+}
+
+// Given is what an approval gave.
+type Given struct {
+	GrantID  uuid.UUID    `json:"grant_id"`
+	Duration input.Length `json:"duration"`
+	EndsAt   time.Time    `json:"ends_at"`
+}
+
+// AskedThrough reports whether it was that agent session that asked.
+func (r Request) AskedThrough(sessionID uuid.UUID) bool { return sameID(r.agentSessionID, &sessionID) }
+
+// Void reports whether the request closed because its grant, cluster, role or account went away.
+func (r Request) Void() bool { return r.Status == Withdrawn && r.DecidedBy == "" }
+
+func fromRow(row requestsql.NamedRequest, now time.Time) Request {
+	r := Request{
+		ID: row.ID, AccountID: row.AccountID, Account: row.Account, Agent: row.Agent, GrantID: row.GrantID,
+		Cluster: row.Cluster, Role: row.Role, Namespace: row.Namespace, Duration: input.Seconds(row.Seconds), Reason: row.Reason,
+		Status: Status(row.Status), CreatedAt: row.CreatedAt, ExpiresAt: row.ExpiresAt,
+		DecidedAt: row.ClosedAt, DecidedBy: row.Closer, Note: row.Note, RuleID: row.RuleID, GrantEndsAt: row.GrantEndsAt,
+		tenantID: row.TenantID, clusterID: row.ClusterID, roleID: row.RoleID, agentSessionID: row.AgentSessionID, seen: row.Seen,
+	}
+	switch {
+	case row.Void:
+		r.Status = Withdrawn
+	case r.Status == Pending && !r.ExpiresAt.After(now):
+		r.Status = Expired
+	case r.Status == Approved:
+		r.Given = &Given{*row.GivenID, input.Length(row.GivenUntil.Sub(*row.GivenFrom)), *row.GivenUntil}
+		r.SelfApproved = row.ClosedBy != nil && *row.ClosedBy == r.AccountID
+	}
+	return r
+}
+
+// Load reads a request for a caller that has decided who may.
+func Load(ctx context.Context, db requestsql.DBTX, tenantID, id uuid.UUID, now time.Time) (Request, error) {
+	row, err := requestsql.New(db).Get(ctx, tenantID, id)
+	if err != nil {
+		return Request{}, fault.Missing(err)
+	}
+	return fromRow(row, now), nil
+}
+
+// URL is the request's page. It names the workspace, so that someone who is signed out lands on its sign-in.
+func (s *Service) URL(tenantSlug string, id uuid.UUID) string {
+	return s.PublicURL + "/requests/" + id.String() + "?tenant=" + tenantSlug
+}
+
+func (r Request) event(action audit.Action) audit.Event {
+	return audit.Event{Action: action, AccountID: &r.AccountID, Cluster: r.Cluster, Details: audit.Details{
+		TargetID: &r.ID, Account: r.Account, Role: r.Role, Namespace: r.Namespace, Duration: r.Duration.String(),
+	}}
+}
