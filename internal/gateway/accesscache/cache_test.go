@@ -40,7 +40,8 @@ func newView(t *testing.T) view {
 	running.Go(func() { v.Run(t.Context()) })
 	t.Cleanup(func() { running.Wait(); db.Close() })
 	v.exec(`WITH workspace AS (INSERT INTO tenants (id, slug, name, created_at) VALUES ($1, 'acme', 'Acme', now()))
-		INSERT INTO clusters (id, tenant_id, name, server, context, own_namespace, version, unverified_tls, namespaces, checked_at, created_at)
+		INSERT INTO clusters (id, tenant_id, name, server, context, own_namespace, version,
+		    unverified_tls, namespaces, checked_at, created_at)
 		VALUES ($1, $1, 'prod', '', '', '', '', false, '{}', now(), now())`, v.id)
 	return v
 }
@@ -70,7 +71,7 @@ const disable = "UPDATE accounts SET disabled_at = now() WHERE id = $1"
 func TestAChangeThatCommitsLateIsNotMissedAndOthersStayRemembered(t *testing.T) {
 	v := newView(t)
 	slow, quick, bystander := v.newAccount(), v.newAccount(), v.newAccount()
-	tx, err := v.db.Begin(t.Context())
+	tx, err := v.db.Pool.Begin(t.Context())
 	must(t, err)
 	defer tx.Rollback(context.Background()) //nolint:errcheck // committed by then, unless the test failed
 	_, err = tx.Exec(t.Context(), disable, slow)

@@ -82,7 +82,9 @@ func (c *Cache) loadHoldings(ctx context.Context, now time.Time, accountID, clus
 		},
 		User: binding.User(holder.Slug, holder.Handle), Disabled: holder.DisabledAt != nil, ShellNotices: holder.ShellNotices,
 		Confirmation: notice.Confirmation{WarnFrom: orZero(holder.ConfirmFrom), End: orZero(holder.ConfirmedUntil)},
-		Cluster:      Cluster{ID: clusterID, Name: holder.Cluster, CredentialVersion: holder.CredentialVersion, Deleted: holder.DeletedAt != nil},
+		Cluster: Cluster{
+			ID: clusterID, Name: holder.Cluster, CredentialVersion: holder.CredentialVersion, Deleted: holder.DeletedAt != nil,
+		},
 	}
 	for _, row := range rows {
 		holdings.Grants = append(holdings.Grants, Grant{

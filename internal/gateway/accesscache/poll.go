@@ -34,7 +34,7 @@ type poll struct {
 // drop notifications without an error.
 func (c *Cache) Run(ctx context.Context) {
 	// A connection of its own, so that a burst of slow pages cannot make the gateway doubt its view.
-	config := c.db.Config()
+	config := c.db.Pool.Config()
 	config.MinConns, config.MinIdleConns, config.MaxConns = 0, 0, 2
 	pool, err := pgxpool.NewWithConfig(ctx, config)
 	if err != nil {

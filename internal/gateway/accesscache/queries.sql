@@ -7,7 +7,8 @@ LEFT JOIN sign_ins s ON s.id = t.sign_in_id
 WHERE t.hash = $1;
 
 -- name: Holder :one
-SELECT a.tenant_id, t.slug, t.shell_notices, a.kind, a.role, a.handle, a.disabled_at, c.name AS cluster, c.credential_version, c.deleted_at,
+SELECT a.tenant_id, t.slug, t.shell_notices, a.kind, a.role, a.handle, a.disabled_at,
+    c.name AS cluster, c.credential_version, c.deleted_at,
        f.ends_at AS confirmed_until, f.warn_at AS confirm_from
 FROM accounts a
 JOIN tenants t ON t.id = a.tenant_id
@@ -26,7 +27,8 @@ WITH held AS (
 )
 SELECT grant_id, role_id, role, cluster_role, namespace, starts_at, ends_at, revoked_at
 FROM held
-WHERE stops_at > @since::timestamptz OR stops_at = (SELECT max(stops_at) FROM held WHERE stops_at <= @since::timestamptz)
+WHERE stops_at > @since::timestamptz
+  OR stops_at = (SELECT max(stops_at) FROM held WHERE stops_at <= @since::timestamptz)
 ORDER BY grant_id;
 
 -- name: Changes :many

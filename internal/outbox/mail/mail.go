@@ -106,7 +106,8 @@ func (s *Service) Queue(ctx context.Context, tx pgx.Tx, now time.Time, e Email) 
 		row.Token = s.Keys.Seal(tokenLabel(row.ID), []byte(e.Token))
 	}
 	if e.Kind == Notice {
-		row.ClusterID, row.RoleID, row.Namespace, row.EndsAt = &e.Ending.ClusterID, &e.Ending.RoleID, &e.Ending.Namespace, &e.Ending.EndsAt
+		row.ClusterID, row.RoleID = &e.Ending.ClusterID, &e.Ending.RoleID
+		row.Namespace, row.EndsAt = &e.Ending.Namespace, &e.Ending.EndsAt
 	}
 	queued, err := mailsql.New(tx).Insert(ctx, row)
 	if postgres.IsMissing(err) {
@@ -120,7 +121,7 @@ func (s *Service) Queue(ctx context.Context, tx pgx.Tx, now time.Time, e Email) 
 // Requeue queues a job for each e-mail whose next attempt has come, or whose job was lost.
 func (s *Service) Requeue(ctx context.Context, now time.Time) error {
 	// Not DB.Tx: this changes nobody's access, and runs too often to wake the gateway's cache.
-	return pgx.BeginFunc(ctx, s.DB, func(tx pgx.Tx) error {
+	return pgx.BeginFunc(ctx, s.DB.Pool, func(tx pgx.Tx) error {
 		rows, err := mailsql.New(tx).Requeue(ctx, now.Add(requeueAfter), now)
 		for _, row := range rows {
 			if err := s.DB.Enqueue(ctx, tx, SendJob{row.ID, row.Claims, Kind(row.Kind) == Notice}); err != nil {

@@ -17,7 +17,8 @@ import (
 )
 
 // ErrBadURL stands in for the parser's error, which may quote the password.
-var ErrBadURL = errors.New("not a PostgreSQL URL; it looks like postgres://user:password@host:5432/curfew, with any @, / or % in the password written as %40, %2F or %25")
+var ErrBadURL = errors.New("not a PostgreSQL URL; it looks like postgres://user:password@host:5432/curfew, with " +
+	"any @, / or % in the password written as %40, %2F or %25")
 
 const (
 	defaultPoolSize = 16
@@ -27,7 +28,7 @@ const (
 // DB is a connection pool that counts the transactions it commits. The gateway's cache watches the
 // count, so a change made on this replica holds here before the call that made it returns.
 type DB struct {
-	*pgxpool.Pool
+	Pool      *pgxpool.Pool
 	queue     *river.Client[pgx.Tx] // inserts only; package jobs runs the workers
 	commits   atomic.Uint64
 	committed chan struct{}
@@ -75,25 +76,6 @@ func Open(ctx context.Context, url string) (*DB, error) {
 	return &DB{Pool: pool, queue: queue, committed: make(chan struct{}, 1)}, nil
 }
 
-// Tx runs change in a transaction, and commits unless it fails.
-func (db *DB) Tx(ctx context.Context, change func(pgx.Tx) error) error {
-	changed := false
-	err := pgx.BeginFunc(ctx, db.Pool, func(tx pgx.Tx) error {
-		err := change(tx)
-		changed = err == nil
-		return err
-	})
-	// A commit whose answer was lost may still have happened, so it counts.
-	if changed {
-		db.commits.Add(1)
-		select {
-		case db.committed <- struct{}{}:
-		default:
-		}
-	}
-	return err
-}
-
 // Enqueue adds a job that runs only if tx commits.
 func (db *DB) Enqueue(ctx context.Context, tx pgx.Tx, job river.JobArgs) error {
 	_, err := db.queue.InsertTx(ctx, tx, job, nil)
@@ -105,3 +87,9 @@ func (db *DB) Commits() uint64 { return db.commits.Load() }
 
 // Committed wakes its one receiver after a commit.
 func (db *DB) Committed() <-chan struct{} { return db.committed }
+
+// Ping checks that the database answers.
+func (db *DB) Ping(ctx context.Context) error { return db.Pool.Ping(ctx) }
+
+// Close waits for the connections that are in use, and closes them all.
+func (db *DB) Close() { db.Pool.Close() }

@@ -9,6 +9,11 @@ import (
 // WithCustomPlans runs read-only queries whose filters are optional. PostgreSQL would otherwise settle
 // on one plan for every combination of filters, and that plan uses the index of none of them.
 func WithCustomPlans(ctx context.Context, db *DB, read func(pgx.Tx) error) error {
-	begin := pgx.TxOptions{BeginQuery: "BEGIN READ ONLY; SET LOCAL plan_cache_mode = force_custom_plan; SET LOCAL jit = off"}
-	return pgx.BeginTxFunc(ctx, db.Pool, begin, read)
+	begin := pgx.TxOptions{
+		BeginQuery: "BEGIN READ ONLY; SET LOCAL plan_cache_mode = force_custom_plan; SET LOCAL jit = off",
+	}
+	if outer := transactionIn(ctx); outer != nil {
+		return read(outer)
+	}
+	return pgx.BeginTxFunc(ctx, db.Pool, begin, func(tx pgx.Tx) error { return read(&transaction{Tx: tx}) })
 }

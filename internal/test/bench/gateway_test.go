@@ -43,7 +43,9 @@ func BenchmarkSideBySide(b *testing.B) {
 	l := newLab(b)
 	large := l.install(b)
 	fill(b, large.Curfew)
-	routes := []route{l.direct(b), l.kubectlProxy(b), l.nginx(b), l.install(b).gateway(b, "curfew"), large.gateway(b, "curfew-large")}
+	routes := []route{
+		l.direct(b), l.kubectlProxy(b), l.nginx(b), l.install(b).gateway(b, "curfew"), large.gateway(b, "curfew-large"),
+	}
 	calls := func(b *testing.B, method, body string) func(route, *samples) {
 		return func(r route, into *samples) { into.time(func() { must(b, r.call(method, small, body)) }) }
 	}
@@ -91,10 +93,13 @@ func BenchmarkLargeList(b *testing.B) {
 	curfew := l.install(b)
 	routes := []route{l.direct(b), curfew.gateway(b, "curfew")}
 	for i := range 50 {
-		must(b, routes[0].call(http.MethodPost, configMaps, fmt.Sprintf(`{"metadata":{"name":"big-%d"},"data":{"a":"%s"}}`, i, strings.Repeat("x", 1_000_000))))
+		must(b, routes[0].call(http.MethodPost, configMaps,
+			fmt.Sprintf(`{"metadata":{"name":"big-%d"},"data":{"a":"%s"}}`, i, strings.Repeat("x", 1_000_000))))
 	}
 	before := curfew.residentKiB(b)
-	took := inTurns(routes, 31, func(r route, into *samples) { into.time(func() { must(b, r.call(http.MethodGet, configMaps, "")) }) })
+	took := inTurns(routes, 31, func(r route, into *samples) {
+		into.time(func() { must(b, r.call(http.MethodGet, configMaps, "")) })
+	})
 	b.ReportMetric(took[0].percentile(50), "direct-p50-ms")
 	b.ReportMetric(took[1].percentile(50)/took[0].percentile(50), "curfew/direct")
 	b.ReportMetric((curfew.residentKiB(b)-before)/1024, "resident-growth-MiB")

@@ -110,13 +110,16 @@ func (l lab) kubectlProxy(b *testing.B) route {
 	must(b, err)
 	// Go's default of two idle connections would make it reconnect under 16 clients.
 	return newRoute(b, "kubectl-proxy", &rest.Config{
-		Host: "http://" + strings.TrimSpace(said[strings.LastIndex(said, " "):]), Transport: &http.Transport{MaxIdleConnsPerHost: 64, DisableCompression: true},
+		Host:      "http://" + strings.TrimSpace(said[strings.LastIndex(said, " "):]),
+		Transport: &http.Transport{MaxIdleConnsPerHost: 64, DisableCompression: true},
 	})
 }
 
 func (l lab) nginx(b *testing.B) route {
 	proxy := nginx.Start(b, strings.TrimPrefix(l.URL, "https://"))
-	return newRoute(b, "nginx", &rest.Config{Host: proxy.URL, BearerToken: l.token, TLSClientConfig: rest.TLSClientConfig{CAFile: proxy.CAFile}})
+	return newRoute(b, "nginx", &rest.Config{
+		Host: proxy.URL, BearerToken: l.token, TLSClientConfig: rest.TLSClientConfig{CAFile: proxy.CAFile},
+	})
 }
 
 // install is a Curfew in a process of its own.
@@ -130,7 +133,9 @@ func (l lab) install(b *testing.B) (i install) {
 	database, err := embedded.Start(b.Context(), b.TempDir())
 	must(b, err)
 	b.Cleanup(func() { _ = database.Stop() })
-	i.Curfew, i.process = harness.Spawn(b, server.StoreConfig{DatabaseURL: database.URL(), SecretKey: secret.NewKey()}, "CURFEW_METRICS_LISTEN=127.0.0.1:0")
+	i.Curfew, i.process = harness.Spawn(b, server.StoreConfig{
+		DatabaseURL: database.URL(), SecretKey: secret.NewKey(),
+	}, "CURFEW_METRICS_LISTEN=127.0.0.1:0")
 	token, err := l.GatewayToken(b.Context())
 	must(b, err)
 	i.admin = i.Workspace("acme")
@@ -150,7 +155,9 @@ func (i install) gateway(b *testing.B, name string) route {
 func routeOf(b *testing.B, name string, holder *harness.Client) route {
 	kubeconfig, err := clientcmd.LoadFromFile(holder.Kubeconfig())
 	must(b, err)
-	config, err := clientcmd.NewDefaultClientConfig(*kubeconfig, &clientcmd.ConfigOverrides{CurrentContext: "prod"}).ClientConfig()
+	config, err := clientcmd.NewDefaultClientConfig(*kubeconfig, &clientcmd.ConfigOverrides{
+		CurrentContext: "prod",
+	}).ClientConfig()
 	must(b, err)
 	return newRoute(b, name, config)
 }

@@ -31,24 +31,36 @@ func largeInstall(b *testing.B) (*harness.Curfew, *harness.Client) {
 // groups of 50, and 20,000 requests of which 500 are pending.
 func fill(b *testing.B, curfew *harness.Curfew) {
 	execute(b, curfew,
-		`INSERT INTO clusters (id, tenant_id, name, server, context, own_namespace, unverified_tls, version, namespaces, checked_at, created_at)
-		 SELECT gen_random_uuid(), t.id, 'c' || n, '', '', '', false, '', '{}', now(), now() FROM tenants t, generate_series(0, 9) n`,
+		`INSERT INTO clusters (id, tenant_id, name, server, context, own_namespace, unverified_tls,
+		    version, namespaces, checked_at, created_at)
+		 SELECT gen_random_uuid(), t.id, 'c' || n, '', '', '', false, '', '{}', now(), now()
+		 FROM tenants t, generate_series(0, 9) n`,
 		`INSERT INTO accounts (id, tenant_id, kind, email, name, role, created_at)
-		 SELECT gen_random_uuid(), t.id, 'person', 'p' || n || '@acme.example', 'Person ' || n, 'member', now() FROM tenants t, generate_series(1, 9999) n`,
+		 SELECT gen_random_uuid(), t.id, 'person', 'p' || n || '@acme.example', 'Person ' || n, 'member', now()
+		 FROM tenants t, generate_series(1, 9999) n`,
 		`INSERT INTO grants (id, tenant_id, account_id, cluster_id, role_id, namespace, starts_at, ends_at, email_at, reason)
-		 SELECT gen_random_uuid(), tenant_id, account_id, cluster_id, role_id, 'team-' || n % 200, ends_at - length, ends_at, ends_at - least(length / 4, '24 hours'), ''
+		 SELECT gen_random_uuid(), tenant_id, account_id, cluster_id, role_id, 'team-' || n % 200,
+		     ends_at - length, ends_at, ends_at - least(length / 4, '24 hours'), ''
 		 FROM (SELECT *, now() + '20 minutes' + (length - '20 minutes') * random() AS ends_at
 		       FROM (SELECT *, (ARRAY['8 hours', '168 hours', '720 hours']::interval[])[1 + n % 3] AS length
-		             FROM (SELECT a.tenant_id, a.id AS account_id, c.id AS cluster_id, r.id AS role_id, row_number() OVER () AS n
-		                   FROM accounts a, clusters c, roles r WHERE r.name = 'developer' AND c.server = '') numbered) sized) ending`,
-		`INSERT INTO emails (id, tenant_id, kind, account_id, cluster_id, role_id, namespace, ends_at, state, due_at, requeue_at)
-		 SELECT gen_random_uuid(), tenant_id, 'notice', account_id, cluster_id, role_id, namespace, ends_at, 'sent', now(), now()
+		             FROM (SELECT a.tenant_id, a.id AS account_id, c.id AS cluster_id, r.id AS role_id,
+		                 row_number() OVER () AS n
+		                   FROM accounts a, clusters c, roles r
+		                   WHERE r.name = 'developer' AND c.server = '') numbered) sized) ending`,
+		`INSERT INTO emails (id, tenant_id, kind, account_id, cluster_id, role_id, namespace,
+		    ends_at, state, due_at, requeue_at)
+		 SELECT gen_random_uuid(), tenant_id, 'notice', account_id, cluster_id, role_id, namespace,
+		     ends_at, 'sent', now(), now()
 		 FROM grants WHERE email_at < now() - '5 minutes'::interval`,
-		`INSERT INTO groups (id, tenant_id, name, created_at) SELECT gen_random_uuid(), t.id, 'group-' || n, now() FROM tenants t, generate_series(0, 199) n`,
+		`INSERT INTO groups (id, tenant_id, name, created_at) SELECT gen_random_uuid(), t.id, 'group-' || `+
+			`n, now() FROM tenants t, generate_series(0, 199) n`,
 		`INSERT INTO memberships (id, tenant_id, group_id, account_id, joined_at)
-		 SELECT gen_random_uuid(), a.tenant_id, g.id, a.id, now() FROM (SELECT *, row_number() OVER () AS n FROM accounts) a JOIN groups g ON g.name = 'group-' || a.n % 200`,
-		`INSERT INTO requests (id, tenant_id, account_id, grant_id, cluster_id, role_id, namespace, seconds, reason, agent, created_at, expires_at, status, seen)
-		 SELECT gen_random_uuid(), tenant_id, account_id, id, cluster_id, role_id, namespace, 3600, 'more', '', now() - n * '1 minute'::interval,
+		 SELECT gen_random_uuid(), a.tenant_id, g.id, a.id, now() FROM (SELECT *, row_number() OVER () AS n FROM accounts) a
+		 JOIN groups g ON g.name = 'group-' || a.n % 200`,
+		`INSERT INTO requests (id, tenant_id, account_id, grant_id, cluster_id, role_id, namespace,
+		    seconds, reason, agent, created_at, expires_at, status, seen)
+		 SELECT gen_random_uuid(), tenant_id, account_id, id, cluster_id, role_id, namespace,
+		     3600, 'more', '', now() - n * '1 minute'::interval,
 		        now() + '1 day' - n * '1 minute'::interval, CASE WHEN n <= 500 THEN 'pending' ELSE 'denied' END, true
 		 FROM (SELECT *, row_number() OVER (ORDER BY id) AS n FROM grants) g WHERE n <= 20000`,
 		`DELETE FROM access_changes`, `VACUUM ANALYZE`)
@@ -67,9 +79,9 @@ func percentiles(b *testing.B, do func()) {
 func trips(curfew *harness.Curfew, admin *harness.Client, page string) float64 {
 	var counts samples
 	for range 9 {
-		before := curfew.DB.Stat().AcquireCount()
+		before := curfew.DB.Pool.Stat().AcquireCount()
 		admin.Page(page)
-		counts = append(counts, float64(curfew.DB.Stat().AcquireCount()-before))
+		counts = append(counts, float64(curfew.DB.Pool.Stat().AcquireCount()-before))
 	}
 	return slices.Min(counts)
 }
@@ -86,8 +98,10 @@ func BenchmarkLargeInstall(b *testing.B) {
 		})
 	})
 	for _, page := range []string{
-		"/", "/notifications/bell", "/requests", "/requests/all", "/admin/grants", "/admin/grants?status=active&cluster=c3&holder=p77",
-		"/admin/rules", "/admin/clusters", "/admin/roles", "/admin/people", "/admin/groups", "/admin/invites", "/admin/mcp", "/admin/audit/access?cluster=c3",
+		"/", "/notifications/bell", "/requests", "/requests/all", "/admin/grants",
+		"/admin/grants?status=active&cluster=c3&holder=p77",
+		"/admin/rules", "/admin/clusters", "/admin/roles", "/admin/people", "/admin/groups",
+		"/admin/invites", "/admin/mcp", "/admin/audit/access?cluster=c3",
 		"/admin/grants?status=revoked", "/admin/grants?holder=p", "/requests/all?status=approved", // none, all and none match
 	} {
 		b.Run(page, func(b *testing.B) {
@@ -98,21 +112,24 @@ func BenchmarkLargeInstall(b *testing.B) {
 	}
 }
 
-// BenchmarkAuditPage has five million events over 400 days. One person makes a third of them, and one in a thousand is a grant.
+// BenchmarkAuditPage has five million events over 400 days. One person makes a third of them, and one in a
+// thousand is a grant.
 func BenchmarkAuditPage(b *testing.B) {
 	curfew, admin := largeInstall(b)
 	execute(b, curfew,
 		`INSERT INTO audit_events (id, tenant_id, at, action, actor_id, actor, address, cluster, details)
 		 SELECT gen_random_uuid(), t.id, now() - '400 days'::interval + n * '6.9 seconds'::interval,
 		        CASE WHEN n % 1000 = 1 THEN 'grant.create' ELSE 'kube.request' END,
-		        people.ids[CASE WHEN n % 3 = 0 THEN 1 ELSE 1 + n % 9973 END], 'someone', '127.0.0.1', 'c' || n % 7, '{"verb":"get","resource":"pods"}'
+		        people.ids[CASE WHEN n % 3 = 0 THEN 1
+		            ELSE 1 + n % 9973 END], 'someone', '127.0.0.1', 'c' || n % 7, '{"verb":"get","resource":"pods"}'
 		 FROM tenants t, (SELECT array_agg(id ORDER BY email) AS ids FROM accounts) people, generate_series(1, 5000000) n`,
 		`VACUUM ANALYZE audit_events`)
 	const busiest = "account=admin@acme.example"
 	longAgo := time.Now().AddDate(0, 0, -300).Format("2006-01-02T15:04")
 	for _, filter := range []string{
 		"", busiest, "account=p77@acme.example", "action=grant.create", "cluster=c3", "until=" + longAgo,
-		busiest + "&action=grant.create&cluster=c3", busiest + "&cluster=c9", fmt.Sprintf("account=p77@acme.example&cluster=c3&until=%s", longAgo),
+		busiest + "&action=grant.create&cluster=c3", busiest + "&cluster=c9",
+		fmt.Sprintf("account=p77@acme.example&cluster=c3&until=%s", longAgo),
 	} {
 		b.Run("?"+filter, func(b *testing.B) {
 			percentiles(b, func() { admin.VisitRaw(http.MethodGet, "/admin/audit?"+filter, nil).Want(http.StatusOK) })

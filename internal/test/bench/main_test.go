@@ -1,4 +1,5 @@
-// Package bench measures Curfew with everything on, against a real kube-apiserver and a PostgreSQL that waits for its disk.
+// Package bench measures Curfew with everything on, against a real kube-apiserver and a PostgreSQL that waits for
+// its disk.
 package bench
 
 import (

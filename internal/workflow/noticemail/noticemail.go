@@ -30,7 +30,7 @@ func (s *Service) QueueDue(ctx context.Context, now time.Time) error {
 		return err
 	}
 	for batch := range slices.Chunk(due, 100) {
-		if err := pgx.BeginFunc(ctx, s.DB, func(tx pgx.Tx) error {
+		if err := pgx.BeginFunc(ctx, s.DB.Pool, func(tx pgx.Tx) error {
 			for _, email := range batch {
 				if err := s.Mail.Queue(ctx, tx, now, email); err != nil {
 					return err
@@ -63,9 +63,10 @@ func (s *Service) Due(ctx context.Context, now time.Time) (due []mail.Email, err
 			alike, rows = append(alike, g), rows[1:]
 		}
 		if slices.ContainsFunc(notice.EmailsDue(alike, now), func(g notice.Grant) bool { return g.End.Equal(first.Ending) }) {
-			due = append(due, mail.Email{TenantID: first.TenantID, Kind: mail.Notice, AccountID: first.AccountID, Ending: mail.Ending{
-				ClusterID: first.ClusterID, RoleID: first.RoleID, Namespace: first.Namespace, EndsAt: first.Ending,
-			}})
+			due = append(due,
+				mail.Email{TenantID: first.TenantID, Kind: mail.Notice, AccountID: first.AccountID, Ending: mail.Ending{
+					ClusterID: first.ClusterID, RoleID: first.RoleID, Namespace: first.Namespace, EndsAt: first.Ending,
+				}})
 		}
 	}
 	return due, err
@@ -73,13 +74,16 @@ func (s *Service) Due(ctx context.Context, now time.Time) (due []mail.Email, err
 
 // StillDue gives the grant that an e-mail is about, or nil if the e-mail must not leave: the grant has
 // ended, was revoked, has another end or is now covered, or the person has left its group or opted out.
-func (s *Service) StillDue(ctx context.Context, now time.Time, person account.Account, ending mail.Ending) (*grant.Grant, error) {
+func (s *Service) StillDue(
+	ctx context.Context, now time.Time, person account.Account, ending mail.Ending,
+) (*grant.Grant, error) {
 	if !person.EmailNotifications {
 		return nil, nil
 	}
 	held, err := grant.Holdings(ctx, s.DB, person.TenantID, person.ID, now, now)
 	for _, g := range grant.Noticed(held, now, notice.EmailsDue) {
-		if g.ClusterID == ending.ClusterID && g.RoleID == ending.RoleID && g.Namespace == ending.Namespace && g.EndsAt.Equal(ending.EndsAt) {
+		if g.ClusterID == ending.ClusterID && g.RoleID == ending.RoleID && g.Namespace == ending.Namespace &&
+			g.EndsAt.Equal(ending.EndsAt) {
 			return &g, err
 		}
 	}

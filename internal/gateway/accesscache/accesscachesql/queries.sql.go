@@ -55,7 +55,8 @@ WITH held AS (
 )
 SELECT grant_id, role_id, role, cluster_role, namespace, starts_at, ends_at, revoked_at
 FROM held
-WHERE stops_at > $1::timestamptz OR stops_at = (SELECT max(stops_at) FROM held WHERE stops_at <= $1::timestamptz)
+WHERE stops_at > $1::timestamptz
+  OR stops_at = (SELECT max(stops_at) FROM held WHERE stops_at <= $1::timestamptz)
 ORDER BY grant_id
 `
 
@@ -101,7 +102,8 @@ func (q *Queries) Grants(ctx context.Context, since time.Time, accountID uuid.UU
 }
 
 const holder = `-- name: Holder :one
-SELECT a.tenant_id, t.slug, t.shell_notices, a.kind, a.role, a.handle, a.disabled_at, c.name AS cluster, c.credential_version, c.deleted_at,
+SELECT a.tenant_id, t.slug, t.shell_notices, a.kind, a.role, a.handle, a.disabled_at,
+    c.name AS cluster, c.credential_version, c.deleted_at,
        f.ends_at AS confirmed_until, f.warn_at AS confirm_from
 FROM accounts a
 JOIN tenants t ON t.id = a.tenant_id

@@ -1,0 +1,97 @@
+package postgres
+
+import (
+	"context"
+
+	"github.com/jackc/pgx/v5"
+)
+
+type (
+	transactionKey struct{}
+	conditionKey   struct{}
+)
+
+// transaction is an open transaction, or a savepoint inside one.
+type transaction struct {
+	pgx.Tx
+	afterCommit []func(context.Context)
+}
+
+func transactionIn(ctx context.Context) *transaction {
+	open, _ := ctx.Value(transactionKey{}).(*transaction)
+	return open
+}
+
+// Tx runs one action's change in a transaction, and commits unless it fails. Inside Together it uses a savepoint
+// of the caller's transaction instead, so a failed action is undone and the caller decides what that means.
+func (db *DB) Tx(ctx context.Context, change func(pgx.Tx) error) error {
+	return db.transact(ctx, func(tx *transaction) error { return change(tx) })
+}
+
+// Together makes one transaction of all the actions and queries that are given its context. They must run one at a
+// time, and the context must not be kept after Together returns.
+func (db *DB) Together(ctx context.Context, actions func(context.Context) error) error {
+	return db.transact(ctx, func(tx *transaction) error {
+		return actions(context.WithValue(ctx, transactionKey{}, tx))
+	})
+}
+
+// AfterCommit runs what must follow a stored change, such as a call to a cluster. Call it once Tx has returned. It
+// runs at once, unless Together is still holding the commit back. Then it runs after that commit, or never.
+func AfterCommit(ctx context.Context, follow func(context.Context)) {
+	if outer := transactionIn(ctx); outer != nil {
+		outer.afterCommit = append(outer.afterCommit, follow)
+	} else {
+		follow(ctx)
+	}
+}
+
+// Condition is asked inside a transaction, just before it commits. An error rolls the transaction back.
+type Condition func(context.Context, pgx.Tx) error
+
+// CommitOnlyIf puts a condition on every transaction that is begun with the context that it returns.
+func CommitOnlyIf(ctx context.Context, condition Condition) context.Context {
+	return context.WithValue(ctx, conditionKey{}, condition)
+}
+
+func (db *DB) transact(ctx context.Context, change func(*transaction) error) error {
+	own := &transaction{}
+	if outer := transactionIn(ctx); outer != nil {
+		err := pgx.BeginFunc(ctx, outer.Tx, func(savepoint pgx.Tx) error {
+			own.Tx = savepoint
+			return change(own)
+		})
+		if err == nil {
+			outer.afterCommit = append(outer.afterCommit, own.afterCommit...)
+		}
+		return err
+	}
+
+	committing := false
+	err := pgx.BeginFunc(ctx, db.Pool, func(tx pgx.Tx) error {
+		own.Tx = tx
+		err := change(own)
+		if condition, set := ctx.Value(conditionKey{}).(Condition); set && err == nil {
+			err = condition(ctx, own)
+		}
+		committing = err == nil
+		return err
+	})
+	// A commit whose answer was lost may still have happened, so it is counted too.
+	if committing {
+		db.commits.Add(1)
+		select {
+		case db.committed <- struct{}{}:
+		default:
+		}
+	}
+	switch {
+	case err == nil:
+		for _, follow := range own.afterCommit {
+			follow(ctx)
+		}
+	case committing || own.Tx == nil: // the change itself did not fail, so COMMIT or BEGIN did
+		return traced("", err)
+	}
+	return err
+}
