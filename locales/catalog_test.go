@@ -76,8 +76,10 @@ var (
 func literals(t *testing.T) map[string]string {
 	found := map[string]string{}
 	err := filepath.WalkDir("..", func(path string, entry fs.DirEntry, err error) error {
-		generated := strings.HasSuffix(path, "_templ.go") || strings.HasSuffix(path, "_test.go") || strings.Contains(path, "testkit")
-		if extension := filepath.Ext(path); err != nil || entry.IsDir() || generated || (extension != ".go" && extension != ".templ") {
+		generated := strings.HasSuffix(path, "_templ.go") || strings.HasSuffix(path, "_test.go") ||
+			strings.Contains(path, "testkit")
+		if extension := filepath.Ext(path); err != nil || entry.IsDir() || generated ||
+			(extension != ".go" && extension != ".templ") {
 			return err
 		}
 		source, err := os.ReadFile(path)

@@ -58,7 +58,9 @@ var loaded = sync.OnceValue(func() (c catalog) {
 	}
 	slices.Sort(c.ids)
 	c.ids = slices.Compact(c.ids)
-	c.localizers = map[Language]*i18n.Localizer{English: i18n.NewLocalizer(bundle, "en"), Spanish: i18n.NewLocalizer(bundle, "es")}
+	c.localizers = map[Language]*i18n.Localizer{
+		English: i18n.NewLocalizer(bundle, "en"), Spanish: i18n.NewLocalizer(bundle, "es"),
+	}
 	return c
 })
 
@@ -82,7 +84,9 @@ func (l Language) T(id string, args ...Args) string {
 		data = args[0]
 	}
 	// Where a message has no form for the count, go-i18n gives its "other" form along with an error.
-	text, _ := loaded().localizers[l].Localize(&i18n.LocalizeConfig{MessageID: id, TemplateData: data, PluralCount: data.Count})
+	text, _ := loaded().localizers[l].Localize(&i18n.LocalizeConfig{
+		MessageID: id, TemplateData: data, PluralCount: data.Count,
+	})
 	if text == "" {
 		return id
 	}

@@ -33,7 +33,8 @@ func (c *resetPassword) Run(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	signIns := signin.Service{DB: store.DB, PublicURL: cmp.Or(strings.TrimRight(strings.TrimSpace(c.PublicURL), "/"), served, "http://127.0.0.1:8080")}
+	signIns := signin.Service{DB: store.DB, PublicURL: cmp.Or(strings.TrimRight(strings.TrimSpace(c.PublicURL), "/"),
+		served, "http://127.0.0.1:8080")}
 	link, err := signIns.OperatorLink(ctx, time.Now(), c.Tenant, c.Email)
 	if err != nil {
 		return err

@@ -28,11 +28,13 @@ type tenantCreate struct {
 }
 
 func (tenantCreate) Help() string {
-	return "Example:\n\n\tcurfew tenant create --slug acme --name Acme --admin-email ana@example.com --password-stdin < password.txt"
+	return "Example:\n\n\tcurfew tenant create --slug acme --name Acme --admin-email ana@example.com " +
+		"--password-stdin < password.txt"
 }
 
 func (c *tenantCreate) Run(ctx context.Context) (err error) {
-	password, err := io.ReadAll(transform.NewReader(io.LimitReader(os.Stdin, 1<<16), unicode.BOMOverride(encoding.UTF8Validator)))
+	password, err := io.ReadAll(transform.NewReader(io.LimitReader(os.Stdin, 1<<16),
+		unicode.BOMOverride(encoding.UTF8Validator)))
 	if err != nil {
 		return fmt.Errorf("read the password: %w", err)
 	}

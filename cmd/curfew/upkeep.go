@@ -23,7 +23,8 @@ func (c *backup) Run(ctx context.Context) error {
 	if key == "" {
 		where = "This command does not have that key. Look in the CURFEW_SECRET_KEY that the server runs with"
 	}
-	_, err = fmt.Printf("Wrote %s. Restoring it needs the secret key, which it does not hold.\n%s: keep a copy, apart from the backup.\n", c.File, where)
+	_, err = fmt.Printf("Wrote %s. Restoring it needs the secret key, which it does not hold.\n%s: keep a copy, "+
+		"apart from the backup.\n", c.File, where)
 	return err
 }
 

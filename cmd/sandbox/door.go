@@ -23,7 +23,9 @@ func openDoor(curfew *server.Server, person account.Account) (link string, close
 	signIns := &signin.Service{DB: curfew.DB, Keys: curfew.Keys}
 	routes.HandleFunc("GET "+path, func(w http.ResponseWriter, r *http.Request) {
 		var cookie *http.Cookie
-		caller, err := signIns.Start(r.Context(), time.Now(), signin.Client{Address: "127.0.0.1", UserAgent: r.UserAgent()}, person)
+		caller, err := signIns.Start(r.Context(), time.Now(), signin.Client{
+			Address: "127.0.0.1", UserAgent: r.UserAgent(),
+		}, person)
 		if err == nil {
 			cookie, err = web.SessionCookie(curfew.Keys, curfew.URL(), caller.SignInID)
 		}

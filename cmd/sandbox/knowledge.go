@@ -17,7 +17,8 @@ import (
 //go:embed runbooks
 var runbooks embed.FS
 
-const searchCall = `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"search_knowledge","arguments":{"query":"pod is crash looping","top_k":1}}}`
+const searchCall = `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"search_knowledge",` +
+	`"arguments":{"query":"pod is crash looping","top_k":1}}}`
 
 // addRunbooks uploads the sample's runbooks, makes an endpoint, and gives the command that searches them.
 func addRunbooks(ctx context.Context, curfew *server.Server, admin actor.Actor) (command string, err error) {
@@ -35,6 +36,8 @@ func addRunbooks(ctx context.Context, curfew *server.Server, admin actor.Actor) 
 			return "", err
 		}
 	}
-	made, key, err := (&endpoint.Service{DB: curfew.DB, PublicURL: curfew.URL()}).Create(ctx, admin, now, "curl", "The line that the sandbox printed")
-	return fmt.Sprintf("curl -s %s -H 'Authorization: Bearer %s' -H 'Content-Type: application/json' -d '%s'", made.URL, key, searchCall), err
+	made, key, err := (&endpoint.Service{DB: curfew.DB, PublicURL: curfew.URL()}).Create(ctx,
+		admin, now, "curl", "The line that the sandbox printed")
+	return fmt.Sprintf("curl -s %s -H 'Authorization: Bearer %s' -H 'Content-Type: application/json' -d '%s'",
+		made.URL, key, searchCall), err
 }

@@ -90,8 +90,10 @@ func run(ctx context.Context, out io.Writer) (err error) {
 	defer closeDoor()
 
 	// Its cache goes beside the kubeconfig, so that nothing stays in ~/.kube.
-	kubectl := fmt.Sprintf("%s --kubeconfig %s --cache-dir %s", quoted(shell.Program), quoted(shell.Kubeconfig), quoted(filepath.Join(shell.Home, "cache")))
-	fmt.Fprintf(out, welcome, link, curfew.URL(), sample.admin.Email, sample.password, kubectl, apps.shellTarget, search, inbox.URL,
+	kubectl := fmt.Sprintf("%s --kubeconfig %s --cache-dir %s", quoted(shell.Program),
+		quoted(shell.Kubeconfig), quoted(filepath.Join(shell.Home, "cache")))
+	fmt.Fprintf(out, welcome, link, curfew.URL(), sample.admin.Email,
+		sample.password, kubectl, apps.shellTarget, search, inbox.URL,
 		curfew.URL()+"/mcp/sample/agent")
 	for {
 		select {

@@ -42,13 +42,17 @@ func TestThePrintedLinesWorkAndNothingIsLeft(t *testing.T) {
 		t.Fatal(<-ended)
 	}
 	pods, err := exec.CommandContext(ctx, "sh", "-c", command).CombinedOutput()
-	if err != nil || !strings.HasPrefix(string(pods), "Warning: curfew: your access to prod as developer on namespace apps ends in 4") || !strings.Contains(string(pods), "Running") {
+	if err != nil || !strings.HasPrefix(
+		string(pods), "Warning: curfew: your access to prod as developer on namespace apps ends in 4",
+	) || !strings.Contains(string(pods), "Running") {
 		t.Errorf("%s: %v\n%s", command, err, pods)
 	}
-	if found, err := exec.CommandContext(ctx, "sh", "-c", search).CombinedOutput(); err != nil || !strings.Contains(string(found), `"source_file":"runbooks/KubePodCrashLooping.md"`) {
+	if found, err := exec.CommandContext(ctx, "sh", "-c", search).CombinedOutput(); err != nil ||
+		!strings.Contains(string(found), `"source_file":"runbooks/KubePodCrashLooping.md"`) {
 		t.Errorf("%s: %v\n%s", search, err, found)
 	}
-	if answer, err := exec.CommandContext(ctx, "curl", "-si", "-d", "{}", agentURL).CombinedOutput(); err != nil || !strings.Contains(string(answer), "oauth-protected-resource/mcp/sample/agent") {
+	if answer, err := exec.CommandContext(ctx, "curl", "-si", "-d", "{}", agentURL).CombinedOutput(); err != nil ||
+		!strings.Contains(string(answer), "oauth-protected-resource/mcp/sample/agent") {
 		t.Errorf("%s: %v\n%s", agentURL, err, answer)
 	}
 	jar, _ := cookiejar.New(nil)

@@ -42,7 +42,9 @@ func startWorkloads(ctx context.Context, kube *kubecluster.Cluster) (*workloads,
 	for _, app := range []struct {
 		namespace, name, image string
 		replicas               int
-	}{{"apps", "web", "nginx:1.29", 2}, {"apps", "api", "example.com/api:2.4.1", 1}, {"payments", "ledger", "example.com/ledger:1.8.0", 1}} {
+	}{{
+		"apps", "web", "nginx:1.29", 2,
+	}, {"apps", "api", "example.com/api:2.4.1", 1}, {"payments", "ledger", "example.com/ledger:1.8.0", 1}} {
 		if kube.RunsDeployments() {
 			manifest += fmt.Sprintf(deployment, app.namespace, app.name, app.replicas, app.image)
 		} else if _, err := kube.RunPod(ctx, app.namespace, app.name, app.image); err != nil {
@@ -54,7 +56,8 @@ func startWorkloads(ctx context.Context, kube *kubecluster.Cluster) (*workloads,
 		if err := kube.Admin.Apply(ctx, manifest); err != nil {
 			return nil, err
 		}
-		if out, err := kube.Admin.Kubectl(ctx, "wait", "deployments", "--all", "-A", "--for=condition=Available", "--timeout=2m").CombinedOutput(); err != nil {
+		if out, err := kube.Admin.Kubectl(ctx, "wait", "deployments", "--all", "-A",
+			"--for=condition=Available", "--timeout=2m").CombinedOutput(); err != nil {
 			return nil, fmt.Errorf("start the workloads: %w: %s", err, out)
 		}
 	}
@@ -70,7 +73,8 @@ func (w *workloads) tick(ctx context.Context, now time.Time) {
 	}
 	for _, listed := range pods.Items {
 		pod := w.kube.Pod(listed.Namespace, listed.Name)
-		pod.Log(fmt.Sprintf("%s GET /orders/%d 200 %dms", now.UTC().Format(time.RFC3339), 1000+rand.IntN(9000), 2+rand.IntN(40)))
+		pod.Log(fmt.Sprintf("%s GET /orders/%d 200 %dms", now.UTC().Format(time.RFC3339),
+			1000+rand.IntN(9000), 2+rand.IntN(40)))
 		if w.serving[pod] {
 			continue
 		}

@@ -56,14 +56,17 @@ func fillWorkspace(ctx context.Context, curfew *server.Server, kube *kubecluster
 	}); err != nil {
 		return s, err
 	}
-	if bot, err = (&account.Service{DB: db}).CreateBot(ctx, ana, founded, account.BotDraft{Kind: "bot", Name: "deploy"}); err != nil {
+	if bot, err = (&account.Service{DB: db}).CreateBot(ctx, ana, founded, account.BotDraft{
+		Kind: "bot", Name: "deploy",
+	}); err != nil {
 		return s, err
 	}
 	groups := &group.Service{DB: db}
 	if onCall, err = groups.Create(ctx, ana, founded, "on-call"); err != nil {
 		return s, err
 	}
-	if err := errors.Join(groups.Add(ctx, actorOf(sam), founded, onCall.ID, ana.ID), groups.Add(ctx, ana, founded, onCall.ID, sam.ID)); err != nil {
+	if err := errors.Join(groups.Add(ctx, actorOf(sam), founded, onCall.ID, ana.ID),
+		groups.Add(ctx, ana, founded, onCall.ID, sam.ID)); err != nil {
 		return s, err
 	}
 
@@ -72,7 +75,9 @@ func fillWorkspace(ctx context.Context, curfew *server.Server, kube *kubecluster
 		return s, err
 	}
 	clusters := &cluster.Service{DB: db, Conns: conns, Bindings: bindings}
-	if _, err := clusters.Create(ctx, ana, now, cluster.Draft{Name: "prod", Kubeconfig: kubecluster.Kubeconfig(kube.URL, kube.CA, credential)}); err != nil {
+	if _, err := clusters.Create(ctx, ana, now, cluster.Draft{
+		Name: "prod", Kubeconfig: kubecluster.Kubeconfig(kube.URL, kube.CA, credential),
+	}); err != nil {
 		return s, err
 	}
 	for _, g := range []struct {
@@ -100,11 +105,16 @@ func fillWorkspace(ctx context.Context, curfew *server.Server, kube *kubecluster
 	}); err != nil {
 		return s, err
 	}
-	kubeconfig, err := (&token.Service{DB: db, GatewayURL: curfew.KubeURL(), GatewayCA: curfew.Authority.PEM()}).Kubeconfig(ctx, ana, now)
+	kubeconfig, err := (&token.Service{
+		DB: db, GatewayURL: curfew.KubeURL(), GatewayCA: curfew.Authority.PEM(),
+	}).Kubeconfig(ctx, ana, now)
 	s.kubeconfig = string(kubeconfig)
 	return s, err
 }
 
 func actorOf(admin account.Account) actor.Actor {
-	return actor.Actor{TenantID: admin.TenantID, TenantSlug: "sample", ID: admin.ID, Kind: actor.Person, Role: actor.Admin, Handle: admin.Email}
+	return actor.Actor{
+		TenantID: admin.TenantID, TenantSlug: "sample", ID: admin.ID,
+		Kind: actor.Person, Role: actor.Admin, Handle: admin.Email,
+	}
 }

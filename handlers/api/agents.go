@@ -80,7 +80,8 @@ func (a *API) Agents(agents *agent.Service) {
 		func(ctx context.Context, c call, in *pagedByID) (*body[agentSessionList], error) {
 			return list(ctx, c, &in.ID, in.Paged)
 		})
-	route(a, op(http.MethodDelete, workspace+"/accounts/{id}/agent-sessions/{session_id}", "Revoke one of an account's agent sessions"),
+	route(a, op(http.MethodDelete, workspace+"/accounts/{id}/agent-sessions/{session_id}",
+		"Revoke one of an account's agent sessions"),
 		func(ctx context.Context, c call, in *struct {
 			ID        uuid.UUID `path:"id"`
 			SessionID uuid.UUID `path:"session_id"`

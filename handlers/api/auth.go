@@ -34,7 +34,8 @@ func (a *API) Auth() {
 		func(ctx context.Context, c call, _ *none) (*none, error) {
 			return nil, a.signIns.End(ctx, c.Actor, c.Now, c.SignInID)
 		})
-	route(a, op(http.MethodPost, "/auth/password/reset", "Set a password with a one-time link, and sign in").openTo(anyone),
+	route(a,
+		op(http.MethodPost, "/auth/password/reset", "Set a password with a one-time link, and sign in").openTo(anyone),
 		func(ctx context.Context, c call, in *body[linkUse]) (*body[signin.JWT], error) {
 			caller, err := a.signIns.UseLink(ctx, c.Now, c.Client, in.Body.Token, in.Body.Password)
 			return jwt(c, caller, err)

@@ -117,6 +117,8 @@ func (a *API) Documents(documents *knowledge.Service) {
 func uploads(path, summary string) operation {
 	o := op(http.MethodPut, path, summary)
 	o.raw, o.DefaultStatus = true, http.StatusCreated
-	o.RequestBody = &huma.RequestBody{Description: "The file's bytes, 50 MiB at most", Content: map[string]*huma.MediaType{"application/octet-stream": {}}}
+	o.RequestBody = &huma.RequestBody{
+		Description: "The file's bytes, 50 MiB at most", Content: map[string]*huma.MediaType{"application/octet-stream": {}},
+	}
 	return o
 }

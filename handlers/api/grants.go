@@ -44,14 +44,17 @@ func (a *API) Grants(grants *grant.Service) {
 			return nil, grants.GiveBack(ctx, c.Actor, c.Now, in.ID)
 		})
 
-	route(a, op(http.MethodGet, workspace+"/accounts/{id}/grants", "List an account's live grants, direct and through groups"),
+	route(a, op(http.MethodGet, workspace+"/accounts/{id}/grants",
+		"List an account's live grants, direct and through groups"),
 		func(ctx context.Context, c call, in *byID) (*body[grantList], error) {
 			held, err := grants.Held(ctx, c.Actor, c.Now, in.ID)
 			return answer(grantList{Grants: held}, err)
 		})
 	route(a, op(http.MethodGet, workspace+"/grants", "List grants, newest first"),
 		func(ctx context.Context, c call, in *grantQuery) (*body[grantList], error) {
-			filter := grant.Filter{Status: in.Status, Cluster: in.Cluster, Holder: in.Holder, HolderID: cmp.Or(in.AccountID, in.GroupID)}
+			filter := grant.Filter{
+				Status: in.Status, Cluster: in.Cluster, Holder: in.Holder, HolderID: cmp.Or(in.AccountID, in.GroupID),
+			}
 			page, err := grants.List(ctx, c.Actor, c.Now, filter, in.request())
 			return answer(grantList{page.Items, More{page.Next}}, err)
 		})

@@ -32,7 +32,8 @@ func (a *API) Mail(ledger *mail.Service) {
 			sent, err := ledger.SendTest(ctx, c.Actor, c.Now)
 			return answer(testResult{sent}, err)
 		})
-	route(a, op(http.MethodPost, "/auth/password/forgot", "E-mail a password link, if the address has an account").openTo(anyone),
+	route(a,
+		op(http.MethodPost, "/auth/password/forgot", "E-mail a password link, if the address has an account").openTo(anyone),
 		func(ctx context.Context, c call, in *body[forgotten]) (*none, error) {
 			return nil, a.signIns.Forgot(ctx, c.Now, c.Client, in.Body.Tenant, in.Body.Email)
 		})

@@ -98,7 +98,9 @@ func fromHuma(status int, message string, causes ...error) huma.StatusError {
 			field, _, _ = strings.Cut(missing, " ")
 			detail.Message = locales.English.T("input.required")
 		}
-		parts = append(parts, FieldProblem{input.Excerpt(field), input.Clip(strings.TrimSuffix(detail.Message, "."), 200) + "."})
+		parts = append(parts, FieldProblem{
+			input.Excerpt(field), input.Clip(strings.TrimSuffix(detail.Message, "."), 200) + ".",
+		})
 	}
 	if len(parts) == 0 {
 		parts = append(parts, FieldProblem{Message: message})

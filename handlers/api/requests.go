@@ -52,7 +52,8 @@ func (a *API) Requests(requests *request.Service) {
 			return nil, requests.Withdraw(ctx, c.Actor, c.Now, in.ID)
 		})
 
-	route(a, op(http.MethodGet, workspace+"/requests", "List requests, newest first; an approver gets those of their rules").openTo(accounts),
+	route(a, op(http.MethodGet, workspace+"/requests",
+		"List requests, newest first; an approver gets those of their rules").openTo(accounts),
 		func(ctx context.Context, c call, in *requestQuery) (*body[requestList], error) {
 			if err := requests.MayList(ctx, c.Actor); err != nil {
 				return nil, err

@@ -35,7 +35,8 @@ func (a *API) SignOn(signOn *sso.Service) {
 		func(ctx context.Context, c call, in *body[sso.Draft]) (*body[oneProvider], error) {
 			return show(ctx, c, signOn.Save(ctx, c.Actor, c.Now, in.Body))
 		})
-	route(a, op(http.MethodPatch, workspace+"/sso", "Require single sign-on, which ends every sign-in with a password, or stop requiring it"),
+	route(a, op(http.MethodPatch, workspace+"/sso",
+		"Require single sign-on, which ends every sign-in with a password, or stop requiring it"),
 		func(ctx context.Context, c call, in *body[requirement]) (*body[oneProvider], error) {
 			return show(ctx, c, signOn.Require(ctx, c.Actor, c.Now, in.Body.Required))
 		})
@@ -48,7 +49,8 @@ func (a *API) SignOn(signOn *sso.Service) {
 			page, err := signOn.Identities(ctx, c.Actor, in.request())
 			return answer(identityList{page.Items, More{page.Next}}, err)
 		})
-	route(a, op(http.MethodDelete, workspace+"/sso/identities/{id}", "Release an account, so that its address can link it again"),
+	route(a, op(http.MethodDelete, workspace+"/sso/identities/{id}",
+		"Release an account, so that its address can link it again"),
 		func(ctx context.Context, c call, in *byID) (*none, error) {
 			return nil, signOn.Release(ctx, c.Actor, c.Now, in.ID)
 		})

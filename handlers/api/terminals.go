@@ -33,11 +33,13 @@ func (a *API) Terminals(terminals *clilogin.Service, tokens *token.Service) {
 		func(ctx context.Context, c call, in *body[clilogin.Draft]) (*body[clilogin.Begun], error) {
 			return answer(terminals.Begin(ctx, c.Now, c.Client, in.Body))
 		})
-	route(a, op(http.MethodPost, "/auth/cli/collect", "Collect the sign-in: 409 until it is answered, 403 if denied, 410 if expired").openTo(anyone),
+	route(a, op(http.MethodPost, "/auth/cli/collect",
+		"Collect the sign-in: 409 until it is answered, 403 if denied, 410 if expired").openTo(anyone),
 		func(ctx context.Context, c call, in *body[clilogin.Claim]) (*body[clilogin.Keys], error) {
 			return answer(terminals.Collect(ctx, c.Now, c.Client, in.Body))
 		})
-	route(a, op(http.MethodPost, "/auth/cli/refresh", "Trade a refresh token for a JWT and the next refresh token").openTo(anyone),
+	route(a,
+		op(http.MethodPost, "/auth/cli/refresh", "Trade a refresh token for a JWT and the next refresh token").openTo(anyone),
 		func(ctx context.Context, c call, in *body[refreshToken]) (*body[clilogin.Keys], error) {
 			return answer(terminals.Refresh(ctx, c.Now, c.Client, in.Body.RefreshToken))
 		})

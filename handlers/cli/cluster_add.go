@@ -39,7 +39,8 @@ type ClusterAdd struct {
 
 // Help gives examples.
 func (ClusterAdd) Help() string {
-	return "Examples:\n\n\tcurfew cluster add prod\n\tcurfew cluster add prod --context eks-prod --server https://10.0.0.1 --tls-server-name kubernetes --yes"
+	return "Examples:\n\n\tcurfew cluster add prod\n\tcurfew cluster add prod --context eks-prod --server " +
+		"https://10.0.0.1 --tls-server-name kubernetes --yes"
 }
 
 // Run makes the ServiceAccount and registers the cluster, or leaves both as they were.
@@ -62,7 +63,8 @@ func (c *ClusterAdd) Run(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	} else if known != nil && !strings.EqualFold(known.Server, reach.Server) && !c.Replace {
-		return fmt.Errorf("%s is already the cluster at %s; give that as --server, choose another name, or pass --replace to move it and its grants to %s", c.Name, known.Server, reach.Server)
+		return fmt.Errorf("%s is already the cluster at %s; give that as --server, choose another name, or pass "+
+			"--replace to move it and its grants to %s", c.Name, known.Server, reach.Server)
 	}
 	plan, err := enrol.Look(ctx, own)
 	if err != nil {
@@ -85,7 +87,8 @@ func (c *ClusterAdd) Run(ctx context.Context) (err error) {
 		}
 		return errors.Join(err, undoErr)
 	}
-	say("%s is ready. Grant access at %s/admin/grants/new, and run `curfew kubeconfig` to get its context.", c.Name, session.URL)
+	say("%s is ready. Grant access at %s/admin/grants/new, and run `curfew kubeconfig` to get its context.",
+		c.Name, session.URL)
 	return nil
 }
 
@@ -150,7 +153,9 @@ func (c *ClusterAdd) registered(ctx context.Context, session *apiclient.Session)
 	return &list.Clusters[at], nil
 }
 
-func (c *ClusterAdd) describe(plan *enrol.Plan, own *rest.Config, reach *clientcmdapi.Cluster, session *apiclient.Session) {
+func (c *ClusterAdd) describe(
+	plan *enrol.Plan, own *rest.Config, reach *clientcmdapi.Cluster, session *apiclient.Session,
+) {
 	say("In the context %s (%s):", c.Context, own.Host)
 	for _, o := range plan.Objects {
 		if o.Exists {
@@ -172,7 +177,9 @@ func (c *ClusterAdd) describe(plan *enrol.Plan, own *rest.Config, reach *clientc
 	}
 }
 
-func (c *ClusterAdd) register(ctx context.Context, session *apiclient.Session, known *cluster.Cluster, reach *clientcmdapi.Cluster, token string) error {
+func (c *ClusterAdd) register(
+	ctx context.Context, session *apiclient.Session, known *cluster.Cluster, reach *clientcmdapi.Cluster, token string,
+) error {
 	text, err := clientcmd.Write(clientcmdapi.Config{
 		CurrentContext: c.Context,
 		Contexts:       map[string]*clientcmdapi.Context{c.Context: {Cluster: c.Name, AuthInfo: c.Name}},
@@ -184,16 +191,20 @@ func (c *ClusterAdd) register(ctx context.Context, session *apiclient.Session, k
 	}
 	ctx = context.WithoutCancel(ctx) // the answer decides whether the objects stay
 	if known != nil {
-		_, err = apiclient.Send[apiclient.Nothing](ctx, session, http.MethodPatch, clustersPath+"/"+known.ID.String(), struct {
-			Kubeconfig string `json:"kubeconfig"`
-		}{string(text)})
-	} else if _, err = apiclient.Send[apiclient.Nothing](ctx, session, http.MethodPost, clustersPath, cluster.Draft{Name: c.Name, Kubeconfig: string(text)}); apiclient.Passing(err) {
+		_, err = apiclient.Send[apiclient.Nothing](ctx, session, http.MethodPatch,
+			clustersPath+"/"+known.ID.String(), struct {
+				Kubeconfig string `json:"kubeconfig"`
+			}{string(text)})
+	} else if _, err = apiclient.Send[apiclient.Nothing](ctx, session, http.MethodPost, clustersPath, cluster.Draft{
+		Name: c.Name, Kubeconfig: string(text),
+	}); apiclient.Passing(err) {
 		if made, _ := c.registered(ctx, session); made != nil {
 			return nil // only the answer was lost
 		}
 	}
 	if apiclient.StatusOf(err) == http.StatusUnprocessableEntity {
-		say("Curfew's own check of the cluster failed. If it reaches the cluster otherwise than you do, pass --server, --tls-server-name or --proxy-url.")
+		say("Curfew's own check of the cluster failed. If it reaches the cluster otherwise than you do, pass " +
+			"--server, --tls-server-name or --proxy-url.")
 	}
 	return err
 }

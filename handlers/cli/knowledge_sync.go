@@ -87,7 +87,9 @@ func (c *KnowledgeSync) prefix() (string, error) {
 	return clean + "/", err
 }
 
-func listDocuments(ctx context.Context, session *apiclient.Session, prefix string) (map[string]knowledge.Document, error) {
+func listDocuments(
+	ctx context.Context, session *apiclient.Session, prefix string,
+) (map[string]knowledge.Document, error) {
 	stored := map[string]knowledge.Document{}
 	for query := (url.Values{"prefix": {prefix}, "limit": {"500"}}); ; {
 		page, err := apiclient.Get[struct {
@@ -191,7 +193,9 @@ func (r *syncRun) has(name string) bool {
 
 // stopsAll tells a failure that every other file would meet from one that is this file's own.
 func stopsAll(err error) bool {
-	return slices.Contains([]int{0, http.StatusUnauthorized, http.StatusForbidden, http.StatusServiceUnavailable}, apiclient.StatusOf(err))
+	return slices.Contains([]int{
+		0, http.StatusUnauthorized, http.StatusForbidden, http.StatusServiceUnavailable,
+	}, apiclient.StatusOf(err))
 }
 
 func documentURL(name string) string {

@@ -54,7 +54,9 @@ func showContexts(ctx context.Context, session *apiclient.Session) error {
 		return err
 	}
 	if len(merged) == 0 {
-		say("The workspace has no cluster yet. An admin adds one with `curfew cluster add NAME`; then run `curfew kubeconfig`.")
+		say(
+			"The workspace has no cluster yet. An admin adds one with `curfew cluster add NAME`; then run `curfew kubeconfig`.",
+		)
 		return nil
 	}
 	rows := [][]string{{"CONTEXT", "CLUSTER", "NAMESPACE"}}

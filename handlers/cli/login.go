@@ -47,7 +47,8 @@ func (c *Login) Run(ctx context.Context) error {
 	}
 	for _, a := range earlier {
 		if in, err := store.Read(a); err == nil { // a damaged one is about to be replaced
-			attempt.server.CA, attempt.replaces = cmp.Or(attempt.server.CA, in.Server.CA), append(attempt.replaces, in.RefreshToken)
+			attempt.server.CA, attempt.replaces = cmp.Or(attempt.server.CA,
+				in.Server.CA), append(attempt.replaces, in.RefreshToken)
 		}
 	}
 	if address.Exposed() {

@@ -23,7 +23,9 @@ const pollEvery = time.Second
 
 var (
 	errNoBrowser = errors.New("no browser opened")
-	errNoAnswer  = errors.New("nobody answered in time; run `curfew login` again, with --device if the browser is on another machine")
+	errNoAnswer  = errors.New(
+		"nobody answered in time; run `curfew login` again, with --device if the browser is on another machine",
+	)
 )
 
 // attempt gets the keys of a new sign-in.
@@ -148,7 +150,9 @@ func (o outcome) tell(ended chan<- outcome) {
 }
 
 // callback takes the code that the browser brings, and sends it back to a page that says how it went.
-func (a attempt) callback(ctx context.Context, begun clilogin.Begun, claim clilogin.Claim, ended chan<- outcome) http.HandlerFunc {
+func (a attempt) callback(
+	ctx context.Context, begun clilogin.Begun, claim clilogin.Claim, ended chan<- outcome,
+) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path != "/callback" || r.FormValue("state") != begun.ID.String() {
 			http.NotFound(w, r)

@@ -28,7 +28,8 @@ func (p *progress) step(name string, err error) {
 	}
 	if interactive(os.Stderr) {
 		filled := barWidth * p.done / p.total
-		fmt.Fprintf(os.Stderr, "\r[%s%s] %d/%d", strings.Repeat("#", filled), strings.Repeat("-", barWidth-filled), p.done, p.total)
+		fmt.Fprintf(os.Stderr, "\r[%s%s] %d/%d", strings.Repeat("#", filled),
+			strings.Repeat("-", barWidth-filled), p.done, p.total)
 	}
 }
 

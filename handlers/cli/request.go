@@ -30,7 +30,8 @@ type Request struct {
 
 // Help gives examples.
 func (Request) Help() string {
-	return "Examples:\n\n\tcurfew request --cluster prod --role developer -n apps -d 2h -r \"Roll back checkout\" --wait\n" +
+	return "Examples:\n\n\tcurfew request --cluster prod --role developer -n apps -d 2h -r \"Roll back " +
+		"checkout\" --wait\n" +
 		"\tcurfew request --extend -d 30m -r \"The migration is still running\""
 }
 
@@ -54,7 +55,8 @@ func (c *Request) Run(ctx context.Context) error {
 	}
 	r := asked.Request
 	if r.Status == request.Pending {
-		say("Asked for %s of %s. Follow or withdraw it at %s/requests/%s", r.Duration, access(r.Cluster, r.Role, r.Namespace), session.URL, r.ID)
+		say("Asked for %s of %s. Follow or withdraw it at %s/requests/%s", r.Duration,
+			access(r.Cluster, r.Role, r.Namespace), session.URL, r.ID)
 	}
 	for c.Wait && r.Status == request.Pending {
 		if err := pause(ctx, pollEvery); err != nil {
@@ -101,7 +103,8 @@ func access(cluster, role, namespace string) string {
 func (c *Request) draft(ctx context.Context, session *apiclient.Session) (request.Draft, error) {
 	draft := request.Draft{Duration: c.Duration, Reason: c.Reason}
 	if !c.Extend && c.Grant == "" {
-		if draft.Cluster, draft.Role, draft.Namespace = c.Cluster, c.Role, c.Namespace; c.Cluster == "" || c.Role == "" || c.Namespace == "" {
+		if draft.Cluster, draft.Role, draft.Namespace = c.Cluster, c.Role, c.Namespace; c.Cluster == "" || c.Role == "" ||
+			c.Namespace == "" {
 			return draft, errors.New("give --cluster, --role and --namespace for new access, or --extend for more time")
 		}
 		return draft, nil
@@ -112,17 +115,21 @@ func (c *Request) draft(ctx context.Context, session *apiclient.Session) (reques
 	}
 	differs := func(typed, value string) bool { return typed != "" && input.Fold(typed) != value }
 	held = slices.DeleteFunc(held, func(g grant.Grant) bool {
-		return g.EndsAt == nil || differs(c.Grant, g.ID.String()) || differs(c.Cluster, g.Cluster) || differs(c.Role, g.Role) || differs(c.Namespace, g.Namespace)
+		return g.EndsAt == nil || differs(c.Grant, g.ID.String()) || differs(c.Cluster, g.Cluster) ||
+			differs(c.Role, g.Role) || differs(c.Namespace, g.Namespace)
 	})
 	if len(held) == 0 {
-		return draft, errors.New("you have no such grant with an end; see `curfew status`, or ask for new access without --extend")
+		return draft, errors.New(
+			"you have no such grant with an end; see `curfew status`, or ask for new access without --extend",
+		)
 	}
 	choices := make([]string, len(held))
 	for i, g := range held {
 		choices[i] = access(g.Cluster, g.Role, g.Namespace)
 	}
 	if choices = slices.Compact(slices.Sorted(slices.Values(choices))); len(choices) > 1 {
-		return draft, fmt.Errorf("pick one grant with --cluster, --role or --namespace: %s", plain(strings.Join(choices, "; ")))
+		return draft, fmt.Errorf("pick one grant with --cluster, --role or --namespace: %s",
+			plain(strings.Join(choices, "; ")))
 	}
 	// Of several that give the same access, only the last to end is worth extending.
 	draft.GrantID = new(slices.MaxFunc(held, func(a, b grant.Grant) int { return a.EndsAt.Compare(*b.EndsAt) }).ID)

@@ -83,7 +83,8 @@ func (t Target) pick() (store apiclient.Store, picked apiclient.Address, err err
 	for i, a := range found {
 		choices[i] = "--url " + a.URL + " --tenant " + a.Tenant
 	}
-	return store, picked, fmt.Errorf("you are signed in to several workspaces; choose with %s", strings.Join(choices, ", or "))
+	return store, picked, fmt.Errorf("you are signed in to several workspaces; choose with %s",
+		strings.Join(choices, ", or "))
 }
 
 func readAuthority(file string) (string, error) {

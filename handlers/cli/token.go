@@ -22,7 +22,8 @@ type Token struct {
 
 // Help gives examples.
 func (Token) Help() string {
-	return "kubectl runs this for you. Example for scripts:\n\n\tcurl -H \"Authorization: Bearer $(curfew token --api)\" https://curfew.example.com/me/grants"
+	return "kubectl runs this for you. Example for scripts:\n\n\tcurl -H \"Authorization: Bearer $(curfew " +
+		"token --api)\" https://curfew.example.com/me/grants"
 }
 
 type execCredential struct {

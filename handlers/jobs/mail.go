@@ -31,7 +31,10 @@ type mailer struct {
 }
 
 // Mail registers the work, if e-mail is set up.
-func (r *Runner) Mail(ledger *mail.Service, notices *noticemail.Service, invites *invite.Service, signIns *signin.Service, requests *request.Service) {
+func (r *Runner) Mail(
+	ledger *mail.Service, notices *noticemail.Service, invites *invite.Service,
+	signIns *signin.Service, requests *request.Service,
+) {
 	m := mailer{ledger, notices, invites, signIns, requests}
 	if !m.Ledger.Enabled() {
 		return
@@ -95,7 +98,9 @@ func (m mailer) letter(ctx context.Context, now time.Time, e mail.Email) (*email
 	}
 }
 
-func (m mailer) aboutRequest(ctx context.Context, now time.Time, reader email.Reader, e mail.Email) (*email.Letter, error) {
+func (m mailer) aboutRequest(
+	ctx context.Context, now time.Time, reader email.Reader, e mail.Email,
+) (*email.Letter, error) {
 	asked, err := request.Load(ctx, m.Ledger.DB, e.TenantID, *e.AboutID, now)
 	if err != nil || !reader.RequestNotifications {
 		return nil, err

@@ -27,7 +27,8 @@ func (r *Runner) Requests(requests *request.Service, webhooks *webhook.Service) 
 		}
 		asked.Status = request.Status(job.Status)
 		err = webhooks.Post(ctx, r.now(), job.TenantID, webhook.Message{
-			ID: asked.ID.String() + "_" + job.Status, Event: "request." + job.Status, Link: requests.URL(workspace.Slug, asked.ID),
+			ID: asked.ID.String() + "_" + job.Status, Event: "request." + job.Status,
+			Link: requests.URL(workspace.Slug, asked.ID),
 			Text: func(l locales.Language) string { return news.Whole(l, asked) },
 		})
 		if fault.Is(err, fault.NotFound) {

@@ -32,7 +32,9 @@ func (s shell) CloseWrite() error {
 }
 
 // narrate makes a client hear of its grant's end beforehand, and of why it was cut.
-func (h *Handler) narrate(client io.ReadWriteCloser, exchange *gateway.Exchange, options url.Values) io.ReadWriteCloser {
+func (h *Handler) narrate(
+	client io.ReadWriteCloser, exchange *gateway.Exchange, options url.Values,
+) io.ReadWriteCloser {
 	// Without a terminal, stdout may be a file on its way somewhere.
 	channel, opened := execstream.Stderr, isSet(options, "stderr")
 	if isSet(options, "tty") && isSet(options, "stdout") {

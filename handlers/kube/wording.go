@@ -46,7 +46,8 @@ func (h *Handler) word(r *gateway.Refusal) string {
 	case gateway.Impersonation:
 		line = "acting as someone else (--as, --as-group) is not allowed through this gateway" + see
 	case gateway.MintsToken:
-		line = "a ServiceAccount token would outlive your grant, so making one needs admin or cluster-admin on that namespace" + see
+		line = "a ServiceAccount token would outlive your grant, so making one needs admin or cluster-admin on " +
+			"that namespace" + see
 	case gateway.AmbiguousPath:
 		line = "the path is incomplete, or has an empty or dot segment or an escaped slash"
 	case gateway.UnknownUpgrade:
@@ -54,11 +55,13 @@ func (h *Handler) word(r *gateway.Refusal) string {
 	case gateway.Unreachable:
 		line = "the cluster " + r.Cluster + " cannot be reached from the gateway" + see
 	case gateway.UntrustedCluster:
-		line = "the certificate of " + r.Cluster + " is not one that the gateway trusts; an admin must replace its kubeconfig" + see
+		line = "the certificate of " + r.Cluster +
+			" is not one that the gateway trusts; an admin must replace its kubeconfig" + see
 	case gateway.CredentialRefused:
 		line = r.Cluster + " refused the gateway's own credential, not yours; an admin must replace it" + see
 	case gateway.CannotImpersonate:
-		line = "the gateway's own credential may no longer impersonate on " + r.Cluster + "; an admin must restore its rights" + see
+		line = "the gateway's own credential may no longer impersonate on " + r.Cluster +
+			"; an admin must restore its rights" + see
 	case gateway.StrayAnswer:
 		line = r.Cluster + " answered with a redirect or an upgrade that is not safe to pass on"
 	case gateway.NoDatabase:

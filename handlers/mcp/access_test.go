@@ -18,7 +18,8 @@ func TestOnlyAWorkspacesOwnAdminsChangeItsKnowledge(t *testing.T) {
 	made := l.admin.Create("/tenants/me/sources", fmt.Sprintf(`{"name": "ops", "git_url": %q}`, repository.URL))
 	source := "/tenants/me/sources/" + harness.Decode[struct{ Source knowledge.Source }](made).Source.ID.String()
 	endpoint := "/tenants/me/mcp/" + l.endpoint.ID.String()
-	member, auditor := l.admin.Colleague("ana@acme.example", actor.Member), l.admin.Colleague("eva@acme.example", actor.Auditor)
+	member, auditor := l.admin.Colleague("ana@acme.example",
+		actor.Member), l.admin.Colleague("eva@acme.example", actor.Auditor)
 	outsider := l.Workspace("globex")
 
 	for _, change := range []struct{ method, path, body string }{
@@ -38,7 +39,9 @@ func TestOnlyAWorkspacesOwnAdminsChangeItsKnowledge(t *testing.T) {
 		auditor.Get(path)
 		outsider.Do(http.MethodGet, path, "").Want(http.StatusNotFound)
 	}
-	for path, name := range map[string]string{"/documents": "disk.md", "/tenants/me/sources": `"ops"`, "/tenants/me/mcp": "Cursor"} {
+	for path, name := range map[string]string{
+		"/documents": "disk.md", "/tenants/me/sources": `"ops"`, "/tenants/me/mcp": "Cursor",
+	} {
 		auditor.Get(path).Want(http.StatusOK, name)
 		outsider.Get(path).Without(name)
 	}

@@ -86,16 +86,21 @@ func addClusterTool[A clusterArguments](a *Agent, tool *sdk.Tool, run func(conte
 			return nil, err
 		}
 		caller := gateway.Caller{
-			AccountID: c.session.AccountID, ClusterID: c.reach.ClusterID, Address: c.address, Only: c.session.Uses, Through: c.session.Through(),
+			AccountID: c.session.AccountID, ClusterID: c.reach.ClusterID, Address: c.address,
+			Only: c.session.Uses, Through: c.session.Through(),
 		}
 		c.Cluster = c.reach.Cluster
-		c.kube = &kubetool.Client{Transport: a.Gateway.Transport(caller), Catalogs: &a.catalogs, ClusterID: c.reach.ClusterID, Scopes: c.reach.Scopes}
+		c.kube = &kubetool.Client{
+			Transport: a.Gateway.Transport(caller), Catalogs: &a.catalogs, ClusterID: c.reach.ClusterID, Scopes: c.reach.Scopes,
+		}
 		text, err := run(ctx, c, arguments)
 		return a.conclude(ctx, c, caller, ref.Namespace, text, err), nil
 	})
 }
 
-func (a *Agent) conclude(ctx context.Context, c *call, caller gateway.Caller, namespace, text string, failure error) *sdk.CallToolResult {
+func (a *Agent) conclude(
+	ctx context.Context, c *call, caller gateway.Caller, namespace, text string, failure error,
+) *sdk.CallToolResult {
 	late, cancel := context.WithTimeout(context.WithoutCancel(ctx), afterwards)
 	defer cancel()
 	grants, _ := a.Gateway.Grants(late, caller) // without them there is no notice, and the outcome must still be told
@@ -117,7 +122,9 @@ func (a *Agent) conclude(ctx context.Context, c *call, caller gateway.Caller, na
 	}
 	result := plain(strings.TrimPrefix(strings.Join(lines, "\n"), "\n"))
 	result.IsError = failure != nil
-	if notices := a.Voice.AgentLines(grants, notice.Session{Start: c.session.StartsAt, End: c.session.EndsAt}, now); len(notices) > 0 {
+	if notices := a.Voice.AgentLines(grants, notice.Session{
+		Start: c.session.StartsAt, End: c.session.EndsAt,
+	}, now); len(notices) > 0 {
 		metrics.AgentNotices.Add(float64(len(notices)))
 		result.Content = append(result.Content, &sdk.TextContent{Text: strings.Join(notices, "\n")})
 	}

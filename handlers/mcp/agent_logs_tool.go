@@ -31,7 +31,9 @@ func (a logsArguments) ref() kubetool.Ref {
 }
 
 func getLogs(ctx context.Context, c *call, in logsArguments) (_ string, err error) {
-	q := kubetool.LogQuery{Ref: in.ref(), Container: in.Container, Previous: in.Previous, Lines: cmp.Or(in.TailLines, defaultLogLines)}
+	q := kubetool.LogQuery{
+		Ref: in.ref(), Container: in.Container, Previous: in.Previous, Lines: cmp.Or(in.TailLines, defaultLogLines),
+	}
 	if err := input.Between("tail_lines", q.Lines, 1, maxLogLines); err != nil {
 		return "", err
 	}

@@ -23,17 +23,24 @@ const (
 
 func (a *Agent) addReadTools() {
 	addClusterTool(a, reads("list_api_resources", "List kinds of object",
-		"Lists the kinds of object that a cluster serves, custom ones included, like kubectl api-resources."), listAPIResources)
+		"Lists the kinds of object that a cluster serves, custom ones included, like kubectl api-resources."),
+		listAPIResources)
 	addClusterTool(a, reads("list_resources", "List objects",
-		"Lists objects of any kind as a table, like kubectl get. With a grant on the whole cluster, namespace * lists all namespaces."), listResources)
-	addClusterTool(a, reads("get_resource", "Read an object", "Gives one object of any kind as YAML. A Secret's values are hidden."), getResource)
+		"Lists objects of any kind as a table, like kubectl get. With a grant on the whole cluster, "+
+			"namespace * lists all namespaces."), listResources)
+	addClusterTool(a, reads("get_resource", "Read an object",
+		"Gives one object of any kind as YAML. A Secret's values are hidden."), getResource)
 	addClusterTool(a, reads("get_logs", "Read logs",
-		"Gives the end of a container's log. For a workload, it picks the pod and the container most likely at fault."), getLogs)
-	addClusterTool(a, reads("get_events", "List events", "Lists the events of a namespace or of one object, newest first."), getEvents)
+		"Gives the end of a container's log. For a workload, it picks the pod and the container most likely at fault."),
+		getLogs)
+	addClusterTool(a,
+		reads("get_events", "List events", "Lists the events of a namespace or of one object, newest first."), getEvents)
 	addClusterTool(a, reads("rollout_status", "Check a rollout",
-		"Says how far the rollout of a Deployment, StatefulSet, DaemonSet or similar kind has come. It does not wait."), rolloutStatus)
+		"Says how far the rollout of a Deployment, StatefulSet, DaemonSet or similar kind has come. It does not wait."),
+		rolloutStatus)
 	addClusterTool(a, reads("read_secret", "Read a Secret's values",
-		"Gives a Secret's decoded values. It works only if the user allowed it when they consented. Ask for one key when that is enough."), readSecret)
+		"Gives a Secret's decoded values. It works only if the user allowed it when they consented. Ask "+
+			"for one key when that is enough."), readSecret)
 }
 
 type apiResourcesArguments struct {
@@ -48,8 +55,11 @@ func listAPIResources(ctx context.Context, c *call, in apiResourcesArguments) (s
 	}
 	var rows [][]string
 	for _, r := range all {
-		if strings.Contains(strings.Join(append([]string{r.Name(), strings.ToLower(r.Kind)}, r.ShortNames...), "\n"), input.Fold(in.Filter)) {
-			rows = append(rows, []string{r.Name(), strings.Join(r.ShortNames, ","), r.APIVersion(), r.Kind, strconv.FormatBool(r.Namespaced)})
+		if strings.Contains(strings.Join(append([]string{r.Name(), strings.ToLower(r.Kind)}, r.ShortNames...), "\n"),
+			input.Fold(in.Filter)) {
+			rows = append(rows, []string{
+				r.Name(), strings.Join(r.ShortNames, ","), r.APIVersion(), r.Kind, strconv.FormatBool(r.Namespaced),
+			})
 		}
 	}
 	if len(rows) == 0 {
@@ -137,7 +147,8 @@ func getEvents(ctx context.Context, c *call, in eventsArguments) (string, error)
 	const narrow = "Narrow them with resource, name or warnings_only."
 	text := bounded(table([]string{"LAST SEEN", "TYPE", "REASON", "OBJECT", "COUNT", "MESSAGE"}, rows), narrow)
 	if !complete {
-		text += fmt.Sprintf("[Cut: only %d events were read, so newer ones may be missing. %s]", kubetool.MaxEventsRead, narrow)
+		text += fmt.Sprintf("[Cut: only %d events were read, so newer ones may be missing. %s]",
+			kubetool.MaxEventsRead, narrow)
 	} else if len(events) > limit {
 		text += fmt.Sprintf("[Cut: the newest %d of %d. %s]", limit, len(events), narrow)
 	}
@@ -151,7 +162,8 @@ func rolloutStatus(ctx context.Context, c *call, in onObject) (string, error) {
 	}
 	lines := []string{"This object reports no count of updated replicas.\n"}
 	if r.Phase != kubetool.Uncounted {
-		lines[0] = fmt.Sprintf("Rollout %s: %d desired, %d updated, %d available, %d old.\n", r.Phase, r.Desired, r.Updated, r.Available, r.Old)
+		lines[0] = fmt.Sprintf("Rollout %s: %d desired, %d updated, %d available, %d old.\n",
+			r.Phase, r.Desired, r.Updated, r.Available, r.Old)
 	}
 	var rows [][]string
 	for _, condition := range r.Conditions {

@@ -27,8 +27,10 @@ type requestArguments struct {
 func (a *Agent) addRequestTool() {
 	addTool(a, &sdk.Tool{
 		Name: "request_access", Title: "Ask for access or more time",
-		Description: "Asks, on the user's behalf, for more time on one of your grants or for new access. A person must approve it; " +
-			"then this session can use it, and whoami shows the outcome. It notifies the approvers, so ask the user first. It never makes this session longer.",
+		Description: "Asks, on the user's behalf, for more time on one of your grants or for new access. A person must " +
+			"approve it; " +
+			"then this session can use it, and whoami shows the outcome. It notifies the approvers, so ask the " +
+			"user first. It never makes this session longer.",
 		Annotations: &sdk.ToolAnnotations{DestructiveHint: new(false), IdempotentHint: true, OpenWorldHint: new(false)},
 	}, a.requestAccess)
 }
@@ -53,7 +55,8 @@ func (a *Agent) requestAccess(ctx context.Context, c *call, in requestArguments)
 		return nil, err
 	}
 	c.Cluster, c.Target = made.Cluster, made.Role+" "+made.Namespace
-	return plain(fmt.Sprintf("The request for %s as %s on %s of %s is %s until a person decides, or until %s.\nThe user can follow it at %s\nwhoami shows the outcome.",
+	return plain(fmt.Sprintf("The request for %s as %s on %s of %s is %s until a person decides, or until %s.\nThe "+
+		"user can follow it at %s\nwhoami shows the outcome.",
 		input.FormatDuration(time.Duration(made.Duration)), made.Role, made.Namespace, made.Cluster, made.Status,
 		timestamp(made.ExpiresAt), a.Requests.URL(by.TenantSlug, made.ID))), nil
 }
@@ -63,7 +66,8 @@ func (a *Agent) requestsOf(ctx context.Context, c *call) ([]string, error) {
 	latest, err := a.Requests.Mine(ctx, c.session.Holder, c.At, "", paging.Request{})
 	var rows [][]string
 	for _, r := range latest.Items {
-		onItsGrant := r.GrantID != nil && c.session.Uses(*r.GrantID) && (r.DecidedAt == nil || r.DecidedAt.After(c.session.StartsAt))
+		onItsGrant := r.GrantID != nil && c.session.Uses(*r.GrantID) &&
+			(r.DecidedAt == nil || r.DecidedAt.After(c.session.StartsAt))
 		if r.AskedThrough(c.session.ID) || onItsGrant {
 			rows = append(rows, []string{timestamp(r.CreatedAt), r.Cluster, r.Role, r.Namespace, string(r.Status), r.Note})
 		}
@@ -71,5 +75,7 @@ func (a *Agent) requestsOf(ctx context.Context, c *call) ([]string, error) {
 	if len(rows) == 0 {
 		return nil, err
 	}
-	return append([]string{"\n"}, table([]string{"REQUESTED", "CLUSTER", "ROLE", "NAMESPACE", "STATUS", "NOTE"}, rows)...), err
+	return append([]string{
+		"\n",
+	}, table([]string{"REQUESTED", "CLUSTER", "ROLE", "NAMESPACE", "STATUS", "NOTE"}, rows)...), err
 }

@@ -29,8 +29,10 @@ func reads(name, title, description string) *sdk.Tool {
 
 func (a *Agent) addSessionTools() {
 	addTool(a, reads("whoami", "Who am I acting for",
-		"Says whom you act for, what becomes of your writes, when this session ends, and which grants you may use until when."), a.whoami)
-	addTool(a, reads("list_clusters", "List clusters", "Lists the clusters that you may use, with your roles and namespaces on each."), a.listClusters)
+		"Says whom you act for, what becomes of your writes, when this session ends, and which grants you "+
+			"may use until when."), a.whoami)
+	addTool(a, reads("list_clusters", "List clusters",
+		"Lists the clusters that you may use, with your roles and namespaces on each."), a.listClusters)
 	a.add(searchTool(), func(ctx context.Context, c *call, arguments json.RawMessage) (*sdk.CallToolResult, error) {
 		answer, err := runSearch(ctx, a.Documents, c.At, c.session.Holder.TenantID, arguments)
 		if err != nil {
@@ -49,7 +51,8 @@ func (a *Agent) whoami(ctx context.Context, c *call, _ struct{}) (*sdk.CallToolR
 	if s.Secrets {
 		secrets = "allowed"
 	}
-	text := fmt.Sprintf("Acting for: %s\nWorkspace: %s\nAgent: %s\nMode: %s (%s)\nread_secret: %s\nNow: %s\nSession ends: %s\n\n",
+	text := fmt.Sprintf("Acting for: %s\nWorkspace: %s\nAgent: %s\nMode: %s (%s)\nread_secret: %s\nNow: %s\nSession "+
+		"ends: %s\n\n",
 		s.Account, s.Holder.TenantSlug, s.Name, s.Mode, modeMeanings[s.Mode], secrets, timestamp(c.At), timestamp(s.EndsAt))
 	requests, err := a.requestsOf(ctx, c)
 	if err != nil {
@@ -91,5 +94,6 @@ func (a *Agent) listClusters(ctx context.Context, c *call, _ struct{}) (*sdk.Cal
 		rows = append(rows, row[:])
 	}
 	slices.SortFunc(rows, slices.Compare)
-	return plain(bounded(table([]string{"CLUSTER", "ROLE", "NAMESPACE (* IS ALL)"}, rows), "Ask the user which cluster they mean.")), nil
+	return plain(bounded(table([]string{"CLUSTER", "ROLE", "NAMESPACE (* IS ALL)"}, rows),
+		"Ask the user which cluster they mean.")), nil
 }

@@ -29,14 +29,16 @@ type scaleArguments struct {
 func writes(name, title, description string, idempotent bool) *sdk.Tool {
 	return &sdk.Tool{
 		Name: name, Title: title,
-		Description: description + " In ask mode the first call changes nothing and gives a link; repeat the same call once the user has approved it there.",
+		Description: description + " In ask mode the first call changes nothing and gives a link; repeat the same call " +
+			"once the user has approved it there.",
 		Annotations: &sdk.ToolAnnotations{DestructiveHint: new(true), IdempotentHint: idempotent, OpenWorldHint: new(false)},
 	}
 }
 
 func (a *Agent) addWriteTools() {
 	addWriteTool(a, writes("apply", "Apply a manifest", "Creates or changes objects with a server-side apply. "+
-		"Send the fields that you want to set, and those that you set in an earlier apply, which are otherwise removed. All objects are checked before any is written.", true),
+		"Send the fields that you want to set, and those that you set in an earlier apply, which are "+
+		"otherwise removed. All objects are checked before any is written.", true),
 		func(ctx context.Context, kube *kubetool.Client, in applyArguments, _ time.Time) (*kubetool.Plan, error) {
 			return kube.PlanApply(ctx, in.Manifest, strings.TrimSpace(in.Namespace), in.Force)
 		})
@@ -51,14 +53,17 @@ func (a *Agent) addWriteTools() {
 			}
 			return kube.PlanScale(ctx, in.ref(), int64(in.Replicas))
 		})
-	addWriteTool(a, writes("rollout_restart", "Restart a workload", "Replaces a workload's pods, like kubectl rollout restart.", false),
+	addWriteTool(a,
+		writes("rollout_restart", "Restart a workload", "Replaces a workload's pods, like kubectl rollout restart.", false),
 		func(ctx context.Context, kube *kubetool.Client, in onObject, stamp time.Time) (*kubetool.Plan, error) {
 			return kube.PlanRestart(ctx, in.ref(), stamp)
 		})
 }
 
 // addWriteTool registers a tool that only plans: whether the plan runs is for the session's mode to say.
-func addWriteTool[A clusterArguments](a *Agent, tool *sdk.Tool, plan func(context.Context, *kubetool.Client, A, time.Time) (*kubetool.Plan, error)) {
+func addWriteTool[A clusterArguments](
+	a *Agent, tool *sdk.Tool, plan func(context.Context, *kubetool.Client, A, time.Time) (*kubetool.Plan, error),
+) {
 	addClusterTool(a, tool, func(ctx context.Context, c *call, in A) (string, error) {
 		arguments, err := json.Marshal(in)
 		if err != nil {
@@ -82,7 +87,8 @@ func addWriteTool[A clusterArguments](a *Agent, tool *sdk.Tool, plan func(contex
 		}
 		done, err := cleared.Plan.Run(ctx)
 		if err != nil {
-			return fmt.Sprintf("Stopped after %d of %d objects. Read the one that failed before you try again.\n%s", done, len(changes), diffs(changes[:done])), err
+			return fmt.Sprintf("Stopped after %d of %d objects. Read the one that failed before you try again.\n%s",
+				done, len(changes), diffs(changes[:done])), err
 		}
 		return "Done.\n" + diffs(changes), nil
 	})
@@ -93,7 +99,8 @@ func awaiting(cleared agent.Clearance) string {
 	if cleared.Renewed {
 		text += " An object has changed since the earlier approval was asked for, so that one no longer counts."
 	}
-	return fmt.Sprintf("%s\nGive them this link: %s\nOnce they have approved it, repeat this call with the same arguments. No answer by %s is a no.\n\n%s",
+	return fmt.Sprintf("%s\nGive them this link: %s\nOnce they have approved it, repeat this call with the same "+
+		"arguments. No answer by %s is a no.\n\n%s",
 		text, cleared.Approval.URL, timestamp(cleared.Approval.ExpiresAt), diffs(cleared.Approval.Changes))
 }
 

@@ -18,13 +18,15 @@ import (
 func TestCallsAreCountedPastTheQuotaAndPastDeletion(t *testing.T) {
 	l := newLibrary(t)
 	l.Clock.Advance(time.Until(time.Now().UTC().Truncate(input.Day).Add(25 * time.Hour))) // well clear of a month's end
-	l.admin.Get("/tenants/me/mcp/analytics").Want(http.StatusOK, `"period_days":30`, `"total_requests":0`, `"by_endpoint":[]`)
+	l.admin.Get("/tenants/me/mcp/analytics").Want(http.StatusOK,
+		`"period_days":30`, `"total_requests":0`, `"by_endpoint":[]`)
 	l.admin.Do(http.MethodPut, "/tenants/me/mcp/quota", `{"monthly_quota": 2}`).Want(http.StatusOK)
 	second, secondKey := newEndpoint(l.admin, "Second")
 	for _, key := range []string{l.key, secondKey, secondKey} {
 		l.call(key, `{"query": "disk full"}`).Want(http.StatusOK, "node/disk.md")
 	}
-	l.WithToken(l.key).Do(http.MethodPost, "/mcp/acme", `{"jsonrpc": "2.0", "id": 1, "method": "tools/list"}`).Want(http.StatusOK)
+	l.WithToken(l.key).Do(http.MethodPost, "/mcp/acme", `{"jsonrpc": "2.0", "id": 1, "method": "tools/list"}`).
+		Want(http.StatusOK)
 	l.admin.Do(http.MethodPost, "/agent/query", disk).Want(http.StatusOK)
 	l.admin.Delete("/tenants/me/mcp/" + second.ID.String())
 
@@ -35,7 +37,8 @@ func TestCallsAreCountedPastTheQuotaAndPastDeletion(t *testing.T) {
 		t.Errorf("got %+v", a)
 	}
 	l.admin.Get("/tenants/me/mcp/quota").Want(http.StatusOK, `"month_requests":3`)
-	l.admin.Do(http.MethodGet, "/tenants/me/mcp/analytics?period=1y", "").Want(http.StatusUnprocessableEntity, `"field":"period"`)
+	l.admin.Do(http.MethodGet, "/tenants/me/mcp/analytics?period=1y", "").
+		Want(http.StatusUnprocessableEntity, `"field":"period"`)
 	l.Workspace("globex").Get("/tenants/me/mcp/analytics").Want(http.StatusOK, `"total_requests":0`)
 }
 
@@ -50,7 +53,9 @@ func TestPeriodsPercentilesAndMonths(t *testing.T) {
 		}
 	}
 	record := func(at time.Time, ms int) {
-		must(endpoints.Record(ctx, &endpoint.Caller{TenantID: by.TenantID, EndpointID: l.endpoint.ID}, endpoint.Call{At: at, Latency: time.Duration(ms) * time.Millisecond}))
+		must(endpoints.Record(ctx, &endpoint.Caller{
+			TenantID: by.TenantID, EndpointID: l.endpoint.ID,
+		}, endpoint.Call{At: at, Latency: time.Duration(ms) * time.Millisecond}))
 	}
 	must(endpoints.SetQuota(ctx, by, now, 18))
 	april := time.Date(2040, 4, 1, 0, 0, 0, 0, time.UTC)
@@ -64,12 +69,14 @@ func TestPeriodsPercentilesAndMonths(t *testing.T) {
 	must(endpoints.Purge(ctx, now))
 	for period, want := range map[string]int64{"7d": 20, "30d": 21, "90d": 22} {
 		a, err := endpoints.Analytics(ctx, by, now, period)
-		if err != nil || a.Requests != want || a.Overage != 2 || period == "7d" && (a.P50 != 10 || a.P95 != 19 || a.ByEndpoint[0].P50 != 10) {
+		if err != nil || a.Requests != want || a.Overage != 2 ||
+			period == "7d" && (a.P50 != 10 || a.P95 != 19 || a.ByEndpoint[0].P50 != 10) {
 			t.Errorf("%s: %+v, %v", period, a, err)
 		}
 	}
 	days, err := endpoints.Days(ctx, by, now, "7d")
-	if err != nil || len(days) != 7 || days[0] != (endpoint.Day{Start: april, Requests: 1}) || days[3].Requests != 0 || days[6].Requests != 19 {
+	if err != nil || len(days) != 7 || days[0] != (endpoint.Day{Start: april, Requests: 1}) || days[3].Requests != 0 ||
+		days[6].Requests != 19 {
 		t.Errorf("got %+v, %v", days, err)
 	}
 	var kept int
@@ -94,7 +101,8 @@ func TestNoQueryResultOrKeyIsStoredOrLogged(t *testing.T) {
 		}
 		for _, table := range tables {
 			var dump string
-			if err := l.DB.QueryRow(t.Context(), `SELECT coalesce(string_agg(t::text, ' '), '') FROM `+table+` t`).Scan(&dump); err != nil {
+			if err := l.DB.QueryRow(t.Context(), `SELECT coalesce(string_agg(t::text, ' '), '') FROM `+table+` t`).
+				Scan(&dump); err != nil {
 				t.Fatal(err)
 			}
 			if strings.Contains(dump, text) || strings.Contains(dump, hex.EncodeToString([]byte(text))) {
@@ -106,7 +114,9 @@ func TestNoQueryResultOrKeyIsStoredOrLogged(t *testing.T) {
 		}
 		return slices.Sorted(slices.Values(places))
 	}
-	harness.Eventually(t, "the requests to be logged", func() bool { return strings.Contains(l.Log.String(), "/agent/query") })
+	harness.Eventually(t, "the requests to be logged", func() bool {
+		return strings.Contains(l.Log.String(), "/agent/query")
+	})
 	for text, want := range map[string][]string{marker: nil, l.key[8:]: nil, "Delete old": {"documents", "passages"}} {
 		if got := holding(text); !slices.Equal(got, want) {
 			t.Errorf("%q is in %v, want %v", text, got, want)

@@ -22,7 +22,9 @@ func structured[T any](answer T) (*sdk.CallToolResult, error) {
 		return nil, err
 	}
 	text := bytes.TrimSpace(encoded.Bytes())
-	return &sdk.CallToolResult{StructuredContent: json.RawMessage(text), Content: []sdk.Content{&sdk.TextContent{Text: string(text)}}}, nil
+	return &sdk.CallToolResult{
+		StructuredContent: json.RawMessage(text), Content: []sdk.Content{&sdk.TextContent{Text: string(text)}},
+	}, nil
 }
 
 // toolError tells the model what to do differently. A Go error would reach it word for word, so none is returned.

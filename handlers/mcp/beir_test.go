@@ -43,7 +43,9 @@ func readBEIR(b *testing.B) beirSet {
 			}
 		}
 	}
-	set.queries = slices.DeleteFunc(readLines(b, "queries.jsonl"), func(q beirText) bool { return set.grades[q.ID] == nil })
+	set.queries = slices.DeleteFunc(readLines(b, "queries.jsonl"), func(q beirText) bool {
+		return set.grades[q.ID] == nil
+	})
 	return set
 }
 

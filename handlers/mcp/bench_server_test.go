@@ -30,12 +30,15 @@ type process struct {
 
 func startProcess(b *testing.B, l library) process {
 	binary := filepath.Join(b.TempDir(), "curfew")
-	if output, err := exec.CommandContext(b.Context(), "go", "build", "-o", binary, "../../cmd/curfew").CombinedOutput(); err != nil {
+	if output, err := exec.CommandContext(b.Context(), "go", "build", "-o", binary, "../../cmd/curfew").
+		CombinedOutput(); err != nil {
 		b.Fatalf("%v\n%s", err, output)
 	}
 	var log harness.Log
-	command := exec.CommandContext(context.WithoutCancel(b.Context()), binary, "serve", "--listen=127.0.0.1:0", "--kube-listen=127.0.0.1:0", "--mcp-rate-limit=0")
-	command.Env = append(os.Environ(), "CURFEW_DATABASE_URL="+l.Config.DatabaseURL, "CURFEW_SECRET_KEY="+l.Config.SecretKey)
+	command := exec.CommandContext(context.WithoutCancel(b.Context()), binary, "serve",
+		"--listen=127.0.0.1:0", "--kube-listen=127.0.0.1:0", "--mcp-rate-limit=0")
+	command.Env = append(os.Environ(), "CURFEW_DATABASE_URL="+l.Config.DatabaseURL,
+		"CURFEW_SECRET_KEY="+l.Config.SecretKey)
 	command.Stderr = &log
 	running, err := child.Start(command, syscall.SIGTERM)
 	if err != nil {
@@ -48,7 +51,8 @@ func startProcess(b *testing.B, l library) process {
 }
 
 func (p process) request(method, path, token, body string) *http.Request {
-	request, _ := http.NewRequestWithContext(p.b.Context(), method, p.url+(&url.URL{Path: path}).EscapedPath(), strings.NewReader(body))
+	request, _ := http.NewRequestWithContext(p.b.Context(), method,
+		p.url+(&url.URL{Path: path}).EscapedPath(), strings.NewReader(body))
 	request.Header = http.Header{"Authorization": {"Bearer " + token}, "Content-Type": {"application/json"}}
 	return request
 }
@@ -58,12 +62,14 @@ func (p process) upload(path, text string) int {
 	if strings.TrimSpace(text) == "" {
 		return 0
 	}
-	answer := harness.Send(p.b, http.DefaultClient, p.request(http.MethodPut, "/tenants/me/documents/"+path, p.admin.Bearer(), text))
+	answer := harness.Send(p.b, http.DefaultClient,
+		p.request(http.MethodPut, "/tenants/me/documents/"+path, p.admin.Bearer(), text))
 	return harness.Decode[struct{ Document knowledge.Document }](answer.Want(http.StatusCreated)).Document.Passages
 }
 
 func (p process) search(query string, topK int) ([]knowledge.Result, time.Duration) {
-	call := toolCall(1, fmt.Sprintf(`{"query": %s, "top_k": %d}`, harness.JSON(fmt.Sprintf("%.*s", knowledge.MaxQuery, query)), topK))
+	call := toolCall(1,
+		fmt.Sprintf(`{"query": %s, "top_k": %d}`, harness.JSON(fmt.Sprintf("%.*s", knowledge.MaxQuery, query)), topK))
 	began := time.Now()
 	answer := harness.Send(p.b, http.DefaultClient, p.request(http.MethodPost, "/mcp/acme", p.key, call))
 	took := time.Since(began)

@@ -69,7 +69,8 @@ func BenchmarkRunbooks(b *testing.B) {
 	for b.Loop() {
 		first = 0
 		for _, name := range alerts {
-			if found, _ := p.search(strings.TrimSuffix(path.Base(name), ".md"), 1); len(found) == 1 && found[0].SourceFile == name {
+			if found, _ := p.search(strings.TrimSuffix(path.Base(name), ".md"), 1); len(found) == 1 &&
+				found[0].SourceFile == name {
 				first++
 			}
 		}
@@ -126,7 +127,8 @@ func (p process) sendWrongKeys(clients int) (stop func() int64) {
 	for range clients {
 		senders.Go(func() {
 			for ctx.Err() == nil {
-				if answer, err := client.Do(p.request(http.MethodPost, "/mcp/acme", fmt.Sprintf("%s%028x", p.key[:8], sent.Add(1)), "")); err == nil {
+				if answer, err := client.Do(p.request(http.MethodPost, "/mcp/acme",
+					fmt.Sprintf("%s%028x", p.key[:8], sent.Add(1)), "")); err == nil {
 					_, _ = io.Copy(io.Discard, answer.Body)
 					answer.Body.Close()
 				}

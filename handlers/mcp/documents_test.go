@@ -27,7 +27,8 @@ func TestDocumentsAreAddedReplacedListedAndDeleted(t *testing.T) {
 	const odd = "guía/documents/100%25 a+b?#.MD"
 	l.put(odd, "uno\r\n").Want(http.StatusCreated)
 	l.put(odd, "dos\r\n").Want(http.StatusOK, fmt.Sprintf(`"sha256":"%x"`, sha256.Sum256([]byte("dos\r\n"))))
-	l.put("on-call.docx", string(office.Docx(office.Heading("Guardia"), office.Paragraph("walrus")))).Want(http.StatusCreated, `"title":"Guardia"`)
+	l.put("on-call.docx", string(office.Docx(office.Heading("Guardia"), office.Paragraph("walrus")))).
+		Want(http.StatusCreated, `"title":"Guardia"`)
 	member.Get("/documents/"+url.PathEscape(odd)).Want(http.StatusOK, `"text":"dos\n"`)
 	l.call(l.key, `{"query": "walrus"}`).Want(http.StatusOK, "Guardia, paragraphs 1-2")
 
@@ -60,12 +61,17 @@ func TestAFileIsRefusedByNameWithTheReason(t *testing.T) {
 	l.put("two.txt", strings.Repeat("a large file is welcome. ", 100_000)).Want(http.StatusCreated)
 
 	// The body fails if it is read, so the refusal must come first.
-	request, _ := http.NewRequestWithContext(t.Context(), http.MethodPut, l.URL()+"/tenants/me/documents/huge.md", iotest.ErrReader(io.ErrClosedPipe))
+	request, _ := http.NewRequestWithContext(t.Context(), http.MethodPut,
+		l.URL()+"/tenants/me/documents/huge.md", iotest.ErrReader(io.ErrClosedPipe))
 	request.ContentLength = 50<<20 + 1
 	request.Header = http.Header{"Authorization": {"Bearer " + l.admin.Bearer()}, "Expect": {"100-continue"}}
-	harness.Send(t, &http.Client{Transport: &http.Transport{ExpectContinueTimeout: time.Minute}}, request).Want(http.StatusRequestEntityTooLarge, "huge.md", "50 MiB")
-	form, _ := http.NewRequestWithContext(t.Context(), http.MethodPut, l.URL()+"/tenants/me/documents/node/disk.md", strings.NewReader("--x\r\n\r\ntext\r\n--x--"))
-	form.Header = http.Header{"Authorization": {"Bearer " + l.admin.Bearer()}, "Content-Type": {"multipart/form-data; boundary=x"}}
+	harness.Send(t, &http.Client{Transport: &http.Transport{ExpectContinueTimeout: time.Minute}}, request).
+		Want(http.StatusRequestEntityTooLarge, "huge.md", "50 MiB")
+	form, _ := http.NewRequestWithContext(t.Context(), http.MethodPut, l.URL()+"/tenants/me/documents/node/disk.md",
+		strings.NewReader("--x\r\n\r\ntext\r\n--x--"))
+	form.Header = http.Header{
+		"Authorization": {"Bearer " + l.admin.Bearer()}, "Content-Type": {"multipart/form-data; boundary=x"},
+	}
 	harness.Send(t, http.DefaultClient, form).Want(http.StatusUnprocessableEntity, "node/disk.md", "curl -T")
 	l.call(l.key, disk).Want(http.StatusOK, "journal")
 }
@@ -80,16 +86,21 @@ func TestJobsSyncASourceAndEmbedIt(t *testing.T) {
 	// With no job under way, the sync's own is sure to be queued.
 	harness.Eventually(t, "the first embedding", func() bool {
 		var busy bool
-		err := l.DB.QueryRow(t.Context(), `SELECT EXISTS (SELECT FROM river_job WHERE kind = 'embed_passages' AND finalized_at IS NULL)`).Scan(&busy)
+		err := l.DB.QueryRow(t.Context(),
+			`SELECT EXISTS (SELECT FROM river_job WHERE kind = 'embed_passages' AND finalized_at IS NULL)`).Scan(&busy)
 		return err == nil && !busy
 	})
-	made := l.admin.Create("/tenants/me/sources", fmt.Sprintf(`{"name": "ops", "git_url": %q, "token": %q}`, repository.URL, gitserver.Token)).Without(gitserver.Token)
+	made := l.admin.Create("/tenants/me/sources",
+		fmt.Sprintf(`{"name": "ops", "git_url": %q, "token": %q}`, repository.URL, gitserver.Token)).Without(gitserver.Token)
 	path := "/tenants/me/sources/" + harness.Decode[struct{ Source knowledge.Source }](made).Source.ID.String()
 	settled := func() bool { return !strings.Contains(l.admin.Get(path).Body, `"syncing"`) }
 	harness.Eventually(t, "the first sync", settled)
-	l.admin.Get("/tenants/me/sources").Want(http.StatusOK, `"status":"synced"`, `"path":"old.txt"`, "Save it as UTF-8").Without(gitserver.Token)
+	l.admin.Get("/tenants/me/sources").Want(http.StatusOK, `"status":"synced"`, `"path":"old.txt"`, "Save it as UTF-8").
+		Without(gitserver.Token)
 	l.put("ops/tls.md", "mine").Want(http.StatusConflict)
-	harness.Eventually(t, "the embeddings", func() bool { return strings.Contains(l.call(l.key, `{"query": "credencial"}`).Body, "ops/tls.md") })
+	harness.Eventually(t, "the embeddings", func() bool {
+		return strings.Contains(l.call(l.key, `{"query": "credencial"}`).Body, "ops/tls.md")
+	})
 
 	repository.Down.Store(true)
 	l.admin.Do(http.MethodPost, path+"/sync", "").Want(http.StatusAccepted)

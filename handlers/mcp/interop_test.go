@@ -57,14 +57,17 @@ func TestInterop(t *testing.T) {
 		for _, era := range []string{"legacy", "modern"} {
 			t.Run(target.name+"/inspector/"+era, func(t *testing.T) {
 				connect := []string{
-					"--cli", "http://" + l.Addr + target.path, "--transport", "http", "--header", "Authorization: Bearer " + target.token,
+					"--cli", "http://" + l.Addr + target.path, "--transport", "http",
+					"--header", "Authorization: Bearer " + target.token,
 					"--stored-auth-only", "--protocol-era", era, "--format", "json", "--method",
 				}
 				run(t, "outputSchema", programs.Inspector, append(connect, "tools/list")...)
-				run(t, "node/disk.md", programs.Inspector, append(connect, "tools/call", "--tool-name", "search_knowledge", "--tool-arg", "query=journal", "top_k=3")...)
+				run(t, "node/disk.md", programs.Inspector,
+					append(connect, "tools/call", "--tool-name", "search_knowledge", "--tool-arg", "query=journal", "top_k=3")...)
 				if target.name == "agent" {
 					run(t, "rollout_restart", programs.Inspector, append(connect, "tools/list")...)
-					run(t, "Acting for: admin@acme.example", programs.Inspector, append(connect, "tools/call", "--tool-name", "whoami")...)
+					run(t, "Acting for: admin@acme.example", programs.Inspector,
+						append(connect, "tools/call", "--tool-name", "whoami")...)
 				}
 			})
 		}

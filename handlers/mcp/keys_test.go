@@ -18,14 +18,17 @@ const disk = `{"query": "disk"}`
 
 func TestAKeyIsShownOnceAndStoredAsBcrypt(t *testing.T) {
 	l := newLibrary(t)
-	if e := l.endpoint; !regexp.MustCompile(`^kva_[0-9a-f]{32}$`).MatchString(l.key) || e.KeyPrefix != l.key[:8] || e.URL != l.URL()+"/mcp/acme" {
+	if e := l.endpoint; !regexp.MustCompile(`^kva_[0-9a-f]{32}$`).MatchString(l.key) || e.KeyPrefix != l.key[:8] ||
+		e.URL != l.URL()+"/mcp/acme" {
 		t.Errorf("got %s and %+v", l.key, e)
 	}
-	l.admin.Get("/tenants/me/mcp").Want(http.StatusOK, `"hosted":true`, `"status":"active"`, `"total_queries":0`).Without(l.key, "last_used_at")
+	l.admin.Get("/tenants/me/mcp").Want(http.StatusOK, `"hosted":true`, `"status":"active"`, `"total_queries":0`).
+		Without(l.key, "last_used_at")
 	l.call(l.key, disk).Want(http.StatusOK)
 	l.admin.Get("/tenants/me/mcp").Want(http.StatusOK, `"total_queries":1`, "last_used_at")
 	var hash []byte
-	if err := l.DB.QueryRow(t.Context(), `SELECT key_hash FROM endpoints`).Scan(&hash); err != nil || bcrypt.CompareHashAndPassword(hash, []byte(l.key)) != nil {
+	if err := l.DB.QueryRow(t.Context(), `SELECT key_hash FROM endpoints`).Scan(&hash); err != nil ||
+		bcrypt.CompareHashAndPassword(hash, []byte(l.key)) != nil {
 		t.Errorf("stored %s, %v", hash, err)
 	}
 }
@@ -35,7 +38,9 @@ func TestOnlyTheWorkspacesOwnKeyGetsIn(t *testing.T) {
 	_, othersKey := newEndpoint(l.Workspace("globex"), "Theirs")
 	l.WithToken(othersKey).Do(http.MethodPost, "/mcp/globex", toolCall(1, disk)).Want(http.StatusOK, `"results":[]`)
 	for _, token := range []string{"", l.admin.Bearer(), othersKey, l.key[:8] + strings.Repeat("0", 28), l.key + "0"} {
-		if challenge := l.call(token, disk).Want(http.StatusUnauthorized).Header.Get("WWW-Authenticate"); challenge != `Bearer realm="curfew"` {
+		if challenge := l.call(token, disk).Want(http.StatusUnauthorized).Header.Get(
+			"WWW-Authenticate",
+		); challenge != `Bearer realm="curfew"` {
 			t.Errorf("got the challenge %q", challenge)
 		}
 	}
@@ -63,7 +68,8 @@ func TestAKeyFailsOnItsVeryNextCallOnEveryReplica(t *testing.T) {
 	both(l.key, http.StatusUnauthorized)
 	both(rotated, http.StatusOK)
 
-	l.admin.Do(http.MethodPatch, path, `{"status": "disabled", "name": " Old  laptop "}`).Want(http.StatusOK, `"name":"Old laptop"`, rotated[:8])
+	l.admin.Do(http.MethodPatch, path, `{"status": "disabled", "name": " Old  laptop "}`).
+		Want(http.StatusOK, `"name":"Old laptop"`, rotated[:8])
 	both(rotated, http.StatusUnauthorized)
 	l.admin.Do(http.MethodPatch, path, `{"status": "deleted"}`).Want(http.StatusUnprocessableEntity, `"field":"status"`)
 	l.admin.Do(http.MethodPatch, path, `{"status": "active"}`).Want(http.StatusOK)
@@ -72,7 +78,9 @@ func TestAKeyFailsOnItsVeryNextCallOnEveryReplica(t *testing.T) {
 	both(rotated, http.StatusUnauthorized)
 	l.admin.Do(http.MethodPost, "/tenants/me/mcp/rotate-key", rotation).Want(http.StatusNotFound)
 
-	for _, action := range []audit.Action{audit.EndpointCreate, audit.EndpointRotate, audit.EndpointDisable, audit.EndpointEnable, audit.EndpointDelete} {
+	for _, action := range []audit.Action{
+		audit.EndpointCreate, audit.EndpointRotate, audit.EndpointDisable, audit.EndpointEnable, audit.EndpointDelete,
+	} {
 		if events := l.admin.Events(action); len(events) != 1 || *events[0].TargetID != l.endpoint.ID {
 			t.Errorf("%s: %+v", action, events)
 		}
@@ -82,7 +90,8 @@ func TestAKeyFailsOnItsVeryNextCallOnEveryReplica(t *testing.T) {
 // The stored hash is swapped for one that would take days to compare, so the test ends only if none is compared.
 func TestAWrongKeyWithTheRightPrefixCostsNoBcrypt(t *testing.T) {
 	l := newLibrary(t)
-	if _, err := l.DB.Exec(t.Context(), `UPDATE endpoints SET key_hash = overlay(key_hash PLACING '31' FROM 5)`); err != nil {
+	if _, err := l.DB.Exec(t.Context(),
+		`UPDATE endpoints SET key_hash = overlay(key_hash PLACING '31' FROM 5)`); err != nil {
 		t.Fatal(err)
 	}
 	client := &http.Client{Timeout: time.Minute}
@@ -100,7 +109,9 @@ func TestEachCallOfABatchIsLimitedAndCounted(t *testing.T) {
 		calls[i] = toolCall(i+1, disk)
 	}
 	served := int64(0)
-	for _, answer := range harness.Decode[[]toolAnswer](l.WithToken(l.key).Do(http.MethodPost, "/mcp/acme", "["+strings.Join(calls, ",")+"]").Want(http.StatusOK)) {
+	for _, answer := range harness.Decode[[]toolAnswer](
+		l.WithToken(l.key).Do(http.MethodPost, "/mcp/acme", "["+strings.Join(calls, ",")+"]").Want(http.StatusOK),
+	) {
 		if !answer.Result.IsError {
 			served++
 		}

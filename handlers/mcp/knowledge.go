@@ -16,7 +16,8 @@ import (
 	"github.com/curfew/curfew/internal/platform/fault"
 )
 
-const knowledgeInstructions = "Search the team's runbooks and documents with search_knowledge before answering from memory, " +
+const knowledgeInstructions = "Search the team's runbooks and documents with search_knowledge before answering " +
+	"from memory, " +
 	"and tell the user which document and section each answer came from."
 
 // Knowledge serves /mcp/{slug}: search_knowledge, for an endpoint's key.
@@ -29,7 +30,9 @@ type Knowledge struct {
 }
 
 // NewKnowledge builds the one server that all workspaces share.
-func NewKnowledge(site Site, gate *endpoint.Gate, endpoints *endpoint.Service, documents *knowledge.Service) *Knowledge {
+func NewKnowledge(
+	site Site, gate *endpoint.Gate, endpoints *endpoint.Service, documents *knowledge.Service,
+) *Knowledge {
 	k := &Knowledge{site: site, gate: gate, endpoints: endpoints, documents: documents}
 	server := site.newServer(knowledgeInstructions)
 	server.AddTool(searchTool(), k.search)

@@ -58,7 +58,8 @@ func (l library) put(path, text string) harness.Response {
 }
 
 func toolCall(id int, arguments string) string {
-	return fmt.Sprintf(`{"jsonrpc": "2.0", "id": %d, "method": "tools/call", "params": {"name": "search_knowledge", "arguments": %s}}`, id, arguments)
+	return fmt.Sprintf(`{"jsonrpc": "2.0", "id": %d, "method": "tools/call", "params": {"name": "search_knowledge", `+
+		`"arguments": %s}}`, id, arguments)
 }
 
 // call sends no Accept header and no handshake, as someone with curl would.

@@ -34,7 +34,8 @@ func recode[To, From any](t *testing.T, from From) (to To) {
 func TestTheOfficialClientSearchesInEveryRevision(t *testing.T) {
 	l := newLibrary(t)
 	member := l.admin.Colleague("ana@acme.example", actor.Member)
-	fromAPI := harness.Decode[results](member.Do(http.MethodPost, "/agent/query", `{"query": "journal"}`).Want(http.StatusOK)).Results
+	fromAPI := harness.Decode[results](member.Do(http.MethodPost, "/agent/query", `{"query": "journal"}`).
+		Want(http.StatusOK)).Results
 	if len(fromAPI) != 1 {
 		t.Fatalf("got %+v", fromAPI)
 	}
@@ -43,8 +44,11 @@ func TestTheOfficialClientSearchesInEveryRevision(t *testing.T) {
 		t.Errorf("got %+v", r)
 	}
 	for _, revision := range []string{"2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25", "2026-07-28"} {
-		transport := &sdk.StreamableClientTransport{Endpoint: l.endpoint.URL, HTTPClient: &http.Client{Transport: withKey(l.key)}}
-		session, err := sdk.NewClient(&sdk.Implementation{Name: "test"}, nil).Connect(t.Context(), transport, &sdk.ClientSessionOptions{ProtocolVersion: revision})
+		transport := &sdk.StreamableClientTransport{
+			Endpoint: l.endpoint.URL, HTTPClient: &http.Client{Transport: withKey(l.key)},
+		}
+		session, err := sdk.NewClient(&sdk.Implementation{Name: "test"}, nil).Connect(t.Context(),
+			transport, &sdk.ClientSessionOptions{ProtocolVersion: revision})
 		if err != nil {
 			t.Fatalf("%s: %v", revision, err)
 		}
@@ -53,7 +57,9 @@ func TestTheOfficialClientSearchesInEveryRevision(t *testing.T) {
 		if err != nil || len(list.Tools) != 1 || session.InitializeResult().ProtocolVersion != revision {
 			t.Fatalf("%s: %+v, %v", revision, list, err)
 		}
-		answer, err := session.CallTool(t.Context(), &sdk.CallToolParams{Name: "search_knowledge", Arguments: json.RawMessage(`{"query": "journal"}`)})
+		answer, err := session.CallTool(t.Context(), &sdk.CallToolParams{
+			Name: "search_knowledge", Arguments: json.RawMessage(`{"query": "journal"}`),
+		})
 		if err != nil {
 			t.Fatalf("%s: %v", revision, err)
 		}
@@ -87,12 +93,16 @@ func TestBadArgumentsTellTheModelWhatToDo(t *testing.T) {
 	} {
 		l.call(l.key, arguments).Want(http.StatusOK, `"isError":true`, want)
 	}
-	for _, arguments := range []string{`{"query": "disk", "top_k": null}`, `{"query": "disk\u0000", "top_k": 50.0}`, `{"query": "disk ` + strings.Repeat("ñ", 1995) + `"}`} {
+	for _, arguments := range []string{
+		`{"query": "disk", "top_k": null}`, `{"query": "disk\u0000", "top_k": 50.0}`,
+		`{"query": "disk ` + strings.Repeat("ñ", 1995) + `"}`,
+	} {
 		l.call(l.key, arguments).Want(http.StatusOK, "node/disk.md").Without("isError")
 	}
 	l.call(l.key, `{"query": "zebra"}`).Want(http.StatusOK, `"structuredContent":{"results":[]}`)
 	l.call(l.key, `{"query": "`+strings.Repeat("a", 1<<20)+`"}`).Want(http.StatusRequestEntityTooLarge)
-	l.admin.Do(http.MethodPost, "/agent/query", `{"query": "disk", "top_k": 0}`).Want(http.StatusUnprocessableEntity, `"field":"top_k"`)
+	l.admin.Do(http.MethodPost, "/agent/query", `{"query": "disk", "top_k": 0}`).
+		Want(http.StatusUnprocessableEntity, `"field":"top_k"`)
 }
 
 func TestTopKDefaultsToFive(t *testing.T) {
@@ -108,10 +118,16 @@ func TestTopKDefaultsToFive(t *testing.T) {
 
 func TestAnotherSitesPageIsRefusedAndAProxyIsNot(t *testing.T) {
 	l := newLibrary(t)
-	for origin, want := range map[string]int{"": http.StatusOK, l.URL(): http.StatusOK, "https://other.example": http.StatusForbidden, "null": http.StatusForbidden} {
-		request, _ := http.NewRequestWithContext(t.Context(), http.MethodPost, l.endpoint.URL+"/", strings.NewReader(toolCall(1, `{"query": "disk"}`)))
+	for origin, want := range map[string]int{
+		"": http.StatusOK, l.URL(): http.StatusOK, "https://other.example": http.StatusForbidden,
+		"null": http.StatusForbidden,
+	} {
+		request, _ := http.NewRequestWithContext(t.Context(), http.MethodPost, l.endpoint.URL+"/",
+			strings.NewReader(toolCall(1, `{"query": "disk"}`)))
 		request.Host = "curfew.example"
-		request.Header = http.Header{"Origin": {origin}, "Content-Type": {"application/json"}, "Accept": {"application/json"}, "Authorization": {"bearer  " + l.key}}
+		request.Header = http.Header{"Origin": {
+			origin,
+		}, "Content-Type": {"application/json"}, "Accept": {"application/json"}, "Authorization": {"bearer  " + l.key}}
 		harness.Send(t, http.DefaultClient, request).Want(want)
 	}
 	l.WithToken(l.key).Do(http.MethodGet, "/mcp/acme", "").Want(http.StatusMethodNotAllowed)
@@ -120,5 +136,6 @@ func TestAnotherSitesPageIsRefusedAndAProxyIsNot(t *testing.T) {
 func TestHealthAndTheManifestArePublicAndNameNoWorkspace(t *testing.T) {
 	l := newLibrary(t)
 	l.Stranger().Get("/mcp/health").Want(http.StatusOK, `"status":"ok"`)
-	l.Stranger().Get("/mcp/registry-manifest").Want(http.StatusOK, l.URL()+"/mcp/{tenant_slug}", "streamable-http", "search_knowledge").Without("acme")
+	l.Stranger().Get("/mcp/registry-manifest").Want(http.StatusOK, l.URL()+"/mcp/{tenant_slug}",
+		"streamable-http", "search_knowledge").Without("acme")
 }

@@ -56,12 +56,15 @@ type remoteInput struct {
 func (k *Knowledge) manifest(w http.ResponseWriter, _ *http.Request) {
 	server := remote{
 		Type: "streamable-http", URL: k.site.PublicURL + "/mcp/{tenant_slug}",
-		Headers: []remoteInput{{Name: "Authorization", Description: "Bearer, a space, and an endpoint's API key", Required: true, Secret: true}},
+		Headers: []remoteInput{
+			{Name: "Authorization", Description: "Bearer, a space, and an endpoint's API key", Required: true, Secret: true},
+		},
 	}
 	server.Variables.Slug = remoteInput{Description: "The workspace's slug", Required: true}
 	m := manifest{
 		Schema: "https://static.modelcontextprotocol.io/schemas/2025-12-11/server.schema.json",
-		Name:   "io.github.curfew/curfew", Title: "Curfew knowledge", Version: k.site.Version, Remotes: []remote{server},
+		Name:   "io.github.curfew/curfew", Title: "Curfew knowledge",
+		Version: k.site.Version, Remotes: []remote{server},
 		Description: "Search a team's runbooks and documents, with the source of every result.",
 	}
 	m.Meta.Publisher.Tools = []*sdk.Tool{searchTool()}

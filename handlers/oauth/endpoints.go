@@ -19,7 +19,8 @@ const maxTokenRequest = 16 << 10
 // register makes every client a public one, whatever it asked to be, and says so in the answer.
 func (h Endpoints) register(c echo.Context) error {
 	var client oauth.Client
-	if json.NewDecoder(http.MaxBytesReader(c.Response().Writer, c.Request().Body, oauth.MaxMetadata)).Decode(&client) != nil {
+	if json.NewDecoder(http.MaxBytesReader(c.Response().Writer, c.Request().Body, oauth.MaxMetadata)).
+		Decode(&client) != nil {
 		return h.refuse(c, "invalid_client_metadata", fault.New(fault.Invalid, "fault.unreadable"))
 	}
 	now := h.Now()

@@ -24,7 +24,8 @@ func (s *Server) oauth(agents *agent.Service, guarded *http.Client) *oauth.Servi
 func (s *Server) agentTools(agents *agent.Service, requests *request.Service, documents *knowledge.Service) {
 	front := kube.Handler{Voice: notice.Voice{Prefix: s.config.NoticePrefix}, Home: s.config.PublicURL + "/", Now: s.now}
 	tools := &mcp.Agent{
-		Site: s.mcpSite(), Sessions: agents, Requests: requests, Documents: documents, Gateway: s.Gateway, Voice: front.Voice, Word: front.WordFor,
+		Site: s.mcpSite(), Sessions: agents, Requests: requests, Documents: documents,
+		Gateway: s.Gateway, Voice: front.Voice, Word: front.WordFor,
 	}
 	tools.Mount(s.echo)
 }

@@ -50,7 +50,8 @@ func (c *Config) tidy() error {
 		*setting = strings.TrimSpace(*setting)
 	}
 	if !noticePrefix.MatchString(c.NoticePrefix) {
-		errs = append(errs, badSetting("CURFEW_NOTICE_PREFIX", errors.New("use 1 to 40 ASCII letters, digits, spaces, dots, hyphens and underscores")))
+		errs = append(errs, badSetting("CURFEW_NOTICE_PREFIX",
+			errors.New("use 1 to 40 ASCII letters, digits, spaces, dots, hyphens and underscores")))
 	}
 	_, proxyErr := c.trustedProxies()
 	_, mailErr := c.resend()

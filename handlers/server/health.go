@@ -72,7 +72,9 @@ func (s *Server) serveMetrics() error {
 		return float64(waiting)
 	})
 	mux := http.NewServeMux()
-	mux.Handle("GET /metrics", promhttp.HandlerFor(prometheus.Gatherers{prometheus.DefaultGatherer, own}, promhttp.HandlerOpts{}))
+	mux.Handle("GET /metrics", promhttp.HandlerFor(prometheus.Gatherers{
+		prometheus.DefaultGatherer, own,
+	}, promhttp.HandlerOpts{}))
 	mux.HandleFunc("GET /debug/pprof/profile", pprof.Profile)
 	mux.Handle("GET /debug/pprof/heap", pprof.Handler("heap"))
 	s.serve(listener, &http.Server{Handler: mux})

@@ -33,12 +33,14 @@ type KnowledgeConfig struct {
 func (c *KnowledgeConfig) tidy() error {
 	_, err := c.network()
 	if c.MCPRateLimit < 0 {
-		err = errors.Join(err, badSetting("CURFEW_MCP_RATE_LIMIT", errors.New("give a number of calls a second, or 0 for no limit")))
+		err = errors.Join(err,
+			badSetting("CURFEW_MCP_RATE_LIMIT", errors.New("give a number of calls a second, or 0 for no limit")))
 	}
 	for _, setting := range []*string{&c.EmbeddingsURL, &c.EmbeddingsModel, &c.EmbeddingsAPIKey} {
 		*setting = strings.TrimSpace(*setting)
 	}
-	if u, bad := url.Parse(c.EmbeddingsURL); c.EmbeddingsURL != "" && (bad != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https") {
+	if u, bad := url.Parse(c.EmbeddingsURL); c.EmbeddingsURL != "" &&
+		(bad != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https") {
 		err = errors.Join(err, badSetting("CURFEW_EMBEDDINGS_URL", errors.New("give an http:// or https:// URL")))
 	}
 	return err
@@ -52,7 +54,8 @@ func (c *KnowledgeConfig) network() (policy netguard.Policy, err error) {
 		if address, notOne := netip.ParseAddr(entry); notOne == nil {
 			network = netip.PrefixFrom(address, address.BitLen())
 		} else if err != nil {
-			return netguard.Policy{}, badSetting("CURFEW_ALLOWED_NETWORKS", errors.New("give networks such as 10.20.0.0/16, with commas between them"))
+			return netguard.Policy{}, badSetting("CURFEW_ALLOWED_NETWORKS",
+				errors.New("give networks such as 10.20.0.0/16, with commas between them"))
 		}
 		policy.Allowed = append(policy.Allowed, network)
 	}
@@ -70,9 +73,13 @@ func (s *Server) knowledge() (*knowledge.Service, *endpoint.Service, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	documents := &knowledge.Service{DB: s.DB, Keys: s.Keys, Jobs: queue, Log: s.log, Network: network, Roots: s.config.Roots}
+	documents := &knowledge.Service{
+		DB: s.DB, Keys: s.Keys, Jobs: queue, Log: s.log, Network: network, Roots: s.config.Roots,
+	}
 	if s.config.EmbeddingsURL != "" {
-		documents.Embeddings = &embedding.Client{URL: s.config.EmbeddingsURL, Model: s.config.EmbeddingsModel, APIKey: s.config.EmbeddingsAPIKey}
+		documents.Embeddings = &embedding.Client{
+			URL: s.config.EmbeddingsURL, Model: s.config.EmbeddingsModel, APIKey: s.config.EmbeddingsAPIKey,
+		}
 	}
 	s.background(documents.Warm)
 	endpoints := &endpoint.Service{DB: s.DB, PublicURL: s.config.PublicURL}

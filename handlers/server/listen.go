@@ -40,7 +40,8 @@ func operatorTLS(variable, certFile, keyFile string) (*tls.Config, error) {
 	}
 	pair, err := tls.LoadX509KeyPair(certFile, keyFile)
 	if err != nil {
-		return nil, errors.Join(badSetting(variable+"_CERT", err), badSetting(variable+"_KEY", errors.New("both must name matching PEM files")))
+		return nil, errors.Join(badSetting(variable+"_CERT", err),
+			badSetting(variable+"_KEY", errors.New("both must name matching PEM files")))
 	}
 	var mu sync.Mutex // guards current and readAt
 	current, readAt := &pair, time.Now()

@@ -22,7 +22,8 @@ func (c MailConfig) resend() (*mail.Resend, error) {
 	var base *url.URL
 	if address := strings.TrimSpace(c.ResendURL); address != "" {
 		var err error
-		if base, err = url.Parse(address); err != nil || base.Host == "" || (base.Scheme != "http" && base.Scheme != "https") {
+		if base, err = url.Parse(address); err != nil || base.Host == "" ||
+			(base.Scheme != "http" && base.Scheme != "https") {
 			return nil, badSetting("CURFEW_RESEND_URL", errors.New("give an http:// or https:// address"))
 		}
 	}

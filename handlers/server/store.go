@@ -39,7 +39,9 @@ func AttachStore(ctx context.Context, config StoreConfig) (*Store, error) {
 	return openStore(ctx, config, embedded.Attach)
 }
 
-func openStore(ctx context.Context, config StoreConfig, run func(context.Context, string) (*embedded.Server, error)) (_ *Store, err error) {
+func openStore(
+	ctx context.Context, config StoreConfig, run func(context.Context, string) (*embedded.Server, error),
+) (_ *Store, err error) {
 	s := &Store{}
 	defer func() {
 		if err != nil {
@@ -84,7 +86,9 @@ func badKey(file string, why error) error {
 	return fmt.Errorf("%s: %w; give the right key in CURFEW_SECRET_KEY", file, why)
 }
 
-func (s *Store) embed(ctx context.Context, config StoreConfig, run func(context.Context, string) (*embedded.Server, error)) (string, error) {
+func (s *Store) embed(
+	ctx context.Context, config StoreConfig, run func(context.Context, string) (*embedded.Server, error),
+) (string, error) {
 	dir, err := config.dataDir()
 	if err != nil {
 		return "", err

@@ -21,7 +21,8 @@ const keyName = "secret.key"
 // embeddedDir is the data directory, for work that an external database's own tools do.
 func (c StoreConfig) embeddedDir(tool string) (string, error) {
 	if strings.TrimSpace(c.DatabaseURL) != "" {
-		return "", badSetting("CURFEW_DATABASE_URL", fmt.Errorf("this command is for the embedded database; use %s on an external one", tool))
+		return "", badSetting("CURFEW_DATABASE_URL",
+			fmt.Errorf("this command is for the embedded database; use %s on an external one", tool))
 	}
 	return c.dataDir()
 }
@@ -38,7 +39,8 @@ func (c StoreConfig) MustHaveData() error {
 	}
 	dir, err := c.dataDir()
 	if err == nil && !hasDatabase(dir) {
-		err = badSetting("CURFEW_DATA_DIR", fmt.Errorf("there is no database in %s; run this as the server's user, with its settings", dir))
+		err = badSetting("CURFEW_DATA_DIR",
+			fmt.Errorf("there is no database in %s; run this as the server's user, with its settings", dir))
 	}
 	return err
 }

@@ -72,7 +72,9 @@ func (s *Server) wire(ctx context.Context, gatewayCA []byte) (http.Handler, erro
 		agents    = &agent.Service{DB: s.DB, Keys: s.Keys, PublicURL: s.config.PublicURL}
 		consents  = s.oauth(agents, network.Client(s.config.Roots))
 		notices   = &noticemail.Service{DB: s.DB, Mail: ledger}
-		bells     = &bell.Service{DB: s.DB, Agents: agents, Grants: grants, Requests: requests, Tokens: tokens, Knowledge: documents}
+		bells     = &bell.Service{
+			DB: s.DB, Agents: agents, Grants: grants, Requests: requests, Tokens: tokens, Knowledge: documents,
+		}
 	)
 
 	routes := api.New(s.echo, s.config.PublicURL, signIns, s.log, s.now)

@@ -55,5 +55,6 @@ func inWorkspace(r *request, slug string, h handler) error {
 	if r.signedIn() && cmp.Or(slug, r.TenantSlug) == r.TenantSlug {
 		return signedIn(h)(r)
 	}
-	return r.http.Redirect(http.StatusSeeOther, "/login?"+url.Values{"tenant": {slug}, "next": {r.http.Request().URL.RequestURI()}}.Encode())
+	return r.http.Redirect(http.StatusSeeOther,
+		"/login?"+url.Values{"tenant": {slug}, "next": {r.http.Request().URL.RequestURI()}}.Encode())
 }

@@ -26,7 +26,9 @@ const (
 )
 
 // Agents registers the pages.
-func (s *Site) Agents(agents *agent.Service, consents *oauth.Service, accounts *account.Service, grants *grant.Service) {
+func (s *Site) Agents(
+	agents *agent.Service, consents *oauth.Service, accounts *account.Service, grants *grant.Service,
+) {
 	p := agentPages{agents, consents, accounts, grants}
 	s.get(myAgentsPath, p.mine)
 	s.post(myAgentsPath, func(r *request) error {
@@ -110,7 +112,9 @@ func revealAgentToken(r *request, opened agent.Opened, err error, back string, a
 // terms is the form as it was sent or, at first, with every grant ticked.
 func (p agentPages) terms(r *request, accountID uuid.UUID, kind actor.Kind) (pages.AgentTerms, error) {
 	held, err := p.Grants.Held(r.ctx, r.Actor, r.now, accountID)
-	terms := pages.AgentTerms{Held: held, Kind: kind, Draft: agent.Draft{Duration: agent.DefaultDuration, Mode: string(agent.DefaultMode(kind))}}
+	terms := pages.AgentTerms{
+		Held: held, Kind: kind, Draft: agent.Draft{Duration: agent.DefaultDuration, Mode: string(agent.DefaultMode(kind))},
+	}
 	if len(r.http.Request().PostForm) > 0 {
 		terms.Draft = sessionDraft(r)
 	}
@@ -121,7 +125,8 @@ func (p agentPages) terms(r *request, accountID uuid.UUID, kind actor.Kind) (pag
 func sessionDraft(r *request) agent.Draft {
 	form := r.http.Request().PostForm
 	draft := agent.Draft{
-		Name: form.Get("name"), Duration: form.Get("duration"), Mode: form.Get("mode"), Secrets: form.Get("secrets") == "true", Ticked: true,
+		Name: form.Get("name"), Duration: form.Get("duration"), Mode: form.Get("mode"),
+		Secrets: form.Get("secrets") == "true", Ticked: true,
 	}
 	for _, typed := range form["grant_ids"] {
 		id, _ := uuid.Parse(typed) // a malformed one is the nil id, which no grant has

@@ -23,7 +23,9 @@ type auditPages struct {
 }
 
 // Audit registers the pages.
-func (s *Site) Audit(events *audit.Service, reports *report.Service, accounts *account.Service, clusters *cluster.Service) {
+func (s *Site) Audit(
+	events *audit.Service, reports *report.Service, accounts *account.Service, clusters *cluster.Service,
+) {
 	p := auditPages{events, reports, accounts, clusters}
 	s.get("/admin/audit", p.events)
 	s.get("/admin/audit/access", p.access)

@@ -33,7 +33,8 @@ func (s *Site) Clusters(clusters *cluster.Service) {
 		return r.done(err, clustersPath+"/"+r.id("id").String(), "", p.show)
 	})
 	s.post(clustersPath+"/:id/delete", func(r *request) error {
-		return r.done(p.Clusters.Delete(r.ctx, r.Actor, r.now, r.id("id"), r.value("force") == "true"), clustersPath, "cluster.deleted", p.list)
+		return r.done(p.Clusters.Delete(r.ctx, r.Actor, r.now, r.id("id"), r.value("force") == "true"),
+			clustersPath, "cluster.deleted", p.list)
 	})
 }
 

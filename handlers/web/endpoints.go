@@ -61,7 +61,9 @@ func (p endpointPages) list(r *request) error {
 	if err != nil {
 		return err
 	}
-	return r.page("nav.mcp", pages.Endpoints(all, documents > 0, pages.EndpointForm{Name: r.typedOr("name", ""), Description: r.typedOr("description", "")}))
+	return r.page("nav.mcp", pages.Endpoints(all, documents > 0, pages.EndpointForm{
+		Name: r.typedOr("name", ""), Description: r.typedOr("description", ""),
+	}))
 }
 
 func (p endpointPages) show(r *request) error {
@@ -69,7 +71,9 @@ func (p endpointPages) show(r *request) error {
 	if err != nil {
 		return err
 	}
-	return r.pageOf(e.Name, pages.Endpoint(e, pages.EndpointForm{Name: r.typedOr("name", e.Name), Description: r.typedOr("description", e.Description)}))
+	return r.pageOf(e.Name, pages.Endpoint(e, pages.EndpointForm{
+		Name: r.typedOr("name", e.Name), Description: r.typedOr("description", e.Description),
+	}))
 }
 
 func (p endpointPages) update(r *request, changes endpoint.Changes) error {

@@ -21,7 +21,10 @@ type grantPages struct {
 const grantsPath = "/admin/grants"
 
 // Grants registers the pages.
-func (s *Site) Grants(grants *grant.Service, accounts *account.Service, groups *group.Service, clusters *cluster.Service, roles *role.Service) {
+func (s *Site) Grants(
+	grants *grant.Service, accounts *account.Service, groups *group.Service,
+	clusters *cluster.Service, roles *role.Service,
+) {
 	p := grantPages{grants, accounts, groups, clusters, roles}
 	s.get(grantsPath, p.list)
 	s.get(grantsPath+"/new", func(r *request) error { return p.form(r, false) })
@@ -29,7 +32,8 @@ func (s *Site) Grants(grants *grant.Service, accounts *account.Service, groups *
 	s.get(grantsPath+"/:id", p.show)
 	s.post(grantsPath+"/:id/end", p.move)
 	s.post(grantsPath+"/:id/revoke", func(r *request) error {
-		return r.done(p.Grants.Revoke(r.ctx, r.Actor, r.now, r.id("id")), grantsPath+"/"+r.id("id").String(), "grant.revoked", p.show)
+		return r.done(p.Grants.Revoke(r.ctx, r.Actor, r.now, r.id("id")),
+			grantsPath+"/"+r.id("id").String(), "grant.revoked", p.show)
 	})
 }
 

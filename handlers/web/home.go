@@ -23,7 +23,10 @@ type homePage struct {
 }
 
 // Home registers the pages.
-func (s *Site) Home(grants *grant.Service, clusters *cluster.Service, tokens *token.Service, requests *asking.Service, rules *rule.Service, roles *role.Service) {
+func (s *Site) Home(
+	grants *grant.Service, clusters *cluster.Service, tokens *token.Service,
+	requests *asking.Service, rules *rule.Service, roles *role.Service,
+) {
 	p := homePage{grants, clusters, tokens, requestPages{requests, rules, clusters, roles}}
 	s.get("/", p.show)
 	s.post("/account/kubeconfig", func(r *request) error {

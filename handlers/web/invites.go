@@ -40,7 +40,9 @@ func (s *Site) Invites(invites *invite.Service) {
 }
 
 func typedInvites(r *request) invite.Draft {
-	return invite.Draft{Email: r.value("email"), Role: r.typedOr("role", "member"), Language: r.typedOr("language", string(r.language()))}
+	return invite.Draft{
+		Email: r.value("email"), Role: r.typedOr("role", "member"), Language: r.typedOr("language", string(r.language())),
+	}
 }
 
 func (p invitePages) list(r *request) error { return p.show(r, nil) }

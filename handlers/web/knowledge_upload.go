@@ -86,7 +86,8 @@ func (b *batch) take(part *multipart.Part) error {
 	if name == "" || part.FormName() == "tree" && strings.Contains(name, "/.") {
 		return nil
 	}
-	stored, replaced, err := b.documents.Put(b.ctx, b.Actor, b.site.now(), strings.TrimPrefix(b.Folder+"/"+name, "/"), part)
+	stored, replaced, err := b.documents.Put(b.ctx, b.Actor, b.site.now(),
+		strings.TrimPrefix(b.Folder+"/"+name, "/"), part)
 	switch {
 	case fault.Is(err, fault.Invalid), fault.Is(err, fault.TooLarge), fault.Is(err, fault.Conflict):
 		b.Refused = append(b.Refused, fault.All(err)...)

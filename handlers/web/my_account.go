@@ -45,7 +45,9 @@ func (p myAccountPages) savePreferences(r *request) error {
 		Name: &form.Name, Language: &form.Language, TimeZone: &form.TimeZone,
 		EmailNotifications: &form.EmailNotifications, RequestNotifications: &form.RequestNotifications,
 	})
-	return r.done(err, "/account/preferences", "ui.saved", func(r *request) error { return r.page("nav.preferences", pages.Preferences(form)) })
+	return r.done(err, "/account/preferences", "ui.saved", func(r *request) error {
+		return r.page("nav.preferences", pages.Preferences(form))
+	})
 }
 
 func (p myAccountPages) security(r *request) error {

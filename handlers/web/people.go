@@ -22,18 +22,27 @@ type peoplePages struct {
 const peoplePath = "/admin/people"
 
 // People registers the pages.
-func (s *Site) People(accounts *account.Service, grants *grant.Service, groups *group.Service, tokens *token.Service, endpoints *endpoint.Service) {
+func (s *Site) People(
+	accounts *account.Service, grants *grant.Service, groups *group.Service,
+	tokens *token.Service, endpoints *endpoint.Service,
+) {
 	p := peoplePages{accounts, grants, groups, tokens, endpoints}
 	const one = peoplePath + "/:id"
 	s.get(peoplePath, p.list)
 	s.post(peoplePath, func(r *request) error {
-		made, err := p.Accounts.CreateBot(r.ctx, r.Actor, r.now, account.BotDraft{Kind: string(actor.Bot), Name: r.value("name")})
+		made, err := p.Accounts.CreateBot(r.ctx, r.Actor, r.now, account.BotDraft{
+			Kind: string(actor.Bot), Name: r.value("name"),
+		})
 		return r.done(err, peoplePath+"/"+made.ID.String(), "account.bot_added", p.list)
 	})
 	s.get(one, p.show)
 	s.post(one, p.save)
-	s.post(one+"/disable", func(r *request) error { return p.set(r, account.Changes{Disabled: new(true)}, "account.now_disabled") })
-	s.post(one+"/enable", func(r *request) error { return p.set(r, account.Changes{Disabled: new(false)}, "account.now_enabled") })
+	s.post(one+"/disable", func(r *request) error {
+		return p.set(r, account.Changes{Disabled: new(true)}, "account.now_disabled")
+	})
+	s.post(one+"/enable", func(r *request) error {
+		return p.set(r, account.Changes{Disabled: new(false)}, "account.now_enabled")
+	})
 	s.post(one+"/delete", func(r *request) error {
 		return r.done(p.Accounts.Delete(r.ctx, r.Actor, r.now, r.id("id")), peoplePath, "account.deleted", p.show)
 	})

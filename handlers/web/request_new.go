@@ -20,7 +20,8 @@ func (p requestPages) form(r *request) error {
 // prefill fills the form from a link's query, or with what a failed one sent.
 func (p requestPages) prefill(r *request) (f pages.RequestForm, err error) {
 	f = pages.RequestForm{
-		AccessForm: r.access(), Duration: r.value("duration"), OtherDuration: r.value("other_duration"), Reason: r.value("reason"),
+		AccessForm: r.access(), Duration: r.value("duration"),
+		OtherDuration: r.value("other_duration"), Reason: r.value("reason"),
 	}
 	if f.Longest, err = p.Requests.Longest(r.ctx, r.Actor); err != nil {
 		return f, err
@@ -62,7 +63,8 @@ func (p requestPages) linkedGrant(r *request) (grant.Grant, error) {
 
 func (p requestPages) ask(r *request) error {
 	draft := asking.Draft{
-		Cluster: r.value("cluster"), Role: r.value("role"), Namespace: r.value("namespace"), Duration: r.value("duration"), Reason: r.value("reason"),
+		Cluster: r.value("cluster"), Role: r.value("role"), Namespace: r.value("namespace"),
+		Duration: r.value("duration"), Reason: r.value("reason"),
 	}
 	if draft.Duration == pages.CustomEnd {
 		draft.Duration = r.value("other_duration")

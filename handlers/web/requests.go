@@ -29,7 +29,9 @@ func (s *Site) Requests(requests *asking.Service, rules *rule.Service, clusters 
 	s.post(requestsPath+"/new", p.ask)
 	s.get(requestsPath+"/:id", p.show)
 	s.post(requestsPath+"/:id/approve", func(r *request) error {
-		_, err := p.Requests.Approve(r.ctx, r.Actor, r.now, r.id("id"), asking.Decision{Duration: r.value("duration"), Note: r.value("note")})
+		_, err := p.Requests.Approve(r.ctx, r.Actor, r.now, r.id("id"), asking.Decision{
+			Duration: r.value("duration"), Note: r.value("note"),
+		})
 		return r.done(err, requestsPath, "request.was_approved", p.show)
 	})
 	s.post(requestsPath+"/:id/deny", func(r *request) error {

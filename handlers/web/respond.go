@@ -55,7 +55,8 @@ func (r *request) plain(title string, body templ.Component) error {
 
 func (r *request) draw(c templ.Component) error {
 	viewer := kit.Viewer{
-		Actor: r.Actor, Language: r.language(), Location: r.Account.Location(), Now: r.now, URL: r.http.Request().URL, Faults: r.faults,
+		Actor: r.Actor, Language: r.language(), Location: r.Account.Location(),
+		Now: r.now, URL: r.http.Request().URL, Faults: r.faults,
 	}
 	var html bytes.Buffer
 	if err := c.Render(kit.For(r.ctx, viewer), &html); err != nil {
@@ -121,7 +122,8 @@ func (r *request) fail(err error) {
 	r.faults = nil
 	r.http.Response().Header().Del("Content-Disposition")
 	r.http.Response().Header().Del("Content-Type")
-	_ = r.draw(layout.Plain(r.language().T("ui.error_title"), "", pages.Failure(faults))) // fails only if the client has gone
+	// fails only if the client has gone
+	_ = r.draw(layout.Plain(r.language().T("ui.error_title"), "", pages.Failure(faults)))
 }
 
 // attach makes the answer a download.

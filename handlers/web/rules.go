@@ -61,7 +61,10 @@ func (p rulePages) create(r *request) error {
 	}
 	again := func(r *request) error { return p.form(r, form, false) }
 	members, err := p.Groups.Find(r.ctx, r.Actor, "group_id", form.Group)
-	draft := rule.Draft{GroupID: members.ID, Cluster: form.Cluster, Role: form.Role, Namespace: form.Namespace, AtOnce: form.AtOnce, PerDay: form.PerDay}
+	draft := rule.Draft{
+		GroupID: members.ID, Cluster: form.Cluster, Role: form.Role,
+		Namespace: form.Namespace, AtOnce: form.AtOnce, PerDay: form.PerDay,
+	}
 	if strings.TrimSpace(form.Approvers) != "" {
 		approvers, findErr := p.Groups.Find(r.ctx, r.Actor, "approver_group_id", form.Approvers)
 		draft.ApproverGroupID, err = &approvers.ID, errors.Join(err, findErr)

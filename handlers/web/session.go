@@ -26,7 +26,9 @@ type sessionStore struct{ *sessions.CookieStore }
 
 func newSessionStore(keys *secret.Keyring, publicURL string) sessionStore {
 	store := sessions.NewCookieStore(keys.Derive("cookie signature"), keys.Derive("cookie encryption"))
-	store.Options = &sessions.Options{Path: "/", HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: strings.HasPrefix(publicURL, "https:")}
+	store.Options = &sessions.Options{
+		Path: "/", HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: strings.HasPrefix(publicURL, "https:"),
+	}
 	store.MaxAge(int(signin.Lifetime.Seconds()))
 	return sessionStore{store}
 }

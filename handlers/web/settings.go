@@ -17,7 +17,8 @@ func (s *Site) Settings(tenants *tenant.Service) {
 	s.get(settingsPath, s.showSettings)
 	s.post(settingsPath, func(r *request) error {
 		_, err := tenants.Configure(r.ctx, r.Actor, r.now, tenant.Settings{
-			Name: new(r.value("name")), MaxRequestDays: new(r.number("max_request_days")), ShellNotices: new(r.value("shell_notices") == "true"),
+			Name: new(r.value("name")), MaxRequestDays: new(r.number("max_request_days")),
+			ShellNotices:      new(r.value("shell_notices") == "true"),
 			TokenLifetimeDays: new(r.number("token_lifetime_days")), AuditRetentionDays: new(r.number("audit_retention_days")),
 		})
 		return r.done(err, settingsPath, "ui.saved", s.showSettings)

@@ -35,7 +35,9 @@ func (r *request) drawLogin(tenant, next string) error {
 	if err != nil {
 		return err
 	}
-	return r.plain("signin.title", pages.Login(pages.LoginForm{Email: r.value("email"), Tenant: tenant, Next: localPath(next)}, offer))
+	return r.plain("signin.title", pages.Login(pages.LoginForm{
+		Email: r.value("email"), Tenant: tenant, Next: localPath(next),
+	}, offer))
 }
 
 func (s *Site) login(r *request) error {
@@ -50,7 +52,8 @@ func (s *Site) login(r *request) error {
 // localPath keeps a redirect on this site. Browsers read a backslash as a slash, and url.Parse
 // refuses the tabs and line breaks that they would drop.
 func localPath(next string) string {
-	if _, err := url.Parse(next); err != nil || !strings.HasPrefix(next, "/") || strings.HasPrefix(next, "//") || strings.Contains(next, `\`) {
+	if _, err := url.Parse(next); err != nil || !strings.HasPrefix(next, "/") || strings.HasPrefix(next, "//") ||
+		strings.Contains(next, `\`) {
 		return "/"
 	}
 	return next

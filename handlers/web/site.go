@@ -38,7 +38,9 @@ type Site struct {
 }
 
 // New makes a site with no pages but the bell.
-func New(e *echo.Echo, signIns *signin.Service, bells *bell.Service, log *slog.Logger, now func() time.Time) (*Site, error) {
+func New(
+	e *echo.Echo, signIns *signin.Service, bells *bell.Service, log *slog.Logger, now func() time.Time,
+) (*Site, error) {
 	s := &Site{
 		echo: e, signIns: signIns, bells: bells, log: log, now: now,
 		sessions: newSessionStore(signIns.Keys, signIns.PublicURL), origins: http.NewCrossOriginProtection(),
@@ -85,7 +87,8 @@ func (s *Site) add(method, path string, maxBody int64, h handler) {
 // open settles who is asking. It returns a request that can draw an error even when it fails.
 func (s *Site) open(c echo.Context) (*request, error) {
 	r := &request{
-		http: c, ctx: c.Request().Context(), site: s, now: s.now(), session: s.sessions.read(c.Request()), status: http.StatusOK,
+		http: c, ctx: c.Request().Context(), site: s, now: s.now(),
+		session: s.sessions.read(c.Request()), status: http.StatusOK,
 		client: signin.Client{Address: c.RealIP(), UserAgent: c.Request().UserAgent()},
 	}
 	ctx, cancel := context.WithTimeout(r.ctx, signin.LookUpTime)

@@ -65,7 +65,9 @@ func refreshWhileSyncing(r *request, sources ...knowledge.Source) {
 }
 
 func typedSource(r *request) knowledge.SourceInput {
-	in := knowledge.SourceInput{Name: new(r.value("name")), GitURL: new(r.value("git_url")), Branch: new(r.value("branch")), Path: new(r.value("path"))}
+	in := knowledge.SourceInput{Name: new(
+		r.value("name"),
+	), GitURL: new(r.value("git_url")), Branch: new(r.value("branch")), Path: new(r.value("path"))}
 	if token := strings.TrimSpace(r.value("token")); token != "" || r.value("forget_token") != "" {
 		in.Token = &token
 	}
@@ -81,6 +83,7 @@ func sourceForm(r *request, stored knowledge.Source) pages.SourceForm {
 	}
 	return pages.SourceForm{
 		ID: stored.ID, HasToken: stored.HasToken, GitURL: address,
-		Name: r.typedOr("name", stored.Name), Branch: r.typedOr("branch", stored.Branch), Path: r.typedOr("path", stored.Path),
+		Name: r.typedOr("name", stored.Name), Branch: r.typedOr("branch", stored.Branch),
+		Path: r.typedOr("path", stored.Path),
 	}
 }

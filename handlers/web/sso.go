@@ -28,7 +28,9 @@ func (s *Site) SignOn(signOn *sso.Service, accounts *account.Service) {
 	s.public(http.MethodGet, "/sso/:slug/callback", p.callback)
 	s.get("/welcome", welcomeForm)
 	s.post("/welcome", func(r *request) error {
-		_, err := p.Accounts.SetProfile(r.ctx, r.Actor, r.now, account.Profile{Language: new(r.value("language")), TimeZone: new(r.value("time_zone"))})
+		_, err := p.Accounts.SetProfile(r.ctx, r.Actor, r.now, account.Profile{
+			Language: new(r.value("language")), TimeZone: new(r.value("time_zone")),
+		})
 		return r.done(err, localPath(r.value("next")), "", welcomeForm)
 	})
 	p.addSettings(s)
@@ -59,7 +61,9 @@ func (r *request) setTicket(state, ticket string, seconds int) {
 }
 
 func (p signOnPages) callback(r *request) error {
-	back := sso.Return{Slug: r.http.Param("slug"), State: r.value("state"), Code: r.value("code"), Error: r.value("error"), Issuer: r.value("iss")}
+	back := sso.Return{Slug: r.http.Param(
+		"slug",
+	), State: r.value("state"), Code: r.value("code"), Error: r.value("error"), Issuer: r.value("iss")}
 	if cookie, err := r.http.Cookie(ticketCookie + back.State); err == nil {
 		back.Ticket = cookie.Value
 		r.setTicket(back.State, "", -1)

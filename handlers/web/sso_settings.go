@@ -18,11 +18,13 @@ func (p signOnPages) addSettings(s *Site) {
 		if hours == 0 {
 			hours = -1 // typed, it is out of range rather than the default
 		}
-		return r.done(p.SignOn.Save(r.ctx, r.Actor, r.now, sso.Draft{ClientSecret: r.value("client_secret"), Settings: sso.Settings{
-			Name: r.value("name"), Issuer: r.value("issuer"), ClientID: r.value("client_id"),
-			Scopes: []string{r.value("scopes")}, Domains: []string{r.value("domains")}, TrustAddresses: r.value("trust_addresses") == "true",
-			GroupsClaim: r.value("groups_claim"), Groups: sso.ReadGroupLinks(r.value("groups")), ConfirmHours: hours,
-		}}), signOnPath, "ui.saved", p.settings)
+		return r.done(p.SignOn.Save(r.ctx, r.Actor, r.now,
+			sso.Draft{ClientSecret: r.value("client_secret"), Settings: sso.Settings{
+				Name: r.value("name"), Issuer: r.value("issuer"), ClientID: r.value("client_id"),
+				Scopes: []string{r.value("scopes")}, Domains: []string{r.value("domains")},
+				TrustAddresses: r.value("trust_addresses") == "true",
+				GroupsClaim:    r.value("groups_claim"), Groups: sso.ReadGroupLinks(r.value("groups")), ConfirmHours: hours,
+			}}), signOnPath, "ui.saved", p.settings)
 	})
 	s.post(signOnPath+"/test", func(r *request) error {
 		departure, err := p.SignOn.BeginTest(r.ctx, r.Actor, r.now)
@@ -32,7 +34,8 @@ func (p signOnPages) addSettings(s *Site) {
 		return r.depart(departure)
 	})
 	s.post(signOnPath+"/require", func(r *request) error {
-		return r.done(p.SignOn.Require(r.ctx, r.Actor, r.now, true), signOnPath+"?tenant="+r.TenantSlug, "sso.now_required", p.settings)
+		return r.done(p.SignOn.Require(r.ctx, r.Actor, r.now, true),
+			signOnPath+"?tenant="+r.TenantSlug, "sso.now_required", p.settings)
 	})
 	s.post(signOnPath+"/optional", func(r *request) error {
 		return r.done(p.SignOn.Require(r.ctx, r.Actor, r.now, false), signOnPath, "ui.saved", p.settings)
@@ -61,9 +64,12 @@ func (p signOnPages) settings(r *request) (err error) {
 		stored.TrustAddresses = r.value("trust_addresses") == "true" // a box that is not ticked sends nothing
 	}
 	data.Form = pages.SignOnForm{
-		Name: r.typedOr("name", stored.Name), Issuer: r.typedOr("issuer", stored.Issuer), ClientID: r.typedOr("client_id", stored.ClientID),
-		Scopes: r.typedOr("scopes", strings.Join(stored.Scopes, " ")), Domains: r.typedOr("domains", strings.Join(stored.Domains, ", ")),
-		GroupsClaim: r.typedOr("groups_claim", stored.GroupsClaim), Groups: r.typedOr("groups", sso.WriteGroupLinks(stored.Groups)),
+		Name: r.typedOr("name", stored.Name), Issuer: r.typedOr("issuer", stored.Issuer),
+		ClientID:     r.typedOr("client_id", stored.ClientID),
+		Scopes:       r.typedOr("scopes", strings.Join(stored.Scopes, " ")),
+		Domains:      r.typedOr("domains", strings.Join(stored.Domains, ", ")),
+		GroupsClaim:  r.typedOr("groups_claim", stored.GroupsClaim),
+		Groups:       r.typedOr("groups", sso.WriteGroupLinks(stored.Groups)),
 		ConfirmHours: r.typedOr("confirm_hours", strconv.Itoa(stored.ConfirmHours)), TrustAddresses: stored.TrustAddresses,
 	}
 	return r.page("sso.title", pages.SignOn(data))

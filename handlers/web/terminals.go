@@ -21,8 +21,12 @@ func (s *Site) Terminals(terminals *clilogin.Service) {
 	s.get("/cli", p.open)
 	s.post("/cli", p.ask)
 	s.post("/cli/answer", p.answer)
-	s.public(http.MethodGet, "/cli/allowed", func(r *request) error { return r.plain("terminal.title", pages.TerminalAnswered(true)) })
-	s.public(http.MethodGet, "/cli/denied", func(r *request) error { return r.plain("terminal.title", pages.TerminalAnswered(false)) })
+	s.public(http.MethodGet, "/cli/allowed", func(r *request) error {
+		return r.plain("terminal.title", pages.TerminalAnswered(true))
+	})
+	s.public(http.MethodGet, "/cli/denied", func(r *request) error {
+		return r.plain("terminal.title", pages.TerminalAnswered(false))
+	})
 }
 
 func (p terminalPages) open(r *request) error {
@@ -33,7 +37,9 @@ func (p terminalPages) open(r *request) error {
 	if due, err := sso.Due(r.ctx, p.Terminals.DB, r.ID, r.now); err != nil {
 		return err
 	} else if due != nil {
-		return r.redirect("/sso/start?"+url.Values{"tenant": {r.TenantSlug}, "next": {r.http.Request().URL.RequestURI()}}.Encode(), "")
+		return r.redirect("/sso/start?"+url.Values{
+			"tenant": {r.TenantSlug}, "next": {r.http.Request().URL.RequestURI()},
+		}.Encode(), "")
 	}
 	if r.value("login") != "" {
 		return p.ask(r)

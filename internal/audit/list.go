@@ -29,7 +29,9 @@ type Filter struct {
 }
 
 // List gives admins and auditors the workspace's events, newest first.
-func (s *Service) List(ctx context.Context, by actor.Actor, filter Filter, page paging.Request) (paging.Page[Event], error) {
+func (s *Service) List(
+	ctx context.Context, by actor.Actor, filter Filter, page paging.Request,
+) (paging.Page[Event], error) {
 	if err := by.MayOversee(); err != nil {
 		return paging.Page[Event]{}, err
 	}

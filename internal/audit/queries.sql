@@ -1,6 +1,8 @@
 -- name: Insert :exec
-INSERT INTO audit_events (id, tenant_id, at, action, actor_id, actor, address, token_id, account_id, cluster, status, details)
-VALUES (@id, @tenant_id, @at, @action, @actor_id, @actor, @address, @token_id, @account_id, @cluster, nullif(@status::int, 0), @details);
+INSERT INTO audit_events (id, tenant_id, at, action, actor_id, actor, address, token_id,
+    account_id, cluster, status, details)
+VALUES (@id, @tenant_id, @at, @action, @actor_id, @actor, @address, @token_id, @account_id,
+    @cluster, nullif(@status::int, 0), @details);
 
 -- name: List :many
 -- Two halves, events by the account and events about it, so that each walks its own index in order.

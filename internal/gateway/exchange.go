@@ -95,7 +95,8 @@ func (g *Gateway) failure(ctx context.Context, refusal *Refusal) error {
 		refusal.RequestID = uuid.NewString()
 	}
 	if refusal.Status() >= http.StatusInternalServerError {
-		g.log.WarnContext(ctx, "gateway: request failed", "request_id", refusal.RequestID, "cluster", refusal.Cluster, "error", refusal)
+		g.log.WarnContext(ctx, "gateway: request failed", "request_id", refusal.RequestID,
+			"cluster", refusal.Cluster, "error", refusal)
 	}
 	return refusal
 }

@@ -113,7 +113,9 @@ func (f *forecast) ask(p callerState) (bool, error) {
 		return false, err
 	}
 	for _, verb := range f.exchange.Request.verbs() {
-		if yes, err := conn.Allows(ctx, &upstream.Identity{User: p.User, Groups: p.groups}, f.exchange.Request.question(verb)); !yes {
+		if yes, err := conn.Allows(ctx, &upstream.Identity{
+			User: p.User, Groups: p.groups,
+		}, f.exchange.Request.question(verb)); !yes {
 			return false, err
 		}
 	}

@@ -35,7 +35,8 @@ func forward(conn *upstream.Conn, out *http.Request, q Request) (*http.Response,
 func vet(conn *upstream.Conn, response *http.Response, q Request) Reason {
 	switch status := response.StatusCode; {
 	case status == http.StatusSwitchingProtocols:
-		if _, tunnel := response.Body.(io.ReadWriteCloser); !tunnel || q.Upgrade == "" || !strings.EqualFold(response.Header.Get("Upgrade"), q.Upgrade) {
+		if _, tunnel := response.Body.(io.ReadWriteCloser); !tunnel || q.Upgrade == "" ||
+			!strings.EqualFold(response.Header.Get("Upgrade"), q.Upgrade) {
 			return StrayAnswer
 		}
 	case status == http.StatusUnauthorized:

@@ -53,7 +53,9 @@ func (g *Gateway) guard(x *Exchange, caller Caller, p callerState) {
 }
 
 // review takes groups that are known to allow the request, and returns those that are now.
-func (g *Gateway) review(ctx context.Context, caller Caller, q Request, sufficient []string) (callerState, []string, *Refusal) {
+func (g *Gateway) review(
+	ctx context.Context, caller Caller, q Request, sufficient []string,
+) (callerState, []string, *Refusal) {
 	deadline := time.Now().Add(reviewLimit)
 	p, refusal := g.lookUp(ctx, caller)
 	if refusal == nil && (p.barred() != nil || !p.has(sufficient)) {
@@ -93,7 +95,8 @@ func (p callerState) untilNextEnd(now time.Time) time.Duration {
 func (g *Gateway) allowed(ctx context.Context, deadline time.Time, p callerState, q Request) bool {
 	for _, verb := range q.verbs() {
 		question := q.question(verb)
-		key := fmt.Sprintf("%s %q %q %#v %#v", p.Cluster.ID, p.User, p.groups, question.ResourceAttributes, question.NonResourceAttributes)
+		key := fmt.Sprintf("%s %q %q %#v %#v", p.Cluster.ID, p.User, p.groups,
+			question.ResourceAttributes, question.NonResourceAttributes)
 		answer, _, _ := g.reviews.Do(key, func() (any, error) {
 			// Other streams share the answer, so it must not depend on this one staying open.
 			ctx, cancel := context.WithDeadline(context.WithoutCancel(ctx), deadline)
@@ -104,7 +107,8 @@ func (g *Gateway) allowed(ctx context.Context, deadline time.Time, p callerState
 				yes, err = conn.Allows(ctx, &upstream.Identity{User: p.User, Groups: p.groups}, question)
 			}
 			if err != nil {
-				g.log.WarnContext(ctx, "gateway: no answer on whether a stream may stay open", "cluster", p.Cluster.Name, "error", err)
+				g.log.WarnContext(ctx, "gateway: no answer on whether a stream may stay open",
+					"cluster", p.Cluster.Name, "error", err)
 			}
 			return yes, nil
 		})

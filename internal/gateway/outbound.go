@@ -11,7 +11,9 @@ import (
 )
 
 // outbound builds the request to the cluster. The identity goes on last, so nothing can take it off.
-func outbound(ctx context.Context, conn *upstream.Conn, r *http.Request, q Request, p callerState, address, auditID string) *http.Request {
+func outbound(
+	ctx context.Context, conn *upstream.Conn, r *http.Request, q Request, p callerState, address, auditID string,
+) *http.Request {
 	header := make(http.Header, len(r.Header)+5)
 	for name, values := range r.Header {
 		if name = http.CanonicalHeaderKey(name); !speaksForCaller(name) {
@@ -49,7 +51,8 @@ func speaksForCaller(name string) bool {
 	case "Authorization", "Cookie", "Forwarded", "X-Real-Ip":
 		return true
 	}
-	return strings.HasPrefix(name, "Impersonate-") || strings.HasPrefix(name, "X-Remote-") || strings.HasPrefix(name, "X-Forwarded-")
+	return strings.HasPrefix(name, "Impersonate-") || strings.HasPrefix(name, "X-Remote-") ||
+		strings.HasPrefix(name, "X-Forwarded-")
 }
 
 func dropHopByHop(header http.Header) {

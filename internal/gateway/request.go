@@ -11,7 +11,9 @@ import (
 	apirequest "k8s.io/apiserver/pkg/endpoints/request"
 )
 
-var parser = apirequest.RequestInfoFactory{APIPrefixes: sets.NewString("api", "apis"), GrouplessAPIPrefixes: sets.NewString("api")}
+var parser = apirequest.RequestInfoFactory{
+	APIPrefixes: sets.NewString("api", "apis"), GrouplessAPIPrefixes: sets.NewString("api"),
+}
 
 // Request is what a call asks for, as the API server will understand it.
 type Request struct {
@@ -63,7 +65,9 @@ func (q Request) ambiguousPath(u *url.URL) bool {
 	// Without RawPath nothing was escaped that need not be, so no slash was.
 	if u.RawPath != "" {
 		sent := strings.Split(u.EscapedPath(), "/")[1:]
-		return slices.ContainsFunc(sent[:min(checked, len(sent))], func(s string) bool { return strings.Contains(strings.ToUpper(s), "%2F") })
+		return slices.ContainsFunc(sent[:min(checked, len(sent))], func(s string) bool {
+			return strings.Contains(strings.ToUpper(s), "%2F")
+		})
 	}
 	return false
 }

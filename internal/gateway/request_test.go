@@ -68,7 +68,8 @@ func sameToEveryServer(t rapid.TB, target string) {
 	}
 	for _, reading := range []string{path.Clean(u.Path), strings.Join(segments, "/")} {
 		other := readRequest(&http.Request{Method: http.MethodGet, URL: &url.URL{Path: reading, RawQuery: u.RawQuery}})
-		if other.IsResourceRequest != q.IsResourceRequest || (q.IsResourceRequest && *other.question(other.Verb).ResourceAttributes != *q.question(q.Verb).ResourceAttributes) {
+		if other.IsResourceRequest != q.IsResourceRequest ||
+			(q.IsResourceRequest && *other.question(other.Verb).ResourceAttributes != *q.question(q.Verb).ResourceAttributes) {
 			t.Fatalf("%s is %+v, but as %s it is %+v", target, q.RequestInfo, reading, other.RequestInfo)
 		}
 	}
@@ -76,17 +77,24 @@ func sameToEveryServer(t rapid.TB, target string) {
 
 func TestAPathThatIsLetThroughMeansTheSameToEveryServer(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		segments := []string{"", "api", "v1", "namespaces", "apps", "pods", "web", "proxy", "x"}[:rapid.IntRange(1, 9).Draw(t, "length")]
+		segments := []string{
+			"", "api", "v1", "namespaces", "apps", "pods", "web", "proxy", "x",
+		}[:rapid.IntRange(1, 9).Draw(t, "length")]
 		for range rapid.IntRange(0, 3).Draw(t, "edits") {
 			at := rapid.IntRange(0, len(segments)-1).Draw(t, "at")
-			segments[at] += rapid.SampledFrom([]string{"/", "/.", "/..", "/%2e%2E", "%2Fsecrets", "%2f..", "/watch", "%252F"}).Draw(t, "suffix")
+			segments[at] += rapid.SampledFrom([]string{
+				"/", "/.", "/..", "/%2e%2E", "%2Fsecrets", "%2f..", "/watch", "%252F",
+			}).Draw(t, "suffix")
 		}
 		sameToEveryServer(t, strings.Join(segments, "/"))
 	})
 }
 
 func FuzzPath(f *testing.F) {
-	for _, seed := range []string{"/", "*", "//", "/api/v1/nodes/a/proxy//b%2F", "/api/v1/nodes/a%2Fproxy/", "/api/v1/nodes/a/proxy///", "/api/v1/proxy/x"} {
+	for _, seed := range []string{
+		"/", "*", "//", "/api/v1/nodes/a/proxy//b%2F", "/api/v1/nodes/a%2Fproxy/",
+		"/api/v1/nodes/a/proxy///", "/api/v1/proxy/x",
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, target string) { sameToEveryServer(t, target) })

@@ -112,7 +112,9 @@ func (s *Service) catchUp(ctx context.Context, tenantID uuid.UUID, held *indexCo
 	})
 }
 
-func (s *Service) load(ctx context.Context, q *knowledgesql.Queries, into *index.Index, documents []knowledgesql.ChangedDocumentsRow) error {
+func (s *Service) load(
+	ctx context.Context, q *knowledgesql.Queries, into *index.Index, documents []knowledgesql.ChangedDocumentsRow,
+) error {
 	ids := make([]uuid.UUID, len(documents))
 	for i, document := range documents {
 		ids[i] = document.ID
@@ -123,7 +125,9 @@ func (s *Service) load(ctx context.Context, q *knowledgesql.Queries, into *index
 	}
 	passages := map[uuid.UUID][]index.Passage{}
 	for _, row := range rows {
-		passages[row.DocumentID] = append(passages[row.DocumentID], index.Passage{Context: row.Context, Text: row.Text, Vector: index.NewVector(row.Embedding)})
+		passages[row.DocumentID] = append(passages[row.DocumentID], index.Passage{
+			Context: row.Context, Text: row.Text, Vector: index.NewVector(row.Embedding),
+		})
 	}
 	for _, document := range documents {
 		into.Put(index.Document{ID: document.ID, Path: document.Path}, passages[document.ID])

@@ -70,7 +70,8 @@ func (c *change) store(ctx context.Context, now time.Time, sourceID *uuid.UUID, 
 	id := uuid.Must(uuid.NewV7())
 	err = c.InsertDocument(ctx, knowledgesql.InsertDocumentParams{
 		ID: id, TenantID: c.tenantID, SourceID: sourceID, Path: f.path, Format: string(f.Format), Title: f.Title,
-		Sha256: f.sum[:], Size: int32(f.size), Passages: int32(len(f.Passages)), Generation: c.generation, SyncedAt: now, Text: f.Text,
+		Sha256: f.sum[:], Size: int32(f.size), Passages: int32(len(f.Passages)),
+		Generation: c.generation, SyncedAt: now, Text: f.Text,
 	})
 	if err != nil {
 		return false, err
@@ -79,7 +80,8 @@ func (c *change) store(ctx context.Context, now time.Time, sourceID *uuid.UUID, 
 	for i, p := range f.Passages {
 		rows[i] = knowledgesql.InsertPassagesParams{
 			TenantID: c.tenantID, DocumentID: id, Ordinal: int32(i), Start: int32(p.Start), Context: p.Context, Text: p.Text,
-			Heading: p.Location.Heading, Unit: string(p.Location.Unit), FirstUnit: int32(p.Location.First), LastUnit: int32(p.Location.Last),
+			Heading: p.Location.Heading, Unit: string(p.Location.Unit),
+			FirstUnit: int32(p.Location.First), LastUnit: int32(p.Location.Last),
 		}
 	}
 	added, err := c.InsertPassages(ctx, rows)

@@ -34,7 +34,9 @@ func documentOf(row knowledgesql.ListDocumentsRow) Document {
 }
 
 // List gives any account the documents whose paths begin with prefix, in order of path.
-func (s *Service) List(ctx context.Context, by actor.Actor, prefix string, page paging.Request) (paging.Page[Document], error) {
+func (s *Service) List(
+	ctx context.Context, by actor.Actor, prefix string, page paging.Request,
+) (paging.Page[Document], error) {
 	after, err := page.After()
 	if err != nil {
 		return paging.Page[Document]{}, err
@@ -77,7 +79,9 @@ func (s *Service) Read(ctx context.Context, by actor.Actor, path string, passage
 		reading.From = max(0, min(passage, reading.Passages-1)) / WindowSize * WindowSize
 		rows, err := q.PassageRange(ctx, row.ID, int32(reading.From), WindowSize)
 		reading.Window = paging.Map(rows, func(p knowledgesql.PassageRangeRow) extract.Passage {
-			return extract.Passage{Text: p.Text, Start: int(p.Start), Location: location(p.Heading, p.Unit, p.FirstUnit, p.LastUnit)}
+			return extract.Passage{
+				Text: p.Text, Start: int(p.Start), Location: location(p.Heading, p.Unit, p.FirstUnit, p.LastUnit),
+			}
 		})
 		return err
 	})

@@ -81,7 +81,8 @@ func TestARefusedFileLeavesTheStoredVersion(t *testing.T) {
 func TestPaths(t *testing.T) {
 	for given, want := range map[string]string{
 		` /db\guía.md `: "db/guía.md", "db/gui\u0301a.md": "db/guía.md", "./100% a+b.md": "100% a+b.md",
-		"": "", ".": "", "../a.md": "", "a/../b.md": "", "a//b.md": "", "a\x00.md": "", "a\u202edm.exe": "", "\xff.md": "", strings.Repeat("a", 501): "",
+		"": "", ".": "", "../a.md": "", "a/../b.md": "", "a//b.md": "", "a\x00.md": "",
+		"a\u202edm.exe": "", "\xff.md": "", strings.Repeat("a", 501): "",
 	} {
 		if got, err := knowledge.CleanPath(given); got != want || (err == nil) != (want != "") {
 			t.Errorf("CleanPath(%q) = %q, %v", given, got, err)

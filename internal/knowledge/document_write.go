@@ -20,7 +20,9 @@ const UploadTimeout = 15 * time.Minute
 
 // Put stores a file, and every replica finds it from then on. Admins only. A file that cannot be read is Invalid or
 // TooLarge and leaves the stored version alone; a path within a source is a Conflict.
-func (s *Service) Put(ctx context.Context, by actor.Actor, now time.Time, path string, body io.Reader) (stored Document, replaced bool, err error) {
+func (s *Service) Put(
+	ctx context.Context, by actor.Actor, now time.Time, path string, body io.Reader,
+) (stored Document, replaced bool, err error) {
 	if err := by.MayManage(); err != nil {
 		return Document{}, false, err
 	}

@@ -55,7 +55,8 @@ func (s *Service) embedLater(ctx context.Context, tx pgx.Tx) error {
 	return err
 }
 
-// EmbedPending gives vectors to the documents that lack them, in every workspace. It keeps what it has done if it fails.
+// EmbedPending gives vectors to the documents that lack them, in every workspace. It keeps what it has done if it
+// fails.
 func (s *Service) EmbedPending(ctx context.Context) error {
 	for s.Embeddings != nil {
 		documents, err := knowledgesql.New(s.DB).DocumentsToEmbed(ctx, s.model())

@@ -12,7 +12,8 @@ import (
 func withEmbeddings(t *testing.T) (*world, *embedder.Service) {
 	w, service := newWorld(t), embedder.New(t)
 	w.Embeddings = &embedding.Client{URL: service.URL, Model: "first", APIKey: embedder.APIKey}
-	w.put("host.md", "# Other\n\nThis is "+embedder.Poison+".\n\n# Space\n\nThe disk is full.\n\n# Peers\n\nThe network is slow.")
+	w.put("host.md",
+		"# Other\n\nThis is "+embedder.Poison+".\n\n# Space\n\nThe disk is full.\n\n# Peers\n\nThe network is slow.")
 	w.put("tls.md", "Renew the certificate.")
 	return w, service
 }
@@ -54,7 +55,8 @@ func TestSearchFallsBackToWordsWhileTheServiceIsDown(t *testing.T) {
 	if calls := service.Calls.Load() - before; calls != 1 {
 		t.Errorf("%d searches waited for the service", calls)
 	}
-	if said := w.log.String() + err.Error(); !strings.Contains(said, "by words alone") || strings.Contains(said, "almacenamiento") || strings.Contains(said, embedder.APIKey) {
+	if said := w.log.String() + err.Error(); !strings.Contains(said, "by words alone") ||
+		strings.Contains(said, "almacenamiento") || strings.Contains(said, embedder.APIKey) {
 		t.Errorf("the log should tell of the failure and quote nothing: %s", said)
 	}
 

@@ -56,7 +56,8 @@ func check(t *testing.T, err error) {
 
 func (w *world) workspace() actor.Actor {
 	id := uuid.New()
-	_, err := w.DB.Exec(w.t.Context(), `INSERT INTO tenants (id, slug, name, created_at) VALUES ($1, $2, 'Test', $3)`, id, id.String(), w.now)
+	_, err := w.DB.Exec(w.t.Context(), `INSERT INTO tenants (id, slug, name, created_at) VALUES ($1, $2, 'Test', $3)`,
+		id, id.String(), w.now)
 	check(w.t, err)
 	return actor.Operator(id)
 }

@@ -16,7 +16,8 @@ SELECT tenant_id FROM knowledge_generations WHERE passages > 0;
 UPDATE documents SET synced_at = $4 WHERE tenant_id = $1 AND path = $2 AND sha256 = $3;
 
 -- name: InsertDocument :exec
-INSERT INTO documents (id, tenant_id, source_id, path, format, title, sha256, size, passages, generation, synced_at, text)
+INSERT INTO documents (id, tenant_id, source_id, path, format, title, sha256, size, passages,
+    generation, synced_at, text)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12);
 
 -- name: InsertPassages :copyfrom
@@ -27,7 +28,8 @@ VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10);
 DELETE FROM documents WHERE tenant_id = $1 AND path = $2 RETURNING passages;
 
 -- name: ListDocuments :many
-SELECT d.path, d.source_id, d.format, d.title, d.sha256, d.size, d.passages, greatest(d.synced_at, s.synced_at)::timestamptz AS synced_at
+SELECT d.path, d.source_id, d.format, d.title, d.sha256, d.size, d.passages,
+    greatest(d.synced_at, s.synced_at)::timestamptz AS synced_at
 FROM documents d LEFT JOIN sources s ON s.id = d.source_id AND NOT d.stale
 WHERE d.tenant_id = @tenant_id AND d.path > @after AND d.path >= @prefix::text AND starts_with(d.path, @prefix::text)
 ORDER BY d.path LIMIT @most;
@@ -86,7 +88,8 @@ VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9);
 UPDATE sources SET name = $2, git_url = $3, branch = $4, path = $5, token = $6, attempt = attempt + 1 WHERE id = $1;
 
 -- name: MoveDocuments :exec
-UPDATE documents SET path = @name::text || substr(path, strpos(path, '/')), generation = @generation WHERE source_id = @source_id;
+UPDATE documents SET path = @name::text || substr(path, strpos(path, '/')), generation = @generation
+WHERE source_id = @source_id;
 
 -- name: GetSource :one
 SELECT * FROM sources WHERE tenant_id = $1 AND id = $2;
@@ -117,11 +120,13 @@ UPDATE sources SET next_sync_at = @next WHERE next_sync_at <= @now RETURNING ten
 UPDATE sources SET attempt = attempt + 1 WHERE tenant_id = $1 AND id = $2 RETURNING *;
 
 -- name: FinishSync :execrows
-UPDATE sources SET pending = false, commit_id = $3, synced_at = $4, failed_files = $5, failing_since = NULL, failure = ''
+UPDATE sources
+SET pending = false, commit_id = $3, synced_at = $4, failed_files = $5, failing_since = NULL, failure = ''
 WHERE id = $1 AND attempt = $2;
 
 -- name: FailSync :exec
-UPDATE sources SET pending = false, failure = $3, failing_since = coalesce(failing_since, @now::timestamptz) WHERE id = $1 AND attempt = $2;
+UPDATE sources SET pending = false, failure = $3, failing_since = coalesce(failing_since, @now::timestamptz)
+WHERE id = $1 AND attempt = $2;
 
 -- name: MarkStale :exec
 UPDATE documents SET stale = NOT stale WHERE source_id = @source_id AND stale <> (path = ANY(@paths::text[]));

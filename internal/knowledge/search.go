@@ -39,7 +39,9 @@ type Result struct {
 
 // Search gives the topK best passages, best first. Whoever has proved to belong to the workspace may call it: an
 // account or an endpoint's key. A bad query or topK is Invalid. Neither the query nor a result is stored or logged.
-func (s *Service) Search(ctx context.Context, now time.Time, tenantID uuid.UUID, query string, topK int) ([]Result, error) {
+func (s *Service) Search(
+	ctx context.Context, now time.Time, tenantID uuid.UUID, query string, topK int,
+) ([]Result, error) {
 	query, err := cleanQuery(query)
 	if err := errors.Join(err, input.Between("top_k", topK, 1, MaxTopK)); err != nil {
 		return nil, err

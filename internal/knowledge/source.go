@@ -78,7 +78,8 @@ func (s *Service) sources(ctx context.Context, by actor.Actor, id *uuid.UUID) ([
 	for i, row := range rows {
 		r := row.Source
 		sources[i] = Source{
-			ID: r.ID, Name: r.Name, GitURL: r.GitUrl, Branch: r.Branch, Path: r.Path, HasToken: r.Token != nil, Status: statusOf(r),
+			ID: r.ID, Name: r.Name, GitURL: r.GitUrl, Branch: r.Branch, Path: r.Path,
+			HasToken: r.Token != nil, Status: statusOf(r),
 			Commit: r.CommitID, Documents: int(row.Documents), SyncedAt: r.SyncedAt, FailingSince: r.FailingSince,
 			CreatedAt: r.CreatedAt, Failure: r.Failure,
 		}

@@ -65,7 +65,8 @@ func (s *Service) cleanGitURL(address string) (string, error) {
 	switch {
 	case address == "":
 		return "", fault.Field("git_url", "input.required")
-	case err != nil || parsed.Scheme != "https" || parsed.Hostname() == "" || parsed.RawQuery != "" || parsed.Fragment != "" || len(address) > 2000:
+	case err != nil || parsed.Scheme != "https" || parsed.Hostname() == "" || parsed.RawQuery != "" ||
+		parsed.Fragment != "" || len(address) > 2000:
 		return "", fault.Field("git_url", "knowledge.source.https")
 	case parsed.User != nil:
 		return "", fault.Field("git_url", "knowledge.source.credentials")

@@ -44,7 +44,9 @@ func (s *Service) CreateSource(ctx context.Context, by actor.Actor, now time.Tim
 
 // UpdateSource changes a source and syncs it again. A new name moves its documents at once. Admins only; it fails
 // as CreateSource does, or with NotFound.
-func (s *Service) UpdateSource(ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID, in SourceInput) (Source, error) {
+func (s *Service) UpdateSource(
+	ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID, in SourceInput,
+) (Source, error) {
 	if err := by.MayManage(); err != nil {
 		return Source{}, err
 	}
@@ -84,7 +86,9 @@ func (s *Service) SyncNow(ctx context.Context, by actor.Actor, now time.Time, id
 	if err := by.MayManage(); err != nil {
 		return Source{}, err
 	}
-	if err := s.DB.Tx(ctx, func(tx pgx.Tx) error { return s.askForSync(ctx, tx, by, now, audit.SourceSync, id, "") }); err != nil {
+	if err := s.DB.Tx(ctx, func(tx pgx.Tx) error {
+		return s.askForSync(ctx, tx, by, now, audit.SourceSync, id, "")
+	}); err != nil {
 		return Source{}, err
 	}
 	return s.Source(ctx, by, id)
@@ -108,11 +112,15 @@ func (s *Service) DeleteSource(ctx context.Context, by actor.Actor, now time.Tim
 		if err := c.DeleteSource(ctx, id); err != nil {
 			return err
 		}
-		return audit.Record(ctx, c.tx, by, now, audit.Event{Action: audit.SourceDelete, Details: audit.Details{Name: source.Name, TargetID: &id}})
+		return audit.Record(ctx, c.tx, by, now, audit.Event{
+			Action: audit.SourceDelete, Details: audit.Details{Name: source.Name, TargetID: &id},
+		})
 	})
 }
 
-func (s *Service) askForSync(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, action audit.Action, id uuid.UUID, address string) error {
+func (s *Service) askForSync(
+	ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, action audit.Action, id uuid.UUID, address string,
+) error {
 	name, err := knowledgesql.New(tx).AskForSync(ctx, by.TenantID, id)
 	if err != nil {
 		return fault.Missing(err)
@@ -120,7 +128,9 @@ func (s *Service) askForSync(ctx context.Context, tx pgx.Tx, by actor.Actor, now
 	if _, err := s.Jobs.InsertTx(ctx, tx, SyncJob{TenantID: by.TenantID, SourceID: id}, nil); err != nil {
 		return err
 	}
-	return audit.Record(ctx, tx, by, now, audit.Event{Action: action, Details: audit.Details{Name: name, TargetID: &id, Value: address}})
+	return audit.Record(ctx, tx, by, now, audit.Event{
+		Action: action, Details: audit.Details{Name: name, TargetID: &id, Value: address},
+	})
 }
 
 func (c *change) claimFolder(ctx context.Context, name string) error {

@@ -82,7 +82,9 @@ func (s *Service) sync(ctx context.Context, now time.Time, source knowledgesql.S
 	if err != nil {
 		return err
 	}
-	finish := knowledgesql.FinishSyncParams{ID: source.ID, Attempt: source.Attempt, CommitID: tip.Commit(), SyncedAt: &now, FailedFiles: source.FailedFiles}
+	finish := knowledgesql.FinishSyncParams{
+		ID: source.ID, Attempt: source.Attempt, CommitID: tip.Commit(), SyncedAt: &now, FailedFiles: source.FailedFiles,
+	}
 	if tip.Commit() == source.CommitID && statusOf(source) == Synced {
 		_, err := knowledgesql.New(s.DB).FinishSync(ctx, finish)
 		return err
@@ -107,6 +109,8 @@ func (s *Service) sync(ctx context.Context, now time.Time, source knowledgesql.S
 			return err
 		}
 		details := audit.Details{Name: source.Name, TargetID: &source.ID, Value: tip.Commit()}
-		return audit.Record(ctx, c.tx, actor.System(source.TenantID), now, audit.Event{Action: audit.SourceSynced, Details: details})
+		return audit.Record(ctx, c.tx, actor.System(source.TenantID), now, audit.Event{
+			Action: audit.SourceSynced, Details: details,
+		})
 	})
 }

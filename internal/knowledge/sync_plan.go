@@ -61,7 +61,9 @@ func (s *Service) plan(ctx context.Context, source knowledgesql.Source, tip gitf
 		case !bytes.Equal(stored[path], sum[:]):
 			f, err := readFile(ctx, path, found.Data)
 			if refused, ok := errors.AsType[*fault.Error](err); ok {
-				plan.failed, plan.stale = append(plan.failed, FailedFile{Path: name, Message: refused.Message}), append(plan.stale, path)
+				plan.failed, plan.stale = append(plan.failed, FailedFile{
+					Path: name, Message: refused.Message,
+				}), append(plan.stale, path)
 				break
 			} else if err != nil {
 				return syncPlan{}, err

@@ -89,13 +89,16 @@ func TestAFileThatFailsIsNamedAndHarmsNothing(t *testing.T) {
 	check(t, os.Symlink(outside, filepath.Join(s.repository.Dir, "docs/link.md")))
 	s.repository.Commit(map[string]string{"docs/a.md": "contrase\xf1a", "docs/new.md": "heron"})
 	s.sync()
-	want := []knowledge.FailedFile{{Path: "a.md", Message: "knowledge.refused.encoding"}, {Path: "link.md", Message: "knowledge.refused.symlink"}}
+	want := []knowledge.FailedFile{
+		{Path: "a.md", Message: "knowledge.refused.encoding"}, {Path: "link.md", Message: "knowledge.refused.symlink"},
+	}
 	if source := s.sync(); source.Status != knowledge.Synced || !slices.Equal(source.FailedFiles, want) {
 		t.Errorf("got %+v", source)
 	}
 	s.finds("heron", "ops/new.md")
 	for _, result := range s.finds("walrus", "ops/a.md", "ops/c.md", "ops/deep/b.txt") {
-		if stale := result.SourceFile == "ops/a.md"; stale && !result.SyncedAt.Equal(firstSync) || !stale && !result.SyncedAt.Equal(s.now) {
+		if stale := result.SourceFile == "ops/a.md"; stale && !result.SyncedAt.Equal(firstSync) ||
+			!stale && !result.SyncedAt.Equal(s.now) {
 			t.Errorf("%s claims to be synced at %s", result.SourceFile, result.SyncedAt)
 		}
 	}
@@ -104,7 +107,9 @@ func TestAFileThatFailsIsNamedAndHarmsNothing(t *testing.T) {
 func TestAnOddNameInARepositoryStopsNoOtherFile(t *testing.T) {
 	s := withSource(t)
 	// macOS keeps a folder's icon in "Icon\r".
-	s.repository.Commit(map[string]string{"docs/Icon\r": "", "docs/deep/tab\tbed.md": "heron", "docs/odd\x7f/logo.png": "", "docs/z.md": "heron"})
+	s.repository.Commit(map[string]string{
+		"docs/Icon\r": "", "docs/deep/tab\tbed.md": "heron", "docs/odd\x7f/logo.png": "", "docs/z.md": "heron",
+	})
 	want := []knowledge.FailedFile{{Path: "deep/tab bed.md", Message: "knowledge.refused.path"}}
 	if source := s.sync(); source.Status != knowledge.Synced || !slices.Equal(source.FailedFiles, want) {
 		t.Errorf("got %+v", source)
@@ -126,7 +131,9 @@ func TestAFailedSyncKeepsTheContentAndRingsAfterAnHour(t *testing.T) {
 	}
 	s.finds("walrus", "ops/a.md", "ops/c.md", "ops/deep/b.txt")
 	member := actor.Actor{TenantID: s.admin.TenantID, Role: actor.Member}
-	if got := []int{failing(s.admin, 44*time.Minute), failing(s.admin, 45*time.Minute), failing(member, time.Hour)}; !slices.Equal(got, []int{0, 1, 0}) {
+	if got := []int{
+		failing(s.admin, 44*time.Minute), failing(s.admin, 45*time.Minute), failing(member, time.Hour),
+	}; !slices.Equal(got, []int{0, 1, 0}) {
 		t.Errorf("in the bell at 59 minutes, at 60, and for a member: %v", got)
 	}
 	if strings.Contains(s.log.String(), gitserver.Token) {
@@ -173,7 +180,9 @@ func TestSourcesAndUploadsKeepOutOfEachOther(t *testing.T) {
 	s.put("ops.md", "text")
 	s.put("notes/a.md", "text")
 	s.refused(s.update(knowledge.SourceInput{Name: new("notes")}), fault.Conflict, "knowledge.source.name_taken")
-	_, err := s.CreateSource(t.Context(), s.admin, s.now, knowledge.SourceInput{Name: new("OPS"), GitURL: &s.repository.URL})
+	_, err := s.CreateSource(t.Context(), s.admin, s.now, knowledge.SourceInput{
+		Name: new("OPS"), GitURL: &s.repository.URL,
+	})
 	s.refused(err, fault.Conflict, "knowledge.source.name_taken")
 }
 

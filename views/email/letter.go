@@ -40,5 +40,7 @@ func (l Letter) Message(ctx context.Context) (*mail.Message, error) {
 	}
 	err := letter(l).Render(ctx, &html)
 	subject := strings.Join(strings.Fields(l.Subject), " ")
-	return &mail.Message{To: l.To, Subject: subject, HTML: html.String(), Text: text.String(), UnsubscribeURL: l.UnsubscribeURL}, err
+	return &mail.Message{
+		To: l.To, Subject: subject, HTML: html.String(), Text: text.String(), UnsubscribeURL: l.UnsubscribeURL,
+	}, err
 }

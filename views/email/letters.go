@@ -34,28 +34,39 @@ func (r Reader) link(label, path string, query url.Values) Link {
 
 func (r Reader) letter(subject, lead, footer string, args locales.Args) Letter {
 	args.Name = r.Workspace.Name
-	return Letter{Language: r.language(), To: r.Email, Subject: r.t(subject, args), Lead: r.t(lead, args), Footer: r.t(footer, args)}
+	return Letter{
+		Language: r.language(), To: r.Email, Subject: r.t(subject, args), Lead: r.t(lead, args), Footer: r.t(footer, args),
+	}
 }
 
 func (r Reader) access(cluster, role, scope string) []Fact {
-	return []Fact{{r.t("grant.cluster"), cluster}, {r.t("grant.role"), role}, {r.t("email.scope"), r.language().Scope(scope)}}
+	return []Fact{
+		{r.t("grant.cluster"), cluster}, {r.t("grant.role"), role}, {r.t("email.scope"), r.language().Scope(scope)},
+	}
 }
 
 // Notice says that a grant is about to end.
 func Notice(r Reader, g grant.Grant, unsubscribeURL string) Letter {
-	l := r.letter("email.notice.subject", "email.notice.lead", "email.notice.footer", locales.Args{Cluster: g.Cluster, Time: r.clock(*g.EndsAt)})
+	l := r.letter("email.notice.subject", "email.notice.lead", "email.notice.footer", locales.Args{
+		Cluster: g.Cluster, Time: r.clock(*g.EndsAt),
+	})
 	l.Facts = append(r.access(g.Cluster, g.Role, g.Namespace), Fact{r.t("grant.end"), r.clock(*g.EndsAt)})
 	if g.Group != "" {
 		l.Facts = append(l.Facts, Fact{r.t("group.one"), g.Group})
 	}
-	l.Links = []Link{r.link("request.more", "/requests/new", url.Values{"grant": {g.ID.String()}}), r.link("ui.go_home", "/", url.Values{})}
+	l.Links = []Link{
+		r.link("request.more", "/requests/new", url.Values{"grant": {g.ID.String()}}),
+		r.link("ui.go_home", "/", url.Values{}),
+	}
 	l.UnsubscribeURL = unsubscribeURL
 	return l
 }
 
 // PasswordLink carries a link that sets the reader's password.
 func PasswordLink(r Reader, link string) Letter {
-	l := r.letter("email.password.subject", "email.password.lead", "email.password.footer", locales.Args{Duration: locales.Span(signin.MailedLinkLife)})
+	l := r.letter("email.password.subject", "email.password.lead", "email.password.footer", locales.Args{
+		Duration: locales.Span(signin.MailedLinkLife),
+	})
 	l.Links = []Link{{r.t("signin.set_password"), link}}
 	return l
 }
@@ -72,7 +83,8 @@ func Invitation(i invite.Invite, link string) Letter {
 	args := locales.Args{Name: i.Workspace, Actor: i.InviterName, Time: i.Language.DateTime(i.ExpiresAt)}
 	t := func(id string) string { return i.Language.T(id, args) }
 	return Letter{
-		Language: i.Language, To: i.Email, Subject: t("email.invite.subject"), Lead: t("email.invite.lead"), Footer: t("email.invite.footer"),
+		Language: i.Language, To: i.Email, Subject: t("email.invite.subject"),
+		Lead: t("email.invite.lead"), Footer: t("email.invite.footer"),
 		Facts: []Fact{{t("invite.by"), i.InvitedBy}, {t("account.role"), t("account.roles." + string(i.Role))}},
 		Links: []Link{{t("invite.accept"), link}},
 	}

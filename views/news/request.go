@@ -15,7 +15,9 @@ func Span(length input.Length) string { return locales.Span(time.Duration(length
 
 // Asked says who wants what.
 func Asked(l locales.Language, r request.Request) string {
-	args := locales.Args{Account: r.Account, Cluster: r.Cluster, Role: r.Role, Scope: l.Scope(r.Namespace), Duration: Span(r.Duration), Name: r.Agent}
+	args := locales.Args{Account: r.Account, Cluster: r.Cluster, Role: r.Role, Scope: l.Scope(
+		r.Namespace,
+	), Duration: Span(r.Duration), Name: r.Agent}
 	if r.GrantID != nil {
 		return l.T("request.asked_more", args)
 	}

@@ -18,7 +18,8 @@ func actions() []string { return locales.Under(sentencePrefix) }
 func Sentence(ctx context.Context, e audit.Event) string {
 	args := kit.Args{
 		Actor: e.Actor, Account: e.Account, Group: e.Group, Cluster: e.Cluster, Role: e.Role,
-		Name: e.Name, Value: e.Value, Duration: e.Duration, Resource: strings.TrimSpace(e.Verb + " " + e.Target() + " " + e.Name),
+		Name: e.Name, Value: e.Value, Duration: e.Duration,
+		Resource: strings.TrimSpace(e.Verb + " " + e.Target() + " " + e.Name),
 	}
 	if e.Namespace != "" {
 		args.Scope = kit.Scope(ctx, e.Namespace)

@@ -24,7 +24,9 @@ func isHeading(at extract.Location, line string) bool {
 }
 
 // markup is the Markdown that is noise in an excerpt: fences, backticks, bold, and all of a link but its words.
-var markup = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("```\\w*|`|\\*\\*|!?\\[([^\\]]*)\\]\\([^)\\s]*\\)") })
+var markup = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile("```\\w*|`|\\*\\*|!?\\[([^\\]]*)\\]\\([^)\\s]*\\)")
+})
 
 // excerpt is a few lines of a passage, from just before its first match, without the headings in the result's title.
 func excerpt(r knowledge.Result, query string) string {

@@ -15,7 +15,9 @@ func clientSnippets(url, key string) []snippet {
 	}
 	return []snippet{
 		{"Cursor", "endpoint.for_cursor", fmt.Sprintf(cursorSnippet, url, key)},
-		{"Claude Code", "endpoint.for_claude_code", fmt.Sprintf(`claude mcp add --transport http curfew "%s" --header "Authorization: Bearer %s"`, url, key)},
+		{"Claude Code", "endpoint.for_claude_code", fmt.Sprintf(
+			`claude mcp add --transport http curfew "%s" --header "Authorization: Bearer %s"`, url, key,
+		)},
 		{"Claude Desktop", "endpoint.for_claude_desktop", fmt.Sprintf(desktopSnippet, url, plainHTTP, key)},
 	}
 }

@@ -11,7 +11,9 @@ import (
 type asText struct{}
 
 func (asText) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
-	r.Register(ast.KindImage, func(util.BufWriter, []byte, ast.Node, bool) (ast.WalkStatus, error) { return ast.WalkContinue, nil })
+	r.Register(ast.KindImage, func(util.BufWriter, []byte, ast.Node, bool) (ast.WalkStatus, error) {
+		return ast.WalkContinue, nil
+	})
 	r.Register(ast.KindRawHTML, writeHTMLAsText)
 	r.Register(ast.KindHTMLBlock, writeHTMLAsText)
 }

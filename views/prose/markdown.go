@@ -29,7 +29,8 @@ func Markdown(source []byte, from, to int, name string, link func(path string) s
 			parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
 		)),
 		// By default a cell is aligned with a style attribute, which the content policy refuses.
-		goldmark.WithExtensions(extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute)), extension.Strikethrough, extension.TaskList),
+		goldmark.WithExtensions(extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute)),
+			extension.Strikethrough, extension.TaskList),
 		goldmark.WithRendererOptions(renderer.WithNodeRenderers(util.Prioritized(asText{}, 0))),
 	)
 	root := markdown.Parser().Parse(text.NewReader(source))

@@ -10,7 +10,9 @@ import (
 
 func draw(t testing.TB, source, marked string) prose.Page {
 	from := strings.Index(source, marked)
-	page, err := prose.Markdown([]byte(source), from, from+len(marked), "ops/db/a.md", func(path string) string { return "/doc/" + path })
+	page, err := prose.Markdown([]byte(source), from, from+len(marked), "ops/db/a.md", func(path string) string {
+		return "/doc/" + path
+	})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -19,14 +21,16 @@ func draw(t testing.TB, source, marked string) prose.Page {
 
 func TestTheBlocksOfAPassageAreSetApart(t *testing.T) {
 	got := draw(t, "# One\n\nTwo\n---\n\n| a |\n|---|\n\nlast", "Two\n---\n\n| a |")
-	if got.Before != "<h2>One</h2>\n" || !strings.HasPrefix(got.Marked, "<h3>Two</h3>\n<table>") || got.After != "<p>last</p>\n" {
+	if got.Before != "<h2>One</h2>\n" || !strings.HasPrefix(got.Marked, "<h3>Two</h3>\n<table>") ||
+		got.After != "<p>last</p>\n" {
 		t.Errorf("got %+v", got)
 	}
 }
 
 func TestADocumentCanRunAndLoadNothing(t *testing.T) {
 	for source, want := range map[string]string{
-		"<script>\nalert(1)\n</script>":       `<p class="whitespace-pre-wrap">&lt;script&gt;` + "\nalert(1)\n&lt;/script&gt;</p>",
+		"<script>\nalert(1)\n</script>": `<p class="whitespace-pre-wrap">&lt;script&gt;` +
+			"\nalert(1)\n&lt;/script&gt;</p>",
 		"logs <pod>":                          "<p>logs &lt;pod&gt;</p>\n",
 		"![a graph](https://example.com/a)":   "<p>a graph</p>\n",
 		"[a](javascript:alert(1))":            `<p><a href="#">a</a></p>` + "\n",

@@ -50,7 +50,8 @@ func changesLabel(id uuid.UUID) string { return "agent approval " + id.String() 
 
 func verdict(row agentsql.AgentApproval, session Session, now time.Time) Verdict {
 	stored := Verdict(row.Status)
-	if (stored == Pending || stored == Approved) && (row.Closed || !now.Before(row.ExpiresAt) || session.Status != grant.Active) {
+	if (stored == Pending || stored == Approved) &&
+		(row.Closed || !now.Before(row.ExpiresAt) || session.Status != grant.Active) {
 		return Expired
 	}
 	return stored
@@ -102,7 +103,9 @@ func (s *Service) Deny(ctx context.Context, by actor.Actor, now time.Time, id uu
 	return s.decide(ctx, by, now, id, Denied, audit.AgentDeny)
 }
 
-func (s *Service) decide(ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID, answer Verdict, action audit.Action) error {
+func (s *Service) decide(
+	ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID, answer Verdict, action audit.Action,
+) error {
 	asked, err := s.Approval(ctx, by, now, id)
 	if err != nil {
 		return err
@@ -117,8 +120,9 @@ func (s *Service) decide(ctx context.Context, by actor.Actor, now time.Time, id 
 		} else if decided == 0 {
 			return settled
 		}
-		return audit.Record(ctx, tx, by, now, audit.Event{Action: action, AccountID: &by.ID, Cluster: asked.Cluster, Details: audit.Details{
-			TargetID: &id, Name: asked.Agent, Value: asked.Tool + " " + kubetool.Targets(asked.Changes),
-		}})
+		return audit.Record(ctx, tx, by, now,
+			audit.Event{Action: action, AccountID: &by.ID, Cluster: asked.Cluster, Details: audit.Details{
+				TargetID: &id, Name: asked.Agent, Value: asked.Tool + " " + kubetool.Targets(asked.Changes),
+			}})
 	})
 }

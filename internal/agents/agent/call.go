@@ -47,7 +47,10 @@ func (s *Service) Admit(ctx context.Context, now time.Time, id uuid.UUID) (Sessi
 func (s *Service) Calls(ctx context.Context, limit int32, sessions ...Session) ([]Call, error) {
 	rows, err := agentsql.New(s.DB).Calls(ctx, limit, paging.Map(sessions, func(s Session) uuid.UUID { return s.ID }))
 	return paging.Map(rows, func(row agentsql.CallsRow) Call {
-		return Call{At: row.At, Agent: row.Agent, Tool: row.Tool, Cluster: row.Cluster, Target: row.Target, Outcome: Outcome(row.Outcome)}
+		return Call{
+			At: row.At, Agent: row.Agent, Tool: row.Tool, Cluster: row.Cluster,
+			Target: row.Target, Outcome: Outcome(row.Outcome),
+		}
 	}), err
 }
 

@@ -27,7 +27,9 @@ type Detail struct {
 
 // List gives an account's sessions, newest first, to itself, admins and auditors. With no account it
 // gives the workspace's.
-func (s *Service) List(ctx context.Context, by actor.Actor, now time.Time, accountID *uuid.UUID, page paging.Request) (paging.Page[Session], error) {
+func (s *Service) List(
+	ctx context.Context, by actor.Actor, now time.Time, accountID *uuid.UUID, page paging.Request,
+) (paging.Page[Session], error) {
 	if accountID == nil || *accountID != by.ID {
 		if err := by.MayOversee(); err != nil {
 			return paging.Page[Session]{}, err
@@ -53,7 +55,9 @@ func (s *Service) List(ctx context.Context, by actor.Actor, now time.Time, accou
 }
 
 // Get gives a session to its account, admins and auditors. With an account, any other's is NotFound.
-func (s *Service) Get(ctx context.Context, by actor.Actor, now time.Time, accountID *uuid.UUID, id uuid.UUID) (d Detail, err error) {
+func (s *Service) Get(
+	ctx context.Context, by actor.Actor, now time.Time, accountID *uuid.UUID, id uuid.UUID,
+) (d Detail, err error) {
 	if d.Session, err = find(ctx, s.DB, by, by.MayOversee, now, accountID, id); err != nil {
 		return Detail{}, err
 	}
@@ -88,7 +92,10 @@ func End(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, session 
 	return audit.Record(ctx, tx, by, now, event)
 }
 
-func find(ctx context.Context, db agentsql.DBTX, by actor.Actor, mayForOthers func() error, now time.Time, accountID *uuid.UUID, id uuid.UUID) (Session, error) {
+func find(
+	ctx context.Context, db agentsql.DBTX, by actor.Actor, mayForOthers func() error,
+	now time.Time, accountID *uuid.UUID, id uuid.UUID,
+) (Session, error) {
 	if accountID == nil || *accountID != by.ID {
 		if err := mayForOthers(); err != nil {
 			return Session{}, err

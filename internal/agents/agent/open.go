@@ -51,7 +51,9 @@ func (s *Service) Create(ctx context.Context, by actor.Actor, now time.Time, dra
 }
 
 // CreateForBot is Create for a bot. Admins only.
-func (s *Service) CreateForBot(ctx context.Context, by actor.Actor, now time.Time, botID uuid.UUID, draft Draft) (Opened, error) {
+func (s *Service) CreateForBot(
+	ctx context.Context, by actor.Actor, now time.Time, botID uuid.UUID, draft Draft,
+) (Opened, error) {
 	if err := by.MayManage(); err != nil {
 		return Opened{}, err
 	}
@@ -79,7 +81,9 @@ func Consent(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, draf
 }
 
 // open holds the account's row meanwhile, so a session cannot slip past its being disabled.
-func open(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, accountID uuid.UUID, kind actor.Kind, draft Draft) (Session, error) {
+func open(
+	ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, accountID uuid.UUID, kind actor.Kind, draft Draft,
+) (Session, error) {
 	q := agentsql.New(tx)
 	switch holder, err := q.Holder(ctx, by.TenantID, accountID); {
 	case err != nil:

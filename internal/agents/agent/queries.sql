@@ -6,14 +6,16 @@ INSERT INTO agent_sessions (id, tenant_id, account_id, name, mode, secrets, crea
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9);
 
 -- name: AddGrants :exec
-INSERT INTO agent_session_grants (session_id, grant_id) SELECT @session_id, unnest(@grant_ids::uuid[]) ON CONFLICT DO NOTHING;
+INSERT INTO agent_session_grants (session_id, grant_id) SELECT @session_id, unnest(@grant_ids::uuid[]) ON CONFLICT
+DO NOTHING;
 
 -- name: Follow :exec
 -- Other members' sessions hold a group's grant too, hence the account.
 INSERT INTO agent_session_grants (session_id, grant_id)
 SELECT s.id, @given_id FROM agent_sessions s
 WHERE s.account_id = @account_id AND s.revoked_at IS NULL AND s.ends_at > @now
-  AND (s.id = sqlc.narg(asker_id) OR EXISTS (SELECT 1 FROM agent_session_grants g WHERE g.session_id = s.id AND g.grant_id = sqlc.narg(old_id)))
+  AND (s.id = sqlc.narg(asker_id)
+      OR EXISTS (SELECT 1 FROM agent_session_grants g WHERE g.session_id = s.id AND g.grant_id = sqlc.narg(old_id)))
 ON CONFLICT DO NOTHING;
 
 -- name: Get :one
@@ -31,7 +33,8 @@ WHERE tenant_id = @tenant_id AND (sqlc.narg(account_id)::uuid IS NULL OR account
 ORDER BY starts_at DESC, id DESC LIMIT sqlc.arg('fetch')::int;
 
 -- name: Revoke :execrows
-UPDATE agent_sessions SET revoked_at = @now::timestamptz WHERE id = @id AND revoked_at IS NULL AND ends_at > @now::timestamptz;
+UPDATE agent_sessions SET revoked_at = @now::timestamptz
+WHERE id = @id AND revoked_at IS NULL AND ends_at > @now::timestamptz;
 
 -- name: InsertToken :exec
 INSERT INTO agent_tokens (hash, session_id, expires_at) VALUES ($1, $2, $3);
@@ -47,7 +50,8 @@ VALUES (@id, @session_id, @at::timestamptz, @tool, @cluster, @target, @outcome);
 -- name: Calls :many
 SELECT s.name AS agent, c.at, c.tool, c.cluster, c.target, c.outcome
 FROM agent_sessions s,
-     LATERAL (SELECT * FROM agent_calls WHERE session_id = s.id ORDER BY at DESC, id DESC LIMIT sqlc.arg('fetch')::int) c
+     LATERAL (SELECT * FROM agent_calls WHERE session_id = s.id ORDER BY at DESC, id DESC
+         LIMIT sqlc.arg('fetch')::int) c
 WHERE s.id = ANY(@session_ids::uuid[])
 ORDER BY c.at DESC, c.id DESC LIMIT sqlc.arg('fetch')::int;
 
@@ -55,7 +59,8 @@ ORDER BY c.at DESC, c.id DESC LIMIT sqlc.arg('fetch')::int;
 SELECT 1 FROM agent_sessions WHERE id = $1 FOR NO KEY UPDATE;
 
 -- name: InsertApproval :one
-INSERT INTO agent_approvals (id, session_id, tool, cluster, call_mac, state_mac, stamp, changes, status, created_at, expires_at)
+INSERT INTO agent_approvals (id, session_id, tool, cluster, call_mac, state_mac, stamp,
+    changes, status, created_at, expires_at)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, 'pending', $9, $10) RETURNING *;
 
 -- name: OpenApproval :one
@@ -73,7 +78,8 @@ WHERE p.id = @id AND s.account_id = @account_id;
 
 -- name: PendingApprovals :many
 SELECT sqlc.embed(p), sqlc.embed(s) FROM agent_approvals p JOIN named_agent_sessions s ON s.id = p.session_id
-WHERE s.account_id = @account_id AND s.revoked_at IS NULL AND s.ends_at > @now AND p.status = 'pending' AND p.expires_at > @now
+WHERE s.account_id = @account_id AND s.revoked_at IS NULL AND s.ends_at > @now
+  AND p.status = 'pending' AND p.expires_at > @now
 ORDER BY p.created_at, p.id LIMIT 50;
 
 -- name: Decide :execrows

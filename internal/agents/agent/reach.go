@@ -34,7 +34,9 @@ func FindCluster(given []grant.Grant, name string) (Reach, error) {
 		name = all[0]
 	}
 	if !slices.Contains(all, name) {
-		return Reach{}, fault.Field("cluster", "agent.unknown_cluster", fault.Args{Name: input.Excerpt(name), Value: strings.Join(live, ", ")})
+		return Reach{}, fault.Field("cluster", "agent.unknown_cluster", fault.Args{
+			Name: input.Excerpt(name), Value: strings.Join(live, ", "),
+		})
 	}
 	reach := Reach{Cluster: name}
 	for _, g := range given {

@@ -59,10 +59,14 @@ type Session struct {
 
 func fromRow(row agentsql.NamedAgentSession, now time.Time) Session {
 	s := Session{
-		ID: row.ID, AccountID: row.AccountID, Account: row.Account, Name: row.Name, Mode: Mode(row.Mode), Secrets: row.Secrets,
-		GrantIDs: row.GrantIds, StartsAt: row.StartsAt, EndsAt: row.EndsAt, RevokedAt: row.RevokedAt, LastUsedAt: row.LastUsedAt,
+		ID: row.ID, AccountID: row.AccountID, Account: row.Account,
+		Name: row.Name, Mode: Mode(row.Mode), Secrets: row.Secrets,
+		GrantIDs: row.GrantIds, StartsAt: row.StartsAt, EndsAt: row.EndsAt,
+		RevokedAt: row.RevokedAt, LastUsedAt: row.LastUsedAt,
 		Status: grant.Active,
-		Holder: actor.Actor{TenantID: row.TenantID, TenantSlug: row.TenantSlug, ID: row.AccountID, Kind: actor.Kind(row.AccountKind), Handle: row.Account},
+		Holder: actor.Actor{TenantID: row.TenantID, TenantSlug: row.TenantSlug, ID: row.AccountID, Kind: actor.Kind(
+			row.AccountKind,
+		), Handle: row.Account},
 	}
 	if s.RevokedAt != nil {
 		s.Status = grant.Revoked
@@ -88,7 +92,9 @@ func (s *Service) Grants(ctx context.Context, now time.Time, session Session) ([
 func (s Session) Through() audit.Through { return audit.Through{Agent: s.Name, AgentSessionID: &s.ID} }
 
 func (s Session) event(action audit.Action) audit.Event {
-	return audit.Event{Action: action, AccountID: &s.AccountID, Details: audit.Details{TargetID: &s.ID, Account: s.Account, Name: s.Name}}
+	return audit.Event{
+		Action: action, AccountID: &s.AccountID, Details: audit.Details{TargetID: &s.ID, Account: s.Account, Name: s.Name},
+	}
 }
 
 // Purge forgets the sessions whose history has had its time.

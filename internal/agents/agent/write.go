@@ -124,7 +124,9 @@ func (s *Service) tellOnce(ctx context.Context, row agentsql.AgentApproval, mess
 	return fault.New(fault.Forbidden, message)
 }
 
-func (s *Service) insertApproval(ctx context.Context, q *agentsql.Queries, plan *kubetool.Plan, row agentsql.InsertApprovalParams) (none agentsql.AgentApproval, _ error) {
+func (s *Service) insertApproval(
+	ctx context.Context, q *agentsql.Queries, plan *kubetool.Plan, row agentsql.InsertApprovalParams,
+) (none agentsql.AgentApproval, _ error) {
 	if pending, err := q.CountPending(ctx, row.SessionID, row.CreatedAt); err != nil {
 		return none, err
 	} else if pending >= maxPending {

@@ -46,7 +46,9 @@ func (s *Service) Workspace(resource string) (string, error) {
 }
 
 func (s *Service) wrongResource(resource string) error {
-	return fault.Field("resource", "oauth.bad_resource", fault.Args{Value: input.Clip(resource, 200), Link: s.Agents.URL("WORKSPACE")})
+	return fault.Field("resource", "oauth.bad_resource", fault.Args{
+		Value: input.Clip(resource, 200), Link: s.Agents.URL("WORKSPACE"),
+	})
 }
 
 func (s *Service) checkResource(resource, slug string) error {
@@ -59,9 +61,14 @@ func (s *Service) checkResource(resource, slug string) error {
 
 // Check reads an authorisation request for a person who is signed in. Its faults are for them to read, and
 // never go to the redirect: anyone can register one, so that would send people wherever a link's author liked.
-func (s *Service) Check(ctx context.Context, by actor.Actor, now time.Time, query url.Values) (a Authorisation, err error) {
-	a = Authorisation{issuer: s.Agents.PublicURL, state: query.Get("state"), challenge: query.Get("code_challenge"), redirectURI: query.Get("redirect_uri")}
-	if query.Get("response_type") != "code" || query.Get("code_challenge_method") != "S256" || !s256Challenge.MatchString(a.challenge) {
+func (s *Service) Check(
+	ctx context.Context, by actor.Actor, now time.Time, query url.Values,
+) (a Authorisation, err error) {
+	a = Authorisation{issuer: s.Agents.PublicURL, state: query.Get(
+		"state",
+	), challenge: query.Get("code_challenge"), redirectURI: query.Get("redirect_uri")}
+	if query.Get("response_type") != "code" || query.Get("code_challenge_method") != "S256" ||
+		!s256Challenge.MatchString(a.challenge) {
 		return Authorisation{}, fault.New(fault.Invalid, "oauth.needs_pkce")
 	}
 	if err := s.checkResource(query.Get("resource"), by.TenantSlug); err != nil {
@@ -72,13 +79,17 @@ func (s *Service) Check(ctx context.Context, by actor.Actor, now time.Time, quer
 	}
 	var known bool
 	if a.Redirect, known = a.Client.redirect(a.redirectURI); !known {
-		return Authorisation{}, fault.New(fault.Invalid, "oauth.unknown_redirect", fault.Args{Link: input.Clip(a.redirectURI, 200)})
+		return Authorisation{}, fault.New(fault.Invalid, "oauth.unknown_redirect", fault.Args{
+			Link: input.Clip(a.redirectURI, 200),
+		})
 	}
 	return a, nil
 }
 
 // Consent opens the actor's session for the client, and gives the address that takes the code to it.
-func (s *Service) Consent(ctx context.Context, by actor.Actor, now time.Time, a Authorisation, draft agent.Draft) (string, error) {
+func (s *Service) Consent(
+	ctx context.Context, by actor.Actor, now time.Time, a Authorisation, draft agent.Draft,
+) (string, error) {
 	draft.Name = a.Client.Name
 	code, hash := secret.NewToken("curfew_code_")
 	err := s.DB.Tx(ctx, func(tx pgx.Tx) error {
@@ -91,7 +102,8 @@ func (s *Service) Consent(ctx context.Context, by actor.Actor, now time.Time, a 
 			return err
 		}
 		return q.InsertTicket(ctx, oauthsql.InsertTicketParams{
-			Hash: hash, Kind: codeKind, ClientID: a.Client.ID, SessionID: session.ID, RedirectUri: a.redirectURI, Challenge: a.challenge, CreatedAt: now,
+			Hash: hash, Kind: codeKind, ClientID: a.Client.ID, SessionID: session.ID,
+			RedirectUri: a.redirectURI, Challenge: a.challenge, CreatedAt: now,
 		})
 	})
 	if err != nil {

@@ -90,7 +90,8 @@ func (s *Service) client(ctx context.Context, by actor.Actor, now time.Time, id 
 func (s *Service) published(ctx context.Context, id string) (c Client, err error) {
 	unusable := fault.New(fault.Invalid, "oauth.bad_document", fault.Args{Link: input.Clip(id, 200)})
 	address, err := url.Parse(id)
-	if err != nil || len(id) > maxURI || address.User != nil || strings.Contains(id, "#") || strings.Trim(address.Path, "/") == "" {
+	if err != nil || len(id) > maxURI || address.User != nil || strings.Contains(id, "#") ||
+		strings.Trim(address.Path, "/") == "" {
 		return Client{}, unusable
 	}
 	ctx, cancel := context.WithTimeout(ctx, fetchLimit)
@@ -107,7 +108,8 @@ func (s *Service) published(ctx context.Context, id string) (c Client, err error
 		return Client{}, unusable
 	}
 	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK || json.NewDecoder(io.LimitReader(response.Body, MaxMetadata)).Decode(&c) != nil || c.ID != id {
+	if response.StatusCode != http.StatusOK ||
+		json.NewDecoder(io.LimitReader(response.Body, MaxMetadata)).Decode(&c) != nil || c.ID != id {
 		return Client{}, unusable
 	}
 	c.Publisher = spelledOut(address.Host)

@@ -11,7 +11,8 @@ UPDATE oauth_clients SET keep_until = $2 WHERE id = $1;
 DELETE FROM oauth_clients WHERE keep_until < $1;
 
 -- name: InsertTicket :exec
-INSERT INTO oauth_tickets (hash, kind, client_id, session_id, redirect_uri, challenge, created_at) VALUES ($1, $2, $3, $4, $5, $6, $7);
+INSERT INTO oauth_tickets (hash, kind, client_id, session_id, redirect_uri, challenge, created_at)
+VALUES ($1, $2, $3, $4, $5, $6, $7);
 
 -- name: LockTicket :one
 SELECT * FROM oauth_tickets WHERE hash = $1 AND kind = $2 FOR UPDATE;

@@ -16,7 +16,9 @@ const (
 )
 
 // A browser acts on these itself, rather than hand them to an application.
-var browserSchemes = []string{"about", "blob", "data", "file", "filesystem", "ftp", "javascript", "vbscript", "view-source", "ws", "wss"}
+var browserSchemes = []string{
+	"about", "blob", "data", "file", "filesystem", "ftp", "javascript", "vbscript", "view-source", "ws", "wss",
+}
 
 func checkRedirects(uris []string) error {
 	if len(uris) == 0 || len(uris) > maxRedirects {
@@ -36,7 +38,8 @@ func parseRedirect(uri string) (*url.URL, bool) {
 	u, err := url.Parse(uri)
 	odd := func(r rune) bool { return r <= ' ' || r > '~' || r == '\\' || r == '#' }
 	switch {
-	case err != nil || len(uri) > maxURI || strings.ContainsFunc(uri, odd) || strings.ContainsFunc(u.Host, odd) || u.User != nil:
+	case err != nil || len(uri) > maxURI || strings.ContainsFunc(uri, odd) ||
+		strings.ContainsFunc(u.Host, odd) || u.User != nil:
 		return nil, false
 	case u.Scheme == "https":
 		return u, u.Hostname() != ""

@@ -9,16 +9,21 @@ import (
 	"pgregory.net/rapid"
 )
 
-var sample = Client{RedirectURIs: []string{"https://app.example/back", "http://localhost:8787/back?a=b", "http://[::1]/back", "cursor://app.example/oauth"}}
+var sample = Client{RedirectURIs: []string{
+	"https://app.example/back", "http://localhost:8787/back?a=b", "http://[::1]/back", "cursor://app.example/oauth",
+}}
 
 func TestWhichRedirectsMayBeRegistered(t *testing.T) {
 	if err := checkRedirects(append(sample.RedirectURIs, "com.example.app:/back", "http://127.0.0.1")); err != nil {
 		t.Error(err)
 	}
 	for _, uri := range []string{
-		"", "/back", "//app.example", "https:///back", "https:app.example", "http://app.example/back", "http://localhost.app.example/",
-		"https://trusted.example@app.example/", `https://app.example\.trusted.example/`, "https://app.example/#x", "https://аpp.example/",
-		"https://%D0%B0pp.example/", "JavaScript:alert(1)", " javascript:alert(1)", "data:text/html,x", "https://app.example/" + strings.Repeat("a", maxURI),
+		"", "/back", "//app.example", "https:///back", "https:app.example",
+		"http://app.example/back", "http://localhost.app.example/",
+		"https://trusted.example@app.example/", `https://app.example\.trusted.example/`,
+		"https://app.example/#x", "https://аpp.example/",
+		"https://%D0%B0pp.example/", "JavaScript:alert(1)", " javascript:alert(1)", "data:text/html,x",
+		"https://app.example/" + strings.Repeat("a", maxURI),
 	} {
 		if checkRedirects([]string{uri}) == nil {
 			t.Errorf("%.60q was accepted", uri)

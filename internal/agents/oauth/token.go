@@ -51,7 +51,8 @@ func (s *Service) Redeem(ctx context.Context, now time.Time, e Exchange) (Tokens
 	proof := sha256.Sum256([]byte(e.Verifier))
 	return s.exchange(ctx, now, codeKind, e, func(code oauthsql.OauthTicket) bool {
 		return now.Sub(code.CreatedAt) < codeLife && base64.RawURLEncoding.EncodeToString(proof[:]) == code.Challenge &&
-			(e.RedirectURI == code.RedirectUri || e.RedirectURI == "" || code.RedirectUri == "") // OAuth 2.1 lets PKCE stand in for it
+			// OAuth 2.1 lets PKCE stand in for it
+			(e.RedirectURI == code.RedirectUri || e.RedirectURI == "" || code.RedirectUri == "")
 	})
 }
 
@@ -60,7 +61,9 @@ func (s *Service) Refresh(ctx context.Context, now time.Time, e Exchange) (Token
 	return s.exchange(ctx, now, refreshKind, e, func(oauthsql.OauthTicket) bool { return true })
 }
 
-func (s *Service) exchange(ctx context.Context, now time.Time, kind string, e Exchange, proven func(oauthsql.OauthTicket) bool) (tokens Tokens, err error) {
+func (s *Service) exchange(
+	ctx context.Context, now time.Time, kind string, e Exchange, proven func(oauthsql.OauthTicket) bool,
+) (tokens Tokens, err error) {
 	var reused bool
 	err = s.DB.Tx(ctx, func(tx pgx.Tx) error {
 		ticket, err := oauthsql.New(tx).LockTicket(ctx, secret.Hash(e.Ticket), kind)
@@ -91,7 +94,9 @@ func (s *Service) exchange(ctx context.Context, now time.Time, kind string, e Ex
 	return tokens, err
 }
 
-func rotate(ctx context.Context, tx pgx.Tx, now time.Time, used oauthsql.OauthTicket, session agent.Session) (Tokens, error) {
+func rotate(
+	ctx context.Context, tx pgx.Tx, now time.Time, used oauthsql.OauthTicket, session agent.Session,
+) (Tokens, error) {
 	q, life := oauthsql.New(tx), min(accessLife, session.EndsAt.Sub(now))
 	if err := q.UseTicket(ctx, now, used.Hash); err != nil {
 		return Tokens{}, err
@@ -103,5 +108,7 @@ func rotate(ctx context.Context, tx pgx.Tx, now time.Time, used oauthsql.OauthTi
 	refresh, hash := secret.NewToken("curfew_refresh_")
 	// Clients read an expires_in of 0 as never.
 	return Tokens{Access: access, Type: "Bearer", ExpiresIn: max(int(life.Seconds()), 1), Refresh: refresh},
-		q.InsertTicket(ctx, oauthsql.InsertTicketParams{Hash: hash, Kind: refreshKind, ClientID: used.ClientID, SessionID: session.ID, CreatedAt: now})
+		q.InsertTicket(ctx, oauthsql.InsertTicketParams{
+			Hash: hash, Kind: refreshKind, ClientID: used.ClientID, SessionID: session.ID, CreatedAt: now,
+		})
 }

@@ -11,8 +11,10 @@ import (
 )
 
 const insert = `-- name: Insert :exec
-INSERT INTO audit_events (id, tenant_id, at, action, actor_id, actor, address, token_id, account_id, cluster, status, details)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, nullif($11::int, 0), $12)
+INSERT INTO audit_events (id, tenant_id, at, action, actor_id, actor, address, token_id,
+    account_id, cluster, status, details)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9,
+    $10, nullif($11::int, 0), $12)
 `
 
 type InsertParams struct {

@@ -27,7 +27,8 @@ func ParseAddress(typed string) (Address, error) {
 		text = "https://" + text
 	}
 	u, err := url.Parse(text)
-	if err != nil || u.Scheme != "https" && u.Scheme != "http" || u.User != nil || !hostShape.MatchString(strings.ToLower(u.Host)) {
+	if err != nil || u.Scheme != "https" && u.Scheme != "http" || u.User != nil ||
+		!hostShape.MatchString(strings.ToLower(u.Host)) {
 		// What was typed is not repeated: it may hold a password.
 		return Address{}, errors.New("that is not a server's address; give one like https://curfew.example.com")
 	}

@@ -23,7 +23,8 @@ func TestAddressesAsPeopleTypeThem(t *testing.T) {
 		"two words":                                    {},
 	} {
 		got, err := ParseAddress(typed)
-		if got != want || (err == nil) != (want.URL != "") || got.URL != "" && got.Exposed() || err != nil && strings.Contains(err.Error(), "hunter2") {
+		if got != want || (err == nil) != (want.URL != "") || got.URL != "" && got.Exposed() ||
+			err != nil && strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%q: got %+v, %v; want %+v", typed, got, err, want)
 		}
 	}
@@ -35,7 +36,9 @@ func TestAddressesAsPeopleTypeThem(t *testing.T) {
 func TestASavedSignInIsFoundByItsAddress(t *testing.T) {
 	store := Store{t.TempDir()}
 	rapid.Check(t, func(r *rapid.T) {
-		a, err := ParseAddress(rapid.StringMatching(`(https?://)?([a-zA-Zñ][a-z.-]{0,12}|\[::1\])(:[1-9][0-9]{0,3})?/?`).Draw(r, "url"))
+		a, err := ParseAddress(
+			rapid.StringMatching(`(https?://)?([a-zA-Zñ][a-z.-]{0,12}|\[::1\])(:[1-9][0-9]{0,3})?/?`).Draw(r, "url"),
+		)
 		a.Tenant = rapid.StringMatching(`[a-z][a-z0-9-]{0,9}`).Draw(r, "tenant")
 		if err != nil || store.Save(t.Context(), SignIn{Server: &Server{URL: a.URL}, Tenant: a.Tenant}) != nil {
 			r.Fatalf("cannot save %+v: %v", a, err)

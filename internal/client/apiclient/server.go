@@ -101,11 +101,17 @@ func send[Out any](ctx context.Context, s *Server, c call) (out Out, err error) 
 	case status == http.StatusRequestEntityTooLarge:
 		return out, &Problem{status, "a proxy in front of Curfew refuses a request of this size; raise its limit"}
 	case status >= http.StatusBadGateway && status <= http.StatusGatewayTimeout:
-		return out, fmt.Errorf("the proxy in front of %s cannot reach Curfew (status %d); try again shortly, or tell whoever runs it", s.URL, status)
+		return out, fmt.Errorf(
+			"the proxy in front of %s cannot reach Curfew (status %d); try again shortly, or tell whoever runs it",
+			s.URL, status,
+		)
 	case response.Header.Get("Location") != "":
-		return out, fmt.Errorf("%s redirects to %s; use the address that Curfew's Home page shows", s.URL, input.Excerpt(response.Header.Get("Location")))
+		return out, fmt.Errorf("%s redirects to %s; use the address that Curfew's Home page shows",
+			s.URL, input.Excerpt(response.Header.Get("Location")))
 	default:
-		return out, fmt.Errorf("%s answered with status %d, and not as Curfew does; use the address that Curfew's Home page shows", s.URL, status)
+		return out, fmt.Errorf(
+			"%s answered with status %d, and not as Curfew does; use the address that Curfew's Home page shows", s.URL, status,
+		)
 	}
 }
 
@@ -118,7 +124,9 @@ func (s *Server) http() *http.Client {
 			transport.TLSClientConfig.RootCAs.AppendCertsFromPEM([]byte(s.CA))
 		}
 		// A redirect would carry a refresh token elsewhere.
-		s.client = &http.Client{Transport: transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+		s.client = &http.Client{
+			Transport: transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+		}
 	})
 	return s.client
 }
@@ -128,7 +136,8 @@ func (s *Server) explain(err error) error {
 		err = wrapped.Err
 	}
 	if untrusted, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		return fmt.Errorf("the certificate of %s is not trusted (%w); for a private authority, give its PEM file with --ca-file or CURFEW_CA_FILE", s.URL, untrusted.Err)
+		return fmt.Errorf("the certificate of %s is not trusted (%w); for a private authority, give its PEM file with "+
+			"--ca-file or CURFEW_CA_FILE", s.URL, untrusted.Err)
 	}
 	if errors.Is(err, http.ErrSchemeMismatch) {
 		return fmt.Errorf("%s does not speak TLS; if that is intended, write its address with http://", s.URL)

@@ -52,7 +52,9 @@ func SignedOut(a Address, why string) error {
 
 // NewSignIn is what to store of the keys that a server gave.
 func NewSignIn(server *Server, keys clilogin.Keys) SignIn {
-	return SignIn{Server: server, Tenant: keys.Tenant, Account: keys.Account, RefreshToken: keys.RefreshToken, API: cache(keys.Token, keys.ExpiresIn)}
+	return SignIn{Server: server, Tenant: keys.Tenant, Account: keys.Account, RefreshToken: keys.RefreshToken, API: cache(
+		keys.Token, keys.ExpiresIn,
+	)}
 }
 
 func cache(value string, seconds int) Cached {
@@ -193,7 +195,9 @@ func Send[Out, In any](ctx context.Context, s *Session, method, path string, in 
 
 // Upload puts a file's bytes.
 func (s *Session) Upload(ctx context.Context, path string, file []byte) error {
-	_, err := authorised[Nothing](ctx, s, call{method: http.MethodPut, path: path, body: file, timeout: knowledge.UploadTimeout})
+	_, err := authorised[Nothing](ctx, s, call{
+		method: http.MethodPut, path: path, body: file, timeout: knowledge.UploadTimeout,
+	})
 	return err
 }
 
@@ -212,7 +216,9 @@ func authorised[Out any](ctx context.Context, s *Session, c call) (out Out, err 
 			return out, err
 		}
 		if !s.Stored() {
-			return out, &Problem{http.StatusUnauthorized, "CURFEW_TOKEN was refused; give a live one, or unset it and run `curfew login`"}
+			return out, &Problem{
+				http.StatusUnauthorized, "CURFEW_TOKEN was refused; give a live one, or unset it and run `curfew login`",
+			}
 		}
 	}
 	return out, SignedOut(s.Address, strings.TrimSuffix(err.Error(), "."))

@@ -59,7 +59,8 @@ func (s Store) List(filter Address) (found []Address, err error) {
 		name, ours := strings.CutSuffix(file.Name(), signInSuffix)
 		name, _ = url.QueryUnescape(name)
 		tenant, server, complete := strings.Cut(name, "@")
-		if ours && complete && (filter.URL == "" || filter.URL == server) && (filter.Tenant == "" || filter.Tenant == tenant) {
+		if ours && complete && (filter.URL == "" || filter.URL == server) &&
+			(filter.Tenant == "" || filter.Tenant == tenant) {
 			found = append(found, Address{server, tenant})
 		}
 	}

@@ -118,7 +118,8 @@ func (p *Plan) Apply(ctx context.Context) (token string, err error) {
 // Undo deletes what Apply made, and nothing that was there before. It carries on after an interrupt.
 func (p *Plan) Undo(ctx context.Context) (removed int, err error) {
 	for _, o := range slices.Backward(p.made) {
-		if failed := o.api.Delete(context.WithoutCancel(ctx), o.body.GetName(), metav1.DeleteOptions{}); failed != nil && !apierrors.IsNotFound(failed) {
+		if failed := o.api.Delete(context.WithoutCancel(ctx), o.body.GetName(), metav1.DeleteOptions{}); failed != nil &&
+			!apierrors.IsNotFound(failed) {
 			err = errors.Join(err, fmt.Errorf("%s is left behind; delete it by hand: %w", o, failed))
 		} else {
 			removed++

@@ -25,7 +25,9 @@ import (
 
 const extension = "curfew"
 
-var sections = []string{"apiVersion", "kind", "preferences", "clusters", "users", "contexts", "current-context", "extensions"}
+var sections = []string{
+	"apiVersion", "kind", "preferences", "clusters", "users", "contexts", "current-context", "extensions",
+}
 
 // File is the kubeconfig as kubectl sees it: the files in KUBECONFIG, or the one in the home directory.
 type File struct {
@@ -148,6 +150,10 @@ func (f *File) remove(doomed func(Mark) bool) {
 		f.config.CurrentContext = ""
 	}
 	maps.DeleteFunc(f.config.Contexts, func(_ string, c *clientcmdapi.Context) bool { return doomed(f.contextMark(c)) })
-	maps.DeleteFunc(f.config.Clusters, func(_ string, c *clientcmdapi.Cluster) bool { return doomed(markOf(c.Extensions)) })
-	maps.DeleteFunc(f.config.AuthInfos, func(_ string, u *clientcmdapi.AuthInfo) bool { return doomed(markOf(u.Extensions)) })
+	maps.DeleteFunc(f.config.Clusters, func(_ string, c *clientcmdapi.Cluster) bool {
+		return doomed(markOf(c.Extensions))
+	})
+	maps.DeleteFunc(f.config.AuthInfos, func(_ string, u *clientcmdapi.AuthInfo) bool {
+		return doomed(markOf(u.Extensions))
+	})
 }

@@ -19,7 +19,9 @@ func TestAnEmptyNameInKUBECONFIGIsPassedOver(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		f.Merge(apiclient.Address{URL: "https://h", Tenant: "acme"}, "/bin/curfew", []token.Context{{Cluster: "prod", Server: "https://h/prod"}})
+		f.Merge(apiclient.Address{
+			URL: "https://h", Tenant: "acme",
+		}, "/bin/curfew", []token.Context{{Cluster: "prod", Server: "https://h/prod"}})
 		if err := f.Save(); err != nil {
 			t.Fatalf("%q: %v", around, err)
 		}

@@ -27,14 +27,17 @@ type Merged struct {
 // of clusters that are gone. It sets the current context only when there is none.
 func (f *File) Merge(owner apiclient.Address, program string, contexts []token.Context) []Merged {
 	f.remove(func(m Mark) bool {
-		return m.Owner() == owner && !slices.ContainsFunc(contexts, func(c token.Context) bool { return c.Cluster == m.Cluster })
+		return m.Owner() == owner &&
+			!slices.ContainsFunc(contexts, func(c token.Context) bool { return c.Cluster == m.Cluster })
 	})
 	merged := make([]Merged, len(contexts))
 	for i, c := range contexts {
 		merged[i] = f.merge(Mark{owner.URL, owner.Tenant, c.Cluster}, program, c)
 	}
 	if f.config.CurrentContext == "" && len(contexts) > 0 {
-		f.config.CurrentContext = merged[max(0, slices.IndexFunc(contexts, func(c token.Context) bool { return c.Granted }))].Name
+		f.config.CurrentContext = merged[max(0, slices.IndexFunc(contexts, func(c token.Context) bool {
+			return c.Granted
+		}))].Name
 	}
 	return merged
 }
@@ -46,10 +49,14 @@ func (f *File) merge(mark Mark, program string, c token.Context) Merged {
 	}
 	long := mark.Cluster + "@" + mark.Tenant + "." + host
 
-	clusterName, cluster := entry(f.config.Clusters, mark, func(c *clientcmdapi.Cluster) Mark { return markOf(c.Extensions) }, "curfew-"+long)
+	clusterName, cluster := entry(f.config.Clusters, mark, func(c *clientcmdapi.Cluster) Mark {
+		return markOf(c.Extensions)
+	}, "curfew-"+long)
 	cluster.Server, cluster.CertificateAuthorityData, cluster.Extensions = c.Server, []byte(c.CA), mark.extensions()
 
-	userName, user := entry(f.config.AuthInfos, mark, func(u *clientcmdapi.AuthInfo) Mark { return markOf(u.Extensions) }, "curfew-"+long)
+	userName, user := entry(f.config.AuthInfos, mark, func(u *clientcmdapi.AuthInfo) Mark {
+		return markOf(u.Extensions)
+	}, "curfew-"+long)
 	user.Extensions, user.Exec = mark.extensions(), &clientcmdapi.ExecConfig{
 		APIVersion: ExecVersion, Command: program, InteractiveMode: clientcmdapi.NeverExecInteractiveMode,
 		Args:        []string{"token", "--url", mark.URL, "--tenant", mark.Tenant, "--cluster", mark.Cluster},
@@ -61,7 +68,9 @@ func (f *File) merge(mark Mark, program string, c token.Context) Merged {
 	if context.Namespace == "" || context.Namespace == "default" { // any other may be the person's own choice
 		context.Namespace = c.Namespace
 	}
-	return Merged{Name: name, Cluster: mark.Cluster, Namespace: context.Namespace, Bypassed: f.bypasses(mark.Cluster, c.Server)}
+	return Merged{
+		Name: name, Cluster: mark.Cluster, Namespace: context.Namespace, Bypassed: f.bypasses(mark.Cluster, c.Server),
+	}
 }
 
 // entry finds the one with this mark, however it was renamed. Otherwise it adds one under the first free name.

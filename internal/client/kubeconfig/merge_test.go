@@ -12,12 +12,18 @@ import (
 )
 
 func TestMergesNeverTouchOtherEntries(t *testing.T) {
-	owners := []apiclient.Address{{URL: "https://h", Tenant: "acme"}, {URL: "https://h:444", Tenant: "acme"}, {URL: "https://h", Tenant: "other"}}
-	names := rapid.SampledFrom([]string{"prod", "lab", "prod@acme.h", "prod@acme.h-3", "curfew-prod@acme.h", "curfew-lab@other.h"})
+	owners := []apiclient.Address{
+		{URL: "https://h", Tenant: "acme"}, {URL: "https://h:444", Tenant: "acme"}, {URL: "https://h", Tenant: "other"},
+	}
+	names := rapid.SampledFrom([]string{
+		"prod", "lab", "prod@acme.h", "prod@acme.h-3", "curfew-prod@acme.h", "curfew-lab@other.h",
+	})
 	rapid.Check(t, func(r *rapid.T) {
 		f := &File{config: clientcmdapi.NewConfig()}
 		for _, name := range rapid.SliceOf(names).Draw(r, "own") {
-			f.config.Clusters[name], f.config.AuthInfos[name] = &clientcmdapi.Cluster{Server: "own"}, &clientcmdapi.AuthInfo{Token: "own"}
+			f.config.Clusters[name], f.config.AuthInfos[name] = &clientcmdapi.Cluster{
+				Server: "own",
+			}, &clientcmdapi.AuthInfo{Token: "own"}
 			f.config.Contexts[name], f.config.CurrentContext = &clientcmdapi.Context{Cluster: name, AuthInfo: name}, name
 			if rapid.Bool().Draw(r, "once Curfew's, and pointed elsewhere since") {
 				f.config.Contexts[name].Extensions = Mark{owners[0].URL, owners[0].Tenant, "prod"}.extensions()
@@ -26,12 +32,14 @@ func TestMergesNeverTouchOtherEntries(t *testing.T) {
 		before := f.config.DeepCopy()
 		for _, owner := range rapid.SliceOfN(rapid.SampledFrom(owners), 1, 6).Draw(r, "logins") {
 			var contexts []token.Context
-			for _, name := range rapid.SliceOfDistinct(rapid.SampledFrom([]string{"prod", "lab"}), rapid.ID).Draw(r, "clusters") {
+			for _, name := range rapid.SliceOfDistinct(rapid.SampledFrom([]string{"prod", "lab"}), rapid.ID).
+				Draw(r, "clusters") {
 				contexts = append(contexts, token.Context{Cluster: name, Server: owner.URL + owner.Tenant + name})
 			}
 			for i, m := range f.Merge(owner, "/bin/curfew", contexts) {
 				c := f.config.Contexts[m.Name]
-				if f.config.Clusters[c.Cluster].Server != contexts[i].Server || f.config.AuthInfos[c.AuthInfo].Exec.Args[2] != owner.URL {
+				if f.config.Clusters[c.Cluster].Server != contexts[i].Server ||
+					f.config.AuthInfos[c.AuthInfo].Exec.Args[2] != owner.URL {
 					r.Fatalf("%s leads elsewhere", m.Name)
 				}
 				if m.Bypassed != (before.Contexts[m.Cluster] != nil) {

@@ -15,7 +15,8 @@ INSERT INTO audit_events (id, tenant_id, at, action, actor_id, actor, address, t
 SELECT e.id, e.tenant_id, e.at, $1, e.actor_id, e.actor, e.address,
        nullif(e.token_id, '00000000-0000-0000-0000-000000000000'), e.cluster, nullif(e.status, 0), e.details
 FROM (SELECT unnest($2::uuid[]) AS id, unnest($3::uuid[]) AS tenant_id, unnest($4::timestamptz[]) AS at,
-             unnest($5::uuid[]) AS actor_id, unnest($6::text[]) AS actor, unnest($7::text[]) AS address,
+             unnest($5::uuid[]) AS actor_id, unnest($6::text[]) AS actor,
+                 unnest($7::text[]) AS address,
              unnest($8::uuid[]) AS token_id, unnest($9::text[]) AS cluster,
              unnest($10::int[]) AS status, unnest($11::jsonb[]) AS details) e
 ON CONFLICT (id) DO UPDATE SET status = excluded.status, details = audit_events.details || excluded.details
@@ -56,7 +57,8 @@ func (q *Queries) StoreEvents(ctx context.Context, arg StoreEventsParams) error 
 const touchTokens = `-- name: TouchTokens :exec
 UPDATE tokens SET last_used_at = $1::timestamptz
 WHERE id IN (SELECT t.id FROM tokens t
-             WHERE t.id = ANY ($2::uuid[]) AND coalesce(t.last_used_at, '-infinity') + interval '1 minute' < $1::timestamptz
+             WHERE t.id = ANY ($2::uuid[])
+                 AND coalesce(t.last_used_at, '-infinity') + interval '1 minute' < $1::timestamptz
              FOR NO KEY UPDATE SKIP LOCKED)
 `
 

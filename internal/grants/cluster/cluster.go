@@ -48,7 +48,8 @@ func fromRow(row clustersql.ListRow) Cluster {
 		ID: row.ID, Name: row.Name, Server: row.Server, Context: row.Context, Version: row.Version,
 		UnverifiedTLS: row.UnverifiedTls, Healthy: row.Problem == "", Problem: Problem(row.Problem),
 		ProblemDetail: row.ProblemDetail, CheckedAt: row.CheckedAt, CredentialExpiresAt: row.CredentialExpiresAt,
-		ForeignBindings: int(row.ForeignBindings), CreatedAt: row.CreatedAt, DeletedAt: row.DeletedAt, Namespaces: row.Namespaces,
+		ForeignBindings: int(row.ForeignBindings), CreatedAt: row.CreatedAt,
+		DeletedAt: row.DeletedAt, Namespaces: row.Namespaces,
 	}
 }
 

@@ -36,7 +36,8 @@ users:
 
 func TestAKubeconfigReadsTheSameHoweverItWasSaved(t *testing.T) {
 	want := kubeconfig{context: "prod", credential: upstream.Credential{
-		Server: "https://prod.example:6443", TLSServerName: "kubernetes", ProxyURL: "socks5://proxy.example:1080", Token: "s3cret",
+		Server: "https://prod.example:6443", TLSServerName: "kubernetes",
+		ProxyURL: "socks5://proxy.example:1080", Token: "s3cret",
 	}}
 	rapid.Check(t, func(t *rapid.T) {
 		file := sample
@@ -98,7 +99,8 @@ func TestAServiceAccountTokenTellsItsEndAndNamespace(t *testing.T) {
 func FuzzKubeconfig(f *testing.F) {
 	f.Add(sample)
 	f.Fuzz(func(t *testing.T, file string) {
-		if got, err := parseKubeconfig(file); err == nil && got.credential.Token == "" && len(got.credential.ClientCert) == 0 {
+		if got, err := parseKubeconfig(file); err == nil && got.credential.Token == "" &&
+			len(got.credential.ClientCert) == 0 {
 			t.Fatalf("accepted with no credential: %q", file)
 		}
 	})

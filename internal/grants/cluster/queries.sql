@@ -10,13 +10,15 @@ ORDER BY c.name;
 SELECT name FROM clusters WHERE tenant_id = $1 AND deleted_at IS NULL ORDER BY name;
 
 -- name: Insert :exec
-INSERT INTO clusters (id, tenant_id, name, created_at, checked_at, credential_version, server, context, own_namespace, unverified_tls, version, namespaces)
+INSERT INTO clusters (id, tenant_id, name, created_at, checked_at, credential_version,
+    server, context, own_namespace, unverified_tls, version, namespaces)
 VALUES (@id, @tenant_id, @name, @now, @now, 0, '', '', '', false, '', '{}');
 
 -- name: SetCredential :exec
 UPDATE clusters
 SET server = $2, context = $3, credential = $4, credential_expires_at = $5, own_namespace = $6, unverified_tls = $7,
-    version = $8, namespaces = $9, checked_at = $10, credential_version = credential_version + 1, problem = '', problem_detail = ''
+    version = $8, namespaces = $9, checked_at = $10, credential_version = credential_version + 1,
+        problem = '', problem_detail = ''
 WHERE id = $1 AND deleted_at IS NULL;
 
 -- name: SetHealth :exec
@@ -33,7 +35,8 @@ WITH revoked AS (UPDATE tokens SET revoked_at = @now::timestamptz WHERE cluster_
 UPDATE clusters SET deleted_at = @now::timestamptz WHERE clusters.id = @id::uuid;
 
 -- name: Erase :execrows
-WITH states AS (DELETE FROM bindings b WHERE b.cluster_id = $1), findings AS (DELETE FROM foreign_bindings f WHERE f.cluster_id = $1)
+WITH states AS (DELETE FROM bindings b WHERE b.cluster_id = $1),
+    findings AS (DELETE FROM foreign_bindings f WHERE f.cluster_id = $1)
 UPDATE clusters SET credential = NULL WHERE id = $1 AND credential IS NOT NULL;
 
 -- name: WithCredential :many

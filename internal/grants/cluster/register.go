@@ -42,7 +42,9 @@ func (s *Service) Create(ctx context.Context, by actor.Actor, now time.Time, dra
 
 // ReplaceCredential gives a cluster another kubeconfig and keeps its grants. Admins only.
 // The old credential stays when the new one fails a check.
-func (s *Service) ReplaceCredential(ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID, file string) (Cluster, error) {
+func (s *Service) ReplaceCredential(
+	ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID, file string,
+) (Cluster, error) {
 	if err := by.MayManage(); err != nil {
 		return Cluster{}, err
 	}

@@ -17,7 +17,9 @@ import (
 var errOver = fault.New(fault.Conflict, "grant.over")
 
 // Move gives an active grant another end, later or earlier. Admins only. A grant that is over is a Conflict.
-func (s *Service) Move(ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID, to End) (moved Grant, err error) {
+func (s *Service) Move(
+	ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID, to End,
+) (moved Grant, err error) {
 	if err := by.MayManage(); err != nil {
 		return Grant{}, err
 	}
@@ -86,7 +88,9 @@ func (s *Service) GiveBack(ctx context.Context, by actor.Actor, now time.Time, i
 	return s.revokeIf(ctx, by, now, id, func(g Grant) bool { return g.AccountID != nil && *g.AccountID == by.ID })
 }
 
-func (s *Service) revokeIf(ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID, allowed func(Grant) bool) error {
+func (s *Service) revokeIf(
+	ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID, allowed func(Grant) bool,
+) error {
 	return s.DB.Tx(ctx, func(tx pgx.Tx) error {
 		g, err := Lock(ctx, tx, by.TenantID, id, now)
 		switch {

@@ -49,7 +49,9 @@ func (s *Service) Get(ctx context.Context, by actor.Actor, now time.Time, id uui
 }
 
 // record writes a step to the history, which is kept for good, and to the audit, which is pruned.
-func record(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, g Grant, kind ChangeKind, event audit.Event) error {
+func record(
+	ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, g Grant, kind ChangeKind, event audit.Event,
+) error {
 	if err := grantsql.New(tx).InsertChange(ctx, grantsql.InsertChangeParams{
 		ID: uuid.Must(uuid.NewV7()), TenantID: by.TenantID, GrantID: g.ID, At: now, AuthorID: by.AccountID(),
 		Kind: string(kind), EndsAt: g.EndsAt,

@@ -24,7 +24,9 @@ type Filter struct {
 }
 
 // List gives admins and auditors the workspace's grants, newest first.
-func (s *Service) List(ctx context.Context, by actor.Actor, now time.Time, filter Filter, page paging.Request) (paging.Page[Grant], error) {
+func (s *Service) List(
+	ctx context.Context, by actor.Actor, now time.Time, filter Filter, page paging.Request,
+) (paging.Page[Grant], error) {
 	if err := by.MayOversee(); err != nil {
 		return paging.Page[Grant]{}, err
 	}
@@ -69,7 +71,9 @@ func (s *Service) Held(ctx context.Context, by actor.Actor, now time.Time, accou
 }
 
 // HeldSince is Held along with the grants that the account has lost after since.
-func (s *Service) HeldSince(ctx context.Context, by actor.Actor, now time.Time, accountID uuid.UUID, since time.Time) ([]Grant, error) {
+func (s *Service) HeldSince(
+	ctx context.Context, by actor.Actor, now time.Time, accountID uuid.UUID, since time.Time,
+) ([]Grant, error) {
 	if accountID != by.ID {
 		if err := by.MayOversee(); err != nil {
 			return nil, err
@@ -82,7 +86,9 @@ func (s *Service) HeldSince(ctx context.Context, by actor.Actor, now time.Time, 
 }
 
 // Holdings is HeldSince for a caller that has decided who may. Leaving a group reads as a revoke.
-func Holdings(ctx context.Context, db grantsql.DBTX, tenantID, accountID uuid.UUID, now, since time.Time) ([]Grant, error) {
+func Holdings(
+	ctx context.Context, db grantsql.DBTX, tenantID, accountID uuid.UUID, now, since time.Time,
+) ([]Grant, error) {
 	rows, err := grantsql.New(db).Held(ctx, tenantID, accountID, since)
 	held, seen := []Grant{}, map[uuid.UUID]bool{}
 	for _, row := range rows {

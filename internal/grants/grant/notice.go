@@ -66,7 +66,8 @@ func (g Grant) AboutToEnd(now time.Time) bool {
 // Outlasting picks, among an account's live grants, the one for the same access as g that ends last. It may be g.
 func (g Grant) Outlasting(live []Grant) Grant {
 	for _, other := range live {
-		if g.SameAccess(other) && (g.Status != Active || g.EndsAt != nil && (other.EndsAt == nil || other.EndsAt.After(*g.EndsAt))) {
+		if g.SameAccess(other) &&
+			(g.Status != Active || g.EndsAt != nil && (other.EndsAt == nil || other.EndsAt.After(*g.EndsAt))) {
 			g = other
 		}
 	}

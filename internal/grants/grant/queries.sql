@@ -11,7 +11,8 @@ SELECT disabled_at FROM accounts WHERE tenant_id = $1 AND id = $2 AND deleted_at
 SELECT id FROM groups WHERE tenant_id = $1 AND id = $2 AND deleted_at IS NULL FOR SHARE;
 
 -- name: Insert :exec
-INSERT INTO grants (id, tenant_id, account_id, group_id, cluster_id, role_id, namespace, starts_at, ends_at, reason, granted_by, email_at)
+INSERT INTO grants (id, tenant_id, account_id, group_id, cluster_id, role_id, namespace,
+    starts_at, ends_at, reason, granted_by, email_at)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12);
 
 -- name: Get :one
@@ -21,7 +22,8 @@ SELECT * FROM named_grants WHERE tenant_id = $1 AND id = $2;
 SELECT 1 FROM grants WHERE tenant_id = $1 AND id = $2 FOR NO KEY UPDATE;
 
 -- name: Holds :one
-SELECT EXISTS (SELECT 1 FROM holdings WHERE grant_id = @grant_id AND account_id = @account_id::uuid AND revoked_at IS NULL);
+SELECT EXISTS (SELECT 1 FROM holdings
+    WHERE grant_id = @grant_id AND account_id = @account_id::uuid AND revoked_at IS NULL);
 
 -- Once the time that was owed to a group is cut off, so is the tie.
 -- name: SetEnd :exec
@@ -34,7 +36,8 @@ UPDATE grants SET revoked_at = $2 WHERE id = $1;
 -- name: ActiveOf :many
 SELECT id FROM grants
 WHERE tenant_id = @tenant_id
-  AND (account_id = @owner_id::uuid OR group_id = @owner_id::uuid OR cluster_id = @owner_id::uuid OR role_id = @owner_id::uuid)
+  AND (account_id = @owner_id::uuid OR group_id = @owner_id::uuid OR cluster_id = @owner_id::uuid
+      OR role_id = @owner_id::uuid)
   AND revoked_at IS NULL AND (ends_at IS NULL OR ends_at > @now::timestamptz)
 ORDER BY id FOR NO KEY UPDATE;
 
@@ -49,8 +52,10 @@ WHERE c.grant_id = $1 ORDER BY c.id;
 -- List takes these ids rather than the names, so that its plan can depend on how many there are.
 -- name: Matching :one
 SELECT ARRAY(SELECT c.id FROM clusters c WHERE c.tenant_id = @tenant_id AND c.name = @cluster)::uuid[] AS cluster_ids,
-       ARRAY(SELECT a.id FROM accounts a WHERE @holder::text <> '' AND a.tenant_id = @tenant_id AND strpos(a.handle, @holder) > 0)::uuid[] AS account_ids,
-       ARRAY(SELECT g.id FROM groups g WHERE @holder::text <> '' AND g.tenant_id = @tenant_id AND strpos(lower(g.name), @holder) > 0)::uuid[] AS group_ids;
+       ARRAY(SELECT a.id FROM accounts a WHERE @holder::text <> '' AND a.tenant_id = @tenant_id
+           AND strpos(a.handle, @holder) > 0)::uuid[] AS account_ids,
+       ARRAY(SELECT g.id FROM groups g WHERE @holder::text <> '' AND g.tenant_id = @tenant_id
+           AND strpos(lower(g.name), @holder) > 0)::uuid[] AS group_ids;
 
 -- name: List :many
 SELECT g.* FROM named_grants g

@@ -30,7 +30,9 @@ type Target struct {
 
 // Resolve looks up a cluster and a role by name, and holds off their deletion until tx ends.
 // It reports every field that is wrong.
-func Resolve(ctx context.Context, tx grantsql.DBTX, tenantID uuid.UUID, cluster, role, namespace string) (Target, error) {
+func Resolve(
+	ctx context.Context, tx grantsql.DBTX, tenantID uuid.UUID, cluster, role, namespace string,
+) (Target, error) {
 	q := grantsql.New(tx)
 	clusterID, clusterErr := q.ClusterByName(ctx, tenantID, input.Fold(cluster))
 	if postgres.IsMissing(clusterErr) {

@@ -17,7 +17,9 @@ func Tie(ctx context.Context, tx pgx.Tx, tenantID, id, groupID uuid.UUID, keepsU
 }
 
 // Untie takes away what an account that is leaving a group owes to it. With no account, it does so for every member.
-func Untie(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, groupID uuid.UUID, accountID *uuid.UUID) error {
+func Untie(
+	ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, groupID uuid.UUID, accountID *uuid.UUID,
+) error {
 	ties, err := grantsql.New(tx).Tied(ctx, groupID, accountID, now)
 	if err != nil {
 		return err

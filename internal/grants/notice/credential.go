@@ -27,13 +27,16 @@ func (c Confirmation) Lapsed(now time.Time) bool { return !c.End.IsZero() && !no
 // They give a time and no countdown, because kubectl prints each distinct text once.
 func (v Voice) WithCredential(lines []string, c Credential, link string, now time.Time) []string {
 	if within(c.Kubeconfig, credentialWindow, now) {
-		lines = append(lines, fmt.Sprintf("%s: this kubeconfig expires %s; get a new one at %s", v.Prefix, When(c.Kubeconfig, now), link))
+		lines = append(lines,
+			fmt.Sprintf("%s: this kubeconfig expires %s; get a new one at %s", v.Prefix, When(c.Kubeconfig, now), link))
 	}
 	if within(c.SignIn, credentialWindow, now) {
-		lines = append(lines, fmt.Sprintf("%s: your sign-in ends %s; run `curfew login` to renew it", v.Prefix, When(c.SignIn, now)))
+		lines = append(lines,
+			fmt.Sprintf("%s: your sign-in ends %s; run `curfew login` to renew it", v.Prefix, When(c.SignIn, now)))
 	}
 	if due := c.Confirmation; within(due.End, due.End.Sub(due.WarnFrom), now) {
-		lines = append(lines, fmt.Sprintf("%s: your single sign-on ends %s; run `curfew login`, or renew it from the bell at %s", v.Prefix, When(due.End, now), link))
+		lines = append(lines, fmt.Sprintf("%s: your single sign-on ends %s; run `curfew login`, or renew it from the "+
+			"bell at %s", v.Prefix, When(due.End, now), link))
 	}
 	return first(lines)
 }

@@ -34,7 +34,8 @@ func AskAgain(g Grant) string { return "&grant=" + g.ID.String() }
 func (v Voice) ForbiddenWarnings(grants []Grant, namespace, home string, now time.Time) []string {
 	lines := v.Warnings(grants, now)
 	for _, g := range Lapsed(grants, namespace, now) {
-		lines = append(lines, fmt.Sprintf("%s: your %s ended at %s; see %s", v.Prefix, Access(g), Clock(g.StoppedAt()), home+AskAgain(g)))
+		lines = append(lines, fmt.Sprintf("%s: your %s ended at %s; see %s", v.Prefix,
+			Access(g), Clock(g.StoppedAt()), home+AskAgain(g)))
 	}
 	return first(lines)
 }

@@ -79,14 +79,18 @@ func TestWarnings(t *testing.T) {
 		grants []Grant
 		want   []string
 	}{
-		"soonest first":                    {[]Grant{developer, viewer}, []string{viewerEnds, developerEnds}},
-		"three at most":                    {[]Grant{grant("x", "y", time.Hour), developer, admin, viewer}, []string{viewerEnds, adminEnds, developerEnds}},
-		"covered by a later end":           {[]Grant{developer, grant("developer", "apps", 2*time.Hour)}, nil},
-		"covered by a permanent grant":     {[]Grant{developer, permanent("developer", "apps")}, nil},
-		"a stronger role does not cover":   {[]Grant{developer, permanent("admin", "apps")}, []string{developerEnds}},
-		"a wider scope does not cover":     {[]Grant{developer, permanent("developer", "*")}, []string{developerEnds}},
-		"another cluster does not cover":   {[]Grant{developer, elsewhere}, []string{developerEnds}},
-		"a revoked grant does not cover":   {[]Grant{developer, revoked(permanent("developer", "apps"), 0)}, []string{developerEnds}},
+		"soonest first": {[]Grant{developer, viewer}, []string{viewerEnds, developerEnds}},
+		"three at most": {
+			[]Grant{grant("x", "y", time.Hour), developer, admin, viewer}, []string{viewerEnds, adminEnds, developerEnds},
+		},
+		"covered by a later end":         {[]Grant{developer, grant("developer", "apps", 2*time.Hour)}, nil},
+		"covered by a permanent grant":   {[]Grant{developer, permanent("developer", "apps")}, nil},
+		"a stronger role does not cover": {[]Grant{developer, permanent("admin", "apps")}, []string{developerEnds}},
+		"a wider scope does not cover":   {[]Grant{developer, permanent("developer", "*")}, []string{developerEnds}},
+		"another cluster does not cover": {[]Grant{developer, elsewhere}, []string{developerEnds}},
+		"a revoked grant does not cover": {
+			[]Grant{developer, revoked(permanent("developer", "apps"), 0)}, []string{developerEnds},
+		},
 		"twins go by the first to start":   {[]Grant{shortTwin, developer}, []string{developerEnds}},
 		"the same grant twice is one line": {[]Grant{developer, developer}, []string{developerEnds}},
 	} {
@@ -106,15 +110,17 @@ func TestForbiddenWarnings(t *testing.T) {
 		namespace string
 		want      []string
 	}{
-		"after the notices":      {[]Grant{ended, viewer}, "apps", []string{viewerEnds, reason}},
-		"revoked":                {[]Grant{revoked(developer, 10*time.Minute)}, "apps", []string{reason}},
-		"revoked after its end":  {[]Grant{revoked(ended, time.Minute)}, "apps", []string{reason}},
-		"only the latest":        {[]Grant{grant("developer", "apps", -time.Hour), ended}, "apps", []string{reason}},
-		"another namespace":      {[]Grant{ended}, "web", nil},
-		"outside any namespace":  {[]Grant{ended}, "", nil},
-		"replaced":               {[]Grant{ended, permanent("developer", "apps")}, "apps", nil},
-		"a day ago":              {[]Grant{grant("developer", "apps", -day)}, "apps", nil},
-		"within the three lines": {[]Grant{grant("x", "apps", -1), viewer, admin, developer}, "apps", []string{viewerEnds, adminEnds, developerEnds}},
+		"after the notices":     {[]Grant{ended, viewer}, "apps", []string{viewerEnds, reason}},
+		"revoked":               {[]Grant{revoked(developer, 10*time.Minute)}, "apps", []string{reason}},
+		"revoked after its end": {[]Grant{revoked(ended, time.Minute)}, "apps", []string{reason}},
+		"only the latest":       {[]Grant{grant("developer", "apps", -time.Hour), ended}, "apps", []string{reason}},
+		"another namespace":     {[]Grant{ended}, "web", nil},
+		"outside any namespace": {[]Grant{ended}, "", nil},
+		"replaced":              {[]Grant{ended, permanent("developer", "apps")}, "apps", nil},
+		"a day ago":             {[]Grant{grant("developer", "apps", -day)}, "apps", nil},
+		"within the three lines": {
+			[]Grant{grant("x", "apps", -1), viewer, admin, developer}, "apps", []string{viewerEnds, adminEnds, developerEnds},
+		},
 		"whole cluster": {[]Grant{grant("viewer", "*", -time.Minute)}, "", []string{
 			"curfew: your access to prod as viewer on the whole cluster ended at 13:22 UTC; see " + link}},
 	} {
@@ -133,8 +139,10 @@ func TestAgentLines(t *testing.T) {
 		session Session
 		want    []string
 	}{
-		"the grant ends first":            {[]Grant{viewer}, closing, []string{viewerEnds}},
-		"both end together":               {[]Grant{developer}, Session{closing.Start, developer.End}, []string{developerEnds}},
+		"the grant ends first": {[]Grant{viewer}, closing, []string{viewerEnds}},
+		"both end together": {
+			[]Grant{developer}, Session{closing.Start, developer.End}, []string{developerEnds},
+		},
 		"the grant is in its window":      {[]Grant{developer}, fresh, []string{sessionEnds}},
 		"the session is in its window":    {[]Grant{permanent("viewer", "*")}, closing, []string{sessionEnds}},
 		"neither is in its window":        {[]Grant{grant("viewer", "*", 2*time.Hour)}, fresh, nil},

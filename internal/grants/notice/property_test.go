@@ -54,7 +54,8 @@ func TestNoticesComeSoonestFirstWhateverTheOrderOfGrants(t *testing.T) {
 		shuffled := rapid.Permutation(grants).Draw(t, "shuffled")
 		for _, rule := range []func([]Grant, time.Time) []Grant{every, Bell, InWindow, EmailsDue} {
 			got := rule(grants, now)
-			if !slices.IsSortedFunc(got, func(a, b Grant) int { return a.End.Compare(b.End) }) || !slices.Equal(got, rule(shuffled, now)) {
+			if !slices.IsSortedFunc(got, func(a, b Grant) int { return a.End.Compare(b.End) }) ||
+				!slices.Equal(got, rule(shuffled, now)) {
 				t.Fatalf("%v, then %v", got, rule(shuffled, now))
 			}
 		}

@@ -24,7 +24,8 @@ func (s *Shell) Next(v Voice, closing Grant, link string, now time.Time) string 
 	case extended && closing.Permanent():
 		return v.Prefix + ": more time was granted; your access to this shell no longer has an end"
 	case extended:
-		return fmt.Sprintf("%s: more time was granted; your %s now ends %s", v.Prefix, Access(closing), When(closing.End, now))
+		return fmt.Sprintf("%s: more time was granted; your %s now ends %s",
+			v.Prefix, Access(closing), When(closing.End, now))
 	case s.stage > told:
 		return v.Ends(closing, now) + "; for more time, see " + link
 	}

@@ -58,7 +58,9 @@ func TestAShellFollowsAMovingEnd(t *testing.T) {
 
 func TestACredentialsWarningNeverDisplacesAGrants(t *testing.T) {
 	now, full := time.Now(), []string{"a", "b", "c"}
-	if got := (notice.Voice{}).WithCredential(full, notice.Credential{Kubeconfig: now.Add(time.Hour)}, "", now); !slices.Equal(got, full) {
+	if got := (notice.Voice{}).WithCredential(full, notice.Credential{
+		Kubeconfig: now.Add(time.Hour),
+	}, "", now); !slices.Equal(got, full) {
 		t.Errorf("got %q", got)
 	}
 }

@@ -48,7 +48,8 @@ var (
 func Seed(ctx context.Context, tx pgx.Tx, tenantID uuid.UUID, now time.Time) error {
 	for _, draft := range builtIn {
 		if err := rolesql.New(tx).Insert(ctx, rolesql.InsertParams{
-			ID: uuid.Must(uuid.NewV7()), TenantID: tenantID, Name: draft.Name, ClusterRole: draft.ClusterRole, BuiltIn: true, CreatedAt: now,
+			ID: uuid.Must(uuid.NewV7()), TenantID: tenantID, Name: draft.Name,
+			ClusterRole: draft.ClusterRole, BuiltIn: true, CreatedAt: now,
 		}); err != nil {
 			return err
 		}
@@ -104,6 +105,8 @@ func (s *Service) Delete(ctx context.Context, by actor.Actor, now time.Time, id 
 		if err := grant.RevokeAllOf(ctx, tx, by, now, id); err != nil {
 			return err
 		}
-		return audit.Record(ctx, tx, by, now, audit.Event{Action: audit.RoleDelete, Details: audit.Details{TargetID: &id, Role: deleted.Name}})
+		return audit.Record(ctx, tx, by, now, audit.Event{
+			Action: audit.RoleDelete, Details: audit.Details{TargetID: &id, Role: deleted.Name},
+		})
 	})
 }

@@ -41,7 +41,8 @@ func (s *Service) Create(ctx context.Context, by actor.Actor, now time.Time, dra
 		}
 		q, id := rulesql.New(tx), uuid.New()
 		err = q.Insert(ctx, rulesql.InsertParams{
-			ID: id, TenantID: by.TenantID, GroupID: draft.GroupID, ClusterID: target.ClusterID, RoleID: target.RoleID, Namespace: target.Namespace,
+			ID: id, TenantID: by.TenantID, GroupID: draft.GroupID, ClusterID: target.ClusterID,
+			RoleID: target.RoleID, Namespace: target.Namespace,
 			AtOnceSeconds: int64(limits.AtOnce.Seconds()), PerDaySeconds: int64(limits.PerDay.Seconds()),
 			ApproverGroupID: draft.ApproverGroupID, CreatedAt: now,
 		})

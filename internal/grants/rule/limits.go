@@ -30,7 +30,9 @@ func (l Limits) Longest(taken []Period, from time.Time) time.Duration {
 	if !refused(l.AtOnce) {
 		return l.AtOnce
 	}
-	minutes := sort.Search(int(l.AtOnce/time.Minute), func(m int) bool { return refused(time.Duration(m+1) * time.Minute) })
+	minutes := sort.Search(int(l.AtOnce/time.Minute), func(m int) bool {
+		return refused(time.Duration(m+1) * time.Minute)
+	})
 	return time.Duration(minutes) * time.Minute
 }
 

@@ -53,7 +53,8 @@ func (o Offer) limits() Limits { return Limits{time.Duration(o.AtOnce), time.Dur
 // active, on top of it. Until that grant is about to end, what is left of it counts towards "at a time",
 // or asking again and again would take a whole day's allowance in one go.
 func (o Offer) Longest(target grant.Target, onTopOf *grant.Grant, now time.Time) time.Duration {
-	if o.clusterID != target.ClusterID || o.roleID != target.RoleID || (o.Namespace != target.Namespace && o.Namespace != input.WholeCluster) {
+	if o.clusterID != target.ClusterID || o.roleID != target.RoleID ||
+		(o.Namespace != target.Namespace && o.Namespace != input.WholeCluster) {
 		return 0
 	}
 	limits, from := o.limits(), now

@@ -2,7 +2,8 @@
 SELECT id FROM groups WHERE tenant_id = $1 AND id = $2 AND deleted_at IS NULL FOR SHARE;
 
 -- name: Insert :exec
-INSERT INTO rules (id, tenant_id, group_id, cluster_id, role_id, namespace, at_once_seconds, per_day_seconds, approver_group_id, created_at)
+INSERT INTO rules (id, tenant_id, group_id, cluster_id, role_id, namespace, at_once_seconds,
+    per_day_seconds, approver_group_id, created_at)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10);
 
 -- name: Get :one
@@ -22,6 +23,7 @@ ORDER BY r.cluster, r.namespace DESC, r.role, r.id;
 
 -- Time that was given back, revoked or cut short was not had.
 -- name: Taken :many
-SELECT r.rule_id::uuid AS rule_id, r.given_from::timestamptz AS given_from, least(r.given_until, g.ends_at, g.revoked_at)::timestamptz AS until
+SELECT r.rule_id::uuid AS rule_id, r.given_from::timestamptz AS given_from,
+    least(r.given_until, g.ends_at, g.revoked_at)::timestamptz AS until
 FROM requests r JOIN grants g ON g.id = r.given_id
 WHERE r.account_id = @account_id AND r.rule_id IS NOT NULL AND r.given_until > @since::timestamptz;

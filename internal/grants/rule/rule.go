@@ -43,7 +43,8 @@ type Rule struct {
 
 func fromRow(row rulesql.LiveRule) Rule {
 	return Rule{
-		ID: row.ID, GroupID: row.GroupID, Group: row.GroupName, Cluster: row.Cluster, Role: row.Role, Namespace: row.Namespace,
+		ID: row.ID, GroupID: row.GroupID, Group: row.GroupName, Cluster: row.Cluster,
+		Role: row.Role, Namespace: row.Namespace,
 		AtOnce: input.Seconds(row.AtOnceSeconds), PerDay: input.Seconds(row.PerDaySeconds),
 		ApproverGroupID: row.ApproverGroupID, ApproverGroup: row.ApproverGroup, CreatedAt: row.CreatedAt,
 		clusterID: row.ClusterID, roleID: row.RoleID,

@@ -63,7 +63,10 @@ func (a Account) LanguageOr(fallback locales.Language) locales.Language {
 
 // Actor is the account acting from an address.
 func (a Account) Actor(tenantSlug, address string) actor.Actor {
-	return actor.Actor{TenantID: a.TenantID, TenantSlug: tenantSlug, ID: a.ID, Kind: a.Kind, Role: a.Role, Handle: a.Handle, Address: address}
+	return actor.Actor{
+		TenantID: a.TenantID, TenantSlug: tenantSlug, ID: a.ID, Kind: a.Kind,
+		Role: a.Role, Handle: a.Handle, Address: address,
+	}
 }
 
 // Event starts an audit event about the account.
@@ -118,7 +121,9 @@ func (s *Service) EverNamed(ctx context.Context, by actor.Actor, field, handle s
 }
 
 // List gives admins and auditors the accounts whose address or name holds search, by address.
-func (s *Service) List(ctx context.Context, by actor.Actor, search string, page paging.Request) (paging.Page[Account], error) {
+func (s *Service) List(
+	ctx context.Context, by actor.Actor, search string, page paging.Request,
+) (paging.Page[Account], error) {
 	if err := by.MayOversee(); err != nil {
 		return paging.Page[Account]{}, err
 	}

@@ -24,7 +24,9 @@ type BotDraft struct {
 
 // CreateBot adds a bot, as a member. Its owner is the admin who made it or, when that is a bot,
 // that bot's owner. Admins only. A name in use is a Conflict.
-func (s *Service) CreateBot(ctx context.Context, by actor.Actor, now time.Time, draft BotDraft) (made Account, err error) {
+func (s *Service) CreateBot(
+	ctx context.Context, by actor.Actor, now time.Time, draft BotDraft,
+) (made Account, err error) {
 	if err := by.MayManage(); err != nil {
 		return Account{}, err
 	}

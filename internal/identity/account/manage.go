@@ -25,7 +25,9 @@ type Changes struct {
 // Update changes an account. Admins only. Disabling ends its sign-ins and tokens for good, and
 // with them its streams; its grants stay, and work again if it is enabled. Taking away the last
 // person who is an admin is a Conflict.
-func (s *Service) Update(ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID, to Changes) (after Account, err error) {
+func (s *Service) Update(
+	ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID, to Changes,
+) (after Account, err error) {
 	err = s.manage(ctx, by, id, func(tx pgx.Tx, before Account) (err error) {
 		after = before
 		if to.Role != nil {
@@ -51,7 +53,9 @@ func (s *Service) Update(ctx context.Context, by actor.Actor, now time.Time, id 
 		}
 		return auditChanges(ctx, tx, by, now, after,
 			change{audit.AccountRole, string(after.Role), after.Role != before.Role},
-			change{audit.AccountOwner, owner.Handle, to.OwnerID != nil && (before.OwnerID == nil || *before.OwnerID != owner.ID)},
+			change{
+				audit.AccountOwner, owner.Handle, to.OwnerID != nil && (before.OwnerID == nil || *before.OwnerID != owner.ID),
+			},
 			change{audit.AccountDisable, "", after.Disabled && !before.Disabled},
 			change{audit.AccountEnable, "", !after.Disabled && before.Disabled},
 		)
@@ -105,7 +109,9 @@ func (s *Service) manage(ctx context.Context, by actor.Actor, id uuid.UUID, chan
 
 func store(ctx context.Context, tx pgx.Tx, now time.Time, a Account) error {
 	q := accountsql.New(tx)
-	if err := q.Update(ctx, accountsql.UpdateParams{ID: a.ID, Role: string(a.Role), OwnerID: a.OwnerID, Disabled: a.Disabled, Now: now}); err != nil || !a.Disabled {
+	if err := q.Update(ctx, accountsql.UpdateParams{
+		ID: a.ID, Role: string(a.Role), OwnerID: a.OwnerID, Disabled: a.Disabled, Now: now,
+	}); err != nil || !a.Disabled {
 		return err
 	}
 	return q.EndCredentials(ctx, now, a.ID)

@@ -62,7 +62,9 @@ func HashNewPassword(field, password string) (string, error) {
 
 // AddPerson stores a person under a checked address. The caller audits how they came to join.
 // An address in use is a Conflict.
-func AddPerson(ctx context.Context, tx pgx.Tx, tenantID uuid.UUID, now time.Time, email string, role actor.Role, p Person) (Account, error) {
+func AddPerson(
+	ctx context.Context, tx pgx.Tx, tenantID uuid.UUID, now time.Time, email string, role actor.Role, p Person,
+) (Account, error) {
 	row, err := accountsql.New(tx).Insert(ctx, accountsql.InsertParams{
 		ID: uuid.New(), TenantID: tenantID, Kind: string(actor.Person), Email: email, Name: p.Name, Role: string(role),
 		PasswordHash: p.PasswordHash, Language: (*string)(p.Language), TimeZone: p.TimeZone, CreatedAt: now,

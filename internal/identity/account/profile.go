@@ -26,7 +26,9 @@ type Profile struct {
 
 // SetProfile changes the actor's own account, and audits what really changed. People only: a bot's
 // name is its identity in clusters.
-func (s *Service) SetProfile(ctx context.Context, by actor.Actor, now time.Time, profile Profile) (after Account, err error) {
+func (s *Service) SetProfile(
+	ctx context.Context, by actor.Actor, now time.Time, profile Profile,
+) (after Account, err error) {
 	if err := by.MustBePerson(); err != nil {
 		return Account{}, err
 	}
@@ -49,8 +51,12 @@ func (s *Service) SetProfile(ctx context.Context, by actor.Actor, now time.Time,
 		return auditChanges(ctx, tx, by, now, after,
 			change{audit.UserProfile, after.Name, after.Name != before.Name ||
 				after.TimeZone != before.TimeZone || after.LanguageOr("") != before.LanguageOr("")},
-			change{audit.UserNotifications, strconv.FormatBool(after.EmailNotifications), after.EmailNotifications != before.EmailNotifications},
-			change{audit.UserRequestNotifications, strconv.FormatBool(after.RequestNotifications), after.RequestNotifications != before.RequestNotifications},
+			change{audit.UserNotifications, strconv.FormatBool(
+				after.EmailNotifications,
+			), after.EmailNotifications != before.EmailNotifications},
+			change{audit.UserRequestNotifications, strconv.FormatBool(
+				after.RequestNotifications,
+			), after.RequestNotifications != before.RequestNotifications},
 		)
 	})
 	return after, err
@@ -82,7 +88,9 @@ type change struct {
 	made   bool
 }
 
-func auditChanges(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, about Account, changes ...change) error {
+func auditChanges(
+	ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, about Account, changes ...change,
+) error {
 	for _, c := range changes {
 		if !c.made {
 			continue

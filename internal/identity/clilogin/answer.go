@@ -33,7 +33,9 @@ func (s *Service) Look(ctx context.Context, by actor.Actor, now time.Time, ref R
 	return Waiting{row.Device, row.Address}, err
 }
 
-func (s *Service) waiting(ctx context.Context, by actor.Actor, now time.Time, ref Reference) (row cliloginsql.TerminalLogin, err error) {
+func (s *Service) waiting(
+	ctx context.Context, by actor.Actor, now time.Time, ref Reference,
+) (row cliloginsql.TerminalLogin, err error) {
 	counter := guessesAtCodes.For(by.ID.String())
 	if err := by.MustBePerson(); err != nil {
 		return row, err
@@ -61,7 +63,9 @@ func notWaiting(ref Reference) error {
 
 // Answer allows or denies a terminal to act as the person. It returns the address on the terminal's
 // loopback that the browser must go to, or "" when the terminal is polling.
-func (s *Service) Answer(ctx context.Context, by actor.Actor, now time.Time, ref Reference, allow bool) (string, error) {
+func (s *Service) Answer(
+	ctx context.Context, by actor.Actor, now time.Time, ref Reference, allow bool,
+) (string, error) {
 	row, err := s.waiting(ctx, by, now, ref)
 	if err != nil {
 		return "", err
@@ -77,5 +81,6 @@ func (s *Service) Answer(ctx context.Context, by actor.Actor, now time.Time, ref
 	case err != nil || row.Port == 0:
 		return "", err
 	}
-	return "http://127.0.0.1:" + strconv.Itoa(int(row.Port)) + "/callback?" + url.Values{"state": {row.ID.String()}, "code": {code}}.Encode(), nil
+	return "http://127.0.0.1:" + strconv.Itoa(int(row.Port)) + "/callback?" +
+		url.Values{"state": {row.ID.String()}, "code": {code}}.Encode(), nil
 }

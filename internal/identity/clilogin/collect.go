@@ -78,7 +78,9 @@ func (s *Service) Collect(ctx context.Context, now time.Time, client signin.Clie
 
 // replace ends the sign-in that a terminal is about to forget. The person's tokens move to the new one,
 // so that signing in again closes no shell, and signing out later closes them all.
-func replace(ctx context.Context, q *cliloginsql.Queries, now time.Time, refreshToken string, person signin.Caller, newID uuid.UUID) error {
+func replace(
+	ctx context.Context, q *cliloginsql.Queries, now time.Time, refreshToken string, person signin.Caller, newID uuid.UUID,
+) error {
 	older, err := q.LockSignIn(ctx, secret.Hash(refreshToken))
 	if postgres.IsMissing(err) || err == nil && older.TenantID != person.TenantID {
 		return nil

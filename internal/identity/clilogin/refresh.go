@@ -79,9 +79,13 @@ func (s *Service) Logout(ctx context.Context, now time.Time, client signin.Clien
 	})
 }
 
-func end(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, held cliloginsql.LockSignInRow, why audit.Action) error {
+func end(
+	ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, held cliloginsql.LockSignInRow, why audit.Action,
+) error {
 	if err := cliloginsql.New(tx).EndSignIn(ctx, held.ID, &now); err != nil {
 		return err
 	}
-	return audit.Record(ctx, tx, by, now, audit.Event{Action: why, AccountID: &held.AccountID, Details: audit.Details{Account: held.Handle}})
+	return audit.Record(ctx, tx, by, now, audit.Event{
+		Action: why, AccountID: &held.AccountID, Details: audit.Details{Account: held.Handle},
+	})
 }

@@ -85,7 +85,9 @@ func (s *Service) Create(ctx context.Context, by actor.Actor, now time.Time, nam
 		if err := groupsql.New(tx).Insert(ctx, made.ID, by.TenantID, name, now); err != nil {
 			return fault.Duplicate(err, "name", name)
 		}
-		return audit.Record(ctx, tx, by, now, audit.Event{Action: audit.GroupCreate, Details: audit.Details{TargetID: &made.ID, Group: name}})
+		return audit.Record(ctx, tx, by, now, audit.Event{
+			Action: audit.GroupCreate, Details: audit.Details{TargetID: &made.ID, Group: name},
+		})
 	})
 }
 
@@ -109,6 +111,8 @@ func (s *Service) Delete(ctx context.Context, by actor.Actor, now time.Time, id 
 		if err := grant.Untie(ctx, tx, by, now, id, nil); err != nil {
 			return err
 		}
-		return audit.Record(ctx, tx, by, now, audit.Event{Action: audit.GroupDelete, Details: audit.Details{TargetID: &id, Group: name}})
+		return audit.Record(ctx, tx, by, now, audit.Event{
+			Action: audit.GroupDelete, Details: audit.Details{TargetID: &id, Group: name},
+		})
 	})
 }

@@ -25,7 +25,9 @@ type Member struct {
 }
 
 // Members gives admins and auditors a group's members, by address.
-func (s *Service) Members(ctx context.Context, by actor.Actor, id uuid.UUID, page paging.Request) (paging.Page[Member], error) {
+func (s *Service) Members(
+	ctx context.Context, by actor.Actor, id uuid.UUID, page paging.Request,
+) (paging.Page[Member], error) {
 	if _, err := s.Get(ctx, by, id); err != nil {
 		return paging.Page[Member]{}, err
 	}
@@ -34,7 +36,9 @@ func (s *Service) Members(ctx context.Context, by actor.Actor, id uuid.UUID, pag
 		return paging.Page[Member]{}, err
 	}
 	rows, err := groupsql.New(s.DB).Members(ctx, id, after, page.Fetch())
-	return paging.Cut(page, rows, func(row groupsql.MembersRow) Member { return Member(row) }, func(m Member) string { return m.Account }), err
+	return paging.Cut(page, rows, func(row groupsql.MembersRow) Member {
+		return Member(row)
+	}, func(m Member) string { return m.Account }), err
 }
 
 // Of gives admins and auditors the groups that an account is in, without their counts.
@@ -94,7 +98,9 @@ func RemoveInTx(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, i
 }
 
 // hold keeps the group and the account from being deleted until tx ends, and starts the event about them.
-func hold(ctx context.Context, tx pgx.Tx, by actor.Actor, id, accountID uuid.UUID, action audit.Action) (audit.Event, error) {
+func hold(
+	ctx context.Context, tx pgx.Tx, by actor.Actor, id, accountID uuid.UUID, action audit.Action,
+) (audit.Event, error) {
 	names, err := groupsql.New(tx).Hold(ctx, by.TenantID, id, accountID)
 	details := audit.Details{TargetID: &id, Group: names.Name, Account: names.Handle}
 	return audit.Event{Action: action, AccountID: &accountID, Details: details}, fault.Missing(err)

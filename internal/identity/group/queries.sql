@@ -1,11 +1,14 @@
 -- name: List :many
-SELECT g.id, g.name, g.created_at, (SELECT count(*) FROM memberships m WHERE m.group_id = g.id AND m.left_at IS NULL) AS member_count
+SELECT g.id, g.name, g.created_at, (SELECT count(*) FROM memberships m
+    WHERE m.group_id = g.id AND m.left_at IS NULL) AS member_count
 FROM groups g WHERE g.tenant_id = @tenant_id AND g.deleted_at IS NULL AND lower(g.name) > lower(@after::text)
 ORDER BY lower(g.name) LIMIT sqlc.arg('fetch')::int;
 
 -- name: Find :one
-SELECT g.id, g.name, g.created_at, (SELECT count(*) FROM memberships m WHERE m.group_id = g.id AND m.left_at IS NULL) AS member_count
-FROM groups g WHERE g.tenant_id = @tenant_id AND g.deleted_at IS NULL AND (g.id = @id OR lower(g.name) = lower(@name::text));
+SELECT g.id, g.name, g.created_at, (SELECT count(*) FROM memberships m
+    WHERE m.group_id = g.id AND m.left_at IS NULL) AS member_count
+FROM groups g WHERE g.tenant_id = @tenant_id AND g.deleted_at IS NULL
+  AND (g.id = @id OR lower(g.name) = lower(@name::text));
 
 -- name: Insert :exec
 INSERT INTO groups (id, tenant_id, name, created_at) VALUES ($1, $2, $3, $4);
@@ -28,7 +31,8 @@ WHERE m.tenant_id = $1 AND m.account_id = $2 AND m.left_at IS NULL ORDER BY lowe
 
 -- name: Hold :one
 SELECT g.name, a.handle FROM groups g JOIN accounts a ON a.tenant_id = g.tenant_id
-WHERE g.tenant_id = @tenant_id AND g.id = @group_id AND a.id = @account_id AND g.deleted_at IS NULL AND a.deleted_at IS NULL
+WHERE g.tenant_id = @tenant_id AND g.id = @group_id AND a.id = @account_id AND g.deleted_at IS NULL
+  AND a.deleted_at IS NULL
 FOR SHARE;
 
 -- name: Join :execrows
@@ -38,4 +42,5 @@ ON CONFLICT (group_id, account_id) WHERE left_at IS NULL DO UPDATE SET added_by 
 WHERE m.added_by IS NULL AND excluded.added_by IS NOT NULL;
 
 -- name: Leave :one
-UPDATE memberships SET left_at = $3, removed_by = $4 WHERE group_id = $1 AND account_id = $2 AND left_at IS NULL RETURNING id;
+UPDATE memberships SET left_at = $3, removed_by = $4 WHERE group_id = $1 AND account_id = $2 AND left_at IS NULL
+RETURNING id;

@@ -37,7 +37,9 @@ func open(ctx context.Context, db invitesql.DBTX, now time.Time, token string) (
 }
 
 // Accept makes the account of whoever has a link. The invitation's language is not taken as their choice.
-func (s *Service) Accept(ctx context.Context, now time.Time, address, token string, newcomer account.Newcomer) (joined account.Account, err error) {
+func (s *Service) Accept(
+	ctx context.Context, now time.Time, address, token string, newcomer account.Newcomer,
+) (joined account.Account, err error) {
 	if _, err := s.Open(ctx, now, token); err != nil {
 		return account.Account{}, err
 	}
@@ -64,7 +66,9 @@ func (s *Service) Accept(ctx context.Context, now time.Time, address, token stri
 }
 
 // PendingFor gives the invitation that waits for an address, or nil.
-func PendingFor(ctx context.Context, db invitesql.DBTX, now time.Time, tenantID uuid.UUID, email string) (*Invite, error) {
+func PendingFor(
+	ctx context.Context, db invitesql.DBTX, now time.Time, tenantID uuid.UUID, email string,
+) (*Invite, error) {
 	row, err := invitesql.New(db).OpenFor(ctx, tenantID, email)
 	if invite := fromRow(row, now); err == nil && invite.Status == Pending {
 		return &invite, nil
@@ -75,7 +79,9 @@ func PendingFor(ctx context.Context, db invitesql.DBTX, now time.Time, tenantID 
 }
 
 // Redeem makes the account for a pending invitation, for a caller that knows the person to have its address.
-func Redeem(ctx context.Context, tx pgx.Tx, now time.Time, address string, invite Invite, person account.Person) (account.Account, error) {
+func Redeem(
+	ctx context.Context, tx pgx.Tx, now time.Time, address string, invite Invite, person account.Person,
+) (account.Account, error) {
 	if _, err := invitesql.New(tx).Accept(ctx, invite.ID, &now); err != nil {
 		return account.Account{}, fault.Missing(err)
 	}

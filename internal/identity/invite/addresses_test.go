@@ -14,8 +14,11 @@ func TestAListGivesItsAddressesHoweverItWasPasted(t *testing.T) {
 		want := rapid.SliceOf(rapid.StringMatching(`[a-z][a-z.+']{0,8}[a-z]@[a-z]{1,8}\.com`)).Draw(t, "addresses")
 		var list strings.Builder
 		for _, address := range want {
-			form := rapid.SampledFrom([]string{"%s", " %s\t", "<%s>", "Ana Núñez <%s>", `"Núñez, Ana; QA" <%s>`, "mailto:%s", `"%[1]s" <%[1]s>`}).Draw(t, "form")
-			list.WriteString(fmt.Sprintf(form, address) + rapid.SampledFrom([]string{",", "; ", "\n", "\r\n", ",\n\n"}).Draw(t, "separator"))
+			form := rapid.SampledFrom([]string{
+				"%s", " %s\t", "<%s>", "Ana Núñez <%s>", `"Núñez, Ana; QA" <%s>`, "mailto:%s", `"%[1]s" <%[1]s>`,
+			}).Draw(t, "form")
+			list.WriteString(fmt.Sprintf(form, address) +
+				rapid.SampledFrom([]string{",", "; ", "\n", "\r\n", ",\n\n"}).Draw(t, "separator"))
 		}
 		if got := splitAddresses(list.String()); !slices.Equal(got, want) {
 			t.Fatalf("%q gave %q", list.String(), got)

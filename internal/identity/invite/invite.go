@@ -80,7 +80,9 @@ func (i Invite) event(action audit.Action) audit.Event {
 func (s *Service) URL(token string) string { return s.PublicURL + "/invite/" + token }
 
 // List gives admins and auditors the invitations that nobody has accepted or withdrawn, newest first.
-func (s *Service) List(ctx context.Context, by actor.Actor, now time.Time, page paging.Request) (paging.Page[Invite], error) {
+func (s *Service) List(
+	ctx context.Context, by actor.Actor, now time.Time, page paging.Request,
+) (paging.Page[Invite], error) {
 	if err := by.MayOversee(); err != nil {
 		return paging.Page[Invite]{}, err
 	}

@@ -1,6 +1,7 @@
 -- name: List :many
 SELECT * FROM named_invites
-WHERE tenant_id = @tenant_id AND accepted_at IS NULL AND withdrawn_at IS NULL AND (created_at, id) < (@before::timestamptz, @before_id::uuid)
+WHERE tenant_id = @tenant_id AND accepted_at IS NULL AND withdrawn_at IS NULL
+  AND (created_at, id) < (@before::timestamptz, @before_id::uuid)
 ORDER BY created_at DESC, id DESC LIMIT sqlc.arg('fetch')::int;
 
 -- name: ByHash :one
@@ -10,12 +11,14 @@ SELECT * FROM named_invites WHERE hash = $1;
 SELECT 1 FROM invites WHERE hash = $1 FOR UPDATE;
 
 -- name: Insert :exec
-INSERT INTO invites (id, tenant_id, email, role, language, hash, invited_by, created_at, expires_at) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9);
+INSERT INTO invites (id, tenant_id, email, role, language, hash, invited_by, created_at, expires_at)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9);
 
 -- name: WithdrawDead :exec
 UPDATE invites i SET withdrawn_at = @now::timestamptz
 FROM accounts a
-WHERE a.id = i.invited_by AND i.tenant_id = @tenant_id AND i.email = @email AND i.accepted_at IS NULL AND i.withdrawn_at IS NULL
+WHERE a.id = i.invited_by AND i.tenant_id = @tenant_id AND i.email = @email AND i.accepted_at IS NULL
+  AND i.withdrawn_at IS NULL
   AND (i.expires_at <= @now::timestamptz OR a.role <> 'admin' OR a.disabled_at IS NOT NULL);
 
 -- name: Renew :one
@@ -23,7 +26,8 @@ UPDATE invites SET hash = $3, invited_by = $4, expires_at = $5
 WHERE tenant_id = $1 AND id = $2 AND accepted_at IS NULL AND withdrawn_at IS NULL RETURNING id;
 
 -- name: Withdraw :one
-UPDATE invites SET withdrawn_at = $3 WHERE tenant_id = $1 AND id = $2 AND accepted_at IS NULL AND withdrawn_at IS NULL RETURNING email, role;
+UPDATE invites SET withdrawn_at = $3 WHERE tenant_id = $1 AND id = $2 AND accepted_at IS NULL AND withdrawn_at IS NULL
+RETURNING email, role;
 
 -- name: OpenFor :one
 SELECT * FROM named_invites WHERE tenant_id = $1 AND email = $2 AND accepted_at IS NULL AND withdrawn_at IS NULL;

@@ -36,7 +36,8 @@ type Sent struct {
 
 func (d Draft) terms() (actor.Role, locales.Language, error) {
 	role, roleErr := input.Choice("role", d.Role, actor.Roles...)
-	language, languageErr := input.Choice("language", cmp.Or(input.Fold(d.Language), string(locales.English)), locales.Languages...)
+	language, languageErr := input.Choice("language",
+		cmp.Or(input.Fold(d.Language), string(locales.English)), locales.Languages...)
 	return role, language, errors.Join(roleErr, languageErr)
 }
 
@@ -85,7 +86,9 @@ func (s *Service) Resend(ctx context.Context, by actor.Actor, now time.Time, id 
 	}
 	err = s.DB.Tx(ctx, func(tx pgx.Tx) error {
 		token, hash := secret.NewToken("")
-		_, err := invitesql.New(tx).Renew(ctx, invitesql.RenewParams{TenantID: by.TenantID, ID: id, Hash: hash, InvitedBy: by.ID, ExpiresAt: now.Add(Lifetime)})
+		_, err := invitesql.New(tx).Renew(ctx, invitesql.RenewParams{
+			TenantID: by.TenantID, ID: id, Hash: hash, InvitedBy: by.ID, ExpiresAt: now.Add(Lifetime),
+		})
 		if err != nil {
 			return fault.Missing(err)
 		}
@@ -95,12 +98,16 @@ func (s *Service) Resend(ctx context.Context, by actor.Actor, now time.Time, id 
 	return sent, err
 }
 
-func (s *Service) send(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, token string, action audit.Action) (Sent, error) {
+func (s *Service) send(
+	ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, token string, action audit.Action,
+) (Sent, error) {
 	invite, err := open(ctx, tx, now, token)
 	if err != nil {
 		return Sent{}, err
 	}
-	if err := s.Mail.Queue(ctx, tx, now, mail.Email{TenantID: by.TenantID, Kind: mail.Invitation, AboutID: &invite.ID, Token: token}); err != nil {
+	if err := s.Mail.Queue(ctx, tx, now, mail.Email{
+		TenantID: by.TenantID, Kind: mail.Invitation, AboutID: &invite.ID, Token: token,
+	}); err != nil {
 		return Sent{}, err
 	}
 	return Sent{invite, s.URL(token)}, audit.Record(ctx, tx, by, now, invite.event(action))
@@ -116,6 +123,7 @@ func (s *Service) Withdraw(ctx context.Context, by actor.Actor, now time.Time, i
 		if err != nil {
 			return fault.Missing(err)
 		}
-		return audit.Record(ctx, tx, by, now, Invite{ID: id, Email: row.Email, Role: actor.Role(row.Role)}.event(audit.InviteWithdraw))
+		return audit.Record(ctx, tx, by, now,
+			Invite{ID: id, Email: row.Email, Role: actor.Role(row.Role)}.event(audit.InviteWithdraw))
 	})
 }

@@ -49,7 +49,8 @@ func (s *Service) Forgot(ctx context.Context, now time.Time, client Client, slug
 	if err != nil {
 		return err
 	}
-	if err := throttle.Take(ctx, s.DB, now, linksFromNetwork.For(throttle.Network(client.Address)), linksForAddress.For(email)); err != nil {
+	if err := throttle.Take(ctx, s.DB, now, linksFromNetwork.For(throttle.Network(client.Address)),
+		linksForAddress.For(email)); err != nil {
 		return err
 	}
 	return s.DB.Tx(ctx, func(tx pgx.Tx) error {
@@ -72,7 +73,9 @@ func (s *Service) MailLink(ctx context.Context, now time.Time, job ForgotJob) er
 		if err != nil {
 			return err
 		}
-		return s.Mail.Queue(ctx, tx, now, mail.Email{TenantID: workspace.ID, Kind: mail.PasswordLink, AccountID: &person.ID, Token: token})
+		return s.Mail.Queue(ctx, tx, now, mail.Email{
+			TenantID: workspace.ID, Kind: mail.PasswordLink, AccountID: &person.ID, Token: token,
+		})
 	})
 	if fault.Is(err, fault.NotFound) || fault.Is(err, fault.Conflict) {
 		return nil // nobody to write to

@@ -28,7 +28,9 @@ type Link struct {
 }
 
 // MakeLink makes a password link for an enabled person. Admins only.
-func (s *Service) MakeLink(ctx context.Context, by actor.Actor, now time.Time, accountID uuid.UUID) (link Link, err error) {
+func (s *Service) MakeLink(
+	ctx context.Context, by actor.Actor, now time.Time, accountID uuid.UUID,
+) (link Link, err error) {
 	if err := by.MayManage(); err != nil {
 		return Link{}, err
 	}
@@ -63,7 +65,9 @@ func (s *Service) OperatorLink(ctx context.Context, now time.Time, slug, email s
 // LinkURL is the page for a link's token.
 func (s *Service) LinkURL(token string) string { return s.PublicURL + "/password/" + token }
 
-func issueLink(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, person account.Account, life time.Duration) (string, error) {
+func issueLink(
+	ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, person account.Account, life time.Duration,
+) (string, error) {
 	if person.Kind != actor.Person || person.Disabled {
 		return "", fault.New(fault.Conflict, "signin.no_link")
 	}
@@ -75,7 +79,8 @@ func issueLink(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, pe
 	}
 	token, hash := secret.NewToken("")
 	if err := signinsql.New(tx).InsertLink(ctx, signinsql.InsertLinkParams{
-		Hash: hash, TenantID: person.TenantID, AccountID: person.ID, ExpiresAt: now.Add(life), ByOperator: byOperator, MadeBy: by.AccountID(),
+		Hash: hash, TenantID: person.TenantID, AccountID: person.ID, ExpiresAt: now.Add(life),
+		ByOperator: byOperator, MadeBy: by.AccountID(),
 	}); err != nil {
 		return "", err
 	}

@@ -24,7 +24,9 @@ type PasswordChange struct {
 
 // ChangePassword sets the caller's own password and ends all their sign-ins. It returns a new one
 // for the client that made the change.
-func (s *Service) ChangePassword(ctx context.Context, caller Caller, now time.Time, client Client, change PasswordChange) (Caller, error) {
+func (s *Service) ChangePassword(
+	ctx context.Context, caller Caller, now time.Time, client Client, change PasswordChange,
+) (Caller, error) {
 	if err := caller.MustBePerson(); err != nil {
 		return Caller{}, err
 	}
@@ -49,13 +51,17 @@ func (s *Service) ChangePassword(ctx context.Context, caller Caller, now time.Ti
 	if err != nil {
 		return Caller{}, err
 	}
-	if err := s.DB.Tx(ctx, func(tx pgx.Tx) error { return setPassword(ctx, tx, now, client, caller.Account, hash) }); err != nil {
+	if err := s.DB.Tx(ctx, func(tx pgx.Tx) error {
+		return setPassword(ctx, tx, now, client, caller.Account, hash)
+	}); err != nil {
 		return Caller{}, err
 	}
 	return s.start(ctx, now, client, caller.Account, &hash, ByPassword)
 }
 
-func setPassword(ctx context.Context, tx pgx.Tx, now time.Time, client Client, person account.Account, hash string) error {
+func setPassword(
+	ctx context.Context, tx pgx.Tx, now time.Time, client Client, person account.Account, hash string,
+) error {
 	q := signinsql.New(tx)
 	if err := q.SetPassword(ctx, person.ID, hash); err != nil {
 		return err

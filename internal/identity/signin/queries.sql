@@ -47,15 +47,18 @@ ORDER BY created_at DESC, id DESC LIMIT sqlc.arg('fetch')::int;
 UPDATE sign_ins SET ended_at = $3 WHERE id = $1 AND account_id = $2 AND ended_at IS NULL RETURNING id;
 
 -- name: EndAll :exec
-WITH spent AS (UPDATE password_links l SET used_at = @now::timestamptz WHERE l.account_id = @account_id AND l.used_at IS NULL),
+WITH spent AS (UPDATE password_links l SET used_at = @now::timestamptz
+    WHERE l.account_id = @account_id AND l.used_at IS NULL),
      agents AS (UPDATE agent_sessions g SET revoked_at = @now::timestamptz
                 WHERE g.account_id = @account_id AND g.revoked_at IS NULL AND g.ends_at > @now::timestamptz)
 UPDATE sign_ins s SET ended_at = @now::timestamptz WHERE s.account_id = @account_id AND s.ended_at IS NULL;
 
 -- name: InsertLink :exec
-INSERT INTO password_links (hash, tenant_id, account_id, expires_at, by_operator, made_by) VALUES ($1, $2, $3, $4, $5, $6);
+INSERT INTO password_links (hash, tenant_id, account_id, expires_at, by_operator, made_by)
+VALUES ($1, $2, $3, $4, $5, $6);
 
 -- name: Link :one
 SELECT l.tenant_id, l.account_id, l.expires_at, l.used_at, l.by_operator,
-       EXISTS (SELECT 1 FROM accounts a WHERE a.id = l.made_by AND (a.role <> 'admin' OR a.disabled_at IS NOT NULL)) AS withdrawn
+       EXISTS (SELECT 1 FROM accounts a
+           WHERE a.id = l.made_by AND (a.role <> 'admin' OR a.disabled_at IS NOT NULL)) AS withdrawn
 FROM password_links l WHERE l.hash = $1 FOR UPDATE;

@@ -18,14 +18,17 @@ import (
 const rescueLife = 12 * time.Hour
 
 // SignOn starts the sign-in of a person whom their identity provider has just vouched for.
-func SignOn(ctx context.Context, tx pgx.Tx, now time.Time, client Client, person account.Account, life time.Duration) (uuid.UUID, error) {
+func SignOn(
+	ctx context.Context, tx pgx.Tx, now time.Time, client Client, person account.Account, life time.Duration,
+) (uuid.UUID, error) {
 	if _, err := signinsql.New(tx).HoldPassword(ctx, person.ID); err != nil {
 		return uuid.Nil, signedOut(err)
 	}
 	return insert(ctx, tx, now, client, person, BySignOn, min(life, Lifetime))
 }
 
-// PasswordsOn is a Conflict while the workspace requires single sign-on. In a transaction, the answer holds until its end.
+// PasswordsOn is a Conflict while the workspace requires single sign-on. In a transaction, the answer holds until
+// its end.
 func PasswordsOn(ctx context.Context, db signinsql.DBTX, tenantID uuid.UUID) error {
 	switch requiredAt, err := signinsql.New(db).HoldSignOn(ctx, tenantID); {
 	case postgres.IsMissing(err):
@@ -37,7 +40,8 @@ func PasswordsOn(ctx context.Context, db signinsql.DBTX, tenantID uuid.UUID) err
 	}
 }
 
-// passwordWorks also refuses someone whom the provider has stopped confirming, or a password would outlast their removal.
+// passwordWorks also refuses someone whom the provider has stopped confirming, or a password would outlast their
+// removal.
 func passwordWorks(ctx context.Context, db signinsql.DBTX, now time.Time, person account.Account) error {
 	if err := PasswordsOn(ctx, db, person.TenantID); err != nil {
 		return err

@@ -75,7 +75,8 @@ func (s *Service) caller(ctx context.Context, client Client, row signinsql.LiveR
 		return Caller{}, fault.ErrSignedOut
 	}
 	return Caller{
-		Actor: found.Actor(row.TenantSlug, client.Address), Account: found, TenantName: row.TenantName, Proof: Proof(row.Proof),
+		Actor: found.Actor(row.TenantSlug, client.Address), Account: found,
+		TenantName: row.TenantName, Proof: Proof(row.Proof),
 		ExpiresAt: row.ExpiresAt, lastSeenAt: row.LastSeenAt,
 	}, err
 }
@@ -100,12 +101,16 @@ func (s *Service) Touch(ctx context.Context, now time.Time, caller Caller) error
 }
 
 // List gives the actor's own live sign-ins, newest first.
-func (s *Service) List(ctx context.Context, by actor.Actor, now time.Time, page paging.Request) (paging.Page[SignIn], error) {
+func (s *Service) List(
+	ctx context.Context, by actor.Actor, now time.Time, page paging.Request,
+) (paging.Page[SignIn], error) {
 	before, beforeID, err := page.Before()
 	if err != nil {
 		return paging.Page[SignIn]{}, err
 	}
-	rows, err := signinsql.New(s.DB).List(ctx, signinsql.ListParams{AccountID: by.ID, Now: now, Before: before, BeforeID: beforeID, Fetch: page.Fetch()})
+	rows, err := signinsql.New(s.DB).List(ctx, signinsql.ListParams{
+		AccountID: by.ID, Now: now, Before: before, BeforeID: beforeID, Fetch: page.Fetch(),
+	})
 	return paging.Cut(page, rows,
 		func(row signinsql.ListRow) SignIn { return SignIn(row) },
 		func(in SignIn) string { return paging.TimeKey(in.CreatedAt, in.ID) }), err
@@ -117,6 +122,8 @@ func (s *Service) End(ctx context.Context, by actor.Actor, now time.Time, id uui
 		if _, err := signinsql.New(tx).End(ctx, id, by.ID, &now); err != nil {
 			return fault.Missing(err)
 		}
-		return audit.Record(ctx, tx, by, now, audit.Event{Action: audit.UserLogout, AccountID: &by.ID, Details: audit.Details{Account: by.Handle}})
+		return audit.Record(ctx, tx, by, now, audit.Event{
+			Action: audit.UserLogout, AccountID: &by.ID, Details: audit.Details{Account: by.Handle},
+		})
 	})
 }

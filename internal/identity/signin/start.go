@@ -31,7 +31,9 @@ func (s *Service) Start(ctx context.Context, now time.Time, client Client, perso
 }
 
 // start signs in unless the account was disabled, or its password changed, since it was checked.
-func (s *Service) start(ctx context.Context, now time.Time, client Client, person account.Account, checkedHash *string, proof Proof) (Caller, error) {
+func (s *Service) start(
+	ctx context.Context, now time.Time, client Client, person account.Account, checkedHash *string, proof Proof,
+) (Caller, error) {
 	var id uuid.UUID
 	err := s.DB.Tx(ctx, func(tx pgx.Tx) error {
 		hash, err := signinsql.New(tx).HoldPassword(ctx, person.ID)
@@ -70,7 +72,9 @@ func Branch(ctx context.Context, tx pgx.Tx, now time.Time, client Client, caller
 	return insert(ctx, tx, now, client, caller.Account, proof, Lifetime)
 }
 
-func insert(ctx context.Context, tx pgx.Tx, now time.Time, client Client, person account.Account, proof Proof, life time.Duration) (uuid.UUID, error) {
+func insert(
+	ctx context.Context, tx pgx.Tx, now time.Time, client Client, person account.Account, proof Proof, life time.Duration,
+) (uuid.UUID, error) {
 	if proof == ByPassword {
 		if err := passwordWorks(ctx, tx, now, person); err != nil {
 			return uuid.Nil, err

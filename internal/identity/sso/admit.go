@@ -74,7 +74,9 @@ func (m match) enabled() error {
 }
 
 // admit signs in the person whom the provider has just vouched for, linking or making their account.
-func (s *Service) admit(ctx context.Context, now time.Time, client signin.Client, p ssosql.SsoProvider, c Claims, refreshToken string) (caller signin.Caller, newcomer bool, err error) {
+func (s *Service) admit(
+	ctx context.Context, now time.Time, client signin.Client, p ssosql.SsoProvider, c Claims, refreshToken string,
+) (caller signin.Caller, newcomer bool, err error) {
 	var signInID uuid.UUID
 	if err := s.DB.Tx(ctx, func(tx pgx.Tx) error {
 		if held, err := ssosql.New(tx).HoldProvider(ctx, p.TenantID); err != nil || held.Revision != p.Revision {
@@ -104,7 +106,9 @@ func (s *Service) admit(ctx context.Context, now time.Time, client signin.Client
 	return caller, newcomer, err
 }
 
-func join(ctx context.Context, tx pgx.Tx, now time.Time, address string, tenantID uuid.UUID, m match, c Claims) (account.Account, error) {
+func join(
+	ctx context.Context, tx pgx.Tx, now time.Time, address string, tenantID uuid.UUID, m match, c Claims,
+) (account.Account, error) {
 	person := account.Person{Name: input.Clip(m.Email, account.MaxName-1), TimeZone: "UTC"}
 	if name, err := input.Line("name", c.Name, account.MaxName); err == nil {
 		person.Name = name
@@ -119,12 +123,16 @@ func join(ctx context.Context, tx pgx.Tx, now time.Time, address string, tenantI
 	return joined, audit.Record(ctx, tx, joined.Actor("", address), now, joined.Event(audit.SSOJoin))
 }
 
-func (s *Service) link(ctx context.Context, tx pgx.Tx, now time.Time, address string, p ssosql.SsoProvider, m match, subject, refreshToken string) error {
+func (s *Service) link(
+	ctx context.Context, tx pgx.Tx, now time.Time, address string,
+	p ssosql.SsoProvider, m match, subject, refreshToken string,
+) error {
 	q := ssosql.New(tx)
 	if !m.linked {
 		event := m.Event(audit.SSOLink)
 		event.Name, event.Value = p.Issuer, input.Clip(subject, 255)
-		if err := cmp.Or(q.ForgetDeleted(ctx, p.TenantID), audit.Record(ctx, tx, m.Actor("", address), now, event)); err != nil {
+		if err := cmp.Or(q.ForgetDeleted(ctx, p.TenantID),
+			audit.Record(ctx, tx, m.Actor("", address), now, event)); err != nil {
 			return err
 		}
 	}

@@ -75,5 +75,7 @@ func (c Claims) from(issuer string) Claims {
 // an ASCII one is refused: it is a different mailbox from the one that it would match.
 func (c Claims) address() (string, bool) {
 	email, err := input.Email("email", c.Email)
-	return email, err == nil && !strings.ContainsFunc(c.Email, func(r rune) bool { return r > unicode.MaxASCII && unicode.ToLower(r) <= unicode.MaxASCII })
+	return email, err == nil && !strings.ContainsFunc(c.Email, func(r rune) bool {
+		return r > unicode.MaxASCII && unicode.ToLower(r) <= unicode.MaxASCII
+	})
 }

@@ -19,8 +19,12 @@ func TestClaimsAsProvidersSendThem(t *testing.T) {
 		token, userinfo document
 		want            Claims
 	}{
-		{`{"email":"a@x","email_verified":"true","groups":"one"}`, `{}`, Claims{Email: "a@x", Verified: true, Groups: []string{"one"}, HasGroups: true}},
-		{`{"email":"a@x","groups":[]}`, `{"email":"a@x","email_verified":true,"groups":["late"]}`, Claims{Email: "a@x", Verified: true, Groups: []string{}, HasGroups: true}},
+		{`{"email":"a@x","email_verified":"true","groups":"one"}`, `{}`, Claims{
+			Email: "a@x", Verified: true, Groups: []string{"one"}, HasGroups: true,
+		}},
+		{`{"email":"a@x","groups":[]}`, `{"email":"a@x","email_verified":true,"groups":["late"]}`, Claims{
+			Email: "a@x", Verified: true, Groups: []string{}, HasGroups: true,
+		}},
 		{`{"email":"a@x"}`, `{"email":"b@x","email_verified":true}`, Claims{Email: "a@x"}},
 		{`{"email_verified":true}`, `{"email":"b@x","email_verified":false}`, Claims{Email: "b@x"}},
 		{`{"_claim_names":{"groups":"src1"}}`, `{"name":"N"}`, Claims{Name: "N", TooManyGroups: true}},
@@ -48,7 +52,9 @@ func TestGoogleVouchesOnlyForAddressesThatItHosts(t *testing.T) {
 
 func TestGroupLinksAsPeopleTypeThem(t *testing.T) {
 	got := ReadGroupLinks(" sre=Platform \r\n\r\nTeam A\ncn=ops,dc=x = On call\n")
-	if want := []GroupLink{{"sre", "Platform"}, {"Team A", "Team A"}, {"cn=ops,dc=x", "On call"}}; !slices.Equal(got, want) {
+	if want := []GroupLink{
+		{"sre", "Platform"}, {"Team A", "Team A"}, {"cn=ops,dc=x", "On call"},
+	}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 	word := rapid.StringMatching(`[a-zñ/=,]{1,8}( [a-z]{1,4})?`)
@@ -63,11 +69,15 @@ func TestGroupLinksAsPeopleTypeThem(t *testing.T) {
 }
 
 func FuzzSettings(f *testing.F) {
-	for _, seed := range []string{"Accounts.Google.com/", "https://x/realms/a/.well-known/openid-configuration", "http://x", "a = b\nc", `{"email":"K@x"}`} {
+	for _, seed := range []string{
+		"Accounts.Google.com/", "https://x/realms/a/.well-known/openid-configuration",
+		"http://x", "a = b\nc", `{"email":"K@x"}`,
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, typed string) {
-		if issuer, host, err := readIssuer(typed); err == nil && !strings.HasPrefix(issuer, "https://") && host != "localhost" && !strings.HasPrefix(host, "127.") && !strings.Contains(host, ":") {
+		if issuer, host, err := readIssuer(typed); err == nil && !strings.HasPrefix(issuer, "https://") &&
+			host != "localhost" && !strings.HasPrefix(host, "127.") && !strings.Contains(host, ":") {
 			t.Errorf("%q reads as the unencrypted %q", typed, issuer)
 		}
 		for _, link := range ReadGroupLinks(typed) {

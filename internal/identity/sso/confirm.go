@@ -48,7 +48,10 @@ func (s *Service) confirm(ctx context.Context, now time.Time, identity ssosql.Ss
 	if err != nil && !refused {
 		return err
 	}
-	outcome := ssosql.CheckedParams{AccountID: identity.AccountID, Seen: identity.ConfirmedAt, RefreshToken: next, ConfirmedAt: now, CheckAt: now.Add(checkEvery(p))}
+	outcome := ssosql.CheckedParams{
+		AccountID: identity.AccountID, Seen: identity.ConfirmedAt, RefreshToken: next,
+		ConfirmedAt: now, CheckAt: now.Add(checkEvery(p)),
+	}
 	// A client that is refused, as with an expired secret, says nothing about the person.
 	final := refused && !r.outage() && (r.reason != grantRefused || r.detail == "invalid_grant")
 	if refused {
@@ -78,7 +81,9 @@ func (s *Service) confirm(ctx context.Context, now time.Time, identity ssosql.Ss
 
 // ask uses the refresh token, and returns the sealed one to keep even when it fails later on. The claims are
 // nil unless they settle the person's groups.
-func (s *Service) ask(ctx context.Context, settings ssosql.SsoProvider, identity ssosql.SsoIdentity) (*Claims, []byte, error) {
+func (s *Service) ask(
+	ctx context.Context, settings ssosql.SsoProvider, identity ssosql.SsoIdentity,
+) (*Claims, []byte, error) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	keep := identity.RefreshToken

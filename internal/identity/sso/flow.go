@@ -43,7 +43,9 @@ type flow struct {
 type Departure struct{ URL, State, Ticket string }
 
 // Begin starts a sign-in for anyone. next is handed back at the end.
-func (s *Service) Begin(ctx context.Context, now time.Time, client signin.Client, slug, next string) (Departure, error) {
+func (s *Service) Begin(
+	ctx context.Context, now time.Time, client signin.Client, slug, next string,
+) (Departure, error) {
 	if len(next) > maxNext {
 		next = "/"
 	}
@@ -74,7 +76,9 @@ func (s *Service) begin(ctx context.Context, now time.Time, address string, f fl
 	f.State, f.Nonce, f.Verifier = rand.Text(), rand.Text(), oauth2.GenerateVerifier()
 	p.oauth.RedirectURL = s.RedirectURL(f.Slug)
 	text, err := json.Marshal(f)
-	return Departure{p.authURL(f), f.State, base64.RawURLEncoding.EncodeToString(s.SignIns.Keys.Seal(flowLabel, text))}, err
+	return Departure{
+		p.authURL(f), f.State, base64.RawURLEncoding.EncodeToString(s.SignIns.Keys.Seal(flowLabel, text)),
+	}, err
 }
 
 // Return is what a browser brings back: the workspace in the address, the provider's parameters and its ticket.
@@ -91,11 +95,14 @@ type Arrival struct {
 }
 
 // Finish ends a trip. visitor is whoever the browser is signed in as, if anyone. Each refusal is audited.
-func (s *Service) Finish(ctx context.Context, now time.Time, client signin.Client, visitor actor.Actor, back Return) (arrival Arrival, err error) {
+func (s *Service) Finish(
+	ctx context.Context, now time.Time, client signin.Client, visitor actor.Actor, back Return,
+) (arrival Arrival, err error) {
 	var f flow
 	sealed, _ := base64.RawURLEncoding.DecodeString(back.Ticket) // what is not base64 does not open either
 	text, err := s.SignIns.Keys.Open(flowLabel, sealed)
-	if err != nil || json.Unmarshal(text, &f) != nil || f.State != back.State || f.Slug != back.Slug || !f.ExpiresAt.After(now) {
+	if err != nil || json.Unmarshal(text, &f) != nil || f.State != back.State || f.Slug != back.Slug ||
+		!f.ExpiresAt.After(now) {
 		return arrival, errStale
 	}
 	if f.Tester != uuid.Nil && (f.Tester != visitor.SignInID || !visitor.IsAdmin()) {
@@ -121,7 +128,9 @@ func (s *Service) Finish(ctx context.Context, now time.Time, client signin.Clien
 }
 
 // redeem trades the code for what the provider says of the person.
-func (s *Service) redeem(ctx context.Context, settings ssosql.SsoProvider, f flow, back Return) (claims Claims, refreshToken string, err error) {
+func (s *Service) redeem(
+	ctx context.Context, settings ssosql.SsoProvider, f flow, back Return,
+) (claims Claims, refreshToken string, err error) {
 	if back.Error != "" || back.Code == "" {
 		return claims, "", refuse(denied, errorCode(back.Error))
 	}
@@ -147,7 +156,8 @@ func (s *Service) redeem(ctx context.Context, settings ssosql.SsoProvider, f flo
 	}
 	claims, err = readClaims(id, settings.GroupsClaim)
 	vouched := claims.Verified || settings.TrustAddresses
-	if err == nil && (claims.Email == "" || claims.Name == "" || !vouched || settings.GroupsClaim != "" && !claims.HasGroups) {
+	if err == nil && (claims.Email == "" || claims.Name == "" || !vouched ||
+		settings.GroupsClaim != "" && !claims.HasGroups) {
 		claims, err = p.complete(claims, token)
 	}
 	return claims.from(p.issuer), token.RefreshToken, err

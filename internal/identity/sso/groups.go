@@ -14,7 +14,9 @@ import (
 )
 
 // linksFor compares exactly: at a provider, Admins and admins may be two groups with two owners.
-func linksFor(ctx context.Context, db ssosql.DBTX, tenantID uuid.UUID, claimed []string) ([]ssosql.GroupLinksRow, error) {
+func linksFor(
+	ctx context.Context, db ssosql.DBTX, tenantID uuid.UUID, claimed []string,
+) ([]ssosql.GroupLinksRow, error) {
 	links, err := ssosql.New(db).GroupLinks(ctx, tenantID)
 	return slices.DeleteFunc(links, func(l ssosql.GroupLinksRow) bool { return !slices.Contains(claimed, l.Value) }), err
 }

@@ -35,7 +35,9 @@ func (s *Service) Identities(ctx context.Context, by actor.Actor, page paging.Re
 		return paging.Page[Identity]{}, err
 	}
 	rows, err := ssosql.New(s.DB).Identities(ctx, by.TenantID, after, page.Fetch())
-	return paging.Cut(page, rows, func(row ssosql.IdentitiesRow) Identity { return Identity(row) }, func(i Identity) string { return i.Account }), err
+	return paging.Cut(page, rows, func(row ssosql.IdentitiesRow) Identity {
+		return Identity(row)
+	}, func(i Identity) string { return i.Account }), err
 }
 
 // Release lets an account be linked by its address again, as after it was made anew at the provider. Admins only.
@@ -49,7 +51,9 @@ func (s *Service) Release(ctx context.Context, by actor.Actor, now time.Time, ac
 		if err != nil {
 			return fault.Missing(err)
 		}
-		return audit.Record(ctx, tx, by, now, audit.Event{Action: audit.SSORelease, AccountID: &accountID, Details: audit.Details{Account: handle}})
+		return audit.Record(ctx, tx, by, now, audit.Event{
+			Action: audit.SSORelease, AccountID: &accountID, Details: audit.Details{Account: handle},
+		})
 	})
 }
 

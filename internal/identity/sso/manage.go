@@ -43,8 +43,10 @@ func (s *Service) Save(ctx context.Context, by actor.Actor, now time.Time, draft
 			return err
 		}
 		row := ssosql.SaveProviderParams{
-			TenantID: by.TenantID, Revision: uuid.New(), Name: to.Name, Issuer: to.Issuer, ClientID: to.ClientID, ClientSecret: before.ClientSecret,
-			Scopes: to.Scopes, Domains: to.Domains, TrustAddresses: to.TrustAddresses, GroupsClaim: to.GroupsClaim, ConfirmHours: int32(to.ConfirmHours),
+			TenantID: by.TenantID, Revision: uuid.New(), Name: to.Name, Issuer: to.Issuer,
+			ClientID: to.ClientID, ClientSecret: before.ClientSecret,
+			Scopes: to.Scopes, Domains: to.Domains, TrustAddresses: to.TrustAddresses,
+			GroupsClaim: to.GroupsClaim, ConfirmHours: int32(to.ConfirmHours),
 		}
 		sameClient := before.Issuer == to.Issuer && before.ClientID == to.ClientID
 		switch secret := strings.TrimSpace(draft.ClientSecret); {
@@ -63,7 +65,8 @@ func (s *Service) Save(ctx context.Context, by actor.Actor, now time.Time, draft
 				return err
 			}
 		}
-		if err := errors.Join(q.SaveProvider(ctx, row), q.Recheck(ctx, now, sameClient, by.TenantID), q.ClearGroupLinks(ctx, by.TenantID)); err != nil {
+		if err := errors.Join(q.SaveProvider(ctx, row), q.Recheck(ctx, now, sameClient, by.TenantID),
+			q.ClearGroupLinks(ctx, by.TenantID)); err != nil {
 			return err
 		}
 		for _, link := range links {
@@ -71,18 +74,23 @@ func (s *Service) Save(ctx context.Context, by actor.Actor, now time.Time, draft
 				return err
 			}
 		}
-		return audit.Record(ctx, tx, by, now, audit.Event{Action: audit.SSOSave, Details: audit.Details{Name: to.Issuer, Value: to.summary()}})
+		return audit.Record(ctx, tx, by, now, audit.Event{
+			Action: audit.SSOSave, Details: audit.Details{Name: to.Issuer, Value: to.summary()},
+		})
 	})
 }
 
 // summary is what decides who gets in, for the audit.
 func (s Settings) summary() string {
-	return input.Clip("client_id="+s.ClientID+" domains="+strings.Join(s.Domains, ",")+" trust_addresses="+strconv.FormatBool(s.TrustAddresses)+
+	return input.Clip("client_id="+s.ClientID+" domains="+strings.Join(s.Domains, ",")+" trust_addresses="+
+		strconv.FormatBool(s.TrustAddresses)+
 		" confirm_hours="+strconv.Itoa(s.ConfirmHours)+" groups_claim="+s.GroupsClaim+
 		" groups="+strings.ReplaceAll(strings.TrimSpace(WriteGroupLinks(s.Groups)), "\n", "; "), 4000)
 }
 
-func (s *Service) findGroups(ctx context.Context, by actor.Actor, typed []GroupLink) (links []ssosql.GroupLinksRow, err error) {
+func (s *Service) findGroups(
+	ctx context.Context, by actor.Actor, typed []GroupLink,
+) (links []ssosql.GroupLinksRow, err error) {
 	if len(typed) > maxList {
 		return nil, fault.Field("groups", "sso.too_many", fault.Args{Count: maxList})
 	}
@@ -106,7 +114,8 @@ func (s *Service) Require(ctx context.Context, by actor.Actor, now time.Time, re
 		case required == (p.RequiredAt != nil):
 			return nil
 		case !required:
-			action, err = audit.SSOOptional, errors.Join(q.EndLapsed(ctx, now, by.TenantID, false), q.SetRequired(ctx, by.TenantID, nil))
+			action, err = audit.SSOOptional, errors.Join(q.EndLapsed(ctx, now, by.TenantID, false),
+				q.SetRequired(ctx, by.TenantID, nil))
 		case p.TestedAt == nil:
 			return fault.New(fault.Conflict, "sso.test_first")
 		default:

@@ -86,10 +86,12 @@ func (s *Service) meet(ctx context.Context, settings ssosql.SsoProvider) (*party
 	}
 	secret, err := s.SignIns.Keys.Open(secretLabel(settings.TenantID), settings.ClientSecret)
 	p.issuer, p.oauth = found.Issuer, oauth2.Config{
-		ClientID: settings.ClientID, ClientSecret: string(secret), Endpoint: p.provider.Endpoint(), Scopes: found.scopesFor(settings),
+		ClientID: settings.ClientID, ClientSecret: string(secret),
+		Endpoint: p.provider.Endpoint(), Scopes: found.scopesFor(settings),
 	}
 	// Left to guess, the library would send each refused code or refresh token a second time.
-	if p.oauth.Endpoint.AuthStyle = oauth2.AuthStyleInHeader; len(found.AuthMethods) > 0 && !slices.Contains(found.AuthMethods, "client_secret_basic") {
+	if p.oauth.Endpoint.AuthStyle = oauth2.AuthStyleInHeader; len(found.AuthMethods) > 0 &&
+		!slices.Contains(found.AuthMethods, "client_secret_basic") {
 		p.oauth.Endpoint.AuthStyle = oauth2.AuthStyleInParams
 	}
 	return p, err
@@ -107,7 +109,9 @@ func (d discovery) scopesFor(settings ssosql.SsoProvider) []string {
 			scopes = append(scopes, "groups")
 		}
 	}
-	return append([]string{oidc.ScopeOpenID}, slices.DeleteFunc(scopes, func(scope string) bool { return scope == oidc.ScopeOpenID })...)
+	return append([]string{
+		oidc.ScopeOpenID,
+	}, slices.DeleteFunc(scopes, func(scope string) bool { return scope == oidc.ScopeOpenID })...)
 }
 
 func (p *party) authURL(f flow) string {
@@ -133,7 +137,8 @@ func tokenFailure(err error) error {
 	switch {
 	case !ok:
 		return outage(err)
-	case answer.Response.StatusCode >= http.StatusInternalServerError || answer.Response.StatusCode == http.StatusTooManyRequests || answer.ErrorCode == "":
+	case answer.Response.StatusCode >= http.StatusInternalServerError ||
+		answer.Response.StatusCode == http.StatusTooManyRequests || answer.ErrorCode == "":
 		return refuse(unreachable, "HTTP "+strconv.Itoa(answer.Response.StatusCode))
 	}
 	return refuse(grantRefused, errorCode(answer.ErrorCode))
@@ -150,7 +155,8 @@ func errorCode(code string) string {
 // verify checks an ID token. The library checks its signature; the rest is done here so that each has its own
 // reason. Its times are the provider's, and so are set against the machine's clock.
 func (p *party) verify(raw string) (*oidc.IDToken, error) {
-	token, err := p.provider.VerifierContext(p.ctx, &oidc.Config{SkipClientIDCheck: true, SkipIssuerCheck: true}).Verify(p.ctx, raw)
+	token, err := p.provider.VerifierContext(p.ctx, &oidc.Config{SkipClientIDCheck: true, SkipIssuerCheck: true}).
+		Verify(p.ctx, raw)
 	if _, late := errors.AsType[*oidc.TokenExpiredError](err); late {
 		return nil, refuse(expired, "")
 	} else if err != nil && (p.lastFailed.Load() || p.ctx.Err() != nil) {
@@ -164,7 +170,8 @@ func (p *party) verify(raw string) (*oidc.IDToken, error) {
 	switch {
 	case token.Issuer != p.issuer && (p.issuer != google || "https://"+token.Issuer != google):
 		return nil, refuse(wrongIssuer, token.Issuer)
-	case !slices.Contains(token.Audience, p.oauth.ClientID), token.Claims(&extra) != nil, extra.Party != "" && extra.Party != p.oauth.ClientID:
+	case !slices.Contains(token.Audience, p.oauth.ClientID), token.Claims(&extra) != nil,
+		extra.Party != "" && extra.Party != p.oauth.ClientID:
 		return nil, refuse(wrongAudience, "")
 	case token.Subject == "" || len(token.Subject) > 255:
 		return nil, refuse(wrongSubject, "")

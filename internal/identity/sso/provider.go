@@ -75,7 +75,9 @@ func (s *Service) Get(ctx context.Context, by actor.Actor) (*Provider, error) {
 		return nil, err
 	}
 	links, err := q.GroupLinks(ctx, by.TenantID)
-	return &Provider{RedirectURL: s.RedirectURL(by.TenantSlug), TestedAt: row.TestedAt, Required: row.RequiredAt != nil, Settings: Settings{
+	return &Provider{RedirectURL: s.RedirectURL(
+		by.TenantSlug,
+	), TestedAt: row.TestedAt, Required: row.RequiredAt != nil, Settings: Settings{
 		Name: row.Name, Issuer: row.Issuer, ClientID: row.ClientID, Scopes: row.Scopes, Domains: row.Domains,
 		TrustAddresses: row.TrustAddresses, GroupsClaim: row.GroupsClaim, ConfirmHours: int(row.ConfirmHours),
 		Groups: paging.Map(links, func(l ssosql.GroupLinksRow) GroupLink { return GroupLink{l.Value, l.Name} }),
@@ -100,7 +102,9 @@ func (s *Service) Offer(ctx context.Context, slug string) (offer Offer, err erro
 }
 
 // bySlug does not tell a workspace without a provider from one that does not exist.
-func (s *Service) bySlug(ctx context.Context, slug string) (workspace tenant.Tenant, row ssosql.SsoProvider, err error) {
+func (s *Service) bySlug(
+	ctx context.Context, slug string,
+) (workspace tenant.Tenant, row ssosql.SsoProvider, err error) {
 	if workspace, err = tenant.LoadBySlug(ctx, s.DB, slug); err == nil {
 		row, err = ssosql.New(s.DB).Provider(ctx, workspace.ID)
 	}

@@ -11,7 +11,8 @@ SELECT * FROM sso_providers WHERE tenant_id = $1 FOR SHARE;
 SELECT EXISTS (SELECT 1 FROM sso_providers);
 
 -- name: SaveProvider :exec
-INSERT INTO sso_providers (tenant_id, revision, name, issuer, client_id, client_secret, scopes, domains, trust_addresses, groups_claim, confirm_hours, tested_at)
+INSERT INTO sso_providers (tenant_id, revision, name, issuer, client_id, client_secret,
+    scopes, domains, trust_addresses, groups_claim, confirm_hours, tested_at)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
 ON CONFLICT (tenant_id) DO UPDATE SET
     revision = $2, name = $3, issuer = $4, client_id = $5, client_secret = $6, scopes = $7, domains = $8,
@@ -25,7 +26,8 @@ UPDATE sso_providers SET required_at = $2 WHERE tenant_id = $1;
 
 -- name: EndPasswords :exec
 WITH links AS (DELETE FROM password_links l WHERE l.tenant_id = @tenant_id AND l.used_at IS NULL AND NOT l.by_operator)
-UPDATE sign_ins s SET ended_at = @now::timestamptz WHERE s.tenant_id = @tenant_id AND s.proof = 'password' AND s.ended_at IS NULL;
+UPDATE sign_ins s SET ended_at = @now::timestamptz
+WHERE s.tenant_id = @tenant_id AND s.proof = 'password' AND s.ended_at IS NULL;
 
 -- name: EndLapsed :exec
 -- Before the provider's hold on them is lifted, so that nothing of theirs comes back to life.
@@ -40,7 +42,8 @@ WITH lapsed AS (
     UPDATE agent_sessions g SET revoked_at = @now::timestamptz
     WHERE g.account_id IN (SELECT account_id FROM lapsed) AND g.revoked_at IS NULL AND g.ends_at > @now::timestamptz
 )
-UPDATE tokens t SET revoked_at = @now::timestamptz WHERE t.account_id IN (SELECT account_id FROM lapsed) AND t.revoked_at IS NULL;
+UPDATE tokens t SET revoked_at = @now::timestamptz
+WHERE t.account_id IN (SELECT account_id FROM lapsed) AND t.revoked_at IS NULL;
 
 -- name: DeleteProvider :exec
 -- Touching the workspace makes every gateway read it again.
@@ -69,12 +72,14 @@ WHERE i.tenant_id = @tenant_id AND i.issuer = @issuer AND i.subject = @subject::
 SELECT EXISTS (SELECT 1 FROM sso_identities WHERE account_id = $1 AND issuer = $2 AND subject IS NOT NULL);
 
 -- name: ForgetDeleted :exec
-DELETE FROM sso_identities i USING accounts a WHERE a.id = i.account_id AND i.tenant_id = $1 AND a.deleted_at IS NOT NULL;
+DELETE FROM sso_identities i USING accounts a
+WHERE a.id = i.account_id AND i.tenant_id = $1 AND a.deleted_at IS NOT NULL;
 
 -- name: Link :execrows
 INSERT INTO sso_identities AS i (account_id, tenant_id, issuer, subject, confirmed_at, refresh_token, check_at)
 VALUES ($1, $2, $3, $4, $5, $6, $7)
-ON CONFLICT (account_id) DO UPDATE SET issuer = $3, subject = $4, confirmed_at = $5, refresh_token = coalesce($6, i.refresh_token), check_at = $7
+ON CONFLICT (account_id) DO UPDATE
+SET issuer = $3, subject = $4, confirmed_at = $5, refresh_token = coalesce($6, i.refresh_token), check_at = $7
 WHERE i.subject IS NULL OR i.issuer <> $3 OR i.subject = $4;
 
 -- name: Release :one
@@ -82,12 +87,15 @@ UPDATE sso_identities i SET subject = NULL, refresh_token = NULL FROM accounts a
 WHERE a.id = i.account_id AND i.tenant_id = $1 AND i.account_id = $2 AND i.subject IS NOT NULL RETURNING a.handle;
 
 -- name: Recheck :exec
-UPDATE sso_identities SET check_at = @now, refresh_token = CASE WHEN @same_client::boolean THEN refresh_token END WHERE tenant_id = @tenant_id;
+UPDATE sso_identities SET check_at = @now, refresh_token = CASE WHEN @same_client::boolean THEN refresh_token END
+WHERE tenant_id = @tenant_id;
 
 -- name: Identities :many
-SELECT i.account_id, a.handle AS account, coalesce(i.subject, '')::text AS subject, i.confirmed_at, c.ends_at, (i.refresh_token IS NOT NULL)::boolean AS silent
+SELECT i.account_id, a.handle AS account, coalesce(i.subject, '')::text AS subject,
+    i.confirmed_at, c.ends_at, (i.refresh_token IS NOT NULL)::boolean AS silent
 FROM sso_identities i JOIN accounts a ON a.id = i.account_id JOIN confirmations c ON c.account_id = a.id
-WHERE i.tenant_id = @tenant_id AND a.deleted_at IS NULL AND a.handle > @after ORDER BY a.handle LIMIT sqlc.arg('fetch')::int;
+WHERE i.tenant_id = @tenant_id AND a.deleted_at IS NULL AND a.handle > @after ORDER BY a.handle
+LIMIT sqlc.arg('fetch')::int;
 
 -- name: ClaimDue :many
 UPDATE sso_identities SET check_at = @retry_at WHERE account_id IN (

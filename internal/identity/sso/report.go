@@ -26,12 +26,16 @@ type Report struct {
 }
 
 // test links nobody.
-func (s *Service) test(ctx context.Context, by actor.Actor, now time.Time, p ssosql.SsoProvider, c Claims, silent bool) (Report, error) {
+func (s *Service) test(
+	ctx context.Context, by actor.Actor, now time.Time, p ssosql.SsoProvider, c Claims, silent bool,
+) (Report, error) {
 	links, err := linksFor(ctx, s.DB, p.TenantID, c.Groups)
 	if err != nil {
 		return Report{}, err
 	}
-	report := Report{Claims: c, Silent: silent, Mapped: paging.Map(links, func(l ssosql.GroupLinksRow) string { return l.Name })}
+	report := Report{
+		Claims: c, Silent: silent, Mapped: paging.Map(links, func(l ssosql.GroupLinksRow) string { return l.Name }),
+	}
 	m, err := identify(ctx, s.DB, now, p, c)
 	if _, refused := errors.AsType[*refusal](err); refused {
 		report.Failure = fault.All(err)[0]
@@ -45,6 +49,8 @@ func (s *Service) test(ctx context.Context, by actor.Actor, now time.Time, p sso
 	}
 	return report, s.DB.Tx(ctx, func(tx pgx.Tx) error {
 		return cmp.Or(ssosql.New(tx).SetTested(ctx, p.TenantID, p.Revision, &now),
-			audit.Record(ctx, tx, by, now, audit.Event{Action: audit.SSOTest, Details: audit.Details{Account: m.Email, Name: p.Issuer}}))
+			audit.Record(ctx, tx, by, now, audit.Event{
+				Action: audit.SSOTest, Details: audit.Details{Account: m.Email, Name: p.Issuer},
+			}))
 	})
 }

@@ -27,7 +27,9 @@ func (s Settings) check() (Settings, error) {
 	s.Issuer, host, errs[0] = readIssuer(s.Issuer)
 	s.Name, errs[1] = input.Line("name", cmp.Or(strings.TrimSpace(s.Name), host, "SSO"), 100)
 	s.ClientID, errs[2] = input.Line("client_id", s.ClientID, maxValue)
-	s.Scopes, errs[3] = readList("scopes", s.Scopes, func(scope string) (string, error) { return input.Line("scopes", scope, maxValue) })
+	s.Scopes, errs[3] = readList("scopes", s.Scopes, func(scope string) (string, error) {
+		return input.Line("scopes", scope, maxValue)
+	})
 	s.Domains, errs[4] = readList("domains", s.Domains, readDomain)
 	s.GroupsClaim, errs[5] = input.Text("groups_claim", s.GroupsClaim, maxValue)
 	s.ConfirmHours = cmp.Or(s.ConfirmHours, DefaultConfirmHours)
@@ -55,12 +57,15 @@ func readIssuer(typed string) (issuer, host string, err error) {
 // secure allows plain HTTP only where it never leaves the machine.
 func secure(u *url.URL) bool {
 	ip, err := netip.ParseAddr(u.Hostname())
-	return u.Hostname() != "" && (u.Scheme == "https" || u.Scheme == "http" && (u.Hostname() == "localhost" || err == nil && ip.IsLoopback()))
+	return u.Hostname() != "" &&
+		(u.Scheme == "https" || u.Scheme == "http" && (u.Hostname() == "localhost" || err == nil && ip.IsLoopback()))
 }
 
 // readList splits each entry at commas and spaces.
 func readList(field string, typed []string, read func(string) (string, error)) ([]string, error) {
-	entries := strings.FieldsFunc(strings.Join(typed, " "), func(r rune) bool { return r == ',' || r == ';' || unicode.IsSpace(r) })
+	entries := strings.FieldsFunc(strings.Join(typed, " "), func(r rune) bool {
+		return r == ',' || r == ';' || unicode.IsSpace(r)
+	})
 	if len(entries) > maxList {
 		return nil, fault.Field(field, "sso.too_many", fault.Args{Count: maxList})
 	}

@@ -74,7 +74,9 @@ func (s *Service) SetUp(ctx context.Context, now time.Time, token string, draft 
 	})
 }
 
-func (s *Service) create(ctx context.Context, now time.Time, draft Draft, allowed func(*tenantsql.Queries) error) (admin account.Account, err error) {
+func (s *Service) create(
+	ctx context.Context, now time.Time, draft Draft, allowed func(*tenantsql.Queries) error,
+) (admin account.Account, err error) {
 	name, nameErr := input.Line("workspace", draft.Workspace, MaxName)
 	slug, slugErr := input.Label("slug", draft.Slug)
 	if slices.Contains(reservedSlugs, slug) {

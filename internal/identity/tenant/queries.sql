@@ -17,4 +17,5 @@ SELECT 1 FROM install FOR UPDATE;
 INSERT INTO tenants (id, slug, name, created_at) VALUES ($1, $2, $3, $4);
 
 -- name: Configure :exec
-UPDATE tenants SET name = $2, token_lifetime_days = $3, audit_retention_days = $4, shell_notices = $5, max_request_days = $6 WHERE id = $1;
+UPDATE tenants SET name = $2, token_lifetime_days = $3, audit_retention_days = $4,
+    shell_notices = $5, max_request_days = $6 WHERE id = $1;

@@ -20,7 +20,8 @@ const (
 // in their last 14 days, and their own in their last 24 hours if used in the last week.
 func (s *Service) Expiring(ctx context.Context, by actor.Actor, now time.Time) ([]Token, error) {
 	rows, err := tokensql.New(s.DB).Expiring(ctx, tokensql.ExpiringParams{
-		AccountID: by.ID, Now: now, BotsBefore: now.Add(botWarning), OwnBefore: now.Add(ownWarning), UsedSince: now.Add(-inUse),
+		AccountID: by.ID, Now: now, BotsBefore: now.Add(botWarning),
+		OwnBefore: now.Add(ownWarning), UsedSince: now.Add(-inUse),
 	})
 	return paging.Map(rows, func(row tokensql.ExpiringRow) Token { return Token(row) }), err
 }

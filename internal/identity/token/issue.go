@@ -28,7 +28,9 @@ type Issued struct {
 }
 
 // BotAPIToken issues an API token for a bot. Admins only.
-func (s *Service) BotAPIToken(ctx context.Context, by actor.Actor, now time.Time, botID uuid.UUID) (issued Issued, err error) {
+func (s *Service) BotAPIToken(
+	ctx context.Context, by actor.Actor, now time.Time, botID uuid.UUID,
+) (issued Issued, err error) {
 	if err := by.MayManage(); err != nil {
 		return Issued{}, err
 	}
@@ -40,7 +42,9 @@ func (s *Service) BotAPIToken(ctx context.Context, by actor.Actor, now time.Time
 }
 
 // issuing holds the account's row meanwhile, so a token cannot slip past its being disabled.
-func (s *Service) issuing(ctx context.Context, by actor.Actor, accountID uuid.UUID, kind actor.Kind, do func(pgx.Tx, tokensql.HolderRow) error) error {
+func (s *Service) issuing(
+	ctx context.Context, by actor.Actor, accountID uuid.UUID, kind actor.Kind, do func(pgx.Tx, tokensql.HolderRow) error,
+) error {
 	return s.DB.Tx(ctx, func(tx pgx.Tx) error {
 		switch holder, err := tokensql.New(tx).Holder(ctx, by.TenantID, accountID); {
 		case err != nil:
@@ -56,10 +60,14 @@ func (s *Service) issuing(ctx context.Context, by actor.Actor, accountID uuid.UU
 }
 
 // issue makes a token for a cluster or, without one, for the API.
-func issue(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, holder tokensql.HolderRow, cluster *tokensql.ClustersRow) (Issued, error) {
+func issue(
+	ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time,
+	holder tokensql.HolderRow, cluster *tokensql.ClustersRow,
+) (Issued, error) {
 	issued := Issued{ID: uuid.New(), ExpiresAt: now.Add(time.Duration(holder.TokenLifetimeDays) * input.Day)}
 	row := tokensql.InsertParams{
-		ID: issued.ID, TenantID: by.TenantID, AccountID: holder.ID, CreatedBy: by.ID, CreatedAt: now, ExpiresAt: issued.ExpiresAt,
+		ID: issued.ID, TenantID: by.TenantID, AccountID: holder.ID, CreatedBy: by.ID,
+		CreatedAt: now, ExpiresAt: issued.ExpiresAt,
 	}
 	event := audit.Event{
 		Action: audit.TokenCreate, AccountID: &holder.ID,

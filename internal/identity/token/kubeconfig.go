@@ -33,7 +33,9 @@ func (s *Service) BotKubeconfig(ctx context.Context, by actor.Actor, now time.Ti
 	return s.kubeconfig(ctx, by, now, botID, actor.Bot)
 }
 
-func (s *Service) kubeconfig(ctx context.Context, by actor.Actor, now time.Time, accountID uuid.UUID, kind actor.Kind) ([]byte, error) {
+func (s *Service) kubeconfig(
+	ctx context.Context, by actor.Actor, now time.Time, accountID uuid.UUID, kind actor.Kind,
+) ([]byte, error) {
 	config := clientcmdapi.NewConfig()
 	err := s.issuing(ctx, by, accountID, kind, func(tx pgx.Tx, holder tokensql.HolderRow) error {
 		clusters, err := tokensql.New(tx).Clusters(ctx, by.TenantID)
@@ -55,7 +57,9 @@ func (s *Service) kubeconfig(ctx context.Context, by actor.Actor, now time.Time,
 				Server: s.server(holder.TenantSlug, cluster.Name), CertificateAuthorityData: s.GatewayCA,
 			}
 			config.AuthInfos[entry] = &clientcmdapi.AuthInfo{Token: issued.Token}
-			config.Contexts[cluster.Name] = &clientcmdapi.Context{Cluster: entry, AuthInfo: entry, Namespace: namespaceOn(cluster.Name, held)}
+			config.Contexts[cluster.Name] = &clientcmdapi.Context{
+				Cluster: entry, AuthInfo: entry, Namespace: namespaceOn(cluster.Name, held),
+			}
 			granted := slices.ContainsFunc(held, func(g grant.Grant) bool { return g.Cluster == cluster.Name })
 			if config.CurrentContext == "" && (granted || len(held) == 0) {
 				config.CurrentContext = cluster.Name

@@ -27,7 +27,9 @@ type Short struct {
 }
 
 // Short issues one to a person, whose sign-in lasts until signInEnd.
-func (s *Service) Short(ctx context.Context, by actor.Actor, now, signInEnd time.Time, cluster string) (short Short, err error) {
+func (s *Service) Short(
+	ctx context.Context, by actor.Actor, now, signInEnd time.Time, cluster string,
+) (short Short, err error) {
 	if err := by.MustBePerson(); err != nil {
 		return Short{}, err
 	}
@@ -77,7 +79,8 @@ func (s *Service) Contexts(ctx context.Context, by actor.Actor, now time.Time) (
 	held, err := grant.Holdings(ctx, s.DB, by.TenantID, by.ID, now, now)
 	return paging.Map(clusters, func(c tokensql.ClustersRow) Context {
 		return Context{
-			Cluster: c.Name, Server: s.server(by.TenantSlug, c.Name), CA: string(s.GatewayCA), Namespace: namespaceOn(c.Name, held),
+			Cluster: c.Name, Server: s.server(by.TenantSlug, c.Name),
+			CA: string(s.GatewayCA), Namespace: namespaceOn(c.Name, held),
 			Granted: slices.ContainsFunc(held, func(g grant.Grant) bool { return g.Cluster == c.Name }),
 		}
 	}), err

@@ -36,7 +36,9 @@ type Token struct {
 }
 
 // List gives an account's live tokens, newest first, to itself, admins and auditors.
-func (s *Service) List(ctx context.Context, by actor.Actor, now time.Time, accountID uuid.UUID, page paging.Request) (paging.Page[Token], error) {
+func (s *Service) List(
+	ctx context.Context, by actor.Actor, now time.Time, accountID uuid.UUID, page paging.Request,
+) (paging.Page[Token], error) {
 	if accountID != by.ID {
 		if err := by.MayOversee(); err != nil {
 			return paging.Page[Token]{}, err
@@ -50,7 +52,9 @@ func (s *Service) List(ctx context.Context, by actor.Actor, now time.Time, accou
 	if _, err := q.Holder(ctx, by.TenantID, accountID); err != nil {
 		return paging.Page[Token]{}, fault.Missing(err)
 	}
-	rows, err := q.List(ctx, tokensql.ListParams{AccountID: accountID, Now: now, Before: before, BeforeID: beforeID, Fetch: page.Fetch()})
+	rows, err := q.List(ctx, tokensql.ListParams{
+		AccountID: accountID, Now: now, Before: before, BeforeID: beforeID, Fetch: page.Fetch(),
+	})
 	return paging.Cut(page, rows,
 		func(row tokensql.ListRow) Token { return Token(row) },
 		func(t Token) string { return paging.TimeKey(t.CreatedAt, t.ID) }), err
@@ -104,6 +108,8 @@ func (s *Service) revoke(ctx context.Context, by actor.Actor, now time.Time, acc
 		if ended, err := q.EndTerminals(ctx, accountID, &now); err != nil || ended == 0 {
 			return err
 		}
-		return audit.Record(ctx, tx, by, now, audit.Event{Action: audit.UserTerminalsEnd, AccountID: &accountID, Details: audit.Details{Account: holder.Handle}})
+		return audit.Record(ctx, tx, by, now, audit.Event{
+			Action: audit.UserTerminalsEnd, AccountID: &accountID, Details: audit.Details{Account: holder.Handle},
+		})
 	})
 }

@@ -64,7 +64,9 @@ func (s *Service) Analytics(ctx context.Context, by actor.Actor, now time.Time, 
 		return Analytics{}, err
 	}
 	rows, err := endpointsql.New(s.DB).Latencies(ctx, by.TenantID, since)
-	a := Analytics{PeriodDays: days, Requests: calls(rows), P50: percentile(rows, 50), P95: percentile(rows, 95), ByEndpoint: []Usage{}}
+	a := Analytics{
+		PeriodDays: days, Requests: calls(rows), P50: percentile(rows, 50), P95: percentile(rows, 95), ByEndpoint: []Usage{},
+	}
 	byEndpoint := map[uuid.UUID][]endpointsql.LatenciesRow{}
 	for _, row := range rows {
 		a.TokensIn, a.TokensOut, a.Overage = a.TokensIn+row.TokensIn, a.TokensOut+row.TokensOut, a.Overage+row.Overage
@@ -72,11 +74,13 @@ func (s *Service) Analytics(ctx context.Context, by actor.Actor, now time.Time, 
 	}
 	for id, own := range byEndpoint {
 		a.ByEndpoint = append(a.ByEndpoint, Usage{
-			EndpointID: id, Requests: calls(own), P50: percentile(own, 50), Name: own[0].Name, Deleted: Status(own[0].Status) == deleted,
+			EndpointID: id, Requests: calls(own), P50: percentile(own, 50),
+			Name: own[0].Name, Deleted: Status(own[0].Status) == deleted,
 		})
 	}
 	slices.SortFunc(a.ByEndpoint, func(a, b Usage) int {
-		return cmp.Or(cmp.Compare(b.Requests, a.Requests), cmp.Compare(a.Name, b.Name), slices.Compare(a.EndpointID[:], b.EndpointID[:]))
+		return cmp.Or(cmp.Compare(b.Requests, a.Requests), cmp.Compare(a.Name, b.Name),
+			slices.Compare(a.EndpointID[:], b.EndpointID[:]))
 	})
 	return a, err
 }

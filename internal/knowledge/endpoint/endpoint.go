@@ -50,8 +50,10 @@ func (s *Service) URL(by actor.Actor) string { return s.PublicURL + "/mcp/" + by
 
 func (s *Service) endpointOf(by actor.Actor, row endpointsql.Endpoint) Endpoint {
 	return Endpoint{
-		ID: row.ID, TenantID: row.TenantID, Name: row.Name, Description: row.Description, KeyPrefix: row.KeyPrefix, Hosted: true,
-		Status: Status(row.Status), TotalQueries: row.TotalQueries, LastUsedAt: row.LastUsedAt, CreatedAt: row.CreatedAt, URL: s.URL(by),
+		ID: row.ID, TenantID: row.TenantID, Name: row.Name, Description: row.Description,
+		KeyPrefix: row.KeyPrefix, Hosted: true,
+		Status: Status(row.Status), TotalQueries: row.TotalQueries,
+		LastUsedAt: row.LastUsedAt, CreatedAt: row.CreatedAt, URL: s.URL(by),
 	}
 }
 

@@ -41,7 +41,9 @@ type Caller struct {
 
 // NewGate allows each key perSecond calls on this replica, or any number for 0.
 func NewGate(db *postgres.DB, perSecond int) *Gate {
-	return &Gate{db: db, perSecond: perSecond, strangers: make(chan struct{}, 2), verified: map[[sha256.Size]byte]*Caller{}}
+	return &Gate{
+		db: db, perSecond: perSecond, strangers: make(chan struct{}, 2), verified: map[[sha256.Size]byte]*Caller{},
+	}
 }
 
 // Authenticate fails with ErrKey unless the key is, at this moment, that of an active endpoint of the workspace.
@@ -106,5 +108,7 @@ func (c *Caller) Admit(now time.Time) error {
 	if c.limiter == nil || c.limiter.AllowN(now, 1) {
 		return nil
 	}
-	return &fault.Error{Kind: fault.Throttled, Message: "endpoint.throttled", Args: fault.Args{Count: c.limiter.Burst()}, RetryAfter: time.Second}
+	return &fault.Error{Kind: fault.Throttled, Message: "endpoint.throttled", Args: fault.Args{
+		Count: c.limiter.Burst(),
+	}, RetryAfter: time.Second}
 }

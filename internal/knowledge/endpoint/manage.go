@@ -21,7 +21,9 @@ const (
 )
 
 // Create gives the new endpoint and its key, which cannot be had again. Admins only.
-func (s *Service) Create(ctx context.Context, by actor.Actor, now time.Time, name, description string) (Endpoint, string, error) {
+func (s *Service) Create(
+	ctx context.Context, by actor.Actor, now time.Time, name, description string,
+) (Endpoint, string, error) {
 	if err := by.MayManage(); err != nil {
 		return Endpoint{}, "", err
 	}
@@ -52,11 +54,13 @@ func (s *Service) Rotate(ctx context.Context, by actor.Actor, now time.Time, id 
 	if err != nil {
 		return Endpoint{}, "", err
 	}
-	rotated, err := s.write(ctx, by, now, audit.EndpointRotate, func(q *endpointsql.Queries) (endpointsql.Endpoint, error) {
-		return q.SetKey(ctx, endpointsql.SetKeyParams{
-			TenantID: by.TenantID, ID: id, KeyPrefix: key.prefix, KeySelector: key.selector, KeyHash: key.hash, KeyedBy: by.AccountID(),
+	rotated, err := s.write(ctx, by, now, audit.EndpointRotate,
+		func(q *endpointsql.Queries) (endpointsql.Endpoint, error) {
+			return q.SetKey(ctx, endpointsql.SetKeyParams{
+				TenantID: by.TenantID, ID: id, KeyPrefix: key.prefix, KeySelector: key.selector,
+				KeyHash: key.hash, KeyedBy: by.AccountID(),
+			})
 		})
-	})
 	return rotated, key.text, err
 }
 
@@ -68,7 +72,9 @@ type Changes struct {
 }
 
 // Update renames, describes, disables or enables. Admins only. It fails with NotFound.
-func (s *Service) Update(ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID, changes Changes) (Endpoint, error) {
+func (s *Service) Update(
+	ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID, changes Changes,
+) (Endpoint, error) {
 	if err := by.MayManage(); err != nil {
 		return Endpoint{}, err
 	}
@@ -92,7 +98,9 @@ func (s *Service) Update(ctx context.Context, by actor.Actor, now time.Time, id 
 	if err := errors.Join(problems...); err != nil {
 		return Endpoint{}, err
 	}
-	return s.write(ctx, by, now, action, func(q *endpointsql.Queries) (endpointsql.Endpoint, error) { return q.Update(ctx, update) })
+	return s.write(ctx, by, now, action, func(q *endpointsql.Queries) (endpointsql.Endpoint, error) {
+		return q.Update(ctx, update)
+	})
 }
 
 // Delete ends an endpoint for good. Its calls stay in the analytics. Admins only. It fails with NotFound.
@@ -115,7 +123,9 @@ func (s *Service) write(ctx context.Context, by actor.Actor, now time.Time, acti
 			return fault.Missing(err)
 		}
 		written = s.endpointOf(by, row)
-		return audit.Record(ctx, tx, by, now, audit.Event{Action: action, Details: audit.Details{Name: row.Name, TargetID: &row.ID}})
+		return audit.Record(ctx, tx, by, now, audit.Event{
+			Action: action, Details: audit.Details{Name: row.Name, TargetID: &row.ID},
+		})
 	})
 	return written, err
 }

@@ -1,5 +1,6 @@
 -- name: Insert :one
-INSERT INTO endpoints (id, tenant_id, name, description, key_prefix, key_selector, key_hash, status, created_at, keyed_by)
+INSERT INTO endpoints (id, tenant_id, name, description, key_prefix, key_selector, key_hash,
+    status, created_at, keyed_by)
 VALUES ($1, $2, $3, $4, $5, $6, $7, 'active', $8, $9) RETURNING *;
 
 -- name: List :many
@@ -13,7 +14,8 @@ SELECT * FROM endpoints WHERE tenant_id = $1 AND id = $2 AND status <> 'deleted'
 
 -- name: Update :one
 UPDATE endpoints
-SET name = coalesce(sqlc.narg(name), name), description = coalesce(sqlc.narg(description), description), status = coalesce(sqlc.narg(status), status)
+SET name = coalesce(sqlc.narg(name), name), description = coalesce(sqlc.narg(description), description),
+    status = coalesce(sqlc.narg(status), status)
 WHERE tenant_id = $1 AND id = $2 AND status <> 'deleted' RETURNING *;
 
 -- name: SetKey :one
@@ -35,18 +37,21 @@ WITH counted AS (
     ON CONFLICT (tenant_id, month) DO UPDATE SET calls = endpoint_months.calls + 1
     RETURNING calls, set_config('synchronous_commit', 'off', true)
 ), used AS (
-    UPDATE endpoints SET total_queries = total_queries + 1, last_used_at = greatest(last_used_at, @at::timestamptz) WHERE id = @endpoint_id
+    UPDATE endpoints SET total_queries = total_queries + 1, last_used_at = greatest(last_used_at, @at::timestamptz)
+    WHERE id = @endpoint_id
 )
 INSERT INTO endpoint_calls (tenant_id, endpoint_id, at, latency_ms, tokens_in, tokens_out, overage)
 SELECT @tenant_id, @endpoint_id, @at::timestamptz, @latency_ms::integer, @tokens_in::integer, @tokens_out::integer,
-       EXISTS (SELECT FROM endpoint_quotas q WHERE q.tenant_id = @tenant_id AND q.monthly_calls > 0 AND q.monthly_calls < counted.calls)
+       EXISTS (SELECT FROM endpoint_quotas q
+           WHERE q.tenant_id = @tenant_id AND q.monthly_calls > 0 AND q.monthly_calls < counted.calls)
 FROM counted;
 
 -- name: Latencies :many
 -- Whole milliseconds take few values, so counting each gives exact percentiles without sorting the calls.
 SELECT c.endpoint_id, e.name, e.status, c.latency_ms, c.calls, c.tokens_in, c.tokens_out, c.overage
 FROM (
-    SELECT endpoint_id, latency_ms, count(*) AS calls, sum(tokens_in)::bigint AS tokens_in, sum(tokens_out)::bigint AS tokens_out,
+    SELECT endpoint_id, latency_ms, count(*) AS calls, sum(tokens_in)::bigint AS tokens_in,
+        sum(tokens_out)::bigint AS tokens_out,
            count(*) FILTER (WHERE overage) AS overage
     FROM endpoint_calls WHERE endpoint_calls.tenant_id = $1 AND at >= $2 GROUP BY endpoint_id, latency_ms
 ) c JOIN endpoints e ON e.id = c.endpoint_id

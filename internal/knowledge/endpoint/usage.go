@@ -70,6 +70,8 @@ func (s *Service) SetQuota(ctx context.Context, by actor.Actor, now time.Time, m
 		if err := endpointsql.New(tx).SetQuota(ctx, by.TenantID, int32(monthly)); err != nil {
 			return err
 		}
-		return audit.Record(ctx, tx, by, now, audit.Event{Action: audit.EndpointQuota, Details: audit.Details{Value: strconv.Itoa(monthly)}})
+		return audit.Record(ctx, tx, by, now, audit.Event{
+			Action: audit.EndpointQuota, Details: audit.Details{Value: strconv.Itoa(monthly)},
+		})
 	})
 }

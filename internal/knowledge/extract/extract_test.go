@@ -62,13 +62,15 @@ func encode(t *testing.T, as encoding.Encoding, text string) []byte {
 
 func TestPassagesSayWhereTheyAre(t *testing.T) {
 	t.Parallel()
-	row := "<w:tbl><w:tr><w:tc>" + office.Paragraph("Port") + "</w:tc><w:tc>" + office.Paragraph("5432") + "</w:tc></w:tr></w:tbl>"
+	row := "<w:tbl><w:tr><w:tc>" + office.Paragraph("Port") + "</w:tc><w:tc>" + office.Paragraph("5432") +
+		"</w:tc></w:tr></w:tbl>"
 	for name, test := range map[string]struct {
 		data []byte
 		want []string
 	}{
 		"a.md": {[]byte(runbook), []string{
-			"Restaurar la base > Síntomas, lines 6-16: # Restaurar la **base**\n\n## Síntomas\n\nLa réplica no arranca.\n\n```sh\n# no es un título\n\npg_restore copia\n```",
+			"Restaurar la base > Síntomas, lines 6-16: # Restaurar la **base**\n\n## Síntomas\n\nLa réplica " +
+				"no arranca.\n\n```sh\n# no es un título\n\npg_restore copia\n```",
 			"Restaurar la base > Pasos, lines 18-21: Pasos\n-----\n\n1. Avisa al equipo.",
 			"Restaurar la base > Pendiente, line 23: ## Pendiente",
 		}},
@@ -76,18 +78,25 @@ func TestPassagesSayWhereTheyAre(t *testing.T) {
 		"matter.md": {[]byte("---\ntitle: etcd\n---\n"), []string{"lines 1-3: ---\ntitle: etcd\n---"}},
 		"a.txt":     {[]byte("\n\n# one\ntwo\n"), []string{"lines 3-4: # one\ntwo"}},
 		"a.html": {
-			[]byte("<title>T</title><script>no()</script><nav>Menu</nav><h1>Disk <b>full</b></h1><p>Free\n some &amp; wait<br>then<h2>Do</h2><pre>df\n  -h</pre><table><tr><td> <td>a<td>b</table>"),
-			[]string{"Disk full, paragraphs 1-2: Disk full\n\nFree some & wait\nthen", "Disk full > Do, paragraphs 3-5: Do\n\ndf\n  -h\n\na | b"},
+			[]byte("<title>T</title><script>no()</script><nav>Menu</nav><h1>Disk <b>full</b></h1><p>Free\n some &amp; " +
+				"wait<br>then<h2>Do</h2><pre>df\n  -h</pre><table><tr><td> <td>a<td>b</table>"),
+			[]string{
+				"Disk full, paragraphs 1-2: Disk full\n\nFree some & wait\nthen",
+				"Disk full > Do, paragraphs 3-5: Do\n\ndf\n  -h\n\na | b",
+			},
 		},
 		"a.docx": {
 			office.Docx(office.Heading("Guardia"), office.Paragraph("Llama a <Ana>"), office.Heading("Red"), row),
 			[]string{"Guardia, paragraphs 1-2: Guardia\n\nLlama a <Ana>", "Red, paragraphs 3-4: Red\n\nPort | 5432"},
 		},
 		"titled.docx": {
-			office.Docx(strings.Replace(office.Heading("Manual"), "Ttulo1", "Title", 1), office.Heading("Red"), office.Paragraph("Uno")),
+			office.Docx(strings.Replace(office.Heading("Manual"), "Ttulo1", "Title", 1),
+				office.Heading("Red"), office.Paragraph("Uno")),
 			[]string{"Manual > Red, paragraphs 1-3: Manual\n\nRed\n\nUno"},
 		},
-		"a.pdf": {office.PDF("Drain the node", "", "Renew the certifi-\ncate first"), []string{"page 1: Drain the node", "page 3: Renew the certificate first"}},
+		"a.pdf": {office.PDF("Drain the node", "", "Renew the certifi-\ncate first"), []string{
+			"page 1: Drain the node", "page 3: Renew the certificate first",
+		}},
 	} {
 		var got []string
 		for _, passage := range read(t, name, test.data).Passages {
@@ -101,13 +110,16 @@ func TestPassagesSayWhereTheyAre(t *testing.T) {
 
 func TestAPassageCarriesItsContext(t *testing.T) {
 	passages := read(t, "db/restore.md", []byte(runbook)).Passages
-	if got, want := passages[0].Context, "restore\nRestauración\nRestaurar la base\nSíntomas\npostgres copias"; got != want {
+	if got, want := passages[0].Context, "restore\nRestauración\nRestaurar la base\nSíntomas\npostgres copias"; got !=
+		want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
 
 func TestTheSameTextReadsTheSameHoweverItIsSaved(t *testing.T) {
-	for name, text := range map[string]string{"a.md": runbook, "a.txt": runbook, "a.html": "<h1>Año</h1>\n<pre>uno\ndós</pre>"} {
+	for name, text := range map[string]string{
+		"a.md": runbook, "a.txt": runbook, "a.html": "<h1>Año</h1>\n<pre>uno\ndós</pre>",
+	} {
 		want := read(t, name, []byte(text))
 		for how, data := range map[string][]byte{
 			"BOM":        encode(t, unicode.UTF8BOM, text),
@@ -130,7 +142,9 @@ func TestFilesAreRefusedWithTheReason(t *testing.T) {
 	t.Parallel()
 	var bomb bytes.Buffer
 	archive := zip.NewWriter(&bomb)
-	if _, err := archive.CreateRaw(&zip.FileHeader{Name: "word/document.xml", UncompressedSize64: extract.MaxUnpackedBytes + 1}); err != nil || archive.Close() != nil {
+	if _, err := archive.CreateRaw(&zip.FileHeader{
+		Name: "word/document.xml", UncompressedSize64: extract.MaxUnpackedBytes + 1,
+	}); err != nil || archive.Close() != nil {
 		t.Fatal(err)
 	}
 	pointer := "version https://git-lfs.github.com/spec/v1\noid sha256:" + strings.Repeat("0", 64) + "\nsize 12345\n"
@@ -153,10 +167,16 @@ func TestFilesAreRefusedWithTheReason(t *testing.T) {
 		"lfs.md":        {[]byte(pointer), extract.ErrPointer},
 		"text.docx":     {[]byte("not a zip"), extract.ErrBroken},
 		"unclosed.docx": {office.Docx("<w:p>"), extract.ErrBroken},
-		"deep.docx":     {office.Docx(strings.Repeat("<a>", 1001), office.Paragraph("text"), strings.Repeat("</a>", 1001)), extract.ErrBroken},
-		"long-tag.docx": {office.Docx(`<a b="`+strings.Repeat("c", 17<<20)+`"/>`, office.Paragraph("text")), extract.ErrBroken},
-		"locked.docx":   {encode(t, unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), "EncryptedPackage"), extract.ErrEncrypted},
-		"bomb.docx":     {bomb.Bytes(), extract.ErrUnpacked},
+		"deep.docx": {
+			office.Docx(strings.Repeat("<a>", 1001), office.Paragraph("text"), strings.Repeat("</a>", 1001)), extract.ErrBroken,
+		},
+		"long-tag.docx": {
+			office.Docx(`<a b="`+strings.Repeat("c", 17<<20)+`"/>`, office.Paragraph("text")), extract.ErrBroken,
+		},
+		"locked.docx": {
+			encode(t, unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), "EncryptedPackage"), extract.ErrEncrypted,
+		},
+		"bomb.docx": {bomb.Bytes(), extract.ErrUnpacked},
 	} {
 		if _, err := extract.Read(t.Context(), name, test.data); !errors.Is(err, test.want) {
 			t.Errorf("%s: got %v, want %v", name, err, test.want)
@@ -176,7 +196,8 @@ func TestACancelledReadDoesNotBlameThePDF(t *testing.T) {
 func TestNestingIsBounded(t *testing.T) {
 	source := []byte(strings.Repeat("- > ", 1000) + "word")
 	depth := 0
-	for node := parser.NewParser(parser.WithBlockParsers(extract.BlockParsers()...)).Parse(text.NewReader(source)); node != nil; node = node.FirstChild() {
+	for node := parser.NewParser(parser.WithBlockParsers(extract.BlockParsers()...)).
+		Parse(text.NewReader(source)); node != nil; node = node.FirstChild() {
 		depth++
 	}
 	if depth < 10 || depth > 40 {

@@ -57,11 +57,12 @@ func plainHeading(markup []byte) string {
 	}
 	source := []byte("# " + line)
 	var plain strings.Builder
-	_ = ast.Walk(headingParser().Parse(text.NewReader(source)), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
-		if words, ok := node.(*ast.Text); ok && entering {
-			plain.Write(words.Value(source))
-		}
-		return ast.WalkContinue, nil
-	})
+	_ = ast.Walk(headingParser().Parse(text.NewReader(source)),
+		func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+			if words, ok := node.(*ast.Text); ok && entering {
+				plain.Write(words.Value(source))
+			}
+			return ast.WalkContinue, nil
+		})
 	return oneLine(plain.String())
 }

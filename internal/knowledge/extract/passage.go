@@ -93,7 +93,9 @@ func (c *cutter) close() {
 	if len(c.done) == 0 {
 		context = append(context, c.keywords)
 	}
-	c.done = append(c.done, Passage{Text: c.text[first.start:last.end], Start: first.start, Context: joinDistinct(context), Location: location})
+	c.done = append(c.done, Passage{
+		Text: c.text[first.start:last.end], Start: first.start, Context: joinDistinct(context), Location: location,
+	})
 	c.open, c.chars = c.open[:0], 0
 }
 

@@ -47,8 +47,10 @@ func checkPassages(t rapid.TB, name string, data []byte) {
 
 func TestPassagesCoverAnyText(t *testing.T) {
 	pieces := []string{
-		"\n", "\n\n", "\r\n", " ", "\t", "# ", "## ", "---\n", "===\n", "```\n", "- ", "> ", "a: b\n", "<p>", "<h2>", "</h2>", "<pre>", "[a]: b\n",
-		"word", "año. ", strings.Repeat("long sentence. ", 70), strings.Repeat("ñ", 1300), strings.Repeat(" ", 11_000), strings.Repeat("- > ", 40),
+		"\n", "\n\n", "\r\n", " ", "\t", "# ", "## ", "---\n", "===\n", "```\n", "- ",
+		"> ", "a: b\n", "<p>", "<h2>", "</h2>", "<pre>", "[a]: b\n",
+		"word", "año. ", strings.Repeat("long sentence. ", 70), strings.Repeat("ñ", 1300),
+		strings.Repeat(" ", 11_000), strings.Repeat("- > ", 40),
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 60).Draw(t, "pieces"), "")

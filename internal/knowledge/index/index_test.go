@@ -91,7 +91,8 @@ func TestVectorsFindWhatWordsCannot(t *testing.T) {
 
 func TestHighlightMarksWhatMatched(t *testing.T) {
 	var marked strings.Builder
-	for _, fragment := range index.Highlight("The KubePodCrashLooping alert: crashes in kube-proxy, y la rotación.", "the crash KubeProxy rotacion") {
+	for _, fragment := range index.Highlight("The KubePodCrashLooping alert: crashes in kube-proxy, y la rotación.",
+		"the crash KubeProxy rotacion") {
 		if fragment.Match {
 			fragment.Text = "[" + fragment.Text + "]"
 		}

@@ -229,7 +229,8 @@ func (q *Queries) DocumentsToEmbed(ctx context.Context, embeddedWith string) ([]
 }
 
 const failSync = `-- name: FailSync :exec
-UPDATE sources SET pending = false, failure = $3, failing_since = coalesce(failing_since, $4::timestamptz) WHERE id = $1 AND attempt = $2
+UPDATE sources SET pending = false, failure = $3, failing_since = coalesce(failing_since, $4::timestamptz)
+WHERE id = $1 AND attempt = $2
 `
 
 func (q *Queries) FailSync(ctx context.Context, iD uuid.UUID, attempt int64, failure string, now time.Time) error {
@@ -279,7 +280,8 @@ func (q *Queries) FailingSources(ctx context.Context, tenantID uuid.UUID, failin
 }
 
 const finishSync = `-- name: FinishSync :execrows
-UPDATE sources SET pending = false, commit_id = $3, synced_at = $4, failed_files = $5, failing_since = NULL, failure = ''
+UPDATE sources
+SET pending = false, commit_id = $3, synced_at = $4, failed_files = $5, failing_since = NULL, failure = ''
 WHERE id = $1 AND attempt = $2
 `
 
@@ -383,7 +385,8 @@ func (q *Queries) GetSource(ctx context.Context, tenantID uuid.UUID, iD uuid.UUI
 }
 
 const insertDocument = `-- name: InsertDocument :exec
-INSERT INTO documents (id, tenant_id, source_id, path, format, title, sha256, size, passages, generation, synced_at, text)
+INSERT INTO documents (id, tenant_id, source_id, path, format, title, sha256, size, passages,
+    generation, synced_at, text)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
 `
 
@@ -466,7 +469,8 @@ func (q *Queries) InsertSource(ctx context.Context, arg InsertSourceParams) erro
 }
 
 const listDocuments = `-- name: ListDocuments :many
-SELECT d.path, d.source_id, d.format, d.title, d.sha256, d.size, d.passages, greatest(d.synced_at, s.synced_at)::timestamptz AS synced_at
+SELECT d.path, d.source_id, d.format, d.title, d.sha256, d.size, d.passages,
+    greatest(d.synced_at, s.synced_at)::timestamptz AS synced_at
 FROM documents d LEFT JOIN sources s ON s.id = d.source_id AND NOT d.stale
 WHERE d.tenant_id = $1 AND d.path > $2 AND d.path >= $3::text AND starts_with(d.path, $3::text)
 ORDER BY d.path LIMIT $4
@@ -584,7 +588,8 @@ func (q *Queries) MarkStale(ctx context.Context, sourceID *uuid.UUID, paths []st
 }
 
 const moveDocuments = `-- name: MoveDocuments :exec
-UPDATE documents SET path = $1::text || substr(path, strpos(path, '/')), generation = $2 WHERE source_id = $3
+UPDATE documents SET path = $1::text || substr(path, strpos(path, '/')), generation = $2
+WHERE source_id = $3
 `
 
 func (q *Queries) MoveDocuments(ctx context.Context, name string, generation int64, sourceID *uuid.UUID) error {

@@ -97,7 +97,8 @@ func awaitAuthorizer(ctx context.Context, conn *upstream.Conn, bound object, rol
 	}
 	as := &upstream.Identity{User: probeUser, Groups: []string{bound.Subjects[0].Name}}
 	question := authorizationv1.SelfSubjectAccessReviewSpec{ResourceAttributes: &authorizationv1.ResourceAttributes{
-		Namespace: bound.Namespace, Verb: role.Rules[i].Verbs[0], Group: role.Rules[i].APIGroups[0], Resource: role.Rules[i].Resources[0],
+		Namespace: bound.Namespace, Verb: role.Rules[i].Verbs[0], Group: role.Rules[i].APIGroups[0],
+		Resource: role.Rules[i].Resources[0],
 	}}
 	_ = wait.PollUntilContextTimeout(ctx, 10*time.Millisecond, time.Second, true, func(ctx context.Context) (bool, error) {
 		return conn.Allows(ctx, as, question)

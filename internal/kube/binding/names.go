@@ -45,8 +45,10 @@ func (n Need) object(clusterID uuid.UUID) object {
 			Name:   namePrefix(clusterID) + n.RoleID.String(),
 			Labels: map[string]string{"app.kubernetes.io/managed-by": "curfew", ClusterLabel: clusterID.String()},
 		},
-		RoleRef:  rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "ClusterRole", Name: n.ClusterRole},
-		Subjects: []rbacv1.Subject{{APIGroup: rbacv1.GroupName, Kind: rbacv1.GroupKind, Name: Group(clusterID, n.RoleID, n.Namespace)}},
+		RoleRef: rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "ClusterRole", Name: n.ClusterRole},
+		Subjects: []rbacv1.Subject{
+			{APIGroup: rbacv1.GroupName, Kind: rbacv1.GroupKind, Name: Group(clusterID, n.RoleID, n.Namespace)},
+		},
 	}
 	if n.Namespace != input.WholeCluster {
 		want.Namespace = n.Namespace

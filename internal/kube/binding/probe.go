@@ -41,7 +41,9 @@ func CanManage(ctx context.Context, conn *upstream.Conn) error {
 	}{{"rolebindings", bindingVerbs}, {"clusterrolebindings", bindingVerbs}, {"clusterroles", []string{"get"}}} {
 		for _, verb := range rule.verbs {
 			allowed, err := conn.Allows(ctx, nil, authorizationv1.SelfSubjectAccessReviewSpec{
-				ResourceAttributes: &authorizationv1.ResourceAttributes{Verb: verb, Group: rbacv1.GroupName, Resource: rule.resource},
+				ResourceAttributes: &authorizationv1.ResourceAttributes{
+					Verb: verb, Group: rbacv1.GroupName, Resource: rule.resource,
+				},
 			})
 			if err != nil {
 				return err

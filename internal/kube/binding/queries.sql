@@ -7,7 +7,8 @@ WHERE c.id = $1;
 SELECT n.role_id, n.namespace, r.name AS role, r.cluster_role,
        coalesce(b.problem, 'pending')::text AS problem, coalesce(b.detail, '')::text AS detail
 FROM (SELECT DISTINCT g.role_id, g.namespace FROM grants g
-      WHERE g.cluster_id = @cluster_id AND g.revoked_at IS NULL AND (g.ends_at IS NULL OR g.ends_at > @now::timestamptz)) n
+      WHERE g.cluster_id = @cluster_id AND g.revoked_at IS NULL
+          AND (g.ends_at IS NULL OR g.ends_at > @now::timestamptz)) n
 JOIN roles r ON r.id = n.role_id
 LEFT JOIN bindings b ON b.cluster_id = @cluster_id AND b.role_id = n.role_id AND b.namespace = n.namespace;
 
@@ -22,7 +23,8 @@ DELETE FROM bindings b WHERE b.cluster_id = @cluster_id AND NOT EXISTS (
       AND g.revoked_at IS NULL AND (g.ends_at IS NULL OR g.ends_at > @now::timestamptz));
 
 -- name: Foreign :many
-SELECT namespace, name, subject, role_ref, found_at FROM foreign_bindings WHERE cluster_id = $1 ORDER BY namespace, name, subject;
+SELECT namespace, name, subject, role_ref, found_at FROM foreign_bindings WHERE cluster_id = $1
+ORDER BY namespace, name, subject;
 
 -- name: SaveForeign :exec
 INSERT INTO foreign_bindings (tenant_id, cluster_id, namespace, name, subject, role_ref, found_at)

@@ -56,7 +56,9 @@ func (s *Service) Sync(ctx context.Context, clusterID uuid.UUID, now time.Time) 
 }
 
 // prune deletes Curfew's bindings that no live grant needs, and returns the rest by path.
-func (s *Service) prune(ctx context.Context, conn *upstream.Conn, clusterID uuid.UUID, all []object, now time.Time) (map[string]object, error) {
+func (s *Service) prune(
+	ctx context.Context, conn *upstream.Conn, clusterID uuid.UUID, all []object, now time.Time,
+) (map[string]object, error) {
 	q := bindingsql.New(s.DB)
 	needs, err := q.Needs(ctx, clusterID, now)
 	if err != nil {
@@ -79,7 +81,9 @@ func (s *Service) prune(ctx context.Context, conn *upstream.Conn, clusterID uuid
 	return kept, errors.Join(err, q.ForgetUnneeded(ctx, clusterID, now))
 }
 
-func (s *Service) repair(ctx context.Context, conn *upstream.Conn, cluster bindingsql.ClusterRow, kept map[string]object, now time.Time) error {
+func (s *Service) repair(
+	ctx context.Context, conn *upstream.Conn, cluster bindingsql.ClusterRow, kept map[string]object, now time.Time,
+) error {
 	needs, err := bindingsql.New(s.DB).Needs(ctx, cluster.ID, now)
 	if err != nil {
 		return err

@@ -24,7 +24,8 @@ const maxHeld = 1 << 20
 // Speaks reports whether the answer to an upgrade chose a protocol that this package can add to.
 func Speaks(answer http.Header) bool {
 	protocol := answer.Get("Sec-Websocket-Protocol")
-	return (protocol == "v5.channel.k8s.io" || protocol == "v4.channel.k8s.io") && answer.Get("Sec-Websocket-Extensions") == ""
+	return (protocol == "v5.channel.k8s.io" || protocol == "v4.channel.k8s.io") &&
+		answer.Get("Sec-Websocket-Extensions") == ""
 }
 
 // Writer passes the server's bytes to a client. It holds back a message until it is whole, so that the

@@ -14,7 +14,8 @@ const line = "NOTICE"
 
 // units are pieces of output that must never be parted.
 var units = []string{
-	"a", "\r\n", "ñ", "€", "😀", "\x1b[1;31m", "\x1b[?2004h", "\x1b(B", "\x1b7", "\x1b]0;título\a", "\x1b]8;;x\x1b\\", "\x1bP1$r\a0m\x1b\\",
+	"a", "\r\n", "ñ", "€", "😀", "\x1b[1;31m", "\x1b[?2004h", "\x1b(B", "\x1b7",
+	"\x1b]0;título\a", "\x1b]8;;x\x1b\\", "\x1bP1$r\a0m\x1b\\",
 	strings.Repeat("é", 70),
 }
 

@@ -30,7 +30,9 @@ func (c *Client) PlanApply(ctx context.Context, manifest, namespace string, forc
 	plan, made, faults := &Plan{client: c}, foundations{}, []error(nil)
 	for _, d := range foundationsFirst(documents) {
 		s, err := c.planObject(ctx, d.object, namespace, force, made)
-		if err == nil && slices.ContainsFunc(plan.steps, func(other step) bool { return other.Target() == s.Target() && other.where.Group == s.where.Group }) {
+		if err == nil && slices.ContainsFunc(plan.steps, func(other step) bool {
+			return other.Target() == s.Target() && other.where.Group == s.where.Group
+		}) {
 			err = fault.New(fault.Invalid, "tool.object_twice")
 		}
 		if err == nil {
@@ -46,7 +48,9 @@ func (c *Client) PlanApply(ctx context.Context, manifest, namespace string, forc
 	return plan, errors.Join(faults...)
 }
 
-func (c *Client) planObject(ctx context.Context, written *object, namespace string, force bool, made foundations) (s step, err error) {
+func (c *Client) planObject(
+	ctx context.Context, written *object, namespace string, force bool, made foundations,
+) (s step, err error) {
 	sent := asWritten(written)
 	dropLastApplied(sent)
 	resource, isNew := made.defines(sent)
@@ -56,7 +60,9 @@ func (c *Client) planObject(ctx context.Context, written *object, namespace stri
 		}
 	}
 	if own := sent.GetNamespace(); resource.Namespaced && own != "" && namespace != "" && own != input.Fold(namespace) {
-		return s, fault.New(fault.Invalid, "tool.two_namespaces", fault.Args{Name: input.Excerpt(own), Value: input.Excerpt(namespace)})
+		return s, fault.New(fault.Invalid, "tool.two_namespaces", fault.Args{
+			Name: input.Excerpt(own), Value: input.Excerpt(namespace),
+		})
 	}
 	if s.where, err = c.object(resource, cmp.Or(sent.GetNamespace(), namespace), sent.GetName()); err != nil {
 		return s, err
@@ -109,7 +115,9 @@ func (s *step) show(before, after, sent *object) (err error) {
 }
 
 // dryRun also gives the fields that other managers own, and goes on past them only with force.
-func (c *Client) dryRun(ctx context.Context, where place, sent *object, force bool) (after *object, contested []Takeover, err error) {
+func (c *Client) dryRun(
+	ctx context.Context, where place, sent *object, force bool,
+) (after *object, contested []Takeover, err error) {
 	after, err = c.apply(ctx, where, sent, force && isSecret(sent), true)
 	if contested = takeovers(err); len(contested) > 0 && force {
 		after, err = c.apply(ctx, where, sent, true, true)
@@ -184,7 +192,8 @@ func otherManagers(live *object, field string) (owners []Takeover) {
 		return []Takeover{{Owner: "before-first-apply", Field: field}} // as the API server names it
 	}
 	for _, entry := range live.GetManagedFields() {
-		if owner := (Takeover{Owner: entry.Manager, Field: field}); entry.Manager != FieldManager && !slices.Contains(owners, owner) {
+		if owner := (Takeover{Owner: entry.Manager, Field: field}); entry.Manager != FieldManager &&
+			!slices.Contains(owners, owner) {
 			owners = append(owners, owner)
 		}
 	}

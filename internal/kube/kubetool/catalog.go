@@ -63,9 +63,12 @@ func (c *Client) discover(ctx context.Context) (all []Resource, err error) {
 						continue // it has nothing but subresources
 					}
 					all = append(all, Resource{
-						Group: group.Name, Version: version.Version, Plural: r.Resource, Singular: r.SingularResource, Kind: r.ResponseKind.Kind,
+						Group: group.Name, Version: version.Version, Plural: r.Resource,
+						Singular: r.SingularResource, Kind: r.ResponseKind.Kind,
 						ShortNames: r.ShortNames, Verbs: r.Verbs, Namespaced: r.Scope == discoveryv2.ScopeNamespace,
-						scalable: slices.ContainsFunc(r.Subresources, func(s discoveryv2.APISubresourceDiscovery) bool { return s.Subresource == "scale" }),
+						scalable: slices.ContainsFunc(r.Subresources, func(s discoveryv2.APISubresourceDiscovery) bool {
+							return s.Subresource == "scale"
+						}),
 					})
 				}
 			}

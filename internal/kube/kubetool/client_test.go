@@ -31,15 +31,21 @@ func TestASlowClusterIsNamedAsTheCause(t *testing.T) {
 
 func TestRolloutPhases(t *testing.T) {
 	for body, want := range map[string]Phase{
-		"spec: {replicas: 2}, status: {replicas: 2, updatedReplicas: 2, availableReplicas: 2}":                        Complete,
-		"spec: {replicas: 2}, status: {replicas: 3, updatedReplicas: 2, availableReplicas: 2}":                        Progressing,
-		"spec: {replicas: 2}, status: {replicas: 2, updatedReplicas: 2, availableReplicas: 1}":                        Progressing,
-		"spec: {replicas: 2}, status: {replicas: 2, updatedReplicas: 2, availableReplicas: 2, observedGeneration: 1}": Progressing,
-		"spec: {replicas: 2}, status: {conditions: [{reason: ProgressDeadlineExceeded}]}":                             Stalled,
-		"spec: {replicas: 2, paused: true}": Paused,
-		"spec: {}":                          Uncounted,
+		"spec: {replicas: 2}, status: {replicas: 2, updatedReplicas: 2, " +
+			"availableReplicas: 2}": Complete,
+		"spec: {replicas: 2}, status: {replicas: 3, updatedReplicas: 2, " +
+			"availableReplicas: 2}": Progressing,
+		"spec: {replicas: 2}, status: {replicas: 2, updatedReplicas: 2, " +
+			"availableReplicas: 1}": Progressing,
+		"spec: {replicas: 2}, status: {replicas: 2, updatedReplicas: 2, availableReplicas: 2, " +
+			"observedGeneration: 1}": Progressing,
+		"spec: {replicas: 2}, status: {conditions: [{reason: ProgressDeadlineExceeded}]}": Stalled,
+		"spec: {replicas: 2, paused: true}":                                               Paused,
+		"spec: {}":                                                                        Uncounted,
 	} {
-		documents, err := parseManifest("{apiVersion: apps/v1, kind: Deployment, metadata: {name: shop, generation: 2}, " + body + "}")
+		documents, err := parseManifest(
+			"{apiVersion: apps/v1, kind: Deployment, metadata: {name: shop, generation: 2}, " + body + "}",
+		)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -51,7 +57,9 @@ func TestRolloutPhases(t *testing.T) {
 
 func TestOnlySomeKindsCountUpdatedPods(t *testing.T) {
 	set := &object{Object: map[string]any{
-		"spec": map[string]any{"replicas": int64(2)}, "status": map[string]any{"replicas": int64(2), "availableReplicas": int64(2)},
+		"spec": map[string]any{
+			"replicas": int64(2),
+		}, "status": map[string]any{"replicas": int64(2), "availableReplicas": int64(2)},
 	}}
 	if got := rolloutOf(Resource{Group: "apps", Kind: "ReplicaSet"}, set); got.Phase != Complete || got.Old != 0 {
 		t.Errorf("got %+v", got)

@@ -26,7 +26,9 @@ func (c *Client) PlanDelete(ctx context.Context, ref Ref) (*Plan, error) {
 		if err == nil {
 			// The cluster reads the options in the body alone. The query is for the audit.
 			_, err = fetch[struct{}](ctx, c, request{
-				method: http.MethodDelete, path: where.path(), query: url.Values{"dryRun": options.DryRun}, contentType: jsonType, body: body,
+				method: http.MethodDelete, path: where.path(), query: url.Values{
+					"dryRun": options.DryRun,
+				}, contentType: jsonType, body: body,
 			})
 		}
 		return err
@@ -36,7 +38,9 @@ func (c *Client) PlanDelete(ctx context.Context, ref Ref) (*Plan, error) {
 	}
 	change, err := describe(where, live, nil, nil)
 	return &Plan{client: c, steps: []step{{change, where, live, func(ctx context.Context, live *object) error {
-		return remove(ctx, metav1.DeleteOptions{Preconditions: &metav1.Preconditions{UID: new(live.GetUID()), ResourceVersion: new(live.GetResourceVersion())}})
+		return remove(ctx, metav1.DeleteOptions{
+			Preconditions: &metav1.Preconditions{UID: new(live.GetUID()), ResourceVersion: new(live.GetResourceVersion())},
+		})
 	}}}}, err
 }
 
@@ -72,7 +76,8 @@ func (c *Client) PlanRestart(ctx context.Context, ref Ref, stamp time.Time) (*Pl
 	case entries(live, "spec")["paused"] == true:
 		return nil, fault.New(fault.Conflict, "tool.paused")
 	}
-	wanted := withField(stamp.UTC().Format(time.RFC3339), "spec", "template", "metadata", "annotations", "kubectl.kubernetes.io/restartedAt")
+	wanted := withField(stamp.UTC().Format(time.RFC3339), "spec", "template", "metadata",
+		"annotations", "kubectl.kubernetes.io/restartedAt")
 	after, err := c.merge(ctx, where.path(), wanted, true)
 	if err != nil {
 		return nil, err
@@ -102,6 +107,7 @@ func (c *Client) merge(ctx context.Context, path string, patch *object, dryRun b
 		return nil, err
 	}
 	return fetch[*object](ctx, c, request{
-		method: http.MethodPatch, path: path, query: writeOptions(dryRun), contentType: string(types.MergePatchType), body: body,
+		method: http.MethodPatch, path: path, query: writeOptions(dryRun),
+		contentType: string(types.MergePatchType), body: body,
 	})
 }

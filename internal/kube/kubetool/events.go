@@ -47,7 +47,9 @@ func (c *Client) Events(ctx context.Context, ref Ref, warningsOnly bool) (found 
 	}
 	for next := ""; !complete && len(found) < MaxEventsRead; complete = next == "" {
 		page, err := fetch[corev1.EventList](ctx, c, request{
-			path: where.path(), query: url.Values{"fieldSelector": {about.AsSelector().String()}, "limit": {"1000"}, "continue": {next}},
+			path: where.path(), query: url.Values{
+				"fieldSelector": {about.AsSelector().String()}, "limit": {"1000"}, "continue": {next},
+			},
 		})
 		if err != nil {
 			return nil, false, err

@@ -43,7 +43,8 @@ func (f *foundations) note(o *object, action Effect) {
 		f.namespaces = append(f.namespaces, o.GetName())
 	case isCRD(o) && action != Keep:
 		f.kinds = append(f.kinds, Resource{
-			Group: spec("group"), Plural: spec("names", "plural"), Kind: spec("names", "kind"), Namespaced: spec("scope") == "Namespaced",
+			Group: spec("group"), Plural: spec("names", "plural"), Kind: spec("names", "kind"),
+			Namespaced: spec("scope") == "Namespaced",
 		})
 	}
 }

@@ -58,7 +58,9 @@ func (c *Client) List(ctx context.Context, l Listing) (Table, error) {
 	}
 	page, err := fetch[serverTable](ctx, c, request{
 		path: where.path(), accept: jsonType + ";as=Table;g=meta.k8s.io;v=v1,",
-		query: url.Values{"labelSelector": {l.LabelSelector}, "fieldSelector": {l.FieldSelector}, "continue": {l.Cursor}, "limit": {strconv.Itoa(l.Limit)}},
+		query: url.Values{"labelSelector": {
+			l.LabelSelector,
+		}, "fieldSelector": {l.FieldSelector}, "continue": {l.Cursor}, "limit": {strconv.Itoa(l.Limit)}},
 	})
 	if err != nil {
 		return Table{}, err
@@ -68,7 +70,9 @@ func (c *Client) List(ctx context.Context, l Listing) (Table, error) {
 
 func (s serverTable) flatten(acrossNamespaces, wide bool) Table {
 	for _, item := range s.Items {
-		s.Columns, s.Rows = []metav1.TableColumnDefinition{{Name: "Name"}}, append(s.Rows, serverRow{[]any{item.Metadata.Name}, item})
+		s.Columns, s.Rows = []metav1.TableColumnDefinition{
+			{Name: "Name"},
+		}, append(s.Rows, serverRow{[]any{item.Metadata.Name}, item})
 	}
 	t := Table{Next: s.Metadata.Continue, Rows: make([][]string, len(s.Rows))}
 	add := func(name string, cell func(serverRow) string) {

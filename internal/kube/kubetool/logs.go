@@ -54,7 +54,9 @@ func (c *Client) Logs(ctx context.Context, q LogQuery) (Log, error) {
 			log.Restarts = status.RestartCount
 		}
 	}
-	query := url.Values{"container": {log.Container}, "previous": {strconv.FormatBool(q.Previous)}, "tailLines": {strconv.Itoa(q.Lines + 1)}}
+	query := url.Values{
+		"container": {log.Container}, "previous": {strconv.FormatBool(q.Previous)}, "tailLines": {strconv.Itoa(q.Lines + 1)},
+	}
 	if q.Since > 0 {
 		query.Set("sinceSeconds", strconv.Itoa(int(q.Since.Seconds())))
 	}
@@ -90,7 +92,8 @@ func (c *Client) podOf(ctx context.Context, ref Ref) (pod corev1.Pod, err error)
 		return pod, noPods
 	}
 	list, err := fetch[corev1.PodList](ctx, c, request{
-		path: place{Resource: pods, namespace: where.namespace}.path(), query: url.Values{"labelSelector": {selector}, "limit": {"100"}},
+		path:  place{Resource: pods, namespace: where.namespace}.path(),
+		query: url.Values{"labelSelector": {selector}, "limit": {"100"}},
 	})
 	if err != nil || len(list.Items) == 0 {
 		return pod, cmp.Or(err, error(noPods))
@@ -133,7 +136,8 @@ func likeliestContainer(pod corev1.Pod) string {
 	if broken := failing(pod); len(broken) > 0 {
 		return broken[0].Name
 	}
-	if chosen := pod.Annotations["kubectl.kubernetes.io/default-container"]; chosen != "" || len(pod.Spec.Containers) == 0 {
+	if chosen := pod.Annotations["kubectl.kubernetes.io/default-container"]; chosen != "" ||
+		len(pod.Spec.Containers) == 0 {
 		return chosen
 	}
 	return pod.Spec.Containers[0].Name

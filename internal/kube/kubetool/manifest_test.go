@@ -17,13 +17,15 @@ import (
 const sample = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: app\ndata:\n  a: b\n"
 
 func TestAManifestIsReadAsKubectlReadsIt(t *testing.T) {
-	documents, err := parseManifest("# note\n---\n" + sample + "  day: 2027-01-03\n  quoted: \"yes\"\nimmutable: yes\n---\n---\n" +
+	documents, err := parseManifest("# note\n---\n" + sample +
+		"  day: 2027-01-03\n  quoted: \"yes\"\nimmutable: yes\n---\n---\n" +
 		`{"apiVersion": "v1", "kind": "List", "items": [{"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "web"}}]}`)
 	if err != nil || len(documents) != 2 {
 		t.Fatal(documents, err)
 	}
 	first := documents[0]
-	if got := fmt.Sprintf("%d %#v %#v %#v %s", first.line, entries(first.object, "data")["day"], entries(first.object, "data")["quoted"],
+	if got := fmt.Sprintf("%d %#v %#v %#v %s", first.line, entries(first.object, "data")["day"],
+		entries(first.object, "data")["quoted"],
 		first.Object["immutable"], documents[1].GetName()); got != `3 "2027-01-03" "yes" true web` {
 		t.Error(got)
 	}
@@ -40,8 +42,11 @@ func TestAManifestIsReadAsKubectlReadsIt(t *testing.T) {
 func TestEveryWayOfWritingAValueKeepsIt(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		place := rapid.SampledFrom([]string{"x: ", "x:\n- ", "x:\n- y: ", "x: # note\n  - &a "}).Draw(t, "place")
-		value := rapid.SampledFrom([]string{"|", "|-", "|+", "|2", ">", ">-", ">+", ">2", "word", "{a: , b: ~, c: yes, d: 0755}"}).Draw(t, "value")
-		lines := rapid.SliceOfN(rapid.SampledFrom([]string{"", "      one", "        two", "      3 ", "      # ñ 😀"}), 0, 5).Draw(t, "lines")
+		value := rapid.SampledFrom([]string{
+			"|", "|-", "|+", "|2", ">", ">-", ">+", ">2", "word", "{a: , b: ~, c: yes, d: 0755}",
+		}).Draw(t, "value")
+		lines := rapid.SliceOfN(rapid.SampledFrom([]string{"", "      one", "        two", "      3 ", "      # ñ 😀"}), 0, 5).
+			Draw(t, "lines")
 		manifest := sample + place + value + "\n" + strings.Join(lines, "\n") + "\nz: last\n"
 		want, err := yaml.YAMLToJSON([]byte(manifest))
 		if err != nil {
@@ -63,10 +68,13 @@ func TestAMalformedManifestNamesTheVeryLine(t *testing.T) {
 		for i := range rapid.IntRange(0, 5).Draw(t, "keys") {
 			before += fmt.Sprintf("  key%d: value\n", i)
 		}
-		bad := rapid.SampledFrom([]string{"\tc: d", " c: d", "  c: d: e", "  - c", "  c: [d", `  c: "d`, "  c: *nowhere", "  a: again", "  c: @d"}).Draw(t, "bad")
+		bad := rapid.SampledFrom([]string{
+			"\tc: d", " c: d", "  c: d: e", "  - c", "  c: [d", `  c: "d`, "  c: *nowhere", "  a: again", "  c: @d",
+		}).Draw(t, "bad")
 		end := rapid.SampledFrom([]string{"\n", "\r\n"}).Draw(t, "line end")
 		_, err := parseManifest(strings.ReplaceAll(before+bad+"\n  z: last\n", "\n", end))
-		if want := fmt.Sprintf("Line %d: ", strings.Count(before, "\n")+1); err == nil || !strings.Contains(err.Error(), want) {
+		if want := fmt.Sprintf("Line %d: ", strings.Count(before, "\n")+1); err == nil ||
+			!strings.Contains(err.Error(), want) {
 			t.Fatalf("%v, want %s", err, want)
 		}
 	})
@@ -90,7 +98,10 @@ func TestAManifestCannotGrowWithoutBound(t *testing.T) {
 }
 
 func FuzzParseManifest(f *testing.F) {
-	for _, seed := range []string{sample, "---\n---", "kind: List\nitems: [1, null, &a {}, *a]", "a: &a [*a]", "? [a]\n: b", sample + "  <<: {c: !!binary x}"} {
+	for _, seed := range []string{
+		sample, "---\n---", "kind: List\nitems: [1, null, &a {}, *a]", "a: &a [*a]",
+		"? [a]\n: b", sample + "  <<: {c: !!binary x}",
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, manifest string) {
@@ -115,7 +126,8 @@ func TestNoDiffOfASecretHoldsAValue(t *testing.T) {
 			values = append(values, value, encoded)
 			documents, err := parseManifest("apiVersion: v1\nkind: Secret\nmetadata:\n  name: db\n  annotations:\n" +
 				"    kubectl.kubernetes.io/last-applied-configuration: " + value + "\n" +
-				rapid.SampledFrom([]string{"data: {k: " + encoded + "}", "stringData: {k: " + value + "}", "data: " + value, "stringData: {k: [" + value + "]}"}).Draw(t, "shape"))
+				rapid.SampledFrom([]string{"data: {k: " + encoded + "}", "stringData: {k: " + value +
+					"}", "data: " + value, "stringData: {k: [" + value + "]}"}).Draw(t, "shape"))
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -124,7 +136,8 @@ func TestNoDiffOfASecretHoldsAValue(t *testing.T) {
 		before, after := secret("before"), secret("after")
 		for _, pair := range [][2]*object{{nil, after}, {before, after}, {before, nil}} {
 			change, err := describe(place{}, pair[0], pair[1], pair[1])
-			if err != nil || slices.ContainsFunc(values, func(value string) bool { return strings.Contains(change.Diff, value) }) {
+			if err != nil ||
+				slices.ContainsFunc(values, func(value string) bool { return strings.Contains(change.Diff, value) }) {
 				t.Fatal(change.Diff, err)
 			}
 		}

@@ -39,7 +39,8 @@ func (r Resource) keepsItsPods() bool {
 func resolve(all []Resource, typed string) (Resource, error) {
 	name, qualifier, _ := strings.Cut(input.Fold(typed), ".")
 	qualifies := func(r Resource) bool {
-		return qualifier == "" || qualifier == r.Group || strings.TrimSuffix(qualifier, ".") == strings.TrimSuffix(r.Version+"."+r.Group, ".")
+		return qualifier == "" || qualifier == r.Group ||
+			strings.TrimSuffix(qualifier, ".") == strings.TrimSuffix(r.Version+"."+r.Group, ".")
 	}
 	for _, named := range []func(Resource) bool{
 		func(r Resource) bool {

@@ -55,12 +55,16 @@ func rolloutOf(resource Resource, o *object) (r Rollout) {
 	}
 	var counted bool
 	r.Desired, counted = spec["replicas"].(int64)
-	r.Updated, r.Available, r.Old = count("updatedReplicas"), count("availableReplicas"), count("replicas")-count("updatedReplicas")
+	r.Updated, r.Available, r.Old = count(
+		"updatedReplicas",
+	), count("availableReplicas"), count("replicas")-count("updatedReplicas")
 	switch {
 	case resource.keepsItsPods():
 		r.Updated, r.Old = count("replicas"), 0
 	case o.GetKind() == "DaemonSet":
-		counted, r.Desired, r.Updated, r.Available = true, count("desiredNumberScheduled"), count("updatedNumberScheduled"), count("numberAvailable")
+		counted, r.Desired, r.Updated, r.Available = true, count(
+			"desiredNumberScheduled",
+		), count("updatedNumberScheduled"), count("numberAvailable")
 		r.Old = count("currentNumberScheduled") - r.Updated
 	case resource.Group != "apps" && status["updatedReplicas"] == nil:
 		counted = false // of a built-in kind it would mean zero
@@ -74,7 +78,9 @@ func rolloutOf(resource Resource, o *object) (r Rollout) {
 		r.Phase = Uncounted
 	case spec["paused"] == true:
 		r.Phase = Paused
-	case !behind && slices.ContainsFunc(r.Conditions, func(c Condition) bool { return c.Reason == "ProgressDeadlineExceeded" }):
+	case !behind && slices.ContainsFunc(r.Conditions, func(c Condition) bool {
+		return c.Reason == "ProgressDeadlineExceeded"
+	}):
 		r.Phase = Stalled
 	case behind || r.Updated < r.Desired-spared || r.Old > spared || r.Available < r.Desired:
 		r.Phase = Progressing

@@ -22,7 +22,9 @@ const (
 
 // Besides kubectl, kapp, Rancher and OpenShift copy a Secret's values into its annotations, so only those
 // that are known to hold none are shown.
-var plainAnnotations = []string{"kubernetes.io/service-account.", "meta.helm.sh/", "helm.sh/", "cert-manager.io/", "argocd.argoproj.io/"}
+var plainAnnotations = []string{
+	"kubernetes.io/service-account.", "meta.helm.sh/", "helm.sh/", "cert-manager.io/", "argocd.argoproj.io/",
+}
 
 func isSecret(o *object) bool { return o.GetKind() == "Secret" }
 
@@ -67,7 +69,9 @@ func conceal(secret, sent *object) {
 // would accept only if it guessed the present values: a conflict and an immutable Secret both depend on them.
 // It gives the managers whose fields a forced apply may take.
 func vetSecret(sent, live *object, force bool) (owners []Takeover, err error) {
-	for _, values := range []map[string]any{entries(sent, "data"), entries(sent, "stringData"), entries(sent, "metadata", "annotations")} {
+	for _, values := range []map[string]any{
+		entries(sent, "data"), entries(sent, "stringData"), entries(sent, "metadata", "annotations"),
+	} {
 		for key, value := range values {
 			switch value {
 			case hidden, replaced:
@@ -102,5 +106,7 @@ func (c *Client) ReadSecret(ctx context.Context, namespace, name, key string) (m
 	if value, found := secret.Data[key]; found {
 		return map[string][]byte{key: value}, nil
 	}
-	return nil, fault.Field("key", "input.choice", fault.Args{Value: strings.Join(slices.Sorted(maps.Keys(secret.Data)), ", ")})
+	return nil, fault.Field("key", "input.choice", fault.Args{
+		Value: strings.Join(slices.Sorted(maps.Keys(secret.Data)), ", "),
+	})
 }

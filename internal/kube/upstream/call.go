@@ -61,7 +61,9 @@ func List[T any](ctx context.Context, c *Conn, path string) ([]T, error) {
 
 // Allows asks the cluster whether an identity may do something. It is a self review under
 // impersonation, because a SubjectAccessReview would lack the groups that impersonation adds.
-func (c *Conn) Allows(ctx context.Context, as *Identity, what authorizationv1.SelfSubjectAccessReviewSpec) (bool, error) {
+func (c *Conn) Allows(
+	ctx context.Context, as *Identity, what authorizationv1.SelfSubjectAccessReviewSpec,
+) (bool, error) {
 	review, err := Send(ctx, c, http.MethodPost, "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews", as,
 		authorizationv1.SelfSubjectAccessReview{Spec: what})
 	return err == nil && review.Status.Allowed, err

@@ -33,7 +33,9 @@ type Composer func(ctx context.Context, now time.Time, e Email) (*Message, error
 
 // Attempt tries to send one e-mail, if it is due and still wanted. When Resend's rate limit is in
 // the way it returns how long to wait before calling again.
-func (s *Service) Attempt(ctx context.Context, now time.Time, id uuid.UUID, compose Composer) (wait time.Duration, err error) {
+func (s *Service) Attempt(
+	ctx context.Context, now time.Time, id uuid.UUID, compose Composer,
+) (wait time.Duration, err error) {
 	q := mailsql.New(s.DB)
 	row, err := q.Due(ctx, id, now)
 	if postgres.IsMissing(err) {
@@ -57,7 +59,8 @@ func (s *Service) Attempt(ctx context.Context, now time.Time, id uuid.UUID, comp
 	case message == nil:
 		return 0, q.Cancel(ctx, id, row.Claims, now)
 	case int(row.Attempts) >= attemptsFor(email.Kind),
-		row.PerhapsSentAt != nil && (now.Sub(*row.PerhapsSentAt) > keyLife || !bytes.Equal(row.ApiKeyHash, s.Resend.keyHash())):
+		row.PerhapsSentAt != nil &&
+			(now.Sub(*row.PerhapsSentAt) > keyLife || !bytes.Equal(row.ApiKeyHash, s.Resend.keyHash())):
 		return s.settle(ctx, now, row, outcome{problem: Unsure, perhapsSent: true})
 	}
 
@@ -97,9 +100,13 @@ func (s *Service) open(row mailsql.Email) (Email, error) {
 }
 
 func (s *Service) seal(id uuid.UUID, m Message) ([]byte, error) {
-	request := resend.SendEmailRequest{From: s.Resend.From, To: []string{m.To}, Subject: m.Subject, Html: m.HTML, Text: m.Text}
+	request := resend.SendEmailRequest{
+		From: s.Resend.From, To: []string{m.To}, Subject: m.Subject, Html: m.HTML, Text: m.Text,
+	}
 	if m.UnsubscribeURL != "" {
-		request.Headers = map[string]string{"List-Unsubscribe": "<" + m.UnsubscribeURL + ">", "List-Unsubscribe-Post": "List-Unsubscribe=One-Click"}
+		request.Headers = map[string]string{
+			"List-Unsubscribe": "<" + m.UnsubscribeURL + ">", "List-Unsubscribe-Post": "List-Unsubscribe=One-Click",
+		}
 	}
 	plain, err := json.Marshal(request)
 	return s.Keys.Seal(requestLabel(id), plain), err

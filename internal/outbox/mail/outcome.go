@@ -59,7 +59,8 @@ func (r *refusal) outcome() outcome {
 		return outcome{problem: rateLimited, retryAfter: min(max(r.retryAfter, time.Second), time.Hour)}
 	case r.status == http.StatusConflict && r.Name == "invalid_idempotent_request":
 		return outcome{problem: Unsure, perhapsSent: true}
-	case r.status == http.StatusConflict, r.status == http.StatusRequestTimeout, r.status >= http.StatusInternalServerError:
+	case r.status == http.StatusConflict, r.status == http.StatusRequestTimeout,
+		r.status >= http.StatusInternalServerError:
 		return outcome{problem: NoAnswer, perhapsSent: true}
 	case r.status == http.StatusBadRequest && !namesKey.MatchString(said),
 		r.status == http.StatusUnprocessableEntity && !namesSender.MatchString(said):

@@ -19,7 +19,9 @@ func attemptsFor(kind Kind) int {
 }
 
 // settle records an outcome. row is as it was before the call, but for its counts.
-func (s *Service) settle(ctx context.Context, now time.Time, row mailsql.Email, o outcome) (wait time.Duration, err error) {
+func (s *Service) settle(
+	ctx context.Context, now time.Time, row mailsql.Email, o outcome,
+) (wait time.Duration, err error) {
 	// A shutdown must not lose the record of an e-mail that has left.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
 	defer cancel()
@@ -51,7 +53,8 @@ func (s *Service) settle(ctx context.Context, now time.Time, row mailsql.Email, 
 	if recorded, err := q.Fail(ctx, failure); err != nil || recorded == 0 {
 		return 0, err
 	}
-	log := s.Log.With("email_id", row.ID, "kind", row.Kind, "account_id", row.AccountID, "attempts", row.Attempts, "reason", o.problem, "detail", o.detail)
+	log := s.Log.With("email_id", row.ID, "kind", row.Kind, "account_id", row.AccountID,
+		"attempts", row.Attempts, "reason", o.problem, "detail", o.detail)
 	if failure.GiveUp {
 		metrics.EmailsLost.Inc()
 		log.ErrorContext(ctx, "notify: e-mail not sent")

@@ -39,7 +39,9 @@ func (s *Service) Status(ctx context.Context, by actor.Actor) (Status, error) {
 		return Status{}, err
 	}
 	from := s.Resend.From
-	status := Status{Configured: true, From: from, TrialSender: strings.HasSuffix(strings.ToLower(strings.TrimSuffix(from, ">")), "@resend.dev")}
+	status := Status{Configured: true, From: from, TrialSender: strings.HasSuffix(
+		strings.ToLower(strings.TrimSuffix(from, ">")), "@resend.dev",
+	)}
 	q := mailsql.New(s.DB)
 	if sent, err := q.LastSent(ctx, by.TenantID); err == nil {
 		status.LastSentAt = &sent

@@ -150,7 +150,8 @@ func (s *Service) Test(ctx context.Context, by actor.Actor, now time.Time) error
 	if err := by.MayManage(); err != nil {
 		return err
 	}
-	return s.Post(ctx, now, by.TenantID, Message{ID: uuid.NewString(), Event: "test", Text: func(l locales.Language) string {
-		return l.T("webhook.test_text", locales.Args{Actor: by.Handle})
-	}})
+	return s.Post(ctx, now, by.TenantID,
+		Message{ID: uuid.NewString(), Event: "test", Text: func(l locales.Language) string {
+			return l.T("webhook.test_text", locales.Args{Actor: by.Handle})
+		}})
 }

@@ -4,7 +4,8 @@ SELECT * FROM webhooks WHERE tenant_id = $1;
 -- name: Set :exec
 INSERT INTO webhooks (tenant_id, target, host, language) VALUES ($1, $2, $3, $4)
 ON CONFLICT (tenant_id) DO UPDATE
-SET target = excluded.target, host = excluded.host, language = excluded.language, delivered_at = NULL, failure = '', failed_at = NULL;
+SET target = excluded.target, host = excluded.host, language = excluded.language,
+    delivered_at = NULL, failure = '', failed_at = NULL;
 
 -- name: Delete :one
 DELETE FROM webhooks WHERE tenant_id = $1 RETURNING host;

@@ -72,7 +72,9 @@ func (s *Service) Get(ctx context.Context, by actor.Actor) (*Webhook, error) {
 }
 
 // Set adds or replaces the webhook, and returns its new signing secret this once. Admins only.
-func (s *Service) Set(ctx context.Context, by actor.Actor, now time.Time, to Setting) (signingSecret string, err error) {
+func (s *Service) Set(
+	ctx context.Context, by actor.Actor, now time.Time, to Setting,
+) (signingSecret string, err error) {
 	if err := by.MayManage(); err != nil {
 		return "", err
 	}
@@ -88,10 +90,13 @@ func (s *Service) Set(ctx context.Context, by actor.Actor, now time.Time, to Set
 		return "", err
 	}
 	return "whsec_" + base64.StdEncoding.EncodeToString(key), s.DB.Tx(ctx, func(tx pgx.Tx) error {
-		if err := webhooksql.New(tx).Set(ctx, by.TenantID, s.Keys.Seal(label(by.TenantID), plain), address.Host, string(language)); err != nil {
+		if err := webhooksql.New(tx).Set(ctx, by.TenantID, s.Keys.Seal(label(by.TenantID), plain),
+			address.Host, string(language)); err != nil {
 			return err
 		}
-		return audit.Record(ctx, tx, by, now, audit.Event{Action: audit.WebhookSet, Details: audit.Details{Name: address.Host}})
+		return audit.Record(ctx, tx, by, now, audit.Event{
+			Action: audit.WebhookSet, Details: audit.Details{Name: address.Host},
+		})
 	})
 }
 

@@ -32,7 +32,8 @@ func Reseal(ctx context.Context, db *postgres.DB, keys *secret.Keyring) (count i
 }
 
 func (c column) reseal(ctx context.Context, tx pgx.Tx, keys *secret.Keyring) (int, error) {
-	rows, _ := tx.Query(ctx, "SELECT ctid, "+c.Name+" FROM "+c.Table+" WHERE substring("+c.Name+" FOR 4) = ANY ($1) FOR NO KEY UPDATE", keys.OlderIDs())
+	rows, _ := tx.Query(ctx, "SELECT ctid, "+c.Name+" FROM "+c.Table+" WHERE substring("+c.Name+
+		" FOR 4) = ANY ($1) FOR NO KEY UPDATE", keys.OlderIDs())
 	var (
 		row     pgtype.TID
 		value   []byte

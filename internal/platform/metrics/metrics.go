@@ -9,10 +9,12 @@ import (
 // The process's counts, in Prometheus's default registry.
 var (
 	GatewayRequests = promauto.NewCounterVec(prometheus.CounterOpts{
-		Name: "curfew_gateway_requests_total", Help: "Answers on the Kubernetes listener. refusal is empty when the cluster answered.",
+		Name: "curfew_gateway_requests_total",
+		Help: "Answers on the Kubernetes listener. refusal is empty when the cluster answered.",
 	}, []string{"code", "refusal"})
 	AddedLatency = promauto.NewHistogram(prometheus.HistogramOpts{
-		Name: "curfew_gateway_added_seconds", Help: "Time until an answer's headers that was not spent waiting for the cluster.",
+		Name:    "curfew_gateway_added_seconds",
+		Help:    "Time until an answer's headers that was not spent waiting for the cluster.",
 		Buckets: prometheus.ExponentialBuckets(25e-6, 3, 12),
 	})
 	OpenStreams = promauto.NewGauge(prometheus.GaugeOpts{

@@ -49,7 +49,8 @@ func Migrate(ctx context.Context, url string) error {
 	}
 	sources := provider.ListSources()
 	if known := sources[len(sources)-1].Version; stored > known {
-		return fmt.Errorf("the database has schema %d and this Curfew knows only up to %d: run the newer release", stored, known)
+		return fmt.Errorf("the database has schema %d and this Curfew knows only up to %d: run the newer release",
+			stored, known)
 	}
 	if _, err := provider.Up(ctx); err != nil {
 		return fmt.Errorf("migrate the database: %w", err)

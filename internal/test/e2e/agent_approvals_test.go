@@ -42,7 +42,8 @@ func TestAnApprovalIsForOneCallOfOneSessionOnce(t *testing.T) {
 	s.admin.Submit(page + "/approve").Want(http.StatusNotFound)
 	s.ana.Do(http.MethodPost, "/me"+page+"/approve", "").Want(http.StatusNotFound)
 	for _, token := range []string{s.ana.Bearer(), a.Token} {
-		wantText(t, "approving with a token", s.curfew.WithToken(token).Do(http.MethodPost, page+"/approve", "").Header.Get("Location"), "/login")
+		wantText(t, "approving with a token",
+			s.curfew.WithToken(token).Do(http.MethodPost, page+"/approve", "").Header.Get("Location"), "/login")
 	}
 	s.approve(page)
 	s.ana.Submit(page+"/deny").Want(http.StatusConflict, "no longer waiting")
@@ -60,8 +61,11 @@ func TestAnApprovalIsForOneCallOfOneSessionOnce(t *testing.T) {
 		t.Error("the approval was good for a second call")
 	}
 	wantText(t, "after the replay", s.level(), "")
-	writes := slices.DeleteFunc(s.admin.Events(audit.KubeRequest), func(e audit.Event) bool { return e.Verb != "patch" || e.DryRun })
-	if approvals := s.admin.Events(audit.AgentApprove); len(writes) != 1 || len(approvals) != 1 || approvals[0].Actor != "ana@acme.example" {
+	writes := slices.DeleteFunc(s.admin.Events(audit.KubeRequest), func(e audit.Event) bool {
+		return e.Verb != "patch" || e.DryRun
+	})
+	if approvals := s.admin.Events(audit.AgentApprove); len(writes) != 1 || len(approvals) != 1 ||
+		approvals[0].Actor != "ana@acme.example" {
 		t.Errorf("audited %+v and %+v", writes, approvals)
 	}
 }
@@ -76,14 +80,17 @@ func TestAnApprovedRestartRunsOnceWithItsStampWhateverTheStatusDoes(t *testing.T
 	page := a.proposes("rollout_restart", shop)
 	shown := regexp.MustCompile(`restartedAt: "([^"]+)"`).FindStringSubmatch(s.ana.Page(page).Body)[1]
 	s.approve(page)
-	s.behind("patch", "deploy", "shop", "--subresource", "status", "--type", "merge", "-p", `{"status":{"collisionCount":7}}`)
+	s.behind("patch", "deploy", "shop", "--subresource", "status", "--type",
+		"merge", "-p", `{"status":{"collisionCount":7}}`)
 	s.curfew.Clock.Advance(5 * time.Minute)
 
 	var calls sync.WaitGroup
 	answers := make([]*sdk.CallToolResult, 4)
 	for i := range answers {
 		calls.Go(func() {
-			answers[i], _ = a.client.CallTool(t.Context(), &sdk.CallToolParams{Name: "rollout_restart", Arguments: json.RawMessage(shop)})
+			answers[i], _ = a.client.CallTool(t.Context(), &sdk.CallToolParams{
+				Name: "rollout_restart", Arguments: json.RawMessage(shop),
+			})
 		})
 	}
 	calls.Wait()
@@ -93,7 +100,8 @@ func TestAnApprovedRestartRunsOnceWithItsStampWhateverTheStatusDoes(t *testing.T
 	if len(done) != 1 {
 		t.Errorf("%d of four calls at once ran", len(done))
 	}
-	wantText(t, "the stamp", s.behind("get", "deploy", "shop", "-o", "jsonpath={.spec.template.metadata.annotations.*}"), shown)
+	wantText(t, "the stamp", s.behind("get", "deploy", "shop", "-o", "jsonpath={.spec.template.metadata.annotations.*}"),
+		shown)
 }
 
 func TestAnApprovalComesToNothingOnANoOnSilenceAndWhenItsObjectChanges(t *testing.T) {
@@ -152,8 +160,12 @@ func TestAWriteCarriesTheVersionThatWasChecked(t *testing.T) {
 	t.Parallel()
 	s := newKubeScene(t)
 	developer := s.grant("developer", "")
-	caller := gateway.Caller{AccountID: s.ana.Account.ID, ClusterID: uuid.MustParse(firstID.FindStringSubmatch(s.admin.Get("/tenants/me/clusters").Body)[1])}
-	kube := &kubetool.Client{Transport: s.curfew.Gateway.Transport(caller), Catalogs: &kubetool.Catalogs{}, Scopes: []string{developer.Namespace}}
+	caller := gateway.Caller{AccountID: s.ana.Account.ID, ClusterID: uuid.MustParse(
+		firstID.FindStringSubmatch(s.admin.Get("/tenants/me/clusters").Body)[1],
+	)}
+	kube := &kubetool.Client{
+		Transport: s.curfew.Gateway.Transport(caller), Catalogs: &kubetool.Catalogs{}, Scopes: []string{developer.Namespace},
+	}
 	run := func(plan *kubetool.Plan, planErr error) func(meanwhile ...string) string {
 		return func(meanwhile ...string) string {
 			must(t, planErr)
@@ -164,17 +176,21 @@ func TestAWriteCarriesTheVersionThatWasChecked(t *testing.T) {
 	}
 	const refused = "It changed after it was checked"
 	app, shop := kubetool.Ref{Resource: "cm", Name: "app"}, kubetool.Ref{Resource: "deploy", Name: "shop"}
-	wantWithin(t, "a creation", run(kube.PlanApply(t.Context(), configMap("app", "debug"), "", true))("create", "cm", "app", "--from-literal=level=info"), refused)
-	wantWithin(t, "an update", run(kube.PlanApply(t.Context(), configMap("app", "debug"), "", true))("label", "cm", "app", "a=1"), refused)
+	wantWithin(t, "a creation", run(kube.PlanApply(t.Context(), configMap("app", "debug"), "", true))("create",
+		"cm", "app", "--from-literal=level=info"), refused)
+	wantWithin(t, "an update",
+		run(kube.PlanApply(t.Context(), configMap("app", "debug"), "", true))("label", "cm", "app", "a=1"), refused)
 	wantWithin(t, "a deletion", run(kube.PlanDelete(t.Context(), app))("label", "cm", "app", "b=1"), refused)
 	wantText(t, "after all three", s.level(), "info")
-	if outcome := run(kube.PlanApply(t.Context(), configMap("app", "debug"), "", true))("delete", "cm", "app"); outcome == "<nil>" || s.level() != "" {
+	if outcome := run(kube.PlanApply(t.Context(), configMap("app", "debug"), "", true))("delete",
+		"cm", "app"); outcome == "<nil>" || s.level() != "" {
 		t.Errorf("an update of what is gone: %s", outcome)
 	}
 
 	s.put(shopDeployment)
 	s.settle()
-	wantWithin(t, "a restart", run(kube.PlanRestart(t.Context(), shop, time.Now()))("label", "deploy", "shop", "a=1"), refused)
+	wantWithin(t, "a restart",
+		run(kube.PlanRestart(t.Context(), shop, time.Now()))("label", "deploy", "shop", "a=1"), refused)
 	wantWithin(t, "scaling", run(kube.PlanScale(t.Context(), shop, 1))("label", "deploy", "shop", "b=1"), refused)
 	unseen, err := kube.PlanRestart(t.Context(), shop, time.Now())
 	must(t, err)
@@ -182,5 +198,6 @@ func TestAWriteCarriesTheVersionThatWasChecked(t *testing.T) {
 	wantText(t, "a write that nobody was shown", run(unseen, nil)("label", "deploy", "shop", "c=1"), "<nil>")
 	s.settle()
 	wantText(t, "only a new status", run(kube.PlanScale(t.Context(), shop, 1))(
-		"patch", "deploy", "shop", "--subresource", "status", "--type", "merge", "-p", `{"status":{"collisionCount":7}}`), "<nil>")
+		"patch", "deploy", "shop", "--subresource", "status", "--type", "merge",
+		"-p", `{"status":{"collisionCount":7}}`), "<nil>")
 }

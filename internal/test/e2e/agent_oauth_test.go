@@ -29,12 +29,16 @@ func TestTheSDKsClientGoesFromA401ThroughConsentToAnApprovedWrite(t *testing.T) 
 	s.grant("developer", "2h")
 	withheld := s.admin.Grant(s.ana, "prod", "viewer", "*", "")
 	s.put(shopDeployment)
-	callback := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "You may close this tab.") }))
+	callback := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, "You may close this tab.")
+	}))
 	defer callback.Close()
 	b, consents := newTab(t, s.curfew), 0
 	handler, err := auth.NewAuthorizationCodeHandler(&auth.AuthorizationCodeHandlerConfig{
 		DynamicClientRegistrationConfig: &auth.DynamicClientRegistrationConfig{
-			Metadata: &oauthex.ClientRegistrationMetadata{ClientName: "Desk <Agent>", RedirectURIs: []string{callback.URL + "/back"}},
+			Metadata: &oauthex.ClientRegistrationMetadata{
+				ClientName: "Desk <Agent>", RedirectURIs: []string{callback.URL + "/back"},
+			},
 		},
 		AuthorizationCodeFetcher: func(_ context.Context, asked *auth.AuthorizationArgs) (*auth.AuthorizationResult, error) {
 			if b.follow(asked.URL); consents == 0 {
@@ -45,7 +49,9 @@ func TestTheSDKsClientGoesFromA401ThroughConsentToAnApprovedWrite(t *testing.T) 
 			b.MustElement(`[value="` + withheld.ID.String() + `"]`).MustClick()
 			b.MustElementR("label", "^1 h$").MustClick()
 			back, err := url.Parse(b.press("button", "Allow").MustInfo().URL)
-			return &auth.AuthorizationResult{Code: back.Query().Get("code"), State: back.Query().Get("state"), Iss: back.Query().Get("iss")}, err
+			return &auth.AuthorizationResult{
+				Code: back.Query().Get("code"), State: back.Query().Get("state"), Iss: back.Query().Get("iss"),
+			}, err
 		},
 	})
 	must(t, err)
@@ -59,11 +65,13 @@ func TestTheSDKsClientGoesFromA401ThroughConsentToAnApprovedWrite(t *testing.T) 
 	a.proposes("scale", scale)
 	b.open("/").MustElement("#bell summary").MustClick()
 	b.sees("#bell [data-diff]", "+  replicas: 1").press("#bell a", "asks to change prod").
-		sees("main [data-diff]", "-  replicas: 0", "+  replicas: 1").press("main button", "Approve").sees("main", "Tell the agent to carry on")
+		sees("main [data-diff]", "-  replicas: 0", "+  replicas: 1").press("main button", "Approve").
+		sees("main", "Tell the agent to carry on")
 	a.does("scale", scale, "Done")
 	wantText(t, "replicas", s.behind("get", "deploy", "shop", "-o", "jsonpath={.spec.replicas}"), "1")
 
-	b.open("/account/agents").sees("main", "Desk <Agent>", "1 grant", "Asked for approval").confirm("Revoke").sees("main", "is revoked")
+	b.open("/account/agents").sees("main", "Desk <Agent>", "1 grant", "Asked for approval").confirm("Revoke").
+		sees("main", "is revoked")
 	a.does("list_resources", listPods, "web")
 	if given := s.admin.Events(audit.AgentConsent); consents != 2 || given[0].EndsAt.Sub(given[0].At) != time.Hour {
 		t.Errorf("%d consents, the last %+v", consents, given[0])
@@ -93,13 +101,15 @@ func newOAuthScene(t *testing.T, options ...harness.Option) oauthScene {
 
 func (s oauthScene) register() string {
 	return harness.Decode[oauth.Client](s.curfew.Stranger().Create("/oauth/register",
-		`{"client_name":"Cursor","redirect_uris":["cursor://app.example/oauth","https://app.example/back?from=curfew","`+loopbackURI+`"]}`)).ID
+		`{"client_name":"Cursor","redirect_uris":["cursor://app.example/oauth","https://app.example/back?from=curfew","`+
+			loopbackURI+`"]}`)).ID
 }
 
 // authorise is the consent page's address, with some parameters changed: name, value, name, value.
 func (s oauthScene) authorise(changes ...string) string {
 	query := url.Values{
-		"response_type": {"code"}, "client_id": {s.clientID}, "redirect_uri": {loopbackURI}, "state": {"a&b"}, "resource": {s.curfew.URL() + agentPath},
+		"response_type": {"code"}, "client_id": {s.clientID}, "redirect_uri": {loopbackURI},
+		"state": {"a&b"}, "resource": {s.curfew.URL() + agentPath},
 		"code_challenge_method": {"S256"}, "code_challenge": {oauth2.S256ChallengeFromVerifier(verifier)},
 	}
 	for i := 0; i < len(changes); i += 2 {
@@ -123,11 +133,13 @@ func (s oauthScene) code() string {
 // redeem takes fields that overrule the right ones.
 func (s oauthScene) redeem(code string, fields ...string) harness.Response {
 	return s.curfew.Stranger().Submit("/oauth/token",
-		append(fields, "grant_type", "authorization_code", "code", code, "client_id", s.clientID, "code_verifier", verifier, "redirect_uri", loopbackURI)...)
+		append(fields, "grant_type", "authorization_code", "code", code, "client_id", s.clientID,
+			"code_verifier", verifier, "redirect_uri", loopbackURI)...)
 }
 
 func (s oauthScene) refresh(with oauth.Tokens) harness.Response {
-	return s.curfew.Stranger().Submit("/oauth/token", "grant_type", "refresh_token", "refresh_token", with.Refresh, "client_id", s.clientID)
+	return s.curfew.Stranger().Submit("/oauth/token", "grant_type", "refresh_token",
+		"refresh_token", with.Refresh, "client_id", s.clientID)
 }
 
 func tokensIn(r harness.Response) oauth.Tokens {
@@ -137,7 +149,9 @@ func tokensIn(r harness.Response) oauth.Tokens {
 func TestACodeWorksOnceSoonAndForItsOwnClient(t *testing.T) {
 	s := newOAuthScene(t)
 	code := s.code()
-	for _, wrong := range [][]string{{"code_verifier", ""}, {"code_verifier", verifier + "x"}, {"client_id", s.register()}, {"redirect_uri", "https://app.example/"}} {
+	for _, wrong := range [][]string{{
+		"code_verifier", "",
+	}, {"code_verifier", verifier + "x"}, {"client_id", s.register()}, {"redirect_uri", "https://app.example/"}} {
 		s.redeem(code, wrong...).Want(http.StatusBadRequest, "invalid_grant")
 	}
 	s.redeem(code, "resource", s.curfew.URL()+"/mcp/first/agent").Want(http.StatusBadRequest, "invalid_target")
@@ -160,12 +174,16 @@ func TestACodeWorksOnceSoonAndForItsOwnClient(t *testing.T) {
 func TestTheAgentURLWorksAsItWasTyped(t *testing.T) {
 	s := newOAuthScene(t)
 	const typed = "/mcp/Acme/agent/"
-	challenge := s.curfew.Stranger().Do(http.MethodPost, typed, `{}`).Want(http.StatusUnauthorized).Header.Get("WWW-Authenticate")
-	wantText(t, "the challenge", challenge, `Bearer resource_metadata="`+s.curfew.URL()+"/.well-known/oauth-protected-resource"+typed+`"`)
-	s.curfew.Stranger().Get("/.well-known/oauth-protected-resource"+typed).Want(http.StatusOK, `"resource":"`+s.curfew.URL()+typed+`"`)
+	challenge := s.curfew.Stranger().Do(http.MethodPost, typed, `{}`).
+		Want(http.StatusUnauthorized).Header.Get("WWW-Authenticate")
+	wantText(t, "the challenge", challenge,
+		`Bearer resource_metadata="`+s.curfew.URL()+"/.well-known/oauth-protected-resource"+typed+`"`)
+	s.curfew.Stranger().Get("/.well-known/oauth-protected-resource"+typed).
+		Want(http.StatusOK, `"resource":"`+s.curfew.URL()+typed+`"`)
 	code := s.answer(s.authorise("resource", s.curfew.URL()+typed), "answer", "allow").Get("code")
 	tokens := tokensIn(s.redeem(code, "resource", s.curfew.URL()+typed))
-	s.curfew.WithToken(tokens.Access).Do(http.MethodPost, typed, `{"jsonrpc":"2.0","id":1,"method":"ping"}`).Want(http.StatusOK)
+	s.curfew.WithToken(tokens.Access).Do(http.MethodPost, typed, `{"jsonrpc":"2.0","id":1,"method":"ping"}`).
+		Want(http.StatusOK)
 }
 
 func TestRefreshTokensRotateAndNeverOutlastTheSession(t *testing.T) {
@@ -194,30 +212,36 @@ func TestRefreshTokensRotateAndNeverOutlastTheSession(t *testing.T) {
 
 func TestConsentGoesOnlyWhereTheClientRegisteredAndOnlyOnThePersonsTerms(t *testing.T) {
 	s := newOAuthScene(t)
-	s.admin.Page(s.authorise("redirect_uri", "http://localhost:50001/callback"), "a program on this computer", "localhost:50001")
+	s.admin.Page(s.authorise("redirect_uri", "http://localhost:50001/callback"),
+		"a program on this computer", "localhost:50001")
 	s.admin.Page(s.authorise("redirect_uri", "cursor://app.example/oauth", "resource", ""), "cursor://app.example/oauth")
 	hosted := s.authorise("redirect_uri", "https://app.example/back?from=curfew")
 	s.admin.Page(hosted, "goes to app.example", "chose its own name")
 	denied := s.answer(hosted, "answer", "deny")
 	wantText(t, "a no", denied.Get("error")+" "+denied.Get("from")+denied.Get("code"), "access_denied curfew")
 	for _, wrong := range [][]string{
-		{"redirect_uri", "https://elsewhere.example/back"}, {"redirect_uri", ""}, {"client_id", "unknown"}, {"response_type", "token"},
-		{"code_challenge_method", "plain"}, {"code_challenge", ""}, {"resource", s.curfew.URL() + "/mcp/acme"}, {"resource", "https://elsewhere.example" + agentPath},
+		{"redirect_uri", "https://elsewhere.example/back"}, {"redirect_uri", ""},
+		{"client_id", "unknown"}, {"response_type", "token"},
+		{"code_challenge_method", "plain"}, {"code_challenge", ""}, {"resource", s.curfew.URL() + "/mcp/acme"},
+		{"resource", "https://elsewhere.example" + agentPath},
 	} {
 		s.admin.Visit(http.MethodGet, s.authorise(wrong...), nil).Want(http.StatusUnprocessableEntity)
 		s.admin.Submit(s.authorise(wrong...), "answer", "allow").Want(http.StatusUnprocessableEntity)
 	}
 	elsewhere := s.authorise("resource", s.curfew.URL()+"/mcp/first/agent")
-	wantWithin(t, "another workspace", s.admin.Visit(http.MethodGet, elsewhere, nil).Header.Get("Location"), "&tenant=first")
+	wantWithin(t, "another workspace", s.admin.Visit(http.MethodGet, elsewhere, nil).Header.Get("Location"),
+		"&tenant=first")
 	s.admin.Submit(elsewhere, "answer", "allow").Want(http.StatusUnprocessableEntity)
-	s.admin.Submit(s.authorise(), "answer", "allow", "duration", "25h").Want(http.StatusUnprocessableEntity, "24 h at most")
+	s.admin.Submit(s.authorise(), "answer", "allow", "duration", "25h").
+		Want(http.StatusUnprocessableEntity, "24 h at most")
 	s.admin.Get("/me/agent-sessions").Want(http.StatusOK, `"agent_sessions":[]`)
 
 	s.answer(s.authorise("secrets", "true", "mode", "write", "duration", "24h"), "answer", "allow")
 	made := harness.Decode[struct {
 		Sessions []agent.Session `json:"agent_sessions"`
 	}](s.admin.Get("/me/agent-sessions")).Sessions[0]
-	wantText(t, "terms in the URL", fmt.Sprint(made.Secrets, " ", made.Mode, " ", made.EndsAt.Sub(made.StartsAt)), "false ask 8h0m0s")
+	wantText(t, "terms in the URL", fmt.Sprint(made.Secrets, " ", made.Mode, " ", made.EndsAt.Sub(made.StartsAt)),
+		"false ask 8h0m0s")
 	for _, path := range []string{"", "/mcp/acme"} {
 		s.curfew.Stranger().Do(http.MethodGet, "/.well-known/oauth-protected-resource"+path, "").Want(http.StatusNotFound)
 	}
@@ -230,7 +254,9 @@ func TestAClientMayBeAMetadataDocumentOnAnAllowedNetwork(t *testing.T) {
 			return
 		}
 		id := "https://" + r.Host + strings.Replace(r.URL.Path, "impostor", "client", 1)
-		fmt.Fprint(w, harness.JSON(oauth.Client{ID: id, Name: "Published", RedirectURIs: []string{"http://localhost/callback"}}))
+		fmt.Fprint(w, harness.JSON(oauth.Client{
+			ID: id, Name: "Published", RedirectURIs: []string{"http://localhost/callback"},
+		}))
 	}))
 	t.Cleanup(site.Close)
 	roots := x509.NewCertPool()
@@ -241,29 +267,35 @@ func TestAClientMayBeAMetadataDocumentOnAnAllowedNetwork(t *testing.T) {
 	s.admin.Page(s.authorise(), "“Published”", "published by "+site.Listener.Addr().String())
 	ping(s.curfew, tokensIn(s.redeem(s.code())).Access).Want(http.StatusOK)
 	for _, path := range []string{"/impostor.json", "/moved.json", "/"} {
-		s.admin.Visit(http.MethodGet, s.authorise("client_id", site.URL+path), nil).Want(http.StatusUnprocessableEntity, "could not read")
+		s.admin.Visit(http.MethodGet, s.authorise("client_id", site.URL+path), nil).
+			Want(http.StatusUnprocessableEntity, "could not read")
 	}
 	guarded := s.curfew.Replica(func(c *server.Config) { c.AllowedNetworks = nil })
-	s.admin.On(guarded).Visit(http.MethodGet, s.authorise("resource", ""), nil).Want(http.StatusUnprocessableEntity, "could not read")
+	s.admin.On(guarded).Visit(http.MethodGet, s.authorise("resource", ""), nil).
+		Want(http.StatusUnprocessableEntity, "could not read")
 }
 
 func TestRegistrationIsLimitedAndUnusedClientsAreForgotten(t *testing.T) {
 	s := newOAuthScene(t)
 	s.code()
 	stranger, unused := s.curfew.Stranger(), s.register()
-	stranger.Do(http.MethodPost, "/oauth/register", `{"redirect_uris":["javascript:alert(1)"]}`).Want(http.StatusBadRequest, "invalid_redirect_uri")
-	stranger.Do(http.MethodPost, "/oauth/register", `{"redirect_uris":`).Want(http.StatusBadRequest, "invalid_client_metadata")
+	stranger.Do(http.MethodPost, "/oauth/register", `{"redirect_uris":["javascript:alert(1)"]}`).
+		Want(http.StatusBadRequest, "invalid_redirect_uri")
+	stranger.Do(http.MethodPost, "/oauth/register", `{"redirect_uris":`).
+		Want(http.StatusBadRequest, "invalid_client_metadata")
 	for range 98 {
 		s.register()
 	}
-	refused := stranger.Do(http.MethodPost, "/oauth/register", `{"redirect_uris":["`+loopbackURI+`"]}`).Want(http.StatusTooManyRequests)
+	refused := stranger.Do(http.MethodPost, "/oauth/register", `{"redirect_uris":["`+loopbackURI+`"]}`).
+		Want(http.StatusTooManyRequests)
 	if refused.Header.Get("Retry-After") == "" {
 		t.Error("no Retry-After")
 	}
 
 	must(t, (&oauth.Service{DB: s.curfew.DB}).Purge(t.Context(), s.curfew.Clock.Now().Add(25*time.Hour)))
 	s.admin.Page(s.authorise())
-	s.admin.Visit(http.MethodGet, s.authorise("client_id", unused), nil).Want(http.StatusUnprocessableEntity, "has forgotten it")
+	s.admin.Visit(http.MethodGet, s.authorise("client_id", unused), nil).
+		Want(http.StatusUnprocessableEntity, "has forgotten it")
 	sessions := &agent.Service{DB: s.curfew.DB}
 	must(t, sessions.Purge(t.Context(), s.curfew.Clock.Now().Add(agent.History)))
 	s.admin.Get("/me/agent-sessions").Want(http.StatusOK, "Cursor")

@@ -43,7 +43,9 @@ func connectAssistant(t *testing.T, transport *sdk.StreamableClientTransport) as
 func assistantOf(t *testing.T, made harness.Response) assistant {
 	t.Helper()
 	opened := harness.Decode[agent.Opened](made)
-	a := connectAssistant(t, &sdk.StreamableClientTransport{Endpoint: opened.URL, HTTPClient: &http.Client{Transport: withBearer(opened.Token)}})
+	a := connectAssistant(t, &sdk.StreamableClientTransport{
+		Endpoint: opened.URL, HTTPClient: &http.Client{Transport: withBearer(opened.Token)},
+	})
 	a.Opened = opened
 	return a
 }
@@ -58,7 +60,8 @@ func (s *kubeScene) assistant(draft agent.Draft) assistant {
 // put applies a manifest to the pod's namespace, behind Curfew's back.
 func (s *kubeScene) put(manifest string, flags ...string) {
 	s.t.Helper()
-	apply := sharedCluster(s.t).Admin.Kubectl(s.ctx, append([]string{"-n", s.pod.Namespace, "apply", "-f", "-"}, flags...)...)
+	apply := sharedCluster(s.t).Admin.Kubectl(s.ctx,
+		append([]string{"-n", s.pod.Namespace, "apply", "-f", "-"}, flags...)...)
 	apply.Stdin = strings.NewReader(manifest)
 	if o := finish(apply); o.err != nil {
 		s.t.Fatal(o.stderr)
@@ -98,7 +101,8 @@ func (a assistant) call(tool, arguments string, wantError bool, texts []string) 
 		answer.notices = result.Content[last].(*sdk.TextContent).Text
 	}
 	if result.IsError != wantError || (result.StructuredContent != nil) != (tool == "search_knowledge") {
-		a.t.Fatalf("%s %.300s: error %t, structured content %v\n%.3000s", tool, arguments, result.IsError, result.StructuredContent, answer.text)
+		a.t.Fatalf("%s %.300s: error %t, structured content %v\n%.3000s", tool, arguments,
+			result.IsError, result.StructuredContent, answer.text)
 	}
 	for _, text := range texts {
 		if !strings.Contains(answer.text, text) {
@@ -124,7 +128,8 @@ var approvalLink = regexp.MustCompile(`/approvals/[0-9a-f-]{36}`)
 // proposes must end in an approval, whose page it returns.
 func (a assistant) proposes(tool, arguments string, texts ...string) string {
 	a.t.Helper()
-	return approvalLink.FindString(a.does(tool, arguments, append(texts, "needs the user's approval", "/approvals/")...).text)
+	return approvalLink.FindString(a.does(tool, arguments,
+		append(texts, "needs the user's approval", "/approvals/")...).text)
 }
 
 func (r toolAnswer) without(texts ...string) toolAnswer {

@@ -18,9 +18,11 @@ func TestAnAgentReadsTheClusterAndTheRunbooks(t *testing.T) {
 	t.Parallel()
 	s := newKubeScene(t)
 	s.grant("developer", "")
-	s.admin.Do(http.MethodPut, "/tenants/me/documents/crash.md", "# CrashLoopBackOff\n\nRead the previous log.\n").Want(http.StatusCreated)
+	s.admin.Do(http.MethodPut, "/tenants/me/documents/crash.md", "# CrashLoopBackOff\n\nRead the previous log.\n").
+		Want(http.StatusCreated)
 	s.put(shopDeployment + "---\n" + configMap("a", "info") + "---\n" + configMap("b", "info") + "---\n" +
-		configMap("long", "|\n"+strings.Repeat("    a line of a long file that is mounted somewhere\n", 1500)+"    the end") + `---
+		configMap("long", "|\n"+strings.Repeat("    a line of a long file that is mounted somewhere\n", 1500)+
+			"    the end") + `---
 {apiVersion: v1, kind: Service, metadata: {name: web}, spec: {selector: {app: web}, clusterIP: None}}
 ---
 {apiVersion: v1, kind: Event, metadata: {name: oom}, type: Warning, reason: OOMKilled, message: out of memory, count: 3,
@@ -45,7 +47,8 @@ func TestAnAgentReadsTheClusterAndTheRunbooks(t *testing.T) {
 		}
 	}
 	wantText(t, "read-only", strings.Join(readers, " "),
-		"get_events get_logs get_resource list_api_resources list_clusters list_resources read_secret rollout_status search_knowledge whoami")
+		"get_events get_logs get_resource list_api_resources list_clusters list_resources read_secret "+
+			"rollout_status search_knowledge whoami")
 	wantText(t, "destructive", strings.Join(destroyers, " "), "apply delete_resource rollout_restart scale")
 	wantWithin(t, "instructions", a.client.InitializeResult().Instructions, "pass those lines on to the user")
 
@@ -61,11 +64,14 @@ func TestAnAgentReadsTheClusterAndTheRunbooks(t *testing.T) {
 	first := a.does("list_resources", `{"resource":"cm","limit":1.0}`, "\na ").without("\nb ")
 	cursor := regexp.MustCompile(`cursor: (\S+)`).FindStringSubmatch(first.text)[1]
 	a.does("list_resources", `{"resource":"cm","limit":1,"cursor":"`+cursor+`"}`, "\nb ").without("\na ")
-	a.does("get_resource", `{"resource":"deployments.v1.apps","name":"shop"}`, "image: shop:1").without("managedFields", "last-applied")
+	a.does("get_resource", `{"resource":"deployments.v1.apps","name":"shop"}`, "image: shop:1").
+		without("managedFields", "last-applied")
 	cut := a.does("get_resource", `{"resource":"cm","name":"long"}`, "[Cut: ").without("the end")
-	a.does("get_resource", `{"resource":"cm","name":"long","from_line":`+regexp.MustCompile(`from_line (\d+)`).FindStringSubmatch(cut.text)[1]+`}`, "the end").without("[Cut")
+	a.does("get_resource", `{"resource":"cm","name":"long","from_line":`+
+		regexp.MustCompile(`from_line (\d+)`).FindStringSubmatch(cut.text)[1]+`}`, "the end").without("[Cut")
 	a.does("get_logs", `{"name":"web","tail_lines":2}`, "the last 2 lines", "line 298", "line 299").without("line 297")
-	a.does("get_logs", `{"resource":"svc","name":"web","tail_lines":2000}`, "Pod web, container main", "[Cut: ", "line 299").without("line 000")
+	a.does("get_logs", `{"resource":"svc","name":"web","tail_lines":2000}`,
+		"Pod web, container main", "[Cut: ", "line 299").without("line 000")
 	a.does("get_events", `{"resource":"pod","name":"web","warnings_only":true}`, "OOMKilled", "pod/web", "out of memory")
 	a.does("rollout_status", `{"resource":"deploy","name":"shop"}`, "0 desired")
 
@@ -84,10 +90,13 @@ func TestAnAgentReadsTheClusterAndTheRunbooks(t *testing.T) {
 	}
 
 	harness.Eventually(t, "the read in the audit", func() bool {
-		return slices.ContainsFunc(s.admin.Events(audit.KubeRequest), func(e audit.Event) bool { return e.Subresource == "log" })
+		return slices.ContainsFunc(s.admin.Events(audit.KubeRequest), func(e audit.Event) bool {
+			return e.Subresource == "log"
+		})
 	})
 	for _, e := range s.admin.Events(audit.KubeRequest) {
-		if e.Actor != "ana@acme.example" || e.Agent != "Helper" || *e.AgentSessionID != a.Session.ID || e.Address != "127.0.0.1" || e.Verb != "get" && e.Verb != "list" {
+		if e.Actor != "ana@acme.example" || e.Agent != "Helper" || *e.AgentSessionID != a.Session.ID ||
+			e.Address != "127.0.0.1" || e.Verb != "get" && e.Verb != "list" {
 			t.Errorf("audited as %+v", e)
 		}
 	}
@@ -101,7 +110,8 @@ func TestAnAgentFindsTheCrashBesideASidecar(t *testing.T) {
 	s := newKubeScene(t)
 	s.grant("viewer", "")
 	node := s.behind("get", "pod", "web", "-o", "jsonpath={.spec.nodeName}")
-	s.put(`{apiVersion: v1, kind: Pod, metadata: {name: meshed}, spec: {nodeName: ` + node + `, containers: [{name: proxy, image: envoy}, {name: app, image: shop}]}}`)
+	s.put(`{apiVersion: v1, kind: Pod, metadata: {name: meshed}, spec: {nodeName: ` + node +
+		`, containers: [{name: proxy, image: envoy}, {name: app, image: shop}]}}`)
 	s.behind("wait", "pod/meshed", "--for=jsonpath={.status.phase}=Running")
 	inside := sharedCluster(t).Pod(s.pod.Namespace, "meshed")
 	inside.Log("panic: no database")
@@ -112,9 +122,11 @@ func TestAnAgentFindsTheCrashBesideASidecar(t *testing.T) {
 	inside.Restart()
 	inside.Log("connecting")
 	s.behind("patch", "pod", "meshed", "--subresource", "status", "--type", "merge", "-p",
-		`{"status":{"containerStatuses":[{"name":"proxy","ready":true},{"name":"app","restartCount":4,"state":{"waiting":{"reason":"CrashLoopBackOff"}}}]}}`)
+		`{"status":{"containerStatuses":[{"name":"proxy","ready":true},{"name":"app","restartCount":4,`+
+			`"state":{"waiting":{"reason":"CrashLoopBackOff"}}}]}}`)
 	a.does("get_logs", `{"name":"meshed"}`, "container app", "Restarts: 4; previous", "connecting").without("panic")
-	a.does("get_logs", `{"name":"meshed","previous":true,"since":"10m"}`, "container app", "panic: no database").without("connecting")
+	a.does("get_logs", `{"name":"meshed","previous":true,"since":"10m"}`, "container app", "panic: no database").
+		without("connecting")
 	a.fails("get_logs", `{"name":"meshed","container":"db"}`, "proxy, app", "not valid")
 }
 
@@ -140,9 +152,12 @@ func TestAnAgentSeesNoSecretValueWithoutItsOwnTick(t *testing.T) {
 	for _, emptying := range []string{secret("null"), strings.Replace(secret(""), "stringData", "data", 1)} {
 		a.fails("apply", forced(emptying), "“password” is null")
 	}
-	wrong, right := a.fails("apply", manifestOf(secret("swordfish123"))), a.fails("apply", manifestOf(secret("hunter2hunter2")))
+	wrong, right := a.fails("apply", manifestOf(secret("swordfish123"))), a.fails("apply",
+		manifestOf(secret("hunter2hunter2")))
 	wantText(t, "the answer to a right guess", right.text, wrong.text)
-	for _, write := range [][2]string{{"apply", forced(secret("swordfish123"))}, {"apply", forced(secret("hunter2hunter2"))}, {"delete_resource", db}} {
+	for _, write := range [][2]string{
+		{"apply", forced(secret("swordfish123"))}, {"apply", forced(secret("hunter2hunter2"))}, {"delete_resource", db},
+	} {
 		page := approvalLink.FindString(a.does(write[0], write[1], "password: (hidden").without(values...).text)
 		s.ana.Page(page, "password: (hidden").Without(values...)
 	}
@@ -165,24 +180,31 @@ func TestAManifestIsCheckedWholeBeforeAnyOfItIsApplied(t *testing.T) {
 
 	a.fails("apply", manifestOf(good+"kind: ConfigMap\n\tmetadata: {}\n"), "Line 9")
 	a.fails("apply", manifestOf(good+"kind: ConfigMap\n"), "Line 8", "apiVersion")
-	a.fails("apply", manifestOf(good+configMap("typo", "info")+"dat: {}\n---\n{apiVersion: apps/v2, kind: Deployment, metadata: {name: x}}"),
+	a.fails("apply", manifestOf(good+configMap("typo", "info")+
+		"dat: {}\n---\n{apiVersion: apps/v2, kind: Deployment, metadata: {name: x}}"),
 		"ConfigMap typo (line 8)", ".dat", "Deployment x (line 16)", "apps/v1 Deployment")
 	a.fails("apply", manifestOf(good+good), "twice")
-	a.fails("apply", manifestOf(good+"{apiVersion: v1, kind: ConfigMap, metadata: {name: x, namespace: 2024}}"), "Line 8: metadata.namespace must be text")
-	a.fails("apply", manifestOf(good+"{apiVersion: v1, kind: ConfigMap, metadata: {name: x, annotations: team=web}}"), "ConfigMap x (line 8)", "annotations")
-	a.fails("apply", manifestOf(good+"{apiVersion: v1, kind: ConfigMap, metadata: {name: x, namespace: kube-system}}"), "403")
-	a.fails("apply", `{"dry_run":true,"manifest":`+harness.JSON(good)+`}`, "dry_run", "This tool takes: cluster, force, manifest, namespace")
+	a.fails("apply", manifestOf(good+"{apiVersion: v1, kind: ConfigMap, metadata: {name: x, namespace: 2024}}"),
+		"Line 8: metadata.namespace must be text")
+	a.fails("apply", manifestOf(good+"{apiVersion: v1, kind: ConfigMap, metadata: {name: x, annotations: team=web}}"),
+		"ConfigMap x (line 8)", "annotations")
+	a.fails("apply", manifestOf(good+"{apiVersion: v1, kind: ConfigMap, metadata: {name: x, namespace: kube-system}}"),
+		"403")
+	a.fails("apply", `{"dry_run":true,"manifest":`+harness.JSON(good)+`}`, "dry_run",
+		"This tool takes: cluster, force, manifest, namespace")
 	a.fails("scale", `{"resource":"deploy","name":"shop"}`, "replicas")
 	newer := strings.Replace(shopDeployment, "shop:1", "shop:2", 1)
 	a.fails("apply", manifestOf(good+newer), "image (helm)", "force")
 	wantText(t, "written so far", s.behind("get", "cm", "good", "--ignore-not-found"), "")
 
-	a.does("apply", forced("\uFEFF"+strings.ReplaceAll(good+newer, "\n", "\r\n")), "create: ConfigMap", "from helm", "+      - image: shop:2")
+	a.does("apply", forced("\uFEFF"+strings.ReplaceAll(good+newer, "\n", "\r\n")),
+		"create: ConfigMap", "from helm", "+      - image: shop:2")
 	s.settle()
 	a.does("apply", manifestOf(good+newer), "Nothing to change")
 	a.does("rollout_restart", `{"resource":"deploy","name":"shop"}`, "Done", "restartedAt")
 	a.does("scale", `{"resource":"deploy","name":"shop","replicas":2}`, "-  replicas: 0", "+  replicas: 2")
-	wantText(t, "the Deployment", s.behind("get", "deploy", "shop", "-o", "jsonpath={.spec.replicas} {..image}"), "2 shop:2")
+	wantText(t, "the Deployment", s.behind("get", "deploy", "shop", "-o", "jsonpath={.spec.replicas} {..image}"),
+		"2 shop:2")
 	a.fails("scale", `{"resource":"cm","name":"good","replicas":2}`, "cannot be scaled")
 	s.put(strings.NewReplacer("Deployment", "ReplicaSet", "shop", "bare").Replace(shopDeployment))
 	a.fails("rollout_restart", `{"resource":"rs","name":"bare"}`, "cannot be restarted")
@@ -195,7 +217,8 @@ func TestAnAgentMakesANamespaceACRDAndItsObjectInOneApprovedWrite(t *testing.T) 
 	s := newKubeScene(t)
 	s.admin.Grant(s.ana, "prod", "cluster-admin", "*", "")
 	a := s.assistant(agent.Draft{})
-	manifest := manifestOf(strings.ReplaceAll(`{apiVersion: NS.example/v1, kind: Kettle, metadata: {name: tea, namespace: NS-new}, spec: {replicas: 1}}
+	manifest := manifestOf(strings.ReplaceAll(`{apiVersion: NS.example/v1, kind: Kettle,
+  metadata: {name: tea, namespace: NS-new}, spec: {replicas: 1}}
 ---
 {apiVersion: v1, kind: Namespace, metadata: {name: NS-new}}
 ---
@@ -207,12 +230,14 @@ spec:
   scope: Namespaced
   names: {plural: kettles, kind: Kettle}
   versions:
-  - {name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}},
+  - {name: v1, served: true, storage: true,
+     schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}},
      subresources: {scale: {specReplicasPath: .spec.replicas, statusReplicasPath: .status.replicas}}}
 `, "NS", s.pod.Namespace))
 
 	a.fails("apply", manifestOf(strings.ReplaceAll("{apiVersion: v1, kind: Namespace, metadata: {name: NS-new}}\n---\n"+
-		"{apiVersion: v1, kind: ConfigMap, metadata: {name: typo, namespace: NS-new}, dat: {}}", "NS", s.pod.Namespace)), "ConfigMap typo (line 3)", ".dat")
+		"{apiVersion: v1, kind: ConfigMap, metadata: {name: typo, namespace: NS-new}, dat: {}}", "NS", s.pod.Namespace)),
+		"ConfigMap typo (line 3)", ".dat")
 	page := a.proposes("apply", manifest, "-new/tea (not dry-run")
 	s.ana.Page(page, "Not dry-run")
 	s.ana.Submit(page + "/approve").Want(http.StatusSeeOther)
@@ -226,9 +251,11 @@ spec:
 	a.proposes("scale", kettles+`,"name":"tea","namespace":"`+s.pod.Namespace+`-new","replicas":3}`, "+  replicas: 3")
 
 	// A CRD that changes keeps its objects from a dry run, but not their owners from being named.
-	s.behind("-n", s.pod.Namespace+"-new", "patch", "kettles."+s.pod.Namespace+".example", "tea", "--type", "merge", "--field-manager", "helm", "-p", `{"spec":{"replicas":2}}`)
+	s.behind("-n", s.pod.Namespace+"-new", "patch", "kettles."+s.pod.Namespace+".example", "tea", "--type",
+		"merge", "--field-manager", "helm", "-p", `{"spec":{"replicas":2}}`)
 	redefined := strings.Replace(manifest, "kind: Kettle}", "kind: Kettle, categories: [kitchen]}", 1)
 	a.fails("apply", redefined, ".spec.replicas (helm)")
 	a.proposes("apply", `{"force":true,`+redefined[1:], "not dry-run", "takes .spec.replicas from helm")
-	s.ana.Page(a.proposes("delete_resource", `{"resource":"ns","name":"`+s.pod.Namespace+`-new"}`), "also deletes every object")
+	s.ana.Page(a.proposes("delete_resource", `{"resource":"ns","name":"`+s.pod.Namespace+`-new"}`),
+		"also deletes every object")
 }

@@ -34,14 +34,16 @@ func TestTheAuditFiltersAndReadsAsSentences(t *testing.T) {
 		}
 		return strings.Join(found, " ")
 	}
-	wantText(t, "by or about ana", actions("account_id="+s.ana.Account.ID.String()+"&since="+boundary), "user.notifications kube.request grant.create")
+	wantText(t, "by or about ana", actions("account_id="+s.ana.Account.ID.String()+"&since="+boundary),
+		"user.notifications kube.request grant.create")
 	wantText(t, "on prod before", actions("cluster=PROD&until="+boundary), "token.create cluster.create")
 	wantText(t, "one action", actions("action=user.login"), "user.login user.login")
 
 	s.admin.Page("/admin/audit?account=Ana@acme.example&cluster=prod",
 		"admin@acme.example granted ana@acme.example developer on namespace "+s.pod.Namespace+" of prod, with no end.",
 		"ana@acme.example asked prod to create configmaps in namespace "+s.pod.Namespace).Without("signed in.")
-	s.admin.Visit(http.MethodGet, "/admin/audit?since=soon", nil).Want(http.StatusUnprocessableEntity, "Give a date and a time")
+	s.admin.Visit(http.MethodGet, "/admin/audit?since=soon", nil).
+		Want(http.StatusUnprocessableEntity, "Give a date and a time")
 }
 
 func TestTheAuditExportsWholeAndIsKeptForItsRetention(t *testing.T) {
@@ -50,7 +52,9 @@ func TestTheAuditExportsWholeAndIsKeptForItsRetention(t *testing.T) {
 	admin, other := curfew.Workspace("acme"), curfew.Workspace("other")
 	at := curfew.Clock.Now()
 	for range 1200 { // all at one instant, so only the id orders them across pages
-		must(t, audit.Record(t.Context(), curfew.DB, actor.System(admin.Account.TenantID), at, audit.Event{Action: audit.GroupCreate, Details: audit.Details{Group: "=1+1"}}))
+		must(t, audit.Record(t.Context(), curfew.DB, actor.System(admin.Account.TenantID), at, audit.Event{
+			Action: audit.GroupCreate, Details: audit.Details{Group: "=1+1"},
+		}))
 	}
 	seen := map[string]bool{}
 	for line := range strings.Lines(admin.Get("/tenants/me/audit/export?action=group.create").Body) {
@@ -70,7 +74,8 @@ func TestTheAuditExportsWholeAndIsKeptForItsRetention(t *testing.T) {
 	}{{29, 1, 1}, {31, 0, 1}, {401, 0, 0}} {
 		must(t, retention.Purge(t.Context(), curfew.DB, at.Add(c.days*input.Day)))
 		admin, other = curfew.SignIn(admin.Account), curfew.SignIn(other.Account)
-		if ours, theirs := len(admin.Events(audit.TenantCreate)), len(other.Events(audit.TenantCreate)); ours != c.ours || theirs != c.theirs {
+		if ours, theirs := len(admin.Events(audit.TenantCreate)), len(other.Events(audit.TenantCreate)); ours != c.ours ||
+			theirs != c.theirs {
 			t.Errorf("after %d days: %d and %d", c.days, ours, theirs)
 		}
 	}

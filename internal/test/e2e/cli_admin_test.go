@@ -32,7 +32,9 @@ func TestClusterAddTakesAFreshClusterToAGrant(t *testing.T) {
 	l := newLaptop(t, fmt.Sprintf(`{apiVersion: v1, kind: Config, current-context: cloud,
 contexts: [{name: cloud, context: {cluster: cloud, user: cloud}}],
 clusters: [{name: cloud, cluster: {server: %q, certificate-authority: ca.pem}}],
-users: [{name: cloud, user: {exec: {apiVersion: client.authentication.k8s.io/v1, command: ./plugin, interactiveMode: Never}}}]}`, fresh.URL))
+users: [{name: cloud, user: {exec: {apiVersion: client.authentication.k8s.io/v1,
+  command: ./plugin, interactiveMode: Never}}}]}`,
+		fresh.URL))
 	l.write("ca.pem", string(fresh.CA))
 	l.write("plugin", `#!/bin/sh
 echo '{"apiVersion":"client.authentication.k8s.io/v1","kind":"ExecCredential","status":{"token":"`+fresh.Token+`"}}'`)
@@ -45,19 +47,25 @@ echo '{"apiVersion":"client.authentication.k8s.io/v1","kind":"ExecCredential","s
 		l.works(l.kubectl("get", "namespace", "curfew-system"), "Active")
 	}
 
-	l.fails(l.as(curfew, admin.Colleague("ana@acme.example", actor.Member)).curfew("cluster", "add", "prod", "--yes"), "Only an admin")
-	l.fails(l.curfew("cluster", "add", "prod"), "keep    Namespace curfew-system", "create  Secret curfew-system/curfew-token", "nothing was changed")
+	l.fails(l.as(curfew, admin.Colleague("ana@acme.example", actor.Member)).curfew("cluster", "add", "prod", "--yes"),
+		"Only an admin")
+	l.fails(l.curfew("cluster", "add", "prod"), "keep    Namespace curfew-system",
+		"create  Secret curfew-system/curfew-token", "nothing was changed")
 	nothingMade()
-	l.fails(l.curfew("cluster", "add", "prod", "--yes", "--tls-server-name", "wrong.invalid"), "certificate", "Removed the 4 objects")
+	l.fails(l.curfew("cluster", "add", "prod", "--yes", "--tls-server-name", "wrong.invalid"),
+		"certificate", "Removed the 4 objects")
 	nothingMade()
 
 	asked := l.curfew("cluster", "add", " Prod ")
 	asked.Stdin = strings.NewReader("Y\r\n")
 	said := l.works(asked, "prod is ready").stderr
-	l.works(l.curfew("cluster", "add", "prod", "--yes", "--server", strings.TrimPrefix(fresh.URL, "https://")+"/"), "keep    ClusterRoleBinding curfew-gateway", "prod is ready")
-	l.fails(l.curfew("cluster", "add", "prod", "--yes", "--server", "https://elsewhere.invalid"), "already the cluster at "+fresh.URL)
+	l.works(l.curfew("cluster", "add", "prod", "--yes", "--server", strings.TrimPrefix(fresh.URL, "https://")+"/"),
+		"keep    ClusterRoleBinding curfew-gateway", "prod is ready")
+	l.fails(l.curfew("cluster", "add", "prod", "--yes", "--server", "https://elsewhere.invalid"),
+		"already the cluster at "+fresh.URL)
 	token := func() string {
-		return l.works(l.kubectl("-n", "curfew-system", "get", "secret", "curfew-token", "-o", "go-template={{.data.token | base64decode}}")).stdout
+		return l.works(l.kubectl("-n", "curfew-system", "get", "secret", "curfew-token",
+			"-o", "go-template={{.data.token | base64decode}}")).stdout
 	}
 	leaked := token()
 	if strings.Contains(said, leaked) {
@@ -71,7 +79,8 @@ echo '{"apiVersion":"client.authentication.k8s.io/v1","kind":"ExecCredential","s
 		t.Error("the warning is untrue: a new Secret alone gave another token")
 	}
 	l.works(l.kubectl("-n", "curfew-system", "delete", "secret/curfew-token", "serviceaccount/curfew"))
-	if again := l.works(l.curfew("cluster", "add", "prod", "--yes")); token() == leaked || strings.Contains(again.stderr, "Warning") {
+	if again := l.works(l.curfew("cluster", "add", "prod", "--yes")); token() == leaked ||
+		strings.Contains(again.stderr, "Warning") {
 		t.Errorf("the token was not replaced:\n%s", again.stderr)
 	}
 
@@ -99,9 +108,11 @@ func TestNoServerDrivesTheTerminal(t *testing.T) {
 		}
 	}))
 	defer both.Close()
-	l := newLaptop(t, strings.Replace(ownKubeconfig, `"https://prod.invalid", certificate-authority: certs/ca.pem`, both.URL, 1)).
+	l := newLaptop(t,
+		strings.Replace(ownKubeconfig, `"https://prod.invalid", certificate-authority: certs/ca.pem`, both.URL, 1)).
 		with("CURFEW_URL="+both.URL, "CURFEW_TOKEN=any")
-	for _, o := range []outcome{l.fails(l.curfew("cluster", "add", "prod"), "2Jz"), l.works(l.curfew("status"), "2Jz"), l.works(l.curfew("status", "--json"), hostile)} {
+	for _, o := range []outcome{l.fails(l.curfew("cluster", "add", "prod"), "2Jz"), l.works(l.curfew("status"),
+		"2Jz"), l.works(l.curfew("status", "--json"), hostile)} {
 		if printed := o.stdout + o.stderr; strings.ContainsAny(printed, "\x1b\u009b") {
 			t.Errorf("control codes in %q", printed)
 		}
@@ -113,7 +124,10 @@ func TestKnowledgeSyncUploadsWhatChanged(t *testing.T) {
 	curfew := harness.Start(t)
 	admin := curfew.Workspace("acme")
 	l := newLaptop(t, "").as(curfew, admin)
-	for _, name := range []string{"a.md", "sub/año 100% #1?.md", "sub/kept.tmp.md", ".hidden.md", ".drafts/x.md", "build/out.md", "sub/x.tmp.md", "private.md", "logo.png"} {
+	for _, name := range []string{
+		"a.md", "sub/año 100% #1?.md", "sub/kept.tmp.md", ".hidden.md", ".drafts/x.md",
+		"build/out.md", "sub/x.tmp.md", "private.md", "logo.png",
+	} {
 		l.write("repo/run/"+name, "# About "+name)
 	}
 	l.write("repo/.git/info/exclude", "private.md\n")
@@ -148,7 +162,8 @@ func TestKnowledgeSyncUploadsWhatChanged(t *testing.T) {
 	l.write("repo/run/z.md", "# New")
 	must(t, os.Remove(filepath.Join(l.home, "repo/run/sub/kept.tmp.md")))
 	l.fails(l.curfew("knowledge", "sync", "repo/run", "--prefix", "/", "--prune"), "--prune needs a prefix")
-	l.fails(l.curfew("knowledge", "sync", "repo/run", "--prune"), "Failed: a.md:", "1 uploaded, 1 unchanged, 1 deleted, 1 failed")
+	l.fails(l.curfew("knowledge", "sync", "repo/run", "--prune"), "Failed: a.md:",
+		"1 uploaded, 1 unchanged, 1 deleted, 1 failed")
 	stored("run/a.md", "run/sub/año 100% #1?.md", "run/z.md", "runbooks/other.md")
 	l.fails(l.curfew("knowledge", "sync", "nowhere"), "nowhere")
 	l.fails(l.with("CURFEW_TOKEN=stale").curfew("knowledge", "sync", "repo/run"), "CURFEW_TOKEN was refused")

@@ -95,7 +95,8 @@ func (l *laptop) check(o outcome, success bool, texts ...string) outcome {
 	if success {
 		printed += o.stdout
 	}
-	if (o.err == nil) != success || slices.ContainsFunc(texts, func(text string) bool { return !strings.Contains(printed, text) }) {
+	if (o.err == nil) != success ||
+		slices.ContainsFunc(texts, func(text string) bool { return !strings.Contains(printed, text) }) {
 		l.t.Fatalf("the command ended with %v; want success=%t and %q\n%s%s", o.err, success, texts, o.stderr, o.stdout)
 	}
 	return o

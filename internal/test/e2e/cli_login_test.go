@@ -50,7 +50,8 @@ func TestLoginInABrowserLeadsToKubectl(t *testing.T) {
 	l.check(login.end(), true, "as ana@acme.example", "prod", "The current context is prod")
 
 	wantText(t, "kubectl's warnings", l.works(l.kubectl("get", "pods"), "web").stderr, "")
-	if text := l.read("kubeconfig"); strings.Contains(text, "curfew_") || !filepath.IsAbs(l.config().AuthInfos["curfew-prod@acme.127.0.0.1"].Exec.Command) {
+	if text := l.read("kubeconfig"); strings.Contains(text, "curfew_") ||
+		!filepath.IsAbs(l.config().AuthInfos["curfew-prod@acme.127.0.0.1"].Exec.Command) {
 		t.Errorf("the kubeconfig has a secret, or a relative command:\n%s", text)
 	}
 	files, err := os.ReadDir(l.store().Dir)
@@ -63,7 +64,8 @@ func TestLoginInABrowserLeadsToKubectl(t *testing.T) {
 	l.works(l.curfew("status"), "developer", s.pod.Namespace, "8 h")
 	l.works(l.curfew("status", "--json"), `"role": "developer"`, `"tenant": "acme"`)
 	l.works(l.curfew("token"), `"kind":"ExecCredential"`)
-	s.curfew.WithToken(strings.TrimSpace(l.works(l.curfew("token", "--api")).stdout)).Get("/me").Want(http.StatusOK, "ana@acme.example")
+	s.curfew.WithToken(strings.TrimSpace(l.works(l.curfew("token", "--api")).stdout)).Get("/me").
+		Want(http.StatusOK, "ana@acme.example")
 	s.ana.Page("/", "go install ./cmd/curfew", "curfew login "+s.curfew.URL()+" --tenant acme")
 }
 
@@ -99,7 +101,8 @@ func TestLoginAndLogoutLeaveOtherEntriesAlone(t *testing.T) {
 		t.Errorf("the kubeconfig changed:\n%s", l.read("kubeconfig"))
 	}
 	s.curfew.WithToken(held.API.Token).Do(http.MethodGet, "/me", "").Want(http.StatusUnauthorized)
-	s.curfew.Stranger().Do(http.MethodPost, "/auth/cli/refresh", `{"refresh_token":"`+held.RefreshToken+`"}`).Want(http.StatusUnauthorized)
+	s.curfew.Stranger().Do(http.MethodPost, "/auth/cli/refresh", `{"refresh_token":"`+held.RefreshToken+`"}`).
+		Want(http.StatusUnauthorized)
 	l.fails(l.curfew("status"), "run `curfew login URL`")
 }
 
@@ -157,7 +160,8 @@ func TestTokensRenewThemselvesUntilTheSignInEnds(t *testing.T) {
 	}
 	first := status()
 	s.curfew.Clock.Advance(29 * 24 * time.Hour)
-	if second, third := status(), status(); first != http.StatusOK || second != http.StatusUnauthorized || third != http.StatusOK {
+	if second, third := status(), status(); first != http.StatusOK || second != http.StatusUnauthorized ||
+		third != http.StatusOK {
 		t.Errorf("before, at and after the expiry: %d, %d, %d", first, second, third)
 	}
 	l.works(l.kubectl("get", "pods"), "Warning: curfew: your sign-in ends", "run `curfew login`")
@@ -176,7 +180,8 @@ func TestSeveralServersAreSignedInAtOnce(t *testing.T) {
 	one.grant("viewer", "1h")
 	two.grant("developer", "1h")
 	l := newLaptop(t, "")
-	l = l.with("KUBECONFIG=" + l.write("first", "") + string(os.PathListSeparator) + l.write("second", strings.ReplaceAll(ownKubeconfig, "prod", "lab")))
+	l = l.with("KUBECONFIG=" + l.write("first", "") + string(os.PathListSeparator) +
+		l.write("second", strings.ReplaceAll(ownKubeconfig, "prod", "lab")))
 	second := l.read("second")
 	l.login(one.ana, one.curfew.URL())
 	if said := l.login(two.ana, two.curfew.URL()).stderr; strings.Contains(said, "bypasses") {
@@ -205,14 +210,19 @@ func TestLoginSaysWhatToDo(t *testing.T) {
 		}
 	}
 	target, _ := url.Parse(curfew.URL())
-	private, stranger := httptest.NewTLSServer(httputil.NewSingleHostReverseProxy(target)), httptest.NewServer(http.NotFoundHandler())
+	private, stranger := httptest.NewTLSServer(
+		httputil.NewSingleHostReverseProxy(target),
+	), httptest.NewServer(http.NotFoundHandler())
 	defer private.Close()
 	oneLine(l.fails(l.curfew("login", private.URL), "not trusted", "--ca-file"))
 	oneLine(l.fails(l.curfew("login", "https://"+curfew.Addr), "does not speak TLS"))
 	oneLine(l.fails(l.curfew("login", stranger.URL), "not as Curfew does"))
 	stranger.Close()
-	oneLine(l.fails(l.curfew("login", stranger.Listener.Addr().(*net.TCPAddr).String()), "cannot reach", "check the address"))
-	ingress := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) }))
+	oneLine(l.fails(l.curfew("login", stranger.Listener.Addr().(*net.TCPAddr).String()),
+		"cannot reach", "check the address"))
+	ingress := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.WriteHeader(http.StatusBadGateway)
+	}))
 	defer ingress.Close()
 	oneLine(l.fails(l.curfew("login", ingress.URL), "cannot reach Curfew", "try again"))
 	oneLine(l.fails(l.curfew("login", "ftp://x"), "not a server's address"))
@@ -222,7 +232,8 @@ func TestLoginSaysWhatToDo(t *testing.T) {
 	wantText(t, "the broken kubeconfig", broken.read("kubeconfig"), "contexts: [\n")
 
 	login := l.start(l.curfew("login", curfew.URL(), "--tenant", "acme"))
-	other.Submit("/cli/answer", "code", login.says(deviceCode), "allow", "true").Want(http.StatusUnprocessableEntity, "asked for the workspace acme")
+	other.Submit("/cli/answer", "code", login.says(deviceCode), "allow", "true").
+		Want(http.StatusUnprocessableEntity, "asked for the workspace acme")
 	admin.Submit("/cli/answer", "code", login.says(deviceCode), "allow", "false").Want(http.StatusSeeOther)
 	l.check(login.end(), false, "denied in the browser. Run curfew login")
 
@@ -232,7 +243,8 @@ func TestLoginSaysWhatToDo(t *testing.T) {
 	l.check(login.end(), false, "has expired", "Run curfew login again")
 	admin.Submit("/cli", "code", code).Want(http.StatusUnprocessableEntity, "has expired")
 
-	authority := l.write("ca.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: private.Certificate().Raw})))
+	authority := l.write("ca.pem",
+		string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: private.Certificate().Raw})))
 	l.login(admin, private.URL, "--ca-file", authority)
 	must(t, os.Remove(authority))
 	l.works(l.curfew("status"), "no access right now")
@@ -240,7 +252,8 @@ func TestLoginSaysWhatToDo(t *testing.T) {
 	l.fails(l.curfew("logout"), "still signed in", "--force")
 	l.works(l.curfew("logout", "--force"), "The server was not told")
 
-	wantText(t, "completions", l.works(l.with("COMP_LINE=curfew cluster add prod --tls").curfew()).stdout, "--tls-server-name\n")
+	wantText(t, "completions", l.works(l.with("COMP_LINE=curfew cluster add prod --tls").curfew()).stdout,
+		"--tls-server-name\n")
 	l.write("curfew.dump", "")
 	wantText(t, "completed files", l.works(l.with("COMP_LINE=curfew restore cur").curfew()).stdout, "curfew.dump\n")
 	l.works(l.curfew("knowledge", "sync", "--help"), "Examples:")
@@ -250,9 +263,11 @@ func TestOnlyTheTerminalThatBeganGetsTheSignIn(t *testing.T) {
 	t.Parallel()
 	curfew := harness.Start(t)
 	admin, anyone, verifier := curfew.Workspace("acme"), curfew.Stranger(), oauth2.GenerateVerifier()
-	begun := harness.Decode[clilogin.Begun](anyone.Create("/auth/cli", harness.JSON(clilogin.Draft{Challenge: oauth2.S256ChallengeFromVerifier(verifier), Port: 4242})))
+	begun := harness.Decode[clilogin.Begun](anyone.Create("/auth/cli",
+		harness.JSON(clilogin.Draft{Challenge: oauth2.S256ChallengeFromVerifier(verifier), Port: 4242})))
 	collect := func(verifier, code string) harness.Response {
-		return anyone.Do(http.MethodPost, "/auth/cli/collect", harness.JSON(clilogin.Claim{ID: begun.ID, Verifier: verifier, Code: code}))
+		return anyone.Do(http.MethodPost, "/auth/cli/collect",
+			harness.JSON(clilogin.Claim{ID: begun.ID, Verifier: verifier, Code: code}))
 	}
 	collect(verifier, "").Want(http.StatusConflict)
 	back, err := url.Parse(admin.Submit("/cli/answer", "login", begun.ID.String(), "allow", "true").Header.Get("Location"))
@@ -266,7 +281,9 @@ func TestOnlyTheTerminalThatBeganGetsTheSignIn(t *testing.T) {
 
 	refresh := func(keys clilogin.Keys, status int) clilogin.Keys {
 		t.Helper()
-		return harness.Decode[clilogin.Keys](anyone.Do(http.MethodPost, "/auth/cli/refresh", `{"refresh_token":"`+keys.RefreshToken+`"}`).Want(status))
+		return harness.Decode[clilogin.Keys](
+			anyone.Do(http.MethodPost, "/auth/cli/refresh", `{"refresh_token":"`+keys.RefreshToken+`"}`).Want(status),
+		)
 	}
 	refresh(first, http.StatusOK) // an answer that is lost
 	latest := refresh(refresh(first, http.StatusOK), http.StatusOK)
@@ -277,7 +294,8 @@ func TestOnlyTheTerminalThatBeganGetsTheSignIn(t *testing.T) {
 	}
 
 	// A link cannot stand in for typing the code, and codes cannot be guessed at length.
-	typed := harness.Decode[clilogin.Begun](anyone.Create("/auth/cli", harness.JSON(clilogin.Draft{Challenge: oauth2.S256ChallengeFromVerifier(verifier)})))
+	typed := harness.Decode[clilogin.Begun](anyone.Create("/auth/cli",
+		harness.JSON(clilogin.Draft{Challenge: oauth2.S256ChallengeFromVerifier(verifier)})))
 	admin.Visit(http.MethodGet, "/cli?login="+typed.ID.String()+"&code="+typed.UserCode, nil).Want(http.StatusGone)
 	for range 10 {
 		admin.Submit("/cli", "code", "BBBB-BBBB")

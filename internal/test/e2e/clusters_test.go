@@ -58,7 +58,8 @@ func TestAddingAClusterSaysWhichCheckFailed(t *testing.T) {
 	kube, namespace := sharedCluster(t), newPod(t).Namespace
 	admin := harness.Start(t).Workspace("acme")
 	add := func(kubeconfig string) harness.Response {
-		return admin.Do(http.MethodPost, "/tenants/me/clusters", harness.JSON(cluster.Draft{Name: "Prod ", Kubeconfig: kubeconfig}))
+		return admin.Do(http.MethodPost, "/tenants/me/clusters",
+			harness.JSON(cluster.Draft{Name: "Prod ", Kubeconfig: kubeconfig}))
 	}
 	refused := func(kubeconfig, why string) {
 		t.Helper()
@@ -68,14 +69,16 @@ func TestAddingAClusterSaysWhichCheckFailed(t *testing.T) {
 	gone.Close()
 	refused(kubecluster.Kubeconfig(gone.URL, kube.CA, "t"), "cannot connect")
 	refused(kubecluster.Kubeconfig(kube.URL, nil, "t"), "does not trust the server's certificate")
-	refused(kubecluster.Kubeconfig(strings.Replace(kube.URL, "https", "http", 1), kube.CA, "t"), "must be an https:// address")
+	refused(kubecluster.Kubeconfig(strings.Replace(kube.URL, "https", "http", 1), kube.CA, "t"),
+		"must be an https:// address")
 	refused(kubecluster.Kubeconfig(kube.URL, kube.CA, "t"), "refuses the credential")
 
 	asAdmin(t, "-n", namespace, "create", "serviceaccount", "weak")
 	weak := kubecluster.Kubeconfig(kube.URL, kube.CA, asAdmin(t, "-n", namespace, "create", "token", "weak"))
 	allow := func(name string, rule ...string) {
 		asAdmin(t, append([]string{"create", "clusterrole", namespace + name}, rule...)...)
-		asAdmin(t, "create", "clusterrolebinding", namespace+name, "--clusterrole", namespace+name, "--serviceaccount", namespace+":weak")
+		asAdmin(t, "create", "clusterrolebinding", namespace+name, "--clusterrole",
+			namespace+name, "--serviceaccount", namespace+":weak")
 	}
 	refused(weak, "may not impersonate")
 	allow("-act", "--verb=impersonate", "--resource=users,groups")
@@ -91,7 +94,8 @@ func TestAddingAClusterSaysWhichCheckFailed(t *testing.T) {
 	add(weak).Want(http.StatusConflict)
 
 	asAdmin(t, "delete", "clusterrolebinding", namespace+"-act")
-	admin.Do(http.MethodPost, "/tenants/me/clusters/"+made.ID.String()+"/check", "").Want(http.StatusOK, `"problem":"impersonate"`)
+	admin.Do(http.MethodPost, "/tenants/me/clusters/"+made.ID.String()+"/check", "").
+		Want(http.StatusOK, `"problem":"impersonate"`)
 	admin.Page("/admin/clusters", "Cannot impersonate", "Ends in")
 }
 
@@ -102,11 +106,16 @@ func TestAKubeconfigRunsNoProgramAndReadsNoFileOnTheServer(t *testing.T) {
 	ran, tokenFile := filepath.Join(dir, "ran"), filepath.Join(dir, "token")
 	must(t, os.WriteFile(tokenFile, []byte(kube.Token), 0o600))
 	for user, why := range map[string]string{
-		fmt.Sprintf(`{exec: {apiVersion: client.authentication.k8s.io/v1, interactiveMode: Never, command: touch, args: [%q]}}`, ran): "runs no programs",
+		fmt.Sprintf(
+			`{exec: {apiVersion: client.authentication.k8s.io/v1, interactiveMode: Never, command: touch, args: [%q]}}`, ran,
+		): "runs no programs",
 		fmt.Sprintf(`{tokenFile: %q}`, tokenFile): "reads none",
 	} {
-		kubeconfig := fmt.Sprintf(`{contexts: [{name: c, context: {cluster: c, user: u}}], clusters: [{name: c, cluster: {server: %q, insecure-skip-tls-verify: true}}], users: [{name: u, user: %s}]}`, kube.URL, user)
-		admin.Do(http.MethodPost, "/tenants/me/clusters", harness.JSON(cluster.Draft{Name: "prod", Kubeconfig: "---\n" + kubeconfig})).Want(http.StatusUnprocessableEntity, why)
+		kubeconfig := fmt.Sprintf(`{contexts: [{name: c, context: {cluster: c, user: u}}], clusters: [{name: c, `+
+			`cluster: {server: %q, insecure-skip-tls-verify: true}}], users: [{name: u, user: %s}]}`, kube.URL, user)
+		admin.Do(http.MethodPost, "/tenants/me/clusters", harness.JSON(cluster.Draft{
+			Name: "prod", Kubeconfig: "---\n" + kubeconfig,
+		})).Want(http.StatusUnprocessableEntity, why)
 	}
 	if _, err := os.Stat(ran); err == nil {
 		t.Error("the plugin ran")
@@ -128,7 +137,8 @@ func TestBindingsAreMadeRepairedAndPruned(t *testing.T) {
 		"another role": func() {
 			_ = sharedCluster(t).Admin.Kubectl(t.Context(), "-n", namespace, "delete", "rolebinding", name).Run()
 			// The repair job may win the race to make it again, which is as good.
-			_ = sharedCluster(t).Admin.Kubectl(t.Context(), "-n", namespace, "create", "rolebinding", name, "--clusterrole=admin", "--group=x").Run()
+			_ = sharedCluster(t).Admin.Kubectl(t.Context(), "-n", namespace, "create",
+				"rolebinding", name, "--clusterrole=admin", "--group=x").Run()
 		},
 	} {
 		tamper()
@@ -175,7 +185,8 @@ func TestABindingThatKeepsAccessIsFlaggedOnceAndLeftAlone(t *testing.T) {
 	s.kubectl("create", "rolebinding", "unrelated", "--clusterrole=view", "--user=curfew:acme-2:ana@acme.example")
 	s.sync()
 	s.sync()
-	s.admin.Page("/admin/clusters/"+s.cluster().ID.String(), "keep-me", "curfew:acme:ana@acme.example").Without("unrelated")
+	s.admin.Page("/admin/clusters/"+s.cluster().ID.String(), "keep-me", "curfew:acme:ana@acme.example").
+		Without("unrelated")
 	flagged := 0
 	for _, e := range s.admin.Events(audit.BindingForeign) {
 		if e.Name == "keep-me" {
@@ -194,7 +205,8 @@ func TestADeletedClusterKeepsItsHistoryAndLosesItsCredential(t *testing.T) {
 	t.Parallel()
 	s := newKubeScene(t)
 	stored := func(c cluster.Cluster) (kept bool) {
-		must(t, s.curfew.DB.QueryRow(t.Context(), "SELECT credential IS NOT NULL FROM clusters WHERE id = $1", c.ID).Scan(&kept))
+		must(t,
+			s.curfew.DB.QueryRow(t.Context(), "SELECT credential IS NOT NULL FROM clusters WHERE id = $1", c.ID).Scan(&kept))
 		return kept
 	}
 	prod, g := s.cluster(), s.grant("viewer", "")

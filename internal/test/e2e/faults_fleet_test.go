@@ -42,15 +42,20 @@ type fleet struct {
 
 func newFleet(t *testing.T) *fleet {
 	cluster := sharedCluster(t)
-	f := &fleet{dataDir: t.TempDir(), resend: newResend(t), cluster: link.New(t, "tcp", strings.TrimPrefix(cluster.URL, "https://"))}
+	f := &fleet{
+		dataDir: t.TempDir(), resend: newResend(t), cluster: link.New(t, "tcp", strings.TrimPrefix(cluster.URL, "https://")),
+	}
 	postgres, err := embedded.Start(t.Context(), f.dataDir)
 	must(t, err)
 	t.Cleanup(func() { _ = postgres.Stop() })
 	store := server.StoreConfig{DatabaseURL: postgres.URL(), SecretKey: secret.NewKey()}
-	env := []string{"CURFEW_RESEND_API_KEY=" + resendmock.Key, "CURFEW_MAIL_FROM=curfew@example.com", "CURFEW_RESEND_URL=" + f.resend.URL}
+	env := []string{
+		"CURFEW_RESEND_API_KEY=" + resendmock.Key, "CURFEW_MAIL_FROM=curfew@example.com", "CURFEW_RESEND_URL=" + f.resend.URL,
+	}
 	f.replicas[0], _ = harness.Spawn(t, store, env...)
 	f.database = pgtest.NewRelay(t, store.DatabaseURL)
-	env = append(env, "CURFEW_DATABASE_URL="+f.database.URL, "CURFEW_LISTEN="+harness.FreeAddress(t), "CURFEW_KUBE_LISTEN="+harness.FreeAddress(t))
+	env = append(env, "CURFEW_DATABASE_URL="+f.database.URL, "CURFEW_LISTEN="+harness.FreeAddress(t),
+		"CURFEW_KUBE_LISTEN="+harness.FreeAddress(t))
 	f.startSecond = func() { f.replicas[1], f.second = harness.Spawn(t, store, env...) }
 	f.startSecond()
 	f.kubeScene = newKubeSceneOn(t, f.replicas[0], "https://"+f.cluster.Address, cluster.CA)
@@ -72,7 +77,8 @@ func (f *fleet) crashPostgres() {
 
 // shift moves a grant through time, in a way that replicas notice as they do any change.
 func (f *fleet) shift(g *grant.Grant, left time.Duration) {
-	must(f.t, f.curfew.DB.QueryRow(f.ctx, `UPDATE grants SET starts_at = starts_at + by, email_at = email_at + by, ends_at = ends_at + by
+	must(f.t, f.curfew.DB.QueryRow(f.ctx,
+		`UPDATE grants SET starts_at = starts_at + by, email_at = email_at + by, ends_at = ends_at + by
 		FROM (SELECT $2::timestamptz - ends_at AS by FROM grants WHERE id = $1) shift WHERE id = $1 RETURNING ends_at`,
 		g.ID, time.Now().Add(left)).Scan(&g.EndsAt))
 }
@@ -93,7 +99,8 @@ func (f *fleet) hire(name string) *worker {
 		w.users[i] = newKubeUser(f.t, w.On(replica).Kubeconfig(), f.namespace)
 		w.users[i].ctx = f.ctx
 		w.users[i].awaitAllowed(f.pods)
-		w.agents[i] = assistantOf(f.t, w.On(replica).Create("/me/agent-sessions", `{"name":"load","duration":"1h","mode":"read"}`))
+		w.agents[i] = assistantOf(f.t,
+			w.On(replica).Create("/me/agent-sessions", `{"name":"load","duration":"1h","mode":"read"}`))
 		watch, closed := w.users[i].open(http.StatusOK, f.pods+"?watch=true"), make(chan time.Time, 1)
 		w.closed[i] = closed
 		go func() {
@@ -108,7 +115,8 @@ func (f *fleet) hire(name string) *worker {
 func (w *worker) calls(ctx context.Context, replica int) []func() bool {
 	u := w.users[replica]
 	send := func(method, path, body string) bool {
-		response, err := u.client.Do(u.request(method, "/api/v1/namespaces/"+u.namespace+path, strings.NewReader(body), "Content-Type", "application/json").WithContext(ctx))
+		response, err := u.client.Do(u.request(method, "/api/v1/namespaces/"+u.namespace+path,
+			strings.NewReader(body), "Content-Type", "application/json").WithContext(ctx))
 		return err == nil && response.Body.Close() == nil && response.StatusCode/100 == 2
 	}
 	return []func() bool{
@@ -116,7 +124,8 @@ func (w *worker) calls(ctx context.Context, replica int) []func() bool {
 		func() bool { return send(http.MethodPost, "/configmaps", `{"metadata":{"generateName":"load-"}}`) },
 		func() bool {
 			result, err := w.agents[replica].client.CallTool(ctx, &sdk.CallToolParams{
-				Name: "get_resource", Arguments: json.RawMessage(`{"cluster":"prod","namespace":"` + u.namespace + `","resource":"pods","name":"web"}`),
+				Name:      "get_resource",
+				Arguments: json.RawMessage(`{"cluster":"prod","namespace":"` + u.namespace + `","resource":"pods","name":"web"}`),
 			})
 			return err == nil && !result.IsError
 		},

@@ -15,7 +15,8 @@ import (
 	"github.com/curfew/curfew/internal/test/testkit/resendmock"
 )
 
-var longFaults = flag.Bool("faults.long", false, "three rounds of longer faults, and the real waits between attempts at an e-mail")
+var longFaults = flag.Bool("faults.long", false,
+	"three rounds of longer faults, and the real waits between attempts at an e-mail")
 
 type breakage struct {
 	name       string
@@ -90,7 +91,8 @@ func (f *fleet) loseAccessDuring(b breakage, name string, lasting, pause time.Du
 		time.Sleep(time.Second) // a revoke at the very start of a stall leaves a busy machine little room
 	}
 	harness.Eventually(f.t, "the revoke", func() bool {
-		return f.admin.Do(http.MethodDelete, "/tenants/me/grants/"+revoked.grant.ID.String(), "").Status < http.StatusInternalServerError
+		return f.admin.Do(http.MethodDelete, "/tenants/me/grants/"+revoked.grant.ID.String(),
+			"").Status < http.StatusInternalServerError
 	})
 	revokedAt := time.Now()
 	time.Sleep(max(lasting, b.revokeLag+time.Second))
@@ -118,7 +120,8 @@ func (f *fleet) wantStoppedWithin(w *worker, lostAt time.Time, bound time.Durati
 			f.t.Errorf("a watch of %s is still open", w.Account.Email)
 		}
 	}
-	f.t.Logf("%-34s last request %+.2f s, last stream %+.2f s", w.Account.Email, last.Sub(lostAt).Seconds(), lastStream.Sub(lostAt).Seconds())
+	f.t.Logf("%-34s last request %+.2f s, last stream %+.2f s", w.Account.Email,
+		last.Sub(lostAt).Seconds(), lastStream.Sub(lostAt).Seconds())
 	if last.IsZero() || last.Sub(lostAt) > bound || lastStream.Sub(lostAt) > bound {
 		f.t.Errorf("%s was not stopped within %s", w.Account.Email, bound)
 	}
@@ -127,12 +130,14 @@ func (f *fleet) wantStoppedWithin(w *worker, lostAt time.Time, bound time.Durati
 func (f *fleet) wantOneEmailEach(addresses []string) {
 	for deadline := time.Now().Add(10 * time.Minute); ; time.Sleep(500 * time.Millisecond) {
 		var sent int
-		must(f.t, f.curfew.DB.QueryRow(f.ctx, `SELECT count(*) FROM emails e JOIN accounts a ON a.id = e.account_id WHERE e.state = 'sent' AND a.email = ANY ($1)`, addresses).Scan(&sent))
+		must(f.t, f.curfew.DB.QueryRow(f.ctx, `SELECT count(*) FROM emails e JOIN accounts a ON a.id = e.account_id `+
+			`WHERE e.state = 'sent' AND a.email = ANY ($1)`, addresses).Scan(&sent))
 		if sent == len(addresses) || time.Now().After(deadline) {
 			break
 		}
 		if !*longFaults {
-			_, err := f.curfew.DB.Exec(f.ctx, `UPDATE emails SET due_at = now(), requeue_at = now() WHERE due_at > now() + '31 seconds'`)
+			_, err := f.curfew.DB.Exec(f.ctx,
+				`UPDATE emails SET due_at = now(), requeue_at = now() WHERE due_at > now() + '31 seconds'`)
 			must(f.t, err)
 		}
 	}
@@ -154,7 +159,8 @@ func (f *fleet) wantEveryWriteAudited() {
 		}
 	}
 	var audited int
-	must(f.t, f.curfew.DB.QueryRow(f.ctx, `SELECT count(*) FROM audit_events WHERE details->>'audit_id' = ANY ($1)`, writes).Scan(&audited))
+	must(f.t, f.curfew.DB.QueryRow(f.ctx, `SELECT count(*) FROM audit_events WHERE details->>'audit_id' = ANY ($1)`,
+		writes).Scan(&audited))
 	if f.t.Logf("%d writes reached the cluster", len(writes)); audited != len(writes) || audited == 0 {
 		f.t.Errorf("%d of them are in the audit", audited)
 	}

@@ -27,22 +27,30 @@ func (s *kubeScene) move(g grant.Grant, end time.Time) harness.Response {
 func TestABadGrantNamesItsField(t *testing.T) {
 	t.Parallel()
 	s := newKubeScene(t)
-	good := `{"account_id":"` + s.ana.Account.ID.String() + `","cluster":"prod","role":"viewer","namespace":"default","duration":"8h"}`
+	good := `{"account_id":"` + s.ana.Account.ID.String() +
+		`","cluster":"prod","role":"viewer","namespace":"default","duration":"8h"}`
 	for _, c := range []struct{ old, new, field string }{
 		{`"prod"`, `"staging"`, "cluster"}, {`"viewer"`, `"root"`, "role"},
-		{`"default"`, `"a_b"`, "namespace"}, {`"default"`, `"a,b"`, "namespace"}, {`"default"`, `""`, "namespace"}, {`"namespace":"default",`, ``, "namespace"},
-		{`"8h"`, `"9s"`, "duration"}, {`"8h"`, `"soon"`, "duration"}, {`,"duration":"8h"`, ``, "duration"}, {`"8h"`, `"8h","permanent":true`, "duration"},
-		{`"duration":"8h"`, `"ends_at":"2020-01-01T00:00:00Z"`, "ends_at"}, {`"duration":"8h"`, `"ends_at":"tomorrow"`, "ends_at"},
+		{`"default"`, `"a_b"`, "namespace"}, {`"default"`, `"a,b"`, "namespace"},
+		{`"default"`, `""`, "namespace"}, {`"namespace":"default",`, ``, "namespace"},
+		{`"8h"`, `"9s"`, "duration"}, {`"8h"`, `"soon"`, "duration"}, {`,"duration":"8h"`, ``, "duration"},
+		{`"8h"`, `"8h","permanent":true`, "duration"},
+		{`"duration":"8h"`, `"ends_at":"2020-01-01T00:00:00Z"`, "ends_at"},
+		{`"duration":"8h"`, `"ends_at":"tomorrow"`, "ends_at"},
 		{`"8h"`, `"8h","reason":"` + strings.Repeat("x", 1001) + `"`, "reason"}, {`"account_id"`, `"acount_id"`, "acount_id"},
 	} {
-		s.admin.Do(http.MethodPost, "/tenants/me/grants", strings.Replace(good, c.old, c.new, 1)).Want(http.StatusUnprocessableEntity, `"field":"`+c.field+`"`)
+		s.admin.Do(http.MethodPost, "/tenants/me/grants", strings.Replace(good, c.old, c.new, 1)).
+			Want(http.StatusUnprocessableEntity, `"field":"`+c.field+`"`)
 	}
 	made := s.admin.Grant(s.ana, " PROD", "Viewer ", " Default ", "1H30M")
-	if made.Namespace != "default" || made.EndsAt.Sub(made.StartsAt) != 90*time.Minute || len(s.admin.Events(audit.GrantCreate)) != 1 {
+	if made.Namespace != "default" || made.EndsAt.Sub(made.StartsAt) != 90*time.Minute ||
+		len(s.admin.Events(audit.GrantCreate)) != 1 {
 		t.Errorf("got %+v", made)
 	}
-	s.admin.Submit("/admin/grants/new", "account_id", s.ana.Account.Email, "cluster", "prod", "role", "viewer", "namespace", "a b", "duration", "1h", "reason", "kept").
-		Want(http.StatusUnprocessableEntity, `href="#field-namespace"`, `aria-invalid="true"`, `value="a b"`, ">kept</textarea>")
+	s.admin.Submit("/admin/grants/new", "account_id", s.ana.Account.Email, "cluster", "prod", "role",
+		"viewer", "namespace", "a b", "duration", "1h", "reason", "kept").
+		Want(http.StatusUnprocessableEntity, `href="#field-namespace"`,
+			`aria-invalid="true"`, `value="a b"`, ">kept</textarea>")
 }
 
 func TestAGrantKeepsItsHistoryAndNeverChangesOnceOver(t *testing.T) {
@@ -59,10 +67,13 @@ func TestAGrantKeepsItsHistoryAndNeverChangesOnceOver(t *testing.T) {
 		s.admin.Do(http.MethodDelete, "/tenants/me/grants/"+g.ID.String(), "").Want(http.StatusConflict)
 	}
 	var steps []string
-	for _, change := range harness.Decode[struct{ History []grant.Change }](s.admin.Get("/tenants/me/grants/" + revoked.ID.String())).History {
+	for _, change := range harness.Decode[struct{ History []grant.Change }](
+		s.admin.Get("/tenants/me/grants/" + revoked.ID.String()),
+	).History {
 		steps = append(steps, fmt.Sprint(change.Kind, " ", change.EndsAt.Sub(revoked.StartsAt).Hours(), " ", change.Author))
 	}
-	wantText(t, "the history", strings.ReplaceAll(strings.Join(steps, ", "), " admin@acme.example", "!"), "created 8!, moved 9!, moved 7!, revoked 7!")
+	wantText(t, "the history", strings.ReplaceAll(strings.Join(steps, ", "), " admin@acme.example", "!"),
+		"created 8!, moved 9!, moved 7!, revoked 7!")
 	s.admin.Get("/tenants/me/grants?status=ended").Want(http.StatusOK, ended.ID.String()).Without(revoked.ID.String())
 	s.ana.Page("/", "You have no access right now", "Ended in the last week", "Revoked")
 
@@ -80,7 +91,8 @@ func TestGrantsAreFilteredByClusterAndPartOfAHoldersName(t *testing.T) {
 	s.team("Analysts").grant("developer", "1h", "")
 	s.revoke(s.admin.Grant(s.admin, "prod", "admin", "default", "1h"))
 	for query, want := range map[string]string{
-		"holder=ANA": "developer viewer", "holder=ana@": "viewer", "holder=lysts": "developer", "holder=nobody": "", "holder=%25": "",
+		"holder=ANA": "developer viewer", "holder=ana@": "viewer",
+		"holder=lysts": "developer", "holder=nobody": "", "holder=%25": "",
 		"cluster=Prod": "admin developer viewer", "cluster=staging": "", "cluster=prod&holder=acme&status=revoked": "admin",
 	} {
 		var roles []string
@@ -107,7 +119,8 @@ func TestTheFormWarnsOfARoleThatCanReadCurfewsCredential(t *testing.T) {
 	t.Parallel()
 	s := newKubeScene(t)
 	submit := func(role, namespace string, more ...string) harness.Response {
-		return s.admin.Submit("/admin/grants/new", append(more, "account_id", s.ana.Account.Email, "cluster", "prod", "role", role, "namespace", namespace, "duration", "1h")...)
+		return s.admin.Submit("/admin/grants/new", append(more, "account_id", s.ana.Account.Email, "cluster",
+			"prod", "role", role, "namespace", namespace, "duration", "1h")...)
 	}
 	const warning = "can read Secrets"
 	submit("developer", "*").Want(http.StatusOK, warning)
@@ -139,13 +152,15 @@ func TestAKubeconfigHasAContextAndATokenForEachClusterUntilItExpires(t *testing.
 	s := newKubeScene(t)
 	s.admin.AddCluster("dev", sharedCluster(t).Kubeconfig())
 	s.grant("viewer", "")
-	s.admin.Do(http.MethodPatch, "/tenants/me", `{"token_lifetime_days":0}`).Want(http.StatusUnprocessableEntity, "token_lifetime_days")
+	s.admin.Do(http.MethodPatch, "/tenants/me", `{"token_lifetime_days":0}`).
+		Want(http.StatusUnprocessableEntity, "token_lifetime_days")
 	s.admin.Do(http.MethodPatch, "/tenants/me", `{"token_lifetime_days":2}`).Want(http.StatusOK)
 	file := s.ana.Kubeconfig()
 	config, err := clientcmd.LoadFromFile(file)
 	must(t, err)
 	prod, dev := config.Contexts["prod"], config.Contexts["dev"]
-	if config.CurrentContext != "prod" || prod.Namespace != s.pod.Namespace || config.AuthInfos[prod.AuthInfo].Token == config.AuthInfos[dev.AuthInfo].Token {
+	if config.CurrentContext != "prod" || prod.Namespace != s.pod.Namespace ||
+		config.AuthInfos[prod.AuthInfo].Token == config.AuthInfos[dev.AuthInfo].Token {
 		t.Errorf("got %+v", config)
 	}
 	short := newKubeUser(t, file, s.pod.Namespace)

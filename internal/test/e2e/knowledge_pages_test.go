@@ -31,7 +31,8 @@ func newLibrarian(t *testing.T, options ...harness.Option) librarian {
 func TestFromAnUploadToThePassageFound(t *testing.T) {
 	l, dir := newLibrarian(t), t.TempDir()
 	files := map[string]string{
-		"long.md":          strings.Repeat("## Filler\n\nNothing here.\n\n", 250) + "## Quokka\n\nFeed the <img src=x> quokkas at noon.\n",
+		"long.md": strings.Repeat("## Filler\n\nNothing here.\n\n", 250) +
+			"## Quokka\n\nFeed the <img src=x> quokkas at noon.\n",
 		"old.txt":          "contrase\xf1a",
 		"rota.docx":        string(office.Docx(office.Heading("Rota"), office.Paragraph("Walrus"))),
 		"tree/db/a.md":     "Walrus",
@@ -41,8 +42,10 @@ func TestFromAnUploadToThePassageFound(t *testing.T) {
 		must(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o755))
 		must(t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o644))
 	}
-	l.open("/knowledge").sees("main", "No documents yet").press("a", "Upload documents").press("main button", "Upload").sees("[role=alert]", "Choose at least one file")
-	l.MustElement("[name=files]").MustSetFiles(filepath.Join(dir, "long.md"), filepath.Join(dir, "old.txt"), filepath.Join(dir, "rota.docx"))
+	l.open("/knowledge").sees("main", "No documents yet").press("a", "Upload documents").press("main button", "Upload").
+		sees("[role=alert]", "Choose at least one file")
+	l.MustElement("[name=files]").MustSetFiles(filepath.Join(dir, "long.md"),
+		filepath.Join(dir, "old.txt"), filepath.Join(dir, "rota.docx"))
 	l.MustElement("[name=tree]").MustSetFiles(filepath.Join(dir, "tree"))
 	l.MustWait(`() => document.querySelector("[name=tree]").files.length === 2`)
 	l.fill("folder", "ops/").press("main button", "Upload").
@@ -51,7 +54,8 @@ func TestFromAnUploadToThePassageFound(t *testing.T) {
 	l.open("/knowledge").fill("q", "feeding a quokka").press("main button", "Search").
 		sees("main li", "ops/long.md · lines 1001–1003", "<img src=x>").sees("main mark", "Feed")
 	l.press("main li a", "Quokka").sees("#passage", "Feed the <img src=x> quokkas")
-	l.MustWait(`() => { const box = document.getElementById("passage").getBoundingClientRect(); return box.top > 0 && box.bottom <= innerHeight }`)
+	l.MustWait(`() => { const box = document.getElementById("passage").getBoundingClientRect(); return box.top > ` +
+		`0 && box.bottom <= innerHeight }`)
 	if l.MustHas("main img") || strings.Contains(l.curfew.Log.String(), "quokka") {
 		t.Error("the document's HTML was drawn, or the query was logged")
 	}
@@ -64,7 +68,8 @@ func TestFromANewEndpointToItsChart(t *testing.T) {
 	l.api.Do(http.MethodPut, "/tenants/me/documents/disk.md", "The disk is full.").Want(http.StatusCreated)
 	search := func(authorization string) harness.Response {
 		return l.curfew.WithToken(strings.TrimPrefix(authorization, "Bearer ")).Do(http.MethodPost, "/mcp/acme",
-			`{"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "search_knowledge", "arguments": {"query": "disk"}}}`)
+			`{"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "search_knowledge", `+
+				`"arguments": {"query": "disk"}}}`)
 	}
 	l.open("/admin/settings").fill("monthly_quota", "1").press("#mcp button", "Save").sees("main", "Saved")
 	l.open("/admin/mcp").fill("name", "Laptop").press("main button", "Create")
@@ -81,7 +86,8 @@ func TestFromANewEndpointToItsChart(t *testing.T) {
 	key := shown[0].MustText()
 	must(t, json.Unmarshal([]byte(shown[1].MustText()), &cursor))
 	must(t, json.Unmarshal([]byte(shown[3].MustText()), &desktop))
-	if url := l.curfew.URL() + "/mcp/acme"; cursor.MCPServers.Curfew.URL != url || !strings.Contains(shown[2].MustText(), url+`" --header "Authorization: Bearer `+key) {
+	if url := l.curfew.URL() + "/mcp/acme"; cursor.MCPServers.Curfew.URL != url ||
+		!strings.Contains(shown[2].MustText(), url+`" --header "Authorization: Bearer `+key) {
 		t.Errorf("got %+v and %s", cursor, shown[2].MustText())
 	}
 	search(cursor.MCPServers.Curfew.Headers["Authorization"]).Want(http.StatusOK, "disk.md")
@@ -97,8 +103,11 @@ func TestFromANewEndpointToItsChart(t *testing.T) {
 	search(rotated).Want(http.StatusUnauthorized)
 	l.press("button", "Enable").fill("name", "Desk").press("main button", "Save")
 	search(rotated).Want(http.StatusOK)
-	l.confirm("Delete endpoint").press("a", "Analytics").press("a", "7 days").sees("tbody", "Desk", "Deleted", "3 requests").sees("dl", "Quota: 1 a month")
-	if days, bars := len(l.MustElements("svg[role=list] g")), len(l.MustElements(`svg .fill-accent:not([height="0"])`)); days != 7 || bars == 0 {
+	l.confirm("Delete endpoint").press("a", "Analytics").press("a", "7 days").sees("tbody",
+		"Desk", "Deleted", "3 requests").sees("dl", "Quota: 1 a month")
+	if days, bars := len(
+		l.MustElements("svg[role=list] g"),
+	), len(l.MustElements(`svg .fill-accent:not([height="0"])`)); days != 7 || bars == 0 {
 		t.Errorf("%d days and %d bars", days, bars)
 	}
 }
@@ -108,10 +117,13 @@ func TestFromANewSourceToTheBell(t *testing.T) {
 	repository.Commit(map[string]string{"disk.md": "The disk is full.", "old.txt": "contrase\xf1a"})
 	l := newLibrarian(t, func(c *server.Config) { c.AllowedNetworks, c.Roots = []string{"127.0.0.1"}, repository.Roots })
 	settle := func() tab {
-		harness.Eventually(t, "the sync", func() bool { return !strings.Contains(l.api.Get("/tenants/me/sources").Body, "syncing") })
+		harness.Eventually(t, "the sync", func() bool {
+			return !strings.Contains(l.api.Get("/tenants/me/sources").Body, "syncing")
+		})
 		return l.open("/admin/sources").press("tbody a", "ops")
 	}
-	l.open("/admin/sources/new").fill("name", "ops").fill("git_url", strings.Replace(repository.URL, "//", "//me:"+gitserver.Token+"@", 1)).
+	l.open("/admin/sources/new").fill("name", "ops").fill("git_url",
+		strings.Replace(repository.URL, "//", "//me:"+gitserver.Token+"@", 1)).
 		press("main button", "Add").sees("[role=alert]", "Take the user and password out")
 	if strings.Contains(l.MustHTML(), gitserver.Token) {
 		t.Error("the token is shown again")

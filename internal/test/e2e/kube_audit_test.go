@@ -35,11 +35,13 @@ func TestAClusterRequestIsAuditedWithItsAnswerAndTheClustersOwnID(t *testing.T) 
 	s.get(s.pods + "/before%00%ff").Want(http.StatusForbidden)
 	g := s.grant("developer", "8h")
 	s.kubectl("exec", "web", "--", "echo", "two words")
-	s.post("/api/v1/namespaces/"+s.namespace+"/secrets", `{"metadata":{"name":"db"},"stringData":{"password":"hunter2"}}`).Want(http.StatusCreated)
+	s.post("/api/v1/namespaces/"+s.namespace+"/secrets", `{"metadata":{"name":"db"},"stringData":{"password":"hunter2"}}`).
+		Want(http.StatusCreated)
 	s.get(s.pods + "/nope").Want(http.StatusNotFound)
 
 	exec := s.answered(func(e audit.Event) bool { return e.Subresource == "exec" })
-	wantText(t, "exec", fmt.Sprintf("%s %s %s %s/%s/%s %q %d %v", exec.Actor, exec.Address, exec.Cluster, exec.Namespace, exec.Resource, exec.Name, exec.Command, exec.Status, exec.Grants),
+	wantText(t, "exec", fmt.Sprintf("%s %s %s %s/%s/%s %q %d %v", exec.Actor, exec.Address, exec.Cluster,
+		exec.Namespace, exec.Resource, exec.Name, exec.Command, exec.Status, exec.Grants),
 		fmt.Sprintf(`ana@acme.example 127.0.0.1 prod %s/pods/web ["echo" "two words"] 101 [%s]`, s.namespace, g.ID))
 	read := s.answered(func(e audit.Event) bool { return e.Name == "nope" })
 	wantText(t, "read", fmt.Sprint(read.Verb, read.Status), "get404")
@@ -79,7 +81,9 @@ func TestWhatCannotBeAuditedFirstIsNotForwardedAndReadsWaitTheirTurn(t *testing.
 	f.wantNothingForwarded()
 
 	f.get(f.pods + "/meanwhile").Without("curfew: ")
-	harness.Eventually(t, "a batch to fail", func() bool { return strings.Contains(f.curfew.Log.String(), "cannot store audit events") })
+	harness.Eventually(t, "a batch to fail", func() bool {
+		return strings.Contains(f.curfew.Log.String(), "cannot store audit events")
+	})
 	alter("DROP CONSTRAINT broken")
 	f.answered(func(e audit.Event) bool { return e.Name == "meanwhile" })
 }
@@ -97,7 +101,9 @@ func TestCodeInTheProcessTakesTheSamePathWithSomeOfTheGrants(t *testing.T) {
 	s.client, s.config.Host = &http.Client{Transport: s.curfew.Gateway.Transport(caller)}, ""
 	s.get(s.pods).Want(http.StatusOK, `"web"`)
 	s.get(secrets).Want(http.StatusForbidden)
-	if e := s.answered(func(e audit.Event) bool { return e.Resource == "secrets" }); len(e.Grants) != 1 || e.TokenID != nil {
+	if e := s.answered(func(e audit.Event) bool {
+		return e.Resource == "secrets"
+	}); len(e.Grants) != 1 || e.TokenID != nil {
 		t.Errorf("audited as %+v", e)
 	}
 

@@ -27,7 +27,8 @@ func TestKubectlStreamsOverBothProtocols(t *testing.T) {
 			front.grant("developer", "8h")
 
 			o := finish(u.command("exec", "web", "--", "sh", "-c", "echo out; echo err >&2; exit 3"))
-			wantText(t, "exec", o.stdout+o.stderr+fmt.Sprint(o.err), "out\nerr\ncommand terminated with exit code 3\nexit status 3")
+			wantText(t, "exec", o.stdout+o.stderr+fmt.Sprint(o.err),
+				"out\nerr\ncommand terminated with exit code 3\nexit status 3")
 			u.openShell("attach", "-i", "web")
 			u.followLogs(front.pod)
 
@@ -75,9 +76,11 @@ func TestHelmInstallsUpgradesAndShowsTheNotice(t *testing.T) {
 	g := s.grant("developer", "8h")
 	chart := filepath.Join(s.shell.Home, "chart")
 	must(t, os.MkdirAll(filepath.Join(chart, "templates"), 0o700))
-	must(t, os.WriteFile(filepath.Join(chart, "Chart.yaml"), []byte("apiVersion: v2\nname: shop\nversion: 1.0.0\n"), 0o600))
+	must(t,
+		os.WriteFile(filepath.Join(chart, "Chart.yaml"), []byte("apiVersion: v2\nname: shop\nversion: 1.0.0\n"), 0o600))
 	must(t, os.WriteFile(filepath.Join(chart, "templates", "settings.yaml"),
-		[]byte("apiVersion: v1\nkind: ConfigMap\nmetadata: {name: settings}\ndata: {colour: {{ .Values.colour }} }\n"), 0o600))
+		[]byte("apiVersion: v1\nkind: ConfigMap\nmetadata: {name: settings}\ndata: {colour: {{ .Values.colour }} }\n"),
+		0o600))
 	helm := func(args ...string) outcome {
 		cmd, err := s.shell.Helm(s.ctx, append(args, "-n", s.namespace)...)
 		must(t, err)

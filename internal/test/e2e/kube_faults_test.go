@@ -27,7 +27,9 @@ func TestTroubleWithCurfewsOwnCredentialIsNotBlamedOnTheCaller(t *testing.T) {
 	f.awaitAllowed(f.pods)
 	f.kubectl("get", "pods")
 
-	f.handle(f.pods+"/web/proxy", func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "the pod's own", http.StatusUnauthorized) })
+	f.handle(f.pods+"/web/proxy", func(w http.ResponseWriter, _ *http.Request) {
+		http.Error(w, "the pod's own", http.StatusUnauthorized)
+	})
 	f.get(f.pods+"/web/proxy/").Want(http.StatusUnauthorized, "the pod's own")
 	f.handle("/", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusUnauthorized) })
 	const refused = "curfew: prod refused the gateway's own credential, not yours; an admin must replace it"
@@ -36,7 +38,8 @@ func TestTroubleWithCurfewsOwnCredentialIsNotBlamedOnTheCaller(t *testing.T) {
 	wantWithin(t, "kubectl, cold cache", f.via(f.curfew).refused("get", "pods"), refused)
 
 	f.server.Close()
-	answer := f.get(f.pods).Want(http.StatusBadGateway, "the cluster prod cannot be reached").Without(f.server.Listener.Addr().String())
+	answer := f.get(f.pods).Want(http.StatusBadGateway, "the cluster prod cannot be reached").
+		Without(f.server.Listener.Addr().String())
 	wantWithin(t, "the log", f.curfew.Log.String(), "request_id="+answer.Header.Get("Audit-Id")+" cluster=prod")
 }
 
@@ -50,7 +53,8 @@ func TestACredentialThatMayNoLongerImpersonateIsNamedAndCanBeReplaced(t *testing
 		return o.stdout
 	}
 	admin("create", "serviceaccount", "gateway")
-	admin("create", "clusterrolebinding", s.namespace, "--clusterrole=curfew-gateway", "--serviceaccount="+s.namespace+":gateway")
+	admin("create", "clusterrolebinding", s.namespace, "--clusterrole=curfew-gateway",
+		"--serviceaccount="+s.namespace+":gateway")
 	id := harness.Decode[struct{ Clusters []struct{ ID string } }](s.admin.Get("/tenants/me/clusters")).Clusters[0].ID
 	replace := func(token string) {
 		s.admin.Do(http.MethodPatch, "/tenants/me/clusters/"+id, harness.JSON(struct {

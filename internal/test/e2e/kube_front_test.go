@@ -60,7 +60,8 @@ func newFront(t *testing.T) *front {
 	f.server.EnableHTTP2, f.server.Config.ErrorLog = true, quiet
 	f.server.StartTLS()
 	t.Cleanup(f.server.Close)
-	f.kubeScene = newKubeSceneAt(t, f.server.URL, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: f.server.Certificate().Raw}))
+	f.kubeScene = newKubeSceneAt(t, f.server.URL,
+		pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: f.server.Certificate().Raw}))
 	return f
 }
 

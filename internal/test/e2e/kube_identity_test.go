@@ -32,7 +32,8 @@ func TestNoHeaderRemovesOrAddsAnIdentity(t *testing.T) {
 	wantText(t, "credential", got.Get("Authorization"), "Bearer "+gatewayCredential(t))
 	wantText(t, "address", got.Get("X-Forwarded-For"), "127.0.0.1")
 	wantText(t, "protocols", got.Get("Sec-WebSocket-Protocol"), "v5.channel.k8s.io")
-	if groups := got["Impersonate-Group"]; len(groups) != 1 || !strings.HasSuffix(groups[0], ":"+f.namespace) || len(got.Get("Audit-Id")) != 36 {
+	if groups := got["Impersonate-Group"]; len(groups) != 1 || !strings.HasSuffix(groups[0], ":"+f.namespace) ||
+		len(got.Get("Audit-Id")) != 36 {
 		t.Errorf("headers: %v", got)
 	}
 	for name := range got {
@@ -47,7 +48,8 @@ func TestActingAsSomeoneElseIsRefusedInOneLine(t *testing.T) {
 	f := newFront(t)
 	f.grant("cluster-admin", "")
 	wantText(t, "--as", f.refused("get", "pods", "--as", "admin", "--as-group", "system:masters"),
-		"Error from server (Forbidden): curfew: acting as someone else (--as, --as-group) is not allowed through this gateway; see "+f.curfew.URL()+"/?tenant=acme\n")
+		"Error from server (Forbidden): curfew: acting as someone else (--as, --as-group) is not allowed "+
+			"through this gateway; see "+f.curfew.URL()+"/?tenant=acme\n")
 	f.get(f.pods, "Impersonate-Extra-Scopes", "all").Want(http.StatusForbidden)
 	f.get("/version", "Impersonate-Uid", "0").Want(http.StatusOK)
 	for _, r := range f.seen() {
@@ -80,7 +82,9 @@ func TestOnlyAKubeconfigTokenOpensItsOwnCluster(t *testing.T) {
 	f := newFront(t)
 	f.grant("viewer", "")
 	f.admin.AddCluster("staging", sharedCluster(t).Kubeconfig())
-	for _, credential := range []string{"", "Bearer ", "Bearer nonsense", "Bearer " + f.admin.Bearer(), "Basic " + f.config.BearerToken} {
+	for _, credential := range []string{
+		"", "Bearer ", "Bearer nonsense", "Bearer " + f.admin.Bearer(), "Basic " + f.config.BearerToken,
+	} {
 		f.get(f.pods, "Authorization", credential).Want(http.StatusUnauthorized, "kubeconfig at "+f.curfew.URL())
 	}
 	for _, prefix := range []string{"/k8s/acme/staging", "/k8s/other/prod", "/k8s/acme"} {

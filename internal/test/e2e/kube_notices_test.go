@@ -23,14 +23,16 @@ func endsIn(g grant.Grant, minutes int) string {
 	if g.Namespace == "*" {
 		scope = "the whole cluster"
 	}
-	return fmt.Sprintf("curfew: your access to prod as %s on %s ends in %d min (%s UTC)", g.Role, scope, minutes, g.EndsAt.UTC().Format("15:04"))
+	return fmt.Sprintf("curfew: your access to prod as %s on %s ends in %d min (%s UTC)",
+		g.Role, scope, minutes, g.EndsAt.UTC().Format("15:04"))
 }
 
 func TestKubectlWarnsInTheLastHourAndIsRefusedAfterIt(t *testing.T) {
 	t.Parallel()
 	s := newKubeScene(t)
 	home := s.curfew.URL() + "/?tenant=acme"
-	wantText(t, "no grant, cold cache", s.refused("get", "pods"), "Error from server (Forbidden): curfew: you have no grant on prod; see "+home+"&cluster=prod\n")
+	wantText(t, "no grant, cold cache", s.refused("get", "pods"),
+		"Error from server (Forbidden): curfew: you have no grant on prod; see "+home+"&cluster=prod\n")
 
 	g := s.grant("developer", "8h")
 	s.setLeft(g, 62*time.Minute)
@@ -51,10 +53,13 @@ func TestKubectlWarnsInTheLastHourAndIsRefusedAfterIt(t *testing.T) {
 	}
 
 	s.setLeft(g, 0)
-	ended := "Error from server (Forbidden): curfew: your access to prod as developer on namespace " + s.namespace + " ended "
-	wantText(t, "after the end", s.refused("get", "pods"), ended+g.EndsAt.UTC().Format("at 15:04")+" UTC; see "+home+"&grant="+g.ID.String()+"\n")
+	ended := "Error from server (Forbidden): curfew: your access to prod as developer on namespace " + s.namespace +
+		" ended "
+	wantText(t, "after the end", s.refused("get", "pods"),
+		ended+g.EndsAt.UTC().Format("at 15:04")+" UTC; see "+home+"&grant="+g.ID.String()+"\n")
 	s.setLeft(g, -72*time.Hour)
-	wantText(t, "days later, on a new replica", s.via(s.curfew.Replica(func(c *server.Config) { c.PublicURL = s.curfew.URL() })).refused("get", "pods"),
+	wantText(t, "days later, on a new replica",
+		s.via(s.curfew.Replica(func(c *server.Config) { c.PublicURL = s.curfew.URL() })).refused("get", "pods"),
 		ended+g.EndsAt.UTC().Format("on 2006-01-02 at 15:04")+" UTC; see "+home+"&grant="+g.ID.String()+"\n")
 
 	s.revoke(s.grant("viewer", ""))
@@ -79,7 +84,8 @@ func TestAtMostThreeWarningsAndNoneForCoveredOrPermanentGrants(t *testing.T) {
 		"Warning: "+endsIn(first, 25)+"\nWarning: "+endsIn(second, 35)+"\nWarning: "+endsIn(third, 45)+"\n")
 
 	s.revoke(cover)
-	wantWithin(t, "uncovered again", s.get(s.pods).Header.Get("Warning"), "as viewer on namespace "+s.namespace+" ends in 16 min")
+	wantWithin(t, "uncovered again", s.get(s.pods).Header.Get("Warning"),
+		"as viewer on namespace "+s.namespace+" ends in 16 min")
 }
 
 func TestTheClustersRefusalSaysWhichGrantEnded(t *testing.T) {
@@ -88,7 +94,8 @@ func TestTheClustersRefusalSaysWhichGrantEnded(t *testing.T) {
 	s.grant("viewer", "")
 	g := s.grant("developer", "1h")
 	s.setLeft(g, -time.Minute)
-	reason := fmt.Sprintf("Warning: acme access: your access to prod as developer on namespace %s ended at %s UTC; see %s/?tenant=acme&grant=%s\n",
+	reason := fmt.Sprintf("Warning: acme access: your access to prod as developer on namespace %s ended at %s UTC; "+
+		"see %s/?tenant=acme&grant=%s\n",
 		s.namespace, g.EndsAt.UTC().Format("15:04"), s.curfew.URL(), g.ID)
 	wantWithin(t, "in its scope", s.refused("delete", "pod", "web"), reason+"Error from server (Forbidden)")
 	wantText(t, "on an answer that is no refusal", s.kubectl("get", "pods").stderr, "")
@@ -99,7 +106,8 @@ func TestKubectlsDiskCacheDoesNotReplayANotice(t *testing.T) {
 	t.Parallel()
 	s := newKubeScene(t)
 	s.setLeft(s.grant("developer", "8h"), 10*time.Minute)
-	must(t, os.WriteFile(filepath.Join(s.shell.Home, "map.yaml"), []byte("apiVersion: v1\nkind: ConfigMap\nmetadata: {name: applied}\n"), 0o600))
+	must(t, os.WriteFile(filepath.Join(s.shell.Home, "map.yaml"),
+		[]byte("apiVersion: v1\nkind: ConfigMap\nmetadata: {name: applied}\n"), 0o600))
 	o := s.kubectl("apply", "-f", "map.yaml")
 	wantText(t, "apply", o.stdout, "configmap/applied created\n")
 	wantWithin(t, "in the window", o.stderr, "ends in")
@@ -112,6 +120,8 @@ func TestTheClustersOwnWarningsStay(t *testing.T) {
 	s := newKubeScene(t)
 	g := s.grant("developer", "8h")
 	s.setLeft(g, 5*time.Minute)
-	answer := s.post("/api/v1/namespaces/"+s.namespace+"/configmaps", `{"metadata":{"name":"odd"},"colour":"red"}`).Want(http.StatusCreated)
-	wantText(t, "warnings", strings.Join(answer.Header["Warning"], "\n"), `299 - "unknown field \"colour\""`+"\n"+`299 - "`+endsIn(g, 5)+`"`)
+	answer := s.post("/api/v1/namespaces/"+s.namespace+"/configmaps", `{"metadata":{"name":"odd"},"colour":"red"}`).
+		Want(http.StatusCreated)
+	wantText(t, "warnings", strings.Join(answer.Header["Warning"], "\n"),
+		`299 - "unknown field \"colour\""`+"\n"+`299 - "`+endsIn(g, 5)+`"`)
 }

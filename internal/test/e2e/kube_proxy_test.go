@@ -22,7 +22,8 @@ func tunnelled(protocol string, serve func(io.ReadWriter)) http.HandlerFunc {
 			return
 		}
 		defer conn.Close()
-		fmt.Fprintf(conn, "HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: %s\r\nSet-Cookie: a=b\r\n\r\n", protocol)
+		fmt.Fprintf(conn,
+			"HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: %s\r\nSet-Cookie: a=b\r\n\r\n", protocol)
 		serve(conn)
 	}
 }
@@ -74,9 +75,11 @@ func TestRedirectsStayOnTheGateway(t *testing.T) {
 		w.Header().Set("Location", r.Header.Get("To"))
 		w.WriteHeader(http.StatusFound)
 	})
-	wantText(t, "absolute", f.get(f.pods+"/web/proxy/", "To", f.server.URL+"/a%2Fb?c").Header.Get("Location"), "/k8s/acme/prod/a%2Fb?c")
+	wantText(t, "absolute", f.get(f.pods+"/web/proxy/", "To", f.server.URL+"/a%2Fb?c").Header.Get("Location"),
+		"/k8s/acme/prod/a%2Fb?c")
 	for _, elsewhere := range []string{"https://elsewhere.invalid/", "//elsewhere.invalid/"} {
-		wantText(t, elsewhere, f.get(f.pods+"/web/proxy/", "To", elsewhere).Want(http.StatusBadGateway).Header.Get("Location"), "")
+		wantText(t, elsewhere,
+			f.get(f.pods+"/web/proxy/", "To", elsewhere).Want(http.StatusBadGateway).Header.Get("Location"), "")
 	}
 	upgrade := f.get(f.pods+"/web/exec", append([]string{"To", f.pods + "/other/exec"}, toWebSocket...)...)
 	wantText(t, "upgrade", upgrade.Want(http.StatusBadGateway).Header.Get("Location"), "")
@@ -86,11 +89,15 @@ func TestNoCookiePassesEitherWay(t *testing.T) {
 	t.Parallel()
 	f := newFront(t)
 	f.grant("developer", "")
-	f.handle(f.pods+"/web/proxy", func(w http.ResponseWriter, _ *http.Request) { w.Header().Set("Set-Cookie", "session=stolen") })
+	f.handle(f.pods+"/web/proxy", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Set-Cookie", "session=stolen")
+	})
 	f.handle(f.pods+"/socket/proxy", tunnelled("websocket", func(io.ReadWriter) {}))
-	wantText(t, "to the client", f.get(f.pods+"/web/proxy/", "Cookie", "session=mine").Want(http.StatusOK).Header.Get("Set-Cookie"), "")
+	wantText(t, "to the client",
+		f.get(f.pods+"/web/proxy/", "Cookie", "session=mine").Want(http.StatusOK).Header.Get("Set-Cookie"), "")
 	wantText(t, "to the pod", f.last().Header.Get("Cookie"), "")
-	wantText(t, "on an upgrade", f.get(f.pods+"/socket/proxy/", toWebSocket...).Want(http.StatusSwitchingProtocols).Header.Get("Set-Cookie"), "")
+	wantText(t, "on an upgrade",
+		f.get(f.pods+"/socket/proxy/", toWebSocket...).Want(http.StatusSwitchingProtocols).Header.Get("Set-Cookie"), "")
 }
 
 func TestThePathCheckedIsThePathSent(t *testing.T) {
@@ -99,14 +106,17 @@ func TestThePathCheckedIsThePathSent(t *testing.T) {
 	f.grant("developer", "")
 	namespace := "/api/v1/namespaces/" + f.namespace
 	for _, path := range []string{
-		"/version/../api/v1/secrets", "/version/%2e%2e/api/v1/secrets", "/api/v1%2Fsecrets", "/api//v1/secrets", "//api/v1/secrets",
-		namespace + "/serviceaccounts/ci/./token", namespace + "/serviceaccounts/ci%2ftoken", f.pods + "/web/proxy/../exec", "/api/v1/watch",
+		"/version/../api/v1/secrets", "/version/%2e%2e/api/v1/secrets",
+		"/api/v1%2Fsecrets", "/api//v1/secrets", "//api/v1/secrets",
+		namespace + "/serviceaccounts/ci/./token", namespace + "/serviceaccounts/ci%2ftoken",
+		f.pods + "/web/proxy/../exec", "/api/v1/watch",
 	} {
 		f.get(path).Want(http.StatusBadRequest)
 	}
 	f.wantNothingForwarded()
 	for _, path := range []string{
-		f.pods + "/web/proxy/a%2Fb//c%20d?x=%2F;y=a+b", "/apis/rbac.authorization.k8s.io/v1/clusterroles/system%3Abasic-user", f.pods + "/",
+		f.pods + "/web/proxy/a%2Fb//c%20d?x=%2F;y=a+b",
+		"/apis/rbac.authorization.k8s.io/v1/clusterroles/system%3Abasic-user", f.pods + "/",
 	} {
 		f.get(path)
 		wantText(t, "path", f.last().RequestURI, path)

@@ -71,7 +71,9 @@ var gatewayAccount struct {
 // gatewayCredential is the token of the ServiceAccount that the cluster page tells admins to make.
 func gatewayCredential(t *testing.T) string {
 	cluster := sharedCluster(t)
-	gatewayAccount.once.Do(func() { gatewayAccount.token, gatewayAccount.err = cluster.GatewayToken(context.Background()) })
+	gatewayAccount.once.Do(func() {
+		gatewayAccount.token, gatewayAccount.err = cluster.GatewayToken(context.Background())
+	})
 	must(t, gatewayAccount.err)
 	return gatewayAccount.token
 }
@@ -111,7 +113,9 @@ func newKubeUser(t *testing.T, kubeconfigPath, namespace string) *kubeUser {
 func (u *kubeUser) over(t *testing.T, protocol string) *kubeUser {
 	held, shell := *u, *u.shell
 	if protocol == "SPDY" {
-		shell.Env = append([]string{"KUBECTL_REMOTE_COMMAND_WEBSOCKETS=false", "KUBECTL_PORT_FORWARD_WEBSOCKETS=false"}, shell.Env...)
+		shell.Env = append([]string{
+			"KUBECTL_REMOTE_COMMAND_WEBSOCKETS=false", "KUBECTL_PORT_FORWARD_WEBSOCKETS=false",
+		}, shell.Env...)
 	}
 	held.t, held.shell = t, &shell
 	return &held
@@ -175,7 +179,8 @@ func (u *kubeUser) get(path string, headers ...string) harness.Response {
 
 func (u *kubeUser) post(path, json string) harness.Response {
 	u.t.Helper()
-	return harness.Send(u.t, u.client, u.request(http.MethodPost, path, strings.NewReader(json), "Content-Type", "application/json"))
+	return harness.Send(u.t, u.client,
+		u.request(http.MethodPost, path, strings.NewReader(json), "Content-Type", "application/json"))
 }
 
 // open returns the body of an answer with that status, unread.

@@ -39,7 +39,8 @@ func (u *kubeUser) onTerminal() (*session, *exec.Cmd) {
 
 func (s *kubeScene) extend(g grant.Grant, by time.Duration) grant.Grant {
 	g.EndsAt = new(g.EndsAt.Add(by))
-	s.admin.Do(http.MethodPatch, "/tenants/me/grants/"+g.ID.String(), `{"ends_at":`+harness.JSON(g.EndsAt)+`}`).Want(http.StatusOK)
+	s.admin.Do(http.MethodPatch, "/tenants/me/grants/"+g.ID.String(), `{"ends_at":`+harness.JSON(g.EndsAt)+`}`).
+		Want(http.StatusOK)
 	return g
 }
 
@@ -60,19 +61,22 @@ func TestAShellIsWarnedExtendedAndCutWithTheReason(t *testing.T) {
 	access := "your access to prod as developer on namespace " + s.namespace
 	for _, minutes := range []int{15, 5, 1} {
 		s.setLeft(g, time.Duration(minutes)*time.Minute)
-		wantText(t, "the notice", shell.await("curfew:"), fmt.Sprintf("curfew: %s ends in %d min (%s UTC); for more time, see %s/requests/new?grant=%s&tenant=acme\r\n",
-			access, minutes, g.EndsAt.UTC().Format("15:04"), s.curfew.URL(), g.ID))
+		wantText(t, "the notice", shell.await("curfew:"),
+			fmt.Sprintf("curfew: %s ends in %d min (%s UTC); for more time, see %s/requests/new?grant=%s&tenant=acme\r\n",
+				access, minutes, g.EndsAt.UTC().Format("15:04"), s.curfew.URL(), g.ID))
 	}
 	longer := g
 	longer.EndsAt = new(approved(s.admin, askFor(s.ana, moreTime(g, "2h"))).EndsAt)
 	newEnd := longer.EndsAt.UTC().Format("15:04 UTC")
-	wantText(t, "more time", shell.await("curfew:"), "curfew: more time was granted; "+access+" now ends at "+newEnd+"\r\n")
+	wantText(t, "more time", shell.await("curfew:"),
+		"curfew: more time was granted; "+access+" now ends at "+newEnd+"\r\n")
 	s.setLeft(longer, 10*time.Minute)
 	shell.await("ends in 10 min")
 	shell.works()
 
 	s.setLeft(longer, 0)
-	wantWithin(t, "the reason", shell.await("error: "), "error: curfew: "+access+" ended at "+newEnd+"; see "+s.curfew.URL()+"/?tenant=acme")
+	wantWithin(t, "the reason", shell.await("error: "),
+		"error: curfew: "+access+" ended at "+newEnd+"; see "+s.curfew.URL()+"/?tenant=acme")
 	wantStatusOne(t, kubectl)
 }
 
@@ -86,7 +90,9 @@ func TestAShellCarriesOnFromAGroupsGrantToADirectOne(t *testing.T) {
 	wantWithin(t, "the link", shell.await("ends in 4 min"), "grant="+shared.ID.String())
 
 	own := grant.Grant{EndsAt: new(approved(s.admin, askFor(s.ana, moreTime(shared, "2h"))).EndsAt)}
-	wantWithin(t, "more time", shell.await("curfew:"), "more time was granted; your access to prod as developer on namespace "+s.namespace+" now ends at "+own.EndsAt.UTC().Format("15:04 UTC"))
+	wantWithin(t, "more time", shell.await("curfew:"),
+		"more time was granted; your access to prod as developer on namespace "+s.namespace+" now ends at "+
+			own.EndsAt.UTC().Format("15:04 UTC"))
 	s.setLeft(own, 10*time.Minute)
 	wantWithin(t, "the next line", shell.await("curfew:"), "ends in 10 min")
 	shell.works()
@@ -95,8 +101,10 @@ func TestAShellCarriesOnFromAGroupsGrantToADirectOne(t *testing.T) {
 func TestACutShellSaysWhy(t *testing.T) {
 	t.Parallel()
 	for reason, cut := range map[string]func(*kubeScene, grant.Grant, *harness.Curfew, *pgtest.Relay){
-		"was revoked":               func(s *kubeScene, g grant.Grant, _ *harness.Curfew, _ *pgtest.Relay) { s.revoke(g) },
-		"is shutting down":          func(_ *kubeScene, _ grant.Grant, c *harness.Curfew, _ *pgtest.Relay) { _ = c.Stop(t.Context()) },
+		"was revoked": func(s *kubeScene, g grant.Grant, _ *harness.Curfew, _ *pgtest.Relay) { s.revoke(g) },
+		"is shutting down": func(_ *kubeScene, _ grant.Grant, c *harness.Curfew, _ *pgtest.Relay) {
+			_ = c.Stop(t.Context())
+		},
 		"cannot reach its database": func(_ *kubeScene, _ grant.Grant, _ *harness.Curfew, link *pgtest.Relay) { link.Cut() },
 	} {
 		t.Run(reason, func(t *testing.T) {
@@ -195,7 +203,8 @@ func TestAKubeconfigWarnsOfItsOwnEnd(t *testing.T) {
 	wantWithin(t, "23 h before", warning, " UTC; get a new one at "+s.curfew.URL()+"/?tenant=acme\n")
 
 	// As a token of `curfew login` is: it hangs on a sign-in. Naming the expiry tells the cache.
-	_, err := s.curfew.DB.Exec(t.Context(), `UPDATE tokens SET sign_in_id = $1, expires_at = expires_at`, s.ana.Actor.SignInID)
+	_, err := s.curfew.DB.Exec(t.Context(), `UPDATE tokens SET sign_in_id = $1, expires_at = expires_at`,
+		s.ana.Actor.SignInID)
 	must(t, err)
 	harness.Eventually(t, "the sign-in's warning in place of the token's", func() bool {
 		warnings := s.get(s.pods).Header.Values("Warning")

@@ -115,9 +115,12 @@ func TestStreamsAreCutWithTheirTokenAccountOrCluster(t *testing.T) {
 		status int
 		says   string
 	}{
-		"token revoked": {func(s *kubeScene) { s.ana.Delete("/me/tokens") }, http.StatusUnauthorized, "this token was revoked"},
+		"token revoked": {
+			func(s *kubeScene) { s.ana.Delete("/me/tokens") }, http.StatusUnauthorized, "this token was revoked",
+		},
 		"account disabled": {func(s *kubeScene) {
-			s.admin.Do(http.MethodPatch, "/tenants/me/accounts/"+s.ana.Account.ID.String(), `{"disabled":true}`).Want(http.StatusOK)
+			s.admin.Do(http.MethodPatch, "/tenants/me/accounts/"+s.ana.Account.ID.String(), `{"disabled":true}`).
+				Want(http.StatusOK)
 		}, http.StatusForbidden, "your account is disabled"},
 		"cluster deleted": {func(s *kubeScene) {
 			clusters := harness.Decode[struct{ Clusters []struct{ ID string } }](s.admin.Get("/tenants/me/clusters")).Clusters
@@ -153,12 +156,15 @@ func TestLeavingAGroupCutsWhatItsGrantAllowed(t *testing.T) {
 	t.Parallel()
 	s := newKubeScene(t)
 	group := uuid.New()
-	_, err := s.curfew.DB.Exec(s.ctx, `WITH made AS (INSERT INTO groups (id, tenant_id, name, created_at) VALUES ($1, $2, 'on-call', now()))
+	_, err := s.curfew.DB.Exec(s.ctx,
+		`WITH made AS (INSERT INTO groups (id, tenant_id, name, created_at) VALUES ($1, $2, 'on-call', now()))
 		INSERT INTO memberships (id, tenant_id, group_id, account_id, joined_at) VALUES ($1, $2, $1, $3, now())`,
 		group, s.ana.Account.TenantID, s.ana.Account.ID)
 	must(t, err)
 	s.get(s.pods).Want(http.StatusForbidden)
-	s.admin.Create("/tenants/me/grants", harness.JSON(grant.Draft{GroupID: &group, Cluster: "prod", Role: "viewer", Namespace: s.namespace, End: grant.End{Duration: "8h"}}))
+	s.admin.Create("/tenants/me/grants", harness.JSON(grant.Draft{
+		GroupID: &group, Cluster: "prod", Role: "viewer", Namespace: s.namespace, End: grant.End{Duration: "8h"},
+	}))
 	s.awaitAllowed(s.pods)
 	watch := s.open(http.StatusOK, s.pods+"?watch=true")
 	_, err = s.curfew.DB.Exec(s.ctx, "UPDATE memberships SET left_at = now()")

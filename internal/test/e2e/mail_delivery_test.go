@@ -79,7 +79,8 @@ func TestEachOfResendsAnswersIsTreatedAsItShouldBe(t *testing.T) {
 				t.Errorf("after %+v: same key %v, same body %v", c.first, sameKey, sameBody)
 			}
 		}
-		if got := len(s.resend.Inbox(people[i].Account.Email)); (c.then == stop && len(s.callsFor(people[i])) != 1) || (c.then != stop && got != 1) {
+		if got := len(s.resend.Inbox(people[i].Account.Email)); (c.then == stop && len(s.callsFor(people[i])) != 1) ||
+			(c.then != stop && got != 1) {
 			t.Errorf("after %+v: %d arrived", c.first, got)
 		}
 	}
@@ -92,7 +93,9 @@ func TestAnEmailIsTriedSixTimesOnItsSchedule(t *testing.T) {
 	s := newMailScene(t)
 	s.resend.Always(resendmock.Answer{Status: http.StatusServiceUnavailable})
 	s.dueNotice(s.ana)
-	for attempt, wait := range []time.Duration{time.Minute, 5 * time.Minute, 30 * time.Minute, 2 * time.Hour, 6 * time.Hour} {
+	for attempt, wait := range []time.Duration{
+		time.Minute, 5 * time.Minute, 30 * time.Minute, 2 * time.Hour, 6 * time.Hour,
+	} {
 		s.awaitEntry(s.ana, entry{"pending", attempt + 1, wait})
 		if calls := len(s.resend.Calls()); calls != attempt+1 || s.gaveUp() != 0 {
 			t.Fatalf("%d calls by attempt %d", calls, attempt+1)
@@ -143,7 +146,8 @@ func TestTwoHundredEmailsArriveOnceThoughConnectionsDropAndAReplicaIsKilled(t *t
 
 	midSend := make(chan struct{})
 	s.resend.Always(resendmock.Answer{Hold: midSend, Drop: true})
-	victim := harness.Serve(t, append(s.curfew.Env(), "CURFEW_RESEND_API_KEY="+resendmock.Key, "CURFEW_RESEND_URL="+s.resend.URL, "CURFEW_MAIL_FROM=curfew@example.com"))
+	victim := harness.Serve(t, append(s.curfew.Env(), "CURFEW_RESEND_API_KEY="+resendmock.Key,
+		"CURFEW_RESEND_URL="+s.resend.URL, "CURFEW_MAIL_FROM=curfew@example.com"))
 	harness.Eventually(t, "e-mails in flight", func() bool { return len(s.resend.Inbox("")) >= 4 })
 	dropped := map[string]bool{}
 	s.resend.Decide(func(call resendmock.Call) resendmock.Answer {

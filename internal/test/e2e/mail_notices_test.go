@@ -31,9 +31,12 @@ func TestANoticeIsDueAtItsMomentAndOnlyForThoseWhoGetOne(t *testing.T) {
 		}
 		return who
 	}
-	for length, left := range map[string]time.Duration{"60s": 15 * time.Second, "8h": 2 * time.Hour, "48h": 12 * time.Hour, "48h1s": input.Day, "30d": input.Day} {
+	for length, left := range map[string]time.Duration{
+		"60s": 15 * time.Second, "8h": 2 * time.Hour, "48h": 12 * time.Hour, "48h1s": input.Day, "30d": input.Day,
+	} {
 		g := s.grant("viewer", length)
-		if moment := g.EndsAt.Add(-left); len(dueAt(moment.Add(-time.Microsecond))) != 0 || len(dueAt(moment)) != 1 || len(dueAt(*g.EndsAt)) != 0 {
+		if moment := g.EndsAt.Add(-left); len(dueAt(moment.Add(-time.Microsecond))) != 0 || len(dueAt(moment)) != 1 ||
+			len(dueAt(*g.EndsAt)) != 0 {
 			t.Errorf("a grant of %s is not due from %v before its end", length, left)
 		}
 		s.revoke(g)
@@ -41,7 +44,9 @@ func TestANoticeIsDueAtItsMomentAndOnlyForThoseWhoGetOne(t *testing.T) {
 
 	person := func(name string) *harness.Client { return s.admin.Colleague(name+"@acme.example", actor.Member) }
 	covered, optedOut, disabled, left := person("covered"), person("out"), person("disabled"), person("left")
-	bot := &harness.Client{Account: harness.Decode[struct{ Account account.Account }](s.admin.Create("/tenants/me/accounts", `{"kind":"bot","name":"ci"}`)).Account}
+	bot := &harness.Client{Account: harness.Decode[struct{ Account account.Account }](
+		s.admin.Create("/tenants/me/accounts", `{"kind":"bot","name":"ci"}`),
+	).Account}
 	team := s.team("team", s.ana, covered, optedOut, disabled, left, bot)
 	g := team.grant("viewer", "8h", "")
 	s.move(s.grant("viewer", "1h"), *g.EndsAt).Want(http.StatusOK) // alike, so one e-mail between them
@@ -72,7 +77,8 @@ func TestAGroupGetsOneEmailEachAndAgainWhenItsGrantIsExtended(t *testing.T) {
 	wantText(t, "the subject", english.Subject, "Your access to prod ends on "+locales.English.DateTime(*g.EndsAt))
 	mexico, err := time.LoadLocation("America/Mexico_City")
 	must(t, err)
-	wantText(t, "the Spanish subject", spanish.Subject, "Tu acceso a prod termina el "+locales.Spanish.DateTime(g.EndsAt.In(mexico)))
+	wantText(t, "the Spanish subject", spanish.Subject,
+		"Tu acceso a prod termina el "+locales.Spanish.DateTime(g.EndsAt.In(mexico)))
 	for _, part := range []string{"developer", "namespace " + s.pod.Namespace, s.curfew.URL() + "/?tenant=acme"} {
 		wantWithin(t, "the text", english.Text, part)
 		wantWithin(t, "the HTML", english.Html, part)
@@ -87,7 +93,8 @@ func TestAGroupGetsOneEmailEachAndAgainWhenItsGrantIsExtended(t *testing.T) {
 	for range 2 {
 		s.curfew.Stranger().Submit(unsubscribe, "List-Unsubscribe", "One-Click").Want(http.StatusOK)
 	}
-	if events := s.admin.Events(audit.UserNotifications); len(events) != 1 || events[0].Actor != "luz@acme.example" || events[0].Value != "false" {
+	if events := s.admin.Events(audit.UserNotifications); len(events) != 1 || events[0].Actor != "luz@acme.example" ||
+		events[0].Value != "false" {
 		t.Errorf("audited %+v", events)
 	}
 
@@ -100,7 +107,8 @@ func TestAGroupGetsOneEmailEachAndAgainWhenItsGrantIsExtended(t *testing.T) {
 	}
 
 	for days, kept := range []int{7: 2, 8: 1, 9: 0}[7:] {
-		must(t, retention.Purge(t.Context(), s.curfew.DB, s.curfew.Clock.Now().Add(time.Duration(7+days)*input.Day-time.Hour)))
+		must(t,
+			retention.Purge(t.Context(), s.curfew.DB, s.curfew.Clock.Now().Add(time.Duration(7+days)*input.Day-time.Hour)))
 		if got := len(s.entries(s.ana)); got != kept {
 			t.Errorf("just under %d days later %d records are kept", 7+days, got)
 		}
@@ -155,24 +163,29 @@ func TestANoticeThatIsNoLongerTrueDoesNotLeave(t *testing.T) {
 func TestFromAnInvitationToTheSpanishEmailAndOptingOut(t *testing.T) {
 	s := newMailScene(t)
 	admin := newTab(t, s.curfew).signIn("admin@acme.example")
-	admin.open("/admin/invites").fill("email", "Luz <luz@acme.example>").press("main button", "^Invite$").sees("main", "Invited")
+	admin.open("/admin/invites").fill("email", "Luz <luz@acme.example>").press("main button", "^Invite$").
+		sees("main", "Invited")
 	invitation := s.await("luz@acme.example", 1)
 	wantText(t, "the invitation", invitation.Subject, "Join acme on Curfew")
 
 	luz := newTab(t, s.curfew).follow(linkIn(invitation.Text, "/invite/"))
-	luz.fill("name", "Luz").fill("password", harness.Password).choose("language", "Español").press("button", "Make my account").sees("main", "Tus accesos")
-	admin.open("/admin/groups").fill("name", "Ops").press("main button", "Add a group").choose("account_id", "luz@").press("button", "Add to the group")
+	luz.fill("name", "Luz").fill("password", harness.Password).choose("language", "Español").
+		press("button", "Make my account").sees("main", "Tus accesos")
+	admin.open("/admin/groups").fill("name", "Ops").press("main button", "Add a group").choose("account_id", "luz@").
+		press("button", "Add to the group")
 	admin.press("main a", "Grant access").fill("namespace", s.pod.Namespace).press("main button", "Grant access")
 	s.curfew.Clock.Advance(7*time.Hour + 30*time.Minute)
 	wantWithin(t, "the notice", s.await("luz@acme.example", 2).Subject, "Tu acceso a prod termina el ")
 
-	luz.open("/account/preferences").MustElementR("label", "^Avisarme por correo antes de que caduque un permiso$").MustClick()
+	luz.open("/account/preferences").MustElementR("label", "^Avisarme por correo antes de que caduque un permiso$").
+		MustClick()
 	luz.press("main button", "Guardar").sees("main", "Guardado.").MustElement("#bell summary").MustClick()
 	luz.sees("#bell", "1 aviso", "viewer en el namespace "+s.pod.Namespace)
 	admin.open("/admin/audit").choose("action", "user.notifications").press("button", "Filter").
 		sees("main", "luz@acme.example turned e-mail before a grant expires off.")
 	kubeconfig := holderOf(s.curfew, logIn(s.curfew, "", "luz@acme.example", harness.Password)).Kubeconfig()
-	wantWithin(t, "kubectl", newKubeUser(t, kubeconfig, s.pod.Namespace).kubectl("get", "pods").stderr, "Warning: curfew: your access to prod as viewer")
+	wantWithin(t, "kubectl", newKubeUser(t, kubeconfig, s.pod.Namespace).kubectl("get", "pods").stderr,
+		"Warning: curfew: your access to prod as viewer")
 }
 
 func TestAForgottenPasswordIsMailedOnlyToAnAccountAndNotHeldUpByNotices(t *testing.T) {

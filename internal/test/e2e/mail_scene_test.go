@@ -60,7 +60,8 @@ func (s mailScene) awaitEntry(to *harness.Client, want entry) {
 	s.t.Helper()
 	harness.Eventually(s.t, to.Account.Email+"'s e-mail to be "+harness.JSON(want), func() bool {
 		all := s.entries(to)
-		return len(all) > 0 && all[0].State == want.State && all[0].Attempts == want.Attempts && (want.Wait == 0 || all[0].Wait == want.Wait)
+		return len(all) > 0 && all[0].State == want.State && all[0].Attempts == want.Attempts &&
+			(want.Wait == 0 || all[0].Wait == want.Wait)
 	})
 }
 

@@ -53,9 +53,11 @@ func TestTheManualsRoleDrainsANode(t *testing.T) {
 	t.Parallel()
 	s := newKubeScene(t)
 	followManual(t, sharedCluster(t).Admin, "docs/grants.md", 0)
-	s.put(`{"apiVersion":"v1","kind":"Node","metadata":{"name":"spare"},"spec":{"taints":[{"key":"spare","effect":"NoSchedule"}]}}`)
+	s.put(`{"apiVersion":"v1","kind":"Node","metadata":{"name":"spare"},"spec":{"taints":[{"key":"spare",` +
+		`"effect":"NoSchedule"}]}}`)
 	defer s.behind("delete", "node", "spare")
-	s.put(`{"apiVersion":"v1","kind":"Pod","metadata":{"name":"tenant"},"spec":{"nodeName":"spare","terminationGracePeriodSeconds":0,"containers":[{"name":"a","image":"a"}]}}`)
+	s.put(`{"apiVersion":"v1","kind":"Pod","metadata":{"name":"tenant"},"spec":{"nodeName":"spare",` +
+		`"terminationGracePeriodSeconds":0,"containers":[{"name":"a","image":"a"}]}}`)
 	s.admin.Create("/tenants/me/roles", `{"name":"drainer","cluster_role":"node-drainer"}`)
 	s.admin.Grant(s.ana, "prod", "drainer", "*", "8h")
 	s.awaitAllowed("/api/v1/nodes")
@@ -67,14 +69,16 @@ func TestTheManualsRoleDrainsANode(t *testing.T) {
 func TestTheManualHasEverySettingAndNoDeadLink(t *testing.T) {
 	t.Parallel()
 	settings := readManual(t, "docs/settings.md")
-	for _, variable := range regexp.MustCompile(`CURFEW_\w+`).FindAllString(finish(harness.Command(t, nil, "serve", "--help")).stdout, -1) {
+	for _, variable := range regexp.MustCompile(`CURFEW_\w+`).
+		FindAllString(finish(harness.Command(t, nil, "serve", "--help")).stdout, -1) {
 		wantWithin(t, "docs/settings.md", settings, "`"+variable+"`")
 	}
 	pages, err := filepath.Glob("../../../docs/*.md")
 	must(t, err)
 	for _, page := range append(pages, "../../../README.md") {
 		page = strings.TrimPrefix(page, "../../../")
-		for _, link := range regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`).FindAllStringSubmatch(readManual(t, page), -1) {
+		for _, link := range regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`).
+			FindAllStringSubmatch(readManual(t, page), -1) {
 			target := page
 			if link[1] != "" {
 				target = filepath.Join(filepath.Dir(page), link[1])

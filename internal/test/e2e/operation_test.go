@@ -24,8 +24,10 @@ func TestAReplicaCountsItsWorkAndDrainsOnSIGTERM(t *testing.T) {
 	s.awaitAllowed(s.pods)
 	watch := s.open(http.StatusOK, s.pods+"?watch=true")
 	for series, want := range map[string]float64{
-		`curfew_gateway_requests_total{code="403",refusal="no_grant"}`: 1, `curfew_gateway_requests_total{code="200",refusal=""}`: 2,
-		"curfew_gateway_open_streams": 1, "curfew_ready": 1, `curfew_notices_total{channel="kubectl"}`: 0,
+		`curfew_gateway_requests_total{code="403",refusal="no_grant"}`: 1,
+		`curfew_gateway_requests_total{code="200",refusal=""}`:         2,
+		"curfew_gateway_open_streams":                                  1,
+		"curfew_ready":                                                 1, `curfew_notices_total{channel="kubectl"}`: 0,
 	} {
 		if got := harness.Metric(t, process.MetricsURL, series); got != want {
 			t.Errorf("%s is %v, want %v", series, got, want)
@@ -35,11 +37,14 @@ func TestAReplicaCountsItsWorkAndDrainsOnSIGTERM(t *testing.T) {
 	must(t, err)
 	scrape, err := http.NewRequestWithContext(t.Context(), http.MethodGet, process.MetricsURL+"/metrics", nil)
 	must(t, err)
-	harness.Send(t, http.DefaultClient, scrape).Want(http.StatusOK, regexp.MustCompile(`curfew_\w+`).FindAllString(string(rules), -1)...).Without("acme")
+	harness.Send(t, http.DefaultClient, scrape).Want(http.StatusOK,
+		regexp.MustCompile(`curfew_\w+`).FindAllString(string(rules), -1)...).Without("acme")
 
 	stopped := make(chan error)
 	go func() { stopped <- process.Stop() }()
-	harness.Eventually(t, "/readyz to fail", func() bool { return s.ana.Do(http.MethodGet, "/readyz", "").Body == "shutting down\n" })
+	harness.Eventually(t, "/readyz to fail", func() bool {
+		return s.ana.Do(http.MethodGet, "/readyz", "").Body == "shutting down\n"
+	})
 	s.get(s.pods).Want(http.StatusOK)
 	s.awaitEnd(watch)
 	must(t, <-stopped)
@@ -73,8 +78,9 @@ func TestTheChartInstallsAndItsSettingsStartAServer(t *testing.T) {
 	root, err := os.Getwd()
 	must(t, err)
 	install := func(values ...string) outcome {
-		command, err := admin.Helm(t.Context(), append([]string{"upgrade", "--install", "curfew", root + "/../../../deploy/chart", "-n", namespace,
-			"--set", "replicas=0,image=curfew:test,pages.host=curfew.example,gateway.host=kube.curfew.example"}, values...)...)
+		command, err := admin.Helm(t.Context(),
+			append([]string{"upgrade", "--install", "curfew", root + "/../../../deploy/chart", "-n", namespace,
+				"--set", "replicas=0,image=curfew:test,pages.host=curfew.example,gateway.host=kube.curfew.example"}, values...)...)
 		must(t, err)
 		return finish(command)
 	}
@@ -83,13 +89,16 @@ func TestTheChartInstallsAndItsSettingsStartAServer(t *testing.T) {
 	}
 	wantWithin(t, "without a Secret", install().stderr, "set existingSecret")
 	must(t, kubectl("label", "namespace", namespace, "pod-security.kubernetes.io/warn=restricted").err)
-	if o := install("--set", "existingSecret=curfew,env.CURFEW_NOTICE_PREFIX=acme"); o.err != nil || strings.Contains(o.stderr, "PodSecurity") {
+	if o := install("--set", "existingSecret=curfew,env.CURFEW_NOTICE_PREFIX=acme"); o.err != nil ||
+		strings.Contains(o.stderr, "PodSecurity") {
 		t.Fatal(o.err, o.stderr)
 	}
 	wantText(t, "what it made", kubectl("get", "ingress,pdb,service", "-o", "jsonpath={.items[*].metadata.name}").stdout,
 		"curfew-gateway curfew-pages curfew curfew-gateway curfew-pages")
 
-	env := strings.Fields(kubectl("get", "deployment", "curfew", "-o", "jsonpath={range .spec.template.spec.containers[0].env[*]}{.name}={.value} {end}").stdout)
-	process := harness.Serve(t, append(harness.Start(t).Env(), env...), "--metrics-listen=127.0.0.1:0", "--log-format=text", "--drain-delay=0s")
+	env := strings.Fields(kubectl("get", "deployment", "curfew", "-o",
+		"jsonpath={range .spec.template.spec.containers[0].env[*]}{.name}={.value} {end}").stdout)
+	process := harness.Serve(t, append(harness.Start(t).Env(), env...),
+		"--metrics-listen=127.0.0.1:0", "--log-format=text", "--drain-delay=0s")
 	wantText(t, "its addresses", process.URL+" "+process.KubeURL, "https://curfew.example https://kube.curfew.example")
 }

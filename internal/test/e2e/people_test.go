@@ -24,7 +24,8 @@ import (
 func accountPath(c *harness.Client) string { return "/tenants/me/accounts/" + c.Account.ID.String() }
 
 func inviteAs(admin *harness.Client, email, language string) invite.Sent {
-	return harness.Decode[invite.Sent](admin.Create("/tenants/me/invites", harness.JSON(invite.Draft{Email: email, Role: "member", Language: language})))
+	return harness.Decode[invite.Sent](admin.Create("/tenants/me/invites",
+		harness.JSON(invite.Draft{Email: email, Role: "member", Language: language})))
 }
 
 // team is a group in a kubeScene.
@@ -34,7 +35,8 @@ type team struct {
 }
 
 func (s *kubeScene) team(name string, members ...*harness.Client) team {
-	made := team{harness.Decode[struct{ Group group.Group }](s.admin.Create("/tenants/me/groups", `{"name":`+harness.JSON(name)+`}`)).Group, s}
+	made := team{harness.Decode[struct{ Group group.Group }](s.admin.Create("/tenants/me/groups",
+		`{"name":`+harness.JSON(name)+`}`)).Group, s}
 	for _, member := range members {
 		made.membership(http.MethodPut, member)
 	}
@@ -42,12 +44,14 @@ func (s *kubeScene) team(name string, members ...*harness.Client) team {
 }
 
 func (g team) membership(method string, member *harness.Client) {
-	g.s.admin.Do(method, fmt.Sprintf("/tenants/me/groups/%s/members/%s", g.ID, member.Account.ID), "").Want(http.StatusNoContent)
+	g.s.admin.Do(method, fmt.Sprintf("/tenants/me/groups/%s/members/%s", g.ID, member.Account.ID), "").
+		Want(http.StatusNoContent)
 }
 
 func (g team) grant(role, duration, reason string) grant.Grant {
 	return harness.Decode[struct{ Grant grant.Grant }](g.s.admin.Create("/tenants/me/grants", harness.JSON(grant.Draft{
-		GroupID: &g.ID, Cluster: "prod", Role: role, Namespace: g.s.pod.Namespace, Reason: reason, End: grant.End{Duration: duration},
+		GroupID: &g.ID, Cluster: "prod", Role: role, Namespace: g.s.pod.Namespace,
+		Reason: reason, End: grant.End{Duration: duration},
 	}))).Grant
 }
 
@@ -56,9 +60,11 @@ func TestAnInvitationsLinkWorksOnceAndSaysWhyNot(t *testing.T) {
 	curfew := harness.Start(t)
 	admin := curfew.Workspace("acme")
 	accept := func(sent invite.Sent) harness.Response {
-		return curfew.Stranger().Do(http.MethodPost, "/auth/invites/accept", `{"token":"`+path.Base(sent.URL)+`","name":"Ana","password":"`+harness.Password+`"}`)
+		return curfew.Stranger().Do(http.MethodPost, "/auth/invites/accept",
+			`{"token":"`+path.Base(sent.URL)+`","name":"Ana","password":"`+harness.Password+`"}`)
 	}
-	used, withdrawn, expired := inviteAs(admin, " Ana@Acme.example", "es"), inviteAs(admin, "bo@acme.example", ""), inviteAs(admin, "cy@acme.example", "")
+	used, withdrawn, expired := inviteAs(admin, " Ana@Acme.example", "es"), inviteAs(admin,
+		"bo@acme.example", ""), inviteAs(admin, "cy@acme.example", "")
 	curfew.Stranger().Page("/invite/"+path.Base(used.URL), "Aceptar la invitación")
 	accept(used).Want(http.StatusCreated, `"email":"ana@acme.example"`, `"language":null`)
 	accept(used).Want(http.StatusGone, "already used")
@@ -67,7 +73,9 @@ func TestAnInvitationsLinkWorksOnceAndSaysWhyNot(t *testing.T) {
 	curfew.Clock.Advance(7 * input.Day)
 	accept(expired).Want(http.StatusGone, "has expired")
 
-	again := harness.Decode[invite.Sent](admin.Do(http.MethodPost, "/tenants/me/invites/"+expired.Invite.ID.String()+"/resend", "").Want(http.StatusOK))
+	again := harness.Decode[invite.Sent](
+		admin.Do(http.MethodPost, "/tenants/me/invites/"+expired.Invite.ID.String()+"/resend", "").Want(http.StatusOK),
+	)
 	admin.Get("/tenants/me/invites").Want(http.StatusOK, "cy@acme.example").Without(path.Base(again.URL))
 	accept(expired).Want(http.StatusNotFound, "latest invitation")
 	accept(again).Want(http.StatusCreated)
@@ -84,8 +92,10 @@ func TestLinksStopWorkingWhenWhoeverMadeThemIsNoLongerAnAdmin(t *testing.T) {
 		password := harness.Decode[struct{ URL string }](leaver.Create(accountPath(admin)+"/password-link", "")).URL
 		admin.Do(http.MethodPatch, accountPath(leaver), removal).Want(http.StatusOK)
 		secrets := `","password":"` + harness.Password + `"}`
-		curfew.Stranger().Do(http.MethodPost, "/auth/invites/accept", `{"name":"Ana","token":"`+path.Base(invitation)+secrets).Want(http.StatusGone, "was withdrawn")
-		curfew.Stranger().Do(http.MethodPost, "/auth/password/reset", `{"token":"`+path.Base(password)+secrets).Want(http.StatusGone, "was withdrawn")
+		curfew.Stranger().Do(http.MethodPost, "/auth/invites/accept",
+			`{"name":"Ana","token":"`+path.Base(invitation)+secrets).Want(http.StatusGone, "was withdrawn")
+		curfew.Stranger().Do(http.MethodPost, "/auth/password/reset", `{"token":"`+path.Base(password)+secrets).
+			Want(http.StatusGone, "was withdrawn")
 		inviteAs(admin, friend, "")
 	}
 }
@@ -95,7 +105,8 @@ func TestAPastedListReportsOnEachAddress(t *testing.T) {
 	admin := harness.Start(t).Workspace("acme")
 	answer := admin.Submit("/admin/invites", "role", "auditor", "language", "es",
 		"email", "\"Núñez, Ana\" <Ana@acme.example>; bob,\r\nANA@acme.example\nadmin@acme.example, cy@acme.example").
-		Want(http.StatusOK, "“bob” is not an e-mail address", "ana@acme.example is already invited", "admin@acme.example already has an account")
+		Want(http.StatusOK, "“bob” is not an e-mail address", "ana@acme.example is already invited",
+			"admin@acme.example already has an account")
 	if links := strings.Count(answer.Body, "/invite/"); links != 2 || answer.Header.Get("Cache-Control") != "no-store" {
 		t.Errorf("%d links, with %v", links, answer.Header)
 	}
@@ -106,9 +117,12 @@ func TestTheLastAdminStaysEvenWhenTwoRemoveEachOther(t *testing.T) {
 	t.Parallel()
 	curfew := harness.Start(t)
 	alone := curfew.Workspace("alone")
-	bot := harness.Decode[struct{ Account account.Account }](alone.Create("/tenants/me/accounts", `{"kind":"bot","name":"ci"}`)).Account
+	bot := harness.Decode[struct{ Account account.Account }](alone.Create("/tenants/me/accounts",
+		`{"kind":"bot","name":"ci"}`)).Account
 	alone.Do(http.MethodPatch, "/tenants/me/accounts/"+bot.ID.String(), `{"role":"admin"}`).Want(http.StatusOK)
-	removals := [][2]string{{http.MethodPatch, `{"role":"auditor"}`}, {http.MethodPatch, `{"disabled":true}`}, {http.MethodDelete, ""}}
+	removals := [][2]string{
+		{http.MethodPatch, `{"role":"auditor"}`}, {http.MethodPatch, `{"disabled":true}`}, {http.MethodDelete, ""},
+	}
 	for _, removal := range removals {
 		alone.Do(removal[0], accountPath(alone), removal[1]).Want(http.StatusConflict, "last admin")
 	}
@@ -119,7 +133,8 @@ func TestTheLastAdminStaysEvenWhenTwoRemoveEachOther(t *testing.T) {
 		both.Go(func() { first.Do(removal[0], accountPath(second), removal[1]) })
 		both.Go(func() { second.Do(removal[0], accountPath(first), removal[1]) })
 		both.Wait()
-		if one, other := first.Do(http.MethodPatch, "/tenants/me", "{}"), second.Do(http.MethodPatch, "/tenants/me", "{}"); (one.Status == http.StatusOK) == (other.Status == http.StatusOK) {
+		if one, other := first.Do(http.MethodPatch, "/tenants/me", "{}"), second.Do(http.MethodPatch, "/tenants/me",
+			"{}"); (one.Status == http.StatusOK) == (other.Status == http.StatusOK) {
 			t.Fatalf("after %v: %d and %d", removal, one.Status, other.Status)
 		}
 	}
@@ -147,8 +162,11 @@ func TestABotsTokensAreIssuedByAnAdminAndRingTheOwnersBell(t *testing.T) {
 	curfew := harness.Start(t)
 	admin := curfew.Workspace("acme")
 	ana := admin.Colleague("ana@acme.example", actor.Member)
-	bot := "/tenants/me/accounts/" + harness.Decode[struct{ Account account.Account }](admin.Create("/tenants/me/accounts", `{"kind":"bot","name":"CI"}`)).Account.ID.String()
-	old, current := harness.Decode[token.Issued](admin.Create(bot+"/tokens", "")), harness.Decode[token.Issued](admin.Create(bot+"/tokens", ""))
+	bot := "/tenants/me/accounts/" + harness.Decode[struct{ Account account.Account }](
+		admin.Create("/tenants/me/accounts", `{"kind":"bot","name":"CI"}`),
+	).Account.ID.String()
+	old, current := harness.Decode[token.Issued](admin.Create(bot+"/tokens",
+		"")), harness.Decode[token.Issued](admin.Create(bot+"/tokens", ""))
 	curfew.WithToken(old.Token).Get("/me").Want(http.StatusOK, `"name":"ci"`)
 	admin.Delete(bot + "/tokens/" + old.ID.String())
 	curfew.WithToken(old.Token).Do(http.MethodGet, "/me", "").Want(http.StatusUnauthorized)
@@ -174,11 +192,13 @@ func TestJoiningAGroupIsAGrantAndLeavingItARevoke(t *testing.T) {
 		onCall.membership(http.MethodPut, s.ana)
 		onCall.membership(http.MethodPut, s.ana)
 		s.get(s.pods).Want(http.StatusOK)
-		if held := harness.Decode[grantPage](s.ana.Get("/me/grants")).Grants; len(held) != 1 || *held[0].GroupID != onCall.ID {
+		if held := harness.Decode[grantPage](s.ana.Get("/me/grants")).Grants; len(held) != 1 ||
+			*held[0].GroupID != onCall.ID {
 			t.Fatalf("she holds %+v", held)
 		}
 		s.ana.Page("/", "Through the group On-call").Without("Ended in the last week")
-		s.admin.Page("/admin/people/"+s.ana.Account.ID.String(), "In the group On-call, granted by admin@acme.example", "This week")
+		s.admin.Page("/admin/people/"+s.ana.Account.ID.String(),
+			"In the group On-call, granted by admin@acme.example", "This week")
 		s.ana.Do(http.MethodDelete, "/me/grants/"+g.ID.String(), "").Want(http.StatusNotFound)
 		onCall.membership(http.MethodDelete, s.ana)
 		s.get(s.pods).Want(http.StatusForbidden, "revoked")
@@ -218,11 +238,14 @@ func TestTheAccessReportTellsWhoCouldDoWhatOnADayAndWhy(t *testing.T) {
 		var who []string
 		for _, row := range readCSV(t, s.admin.Page("/admin/audit/access?format=csv&cluster=prod&day="+day))[1:] {
 			who = append(who, strings.TrimSuffix(row[0], "@acme.example"))
-			wantText(t, "the row", strings.Join([]string{row[2], row[5], row[8], row[10]}, "|"), "developer|'=SUM(1) <b>\"x\"|admin@acme.example|'@risk\nsecond line")
+			wantText(t, "the row", strings.Join([]string{row[2], row[5], row[8], row[10]}, "|"),
+				"developer|'=SUM(1) <b>\"x\"|admin@acme.example|'@risk\nsecond line")
 		}
 		wantText(t, day, strings.Join(who, " "), want)
 	}
-	for _, page := range []string{"/admin/audit/access?day=" + first, "/admin/audit?account=ana@acme.example", "/admin/groups", "/admin/grants"} {
+	for _, page := range []string{
+		"/admin/audit/access?day=" + first, "/admin/audit?account=ana@acme.example", "/admin/groups", "/admin/grants",
+	} {
 		s.admin.VisitRaw(http.MethodGet, page, nil).Want(http.StatusOK, "&lt;b&gt;").Without("<b>")
 	}
 }

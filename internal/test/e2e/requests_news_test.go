@@ -25,7 +25,8 @@ func TestFromTheEmailsLinkToAnApprovalToTheNewEndOnHome(t *testing.T) {
 	s.dueNotice(s.ana)
 	g := liveGrants(s.curfew.SignIn(s.ana.Account))[0]
 	signIn := func(link, email string) tab {
-		return newTab(t, s.curfew).follow(link).fill("email", email).fill("password", harness.Password).press("main button", "Sign in")
+		return newTab(t, s.curfew).follow(link).fill("email", email).fill("password", harness.Password).
+			press("main button", "Sign in")
 	}
 	ana := signIn(linkIn(s.await("ana@acme.example", 1).Text, "/requests/new"), "ana@acme.example")
 	ana.fill("reason", "the <b>migration</b> runs late").press("main button", "Ask for more time").sees("main", "Pending")
@@ -84,7 +85,8 @@ func TestTheWebhookIsSignedRetriedAndPingsNobody(t *testing.T) {
 	}))
 	t.Cleanup(chat.Close)
 	setting := `{"url":"` + chat.URL + `/services/hush"}`
-	harness.Start(t).Workspace("closed").Do(http.MethodPut, "/tenants/me/webhook", setting).Want(http.StatusUnprocessableEntity)
+	harness.Start(t).Workspace("closed").Do(http.MethodPut, "/tenants/me/webhook", setting).
+		Want(http.StatusUnprocessableEntity)
 
 	s := newKubeScene(t, func(c *server.Config) { c.AllowedNetworks = []string{"127.0.0.1"} })
 	signing := harness.Decode[struct {
@@ -98,7 +100,8 @@ func TestTheWebhookIsSignedRetriedAndPingsNobody(t *testing.T) {
 			id = post.header.Get("Webhook-Id")
 			mac := hmac.New(sha256.New, key)
 			mac.Write([]byte(id + "." + post.header.Get("Webhook-Timestamp") + "." + post.body))
-			wantText(t, "the signature", post.header.Get("Webhook-Signature"), "v1,"+base64.StdEncoding.EncodeToString(mac.Sum(nil)))
+			wantText(t, "the signature", post.header.Get("Webhook-Signature"),
+				"v1,"+base64.StdEncoding.EncodeToString(mac.Sum(nil)))
 			var message struct{ Text string }
 			must(t, json.Unmarshal([]byte(post.body), &message))
 			return id, message.Text

@@ -26,7 +26,9 @@ func moreTime(g grant.Grant, duration string) request.Draft {
 }
 
 func (s *kubeScene) newAccess(role, duration string) request.Draft {
-	return request.Draft{Cluster: "prod", Role: role, Namespace: s.pod.Namespace, Duration: duration, Reason: "an incident"}
+	return request.Draft{
+		Cluster: "prod", Role: role, Namespace: s.pod.Namespace, Duration: duration, Reason: "an incident",
+	}
 }
 
 func askFor(by *harness.Client, draft request.Draft) request.Request {
@@ -78,7 +80,8 @@ func TestMoreTimeMovesADirectGrantOnceHoweverOftenAskedOrApproved(t *testing.T) 
 		})
 	}
 	wg.Wait()
-	if slices.Sort(statuses); statuses[0] != http.StatusOK || statuses[1] != http.StatusConflict || statuses[7] != http.StatusConflict {
+	if slices.Sort(statuses); statuses[0] != http.StatusOK || statuses[1] != http.StatusConflict ||
+		statuses[7] != http.StatusConflict {
 		t.Errorf("approvals at once answered %v", statuses)
 	}
 	if live := liveGrants(s.ana); len(live) != 1 || live[0].ID != g.ID || live[0].EndsAt.Sub(*g.EndsAt) != 2*time.Hour {
@@ -99,7 +102,8 @@ func TestMoreTimeOnAGroupsGrantIsForOnePersonWhileInTheGroup(t *testing.T) {
 	bo := s.admin.Colleague("bo@acme.example", actor.Member)
 	team := s.team("on-call", s.ana, bo)
 	g := team.grant("viewer", "1h", "")
-	if given := approved(s.admin, askFor(s.ana, moreTime(g, "2h"))); given.GrantID == g.ID || given.EndsAt.Sub(*g.EndsAt) != 2*time.Hour {
+	if given := approved(s.admin, askFor(s.ana, moreTime(g, "2h"))); given.GrantID == g.ID ||
+		given.EndsAt.Sub(*g.EndsAt) != 2*time.Hour {
 		t.Fatalf("given %+v on a group's grant until %s", given, g.EndsAt)
 	}
 	waiting := askFor(bo, moreTime(g, "1h"))
@@ -130,7 +134,8 @@ func TestAPendingRequestFollowsWhatHappensToItsGrant(t *testing.T) {
 
 	s.curfew.Clock.Advance(3 * time.Hour)
 	given := approved(s.admin, late)
-	if left := given.EndsAt.Sub(s.curfew.Clock.Now()); given.GrantID == ended.ID || left.Round(10*time.Minute) != 2*time.Hour {
+	if left := given.EndsAt.Sub(s.curfew.Clock.Now()); given.GrantID == ended.ID ||
+		left.Round(10*time.Minute) != 2*time.Hour {
 		t.Errorf("approved after the end, it has %s left", left)
 	}
 	s.kubectl("get", "pods")
@@ -171,12 +176,15 @@ func TestABadRequestNamesItsFault(t *testing.T) {
 	refuse(func(d *request.Draft) { d.Duration = "31d" }, invalid, "30 days")
 	refuse(func(d *request.Draft) { d.Duration = "soon" }, invalid, "duration")
 	refuse(func(d *request.Draft) { d.Cluster = "nowhere" }, invalid, "nowhere")
-	refuse(func(d *request.Draft) { *d = moreTime(s.admin.Grant(s.admin, "prod", "viewer", "*", "1h"), "1h") }, http.StatusNotFound, "")
+	refuse(func(d *request.Draft) {
+		*d = moreTime(s.admin.Grant(s.admin, "prod", "viewer", "*", "1h"), "1h")
+	}, http.StatusNotFound, "")
 	refuse(func(d *request.Draft) { *d = moreTime(s.grant("developer", ""), "1h") }, http.StatusConflict, "no end")
 	s.admin.Do(http.MethodPatch, "/tenants/me", `{"max_request_days":2}`).Want(http.StatusOK)
 	refuse(func(d *request.Draft) { d.Duration = "3d" }, invalid, "2 days")
 	for i := range request.MaxPending {
-		askFor(s.ana, request.Draft{Cluster: " PROD", Role: "Viewer ", Namespace: fmt.Sprint("team-", i), Duration: "1h", Reason: strings.Repeat("ñ", 1000)})
+		askFor(s.ana, request.Draft{Cluster: " PROD", Role: "Viewer ", Namespace: fmt.Sprint("team-",
+			i), Duration: "1h", Reason: strings.Repeat("ñ", 1000)})
 	}
 	refuse(func(*request.Draft) {}, invalid, "20")
 }
@@ -192,6 +200,7 @@ func TestARefusalsLinkOpensAFilledFormAndChangesNothing(t *testing.T) {
 	s.setLeft(g, -time.Minute)
 	link := follow()
 	s.ana.Page(link, `name="grant" value="`+g.ID.String())
-	wantWithin(t, "when signed out", s.curfew.Stranger().Visit(http.MethodGet, link, nil).Header.Get("Location"), g.ID.String())
+	wantWithin(t, "when signed out",
+		s.curfew.Stranger().Visit(http.MethodGet, link, nil).Header.Get("Location"), g.ID.String())
 	s.ana.Get("/me/requests").Want(http.StatusOK, `"requests":[]`)
 }

@@ -56,7 +56,10 @@ func accessArea() area {
 			{"GET", "/healthz", everyone, ""},
 			{"GET", "/readyz", everyone, ""},
 			{"GET", "/openapi.json", everyone, ""},
-			{"POST", "/auth/login", everyone, `{"email":"admin@other.example","password":"correct horse battery","tenant":"other"}`},
+			{
+				"POST", "/auth/login", everyone,
+				`{"email":"admin@other.example","password":"correct horse battery","tenant":"other"}`,
+			},
 			{"POST", "/auth/password/reset", everyone, ""},
 			{"POST", "/auth/logout", signedIn, ""},
 			{"GET", "/me", signedIn, ""},
@@ -83,8 +86,10 @@ func accessArea() area {
 			{"POST", "/tenants/me/roles", admins, ""},
 			{"DELETE", "/tenants/me/roles/{role}", admins, ""},
 			{"GET", "/tenants/me/grants", overseers, ""},
-			{"POST", "/tenants/me/grants", admins, `{"account_id":"{person}","cluster":"a","role":"viewer","namespace":"*","duration":"1h"}`},
-			{"POST", "/tenants/me/grants", admins, `{"group_id":"{group}","cluster":"a","role":"viewer","namespace":"*","duration":"1h"}`},
+			{"POST", "/tenants/me/grants", admins, `{"account_id":"{person}","cluster":"a","role":"viewer",` +
+				`"namespace":"*","duration":"1h"}`},
+			{"POST", "/tenants/me/grants", admins, `{"group_id":"{group}","cluster":"a","role":"viewer","namespace":"*",` +
+				`"duration":"1h"}`},
 			{"GET", "/tenants/me/grants/{grant}", overseers, ""},
 			{"PATCH", "/tenants/me/grants/{grant}", admins, `{"permanent":true}`},
 			{"DELETE", "/tenants/me/grants/{grant}", admins, ""},

@@ -14,8 +14,10 @@ func agentsArea() area {
 			opened := harness.Decode[agent.Opened](v.admin.Create("/me/agent-sessions", `{"name":"zzvictim"}`))
 			v.ids["agent"] = opened.Session.ID.String()
 			harness.Eventually(v.t, "a write that waits", func() bool {
-				v.curfew.WithToken(opened.Token).Do(http.MethodPost, "/mcp/"+mark+"/agent", `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":`+
-					`{"name":"apply","arguments":{"manifest":"{apiVersion: v1, kind: ConfigMap, metadata: {name: zzvictim}}"}}}`).Want(http.StatusOK)
+				v.curfew.WithToken(opened.Token).Do(http.MethodPost, "/mcp/"+mark+"/agent",
+					`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":`+
+						`{"name":"apply","arguments":{"manifest":"{apiVersion: v1, kind: ConfigMap, metadata: {name: zzvictim}}"}}}`).
+					Want(http.StatusOK)
 				return firstID.MatchString(v.admin.Get("/me/approvals").Body)
 			})
 			v.keep("approval", v.admin.Get("/me/approvals"))

@@ -6,7 +6,8 @@ func knowledgeArea() area {
 	return area{
 		furnish: func(v *victim) {
 			v.ids["slug"], v.ids["document"] = mark, "notes.md"
-			v.admin.Do(http.MethodPut, "/tenants/me/documents/notes.md", "# Notes\n\nThe zzvictim runbook.").Want(http.StatusCreated)
+			v.admin.Do(http.MethodPut, "/tenants/me/documents/notes.md", "# Notes\n\nThe zzvictim runbook.").
+				Want(http.StatusCreated)
 			v.create("endpoint", "/tenants/me/mcp", `{"name":"zzvictim"}`)
 			v.create("source", "/tenants/me/sources", `{"name":"zzvictim","git_url":"https://localhost:1/none.git"}`)
 		},

@@ -4,7 +4,8 @@ func requestsArea() area {
 	return area{
 		furnish: func(v *victim) {
 			v.create("request", "/me/requests", `{"grant_id":"{grant}","duration":"1h","reason":"zzvictim"}`)
-			v.create("rule", "/tenants/me/rules", `{"group_id":"{group}","cluster":"zzvictim","role":"viewer","namespace":"*","at_once":"1h","per_day":"2h"}`)
+			v.create("rule", "/tenants/me/rules",
+				`{"group_id":"{group}","cluster":"zzvictim","role":"viewer","namespace":"*","at_once":"1h","per_day":"2h"}`)
 		},
 		pages: []route{
 			{"GET", "/requests", signedIn, ""},
@@ -33,7 +34,8 @@ func requestsArea() area {
 			{"POST", "/tenants/me/requests/{request}/approve", admins, ""},
 			{"POST", "/tenants/me/requests/{request}/deny", admins, ""},
 			{"GET", "/tenants/me/rules", overseers, ""},
-			{"POST", "/tenants/me/rules", admins, `{"group_id":"{group}","cluster":"prod","role":"viewer","namespace":"*","at_once":"1h","per_day":"2h"}`},
+			{"POST", "/tenants/me/rules", admins, `{"group_id":"{group}","cluster":"prod","role":"viewer","namespace":"*",` +
+				`"at_once":"1h","per_day":"2h"}`},
 			{"DELETE", "/tenants/me/rules/{rule}", admins, ""},
 			{"GET", "/tenants/me/webhook", overseers, ""},
 			{"PUT", "/tenants/me/webhook", admins, ""},

@@ -11,9 +11,11 @@ func signOnArea() area {
 	return area{
 		// No row takes a caller as far as this issuer, which is why the rows that start a trip name no real workspace.
 		furnish: func(v *victim) {
-			v.admin.Do(http.MethodPut, "/tenants/me/sso", `{"name":"Company","issuer":"https://zzvictim.invalid","client_id":"zzvictim","client_secret":"s"}`).Want(http.StatusOK)
+			v.admin.Do(http.MethodPut, "/tenants/me/sso", `{"name":"Company","issuer":"https://zzvictim.invalid",`+
+				`"client_id":"zzvictim","client_secret":"s"}`).Want(http.StatusOK)
 			linked := v.admin.Colleague("zzvictim-linked@example.com", actor.Member).Account
-			_, err := v.curfew.DB.Exec(v.t.Context(), `INSERT INTO sso_identities (account_id, tenant_id, issuer, subject, confirmed_at, check_at)
+			_, err := v.curfew.DB.Exec(v.t.Context(),
+				`INSERT INTO sso_identities (account_id, tenant_id, issuer, subject, confirmed_at, check_at)
 				VALUES ($1, $2, 'https://zzvictim.invalid', 'zzvictim', $3, $3)`, linked.ID, linked.TenantID, time.Now())
 			must(v.t, err)
 			v.ids["linked"] = linked.ID.String()

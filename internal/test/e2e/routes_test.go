@@ -88,7 +88,8 @@ func TestEveryRouteKeepsOutThoseItIsNotFor(t *testing.T) {
 	}
 	w := walker{
 		victim: v, outsider: curfew.Workspace("other"),
-		member: v.admin.Colleague("member@example.com", actor.Member), auditor: v.admin.Colleague("auditor@example.com", actor.Auditor),
+		member:  v.admin.Colleague("member@example.com", actor.Member),
+		auditor: v.admin.Colleague("auditor@example.com", actor.Auditor),
 	}
 	walked := map[string]bool{}
 	for _, a := range areas() {
@@ -103,8 +104,10 @@ func TestEveryRouteKeepsOutThoseItIsNotFor(t *testing.T) {
 		}
 	}
 	for _, e := range v.admin.Events("") {
-		ownAffair := strings.HasPrefix(string(e.Action), "user.") || e.AccountID != nil && e.ActorID != nil && *e.AccountID == *e.ActorID
-		if slices.Contains([]string{w.member.Actor.Handle, w.auditor.Actor.Handle}, e.Actor) && !ownAffair || e.Actor == w.outsider.Actor.Handle {
+		ownAffair := strings.HasPrefix(string(e.Action), "user.") ||
+			e.AccountID != nil && e.ActorID != nil && *e.AccountID == *e.ActorID
+		if slices.Contains([]string{w.member.Actor.Handle, w.auditor.Actor.Handle}, e.Actor) && !ownAffair ||
+			e.Actor == w.outsider.Actor.Handle {
 			t.Errorf("%s got to do %s", e.Actor, e.Action)
 		}
 	}
@@ -148,7 +151,9 @@ func (w walker) walk(r route, page bool) {
 		notTheirs = is(http.StatusNotFound)
 	}
 
-	stranger, member, auditor, outsider := is(http.StatusUnauthorized), is(http.StatusForbidden), is(http.StatusForbidden), notTheirs
+	stranger, member, auditor, outsider := is(
+		http.StatusUnauthorized,
+	), is(http.StatusForbidden), is(http.StatusForbidden), notTheirs
 	switch r.who {
 	case everyone:
 		stranger, member, auditor, outsider = admitted, admitted, admitted, admitted

@@ -14,7 +14,9 @@ import (
 
 // mayTake lets the team take developer on the pod's namespace: 2 h at a time, and 3 h a day.
 func (g team) mayTake(approvers *team) rule.Rule {
-	draft := rule.Draft{GroupID: g.ID, Cluster: "prod", Role: "developer", Namespace: g.s.pod.Namespace, AtOnce: "2h", PerDay: "3h"}
+	draft := rule.Draft{
+		GroupID: g.ID, Cluster: "prod", Role: "developer", Namespace: g.s.pod.Namespace, AtOnce: "2h", PerDay: "3h",
+	}
 	if approvers != nil {
 		draft.ApproverGroupID = &approvers.ID
 	}
@@ -24,7 +26,8 @@ func (g team) mayTake(approvers *team) rule.Rule {
 func TestARuleApprovesWhatFitsAndLeavesTheRestToItsApprovers(t *testing.T) {
 	t.Parallel()
 	s := newKubeScene(t)
-	lead, other := s.admin.Colleague("lead@acme.example", actor.Member), s.admin.Colleague("other@acme.example", actor.Member)
+	lead, other := s.admin.Colleague("lead@acme.example",
+		actor.Member), s.admin.Colleague("other@acme.example", actor.Member)
 	onCall := s.team("on-call", s.ana)
 	allows := onCall.mayTake(new(s.team("leads", lead, s.ana)))
 	s.ana.Page("/", "Yours to take")

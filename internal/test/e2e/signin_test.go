@@ -16,7 +16,8 @@ import (
 )
 
 func logIn(curfew *harness.Curfew, tenant, email, password string) harness.Response {
-	return curfew.Stranger().Do(http.MethodPost, "/auth/login", harness.JSON(signin.Credentials{Tenant: tenant, Email: email, Password: password}))
+	return curfew.Stranger().Do(http.MethodPost, "/auth/login",
+		harness.JSON(signin.Credentials{Tenant: tenant, Email: email, Password: password}))
 }
 
 func holderOf(curfew *harness.Curfew, answer harness.Response) *harness.Client {
@@ -87,7 +88,8 @@ func TestAPasswordLinkWorksOnceAndSaysWhyNot(t *testing.T) {
 	admin := curfew.Workspace("acme")
 	ana, stranger := admin.Colleague("ana@acme.example", actor.Member), curfew.Stranger()
 	newLink := func() string {
-		link := harness.Decode[signin.Link](admin.Create("/tenants/me/accounts/"+ana.Account.ID.String()+"/password-link", ""))
+		link := harness.Decode[signin.Link](admin.Create("/tenants/me/accounts/"+ana.Account.ID.String()+"/password-link",
+			""))
 		return "/password/" + path.Base(link.URL)
 	}
 	stranger.Page("/forgot", "Ask an admin to make you a password link")
@@ -111,7 +113,8 @@ func TestTheBrowsersCookieIsGuarded(t *testing.T) {
 	t.Parallel()
 	curfew := harness.Start(t, func(c *server.Config) { c.PublicURL = "HTTPS://Curfew.example/" })
 	admin := curfew.Workspace("acme")
-	for next, want := range map[string]string{"/admin/grants?status=active": "/admin/grants?status=active", "//evil.example": "/", `/\evil.example`: "/", "/\t/evil.example": "/", "https://evil.example": "/"} {
+	for next, want := range map[string]string{"/admin/grants?status=active": "/admin/grants?status=active",
+		"//evil.example": "/", `/\evil.example`: "/", "/\t/evil.example": "/", "https://evil.example": "/"} {
 		answer := curfew.Stranger().Submit("/login", "email", admin.Account.Email, "password", harness.Password, "next", next)
 		wantText(t, "the redirect", answer.Header.Get("Location"), want)
 		wantWithin(t, "the cookie", answer.Header.Get("Set-Cookie"), "Max-Age=2592000; HttpOnly; Secure; SameSite=Lax")
@@ -128,7 +131,8 @@ func TestTheBrowsersCookieIsGuarded(t *testing.T) {
 	send(http.MethodGet, "/me", admin.Cookie(), "").Want(http.StatusUnauthorized)
 	corrupt := &http.Cookie{Name: "curfew", Value: "corrupt"}
 	send(http.MethodGet, "/", corrupt, "").Want(http.StatusOK, "Forgot my password")
-	wantText(t, "a signed-out poll", send(http.MethodGet, "/notifications/bell", corrupt, "").Want(http.StatusUnauthorized).Body, "")
+	wantText(t, "a signed-out poll",
+		send(http.MethodGet, "/notifications/bell", corrupt, "").Want(http.StatusUnauthorized).Body, "")
 }
 
 func TestThePollIsNotActivity(t *testing.T) {

@@ -13,7 +13,8 @@ import (
 )
 
 func (s *kubeScene) agentToken() string {
-	return harness.Decode[struct{ Token string }](s.ana.Create("/me/agent-sessions", `{"name":"Helper","duration":"24h","mode":"read"}`)).Token
+	return harness.Decode[struct{ Token string }](s.ana.Create("/me/agent-sessions",
+		`{"name":"Helper","duration":"24h","mode":"read"}`)).Token
 }
 
 func TestSomeoneRemovedAtTheProviderLosesEverythingInTime(t *testing.T) {
@@ -28,7 +29,9 @@ func TestSomeoneRemovedAtTheProviderLosesEverythingInTime(t *testing.T) {
 		t.Helper()
 		k.curfew.Clock.Advance(d)
 		now := k.curfew.Clock.Now()
-		harness.Eventually(t, "a silent confirmation", func() bool { return now.Sub(s.identity("ana@acme.example").ConfirmedAt) < time.Minute })
+		harness.Eventually(t, "a silent confirmation", func() bool {
+			return now.Sub(s.identity("ana@acme.example").ConfirmedAt) < time.Minute
+		})
 	}
 	confirmedAfter(11 * time.Hour)
 	confirmedAfter(11 * time.Hour) // with the refresh token that replaced the first
@@ -56,7 +59,8 @@ func TestSomeoneRemovedAtTheProviderLosesEverythingInTime(t *testing.T) {
 	ping(k.curfew, agent).Want(http.StatusUnauthorized)
 	k.ana.Do(http.MethodGet, "/me", "").Want(http.StatusUnauthorized)
 	k.ana.Visit(http.MethodGet, "/", nil).Want(http.StatusSeeOther)
-	k.curfew.Stranger().Do(http.MethodPost, "/auth/login", `{"email":"ana@acme.example","password":"`+harness.Password+`"}`).Want(http.StatusUnauthorized, "confirm you again")
+	k.curfew.Stranger().Do(http.MethodPost, "/auth/login", `{"email":"ana@acme.example","password":"`+harness.Password+
+		`"}`).Want(http.StatusUnauthorized, "confirm you again")
 
 	k.admin.Delete("/tenants/me/sso")
 	k.get(k.pods).Want(http.StatusUnauthorized, "revoked")
@@ -70,14 +74,18 @@ func TestANewcomerGoesFromLoginToKubectlWithTheirCompanyAccount(t *testing.T) {
 	k := newKubeScene(t, reaching(provider))
 	s := signOnFor(t, provider, k.curfew, k.admin)
 	team := firstID.FindStringSubmatch(k.admin.Create("/tenants/me/groups", `{"name":"Team"}`).Body)[1]
-	k.admin.Create("/tenants/me/grants", `{"group_id":"`+team+`","cluster":"prod","role":"viewer","namespace":"`+k.pod.Namespace+`","permanent":true}`)
+	k.admin.Create("/tenants/me/grants",
+		`{"group_id":"`+team+`","cluster":"prod","role":"viewer","namespace":"`+k.pod.Namespace+`","permanent":true}`)
 	// Without offline_access there is no refresh token, so the person is warned instead.
-	s.save(sso.Settings{Scopes: []string{"email profile"}, Domains: []string{"acme.example"}, GroupsClaim: "groups", Groups: sso.ReadGroupLinks("team"), ConfirmHours: 2})
+	s.save(sso.Settings{Scopes: []string{
+		"email profile",
+	}, Domains: []string{"acme.example"}, GroupsClaim: "groups", Groups: sso.ReadGroupLinks("team"), ConfirmHours: 2})
 	provider.Put(idp.Person{Subject: "leo", Email: "leo@acme.example", Groups: []string{"team"}})
 
 	l, b := newLaptop(t, "").with("BROWSER=true"), s.tab()
 	login := l.start(l.curfew("login", k.curfew.Addr))
-	b.follow(login.says(`go to (\S+)\n`)).press("a", "Sign in with Company").atProvider("leo").press("button", "Continue").press("button", "Allow")
+	b.follow(login.says(`go to (\S+)\n`)).press("a", "Sign in with Company").atProvider("leo").press("button", "Continue").
+		press("button", "Allow")
 	l.check(login.end(), true, "as leo@acme.example")
 	wantText(t, "kubectl's warnings", l.works(l.kubectl("get", "pods"), "web").stderr, "")
 
@@ -103,7 +111,9 @@ func TestRequiringSignOnReachesThoseWhoNeverSignOn(t *testing.T) {
 	k := newKubeScene(t, reaching(provider))
 	s := signOnFor(t, provider, k.curfew, k.admin)
 	k.grant("viewer", "")
-	link := harness.Decode[struct{ URL string }](k.admin.Create("/tenants/me/accounts/"+k.ana.Account.ID.String()+"/password-link", "")).URL
+	link := harness.Decode[struct{ URL string }](
+		k.admin.Create("/tenants/me/accounts/"+k.ana.Account.ID.String()+"/password-link", ""),
+	).URL
 	s.save(sso.Settings{})
 	v := s.visitor()
 	post := func(path string) harness.Response { return v.send(http.MethodPost, k.curfew.URL()+path, nil) }

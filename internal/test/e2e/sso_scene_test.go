@@ -47,11 +47,15 @@ func signOnFor(t *testing.T, provider *idp.Provider, curfew *harness.Curfew, adm
 func (s *signOnScene) save(settings sso.Settings) {
 	s.t.Helper()
 	settings.Name, settings.Issuer, settings.ClientID = "Company", s.provider.Issuer, idp.ClientID
-	s.admin.Do(http.MethodPut, "/tenants/me/sso", harness.JSON(sso.Draft{Settings: settings, ClientSecret: idp.ClientSecret})).Want(http.StatusOK).Without("zz secret")
+	s.admin.Do(http.MethodPut, "/tenants/me/sso", harness.JSON(sso.Draft{
+		Settings: settings, ClientSecret: idp.ClientSecret,
+	})).Want(http.StatusOK).Without("zz secret")
 }
 
 func (s *signOnScene) identity(email string) (found sso.Identity) {
-	for _, i := range harness.Decode[struct{ Identities []sso.Identity }](s.admin.Get("/tenants/me/sso/identities")).Identities {
+	for _, i := range harness.Decode[struct{ Identities []sso.Identity }](
+		s.admin.Get("/tenants/me/sso/identities"),
+	).Identities {
 		if i.Account == email {
 			found = i
 		}
@@ -79,7 +83,11 @@ type visitor struct {
 func (s *signOnScene) visitor() visitor {
 	jar, err := cookiejar.New(nil)
 	must(s.t, err)
-	return visitor{s, &http.Client{Jar: jar, Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: s.provider.Roots}, DisableKeepAlives: true}}}
+	return visitor{s, &http.Client{
+		Jar: jar, Transport: &http.Transport{
+			TLSClientConfig: &tls.Config{RootCAs: s.provider.Roots}, DisableKeepAlives: true,
+		},
+	}}
 }
 
 func (v visitor) send(method, link string, form io.Reader) harness.Response {
@@ -102,7 +110,9 @@ var tripID = regexp.MustCompile(`name="id" value="([^"]+)"`)
 // answer fills in the provider's form, and gives the page where the trip ends.
 func (v visitor) answer(form harness.Response, subject string) harness.Response {
 	v.t.Helper()
-	fields := url.Values{"id": {tripID.FindStringSubmatch(form.Want(http.StatusOK, "Enter").Body)[1]}, "username": {subject}}
+	fields := url.Values{
+		"id": {tripID.FindStringSubmatch(form.Want(http.StatusOK, "Enter").Body)[1]}, "username": {subject},
+	}
 	return v.send(http.MethodPost, v.provider.Issuer+"/login/username", strings.NewReader(fields.Encode()))
 }
 

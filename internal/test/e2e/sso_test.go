@@ -24,24 +24,32 @@ func TestSignOnIsSetUpTestedAndRequiredInABrowser(t *testing.T) {
 	t.Parallel()
 	s := newSignOnScene(t)
 	ana := s.admin.Colleague("ana@acme.example", actor.Member)
-	invited := harness.Decode[invite.Sent](s.admin.Create("/tenants/me/invites", `{"email":"eva@partner.example","role":"auditor"}`))
+	invited := harness.Decode[invite.Sent](s.admin.Create("/tenants/me/invites",
+		`{"email":"eva@partner.example","role":"auditor"}`))
 	s.admin.Create("/tenants/me/groups", `{"name":"Platform"}`)
 	s.provider.Put(idp.Person{Subject: "boss", Email: "admin@acme.example", Groups: []string{"sre", "<b>all</b>"}})
 
 	b := s.tab().signIn("admin@acme.example").open("/admin/sso").sees("main", s.curfew.URL()+"/sso/acme/callback").
-		fill("issuer", " "+s.provider.Issuer+"/.well-known/openid-configuration ").fill("client_id", idp.ClientID).fill("client_secret", "wrong").
-		fill("name", "Company").fill("domains", "@Acme.example").fill("groups_claim", "groups").fill("groups", "sre = platform").press("button", "Save")
+		fill("issuer", " "+s.provider.Issuer+"/.well-known/openid-configuration ").fill("client_id", idp.ClientID).
+		fill("client_secret", "wrong").
+		fill("name", "Company").fill("domains", "@Acme.example").fill("groups_claim", "groups").
+		fill("groups", "sre = platform").press("button", "Save")
 	b.sees("main", "Not tested").press("button", "Test").atProvider("boss").sees("main", "check the client ID and secret")
-	b.fill("client_secret", idp.ClientSecret).press("button", "Save").press("button", "Test").atProvider("ana").sees("main", "who is not an admin")
+	b.fill("client_secret", idp.ClientSecret).press("button", "Save").press("button", "Test").atProvider("ana").
+		sees("main", "who is not an admin")
 	s.admin.Do(http.MethodPatch, "/tenants/me/sso", `{"required":true}`).Want(http.StatusConflict, "Run a test")
-	b.open("/admin/sso").press("button", "Test").atProvider("boss").sees("main", "The test passed", "sre, <b>all</b>", "Platform")
-	b.open("/admin/sso").confirm("Require SSO").sees("main", "now required").press("a", "Sign in with Company").atProvider("boss").sees("main", "Allow passwords again")
+	b.open("/admin/sso").press("button", "Test").atProvider("boss").
+		sees("main", "The test passed", "sre, <b>all</b>", "Platform")
+	b.open("/admin/sso").confirm("Require SSO").sees("main", "now required").press("a", "Sign in with Company").
+		atProvider("boss").sees("main", "Allow passwords again")
 
 	ana.Do(http.MethodGet, "/me", "").Want(http.StatusUnauthorized)
 	stranger := s.curfew.Stranger()
-	stranger.Do(http.MethodPost, "/auth/login", `{"email":"ana@acme.example","password":"`+harness.Password+`"}`).Want(http.StatusUnauthorized, "passwords are off")
+	stranger.Do(http.MethodPost, "/auth/login", `{"email":"ana@acme.example","password":"`+harness.Password+`"}`).
+		Want(http.StatusUnauthorized, "passwords are off")
 	token := invited.URL[strings.LastIndex(invited.URL, "/")+1:]
-	stranger.Do(http.MethodPost, "/auth/invites/accept", `{"token":"`+token+`","name":"Eva","password":"`+harness.Password+`"}`).Want(http.StatusConflict, "passwords are off")
+	stranger.Do(http.MethodPost, "/auth/invites/accept", `{"token":"`+token+`","name":"Eva","password":"`+harness.Password+
+		`"}`).Want(http.StatusConflict, "passwords are off")
 
 	s.provider.Put(idp.Person{Subject: "eva", Email: "eva@partner.example"})
 	s.tab().follow(invited.URL).press("a", "Sign in with Company").atProvider("eva").sees("main", "Welcome").
@@ -55,8 +63,10 @@ func TestSignOnIsSetUpTestedAndRequiredInABrowser(t *testing.T) {
 	link, err := harness.Command(t, s.curfew.Env(), "account", "reset-password", "--email", "admin@acme.example").Output()
 	must(t, err)
 	b.follow(strings.TrimSpace(string(link))).fill("password", harness.Password).press("button", "Set your password").
-		open("/admin/sso").press("button", "Allow passwords again").confirm("Remove provider").sees("main", "The provider is removed")
-	stranger.Do(http.MethodPost, "/auth/login", `{"email":"admin@acme.example","password":"`+harness.Password+`"}`).Want(http.StatusOK)
+		open("/admin/sso").press("button", "Allow passwords again").confirm("Remove provider").
+		sees("main", "The provider is removed")
+	stranger.Do(http.MethodPost, "/auth/login", `{"email":"admin@acme.example","password":"`+harness.Password+`"}`).
+		Want(http.StatusOK)
 	if log := s.curfew.Log.String(); strings.Contains(log, "zz secret") {
 		t.Error("the client's secret is in the log")
 	}
@@ -80,13 +90,15 @@ func TestWhoMaySignOn(t *testing.T) {
 	try(idp.Person{Subject: "x", Email: "admİn@acme.example"}, 401, "no usable e-mail")
 	try(idp.Person{Subject: "x"}, 401, "no usable e-mail")
 	try(idp.Person{Subject: "ana", Email: "Ana@Acme.example"}, 200, "Welcome")
-	try(idp.Person{Subject: "ana", Email: "admin@acme.example"}, 200, "ana@acme.example") // the subject decides, not the address
+	// the subject decides, not the address
+	try(idp.Person{Subject: "ana", Email: "admin@acme.example"}, 200, "ana@acme.example")
 	try(idp.Person{Subject: "successor", Email: "ana@acme.example"}, 401, "linked to someone else")
 
 	ana := s.identity("ana@acme.example").AccountID.String()
 	s.admin.Delete("/tenants/me/sso/identities/" + ana)
 	try(idp.Person{Subject: "successor", Email: "ana@acme.example"}, 200, "Your access")
-	if got := harness.Decode[struct{ Account account.Account }](s.admin.Do(http.MethodPatch, "/tenants/me/accounts/"+ana, `{"disabled":true}`)).Account; got.Role != actor.Member || got.Name != "Person ana" {
+	if got := harness.Decode[struct{ Account account.Account }](s.admin.Do(http.MethodPatch, "/tenants/me/accounts/"+ana,
+		`{"disabled":true}`)).Account; got.Role != actor.Member || got.Name != "Person ana" {
 		t.Errorf("the account is %+v", got)
 	}
 	try(idp.Person{Subject: "successor", Email: "ana@acme.example"}, 401, "is disabled")
@@ -95,8 +107,10 @@ func TestWhoMaySignOn(t *testing.T) {
 
 	s.save(sso.Settings{Domains: []string{"acme.example"}, TrustAddresses: true})
 	try(idp.Person{Subject: "entra", Email: "leo@acme.example", Unverified: true}, 200, "Welcome")
-	s.admin.Do(http.MethodPut, "/tenants/me/sso", `{"issuer":"https://another.invalid","client_id":"curfew"}`).Want(422, "client_secret")
-	s.admin.Do(http.MethodPut, "/tenants/me/sso", `{"issuer":"http://another.invalid","client_id":" ","domains":["*.x"],"confirm_hours":721,"groups":[{"value":"a","group":"b"}]}`).
+	s.admin.Do(http.MethodPut, "/tenants/me/sso", `{"issuer":"https://another.invalid","client_id":"curfew"}`).
+		Want(422, "client_secret")
+	s.admin.Do(http.MethodPut, "/tenants/me/sso", `{"issuer":"http://another.invalid","client_id":" ",`+
+		`"domains":["*.x"],"confirm_hours":721,"groups":[{"value":"a","group":"b"}]}`).
 		Want(422, `"issuer"`, `"client_id"`, `"domains"`, `"confirm_hours"`, `"groups"`, `"groups_claim"`)
 }
 
@@ -147,7 +161,9 @@ func TestGroupsFollowTheClaim(t *testing.T) {
 	var links []sso.GroupLink
 	for _, name := range []string{"mapped", "by-admin", "taken-over", "other-case"} {
 		made := harness.Decode[struct{ Group group.Group }](s.admin.Create("/tenants/me/groups", `{"name":"`+name+`"}`)).Group
-		members[name], links = "/tenants/me/groups/"+made.ID.String()+"/members", append(links, sso.GroupLink{Value: "idp-" + name, Group: name})
+		members[name], links = "/tenants/me/groups/"+made.ID.String()+"/members", append(links, sso.GroupLink{
+			Value: "idp-" + name, Group: name,
+		})
 	}
 	add := func(name string) {
 		s.admin.Do(http.MethodPut, members[name]+"/"+ana.Account.ID.String(), "").Want(http.StatusNoContent)

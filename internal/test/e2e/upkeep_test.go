@@ -36,7 +36,9 @@ func TestABackupRestoresElsewhereUnderItsKeyAlone(t *testing.T) {
 	t.Parallel()
 	here, there, file := t.TempDir(), t.TempDir(), filepath.Join(t.TempDir(), "curfew.dump")
 	atHere, atThere := []string{"CURFEW_DATA_DIR=" + here}, []string{"CURFEW_DATA_DIR=" + there}
-	for _, command := range [][]string{{"backup", file}, {"key", "rotate"}, {"account", "reset-password", "--email=ana@acme.example"}} {
+	for _, command := range [][]string{
+		{"backup", file}, {"key", "rotate"}, {"account", "reset-password", "--email=ana@acme.example"},
+	} {
 		operate(t, atHere, false, "there is no database", command...)
 	}
 	s := newKubeScene(t, func(c *server.Config) { c.StoreConfig = server.StoreConfig{DataDir: here} })
@@ -70,13 +72,15 @@ func TestABackupRestoresElsewhereUnderItsKeyAlone(t *testing.T) {
 	operate(t, atThere, true, "Restored", "restore", file)
 	operate(t, atThere, true, "secret.key.until-", "key", "rotate")
 	s.reopen(server.StoreConfig{DataDir: there})
-	operate(t, append(atThere, "CURFEW_SECRET_KEY="+string(key)), false, "another secret key", "account", "reset-password", "--email=ana@acme.example")
+	operate(t, append(atThere, "CURFEW_SECRET_KEY="+string(key)), false, "another secret key",
+		"account", "reset-password", "--email=ana@acme.example")
 
 	// The move to an external database, as the manual has it.
 	external := server.StoreConfig{DatabaseURL: pgtest.NewEmpty(t), SecretKey: string(key)}
 	bin, err := embedded.BinDir(t.Context(), here)
 	must(t, err)
-	if o := finish(exec.CommandContext(t.Context(), filepath.Join(bin, "pg_restore"), "--single-transaction", "--no-owner", "--no-acl", "--dbname", external.DatabaseURL, file)); o.err != nil {
+	if o := finish(exec.CommandContext(t.Context(), filepath.Join(bin, "pg_restore"), "--single-transaction",
+		"--no-owner", "--no-acl", "--dbname", external.DatabaseURL, file)); o.err != nil {
 		t.Fatal(o.stderr)
 	}
 	s.reopen(external)

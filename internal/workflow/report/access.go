@@ -50,7 +50,9 @@ type Access struct {
 
 // Access answers a question by account, for admins and auditors. It reads the history of grants and
 // memberships, which is kept for good, and includes deleted accounts, groups, roles and clusters.
-func (s *Service) Access(ctx context.Context, by actor.Actor, q Question, page paging.Request) (paging.Page[Access], error) {
+func (s *Service) Access(
+	ctx context.Context, by actor.Actor, q Question, page paging.Request,
+) (paging.Page[Access], error) {
 	after, err := page.After()
 	if err != nil {
 		return paging.Page[Access]{}, err
@@ -63,7 +65,8 @@ func (s *Service) Access(ctx context.Context, by actor.Actor, q Question, page p
 func (s *Service) AccessCSV(ctx context.Context, by actor.Actor, q Question) (File, error) {
 	rows, err := s.read(ctx, by, q, "", math.MaxInt32)
 	return csvFile("access", func(write func(...string) error) error {
-		err := write("account", "cluster", "role", "cluster_role", "namespace", "group", "from", "until", "granted_by", "moved_by", "reason", "grant_id")
+		err := write("account", "cluster", "role", "cluster_role", "namespace", "group",
+			"from", "until", "granted_by", "moved_by", "reason", "grant_id")
 		for i := 0; i < len(rows) && err == nil; i++ {
 			a := fromRow(rows[i])
 			err = write(a.Account, a.Cluster, a.Role, a.ClusterRole, a.Namespace, a.Group, stamp(&a.From), stamp(a.Until),
@@ -73,7 +76,9 @@ func (s *Service) AccessCSV(ctx context.Context, by actor.Actor, q Question) (Fi
 	}), err
 }
 
-func (s *Service) read(ctx context.Context, by actor.Actor, q Question, after string, fetch int32) (rows []reportsql.AccessRow, err error) {
+func (s *Service) read(
+	ctx context.Context, by actor.Actor, q Question, after string, fetch int32,
+) (rows []reportsql.AccessRow, err error) {
 	if err := by.MayOversee(); err != nil {
 		return nil, err
 	}

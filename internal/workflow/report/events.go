@@ -29,7 +29,9 @@ func (s *Service) Export(ctx context.Context, by actor.Actor, filter audit.Filte
 			if page.Next == "" {
 				return nil
 			}
-			if page, err = s.Events.List(ctx, by, filter, paging.Request{Limit: paging.MaxLimit, Cursor: page.Next}); err != nil {
+			if page, err = s.Events.List(ctx, by, filter, paging.Request{
+				Limit: paging.MaxLimit, Cursor: page.Next,
+			}); err != nil {
 				return err
 			}
 		}

@@ -29,7 +29,9 @@ func (s *Service) announce(ctx context.Context, tx pgx.Tx, now time.Time, r Requ
 		if r.Status == Pending && id == r.AccountID && r.agentSessionID == nil {
 			continue
 		}
-		if err := s.Mail.Queue(ctx, tx, now, mail.Email{TenantID: r.tenantID, Kind: kind, AccountID: &id, AboutID: &r.ID}); err != nil {
+		if err := s.Mail.Queue(ctx, tx, now, mail.Email{
+			TenantID: r.tenantID, Kind: kind, AccountID: &id, AboutID: &r.ID,
+		}); err != nil {
 			return err
 		}
 	}

@@ -61,7 +61,8 @@ func (s *Service) Ask(ctx context.Context, by actor.Actor, now time.Time, draft 
 	}
 	length, lengthErr := input.DurationBetween("duration", draft.Duration, grant.MinLength, longest)
 	var reasonErr error
-	if draft.Reason, reasonErr = input.Text("reason", draft.Reason, grant.MaxReason); reasonErr == nil && draft.Reason == "" {
+	if draft.Reason, reasonErr = input.Text("reason", draft.Reason, grant.MaxReason); reasonErr == nil &&
+		draft.Reason == "" {
 		reasonErr = fault.Field("reason", "request.reason_required")
 	}
 	var given *grant.Grant
@@ -82,7 +83,9 @@ func (s *Service) Ask(ctx context.Context, by actor.Actor, now time.Time, draft 
 	return made, err
 }
 
-func (s *Service) ask(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, about subject, length time.Duration, draft Draft) (Request, *grant.Grant, error) {
+func (s *Service) ask(
+	ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, about subject, length time.Duration, draft Draft,
+) (Request, *grant.Grant, error) {
 	offers, err := rule.OffersTo(ctx, tx, by.TenantID, by.ID, now)
 	if err != nil {
 		return Request{}, nil, err
@@ -125,7 +128,9 @@ func (s *Service) ask(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.T
 	if fitting < 0 {
 		return made, nil, s.announce(ctx, tx, now, made)
 	}
-	return s.approve(ctx, tx, actor.System(by.TenantID), now, made, about, verdict{length: length, rule: &offers[fitting].Rule})
+	return s.approve(ctx, tx, actor.System(by.TenantID), now, made, about, verdict{
+		length: length, rule: &offers[fitting].Rule,
+	})
 }
 
 // asksFor tells an agent's request for new access from anyone else's, as only it adds to that agent's grants.
@@ -136,10 +141,13 @@ func (r Request) asksFor(about subject, draft Draft) bool {
 
 func sameID(a, b *uuid.UUID) bool { return a == b || a != nil && b != nil && *a == *b }
 
-func insert(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, about subject, length time.Duration, draft Draft) (Request, error) {
+func insert(
+	ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, about subject, length time.Duration, draft Draft,
+) (Request, error) {
 	id := uuid.New()
 	if err := requestsql.New(tx).Insert(ctx, requestsql.InsertParams{
-		ID: id, TenantID: by.TenantID, AccountID: by.ID, GrantID: draft.GrantID, ClusterID: about.ClusterID, RoleID: about.RoleID,
+		ID: id, TenantID: by.TenantID, AccountID: by.ID, GrantID: draft.GrantID,
+		ClusterID: about.ClusterID, RoleID: about.RoleID,
 		Namespace: about.Namespace, Seconds: int64(length.Seconds()), Reason: draft.Reason,
 		AgentSessionID: draft.AgentSessionID, Agent: draft.Agent, CreatedAt: now, ExpiresAt: now.Add(Life),
 	}); err != nil {

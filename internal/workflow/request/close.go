@@ -27,10 +27,13 @@ type verdict struct {
 }
 
 var closings = map[Status]audit.Action{
-	Approved: audit.RequestApprove, Denied: audit.RequestDeny, Withdrawn: audit.RequestWithdraw, Expired: audit.RequestExpire,
+	Approved: audit.RequestApprove, Denied: audit.RequestDeny,
+	Withdrawn: audit.RequestWithdraw, Expired: audit.RequestExpire,
 }
 
-func (s *Service) approve(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, r Request, about subject, v verdict) (Request, *grant.Grant, error) {
+func (s *Service) approve(
+	ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, r Request, about subject, v verdict,
+) (Request, *grant.Grant, error) {
 	var byRuleOf *uuid.UUID
 	if v.rule != nil {
 		byRuleOf = &v.rule.GroupID
@@ -58,9 +61,12 @@ func (s *Service) approve(ctx context.Context, tx pgx.Tx, by actor.Actor, now ti
 }
 
 // close stores, audits and announces the outcome of a locked request.
-func (s *Service) close(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, r Request, as Status, v verdict) (Request, error) {
+func (s *Service) close(
+	ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, r Request, as Status, v verdict,
+) (Request, error) {
 	row := requestsql.CloseParams{
-		ID: r.ID, Status: string(as), ClosedAt: &now, ClosedBy: by.AccountID(), Note: v.note, Seen: by.ID == r.AccountID || v.rule != nil,
+		ID: r.ID, Status: string(as), ClosedAt: &now, ClosedBy: by.AccountID(),
+		Note: v.note, Seen: by.ID == r.AccountID || v.rule != nil,
 	}
 	event := r.event(closings[as])
 	event.Reason = v.note

@@ -29,7 +29,9 @@ var (
 
 // Approve grants a pending request, for admins and the approvers of a rule that applies to it. Only a
 // workspace's one admin may approve their own, and only a person an agent's. One that is closed is a Conflict.
-func (s *Service) Approve(ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID, decision Decision) (Request, error) {
+func (s *Service) Approve(
+	ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID, decision Decision,
+) (Request, error) {
 	r, err := s.toDecide(ctx, by, now, id)
 	if err != nil {
 		return Request{}, err
@@ -45,7 +47,9 @@ func (s *Service) Approve(ctx context.Context, by actor.Actor, now time.Time, id
 	}
 	var given *grant.Grant
 	err = s.DB.Tx(ctx, func(tx pgx.Tx) error {
-		about, err := hold(ctx, tx, now, by.TenantID, r.AccountID, Draft{GrantID: r.GrantID, Cluster: r.Cluster, Role: r.Role, Namespace: r.Namespace})
+		about, err := hold(ctx, tx, now, by.TenantID, r.AccountID, Draft{
+			GrantID: r.GrantID, Cluster: r.Cluster, Role: r.Role, Namespace: r.Namespace,
+		})
 		if err != nil {
 			return err
 		}
@@ -63,7 +67,9 @@ func (s *Service) Approve(ctx context.Context, by actor.Actor, now time.Time, id
 }
 
 // Deny refuses a pending request. It is for those who may Approve it.
-func (s *Service) Deny(ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID, decision Decision) (Request, error) {
+func (s *Service) Deny(
+	ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID, decision Decision,
+) (Request, error) {
 	if _, err := s.toDecide(ctx, by, now, id); err != nil {
 		return Request{}, err
 	}
@@ -83,7 +89,9 @@ func (s *Service) Withdraw(ctx context.Context, by actor.Actor, now time.Time, i
 	return err
 }
 
-func (s *Service) end(ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID, as Status, note string) (r Request, err error) {
+func (s *Service) end(
+	ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID, as Status, note string,
+) (r Request, err error) {
 	err = s.DB.Tx(ctx, func(tx pgx.Tx) error {
 		if r, err = lockPending(ctx, tx, by.TenantID, id, now); err == nil {
 			r, err = s.close(ctx, tx, by, now, r, as, verdict{note: note})

@@ -18,12 +18,16 @@ import (
 )
 
 // Mine lists the actor's own requests, newest first. An empty status matches all.
-func (s *Service) Mine(ctx context.Context, by actor.Actor, now time.Time, status string, page paging.Request) (paging.Page[Request], error) {
+func (s *Service) Mine(
+	ctx context.Context, by actor.Actor, now time.Time, status string, page paging.Request,
+) (paging.Page[Request], error) {
 	return s.list(ctx, requestsql.ListParams{TenantID: by.TenantID, Now: now, AccountID: &by.ID}, status, page)
 }
 
 // List gives admins and auditors the workspace's requests, and anyone else those that they are an approver for.
-func (s *Service) List(ctx context.Context, by actor.Actor, now time.Time, status string, page paging.Request) (paging.Page[Request], error) {
+func (s *Service) List(
+	ctx context.Context, by actor.Actor, now time.Time, status string, page paging.Request,
+) (paging.Page[Request], error) {
 	params := requestsql.ListParams{TenantID: by.TenantID, Now: now}
 	if !by.Oversees() {
 		params.ApproverID = &by.ID
@@ -42,7 +46,9 @@ func (s *Service) MayList(ctx context.Context, by actor.Actor) error {
 	return errNotApprover
 }
 
-func (s *Service) list(ctx context.Context, params requestsql.ListParams, status string, page paging.Request) (found paging.Page[Request], err error) {
+func (s *Service) list(
+	ctx context.Context, params requestsql.ListParams, status string, page paging.Request,
+) (found paging.Page[Request], err error) {
 	if params.Before, params.BeforeID, err = page.Before(); err != nil {
 		return found, err
 	}
@@ -58,7 +64,9 @@ func (s *Service) list(ctx context.Context, params requestsql.ListParams, status
 		rows, err = requestsql.New(tx).List(ctx, params)
 		return err
 	})
-	return paging.Cut(page, rows, asOf(params.Now), func(r Request) string { return paging.TimeKey(r.CreatedAt, r.ID) }), err
+	return paging.Cut(page, rows, asOf(params.Now), func(r Request) string {
+		return paging.TimeKey(r.CreatedAt, r.ID)
+	}), err
 }
 
 func asOf(now time.Time) func(requestsql.NamedRequest) Request {

@@ -12,10 +12,12 @@ SELECT group_id FROM memberships WHERE account_id = $1 AND left_at IS NULL ORDER
 SELECT group_id::uuid FROM grant_origins WHERE grant_id = $1;
 
 -- name: Approves :one
-SELECT EXISTS (SELECT 1 FROM memberships m JOIN live_rules r ON r.approver_group_id = m.group_id WHERE m.account_id = $1 AND m.left_at IS NULL);
+SELECT EXISTS (SELECT 1 FROM memberships m JOIN live_rules r ON r.approver_group_id = m.group_id
+    WHERE m.account_id = $1 AND m.left_at IS NULL);
 
 -- name: Insert :exec
-INSERT INTO requests (id, tenant_id, account_id, grant_id, cluster_id, role_id, namespace, seconds, reason, agent_session_id, agent, created_at, expires_at)
+INSERT INTO requests (id, tenant_id, account_id, grant_id, cluster_id, role_id, namespace,
+    seconds, reason, agent_session_id, agent, created_at, expires_at)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13);
 
 -- name: Get :one
@@ -25,14 +27,16 @@ SELECT * FROM named_requests WHERE tenant_id = $1 AND id = $2;
 SELECT 1 FROM requests WHERE id = $1 FOR NO KEY UPDATE;
 
 -- name: Close :exec
-UPDATE requests SET status = $2, closed_at = $3, closed_by = $4, note = $5, rule_id = $6, given_id = $7, given_from = $8, given_until = $9, seen = $10
+UPDATE requests SET status = $2, closed_at = $3, closed_by = $4, note = $5, rule_id = $6,
+    given_id = $7, given_from = $8, given_until = $9, seen = $10
 WHERE id = $1;
 
 -- name: Recent :many
 SELECT * FROM named_requests WHERE account_id = @account_id AND created_at > @since ORDER BY created_at DESC;
 
 -- name: DeciderFacts :one
-SELECT EXISTS (SELECT 1 FROM request_approvers ap WHERE ap.request_id = @request_id AND ap.account_id = @account_id) AS approver,
+SELECT EXISTS (SELECT 1 FROM request_approvers ap
+    WHERE ap.request_id = @request_id AND ap.account_id = @account_id) AS approver,
        EXISTS (SELECT 1 FROM accounts a WHERE a.tenant_id = @tenant_id AND a.id <> @account_id
                AND a.role = 'admin' AND a.kind = 'person' AND a.disabled_at IS NULL) AS other_admin;
 
@@ -51,9 +55,11 @@ SELECT r.* FROM named_requests r
 WHERE r.tenant_id = @tenant_id AND (r.created_at, r.id) < (@before::timestamptz, @before_id::uuid)
   AND (sqlc.narg(account_id)::uuid IS NULL OR r.account_id = sqlc.narg(account_id))
   AND (sqlc.narg(approver_id)::uuid IS NULL
-       OR EXISTS (SELECT 1 FROM request_approvers ap WHERE ap.request_id = r.id AND ap.account_id = sqlc.narg(approver_id)))
+       OR EXISTS (SELECT 1 FROM request_approvers ap
+           WHERE ap.request_id = r.id AND ap.account_id = sqlc.narg(approver_id)))
   AND (@status::text = '' OR r.status IN (@status, 'pending'))
-  AND @status::text IN ('', CASE WHEN r.void THEN 'withdrawn' WHEN r.status = 'pending' AND r.expires_at <= @now::timestamptz THEN 'expired' ELSE r.status END)
+  AND @status::text IN ('', CASE WHEN r.void THEN 'withdrawn' WHEN r.status = 'pending'
+      AND r.expires_at <= @now::timestamptz THEN 'expired' ELSE r.status END)
 ORDER BY r.created_at DESC, r.id DESC LIMIT sqlc.arg('fetch')::int;
 
 -- Every page runs this, so it picks the latest few before it joins anything.
@@ -61,14 +67,17 @@ ORDER BY r.created_at DESC, r.id DESC LIMIT sqlc.arg('fetch')::int;
 SELECT n.* FROM named_requests n WHERE NOT n.void AND n.id = ANY (ARRAY(
     SELECT r.id FROM requests r
     WHERE r.tenant_id = @tenant_id AND r.status = 'pending' AND r.expires_at > @now::timestamptz
-      AND (@admin::bool OR EXISTS (SELECT 1 FROM memberships m JOIN rules ru ON ru.approver_group_id = m.group_id WHERE m.account_id = @account_id))
-      AND CASE WHEN NOT @admin::bool THEN EXISTS (SELECT 1 FROM request_approvers ap WHERE ap.request_id = r.id AND ap.account_id = @account_id)
+      AND (@admin::bool OR EXISTS (SELECT 1 FROM memberships m JOIN rules ru ON ru.approver_group_id = m.group_id
+          WHERE m.account_id = @account_id))
+      AND CASE WHEN NOT @admin::bool THEN EXISTS (SELECT 1 FROM request_approvers ap
+          WHERE ap.request_id = r.id AND ap.account_id = @account_id)
                WHEN r.account_id <> @account_id THEN true
                ELSE NOT EXISTS (SELECT 1 FROM accounts a WHERE a.tenant_id = @tenant_id AND a.id <> @account_id
                                 AND a.role = 'admin' AND a.kind = 'person' AND a.disabled_at IS NULL) END
     ORDER BY r.created_at DESC LIMIT 20
 ) || ARRAY(
-    SELECT r.id FROM requests r WHERE r.account_id = @account_id AND r.created_at > @since AND r.status <> 'pending' AND NOT r.seen
+    SELECT r.id FROM requests r WHERE r.account_id = @account_id AND r.created_at > @since
+        AND r.status <> 'pending' AND NOT r.seen
     ORDER BY r.created_at DESC LIMIT 20
 ))
 ORDER BY n.created_at DESC;
@@ -77,4 +86,5 @@ ORDER BY n.created_at DESC;
 UPDATE requests SET seen = true WHERE account_id = @account_id AND id = ANY (@ids::uuid[]) AND status <> 'pending';
 
 -- name: Lapsed :many
-SELECT tenant_id, id FROM named_requests WHERE status = 'pending' AND (void OR expires_at <= @now::timestamptz) LIMIT 500;
+SELECT tenant_id, id FROM named_requests WHERE status = 'pending' AND (void OR expires_at <= @now::timestamptz)
+LIMIT 500;

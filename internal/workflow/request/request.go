@@ -95,10 +95,12 @@ func (r Request) Void() bool { return r.Status == Withdrawn && r.DecidedBy == ""
 func fromRow(row requestsql.NamedRequest, now time.Time) Request {
 	r := Request{
 		ID: row.ID, AccountID: row.AccountID, Account: row.Account, Agent: row.Agent, GrantID: row.GrantID,
-		Cluster: row.Cluster, Role: row.Role, Namespace: row.Namespace, Duration: input.Seconds(row.Seconds), Reason: row.Reason,
+		Cluster: row.Cluster, Role: row.Role, Namespace: row.Namespace,
+		Duration: input.Seconds(row.Seconds), Reason: row.Reason,
 		Status: Status(row.Status), CreatedAt: row.CreatedAt, ExpiresAt: row.ExpiresAt,
 		DecidedAt: row.ClosedAt, DecidedBy: row.Closer, Note: row.Note, RuleID: row.RuleID, GrantEndsAt: row.GrantEndsAt,
-		tenantID: row.TenantID, clusterID: row.ClusterID, roleID: row.RoleID, agentSessionID: row.AgentSessionID, seen: row.Seen,
+		tenantID: row.TenantID, clusterID: row.ClusterID, roleID: row.RoleID,
+		agentSessionID: row.AgentSessionID, seen: row.Seen,
 	}
 	switch {
 	case row.Void:

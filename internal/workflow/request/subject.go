@@ -22,7 +22,9 @@ type subject struct {
 	origins   []uuid.UUID  // the groups that the account owes old to
 }
 
-func hold(ctx context.Context, tx pgx.Tx, now time.Time, tenantID, accountID uuid.UUID, want Draft) (s subject, err error) {
+func hold(
+	ctx context.Context, tx pgx.Tx, now time.Time, tenantID, accountID uuid.UUID, want Draft,
+) (s subject, err error) {
 	q := requestsql.New(tx)
 	if err := q.TakeTurn(ctx, accountID); err != nil {
 		return s, err
@@ -64,7 +66,10 @@ var errRevoked = fault.New(fault.Conflict, "request.grant_revoked")
 // give moves the end of an active direct grant. In every other case it makes a direct grant, which starts
 // now and ends length after the old one does or, if that is over, after now. byRuleOf is the group whose
 // rule allows it, if one does.
-func (s subject) give(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, length time.Duration, reason string, byRuleOf *uuid.UUID) (given grant.Grant, err error) {
+func (s subject) give(
+	ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time,
+	length time.Duration, reason string, byRuleOf *uuid.UUID,
+) (given grant.Grant, err error) {
 	from, running := now, s.old != nil && s.old.Status == grant.Active
 	if running {
 		from = *s.old.EndsAt
@@ -75,7 +80,9 @@ func (s subject) give(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.T
 		owedTo, keepsUntil = nil, &from
 		given, err = grant.SetEnd(ctx, tx, by, now, *s.old, &end)
 	} else {
-		given, err = grant.Issue(ctx, tx, by, now, grant.Terms{AccountID: &s.accountID, Target: s.Target, EndsAt: &end, Reason: reason})
+		given, err = grant.Issue(ctx, tx, by, now, grant.Terms{
+			AccountID: &s.accountID, Target: s.Target, EndsAt: &end, Reason: reason,
+		})
 	}
 	if byRuleOf != nil {
 		owedTo = append(owedTo, *byRuleOf)

@@ -11,7 +11,8 @@ import (
 )
 
 const addGrants = `-- name: AddGrants :exec
-INSERT INTO agent_session_grants (session_id, grant_id) SELECT $1, unnest($2::uuid[]) ON CONFLICT DO NOTHING
+INSERT INTO agent_session_grants (session_id, grant_id) SELECT $1, unnest($2::uuid[]) ON CONFLICT
+DO NOTHING
 `
 
 func (q *Queries) AddGrants(ctx context.Context, sessionID uuid.UUID, grantIds []uuid.UUID) error {
@@ -68,7 +69,8 @@ func (q *Queries) Approval(ctx context.Context, iD uuid.UUID, accountID uuid.UUI
 const calls = `-- name: Calls :many
 SELECT s.name AS agent, c.at, c.tool, c.cluster, c.target, c.outcome
 FROM agent_sessions s,
-     LATERAL (SELECT id, session_id, at, tool, cluster, target, outcome FROM agent_calls WHERE session_id = s.id ORDER BY at DESC, id DESC LIMIT $1::int) c
+     LATERAL (SELECT id, session_id, at, tool, cluster, target, outcome FROM agent_calls WHERE session_id = s.id ORDER BY at DESC, id DESC
+         LIMIT $1::int) c
 WHERE s.id = ANY($2::uuid[])
 ORDER BY c.at DESC, c.id DESC LIMIT $1::int
 `
@@ -148,7 +150,8 @@ const follow = `-- name: Follow :exec
 INSERT INTO agent_session_grants (session_id, grant_id)
 SELECT s.id, $1 FROM agent_sessions s
 WHERE s.account_id = $2 AND s.revoked_at IS NULL AND s.ends_at > $3
-  AND (s.id = $4 OR EXISTS (SELECT 1 FROM agent_session_grants g WHERE g.session_id = s.id AND g.grant_id = $5))
+  AND (s.id = $4
+      OR EXISTS (SELECT 1 FROM agent_session_grants g WHERE g.session_id = s.id AND g.grant_id = $5))
 ON CONFLICT DO NOTHING
 `
 
@@ -249,7 +252,8 @@ func (q *Queries) Insert(ctx context.Context, arg InsertParams) error {
 }
 
 const insertApproval = `-- name: InsertApproval :one
-INSERT INTO agent_approvals (id, session_id, tool, cluster, call_mac, state_mac, stamp, changes, status, created_at, expires_at)
+INSERT INTO agent_approvals (id, session_id, tool, cluster, call_mac, state_mac, stamp,
+    changes, status, created_at, expires_at)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, 'pending', $9, $10) RETURNING id, session_id, tool, cluster, call_mac, state_mac, stamp, changes, status, created_at, expires_at, closed
 `
 
@@ -428,7 +432,8 @@ func (q *Queries) OpenApproval(ctx context.Context, sessionID uuid.UUID, callMac
 
 const pendingApprovals = `-- name: PendingApprovals :many
 SELECT p.id, p.session_id, p.tool, p.cluster, p.call_mac, p.state_mac, p.stamp, p.changes, p.status, p.created_at, p.expires_at, p.closed, s.id, s.tenant_id, s.account_id, s.name, s.mode, s.secrets, s.created_by, s.starts_at, s.ends_at, s.revoked_at, s.last_used_at, s.account, s.account_kind, s.account_disabled_at, s.tenant_slug, s.grant_ids FROM agent_approvals p JOIN named_agent_sessions s ON s.id = p.session_id
-WHERE s.account_id = $1 AND s.revoked_at IS NULL AND s.ends_at > $2 AND p.status = 'pending' AND p.expires_at > $2
+WHERE s.account_id = $1 AND s.revoked_at IS NULL AND s.ends_at > $2
+  AND p.status = 'pending' AND p.expires_at > $2
 ORDER BY p.created_at, p.id LIMIT 50
 `
 
@@ -496,7 +501,8 @@ func (q *Queries) Purge(ctx context.Context, endsAt time.Time) error {
 }
 
 const revoke = `-- name: Revoke :execrows
-UPDATE agent_sessions SET revoked_at = $1::timestamptz WHERE id = $2 AND revoked_at IS NULL AND ends_at > $1::timestamptz
+UPDATE agent_sessions SET revoked_at = $1::timestamptz
+WHERE id = $2 AND revoked_at IS NULL AND ends_at > $1::timestamptz
 `
 
 func (q *Queries) Revoke(ctx context.Context, now time.Time, iD uuid.UUID) (int64, error) {

@@ -41,7 +41,8 @@ func (q *Queries) InsertClient(ctx context.Context, iD string, name string, redi
 }
 
 const insertTicket = `-- name: InsertTicket :exec
-INSERT INTO oauth_tickets (hash, kind, client_id, session_id, redirect_uri, challenge, created_at) VALUES ($1, $2, $3, $4, $5, $6, $7)
+INSERT INTO oauth_tickets (hash, kind, client_id, session_id, redirect_uri, challenge, created_at)
+VALUES ($1, $2, $3, $4, $5, $6, $7)
 `
 
 type InsertTicketParams struct {

@@ -21,7 +21,8 @@ func (q *Queries) Delete(ctx context.Context, now time.Time, iD uuid.UUID) error
 }
 
 const erase = `-- name: Erase :execrows
-WITH states AS (DELETE FROM bindings b WHERE b.cluster_id = $1), findings AS (DELETE FROM foreign_bindings f WHERE f.cluster_id = $1)
+WITH states AS (DELETE FROM bindings b WHERE b.cluster_id = $1),
+    findings AS (DELETE FROM foreign_bindings f WHERE f.cluster_id = $1)
 UPDATE clusters SET credential = NULL WHERE id = $1 AND credential IS NOT NULL
 `
 
@@ -81,7 +82,8 @@ func (q *Queries) ForSync(ctx context.Context, id uuid.UUID) (ForSyncRow, error)
 }
 
 const insert = `-- name: Insert :exec
-INSERT INTO clusters (id, tenant_id, name, created_at, checked_at, credential_version, server, context, own_namespace, unverified_tls, version, namespaces)
+INSERT INTO clusters (id, tenant_id, name, created_at, checked_at, credential_version,
+    server, context, own_namespace, unverified_tls, version, namespaces)
 VALUES ($1, $2, $3, $4, $4, 0, '', '', '', false, '', '{}')
 `
 
@@ -199,7 +201,8 @@ func (q *Queries) Names(ctx context.Context, tenantID uuid.UUID) ([]string, erro
 const setCredential = `-- name: SetCredential :exec
 UPDATE clusters
 SET server = $2, context = $3, credential = $4, credential_expires_at = $5, own_namespace = $6, unverified_tls = $7,
-    version = $8, namespaces = $9, checked_at = $10, credential_version = credential_version + 1, problem = '', problem_detail = ''
+    version = $8, namespaces = $9, checked_at = $10, credential_version = credential_version + 1,
+        problem = '', problem_detail = ''
 WHERE id = $1 AND deleted_at IS NULL
 `
 

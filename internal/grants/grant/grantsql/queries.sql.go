@@ -13,7 +13,8 @@ import (
 const activeOf = `-- name: ActiveOf :many
 SELECT id FROM grants
 WHERE tenant_id = $1
-  AND (account_id = $2::uuid OR group_id = $2::uuid OR cluster_id = $2::uuid OR role_id = $2::uuid)
+  AND (account_id = $2::uuid OR group_id = $2::uuid OR cluster_id = $2::uuid
+      OR role_id = $2::uuid)
   AND revoked_at IS NULL AND (ends_at IS NULL OR ends_at > $3::timestamptz)
 ORDER BY id FOR NO KEY UPDATE
 `
@@ -199,7 +200,8 @@ func (q *Queries) HoldGroup(ctx context.Context, tenantID uuid.UUID, iD uuid.UUI
 }
 
 const holds = `-- name: Holds :one
-SELECT EXISTS (SELECT 1 FROM holdings WHERE grant_id = $1 AND account_id = $2::uuid AND revoked_at IS NULL)
+SELECT EXISTS (SELECT 1 FROM holdings
+    WHERE grant_id = $1 AND account_id = $2::uuid AND revoked_at IS NULL)
 `
 
 func (q *Queries) Holds(ctx context.Context, grantID uuid.UUID, accountID uuid.UUID) (bool, error) {
@@ -210,7 +212,8 @@ func (q *Queries) Holds(ctx context.Context, grantID uuid.UUID, accountID uuid.U
 }
 
 const insert = `-- name: Insert :exec
-INSERT INTO grants (id, tenant_id, account_id, group_id, cluster_id, role_id, namespace, starts_at, ends_at, reason, granted_by, email_at)
+INSERT INTO grants (id, tenant_id, account_id, group_id, cluster_id, role_id, namespace,
+    starts_at, ends_at, reason, granted_by, email_at)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
 `
 
@@ -369,8 +372,10 @@ func (q *Queries) Lock(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID) er
 
 const matching = `-- name: Matching :one
 SELECT ARRAY(SELECT c.id FROM clusters c WHERE c.tenant_id = $1 AND c.name = $2)::uuid[] AS cluster_ids,
-       ARRAY(SELECT a.id FROM accounts a WHERE $3::text <> '' AND a.tenant_id = $1 AND strpos(a.handle, $3) > 0)::uuid[] AS account_ids,
-       ARRAY(SELECT g.id FROM groups g WHERE $3::text <> '' AND g.tenant_id = $1 AND strpos(lower(g.name), $3) > 0)::uuid[] AS group_ids
+       ARRAY(SELECT a.id FROM accounts a WHERE $3::text <> '' AND a.tenant_id = $1
+           AND strpos(a.handle, $3) > 0)::uuid[] AS account_ids,
+       ARRAY(SELECT g.id FROM groups g WHERE $3::text <> '' AND g.tenant_id = $1
+           AND strpos(lower(g.name), $3) > 0)::uuid[] AS group_ids
 `
 
 type MatchingRow struct {

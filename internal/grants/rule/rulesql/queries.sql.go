@@ -60,7 +60,8 @@ func (q *Queries) HoldGroup(ctx context.Context, tenantID uuid.UUID, iD uuid.UUI
 }
 
 const insert = `-- name: Insert :exec
-INSERT INTO rules (id, tenant_id, group_id, cluster_id, role_id, namespace, at_once_seconds, per_day_seconds, approver_group_id, created_at)
+INSERT INTO rules (id, tenant_id, group_id, cluster_id, role_id, namespace, at_once_seconds,
+    per_day_seconds, approver_group_id, created_at)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
 `
 
@@ -182,7 +183,8 @@ func (q *Queries) OfMember(ctx context.Context, tenantID uuid.UUID, accountID uu
 }
 
 const taken = `-- name: Taken :many
-SELECT r.rule_id::uuid AS rule_id, r.given_from::timestamptz AS given_from, least(r.given_until, g.ends_at, g.revoked_at)::timestamptz AS until
+SELECT r.rule_id::uuid AS rule_id, r.given_from::timestamptz AS given_from,
+    least(r.given_until, g.ends_at, g.revoked_at)::timestamptz AS until
 FROM requests r JOIN grants g ON g.id = r.given_id
 WHERE r.account_id = $1 AND r.rule_id IS NOT NULL AND r.given_until > $2::timestamptz
 `

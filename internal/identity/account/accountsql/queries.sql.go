@@ -15,7 +15,8 @@ SELECT b.id, b.tenant_id, b.kind, b.email, b.name, b.handle, b.role, b.password_
 WHERE b.tenant_id = $1 AND b.kind = 'bot' AND b.disabled_at IS NULL AND b.id <> $2::uuid
   AND (b.owner_id = $2::uuid OR b.created_by = $2::uuid OR EXISTS (
       SELECT 1 FROM tokens t
-      WHERE t.account_id = b.id AND t.created_by = $2::uuid AND t.revoked_at IS NULL AND t.expires_at > $3::timestamptz))
+      WHERE t.account_id = b.id AND t.created_by = $2::uuid AND t.revoked_at IS NULL
+          AND t.expires_at > $3::timestamptz))
 ORDER BY b.name
 `
 
@@ -88,7 +89,8 @@ func (q *Queries) ByHandle(ctx context.Context, tenantID uuid.UUID, handle strin
 
 const delete = `-- name: Delete :exec
 WITH deleted AS (UPDATE accounts a SET deleted_at = $1::timestamptz, password_hash = '' WHERE a.id = $3)
-UPDATE memberships m SET left_at = $1::timestamptz, removed_by = $2 WHERE m.account_id = $3 AND m.left_at IS NULL
+UPDATE memberships m SET left_at = $1::timestamptz, removed_by = $2
+WHERE m.account_id = $3 AND m.left_at IS NULL
 `
 
 func (q *Queries) Delete(ctx context.Context, now time.Time, removedBy *uuid.UUID, iD uuid.UUID) error {
@@ -97,7 +99,8 @@ func (q *Queries) Delete(ctx context.Context, now time.Time, removedBy *uuid.UUI
 }
 
 const endCredentials = `-- name: EndCredentials :exec
-WITH signed_out AS (UPDATE sign_ins s SET ended_at = $1::timestamptz WHERE s.account_id = $2 AND s.ended_at IS NULL),
+WITH signed_out AS (UPDATE sign_ins s SET ended_at = $1::timestamptz
+    WHERE s.account_id = $2 AND s.ended_at IS NULL),
      agents AS (UPDATE agent_sessions g SET revoked_at = $1::timestamptz
                 WHERE g.account_id = $2 AND g.revoked_at IS NULL AND g.ends_at > $1::timestamptz),
      unlinked AS (DELETE FROM password_links l WHERE l.account_id = $2 AND l.used_at IS NULL)
@@ -150,7 +153,8 @@ func (q *Queries) Get(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID) (Ac
 }
 
 const hasAdmin = `-- name: HasAdmin :one
-SELECT EXISTS (SELECT 1 FROM accounts WHERE tenant_id = $1 AND role = 'admin' AND kind = 'person' AND disabled_at IS NULL)
+SELECT EXISTS (SELECT 1 FROM accounts
+    WHERE tenant_id = $1 AND role = 'admin' AND kind = 'person' AND disabled_at IS NULL)
 `
 
 func (q *Queries) HasAdmin(ctx context.Context, tenantID uuid.UUID) (bool, error) {
@@ -161,7 +165,8 @@ func (q *Queries) HasAdmin(ctx context.Context, tenantID uuid.UUID) (bool, error
 }
 
 const insert = `-- name: Insert :one
-INSERT INTO accounts (id, tenant_id, kind, email, name, role, password_hash, language, time_zone, owner_id, created_by, created_at)
+INSERT INTO accounts (id, tenant_id, kind, email, name, role, password_hash, language,
+    time_zone, owner_id, created_by, created_at)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12) RETURNING id, tenant_id, kind, email, name, handle, role, password_hash, language, time_zone, email_notifications, owner_id, created_by, created_at, disabled_at, deleted_at, request_notifications
 `
 
@@ -307,7 +312,8 @@ func (q *Queries) LockWorkspace(ctx context.Context, id uuid.UUID) error {
 }
 
 const setProfile = `-- name: SetProfile :exec
-UPDATE accounts SET name = $2, language = $3, time_zone = $4, email_notifications = $5, request_notifications = $6 WHERE id = $1
+UPDATE accounts SET name = $2, language = $3, time_zone = $4, email_notifications = $5, request_notifications = $6
+WHERE id = $1
 `
 
 type SetProfileParams struct {
@@ -333,7 +339,8 @@ func (q *Queries) SetProfile(ctx context.Context, arg SetProfileParams) error {
 
 const update = `-- name: Update :exec
 UPDATE accounts
-SET role = $1, owner_id = $2, disabled_at = CASE WHEN $3::bool THEN coalesce(disabled_at, $4::timestamptz) END
+SET role = $1, owner_id = $2, disabled_at = CASE
+    WHEN $3::bool THEN coalesce(disabled_at, $4::timestamptz) END
 WHERE id = $5
 `
 

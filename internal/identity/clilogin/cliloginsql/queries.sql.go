@@ -11,7 +11,8 @@ import (
 )
 
 const answer = `-- name: Answer :one
-UPDATE terminal_logins SET denied = $2, allowed_by = $3, code_hash = $4 WHERE id = $1 AND NOT denied AND allowed_by IS NULL RETURNING id
+UPDATE terminal_logins SET denied = $2, allowed_by = $3, code_hash = $4
+WHERE id = $1 AND NOT denied AND allowed_by IS NULL RETURNING id
 `
 
 func (q *Queries) Answer(ctx context.Context, iD uuid.UUID, denied bool, allowedBy *uuid.UUID, codeHash []byte) (uuid.UUID, error) {
@@ -27,7 +28,8 @@ func (q *Queries) Answer(ctx context.Context, iD uuid.UUID, denied bool, allowed
 }
 
 const begin = `-- name: Begin :exec
-INSERT INTO terminal_logins (id, challenge, port, user_code, workspace, device, address, expires_at) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+INSERT INTO terminal_logins (id, challenge, port, user_code, workspace, device, address, expires_at)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
 `
 
 type BeginParams struct {
@@ -172,7 +174,8 @@ func (q *Queries) Spent(ctx context.Context, hash []byte) (bool, error) {
 
 const waiting = `-- name: Waiting :one
 SELECT id, challenge, port, user_code, workspace, device, address, expires_at, denied, allowed_by, code_hash FROM terminal_logins
-WHERE (user_code = $1::text OR id = $2 AND user_code IS NULL) AND expires_at > $3 AND NOT denied AND allowed_by IS NULL
+WHERE (user_code = $1::text OR id = $2 AND user_code IS NULL) AND expires_at > $3
+  AND NOT denied AND allowed_by IS NULL
 `
 
 // One that has a code is found by the code alone, so that a link cannot stand in for typing it.

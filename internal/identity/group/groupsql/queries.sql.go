@@ -31,8 +31,10 @@ func (q *Queries) Empty(ctx context.Context, groupID uuid.UUID, leftAt *time.Tim
 }
 
 const find = `-- name: Find :one
-SELECT g.id, g.name, g.created_at, (SELECT count(*) FROM memberships m WHERE m.group_id = g.id AND m.left_at IS NULL) AS member_count
-FROM groups g WHERE g.tenant_id = $1 AND g.deleted_at IS NULL AND (g.id = $2 OR lower(g.name) = lower($3::text))
+SELECT g.id, g.name, g.created_at, (SELECT count(*) FROM memberships m
+    WHERE m.group_id = g.id AND m.left_at IS NULL) AS member_count
+FROM groups g WHERE g.tenant_id = $1 AND g.deleted_at IS NULL
+  AND (g.id = $2 OR lower(g.name) = lower($3::text))
 `
 
 type FindRow struct {
@@ -56,7 +58,8 @@ func (q *Queries) Find(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID, na
 
 const hold = `-- name: Hold :one
 SELECT g.name, a.handle FROM groups g JOIN accounts a ON a.tenant_id = g.tenant_id
-WHERE g.tenant_id = $1 AND g.id = $2 AND a.id = $3 AND g.deleted_at IS NULL AND a.deleted_at IS NULL
+WHERE g.tenant_id = $1 AND g.id = $2 AND a.id = $3 AND g.deleted_at IS NULL
+  AND a.deleted_at IS NULL
 FOR SHARE
 `
 
@@ -118,7 +121,8 @@ func (q *Queries) Join(ctx context.Context, arg JoinParams) (int64, error) {
 }
 
 const leave = `-- name: Leave :one
-UPDATE memberships SET left_at = $3, removed_by = $4 WHERE group_id = $1 AND account_id = $2 AND left_at IS NULL RETURNING id
+UPDATE memberships SET left_at = $3, removed_by = $4 WHERE group_id = $1 AND account_id = $2 AND left_at IS NULL
+RETURNING id
 `
 
 func (q *Queries) Leave(ctx context.Context, groupID uuid.UUID, accountID uuid.UUID, leftAt *time.Time, removedBy *uuid.UUID) (uuid.UUID, error) {
@@ -134,7 +138,8 @@ func (q *Queries) Leave(ctx context.Context, groupID uuid.UUID, accountID uuid.U
 }
 
 const list = `-- name: List :many
-SELECT g.id, g.name, g.created_at, (SELECT count(*) FROM memberships m WHERE m.group_id = g.id AND m.left_at IS NULL) AS member_count
+SELECT g.id, g.name, g.created_at, (SELECT count(*) FROM memberships m
+    WHERE m.group_id = g.id AND m.left_at IS NULL) AS member_count
 FROM groups g WHERE g.tenant_id = $1 AND g.deleted_at IS NULL AND lower(g.name) > lower($2::text)
 ORDER BY lower(g.name) LIMIT $3::int
 `

@@ -49,7 +49,8 @@ func (q *Queries) ByHash(ctx context.Context, hash []byte) (NamedInvite, error) 
 }
 
 const insert = `-- name: Insert :exec
-INSERT INTO invites (id, tenant_id, email, role, language, hash, invited_by, created_at, expires_at) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
+INSERT INTO invites (id, tenant_id, email, role, language, hash, invited_by, created_at, expires_at)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
 `
 
 type InsertParams struct {
@@ -81,7 +82,8 @@ func (q *Queries) Insert(ctx context.Context, arg InsertParams) error {
 
 const list = `-- name: List :many
 SELECT id, tenant_id, email, role, language, hash, invited_by, created_at, expires_at, accepted_at, withdrawn_at, workspace, inviter, inviter_name, inviter_is_admin FROM named_invites
-WHERE tenant_id = $1 AND accepted_at IS NULL AND withdrawn_at IS NULL AND (created_at, id) < ($2::timestamptz, $3::uuid)
+WHERE tenant_id = $1 AND accepted_at IS NULL AND withdrawn_at IS NULL
+  AND (created_at, id) < ($2::timestamptz, $3::uuid)
 ORDER BY created_at DESC, id DESC LIMIT $4::int
 `
 
@@ -189,7 +191,8 @@ func (q *Queries) Renew(ctx context.Context, arg RenewParams) (uuid.UUID, error)
 }
 
 const withdraw = `-- name: Withdraw :one
-UPDATE invites SET withdrawn_at = $3 WHERE tenant_id = $1 AND id = $2 AND accepted_at IS NULL AND withdrawn_at IS NULL RETURNING email, role
+UPDATE invites SET withdrawn_at = $3 WHERE tenant_id = $1 AND id = $2 AND accepted_at IS NULL AND withdrawn_at IS NULL
+RETURNING email, role
 `
 
 type WithdrawRow struct {
@@ -207,7 +210,8 @@ func (q *Queries) Withdraw(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID
 const withdrawDead = `-- name: WithdrawDead :exec
 UPDATE invites i SET withdrawn_at = $1::timestamptz
 FROM accounts a
-WHERE a.id = i.invited_by AND i.tenant_id = $2 AND i.email = $3 AND i.accepted_at IS NULL AND i.withdrawn_at IS NULL
+WHERE a.id = i.invited_by AND i.tenant_id = $2 AND i.email = $3 AND i.accepted_at IS NULL
+  AND i.withdrawn_at IS NULL
   AND (i.expires_at <= $1::timestamptz OR a.role <> 'admin' OR a.disabled_at IS NOT NULL)
 `
 

@@ -22,7 +22,8 @@ func (q *Queries) End(ctx context.Context, iD uuid.UUID, accountID uuid.UUID, en
 }
 
 const endAll = `-- name: EndAll :exec
-WITH spent AS (UPDATE password_links l SET used_at = $1::timestamptz WHERE l.account_id = $2 AND l.used_at IS NULL),
+WITH spent AS (UPDATE password_links l SET used_at = $1::timestamptz
+    WHERE l.account_id = $2 AND l.used_at IS NULL),
      agents AS (UPDATE agent_sessions g SET revoked_at = $1::timestamptz
                 WHERE g.account_id = $2 AND g.revoked_at IS NULL AND g.ends_at > $1::timestamptz)
 UPDATE sign_ins s SET ended_at = $1::timestamptz WHERE s.account_id = $2 AND s.ended_at IS NULL
@@ -86,7 +87,8 @@ func (q *Queries) Insert(ctx context.Context, arg InsertParams) error {
 }
 
 const insertLink = `-- name: InsertLink :exec
-INSERT INTO password_links (hash, tenant_id, account_id, expires_at, by_operator, made_by) VALUES ($1, $2, $3, $4, $5, $6)
+INSERT INTO password_links (hash, tenant_id, account_id, expires_at, by_operator, made_by)
+VALUES ($1, $2, $3, $4, $5, $6)
 `
 
 type InsertLinkParams struct {
@@ -123,7 +125,8 @@ func (q *Queries) Lapsed(ctx context.Context, accountID uuid.UUID, endsAt time.T
 
 const link = `-- name: Link :one
 SELECT l.tenant_id, l.account_id, l.expires_at, l.used_at, l.by_operator,
-       EXISTS (SELECT 1 FROM accounts a WHERE a.id = l.made_by AND (a.role <> 'admin' OR a.disabled_at IS NOT NULL)) AS withdrawn
+       EXISTS (SELECT 1 FROM accounts a
+           WHERE a.id = l.made_by AND (a.role <> 'admin' OR a.disabled_at IS NOT NULL)) AS withdrawn
 FROM password_links l WHERE l.hash = $1 FOR UPDATE
 `
 

@@ -149,7 +149,8 @@ WITH lapsed AS (
     UPDATE agent_sessions g SET revoked_at = $1::timestamptz
     WHERE g.account_id IN (SELECT account_id FROM lapsed) AND g.revoked_at IS NULL AND g.ends_at > $1::timestamptz
 )
-UPDATE tokens t SET revoked_at = $1::timestamptz WHERE t.account_id IN (SELECT account_id FROM lapsed) AND t.revoked_at IS NULL
+UPDATE tokens t SET revoked_at = $1::timestamptz
+WHERE t.account_id IN (SELECT account_id FROM lapsed) AND t.revoked_at IS NULL
 `
 
 // Before the provider's hold on them is lifted, so that nothing of theirs comes back to life.
@@ -160,7 +161,8 @@ func (q *Queries) EndLapsed(ctx context.Context, now time.Time, tenantID uuid.UU
 
 const endPasswords = `-- name: EndPasswords :exec
 WITH links AS (DELETE FROM password_links l WHERE l.tenant_id = $2 AND l.used_at IS NULL AND NOT l.by_operator)
-UPDATE sign_ins s SET ended_at = $1::timestamptz WHERE s.tenant_id = $2 AND s.proof = 'password' AND s.ended_at IS NULL
+UPDATE sign_ins s SET ended_at = $1::timestamptz
+WHERE s.tenant_id = $2 AND s.proof = 'password' AND s.ended_at IS NULL
 `
 
 func (q *Queries) EndPasswords(ctx context.Context, now time.Time, tenantID uuid.UUID) error {
@@ -169,7 +171,8 @@ func (q *Queries) EndPasswords(ctx context.Context, now time.Time, tenantID uuid
 }
 
 const forgetDeleted = `-- name: ForgetDeleted :exec
-DELETE FROM sso_identities i USING accounts a WHERE a.id = i.account_id AND i.tenant_id = $1 AND a.deleted_at IS NOT NULL
+DELETE FROM sso_identities i USING accounts a
+WHERE a.id = i.account_id AND i.tenant_id = $1 AND a.deleted_at IS NOT NULL
 `
 
 func (q *Queries) ForgetDeleted(ctx context.Context, tenantID uuid.UUID) error {
@@ -234,9 +237,11 @@ func (q *Queries) HoldProvider(ctx context.Context, tenantID uuid.UUID) (SsoProv
 }
 
 const identities = `-- name: Identities :many
-SELECT i.account_id, a.handle AS account, coalesce(i.subject, '')::text AS subject, i.confirmed_at, c.ends_at, (i.refresh_token IS NOT NULL)::boolean AS silent
+SELECT i.account_id, a.handle AS account, coalesce(i.subject, '')::text AS subject,
+    i.confirmed_at, c.ends_at, (i.refresh_token IS NOT NULL)::boolean AS silent
 FROM sso_identities i JOIN accounts a ON a.id = i.account_id JOIN confirmations c ON c.account_id = a.id
-WHERE i.tenant_id = $1 AND a.deleted_at IS NULL AND a.handle > $2 ORDER BY a.handle LIMIT $3::int
+WHERE i.tenant_id = $1 AND a.deleted_at IS NULL AND a.handle > $2 ORDER BY a.handle
+LIMIT $3::int
 `
 
 type IdentitiesRow struct {
@@ -289,7 +294,8 @@ func (q *Queries) IsLinked(ctx context.Context, accountID uuid.UUID, issuer stri
 const link = `-- name: Link :execrows
 INSERT INTO sso_identities AS i (account_id, tenant_id, issuer, subject, confirmed_at, refresh_token, check_at)
 VALUES ($1, $2, $3, $4, $5, $6, $7)
-ON CONFLICT (account_id) DO UPDATE SET issuer = $3, subject = $4, confirmed_at = $5, refresh_token = coalesce($6, i.refresh_token), check_at = $7
+ON CONFLICT (account_id) DO UPDATE
+SET issuer = $3, subject = $4, confirmed_at = $5, refresh_token = coalesce($6, i.refresh_token), check_at = $7
 WHERE i.subject IS NULL OR i.issuer <> $3 OR i.subject = $4
 `
 
@@ -395,7 +401,8 @@ func (q *Queries) Provider(ctx context.Context, tenantID uuid.UUID) (SsoProvider
 }
 
 const recheck = `-- name: Recheck :exec
-UPDATE sso_identities SET check_at = $1, refresh_token = CASE WHEN $2::boolean THEN refresh_token END WHERE tenant_id = $3
+UPDATE sso_identities SET check_at = $1, refresh_token = CASE WHEN $2::boolean THEN refresh_token END
+WHERE tenant_id = $3
 `
 
 func (q *Queries) Recheck(ctx context.Context, now time.Time, sameClient bool, tenantID uuid.UUID) error {
@@ -416,7 +423,8 @@ func (q *Queries) Release(ctx context.Context, tenantID uuid.UUID, accountID uui
 }
 
 const saveProvider = `-- name: SaveProvider :exec
-INSERT INTO sso_providers (tenant_id, revision, name, issuer, client_id, client_secret, scopes, domains, trust_addresses, groups_claim, confirm_hours, tested_at)
+INSERT INTO sso_providers (tenant_id, revision, name, issuer, client_id, client_secret,
+    scopes, domains, trust_addresses, groups_claim, confirm_hours, tested_at)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
 ON CONFLICT (tenant_id) DO UPDATE SET
     revision = $2, name = $3, issuer = $4, client_id = $5, client_secret = $6, scopes = $7, domains = $8,

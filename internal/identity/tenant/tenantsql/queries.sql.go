@@ -42,7 +42,8 @@ func (q *Queries) BySlug(ctx context.Context, slug string) (Tenant, error) {
 }
 
 const configure = `-- name: Configure :exec
-UPDATE tenants SET name = $2, token_lifetime_days = $3, audit_retention_days = $4, shell_notices = $5, max_request_days = $6 WHERE id = $1
+UPDATE tenants SET name = $2, token_lifetime_days = $3, audit_retention_days = $4,
+    shell_notices = $5, max_request_days = $6 WHERE id = $1
 `
 
 type ConfigureParams struct {

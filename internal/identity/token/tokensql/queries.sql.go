@@ -53,10 +53,13 @@ func (q *Queries) EndTerminals(ctx context.Context, accountID uuid.UUID, endedAt
 }
 
 const expiring = `-- name: Expiring :many
-SELECT k.id, k.account_id, a.handle AS account, coalesce(c.name, '')::text AS cluster, k.created_at, k.expires_at, k.last_used_at
+SELECT k.id, k.account_id, a.handle AS account, coalesce(c.name, '')::text AS cluster,
+    k.created_at, k.expires_at, k.last_used_at
 FROM accounts a JOIN tokens k ON k.account_id = a.id LEFT JOIN clusters c ON c.id = k.cluster_id
-WHERE (a.id = $1 OR a.owner_id = $1) AND k.revoked_at IS NULL AND k.expires_at > $2 AND k.sign_in_id IS NULL
-  AND CASE WHEN a.id = $1 THEN k.expires_at <= $3::timestamptz AND k.last_used_at > $4::timestamptz
+WHERE (a.id = $1 OR a.owner_id = $1) AND k.revoked_at IS NULL
+  AND k.expires_at > $2 AND k.sign_in_id IS NULL
+  AND CASE WHEN a.id = $1 THEN k.expires_at <= $3::timestamptz
+      AND k.last_used_at > $4::timestamptz
            ELSE k.expires_at <= $5::timestamptz END
 ORDER BY k.expires_at, k.id LIMIT 100
 `
@@ -176,7 +179,8 @@ func (q *Queries) Insert(ctx context.Context, arg InsertParams) error {
 }
 
 const list = `-- name: List :many
-SELECT k.id, k.account_id, a.handle AS account, coalesce(c.name, '')::text AS cluster, k.created_at, k.expires_at, k.last_used_at
+SELECT k.id, k.account_id, a.handle AS account, coalesce(c.name, '')::text AS cluster,
+    k.created_at, k.expires_at, k.last_used_at
 FROM tokens k JOIN accounts a ON a.id = k.account_id LEFT JOIN clusters c ON c.id = k.cluster_id
 WHERE k.account_id = $1 AND k.revoked_at IS NULL AND k.expires_at > $2 AND k.sign_in_id IS NULL
   AND (k.created_at, k.id) < ($3::timestamptz, $4::uuid)

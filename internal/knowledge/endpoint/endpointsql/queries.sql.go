@@ -121,7 +121,8 @@ func (q *Queries) Get(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID) (En
 }
 
 const insert = `-- name: Insert :one
-INSERT INTO endpoints (id, tenant_id, name, description, key_prefix, key_selector, key_hash, status, created_at, keyed_by)
+INSERT INTO endpoints (id, tenant_id, name, description, key_prefix, key_selector, key_hash,
+    status, created_at, keyed_by)
 VALUES ($1, $2, $3, $4, $5, $6, $7, 'active', $8, $9) RETURNING id, tenant_id, name, description, key_prefix, key_selector, key_hash, keyed_by, status, total_queries, last_used_at, created_at
 `
 
@@ -170,7 +171,8 @@ func (q *Queries) Insert(ctx context.Context, arg InsertParams) (Endpoint, error
 const latencies = `-- name: Latencies :many
 SELECT c.endpoint_id, e.name, e.status, c.latency_ms, c.calls, c.tokens_in, c.tokens_out, c.overage
 FROM (
-    SELECT endpoint_id, latency_ms, count(*) AS calls, sum(tokens_in)::bigint AS tokens_in, sum(tokens_out)::bigint AS tokens_out,
+    SELECT endpoint_id, latency_ms, count(*) AS calls, sum(tokens_in)::bigint AS tokens_in,
+        sum(tokens_out)::bigint AS tokens_out,
            count(*) FILTER (WHERE overage) AS overage
     FROM endpoint_calls WHERE endpoint_calls.tenant_id = $1 AND at >= $2 GROUP BY endpoint_id, latency_ms
 ) c JOIN endpoints e ON e.id = c.endpoint_id
@@ -287,11 +289,13 @@ WITH counted AS (
     ON CONFLICT (tenant_id, month) DO UPDATE SET calls = endpoint_months.calls + 1
     RETURNING calls, set_config('synchronous_commit', 'off', true)
 ), used AS (
-    UPDATE endpoints SET total_queries = total_queries + 1, last_used_at = greatest(last_used_at, $3::timestamptz) WHERE id = $2
+    UPDATE endpoints SET total_queries = total_queries + 1, last_used_at = greatest(last_used_at, $3::timestamptz)
+    WHERE id = $2
 )
 INSERT INTO endpoint_calls (tenant_id, endpoint_id, at, latency_ms, tokens_in, tokens_out, overage)
 SELECT $1, $2, $3::timestamptz, $4::integer, $5::integer, $6::integer,
-       EXISTS (SELECT FROM endpoint_quotas q WHERE q.tenant_id = $1 AND q.monthly_calls > 0 AND q.monthly_calls < counted.calls)
+       EXISTS (SELECT FROM endpoint_quotas q
+           WHERE q.tenant_id = $1 AND q.monthly_calls > 0 AND q.monthly_calls < counted.calls)
 FROM counted
 `
 
@@ -372,7 +376,8 @@ func (q *Queries) SetQuota(ctx context.Context, tenantID uuid.UUID, monthlyCalls
 
 const update = `-- name: Update :one
 UPDATE endpoints
-SET name = coalesce($3, name), description = coalesce($4, description), status = coalesce($5, status)
+SET name = coalesce($3, name), description = coalesce($4, description),
+    status = coalesce($5, status)
 WHERE tenant_id = $1 AND id = $2 AND status <> 'deleted' RETURNING id, tenant_id, name, description, key_prefix, key_selector, key_hash, keyed_by, status, total_queries, last_used_at, created_at
 `
 

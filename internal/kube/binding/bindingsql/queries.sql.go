@@ -40,7 +40,8 @@ func (q *Queries) Cluster(ctx context.Context, id uuid.UUID) (ClusterRow, error)
 }
 
 const foreign = `-- name: Foreign :many
-SELECT namespace, name, subject, role_ref, found_at FROM foreign_bindings WHERE cluster_id = $1 ORDER BY namespace, name, subject
+SELECT namespace, name, subject, role_ref, found_at FROM foreign_bindings WHERE cluster_id = $1
+ORDER BY namespace, name, subject
 `
 
 type ForeignRow struct {
@@ -116,7 +117,8 @@ const needs = `-- name: Needs :many
 SELECT n.role_id, n.namespace, r.name AS role, r.cluster_role,
        coalesce(b.problem, 'pending')::text AS problem, coalesce(b.detail, '')::text AS detail
 FROM (SELECT DISTINCT g.role_id, g.namespace FROM grants g
-      WHERE g.cluster_id = $1 AND g.revoked_at IS NULL AND (g.ends_at IS NULL OR g.ends_at > $2::timestamptz)) n
+      WHERE g.cluster_id = $1 AND g.revoked_at IS NULL
+          AND (g.ends_at IS NULL OR g.ends_at > $2::timestamptz)) n
 JOIN roles r ON r.id = n.role_id
 LEFT JOIN bindings b ON b.cluster_id = $1 AND b.role_id = n.role_id AND b.namespace = n.namespace
 `

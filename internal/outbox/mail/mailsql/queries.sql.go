@@ -28,7 +28,8 @@ func (q *Queries) About(ctx context.Context, tenantID uuid.UUID, aboutID *uuid.U
 }
 
 const cancel = `-- name: Cancel :exec
-UPDATE emails SET state = 'cancelled', due_at = $3, token = NULL, request = NULL WHERE id = $1 AND claims = $2 AND state = 'pending'
+UPDATE emails SET state = 'cancelled', due_at = $3, token = NULL, request = NULL
+WHERE id = $1 AND claims = $2 AND state = 'pending'
 `
 
 func (q *Queries) Cancel(ctx context.Context, iD uuid.UUID, claims int32, dueAt time.Time) error {
@@ -39,7 +40,8 @@ func (q *Queries) Cancel(ctx context.Context, iD uuid.UUID, claims int32, dueAt 
 const claim = `-- name: Claim :execrows
 UPDATE emails
 SET claims = claims + 1, attempts = attempts + 1, due_at = $1, requeue_at = $1,
-    perhaps_sent_at = coalesce(perhaps_sent_at, $2::timestamptz), request = $3, idempotency_key = $4, api_key_hash = $5
+    perhaps_sent_at = coalesce(perhaps_sent_at, $2::timestamptz), request = $3,
+        idempotency_key = $4, api_key_hash = $5
 WHERE id = $6 AND claims = $7 AND state = 'pending'
 `
 
@@ -71,7 +73,8 @@ func (q *Queries) Claim(ctx context.Context, arg ClaimParams) (int64, error) {
 
 const delay = `-- name: Delay :exec
 UPDATE emails
-SET attempts = attempts - 1, perhaps_sent_at = $1, due_at = $2, requeue_at = $3, rate_limited_until = $3
+SET attempts = attempts - 1, perhaps_sent_at = $1, due_at = $2,
+    requeue_at = $3, rate_limited_until = $3
 WHERE id = $4 AND claims = $5 AND state = 'pending'
 `
 
@@ -167,10 +170,12 @@ func (q *Queries) Fail(ctx context.Context, arg FailParams) (int64, error) {
 }
 
 const insert = `-- name: Insert :one
-INSERT INTO emails AS e (id, tenant_id, kind, account_id, about_id, token, cluster_id, role_id, namespace, ends_at, due_at, requeue_at)
+INSERT INTO emails AS e (id, tenant_id, kind, account_id, about_id, token, cluster_id,
+    role_id, namespace, ends_at, due_at, requeue_at)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
 ON CONFLICT (account_id, cluster_id, role_id, namespace, ends_at) WHERE kind = 'notice'
-DO UPDATE SET state = 'pending', attempts = 0, claims = e.claims + 1, due_at = excluded.due_at, requeue_at = excluded.requeue_at
+DO UPDATE SET state = 'pending', attempts = 0, claims = e.claims + 1, due_at = excluded.due_at,
+    requeue_at = excluded.requeue_at
 WHERE e.state = 'cancelled' AND e.perhaps_sent_at IS NULL
 RETURNING id, claims
 `
@@ -216,7 +221,8 @@ func (q *Queries) Insert(ctx context.Context, arg InsertParams) (InsertRow, erro
 }
 
 const lastProblem = `-- name: LastProblem :one
-SELECT problem, problem_detail, problem_at FROM emails WHERE tenant_id = $1 AND problem_at IS NOT NULL ORDER BY problem_at DESC LIMIT 1
+SELECT problem, problem_detail, problem_at FROM emails WHERE tenant_id = $1 AND problem_at IS NOT NULL
+ORDER BY problem_at DESC LIMIT 1
 `
 
 type LastProblemRow struct {
@@ -245,7 +251,8 @@ func (q *Queries) LastSent(ctx context.Context, tenantID uuid.UUID) (time.Time, 
 
 const requeue = `-- name: Requeue :many
 UPDATE emails SET requeue_at = $1
-WHERE id IN (SELECT e.id FROM emails e WHERE e.state = 'pending' AND e.requeue_at <= $2 ORDER BY e.requeue_at LIMIT 500 FOR UPDATE SKIP LOCKED)
+WHERE id IN (SELECT e.id FROM emails e WHERE e.state = 'pending' AND e.requeue_at <= $2
+    ORDER BY e.requeue_at LIMIT 500 FOR UPDATE SKIP LOCKED)
 RETURNING id, kind, claims
 `
 

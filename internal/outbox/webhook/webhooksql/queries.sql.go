@@ -61,7 +61,8 @@ func (q *Queries) Get(ctx context.Context, tenantID uuid.UUID) (Webhook, error) 
 const set = `-- name: Set :exec
 INSERT INTO webhooks (tenant_id, target, host, language) VALUES ($1, $2, $3, $4)
 ON CONFLICT (tenant_id) DO UPDATE
-SET target = excluded.target, host = excluded.host, language = excluded.language, delivered_at = NULL, failure = '', failed_at = NULL
+SET target = excluded.target, host = excluded.host, language = excluded.language,
+    delivered_at = NULL, failure = '', failed_at = NULL
 `
 
 func (q *Queries) Set(ctx context.Context, tenantID uuid.UUID, target []byte, host string, language string) error {

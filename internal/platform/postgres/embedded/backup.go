@@ -25,7 +25,8 @@ func (s *Server) Dump(ctx context.Context, path string) error {
 	}
 	defer os.Remove(draft.Name())
 	// The transaction ids in access_changes mean nothing to another server.
-	err = s.client(ctx, "pg_dump", "--format=custom", "--exclude-table-data=access_changes", "--file="+draft.Name(), s.URL())
+	err = s.client(ctx, "pg_dump", "--format=custom", "--exclude-table-data=access_changes",
+		"--file="+draft.Name(), s.URL())
 	if err = errors.Join(err, draft.Sync(), draft.Close()); err != nil {
 		return err
 	}
@@ -59,14 +60,16 @@ func (s *Server) Restore(ctx context.Context, path string, accept func(url strin
 	if err := execEach(ctx, conn, clear, "DROP DATABASE IF EXISTS outgoing", "CREATE DATABASE incoming"); err != nil {
 		return err
 	}
-	if err = s.client(ctx, "pg_restore", "--single-transaction", "--no-owner", "--no-acl", "--dbname="+s.urlOf("incoming"), "--", path); err == nil {
+	if err = s.client(ctx, "pg_restore", "--single-transaction", "--no-owner", "--no-acl",
+		"--dbname="+s.urlOf("incoming"), "--", path); err == nil {
 		err = accept(s.urlOf("incoming"))
 	}
 	if err != nil {
 		return errors.Join(err, execEach(ctx, conn, clear))
 	}
 	// The two statements of one call are one transaction.
-	return execEach(ctx, conn, "ALTER DATABASE curfew RENAME TO outgoing; ALTER DATABASE incoming RENAME TO curfew", "DROP DATABASE outgoing")
+	return execEach(ctx, conn, "ALTER DATABASE curfew RENAME TO outgoing; ALTER DATABASE incoming RENAME TO curfew",
+		"DROP DATABASE outgoing")
 }
 
 func execEach(ctx context.Context, conn *pgx.Conn, statements ...string) error {

@@ -35,7 +35,9 @@ func BinDir(ctx context.Context, dir string) (string, error) {
 	case err == nil:
 		return bin, nil
 	case want != 0:
-		return "", fmt.Errorf("the data was written by PostgreSQL %d, which is not installed; install that version (download: %w)", want, err)
+		return "", fmt.Errorf(
+			"the data was written by PostgreSQL %d, which is not installed; install that version (download: %w)", want, err,
+		)
 	default:
 		return "", fmt.Errorf("install PostgreSQL %d or newer, or set CURFEW_DATABASE_URL (download: %w)", oldestMajor, err)
 	}

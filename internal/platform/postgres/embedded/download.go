@@ -15,7 +15,8 @@ import (
 // download fetches a checksummed build of a major version, 0 for the default, or finds it in the cache.
 func download(ctx context.Context, major int) (string, error) {
 	version, offered := map[int]embeddedpostgres.PostgresVersion{
-		0: embeddedpostgres.V17, 15: embeddedpostgres.V15, 16: embeddedpostgres.V16, 17: embeddedpostgres.V17, 18: embeddedpostgres.V18,
+		0: embeddedpostgres.V17, 15: embeddedpostgres.V15, 16: embeddedpostgres.V16,
+		17: embeddedpostgres.V17, 18: embeddedpostgres.V18,
 	}[major]
 	if !offered {
 		return "", errors.New("no build of that version is offered")

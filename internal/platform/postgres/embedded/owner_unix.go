@@ -41,7 +41,9 @@ func unprivileged() (*syscall.Credential, error) {
 			return &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}, errors.Join(uidErr, gidErr)
 		}
 	}
-	return nil, errors.New("PostgreSQL cannot run as root, and there is no user postgres or nobody: run Curfew as another user")
+	return nil, errors.New(
+		"PostgreSQL cannot run as root, and there is no user postgres or nobody: run Curfew as another user",
+	)
 }
 
 func (o owner) take(dir string) error {

@@ -32,5 +32,6 @@ func (s *Server) stopOrphan(ctx context.Context) error {
 	if ping(ctx, s.urlOf("postgres")) != nil {
 		return nil
 	}
-	return exec.CommandContext(ctx, filepath.Join(s.bin, "pg_ctl"), "stop", "-m", "fast", "-D", filepath.Join(s.home(), "data")).Run()
+	return exec.CommandContext(ctx, filepath.Join(s.bin, "pg_ctl"), "stop",
+		"-m", "fast", "-D", filepath.Join(s.home(), "data")).Run()
 }

@@ -42,7 +42,9 @@ func New(t testing.TB) *Repository {
 	r := &Repository{Dir: t.TempDir(), Roots: x509.NewCertPool(), t: t}
 	r.Git("init", "--initial-branch=main")
 	quiet := log.New(io.Discard, "", 0)
-	backend := &cgi.Handler{Path: git, Args: []string{"http-backend"}, Stderr: io.Discard, Logger: quiet, Env: append([]string{"GIT_PROJECT_ROOT=" + r.Dir, "GIT_HTTP_EXPORT_ALL=1"}, isolated...)}
+	backend := &cgi.Handler{Path: git, Args: []string{"http-backend"}, Stderr: io.Discard, Logger: quiet, Env: append(
+		[]string{"GIT_PROJECT_ROOT=" + r.Dir, "GIT_HTTP_EXPORT_ALL=1"}, isolated...,
+	)}
 	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		switch _, password, _ := request.BasicAuth(); {
 		case r.Down.Load():
@@ -67,7 +69,9 @@ func New(t testing.TB) *Repository {
 // Git runs a command in the repository.
 func (r *Repository) Git(arguments ...string) string {
 	r.t.Helper()
-	command := exec.Command("git", append([]string{"-c", "user.name=Test", "-c", "user.email=test@example.com"}, arguments...)...)
+	command := exec.Command("git", append([]string{
+		"-c", "user.name=Test", "-c", "user.email=test@example.com",
+	}, arguments...)...)
 	command.Dir, command.Env = r.Dir, append(os.Environ(), isolated...)
 	output, err := command.CombinedOutput()
 	if err != nil {

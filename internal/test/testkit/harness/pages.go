@@ -22,7 +22,8 @@ func (c *Client) Visit(method, path string, form url.Values) Response {
 func (c *Client) VisitRaw(method, path string, form url.Values) Response {
 	t := c.curfew.t
 	t.Helper()
-	request, err := http.NewRequestWithContext(t.Context(), method, "http://"+c.curfew.Addr+path, strings.NewReader(form.Encode()))
+	request, err := http.NewRequestWithContext(t.Context(), method,
+		"http://"+c.curfew.Addr+path, strings.NewReader(form.Encode()))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -43,7 +43,9 @@ func Command(t testing.TB, env []string, args ...string) *exec.Cmd {
 		t.Fatal(err)
 	}
 	command := exec.CommandContext(context.WithoutCancel(t.Context()), path, args...)
-	command.Env = append(slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "CURFEW_") }), env...)
+	command.Env = append(slices.DeleteFunc(os.Environ(), func(v string) bool {
+		return strings.HasPrefix(v, "CURFEW_")
+	}), env...)
 	return command
 }
 
@@ -112,7 +114,9 @@ func Spawn(t testing.TB, store server.StoreConfig, env ...string) (*Curfew, *Pro
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = opened.Close() })
-	c.Log, c.Server = p.Output, &server.Server{Store: opened, Addr: strings.TrimPrefix(p.URL, "http://"), KubeAddr: strings.TrimPrefix(p.KubeURL, "https://")}
+	c.Log, c.Server = p.Output, &server.Server{
+		Store: opened, Addr: strings.TrimPrefix(p.URL, "http://"), KubeAddr: strings.TrimPrefix(p.KubeURL, "https://"),
+	}
 	return c, p
 }
 

@@ -65,7 +65,8 @@ func (c *Client) Colleague(email string, role actor.Role) *Client {
 // AddCluster registers a cluster through the API.
 func (c *Client) AddCluster(name, kubeconfig string) cluster.Cluster {
 	c.curfew.t.Helper()
-	return Decode[struct{ Cluster cluster.Cluster }](c.Create("/tenants/me/clusters", JSON(cluster.Draft{Name: name, Kubeconfig: kubeconfig}))).Cluster
+	return Decode[struct{ Cluster cluster.Cluster }](c.Create("/tenants/me/clusters",
+		JSON(cluster.Draft{Name: name, Kubeconfig: kubeconfig}))).Cluster
 }
 
 // Grant gives holder a role through the API. An empty duration makes it permanent.

@@ -1,5 +1,6 @@
 // Package idp runs a real OpenID provider: the op package of zitadel/oidc, on that project's example storage.
-// Only its people, its sign-in form and its faults are ours. Like Okta, it gives addresses and groups in userinfo alone.
+// Only its people, its sign-in form and its faults are ours. Like Okta, it gives addresses and groups in userinfo
+// alone.
 package idp
 
 import (
@@ -64,14 +65,17 @@ func Start(t testing.TB) *Provider {
 	t.Cleanup(server.Close)
 	p.Roots.AddCert(server.Certificate())
 	p.Issuer, p.store = server.URL, directory{storage.NewStorageWithClients(users{p}, p.clients), p}
-	provider, err := op.NewProvider(&op.Config{CodeMethodS256: true, GrantTypeRefreshToken: true}, p.store, op.StaticIssuer(p.Issuer))
+	provider, err := op.NewProvider(&op.Config{
+		CodeMethodS256: true, GrantTypeRefreshToken: true,
+	}, p.store, op.StaticIssuer(p.Issuer))
 	if err != nil {
 		t.Fatal(err)
 	}
 	mux.Handle("/", provider)
 	mux.Handle("/oauth/token", p.forging(provider))
 	mux.HandleFunc("GET /login/username", func(w http.ResponseWriter, r *http.Request) {
-		fmt.Fprintf(w, `<!doctype html><form method="post"><input type="hidden" name="id" value="%s"><input name="username"><button>Enter</button></form>`,
+		fmt.Fprintf(w, `<!doctype html><form method="post"><input type="hidden" name="id" value="%s"><input `+
+			`name="username"><button>Enter</button></form>`,
 			html.EscapeString(r.FormValue("authRequestID")))
 	})
 	mux.HandleFunc("POST /login/username", func(w http.ResponseWriter, r *http.Request) {
@@ -79,7 +83,8 @@ func Start(t testing.TB) *Provider {
 			http.Error(w, err.Error(), http.StatusForbidden)
 			return
 		}
-		http.Redirect(w, r, op.AuthCallbackURL(provider)(op.ContextWithIssuer(r.Context(), p.Issuer), r.FormValue("id")), http.StatusSeeOther)
+		http.Redirect(w, r, op.AuthCallbackURL(provider)(op.ContextWithIssuer(r.Context(), p.Issuer), r.FormValue("id")),
+			http.StatusSeeOther)
 	})
 	return p
 }
@@ -121,7 +126,10 @@ func (u users) GetUserByID(subject string) *storage.User {
 	if !found {
 		return nil
 	}
-	return &storage.User{ID: subject, Username: subject, FirstName: "Person", LastName: subject, Email: person.Email, EmailVerified: !person.Unverified}
+	return &storage.User{
+		ID: subject, Username: subject, FirstName: "Person", LastName: subject,
+		Email: person.Email, EmailVerified: !person.Unverified,
+	}
 }
 
 type directory struct {
@@ -129,7 +137,9 @@ type directory struct {
 	provider *Provider
 }
 
-func (d directory) SetUserinfoFromToken(ctx context.Context, info *oidc.UserInfo, tokenID, subject, origin string) error {
+func (d directory) SetUserinfoFromToken(
+	ctx context.Context, info *oidc.UserInfo, tokenID, subject, origin string,
+) error {
 	if person, _ := d.provider.person(subject); person.Groups != nil {
 		info.AppendClaims("groups", person.Groups)
 	}

@@ -28,12 +28,15 @@ func (c *Cluster) startControllers(ctx context.Context) error {
 		control(ctx, c, "/api/v1/namespaces", c.finalise)
 		return nil
 	}
-	if err := os.WriteFile(c.file("controllers.yaml"), []byte(Kubeconfig(c.URL, c.CA, c.controllersToken())), 0o600); err != nil {
+	if err := os.WriteFile(c.file("controllers.yaml"),
+		[]byte(Kubeconfig(c.URL, c.CA, c.controllersToken())), 0o600); err != nil {
 		return err
 	}
-	return c.spawn(c.programs.ControllerManager, "--kubeconfig=controllers.yaml", "--leader-elect=false", "--secure-port=0",
+	return c.spawn(c.programs.ControllerManager, "--kubeconfig=controllers.yaml",
+		"--leader-elect=false", "--secure-port=0",
 		"--controllers=clusterrole-aggregation,serviceaccount-token,namespace,deployment,replicaset",
-		"--service-account-private-key-file=signer.pem", "--root-ca-file=cert.pem", "--kube-api-qps=500", "--kube-api-burst=500")
+		"--service-account-private-key-file=signer.pem", "--root-ca-file=cert.pem",
+		"--kube-api-qps=500", "--kube-api-burst=500")
 }
 
 // rolesAggregated looks at admin, which gets view's rules last, by way of edit.
@@ -43,7 +46,9 @@ func (c *Cluster) rolesAggregated(ctx context.Context) error {
 		return err
 	}
 	for _, resource := range []string{"pods/log", "pods/exec"} {
-		if !slices.ContainsFunc(admin.Rules, func(r rbacv1.PolicyRule) bool { return slices.Contains(r.Resources, resource) }) {
+		if !slices.ContainsFunc(admin.Rules, func(r rbacv1.PolicyRule) bool {
+			return slices.Contains(r.Resources, resource)
+		}) {
 			return errors.New("the admin role has no rule for " + resource)
 		}
 	}
@@ -108,7 +113,8 @@ func (c *Cluster) finalise(ctx context.Context, namespace *corev1.Namespace) err
 		return nil
 	}
 	core, rbac := "/api/v1/namespaces/"+namespace.Name, "/apis/rbac.authorization.k8s.io/v1/namespaces/"+namespace.Name
-	for _, collection := range []string{core + "/pods", core + "/secrets", core + "/configmaps", core + "/serviceaccounts", rbac + "/roles", rbac + "/rolebindings"} {
+	for _, collection := range []string{core + "/pods", core + "/secrets", core + "/configmaps", core +
+		"/serviceaccounts", rbac + "/roles", rbac + "/rolebindings"} {
 		if err := c.Do(ctx, http.MethodDelete, collection, nil, nil); err != nil {
 			return err
 		}

@@ -49,14 +49,16 @@ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: edit}
 subjects: [{kind: ServiceAccount, name: ci}]`))
 	var secret corev1.Secret
 	must(c.await(ctx, func(ctx context.Context) error {
-		if err := c.Do(ctx, http.MethodGet, "/api/v1/namespaces/apps/secrets/ci", nil, &secret); err != nil || secret.Data["token"] == nil {
+		if err := c.Do(ctx, http.MethodGet, "/api/v1/namespaces/apps/secrets/ci", nil, &secret); err != nil ||
+			secret.Data["token"] == nil {
 			return errors.New("the Secret has no token")
 		}
 		return nil
 	}))
 	shell, err := c.NewShell(Kubeconfig(c.URL, c.CA, string(secret.Data["token"])))
 	must(err)
-	if out, err := shell.Kubectl(ctx, "-n", "apps", "exec", "web", "--", "printenv", "HOSTNAME").CombinedOutput(); string(out) != "web\n" {
+	if out, err := shell.Kubectl(ctx, "-n", "apps", "exec", "web", "--", "printenv", "HOSTNAME").
+		CombinedOutput(); string(out) != "web\n" {
 		t.Errorf("exec with the token: %s, %v", out, err)
 	}
 	if out, err := c.Admin.Kubectl(ctx, "delete", "namespace", "apps").CombinedOutput(); err != nil {

@@ -31,7 +31,8 @@ func (c *Cluster) startControlPlane(ctx context.Context) error {
 		"cert.pem":   string(c.identity.certPEM),
 		"key.pem":    string(c.identity.keyPEM),
 		"signer.pem": string(c.identity.tokenKeyPEM),
-		"tokens.csv": c.Token + ",admin,admin,system:masters\n" + c.controllersToken() + ",controllers,controllers,system:masters\n",
+		"tokens.csv": c.Token + ",admin,admin,system:masters\n" + c.controllersToken() +
+			",controllers,controllers,system:masters\n",
 		"audit.yaml": auditPolicy,
 	} {
 		if err := os.WriteFile(c.file(name), []byte(content), 0o600); err != nil {

@@ -13,12 +13,15 @@ import (
 	utilexec "k8s.io/utils/exec"
 )
 
-func (p inside) ExecInContainer(_ context.Context, _, _, _ string, command []string, in io.Reader, out, errOut io.WriteCloser,
+func (p inside) ExecInContainer(_ context.Context, _, _, _ string,
+	command []string, in io.Reader, out, errOut io.WriteCloser,
 	tty bool, resize <-chan remotecommand.TerminalSize, _ time.Duration,
 ) (err error) {
 	cmd := exec.CommandContext(p.ctx, command[0], command[1:]...)
 	cmd.Dir = p.Dir
-	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + p.Dir, "HOSTNAME=" + p.Name, "TERM=xterm", "PS1=" + p.Name + "$ "}
+	cmd.Env = []string{
+		"PATH=" + os.Getenv("PATH"), "HOME=" + p.Dir, "HOSTNAME=" + p.Name, "TERM=xterm", "PS1=" + p.Name + "$ ",
+	}
 	if tty {
 		err = runOnTerminal(p.ctx, cmd, in, out, resize)
 	} else {
@@ -47,7 +50,9 @@ func runOnPipes(cmd *exec.Cmd, in io.Reader, out, errOut io.Writer) error {
 	return cmd.Run()
 }
 
-func runOnTerminal(ctx context.Context, cmd *exec.Cmd, in io.Reader, out io.Writer, resize <-chan remotecommand.TerminalSize) error {
+func runOnTerminal(
+	ctx context.Context, cmd *exec.Cmd, in io.Reader, out io.Writer, resize <-chan remotecommand.TerminalSize,
+) error {
 	terminal, err := pty.Start(cmd)
 	if err != nil {
 		return err

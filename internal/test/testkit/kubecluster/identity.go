@@ -57,5 +57,7 @@ func (i identity) mutualTLS() (*tls.Config, error) {
 	pair, err := tls.X509KeyPair(i.certPEM, i.keyPEM)
 	callers := x509.NewCertPool()
 	callers.AppendCertsFromPEM(i.certPEM)
-	return &tls.Config{Certificates: []tls.Certificate{pair}, ClientCAs: callers, ClientAuth: tls.RequireAndVerifyClientCert}, err
+	return &tls.Config{
+		Certificates: []tls.Certificate{pair}, ClientCAs: callers, ClientAuth: tls.RequireAndVerifyClientCert,
+	}, err
 }

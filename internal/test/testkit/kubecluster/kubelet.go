@@ -40,7 +40,8 @@ func serveLogs(pod *Pod, w http.ResponseWriter, r *http.Request) {
 	previous := r.FormValue("previous") == "true"
 	if previous {
 		if lines = pod.loggedBefore(); lines == nil {
-			http.Error(w, fmt.Sprintf("previous terminated container %q in pod %q not found", r.PathValue("container"), pod.Name), http.StatusBadRequest)
+			http.Error(w, fmt.Sprintf("previous terminated container %q in pod %q not found",
+				r.PathValue("container"), pod.Name), http.StatusBadRequest)
 			return
 		}
 	}
@@ -74,7 +75,9 @@ func serveCommand(pod *Pod, w http.ResponseWriter, r *http.Request) {
 	if len(command) == 0 {
 		command = []string{"sh"}
 	}
-	remotecommand.ServeExec(w, r, inside{pod, r.Context()}, pod.Name, "", "", command, options, idleLimit, setUpLimit, remotecommand.SupportedStreamingProtocols)
+	remotecommand.ServeExec(w, r, inside{
+		pod, r.Context(),
+	}, pod.Name, "", "", command, options, idleLimit, setUpLimit, remotecommand.SupportedStreamingProtocols)
 }
 
 func servePorts(pod *Pod, w http.ResponseWriter, r *http.Request) {
@@ -83,7 +86,9 @@ func servePorts(pod *Pod, w http.ResponseWriter, r *http.Request) {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
 	}
-	portforward.ServePortForward(w, r, inside{pod, r.Context()}, pod.Name, "", options, idleLimit, setUpLimit, portforward.SupportedProtocols)
+	portforward.ServePortForward(w, r, inside{
+		pod, r.Context(),
+	}, pod.Name, "", options, idleLimit, setUpLimit, portforward.SupportedProtocols)
 }
 
 // inside is a pod for as long as one connection to it lasts.

@@ -29,7 +29,9 @@ type Pod struct {
 
 // CreateNamespace makes a namespace.
 func (c *Cluster) CreateNamespace(ctx context.Context, name string) error {
-	return c.Do(ctx, http.MethodPost, "/api/v1/namespaces", corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}, nil)
+	return c.Do(ctx, http.MethodPost, "/api/v1/namespaces", corev1.Namespace{
+		ObjectMeta: metav1.ObjectMeta{Name: name},
+	}, nil)
 }
 
 // NewPod makes a namespace with a random name, and in it a running pod named "web".
@@ -45,7 +47,9 @@ func (c *Cluster) NewPod(ctx context.Context) (*Pod, error) {
 func (c *Cluster) RunPod(ctx context.Context, namespace, name, image string) (*Pod, error) {
 	pod := corev1.Pod{
 		ObjectMeta: metav1.ObjectMeta{Name: name},
-		Spec:       corev1.PodSpec{NodeName: nodeName, Containers: []corev1.Container{{Name: "main", Image: image, Stdin: true}}},
+		Spec: corev1.PodSpec{
+			NodeName: nodeName, Containers: []corev1.Container{{Name: "main", Image: image, Stdin: true}},
+		},
 	}
 	if err := c.Do(ctx, http.MethodPost, "/api/v1/namespaces/"+namespace+"/pods", pod, nil); err != nil {
 		return nil, err
@@ -68,7 +72,9 @@ func (n *node) pod(namespace, name string) *Pod {
 	dir := filepath.Join(n.dir, "pods", namespace, name)
 	if n.pods[dir] == nil {
 		_ = os.MkdirAll(dir, 0o700) // if it fails, so does each exec, with the reason
-		n.pods[dir] = &Pod{Namespace: namespace, Name: name, Dir: dir, grown: make(chan struct{}), ports: map[int32]net.Listener{}}
+		n.pods[dir] = &Pod{
+			Namespace: namespace, Name: name, Dir: dir, grown: make(chan struct{}), ports: map[int32]net.Listener{},
+		}
 	}
 	return n.pods[dir]
 }

@@ -47,7 +47,8 @@ func Start(t testing.TB, upstream string) Proxy {
 	_, here, _, _ := runtime.Caller(0)
 	must(os.WriteFile(filepath.Join(dir, "cert.pem"), chain, 0o600))
 	must(os.WriteFile(filepath.Join(dir, "key.pem"), key, 0o600))
-	must(os.WriteFile(filepath.Join(dir, "nginx.conf"), fmt.Appendf(nil, config, upstream, address, filepath.Join(here, "../../../../../deploy/nginx-gateway.conf")), 0o600))
+	must(os.WriteFile(filepath.Join(dir, "nginx.conf"),
+		fmt.Appendf(nil, config, upstream, address, filepath.Join(here, "../../../../../deploy/nginx-gateway.conf")), 0o600))
 
 	said := &harness.Log{}
 	command := exec.Command(program, "-p", dir, "-e", "stderr", "-c", filepath.Join(dir, "nginx.conf"))

@@ -26,7 +26,8 @@ func Docx(body ...string) []byte {
 	archive := zip.NewWriter(&file)
 	for name, content := range map[string]string{
 		"word/document.xml": "<w:document" + namespace + "><w:body>" + strings.Join(body, "") + "</w:body></w:document>",
-		"word/styles.xml":   "<w:styles" + namespace + `><w:style w:styleId="Ttulo1"><w:name w:val="heading 1"/></w:style></w:styles>`,
+		"word/styles.xml": "<w:styles" + namespace +
+			`><w:style w:styleId="Ttulo1"><w:name w:val="heading 1"/></w:style></w:styles>`,
 	} {
 		part, _ := archive.Create(name) // writes to memory do not fail
 		_, _ = io.WriteString(part, content)

@@ -97,7 +97,9 @@ func (s *Server) Calls() []Call {
 func (s *Server) Inbox(address string) []Email {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return slices.DeleteFunc(slices.Clone(s.inbox), func(e Email) bool { return address != "" && !slices.Contains(e.To, address) })
+	return slices.DeleteFunc(slices.Clone(s.inbox), func(e Email) bool {
+		return address != "" && !slices.Contains(e.To, address)
+	})
 }
 
 func (s *Server) send(w http.ResponseWriter, r *http.Request) {
@@ -149,7 +151,9 @@ func (s *Server) take(authorization string, call Call) (Answer, *remembered) {
 		s.inbox = append(s.inbox, Email{call.SendEmailRequest, time.Now()})
 		return answer, s.keys[key]
 	case !bytes.Equal(known.body, call.Body):
-		return Answer{Status: http.StatusConflict, Name: "invalid_idempotent_request", Message: "Same key, different payload"}, nil
+		return Answer{
+			Status: http.StatusConflict, Name: "invalid_idempotent_request", Message: "Same key, different payload",
+		}, nil
 	case known.inFlight:
 		return Answer{Status: http.StatusConflict, Name: "concurrent_idempotent_requests", Message: "Still in progress"}, nil
 	default:

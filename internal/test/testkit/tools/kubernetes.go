@@ -44,7 +44,9 @@ func FindKubernetes(ctx context.Context) (Kubernetes, error) {
 			return setIn(releases[0]), nil
 		}
 	}
-	return Kubernetes{}, fmt.Errorf("put etcd, kube-apiserver and a matching kubectl on PATH or in KUBEBUILDER_ASSETS: %w", errors.Join(condaErr, err))
+	return Kubernetes{}, fmt.Errorf(
+		"put etcd, kube-apiserver and a matching kubectl on PATH or in KUBEBUILDER_ASSETS: %w", errors.Join(condaErr, err),
+	)
 }
 
 func setIn(dir string) Kubernetes {

@@ -18,7 +18,8 @@ WITH unsent AS MATERIALIZED (
       AND NOT EXISTS (
           SELECT 1 FROM emails e
           WHERE e.kind = 'notice' AND e.ends_at > $1::timestamptz
-            AND (e.account_id, e.cluster_id, e.role_id, e.namespace, e.ends_at) = (h.account_id, h.cluster_id, h.role_id, h.namespace, h.ends_at)
+            AND (e.account_id, e.cluster_id, e.role_id, e.namespace, e.ends_at) = (h.account_id,
+                h.cluster_id, h.role_id, h.namespace, h.ends_at)
             AND (e.state <> 'cancelled' OR e.perhaps_sent_at IS NOT NULL))
 )
 SELECT dense_rank() OVER (ORDER BY u.ends_at, u.account_id, u.cluster_id, u.role_id, u.namespace) AS candidate,

@@ -21,11 +21,14 @@ FROM (
                h.grant_id, h.held_from, h.ends_at, h.revoked_at,
                g.cluster, g.role, g.cluster_role, g.namespace, g.group_name, g.granted_by_handle, g.reason
         FROM holdings h JOIN named_grants g ON g.id = h.grant_id
-        WHERE h.account_id = a.id AND ($1::text = '' OR g.cluster = $1) AND h.held_from < $2::timestamptz
-          AND coalesce(least(h.ends_at, h.revoked_at, a.disabled_at), 'infinity') > greatest($3::timestamptz, h.held_from)
+        WHERE h.account_id = a.id AND ($1::text = '' OR g.cluster = $1)
+            AND h.held_from < $2::timestamptz
+          AND coalesce(least(h.ends_at, h.revoked_at, a.disabled_at),
+              'infinity') > greatest($3::timestamptz, h.held_from)
         OFFSET 0 -- keeps this a look-up for each account, which stops when the page is full
     ) held
-    WHERE a.tenant_id = $4 AND a.handle COLLATE "C" >= split_part($5::text, ' ', 1) AND held.key COLLATE "C" > $5::text
+    WHERE a.tenant_id = $4 AND a.handle COLLATE "C" >= split_part($5::text, ' ', 1)
+        AND held.key COLLATE "C" > $5::text
     ORDER BY a.handle COLLATE "C", held.key COLLATE "C" LIMIT $6::int
 ) page
 ORDER BY page.key COLLATE "C"

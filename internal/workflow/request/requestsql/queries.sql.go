@@ -11,7 +11,8 @@ import (
 )
 
 const approves = `-- name: Approves :one
-SELECT EXISTS (SELECT 1 FROM memberships m JOIN live_rules r ON r.approver_group_id = m.group_id WHERE m.account_id = $1 AND m.left_at IS NULL)
+SELECT EXISTS (SELECT 1 FROM memberships m JOIN live_rules r ON r.approver_group_id = m.group_id
+    WHERE m.account_id = $1 AND m.left_at IS NULL)
 `
 
 func (q *Queries) Approves(ctx context.Context, accountID uuid.UUID) (bool, error) {
@@ -36,14 +37,17 @@ const bell = `-- name: Bell :many
 SELECT n.id, n.tenant_id, n.account_id, n.grant_id, n.cluster_id, n.role_id, n.namespace, n.seconds, n.reason, n.agent_session_id, n.agent, n.created_at, n.expires_at, n.status, n.closed_at, n.closed_by, n.note, n.rule_id, n.given_id, n.given_from, n.given_until, n.seen, n.account, n.cluster, n.role, n.grant_ends_at, n.closer, n.void FROM named_requests n WHERE NOT n.void AND n.id = ANY (ARRAY(
     SELECT r.id FROM requests r
     WHERE r.tenant_id = $1 AND r.status = 'pending' AND r.expires_at > $2::timestamptz
-      AND ($3::bool OR EXISTS (SELECT 1 FROM memberships m JOIN rules ru ON ru.approver_group_id = m.group_id WHERE m.account_id = $4))
-      AND CASE WHEN NOT $3::bool THEN EXISTS (SELECT 1 FROM request_approvers ap WHERE ap.request_id = r.id AND ap.account_id = $4)
+      AND ($3::bool OR EXISTS (SELECT 1 FROM memberships m JOIN rules ru ON ru.approver_group_id = m.group_id
+          WHERE m.account_id = $4))
+      AND CASE WHEN NOT $3::bool THEN EXISTS (SELECT 1 FROM request_approvers ap
+          WHERE ap.request_id = r.id AND ap.account_id = $4)
                WHEN r.account_id <> $4 THEN true
                ELSE NOT EXISTS (SELECT 1 FROM accounts a WHERE a.tenant_id = $1 AND a.id <> $4
                                 AND a.role = 'admin' AND a.kind = 'person' AND a.disabled_at IS NULL) END
     ORDER BY r.created_at DESC LIMIT 20
 ) || ARRAY(
-    SELECT r.id FROM requests r WHERE r.account_id = $4 AND r.created_at > $5 AND r.status <> 'pending' AND NOT r.seen
+    SELECT r.id FROM requests r WHERE r.account_id = $4 AND r.created_at > $5
+        AND r.status <> 'pending' AND NOT r.seen
     ORDER BY r.created_at DESC LIMIT 20
 ))
 ORDER BY n.created_at DESC
@@ -114,7 +118,8 @@ func (q *Queries) Bell(ctx context.Context, arg BellParams) ([]NamedRequest, err
 }
 
 const close = `-- name: Close :exec
-UPDATE requests SET status = $2, closed_at = $3, closed_by = $4, note = $5, rule_id = $6, given_id = $7, given_from = $8, given_until = $9, seen = $10
+UPDATE requests SET status = $2, closed_at = $3, closed_by = $4, note = $5, rule_id = $6,
+    given_id = $7, given_from = $8, given_until = $9, seen = $10
 WHERE id = $1
 `
 
@@ -148,7 +153,8 @@ func (q *Queries) Close(ctx context.Context, arg CloseParams) error {
 }
 
 const deciderFacts = `-- name: DeciderFacts :one
-SELECT EXISTS (SELECT 1 FROM request_approvers ap WHERE ap.request_id = $1 AND ap.account_id = $2) AS approver,
+SELECT EXISTS (SELECT 1 FROM request_approvers ap
+    WHERE ap.request_id = $1 AND ap.account_id = $2) AS approver,
        EXISTS (SELECT 1 FROM accounts a WHERE a.tenant_id = $3 AND a.id <> $2
                AND a.role = 'admin' AND a.kind = 'person' AND a.disabled_at IS NULL) AS other_admin
 `
@@ -269,7 +275,8 @@ func (q *Queries) HoldMemberships(ctx context.Context, accountID uuid.UUID) ([]u
 }
 
 const insert = `-- name: Insert :exec
-INSERT INTO requests (id, tenant_id, account_id, grant_id, cluster_id, role_id, namespace, seconds, reason, agent_session_id, agent, created_at, expires_at)
+INSERT INTO requests (id, tenant_id, account_id, grant_id, cluster_id, role_id, namespace,
+    seconds, reason, agent_session_id, agent, created_at, expires_at)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)
 `
 
@@ -309,7 +316,8 @@ func (q *Queries) Insert(ctx context.Context, arg InsertParams) error {
 }
 
 const lapsed = `-- name: Lapsed :many
-SELECT tenant_id, id FROM named_requests WHERE status = 'pending' AND (void OR expires_at <= $1::timestamptz) LIMIT 500
+SELECT tenant_id, id FROM named_requests WHERE status = 'pending' AND (void OR expires_at <= $1::timestamptz)
+LIMIT 500
 `
 
 type LapsedRow struct {
@@ -342,9 +350,11 @@ SELECT r.id, r.tenant_id, r.account_id, r.grant_id, r.cluster_id, r.role_id, r.n
 WHERE r.tenant_id = $1 AND (r.created_at, r.id) < ($2::timestamptz, $3::uuid)
   AND ($4::uuid IS NULL OR r.account_id = $4)
   AND ($5::uuid IS NULL
-       OR EXISTS (SELECT 1 FROM request_approvers ap WHERE ap.request_id = r.id AND ap.account_id = $5))
+       OR EXISTS (SELECT 1 FROM request_approvers ap
+           WHERE ap.request_id = r.id AND ap.account_id = $5))
   AND ($6::text = '' OR r.status IN ($6, 'pending'))
-  AND $6::text IN ('', CASE WHEN r.void THEN 'withdrawn' WHEN r.status = 'pending' AND r.expires_at <= $7::timestamptz THEN 'expired' ELSE r.status END)
+  AND $6::text IN ('', CASE WHEN r.void THEN 'withdrawn' WHEN r.status = 'pending'
+      AND r.expires_at <= $7::timestamptz THEN 'expired' ELSE r.status END)
 ORDER BY r.created_at DESC, r.id DESC LIMIT $8::int
 `
 
