@@ -20,10 +20,6 @@ type clusterList struct {
 	Deleting []cluster.Cluster `json:"deleting,omitempty" doc:"Deleted, but with bindings still to prune"`
 }
 
-type newCredential struct {
-	Kubeconfig string `json:"kubeconfig"`
-}
-
 type clusterDeletion struct {
 	ID    uuid.UUID `path:"id"`
 	Force bool      `query:"force" doc:"Erase the credential now, and leave the bindings in the cluster"`
@@ -49,8 +45,8 @@ func (a *API) Clusters(clusters *cluster.Service) {
 			return answer(oneCluster{found, foreign}, err)
 		})
 	route(a, op(http.MethodPatch, workspace+"/clusters/{id}", "Replace a cluster's credential"),
-		func(ctx context.Context, c call, in *bodyByID[newCredential]) (*body[oneCluster], error) {
-			return one(clusters.ReplaceCredential(ctx, c.Actor, c.Now, in.ID, in.Body.Kubeconfig))
+		func(ctx context.Context, c call, in *bodyByID[cluster.Replacement]) (*body[oneCluster], error) {
+			return one(clusters.ReplaceCredential(ctx, c.Actor, c.Now, in.ID, in.Body))
 		})
 	route(a, op(http.MethodPost, workspace+"/clusters/{id}/check", "Check a cluster and repair its bindings now"),
 		func(ctx context.Context, c call, in *byID) (*body[oneCluster], error) {

@@ -33,7 +33,7 @@ type ClusterAdd struct {
 	Server        string  `placeholder:"URL" help:"Where Curfew reaches the API server. Default: where you do."`
 	TLSServerName *string `name:"tls-server-name" placeholder:"NAME" help:"The name in the API server's certificate. Default: the context's."`
 	ProxyURL      *string `placeholder:"URL" help:"The proxy that Curfew goes through; empty for none. Default: the context's."`
-	Replace       bool    `help:"Allow a cluster of this name to move to another server, with its grants."`
+	Replace       bool    `help:"Allow a cluster of this name to move to another server, or to a rebuilt cluster, with its grants."`
 	Yes           bool    `short:"y" help:"Do not ask."`
 }
 
@@ -191,10 +191,7 @@ func (c *ClusterAdd) register(
 	}
 	ctx = context.WithoutCancel(ctx) // the answer decides whether the objects stay
 	if known != nil {
-		_, err = apiclient.Send[apiclient.Nothing](ctx, session, http.MethodPatch,
-			clustersPath+"/"+known.ID.String(), struct {
-				Kubeconfig string `json:"kubeconfig"`
-			}{string(text)})
+		err = c.replace(ctx, session, known, string(text))
 	} else if _, err = apiclient.Send[apiclient.Nothing](ctx, session, http.MethodPost, clustersPath, cluster.Draft{
 		Name: c.Name, Kubeconfig: string(text),
 	}); apiclient.Passing(err) {
@@ -202,9 +199,32 @@ func (c *ClusterAdd) register(
 			return nil // only the answer was lost
 		}
 	}
-	if apiclient.StatusOf(err) == http.StatusUnprocessableEntity {
+	if apiclient.StatusOf(err) == http.StatusUnprocessableEntity && apiclient.FieldOf(err) != cluster.RebuiltField {
 		say("Curfew's own check of the cluster failed. If it reaches the cluster otherwise than you do, pass " +
 			"--server, --tls-server-name or --proxy-url.")
 	}
 	return err
+}
+
+// replace shows the grants before it lets them go to a cluster that Curfew does not recognise.
+func (c *ClusterAdd) replace(
+	ctx context.Context, session *apiclient.Session, known *cluster.Cluster, file string,
+) error {
+	send := func(rebuilt bool) error {
+		_, err := apiclient.Send[apiclient.Nothing](ctx, session, http.MethodPatch, clustersPath+"/"+known.ID.String(),
+			cluster.Replacement{Kubeconfig: file, Rebuilt: rebuilt})
+		return err
+	}
+	err := send(false)
+	if apiclient.FieldOf(err) != cluster.RebuiltField {
+		return err
+	} else if !c.Replace {
+		return fmt.Errorf("%w\nPass --replace to confirm it", err)
+	}
+	if say("%v", err); !c.Yes {
+		if err := confirm(ctx, "Was it rebuilt?"); err != nil {
+			return err
+		}
+	}
+	return send(true)
 }

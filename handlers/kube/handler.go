@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"encoding/base64"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -76,12 +77,18 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
+// bearer also looks among the WebSocket subprotocols, as the API server does: a browser cannot set a header there.
 func bearer(r *http.Request) string {
-	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	if !strings.EqualFold(scheme, "Bearer") {
-		return ""
+	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
+		return strings.TrimSpace(token)
 	}
-	return strings.TrimSpace(token)
+	for protocol := range strings.SplitSeq(strings.Join(r.Header["Sec-Websocket-Protocol"], ","), ",") {
+		if encoded, found := strings.CutPrefix(strings.TrimSpace(protocol), "base64url.bearer.authorization.k8s.io."); found {
+			token, _ := base64.RawURLEncoding.DecodeString(encoded) // a damaged one is an unknown token
+			return string(token)
+		}
+	}
+	return ""
 }
 
 // splitPrefix cuts the path as it was sent, so that what remains keeps its escapes.
@@ -94,6 +101,10 @@ func splitPrefix(r *http.Request) (prefix string, inner *http.Request) {
 	if parts := strings.SplitN(sent, "/", 5); len(parts) == 5 {
 		rest += parts[4]
 		prefix = strings.TrimSuffix(sent, rest)
+	}
+	// A client that follows a link or a redirect may put the server's path in front of one that already has it.
+	for strings.HasPrefix(rest, prefix+"/") {
+		rest = rest[len(prefix):]
 	}
 	path, _ := url.PathUnescape(rest) // EscapedPath is always valid
 	shortened := *r

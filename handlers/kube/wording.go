@@ -62,6 +62,9 @@ func (h *Handler) word(r *gateway.Refusal) string {
 	case gateway.CannotImpersonate:
 		line = "the gateway's own credential may no longer impersonate on " + r.Cluster +
 			"; an admin must restore its rights" + see
+	case gateway.ClusterWithheld:
+		line = "nothing is sent to " + r.Cluster + ", because it does not see who is calling or is no longer the " +
+			"same cluster; an admin finds the cause on its page" + see
 	case gateway.StrayAnswer:
 		line = r.Cluster + " answered with a redirect or an upgrade that is not safe to pass on"
 	case gateway.NoDatabase:

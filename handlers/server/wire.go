@@ -74,6 +74,7 @@ func (s *Server) wire(ctx context.Context, gatewayCA []byte) (http.Handler, erro
 		notices   = &noticemail.Service{DB: s.DB, Mail: ledger}
 		bells     = &bell.Service{
 			DB: s.DB, Agents: agents, Grants: grants, Requests: requests, Tokens: tokens, Knowledge: documents,
+			Clusters: clusters,
 		}
 	)
 

@@ -24,7 +24,8 @@ func (s *Site) Clusters(clusters *cluster.Service) {
 	s.post(clustersPath+"/:id/credential", func(r *request) error {
 		file, err := givenKubeconfig(r)
 		if err == nil {
-			_, err = p.Clusters.ReplaceCredential(r.ctx, r.Actor, r.now, r.id("id"), file)
+			_, err = p.Clusters.ReplaceCredential(r.ctx, r.Actor, r.now, r.id("id"),
+				cluster.Replacement{Kubeconfig: file, Rebuilt: r.value(cluster.RebuiltField) == "true"})
 		}
 		return r.done(err, clustersPath+"/"+r.id("id").String(), "cluster.replaced", p.show)
 	})
@@ -47,7 +48,7 @@ func (p clusterPages) list(r *request) error {
 }
 
 func (p clusterPages) form(r *request) error {
-	return r.page("cluster.add", pages.NewCluster(r.value("name")))
+	return r.page("cluster.add", pages.NewCluster(r.value("name"), r.site.signIns.PublicURL))
 }
 
 func (p clusterPages) create(r *request) error {

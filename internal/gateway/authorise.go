@@ -55,6 +55,8 @@ func (p callerState) barred() *Refusal {
 		return p.refuse(AccountDisabled)
 	case p.Cluster.Deleted:
 		return p.refuse(ClusterDeleted)
+	case p.Cluster.Withheld:
+		return p.refuse(ClusterWithheld)
 	case p.token.Revoked:
 		return p.refuse(TokenRevoked)
 	case p.token.SignedOut:

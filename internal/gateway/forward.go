@@ -1,7 +1,6 @@
 package gateway
 
 import (
-	"bytes"
 	"crypto/tls"
 	"errors"
 	"io"
@@ -47,7 +46,7 @@ func vet(conn *upstream.Conn, response *http.Response, q Request) Reason {
 			return CredentialRefused
 		}
 	case status == http.StatusForbidden:
-		if bytes.Contains(peek(response), []byte("cannot impersonate resource")) {
+		if conn.RefusesIdentity(response.Request) {
 			return CannotImpersonate
 		}
 	case status/100 == 3 && response.Header["Location"] != nil:
@@ -57,19 +56,6 @@ func vet(conn *upstream.Conn, response *http.Response, q Request) Reason {
 		}
 	}
 	return ""
-}
-
-// peek returns a short body, and leaves it to be read again.
-func peek(response *http.Response) []byte {
-	if response.ContentLength <= 0 || response.ContentLength > 4096 {
-		return nil
-	}
-	start, _ := io.ReadAll(response.Body) // after an error, the caller's own read meets it again
-	response.Body = struct {
-		io.Reader
-		io.Closer
-	}{io.MultiReader(bytes.NewReader(start), response.Body), response.Body}
-	return start
 }
 
 // localise turns Location into a path on the cluster, unless it points elsewhere.

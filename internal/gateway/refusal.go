@@ -35,6 +35,7 @@ const (
 	UntrustedCluster  Reason = "cluster_untrusted"
 	CredentialRefused Reason = "credential_refused"
 	CannotImpersonate Reason = "cannot_impersonate"
+	ClusterWithheld   Reason = "cluster_withheld"
 	StrayAnswer       Reason = "stray_answer"
 
 	NoDatabase   Reason = "no_database"
@@ -65,7 +66,7 @@ func (r *Refusal) Status() int {
 		return http.StatusUnauthorized
 	case AmbiguousPath, UnknownUpgrade:
 		return http.StatusBadRequest
-	case Unreachable, UntrustedCluster, CredentialRefused, CannotImpersonate, StrayAnswer:
+	case Unreachable, UntrustedCluster, CredentialRefused, CannotImpersonate, ClusterWithheld, StrayAnswer:
 		return http.StatusBadGateway
 	case NoDatabase, ShuttingDown:
 		return http.StatusServiceUnavailable

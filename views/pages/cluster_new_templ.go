@@ -10,11 +10,17 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
+	"context"
+
 	"github.com/curfew/curfew/internal/grants/cluster"
 	"github.com/curfew/curfew/views/kit"
 )
 
-func NewCluster(name string) templ.Component {
+func loginCommand(ctx context.Context, publicURL string) string {
+	return "curfew login " + publicURL + " --tenant " + kit.View(ctx).TenantSlug
+}
+
+func NewCluster(name, publicURL string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -47,7 +53,7 @@ func NewCluster(name string) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = kit.Code("curfew cluster add prod").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = kit.Code(loginCommand(ctx, publicURL)+" &&\ncurfew cluster add prod").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -38,6 +38,9 @@ type Server struct {
 type Problem struct {
 	Status int    `json:"status"`
 	Detail string `json:"detail"`
+	Errors []struct {
+		Field string `json:"field"`
+	} `json:"errors"`
 }
 
 func (p *Problem) Error() string { return input.Clip(p.Detail, 2000) }
@@ -48,6 +51,14 @@ func StatusOf(err error) int {
 		return problem.Status
 	}
 	return 0
+}
+
+// FieldOf is the first input that the refusal in err is about, or "".
+func FieldOf(err error) string {
+	if problem, ok := errors.AsType[*Problem](err); ok && len(problem.Errors) > 0 {
+		return problem.Errors[0].Field
+	}
+	return ""
 }
 
 // Passing reports whether the same call may work later: the server was not reached, or failed.
@@ -99,7 +110,9 @@ func send[Out any](ctx context.Context, s *Server, c call) (out Out, err error) 
 		problem.Status = status
 		return out, &problem
 	case status == http.StatusRequestEntityTooLarge:
-		return out, &Problem{status, "a proxy in front of Curfew refuses a request of this size; raise its limit"}
+		return out, &Problem{
+			Status: status, Detail: "a proxy in front of Curfew refuses a request of this size; raise its limit",
+		}
 	case status >= http.StatusBadGateway && status <= http.StatusGatewayTimeout:
 		return out, fmt.Errorf(
 			"the proxy in front of %s cannot reach Curfew (status %d); try again shortly, or tell whoever runs it",

@@ -47,7 +47,7 @@ func SignedOut(a Address, why string) error {
 	if a.Tenant != "" {
 		command += " --tenant " + a.Tenant
 	}
-	return &Problem{http.StatusUnauthorized, why + "; run `" + command + "`"}
+	return &Problem{Status: http.StatusUnauthorized, Detail: why + "; run `" + command + "`"}
 }
 
 // NewSignIn is what to store of the keys that a server gave.
@@ -217,7 +217,8 @@ func authorised[Out any](ctx context.Context, s *Session, c call) (out Out, err 
 		}
 		if !s.Stored() {
 			return out, &Problem{
-				http.StatusUnauthorized, "CURFEW_TOKEN was refused; give a live one, or unset it and run `curfew login`",
+				Status: http.StatusUnauthorized,
+				Detail: "CURFEW_TOKEN was refused; give a live one, or unset it and run `curfew login`",
 			}
 		}
 	}

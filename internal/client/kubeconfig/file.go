@@ -3,11 +3,8 @@
 package kubeconfig
 
 import (
-	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -33,6 +30,7 @@ var sections = []string{
 type File struct {
 	paths  *clientcmd.PathOptions
 	config *clientcmdapi.Config
+	loaded *clientcmdapi.Config // config before any change
 }
 
 // Load fails when one of the files cannot be parsed.
@@ -47,7 +45,7 @@ func Load() (*File, error) {
 	if err != nil {
 		return nil, untouched(err.Error())
 	}
-	return &File{paths, config}, nil
+	return &File{paths, config, config.DeepCopy()}, nil
 }
 
 // Edit is Load for a caller that will Save. client-go reads any YAML as a kubeconfig, and drops what it does
@@ -71,29 +69,6 @@ func Edit() (*File, error) {
 
 func untouched(why string) error {
 	return fmt.Errorf("%s; it was left untouched: mend it, or point KUBECONFIG at another file", input.Clip(why, 300))
-}
-
-// Save writes each change to the file that it belongs in. client-go empties a file before it writes it, so
-// after a failure, as on a full disk, each file gets its text back.
-func (f *File) Save() error {
-	before := map[string][]byte{}
-	for _, name := range f.paths.GetLoadingPrecedence() {
-		if text, err := os.ReadFile(name); err == nil {
-			before[name] = text
-		}
-	}
-	err := clientcmd.ModifyConfig(f.paths, *f.config, false)
-	if err == nil {
-		return nil
-	} else if errors.Is(err, fs.ErrExist) { // whoever holds the lock may be writing
-		return fmt.Errorf("the kubeconfig is locked (%w); try again, or delete that file if no kubectl is running", err)
-	}
-	for name, text := range before {
-		if now, _ := os.ReadFile(name); !bytes.Equal(now, text) {
-			err = errors.Join(err, os.WriteFile(name, text, 0o600))
-		}
-	}
-	return fmt.Errorf("write the kubeconfig: %w", err)
 }
 
 // Mark says whose an entry is.

@@ -32,6 +32,7 @@ type Cluster struct {
 	Name              string
 	CredentialVersion int32
 	Deleted           bool
+	Withheld          bool // a check found that it does not see who calls, or that it is another cluster
 }
 
 // Grant is one that the account holds or held, directly or through a group.
@@ -84,6 +85,7 @@ func (c *Cache) loadHoldings(ctx context.Context, now time.Time, accountID, clus
 		Confirmation: notice.Confirmation{WarnFrom: orZero(holder.ConfirmFrom), End: orZero(holder.ConfirmedUntil)},
 		Cluster: Cluster{
 			ID: clusterID, Name: holder.Cluster, CredentialVersion: holder.CredentialVersion, Deleted: holder.DeletedAt != nil,
+			Withheld: holder.Withheld,
 		},
 	}
 	for _, row := range rows {

@@ -8,7 +8,7 @@ WHERE t.hash = $1;
 
 -- name: Holder :one
 SELECT a.tenant_id, t.slug, t.shell_notices, a.kind, a.role, a.handle, a.disabled_at,
-    c.name AS cluster, c.credential_version, c.deleted_at,
+    c.name AS cluster, c.credential_version, c.withheld, c.deleted_at,
        f.ends_at AS confirmed_until, f.warn_at AS confirm_from
 FROM accounts a
 JOIN tenants t ON t.id = a.tenant_id

@@ -49,6 +49,9 @@ func parseKubeconfig(file string) (kubeconfig, error) {
 	}
 	config, err := clientcmd.Load(text)
 	if err != nil {
+		if strings.Contains(err.Error(), "illegal base64 data") { // the parser's error keeps no type
+			return kubeconfig{}, refuse("cluster.kubeconfig.cut")
+		}
 		if line := errorLine.FindStringSubmatch(err.Error()); line != nil {
 			return kubeconfig{}, refuse("cluster.kubeconfig.syntax", fault.Args{Value: line[1]})
 		}
@@ -73,6 +76,8 @@ func parseKubeconfig(file string) (kubeconfig, error) {
 		return kubeconfig{}, refuse("cluster.kubeconfig.impersonates", about)
 	case bytes.Contains(text, []byte("DATA+OMITTED")) || token == "REDACTED":
 		return kubeconfig{}, refuse("cluster.kubeconfig.redacted")
+	case cutShort(server.CertificateAuthorityData), cutShort(user.ClientCertificateData), cutShort(user.ClientKeyData):
+		return kubeconfig{}, refuse("cluster.kubeconfig.cut")
 	case token == "" && len(user.ClientCertificateData) == 0, !httpguts.ValidHeaderFieldValue(token):
 		return kubeconfig{}, refuse("cluster.kubeconfig.no_credential", about)
 	}
@@ -83,6 +88,14 @@ func parseKubeconfig(file string) (kubeconfig, error) {
 	}}
 	parsed.inspect()
 	return parsed, nil
+}
+
+// cutShort holds for PEM whose last block has no end, even where whole blocks come before it.
+func cutShort(data []byte) bool {
+	for block, rest := pem.Decode(data); block != nil; block, rest = pem.Decode(data) {
+		data = rest
+	}
+	return bytes.Contains(data, []byte("-----BEGIN"))
 }
 
 func contextOf(config *clientcmdapi.Config) (string, error) {

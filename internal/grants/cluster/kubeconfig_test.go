@@ -1,6 +1,8 @@
 package cluster
 
 import (
+	"encoding/base64"
+	"encoding/pem"
 	"reflect"
 	"strings"
 	"testing"
@@ -104,4 +106,17 @@ func FuzzKubeconfig(f *testing.F) {
 			t.Fatalf("accepted with no credential: %q", file)
 		}
 	})
+}
+
+func TestACertificateThatWasCutInCopyingIsNamedAsTheCause(t *testing.T) {
+	block := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: make([]byte, 300)})
+	chain := base64.StdEncoding.EncodeToString(append(block, block...))
+	for _, kept := range []int{101, 102, 103, 104, len(chain) - 200, len(chain) - 201} {
+		_, err := parseKubeconfig("contexts: [{name: c, context: {cluster: c, user: u}}]\n" +
+			"users: [{name: u, user: {token: t}}]\n" +
+			"clusters: [{name: c, cluster: {server: 'https://h', certificate-authority-data: " + chain[:kept] + "}}]")
+		if err == nil || !strings.Contains(err.Error(), "cut short") {
+			t.Errorf("with %d characters: %v", kept, err)
+		}
+	}
 }

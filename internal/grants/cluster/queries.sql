@@ -18,13 +18,14 @@ VALUES (@id, @tenant_id, @name, @now, @now, 0, '', '', '', false, '', '{}');
 UPDATE clusters
 SET server = $2, context = $3, credential = $4, credential_expires_at = $5, own_namespace = $6, unverified_tls = $7,
     version = $8, namespaces = $9, checked_at = $10, credential_version = credential_version + 1,
-        problem = '', problem_detail = ''
+    problem = '', problem_detail = '', fingerprint = $11, withheld = false
 WHERE id = $1 AND deleted_at IS NULL;
 
 -- name: SetHealth :exec
 UPDATE clusters
 SET problem = @problem, problem_detail = @problem_detail, checked_at = @checked_at,
-    version = coalesce(nullif(@version::text, ''), version), namespaces = coalesce(@namespaces::text[], namespaces)
+    version = coalesce(nullif(@version::text, ''), version), namespaces = coalesce(@namespaces::text[], namespaces),
+    fingerprint = coalesce(nullif(@fingerprint::text, ''), fingerprint)
 WHERE id = @id AND credential_version = @credential_version;
 
 -- name: Lock :one
@@ -43,7 +44,29 @@ UPDATE clusters SET credential = NULL WHERE id = $1 AND credential IS NOT NULL;
 SELECT id FROM clusters WHERE credential IS NOT NULL;
 
 -- name: ForSync :one
-SELECT tenant_id, name, credential_version, deleted_at FROM clusters WHERE id = $1 AND credential IS NOT NULL;
+SELECT tenant_id, name, credential_version, deleted_at, fingerprint, withheld
+FROM clusters WHERE id = $1 AND credential IS NOT NULL;
 
 -- name: EverNamed :many
 SELECT DISTINCT name FROM clusters WHERE tenant_id = $1 ORDER BY name;
+
+-- name: Withhold :exec
+-- A new credential_version makes every replica read the cluster again.
+UPDATE clusters SET withheld = $3, credential_version = credential_version + 1
+WHERE id = $1 AND credential_version = $2 AND withheld <> $3;
+
+-- name: Identity :one
+SELECT tenant_id, name, server, fingerprint FROM clusters WHERE id = $1 FOR NO KEY UPDATE;
+
+-- name: NameByFingerprint :one
+SELECT name FROM clusters WHERE tenant_id = $1 AND fingerprint = $2 AND deleted_at IS NULL ORDER BY name LIMIT 1;
+
+-- name: LiveGrants :many
+SELECT (account || group_name || ' (' || role || ', ' || namespace || ')')::text AS summary FROM named_grants
+WHERE cluster_id = @cluster_id AND revoked_at IS NULL AND (ends_at IS NULL OR ends_at > @now::timestamptz)
+ORDER BY 1;
+
+-- name: Alerts :many
+SELECT id, name, 'expiring'::text AS kind, credential_expires_at::timestamptz AS at FROM clusters
+WHERE tenant_id = @tenant_id AND deleted_at IS NULL AND credential_expires_at < @expires_before::timestamptz
+ORDER BY at, name;

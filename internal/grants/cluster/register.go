@@ -35,15 +35,21 @@ func (s *Service) Create(ctx context.Context, by actor.Actor, now time.Time, dra
 		return Cluster{}, err
 	}
 	id := uuid.New()
-	return s.store(ctx, by, now, id, config, audit.ClusterCreate, func(q *clustersql.Queries) error {
+	return s.store(ctx, by, now, id, config, audit.ClusterCreate, func(q *clustersql.Queries, _ health) error {
 		return fault.Duplicate(q.Insert(ctx, id, by.TenantID, name, now), "name", name)
 	})
 }
 
+// Replacement is a new credential for a cluster.
+type Replacement struct {
+	Kubeconfig string `json:"kubeconfig"`
+	Rebuilt    bool   `json:"rebuilt,omitempty" doc:"Confirms that the grants go to a cluster other than the one they were for"`
+}
+
 // ReplaceCredential gives a cluster another kubeconfig and keeps its grants. Admins only.
-// The old credential stays when the new one fails a check.
+// The old credential stays when the new one fails a check, or is for another cluster.
 func (s *Service) ReplaceCredential(
-	ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID, file string,
+	ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID, with Replacement,
 ) (Cluster, error) {
 	if err := by.MayManage(); err != nil {
 		return Cluster{}, err
@@ -51,18 +57,20 @@ func (s *Service) ReplaceCredential(
 	if _, err := get(ctx, s.DB, by.TenantID, id); err != nil {
 		return Cluster{}, err
 	}
-	config, err := parseKubeconfig(file)
+	config, err := parseKubeconfig(with.Kubeconfig)
 	if err != nil {
 		return Cluster{}, err
 	}
-	return s.store(ctx, by, now, id, config, audit.ClusterCredential, func(*clustersql.Queries) error { return nil })
+	return s.store(ctx, by, now, id, config, audit.ClusterCredential, func(q *clustersql.Queries, found health) error {
+		return successor{found.fingerprint, config.credential.Server, with.Rebuilt}.mayTakeOver(ctx, q, now, id)
+	})
 }
 
 // store checks a kubeconfig and makes it the credential of the row that prepare leaves in place.
 func (s *Service) store(ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID, config kubeconfig,
-	action audit.Action, prepare func(*clustersql.Queries) error,
+	action audit.Action, prepare func(*clustersql.Queries, health) error,
 ) (stored Cluster, err error) {
-	found, err := vet(ctx, config)
+	found, err := vet(ctx, id, config)
 	if err != nil {
 		return Cluster{}, err
 	}
@@ -72,13 +80,14 @@ func (s *Service) store(ctx context.Context, by actor.Actor, now time.Time, id u
 	}
 	err = s.DB.Tx(ctx, func(tx pgx.Tx) error {
 		q := clustersql.New(tx)
-		if err := prepare(q); err != nil {
+		if err := prepare(q, found); err != nil {
 			return err
 		}
 		if err := q.SetCredential(ctx, clustersql.SetCredentialParams{
 			ID: id, Server: config.credential.Server, Context: config.context, Credential: sealed,
 			CredentialExpiresAt: config.expiresAt, OwnNamespace: config.ownNamespace,
 			UnverifiedTls: config.credential.UnverifiedTLS, Version: found.version, Namespaces: found.namespaces, CheckedAt: now,
+			Fingerprint: found.fingerprint,
 		}); err != nil {
 			return err
 		}
@@ -95,7 +104,7 @@ func (s *Service) store(ctx context.Context, by actor.Actor, now time.Time, id u
 	return stored, err
 }
 
-func vet(ctx context.Context, config kubeconfig) (health, error) {
+func vet(ctx context.Context, id uuid.UUID, config kubeconfig) (health, error) {
 	about := fault.Args{Name: config.context}
 	conn, err := upstream.Dial(config.credential)
 	switch {
@@ -107,7 +116,7 @@ func vet(ctx context.Context, config kubeconfig) (health, error) {
 		return health{}, refuse("cluster.kubeconfig.pem", about)
 	}
 	defer conn.CloseIdle()
-	found := check(ctx, conn)
+	found := check(ctx, conn, id, "")
 	if found.problem != "" {
 		about.Detail = found.detail
 		return health{}, refuse("cluster.problem."+string(found.problem), about)

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/google/uuid"
@@ -60,8 +61,9 @@ func (s *Service) Sync(ctx context.Context, id uuid.UUID, now time.Time) error {
 	if err != nil {
 		return err
 	}
-	found := check(ctx, conn)
-	if found.problem == "" || found.problem == CannotImpersonate || found.problem == CannotBind {
+	found := check(ctx, conn, id, row.Fingerprint)
+	if found.problem == "" || found.problem == IdentityLost || found.problem == CannotImpersonate ||
+		found.problem == CannotBind {
 		err := s.Bindings.Sync(ctx, id, now)
 		if err == nil && row.DeletedAt != nil {
 			return s.DB.Tx(ctx, func(tx pgx.Tx) error { return erase(ctx, tx, actor.System(row.TenantID), now, id, row.Name) })
@@ -70,8 +72,15 @@ func (s *Service) Sync(ctx context.Context, id uuid.UUID, now time.Time) error {
 			found = failing(CannotBind, err)
 		}
 	}
-	return q.SetHealth(ctx, clustersql.SetHealthParams{
+	err = q.SetHealth(ctx, clustersql.SetHealthParams{
 		ID: id, CredentialVersion: row.CredentialVersion, Problem: string(found.problem), ProblemDetail: found.detail,
 		Version: found.version, Namespaces: found.namespaces, CheckedAt: now,
+		Fingerprint: found.fingerprint,
 	})
+	return errors.Join(err, s.withhold(ctx, id, row.CredentialVersion, found.withholds(row.Withheld)))
+}
+
+// withhold commits a transaction, which is what has this replica's gateway look again before the call returns.
+func (s *Service) withhold(ctx context.Context, id uuid.UUID, credentialVersion int32, withheld bool) error {
+	return s.DB.Tx(ctx, func(tx pgx.Tx) error { return clustersql.New(tx).Withhold(ctx, id, credentialVersion, withheld) })
 }

@@ -2,12 +2,16 @@ package binding
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 
 	"github.com/google/uuid"
+	authenticationv1 "k8s.io/api/authentication/v1"
 	authorizationv1 "k8s.io/api/authorization/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/curfew/curfew/internal/kube/upstream"
 	"github.com/curfew/curfew/internal/platform/input"
@@ -16,13 +20,46 @@ import (
 // probeUser cannot be an account's name, which has a third part.
 const probeUser = "curfew:probe"
 
-// CanImpersonate checks that Curfew's credential may act as a user with a group.
-func CanImpersonate(ctx context.Context, conn *upstream.Conn) error {
-	as := &upstream.Identity{User: probeUser, Groups: []string{Group(uuid.Nil, uuid.Nil, input.WholeCluster)}}
-	_, err := conn.Allows(ctx, as, authorizationv1.SelfSubjectAccessReviewSpec{
-		NonResourceAttributes: &authorizationv1.NonResourceAttributes{Verb: "get", Path: "/version"},
+// ErrIdentityLost is a cluster that did not see the identity which Curfew sent, as behind a proxy that drops the
+// Impersonate headers. Every caller would have Curfew's own rights there.
+var ErrIdentityLost = errors.New("the identity did not arrive")
+
+// CanImpersonate checks that Curfew's credential may act as a user with groups, and that the cluster then sees them.
+func CanImpersonate(ctx context.Context, conn *upstream.Conn, clusterID uuid.UUID) error {
+	as := &upstream.Identity{User: probeUser, Groups: []string{
+		Group(clusterID, uuid.Nil, input.WholeCluster), Group(clusterID, uuid.Nil, "default"),
+	}}
+	review, err := upstream.Send(ctx, conn, http.MethodPost, "/apis/authentication.k8s.io/v1/selfsubjectreviews", as,
+		authenticationv1.SelfSubjectReview{})
+	if apierrors.IsNotFound(err) {
+		return seemsImpersonated(ctx, conn, as)
+	} else if err != nil {
+		return err
+	}
+	seen := review.Status.UserInfo
+	if seen.Username != as.User || !sets.New(seen.Groups...).HasAll(as.Groups...) {
+		return fmt.Errorf("%w: the cluster saw %q in the groups %q", ErrIdentityLost, seen.Username, seen.Groups)
+	}
+	return nil
+}
+
+// seemsImpersonated is for Kubernetes before 1.28, which cannot say whom it sees. Curfew's own credential may
+// impersonate and the probe may not, so that right tells them apart.
+func seemsImpersonated(ctx context.Context, conn *upstream.Conn, as *upstream.Identity) error {
+	powerful, err := conn.Allows(ctx, as, authorizationv1.SelfSubjectAccessReviewSpec{
+		ResourceAttributes: &authorizationv1.ResourceAttributes{Verb: "impersonate", Resource: "users"},
 	})
+	if powerful {
+		return fmt.Errorf("%w: a user with no role had Curfew's own rights", ErrIdentityLost)
+	}
 	return err
+}
+
+// Fingerprint tells a cluster from every other, whatever its address. It is the UID of the ClusterRole
+// cluster-admin, which each API server makes for itself and which Curfew's credential must be able to read anyway.
+func Fingerprint(ctx context.Context, conn *upstream.Conn) (string, error) {
+	role, err := clusterRole(ctx, conn, "cluster-admin")
+	return input.Excerpt(string(role.UID)), err
 }
 
 // CanManage checks that Curfew's credential may do all that this package does. Creation is tried as

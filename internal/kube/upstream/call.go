@@ -9,6 +9,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"time"
 
 	authorizationv1 "k8s.io/api/authorization/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -67,6 +68,23 @@ func (c *Conn) Allows(
 	review, err := Send(ctx, c, http.MethodPost, "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews", as,
 		authorizationv1.SelfSubjectAccessReview{Spec: what})
 	return err == nil && review.Status.Allowed, err
+}
+
+// RefusesIdentity tells, of a request that got a 403, whether it is Curfew that may not impersonate. The wording of
+// that refusal changes between releases of Kubernetes, so the cluster is asked something that it lets anyone ask.
+// A good answer holds for a second.
+func (c *Conn) RefusesIdentity(refused *http.Request) bool {
+	if time.Since(time.Unix(0, c.impersonated.Load())) < time.Second {
+		return false
+	}
+	ctx, cancel := context.WithTimeout(refused.Context(), 2*time.Second)
+	defer cancel()
+	as := &Identity{User: refused.Header.Get("Impersonate-User"), Groups: refused.Header["Impersonate-Group"]}
+	_, err := call[struct{}](ctx, c, http.MethodGet, "/api", as, nil)
+	if !apierrors.IsForbidden(err) {
+		c.impersonated.Store(time.Now().UnixNano())
+	}
+	return apierrors.IsForbidden(err)
 }
 
 func call[T any](ctx context.Context, c *Conn, method, path string, as *Identity, body []byte) (answer T, err error) {

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync/atomic"
 	"time"
 )
 
@@ -44,6 +45,7 @@ type Conn struct {
 	Feeds *http.Transport
 
 	authorization string
+	impersonated  atomic.Int64 // when the cluster last confirmed that Curfew may, in Unix nanoseconds
 }
 
 // Dial prepares a Conn. It opens no connection.

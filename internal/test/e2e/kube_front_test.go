@@ -26,6 +26,7 @@ const reviewsPath = "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews"
 type front struct {
 	*kubeScene
 	server *httptest.Server
+	pass   http.HandlerFunc // on to the cluster
 
 	mu       sync.Mutex // guards the fields below
 	requests []*http.Request
@@ -44,14 +45,14 @@ func newFront(t *testing.T) *front {
 		Rewrite:   func(r *httputil.ProxyRequest) { r.SetURL(target); r.Out.Host = r.In.Host },
 		Transport: &http.Transport{TLSClientConfig: secure, DisableCompression: true}, ErrorLog: quiet,
 	}
-	f := &front{handlers: map[string]http.HandlerFunc{}}
+	f := &front{pass: proxy.ServeHTTP, handlers: map[string]http.HandlerFunc{}}
 	f.server = httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		answer := proxy.ServeHTTP
+		answer, matched := f.pass, ""
 		f.mu.Lock()
 		f.requests = append(f.requests, r.Clone(context.Background()))
 		for start, handler := range f.handlers {
-			if strings.HasPrefix(r.URL.Path, start) {
-				answer = handler
+			if strings.HasPrefix(r.URL.Path, start) && len(start) > len(matched) {
+				answer, matched = handler, start
 			}
 		}
 		f.mu.Unlock()
@@ -60,9 +61,12 @@ func newFront(t *testing.T) *front {
 	f.server.EnableHTTP2, f.server.Config.ErrorLog = true, quiet
 	f.server.StartTLS()
 	t.Cleanup(f.server.Close)
-	f.kubeScene = newKubeSceneAt(t, f.server.URL,
-		pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: f.server.Certificate().Raw}))
+	f.kubeScene = newKubeSceneAt(t, f.server.URL, f.ca())
 	return f
+}
+
+func (f *front) ca() []byte {
+	return pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: f.server.Certificate().Raw})
 }
 
 func (f *front) handle(pathStart string, handler http.HandlerFunc) {

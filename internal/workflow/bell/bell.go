@@ -7,6 +7,7 @@ import (
 
 	"github.com/curfew/curfew/internal/agents/agent"
 	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/grants/cluster"
 	"github.com/curfew/curfew/internal/grants/grant"
 	"github.com/curfew/curfew/internal/grants/notice"
 	"github.com/curfew/curfew/internal/identity/sso"
@@ -25,6 +26,7 @@ type Service struct {
 	Agents    *agent.Service
 	Tokens    *token.Service
 	Knowledge *knowledge.Service
+	Clusters  *cluster.Service
 }
 
 // Contents are the things that need the account's attention.
@@ -35,11 +37,12 @@ type Contents struct {
 	Tokens    []token.Token             `json:"tokens" doc:"Those about to expire, soonest first"`
 	ConfirmBy *time.Time                `json:"confirm_by,omitempty" doc:"Set when access stops soon unless the person signs on again"`
 	Sources   []knowledge.FailingSource `json:"sources" doc:"For admins: the git sources that have failed for an hour"`
+	Clusters  []cluster.Alert           `json:"clusters" doc:"For admins: the clusters that need a look"`
 }
 
 // Count is the number on the bell.
 func (c Contents) Count() int {
-	count := len(c.Grants) + len(c.Requests) + len(c.Approvals) + len(c.Tokens) + len(c.Sources)
+	count := len(c.Grants) + len(c.Requests) + len(c.Approvals) + len(c.Tokens) + len(c.Sources) + len(c.Clusters)
 	if c.ConfirmBy != nil {
 		count++
 	}
@@ -69,5 +72,6 @@ func (s *Service) Read(ctx context.Context, by actor.Actor, now time.Time) (c Co
 	if c.Sources, err = s.Knowledge.FailingSources(ctx, by, now); err != nil {
 		return Contents{}, err
 	}
-	return c, nil
+	c.Clusters, err = s.Clusters.Alerts(ctx, by, now)
+	return c, err
 }

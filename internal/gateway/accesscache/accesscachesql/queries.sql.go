@@ -103,7 +103,7 @@ func (q *Queries) Grants(ctx context.Context, since time.Time, accountID uuid.UU
 
 const holder = `-- name: Holder :one
 SELECT a.tenant_id, t.slug, t.shell_notices, a.kind, a.role, a.handle, a.disabled_at,
-    c.name AS cluster, c.credential_version, c.deleted_at,
+    c.name AS cluster, c.credential_version, c.withheld, c.deleted_at,
        f.ends_at AS confirmed_until, f.warn_at AS confirm_from
 FROM accounts a
 JOIN tenants t ON t.id = a.tenant_id
@@ -122,6 +122,7 @@ type HolderRow struct {
 	DisabledAt        *time.Time
 	Cluster           string
 	CredentialVersion int32
+	Withheld          bool
 	DeletedAt         *time.Time
 	ConfirmedUntil    *time.Time
 	ConfirmFrom       *time.Time
@@ -140,6 +141,7 @@ func (q *Queries) Holder(ctx context.Context, accountID uuid.UUID, clusterID uui
 		&i.DisabledAt,
 		&i.Cluster,
 		&i.CredentialVersion,
+		&i.Withheld,
 		&i.DeletedAt,
 		&i.ConfirmedUntil,
 		&i.ConfirmFrom,

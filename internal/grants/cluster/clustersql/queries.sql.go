@@ -10,6 +10,44 @@ import (
 	"github.com/google/uuid"
 )
 
+const alerts = `-- name: Alerts :many
+SELECT id, name, 'expiring'::text AS kind, credential_expires_at::timestamptz AS at FROM clusters
+WHERE tenant_id = $1 AND deleted_at IS NULL AND credential_expires_at < $2::timestamptz
+ORDER BY at, name
+`
+
+type AlertsRow struct {
+	ID   uuid.UUID
+	Name string
+	Kind string
+	At   time.Time
+}
+
+func (q *Queries) Alerts(ctx context.Context, tenantID uuid.UUID, expiresBefore time.Time) ([]AlertsRow, error) {
+	rows, err := q.db.Query(ctx, alerts, tenantID, expiresBefore)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []AlertsRow{}
+	for rows.Next() {
+		var i AlertsRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.Name,
+			&i.Kind,
+			&i.At,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const delete = `-- name: Delete :exec
 WITH revoked AS (UPDATE tokens SET revoked_at = $1::timestamptz WHERE cluster_id = $2::uuid AND revoked_at IS NULL)
 UPDATE clusters SET deleted_at = $1::timestamptz WHERE clusters.id = $2::uuid
@@ -59,7 +97,8 @@ func (q *Queries) EverNamed(ctx context.Context, tenantID uuid.UUID) ([]string, 
 }
 
 const forSync = `-- name: ForSync :one
-SELECT tenant_id, name, credential_version, deleted_at FROM clusters WHERE id = $1 AND credential IS NOT NULL
+SELECT tenant_id, name, credential_version, deleted_at, fingerprint, withheld
+FROM clusters WHERE id = $1 AND credential IS NOT NULL
 `
 
 type ForSyncRow struct {
@@ -67,6 +106,8 @@ type ForSyncRow struct {
 	Name              string
 	CredentialVersion int32
 	DeletedAt         *time.Time
+	Fingerprint       string
+	Withheld          bool
 }
 
 func (q *Queries) ForSync(ctx context.Context, id uuid.UUID) (ForSyncRow, error) {
@@ -77,6 +118,31 @@ func (q *Queries) ForSync(ctx context.Context, id uuid.UUID) (ForSyncRow, error)
 		&i.Name,
 		&i.CredentialVersion,
 		&i.DeletedAt,
+		&i.Fingerprint,
+		&i.Withheld,
+	)
+	return i, err
+}
+
+const identity = `-- name: Identity :one
+SELECT tenant_id, name, server, fingerprint FROM clusters WHERE id = $1 FOR NO KEY UPDATE
+`
+
+type IdentityRow struct {
+	TenantID    uuid.UUID
+	Name        string
+	Server      string
+	Fingerprint string
+}
+
+func (q *Queries) Identity(ctx context.Context, id uuid.UUID) (IdentityRow, error) {
+	row := q.db.QueryRow(ctx, identity, id)
+	var i IdentityRow
+	err := row.Scan(
+		&i.TenantID,
+		&i.Name,
+		&i.Server,
+		&i.Fingerprint,
 	)
 	return i, err
 }
@@ -158,6 +224,32 @@ func (q *Queries) List(ctx context.Context, tenantID uuid.UUID, iD *uuid.UUID) (
 	return items, nil
 }
 
+const liveGrants = `-- name: LiveGrants :many
+SELECT (account || group_name || ' (' || role || ', ' || namespace || ')')::text AS summary FROM named_grants
+WHERE cluster_id = $1 AND revoked_at IS NULL AND (ends_at IS NULL OR ends_at > $2::timestamptz)
+ORDER BY 1
+`
+
+func (q *Queries) LiveGrants(ctx context.Context, clusterID uuid.UUID, now time.Time) ([]string, error) {
+	rows, err := q.db.Query(ctx, liveGrants, clusterID, now)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []string{}
+	for rows.Next() {
+		var summary string
+		if err := rows.Scan(&summary); err != nil {
+			return nil, err
+		}
+		items = append(items, summary)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const lock = `-- name: Lock :one
 SELECT name, deleted_at FROM clusters WHERE tenant_id = $1 AND id = $2 AND credential IS NOT NULL FOR NO KEY UPDATE
 `
@@ -172,6 +264,17 @@ func (q *Queries) Lock(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID) (L
 	var i LockRow
 	err := row.Scan(&i.Name, &i.DeletedAt)
 	return i, err
+}
+
+const nameByFingerprint = `-- name: NameByFingerprint :one
+SELECT name FROM clusters WHERE tenant_id = $1 AND fingerprint = $2 AND deleted_at IS NULL ORDER BY name LIMIT 1
+`
+
+func (q *Queries) NameByFingerprint(ctx context.Context, tenantID uuid.UUID, fingerprint string) (string, error) {
+	row := q.db.QueryRow(ctx, nameByFingerprint, tenantID, fingerprint)
+	var name string
+	err := row.Scan(&name)
+	return name, err
 }
 
 const names = `-- name: Names :many
@@ -202,7 +305,7 @@ const setCredential = `-- name: SetCredential :exec
 UPDATE clusters
 SET server = $2, context = $3, credential = $4, credential_expires_at = $5, own_namespace = $6, unverified_tls = $7,
     version = $8, namespaces = $9, checked_at = $10, credential_version = credential_version + 1,
-        problem = '', problem_detail = ''
+    problem = '', problem_detail = '', fingerprint = $11, withheld = false
 WHERE id = $1 AND deleted_at IS NULL
 `
 
@@ -217,6 +320,7 @@ type SetCredentialParams struct {
 	Version             string
 	Namespaces          []string
 	CheckedAt           time.Time
+	Fingerprint         string
 }
 
 func (q *Queries) SetCredential(ctx context.Context, arg SetCredentialParams) error {
@@ -231,6 +335,7 @@ func (q *Queries) SetCredential(ctx context.Context, arg SetCredentialParams) er
 		arg.Version,
 		arg.Namespaces,
 		arg.CheckedAt,
+		arg.Fingerprint,
 	)
 	return err
 }
@@ -238,8 +343,9 @@ func (q *Queries) SetCredential(ctx context.Context, arg SetCredentialParams) er
 const setHealth = `-- name: SetHealth :exec
 UPDATE clusters
 SET problem = $1, problem_detail = $2, checked_at = $3,
-    version = coalesce(nullif($4::text, ''), version), namespaces = coalesce($5::text[], namespaces)
-WHERE id = $6 AND credential_version = $7
+    version = coalesce(nullif($4::text, ''), version), namespaces = coalesce($5::text[], namespaces),
+    fingerprint = coalesce(nullif($6::text, ''), fingerprint)
+WHERE id = $7 AND credential_version = $8
 `
 
 type SetHealthParams struct {
@@ -248,6 +354,7 @@ type SetHealthParams struct {
 	CheckedAt         time.Time
 	Version           string
 	Namespaces        []string
+	Fingerprint       string
 	ID                uuid.UUID
 	CredentialVersion int32
 }
@@ -259,6 +366,7 @@ func (q *Queries) SetHealth(ctx context.Context, arg SetHealthParams) error {
 		arg.CheckedAt,
 		arg.Version,
 		arg.Namespaces,
+		arg.Fingerprint,
 		arg.ID,
 		arg.CredentialVersion,
 	)
@@ -287,4 +395,15 @@ func (q *Queries) WithCredential(ctx context.Context) ([]uuid.UUID, error) {
 		return nil, err
 	}
 	return items, nil
+}
+
+const withhold = `-- name: Withhold :exec
+UPDATE clusters SET withheld = $3, credential_version = credential_version + 1
+WHERE id = $1 AND credential_version = $2 AND withheld <> $3
+`
+
+// A new credential_version makes every replica read the cluster again.
+func (q *Queries) Withhold(ctx context.Context, iD uuid.UUID, credentialVersion int32, withheld bool) error {
+	_, err := q.db.Exec(ctx, withhold, iD, credentialVersion, withheld)
+	return err
 }

@@ -1,0 +1,40 @@
+package cluster
+
+import (
+	"context"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/grants/cluster/clustersql"
+	"github.com/curfew/curfew/internal/platform/input"
+	"github.com/curfew/curfew/internal/platform/paging"
+)
+
+const expiryWarning = 7 * input.Day
+
+// AlertKind is why a cluster is in the bell. Each has a message, cluster.alert.<name>.
+type AlertKind string
+
+// Expiring is a credential that ends within a week, or has ended.
+const Expiring AlertKind = "expiring"
+
+// Alert is news of a cluster for the admins' bells.
+type Alert struct {
+	ID   uuid.UUID `json:"id"`
+	Name string    `json:"name"`
+	Kind AlertKind `json:"kind" enum:"expiring"`
+	At   time.Time `json:"at" doc:"When it happens or happened"`
+}
+
+// Alerts gives an admin the clusters that need a look, and anyone else none.
+func (s *Service) Alerts(ctx context.Context, by actor.Actor, now time.Time) ([]Alert, error) {
+	if !by.IsAdmin() {
+		return []Alert{}, nil
+	}
+	rows, err := clustersql.New(s.DB).Alerts(ctx, by.TenantID, now.Add(expiryWarning))
+	return paging.Map(rows, func(row clustersql.AlertsRow) Alert {
+		return Alert{ID: row.ID, Name: row.Name, Kind: AlertKind(row.Kind), At: row.At}
+	}), err
+}
