@@ -5,13 +5,17 @@ LINT  := $(TOOLS)/golangci-lint-v2.15.0/golangci-lint
 TAILWIND := npx --yes tailwindcss@3.4.17
 PKGS ?= ./...
 BENCH ?= .
-RACED := Streams|CutShell|ShellIsWarned|Watch|Tunnel|EveryReplica|AuditedFirst|AddedReplaced
+# The packages whose tests need a cluster or a browser, and those whose goroutines share memory.
+SLOW  := ./internal/test/e2e ./internal/test/bench ./internal/test/testkit/... ./cmd/sandbox
+RACED := ./internal/gateway/... ./internal/kube/... ./handlers/kube ./handlers/mcp ./internal/test/e2e
+except = $(filter-out $(shell go list $(1)),$(shell go list $(PKGS)))
+export RAPID_SEED ?= 1
 VERSION ?= $(shell git describe --tags --always --dirty)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 SUBJECTS ?= $(patsubst %/queries.sql,%,$(shell find internal -name queries.sql | sort))
 GENERATED = find . -name '*_templ.go' -o -path './internal/*sql/*.go' -o -path ./static/app.css | sort | xargs cksum
 
-.PHONY: help run build test interop bench faults dist check lint fresh generate templ sqlc css
+.PHONY: help run build quick test interop bench faults dist check lint fresh generate templ sqlc css
 
 help: ## List the targets
 	@awk -F':.*## ' '/^[a-z-]+:.*## /{printf "  make %-10s %s\n", $$1, $$2}' Makefile
@@ -23,10 +27,12 @@ run: ## Try Curfew with a throwaway cluster and a sample workspace
 build: ## Build bin/curfew
 	CGO_ENABLED=0 go build -o bin/curfew ./cmd/curfew
 
-test: ## Run every test against real PostgreSQL, Kubernetes and Chromium, then the gateway's and the caches' with the race detector
-	RAPID_SEED=$${RAPID_SEED:-1} go test -timeout 15m -parallel 4 $(PKGS)
-	go test -race -parallel 4 -run '$(RACED)' ./internal/test/e2e ./handlers/mcp
-	go test -race ./internal/gateway/accesscache
+quick: ## Test the rules, on a real PostgreSQL with no cluster
+	@go test -parallel 4 $(call except,$(SLOW))
+
+test: ## Run every test against real PostgreSQL, Kubernetes and Chromium, some with the race detector
+	@go test -timeout 15m -parallel 4 $(call except,$(RACED))
+	go test -timeout 15m -parallel 4 -race $(RACED)
 
 bench: ## Measure the gateway beside kubectl proxy and nginx, and the pages of a large install
 	go test -run '^$$' -bench '$(BENCH)' -benchtime 3s -timeout 60m ./internal/test/bench

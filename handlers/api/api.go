@@ -16,6 +16,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/labstack/echo/v4"
 
+	"github.com/curfew/curfew/internal/identity/credential"
 	"github.com/curfew/curfew/internal/identity/signin"
 	"github.com/curfew/curfew/internal/platform/buildinfo"
 )
@@ -76,7 +77,7 @@ func (uuidSchema) Schema(huma.Registry) *huma.Schema {
 	return &huma.Schema{Type: huma.TypeString, Format: "uuid"}
 }
 
-// route adds an operation. Who may call it is settled before its body is read.
+// route adds an operation. Its caller is judged before the body is read, again after it, and when a change commits.
 func route[In, Out any](a *API, op operation, handle func(context.Context, call, *In) (*Out, error)) {
 	op.Middlewares = append(huma.Middlewares{a.admit(op)}, op.Middlewares...)
 	if op.audience != anyone {
@@ -85,6 +86,12 @@ func route[In, Out any](a *API, op operation, handle func(context.Context, call,
 	huma.Register(a.huma, op.Operation, func(ctx context.Context, in *In) (*Out, error) {
 		c := ctx.Value(callKey{}).(call)
 		c.Now = a.now() // after the body, which a client may be slow to send
+		if op.audience != anyone && op.Method != http.MethodGet {
+			ctx = credential.Judged(ctx, c.Actor, a.now)
+			if err := credential.Judge(ctx, a.signIns.DB); err != nil {
+				return nil, a.problem(ctx, err)
+			}
+		}
 		out, err := handle(ctx, c, in)
 		if err != nil {
 			return nil, a.problem(ctx, err)

@@ -2,6 +2,7 @@ package web
 
 import (
 	"github.com/curfew/curfew/internal/identity/account"
+	"github.com/curfew/curfew/internal/identity/credential"
 	"github.com/curfew/curfew/internal/identity/signin"
 	"github.com/curfew/curfew/internal/identity/token"
 	"github.com/curfew/curfew/internal/platform/paging"
@@ -59,7 +60,7 @@ func (p myAccountPages) security(r *request) error {
 	if err != nil {
 		return err
 	}
-	return r.page("nav.security", pages.Security(tokens, signIns.Items, r.Proof != signin.BySignOn))
+	return r.page("nav.security", pages.Security(tokens, signIns.Items, r.Proof != credential.BySignOn))
 }
 
 func (p myAccountPages) changePassword(r *request) error {

@@ -5,15 +5,16 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/google/uuid"
 	"github.com/labstack/echo/v4"
 
+	"github.com/curfew/curfew/internal/identity/credential"
 	"github.com/curfew/curfew/internal/identity/signin"
 	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/platform/paging"
 	"github.com/curfew/curfew/views/kit"
 )
@@ -47,6 +48,9 @@ func withForm(h handler) handler {
 			return fault.New(fault.Invalid, "fault.unreadable")
 		}
 		r.now = r.site.now() // after the body, which a client may be slow to send
+		if err := credential.Judge(r.ctx, r.site.signIns.DB); err != nil {
+			return err
+		}
 		return h(r)
 	}
 }
@@ -61,14 +65,7 @@ func read[T any](r *request) (form T, err error) {
 
 func (r *request) value(name string) string { return r.http.FormValue(name) }
 
-// number reads a field that must be a whole number. Anything else is -1, which its range then refuses by name.
-func (r *request) number(name string) int {
-	n, err := strconv.Atoi(strings.TrimSpace(r.value(name)))
-	if err != nil {
-		return -1
-	}
-	return n
-}
+func (r *request) number(name string) int { return input.Number(r.value(name)) }
 
 // file reads an uploaded file, or "" when none was chosen.
 func (r *request) file(name string) (string, error) {
@@ -102,4 +99,15 @@ func (r *request) localTime(field, value string) (time.Time, error) {
 		}
 	}
 	return time.Time{}, fault.Field(field, "ui.bad_time")
+}
+
+// changed is what a form sent for a field, or nil if that is what its page showed. An old tab then does not undo a
+// change that was made elsewhere. The page must draw the field with kit.Stored.
+func (r *request) changed(name string) *string {
+	sent := r.http.Request().PostForm
+	typed, shown := sent.Get(name), sent.Get(kit.ShownPrefix+name)
+	if sent.Has(kit.ShownPrefix+name) && (typed == shown || !sent.Has(name) && shown == "false") {
+		return nil
+	}
+	return &typed
 }

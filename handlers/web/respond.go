@@ -3,6 +3,7 @@ package web
 import (
 	"bytes"
 	"context"
+	"errors"
 	"math"
 	"mime"
 	"net/http"
@@ -56,7 +57,7 @@ func (r *request) plain(title string, body templ.Component) error {
 func (r *request) draw(c templ.Component) error {
 	viewer := kit.Viewer{
 		Actor: r.Actor, Language: r.language(), Location: r.Account.Location(),
-		Now: r.now, URL: r.http.Request().URL, Faults: r.faults,
+		Now: r.now, URL: r.http.Request().URL, Sent: r.http.Request().PostForm, Faults: r.faults,
 	}
 	var html bytes.Buffer
 	if err := c.Render(kit.For(r.ctx, viewer), &html); err != nil {
@@ -93,6 +94,9 @@ func (r *request) done(err error, to, flash string, again handler) error {
 
 // retry draws a page again with the faults that its reader can mend. Other errors are returned.
 func (r *request) retry(err error, again handler) error {
+	if errors.Is(err, fault.ErrSignedOut) {
+		return err // the page is no longer theirs to see
+	}
 	faults := fault.All(err)
 	switch faults[0].Kind {
 	case fault.Invalid, fault.Conflict, fault.Throttled, fault.Unauthenticated, fault.Upstream:

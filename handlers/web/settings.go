@@ -2,7 +2,6 @@ package web
 
 import (
 	"net/http"
-	"strconv"
 
 	"github.com/a-h/templ"
 
@@ -16,24 +15,18 @@ const settingsPath = "/admin/settings"
 func (s *Site) Settings(tenants *tenant.Service) {
 	s.get(settingsPath, s.showSettings)
 	s.post(settingsPath, func(r *request) error {
-		_, err := tenants.Configure(r.ctx, r.Actor, r.now, tenant.Settings{
-			Name: new(r.value("name")), MaxRequestDays: new(r.number("max_request_days")),
-			ShellNotices:      new(r.value("shell_notices") == "true"),
-			TokenLifetimeDays: new(r.number("token_lifetime_days")), AuditRetentionDays: new(r.number("audit_retention_days")),
-		})
+		var to tenant.Settings
+		for _, setting := range tenant.All {
+			if typed := r.changed(setting.Key); typed != nil {
+				setting.Type(&to, *typed)
+			}
+		}
+		_, err := tenants.Configure(r.ctx, r.Actor, r.now, to)
 		return r.done(err, settingsPath, "ui.saved", s.showSettings)
 	})
 	s.settings = append(s.settings, func(r *request) (templ.Component, error) {
 		t, err := tenants.Get(r.ctx, r.Actor)
-		if r.http.Request().Method == http.MethodPost && r.http.Path() == settingsPath {
-			t.ShellNotices = r.value("shell_notices") == "true" // a box that is not ticked sends nothing
-		}
-		return pages.WorkspaceSettings(pages.WorkspaceForm{
-			Slug: t.Slug, Name: r.typedOr("name", t.Name), ShellNotices: t.ShellNotices,
-			TokenLifetimeDays:  r.typedOr("token_lifetime_days", strconv.Itoa(t.TokenLifetimeDays)),
-			AuditRetentionDays: r.typedOr("audit_retention_days", strconv.Itoa(t.AuditRetentionDays)),
-			MaxRequestDays:     r.typedOr("max_request_days", strconv.Itoa(t.MaxRequestDays)),
-		}), err
+		return pages.WorkspaceSettings(t), err
 	})
 }
 

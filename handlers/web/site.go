@@ -13,6 +13,7 @@ import (
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
+	"github.com/curfew/curfew/internal/identity/credential"
 	"github.com/curfew/curfew/internal/identity/signin"
 	"github.com/curfew/curfew/internal/identity/sso"
 	"github.com/curfew/curfew/internal/platform/fault"
@@ -134,6 +135,7 @@ func signedIn(h handler) handler {
 				return err
 			}
 		}
+		r.ctx = credential.Judged(r.ctx, r.Actor, r.site.now)
 		return h(r)
 	}
 }

@@ -1,14 +1,11 @@
 package audit
 
 import (
-	"context"
-	"encoding/json"
 	"time"
 
 	"github.com/google/uuid"
 
 	"github.com/curfew/curfew/internal/audit/actor"
-	"github.com/curfew/curfew/internal/audit/auditsql"
 )
 
 // Event is one entry of the audit. Record fills in everything above Action.
@@ -71,22 +68,4 @@ func Stamp(by actor.Actor, now time.Time, e Event) Event {
 		e.TokenID = &by.TokenID
 	}
 	return e
-}
-
-// Record stores e. Pass the transaction that makes the change, so that both happen or neither does.
-func Record(ctx context.Context, tx auditsql.DBTX, by actor.Actor, now time.Time, e Event) error {
-	return Store(ctx, tx, Stamp(by, now, e))
-}
-
-// Store writes an event that is already stamped.
-func Store(ctx context.Context, db auditsql.DBTX, e Event) error {
-	details, err := json.Marshal(e.Details)
-	if err != nil {
-		return err
-	}
-	return auditsql.New(db).Insert(ctx, auditsql.InsertParams{
-		ID: e.ID, TenantID: e.TenantID, At: e.At, Action: string(e.Action), ActorID: e.ActorID, Actor: e.Actor,
-		Address: e.Address, TokenID: e.TokenID, AccountID: e.AccountID, Cluster: e.Cluster,
-		Status: int32(e.Status), Details: details,
-	})
 }

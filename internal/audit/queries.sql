@@ -1,8 +1,22 @@
--- name: Insert :exec
-INSERT INTO audit_events (id, tenant_id, at, action, actor_id, actor, address, token_id,
-    account_id, cluster, status, details)
-VALUES (@id, @tenant_id, @at, @action, @actor_id, @actor, @address, @token_id, @account_id,
-    @cluster, nullif(@status::int, 0), @details);
+-- name: Store :exec
+-- An event that is already there gets its answer. That also makes a batch safe to send again.
+INSERT INTO audit_events
+    (id, tenant_id, at, action, actor_id, actor, address, token_id, account_id, cluster, status, details)
+SELECT e.id, e.tenant_id, e.at, e.action, nullif(e.actor_id, @nobody::uuid), e.actor, e.address,
+       nullif(e.token_id, @nobody::uuid), nullif(e.account_id, @nobody::uuid), e.cluster, nullif(e.status, 0), e.details
+FROM (SELECT unnest(@ids::uuid[]) AS id, unnest(@tenant_ids::uuid[]) AS tenant_id, unnest(@ats::timestamptz[]) AS at,
+             unnest(@actions::text[]) AS action, unnest(@actor_ids::uuid[]) AS actor_id,
+             unnest(@actors::text[]) AS actor, unnest(@addresses::text[]) AS address,
+             unnest(@token_ids::uuid[]) AS token_id, unnest(@account_ids::uuid[]) AS account_id,
+             unnest(@clusters::text[]) AS cluster, unnest(@statuses::int[]) AS status,
+             unnest(@details::jsonb[]) AS details) e
+ON CONFLICT (id) DO UPDATE SET status = excluded.status, details = audit_events.details || excluded.details;
+
+-- name: Retentions :many
+SELECT id, audit_retention_days FROM tenants;
+
+-- name: Purge :execrows
+DELETE FROM audit_events WHERE id IN (SELECT e.id FROM audit_events e WHERE e.tenant_id = $1 AND e.at < $2 LIMIT $3);
 
 -- name: List :many
 -- Two halves, events by the account and events about it, so that each walks its own index in order.

@@ -2,7 +2,6 @@ package gateway
 
 import (
 	"context"
-	"encoding/json"
 	"maps"
 	"net/http"
 	"slices"
@@ -11,7 +10,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/curfew/curfew/internal/audit"
-	"github.com/curfew/curfew/internal/gateway/gatewaysql"
+	"github.com/curfew/curfew/internal/identity/credential"
 	"github.com/curfew/curfew/internal/platform/metrics"
 )
 
@@ -78,33 +77,14 @@ func (t *Trail) take() ([]*record, []audit.Event) {
 func (t *Trail) store(ctx context.Context, events []audit.Event) error {
 	ctx, cancel := context.WithTimeout(ctx, storeLimit)
 	defer cancel()
-	columns := gatewaysql.StoreEventsParams{Action: string(audit.KubeRequest)}
-	used := map[uuid.UUID]bool{}
-	for _, e := range events {
-		details, err := json.Marshal(e.Details)
-		if err != nil {
-			return err
-		}
-		var tokenID uuid.UUID
-		if e.TokenID != nil {
-			if tokenID = *e.TokenID; e.Status != http.StatusUnauthorized {
-				used[tokenID] = true
-			}
-		}
-		columns.Ids = append(columns.Ids, e.ID)
-		columns.TenantIds = append(columns.TenantIds, e.TenantID)
-		columns.Ats = append(columns.Ats, e.At)
-		columns.ActorIds = append(columns.ActorIds, *e.ActorID)
-		columns.Actors = append(columns.Actors, e.Actor)
-		columns.Addresses = append(columns.Addresses, e.Address)
-		columns.TokenIds = append(columns.TokenIds, tokenID)
-		columns.Clusters = append(columns.Clusters, e.Cluster)
-		columns.Statuses = append(columns.Statuses, int32(e.Status))
-		columns.Details = append(columns.Details, details)
-	}
-	q := gatewaysql.New(t.DB)
-	if err := q.StoreEvents(ctx, columns); err != nil {
+	if err := audit.Store(ctx, t.DB, events...); err != nil {
 		return err
 	}
-	return q.TouchTokens(ctx, events[len(events)-1].At, slices.Collect(maps.Keys(used)))
+	used := map[uuid.UUID]bool{}
+	for _, e := range events {
+		if e.TokenID != nil && e.Status != http.StatusUnauthorized {
+			used[*e.TokenID] = true
+		}
+	}
+	return credential.TouchTokens(ctx, t.DB, events[len(events)-1].At, slices.Collect(maps.Keys(used))...)
 }

@@ -19,6 +19,7 @@ type Viewer struct {
 	Location *time.Location
 	Now      time.Time
 	URL      *url.URL
+	Sent     url.Values // the form, when this page answers one
 	Faults   []*fault.Error
 }
 

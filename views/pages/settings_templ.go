@@ -9,7 +9,10 @@ package pages
 import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
-import "github.com/curfew/curfew/views/kit"
+import (
+	"github.com/curfew/curfew/internal/identity/tenant"
+	"github.com/curfew/curfew/views/kit"
+)
 
 // Settings lays out each subject's section. An auditor sees them with every control disabled.
 func Settings(sections []templ.Component) templ.Component {
@@ -61,13 +64,7 @@ func Settings(sections []templ.Component) templ.Component {
 	})
 }
 
-// WorkspaceForm is the workspace's own settings, as typed.
-type WorkspaceForm struct {
-	Slug, Name, TokenLifetimeDays, AuditRetentionDays, MaxRequestDays string
-	ShellNotices                                                      bool
-}
-
-func WorkspaceSettings(f WorkspaceForm) templ.Component {
+func WorkspaceSettings(t tenant.Tenant) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -96,35 +93,20 @@ func WorkspaceSettings(f WorkspaceForm) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 5, "<form method=\"post\" action=\"/admin/settings\" class=\"space-y-4\">")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 5, "<form method=\"post\" action=\"/admin/settings\" class=\"space-y-4\"><div class=\"grid gap-4 sm:grid-cols-2\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = kit.Input(kit.Field{Name: "name", Label: "tenant.name", Value: f.Name, Hint: "tenant.slug_is", HintArgs: kit.Args{Value: f.Slug}, Required: true}).Render(ctx, templ_7745c5c3_Buffer)
-			if templ_7745c5c3_Err != nil {
-				return templ_7745c5c3_Err
+			for _, s := range tenant.All {
+				templ_7745c5c3_Err = kit.Stored(kit.Field{
+					Name: s.Key, Type: string(s.Control), Value: s.Value(t), Required: s.Control != tenant.Switch,
+					Label: "setting." + s.Key, Hint: "setting." + s.Key + ".hint", HintArgs: kit.Args{Value: t.Slug},
+				}).Render(ctx, templ_7745c5c3_Buffer)
+				if templ_7745c5c3_Err != nil {
+					return templ_7745c5c3_Err
+				}
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 6, "<div class=\"grid gap-4 sm:grid-cols-2\">")
-			if templ_7745c5c3_Err != nil {
-				return templ_7745c5c3_Err
-			}
-			templ_7745c5c3_Err = kit.Input(kit.Field{Name: "token_lifetime_days", Label: "tenant.token_days", Hint: "tenant.token_days_hint", Type: "number", Value: f.TokenLifetimeDays, Required: true}).Render(ctx, templ_7745c5c3_Buffer)
-			if templ_7745c5c3_Err != nil {
-				return templ_7745c5c3_Err
-			}
-			templ_7745c5c3_Err = kit.Input(kit.Field{Name: "audit_retention_days", Label: "tenant.audit_days", Hint: "tenant.audit_days_hint", Type: "number", Value: f.AuditRetentionDays, Required: true}).Render(ctx, templ_7745c5c3_Buffer)
-			if templ_7745c5c3_Err != nil {
-				return templ_7745c5c3_Err
-			}
-			templ_7745c5c3_Err = kit.Input(kit.Field{Name: "max_request_days", Label: "request.max_days", Hint: "request.max_days_hint", Type: "number", Value: f.MaxRequestDays, Required: true}).Render(ctx, templ_7745c5c3_Buffer)
-			if templ_7745c5c3_Err != nil {
-				return templ_7745c5c3_Err
-			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 7, "</div>")
-			if templ_7745c5c3_Err != nil {
-				return templ_7745c5c3_Err
-			}
-			templ_7745c5c3_Err = kit.Checkbox(kit.Field{Name: "shell_notices", Label: "tenant.shell_notices", Hint: "tenant.shell_notices_hint"}, f.ShellNotices).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 6, "</div>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -132,7 +114,7 @@ func WorkspaceSettings(f WorkspaceForm) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 8, "</form>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 7, "</form>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

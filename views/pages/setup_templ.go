@@ -51,7 +51,7 @@ func Setup(d tenant.Draft) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = kit.Input(kit.Field{Name: "workspace", Label: "tenant.name", Value: d.Workspace, Placeholder: "Acme", Required: true, Focus: true}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = kit.Input(kit.Field{Name: "workspace", Label: "setting.name", Value: d.Workspace, Placeholder: "Acme", Required: true, Focus: true}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -7,6 +7,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/curfew/curfew/internal/agents/agent/agentsql"
+	"github.com/curfew/curfew/internal/identity/credential"
 	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/platform/paging"
 	"github.com/curfew/curfew/internal/platform/throttle"
@@ -56,6 +57,9 @@ func (s *Service) Calls(ctx context.Context, limit int32, sessions ...Session) (
 
 // Record adds a call to the session's recent ones.
 func (s *Service) Record(ctx context.Context, sessionID uuid.UUID, call Call) error {
+	if err := credential.TouchAgentSession(ctx, s.DB, call.At, sessionID); err != nil {
+		return err
+	}
 	return agentsql.New(s.DB).InsertCall(ctx, agentsql.InsertCallParams{
 		ID: uuid.Must(uuid.NewV7()), SessionID: sessionID, At: call.At, Tool: call.Tool, Cluster: call.Cluster,
 		Target: input.Clip(call.Target, 300), Outcome: string(call.Outcome),

@@ -11,6 +11,7 @@ import (
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/grants/grant"
+	"github.com/curfew/curfew/internal/identity/credential"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/paging"
 	"github.com/curfew/curfew/internal/platform/postgres"
@@ -84,7 +85,7 @@ func (s *Service) Revoke(ctx context.Context, by actor.Actor, now time.Time, acc
 
 // End is Revoke for a caller that has decided who may. The reason is a word for the audit.
 func End(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, session Session, reason string) error {
-	if ended, err := agentsql.New(tx).Revoke(ctx, now, session.ID); err != nil || ended == 0 {
+	if ended, err := credential.RevokeAgentSession(ctx, tx, now, session.AccountID, session.ID); err != nil || !ended {
 		return err
 	}
 	event := session.event(audit.AgentRevoke)

@@ -14,6 +14,7 @@ import (
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/grants/grant"
+	"github.com/curfew/curfew/internal/identity/credential"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/locales"
@@ -66,7 +67,7 @@ func (s *Service) withToken(ctx context.Context, begin func(pgx.Tx) (Session, er
 			return err
 		}
 		opened.URL = s.URL(opened.Session.Holder.TenantSlug)
-		opened.Token, err = IssueToken(ctx, tx, opened.Session.ID, opened.Session.EndsAt)
+		opened.Token, err = credential.IssueAgentToken(ctx, tx, opened.Session.ID, opened.Session.EndsAt)
 		return err
 	})
 	return opened, err
@@ -93,7 +94,7 @@ func open(
 	case holder.DisabledAt != nil:
 		return Session{}, fault.New(fault.Conflict, "grant.holder_disabled")
 	}
-	held, err := grant.Holdings(ctx, tx, by.TenantID, accountID, now, now.Add(-History))
+	held, err := grant.Holdings(ctx, tx, by.TenantID, accountID, now, now.Add(-credential.AgentHistory))
 	if err != nil {
 		return Session{}, err
 	}
@@ -105,7 +106,7 @@ func open(
 		return Session{}, err
 	}
 	id := uuid.New()
-	if err := q.Insert(ctx, agentsql.InsertParams{
+	if err := credential.StoreAgentSession(ctx, tx, credential.NewAgentSession{
 		ID: id, TenantID: by.TenantID, AccountID: accountID, Name: name, Mode: string(mode), Secrets: draft.Secrets,
 		CreatedBy: by.ID, StartsAt: now, EndsAt: now.Add(length),
 	}); err != nil {

@@ -1,10 +1,6 @@
 -- name: Holder :one
 SELECT kind, disabled_at FROM accounts WHERE tenant_id = $1 AND id = $2 AND deleted_at IS NULL FOR SHARE;
 
--- name: Insert :exec
-INSERT INTO agent_sessions (id, tenant_id, account_id, name, mode, secrets, created_by, starts_at, ends_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9);
-
 -- name: AddGrants :exec
 INSERT INTO agent_session_grants (session_id, grant_id) SELECT @session_id, unnest(@grant_ids::uuid[]) ON CONFLICT
 DO NOTHING;
@@ -13,7 +9,7 @@ DO NOTHING;
 -- Other members' sessions hold a group's grant too, hence the account.
 INSERT INTO agent_session_grants (session_id, grant_id)
 SELECT s.id, @given_id FROM agent_sessions s
-WHERE s.account_id = @account_id AND s.revoked_at IS NULL AND s.ends_at > @now
+WHERE s.account_id = @account_id AND is_live(s.starts_at, s.ends_at, s.revoked_at, @now::timestamptz)
   AND (s.id = sqlc.narg(asker_id)
       OR EXISTS (SELECT 1 FROM agent_session_grants g WHERE g.session_id = s.id AND g.grant_id = sqlc.narg(old_id)))
 ON CONFLICT DO NOTHING;
@@ -23,7 +19,7 @@ SELECT * FROM named_agent_sessions WHERE id = $1;
 
 -- name: Usable :one
 SELECT s.* FROM named_agent_sessions s
-WHERE s.id = @id AND s.revoked_at IS NULL AND s.ends_at > @now AND s.account_disabled_at IS NULL
+WHERE s.id = @id AND is_live(s.starts_at, s.ends_at, s.revoked_at, @now::timestamptz) AND s.account_disabled_at IS NULL
   AND NOT EXISTS (SELECT 1 FROM confirmations c WHERE c.account_id = s.account_id AND c.ends_at <= @now);
 
 -- name: List :many
@@ -32,18 +28,10 @@ WHERE tenant_id = @tenant_id AND (sqlc.narg(account_id)::uuid IS NULL OR account
   AND (starts_at, id) < (@before::timestamptz, @before_id::uuid)
 ORDER BY starts_at DESC, id DESC LIMIT sqlc.arg('fetch')::int;
 
--- name: Revoke :execrows
-UPDATE agent_sessions SET revoked_at = @now::timestamptz
-WHERE id = @id AND revoked_at IS NULL AND ends_at > @now::timestamptz;
-
--- name: InsertToken :exec
-INSERT INTO agent_tokens (hash, session_id, expires_at) VALUES ($1, $2, $3);
-
 -- name: SessionOfToken :one
 SELECT session_id FROM agent_tokens WHERE hash = @hash AND expires_at > @now;
 
 -- name: InsertCall :exec
-WITH touched AS (UPDATE agent_sessions s SET last_used_at = @at::timestamptz WHERE s.id = @session_id)
 INSERT INTO agent_calls (id, session_id, at, tool, cluster, target, outcome)
 VALUES (@id, @session_id, @at::timestamptz, @tool, @cluster, @target, @outcome);
 
@@ -78,12 +66,9 @@ WHERE p.id = @id AND s.account_id = @account_id;
 
 -- name: PendingApprovals :many
 SELECT sqlc.embed(p), sqlc.embed(s) FROM agent_approvals p JOIN named_agent_sessions s ON s.id = p.session_id
-WHERE s.account_id = @account_id AND s.revoked_at IS NULL AND s.ends_at > @now
+WHERE s.account_id = @account_id AND is_live(s.starts_at, s.ends_at, s.revoked_at, @now::timestamptz)
   AND p.status = 'pending' AND p.expires_at > @now
 ORDER BY p.created_at, p.id LIMIT 50;
 
 -- name: Decide :execrows
 UPDATE agent_approvals SET status = $2, expires_at = $3 WHERE id = $1 AND status = 'pending' AND NOT closed;
-
--- name: Purge :exec
-DELETE FROM agent_sessions WHERE ends_at < $1;

@@ -13,13 +13,9 @@ import (
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/grants/grant"
-	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/platform/postgres"
 	"github.com/curfew/curfew/internal/platform/secret"
 )
-
-// History is how long a session, its calls and its approvals are kept after its end. The audit keeps its own.
-const History = 30 * input.Day
 
 // Service keeps the sessions.
 type Service struct {
@@ -58,22 +54,16 @@ type Session struct {
 }
 
 func fromRow(row agentsql.NamedAgentSession, now time.Time) Session {
-	s := Session{
+	return Session{
 		ID: row.ID, AccountID: row.AccountID, Account: row.Account,
 		Name: row.Name, Mode: Mode(row.Mode), Secrets: row.Secrets,
 		GrantIDs: row.GrantIds, StartsAt: row.StartsAt, EndsAt: row.EndsAt,
 		RevokedAt: row.RevokedAt, LastUsedAt: row.LastUsedAt,
-		Status: grant.Active,
+		Status: grant.StatusOf(row.StartsAt, &row.EndsAt, row.RevokedAt, now),
 		Holder: actor.Actor{TenantID: row.TenantID, TenantSlug: row.TenantSlug, ID: row.AccountID, Kind: actor.Kind(
 			row.AccountKind,
 		), Handle: row.Account},
 	}
-	if s.RevokedAt != nil {
-		s.Status = grant.Revoked
-	} else if !now.Before(s.EndsAt) {
-		s.Status = grant.Ended
-	}
-	return s
 }
 
 // URL is where a workspace's agents connect, and the resource that their tokens are for.
@@ -95,9 +85,4 @@ func (s Session) event(action audit.Action) audit.Event {
 	return audit.Event{
 		Action: action, AccountID: &s.AccountID, Details: audit.Details{TargetID: &s.ID, Account: s.Account, Name: s.Name},
 	}
-}
-
-// Purge forgets the sessions whose history has had its time.
-func (s *Service) Purge(ctx context.Context, now time.Time) error {
-	return agentsql.New(s.DB).Purge(ctx, now.Add(-History))
 }

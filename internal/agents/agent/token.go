@@ -15,12 +15,6 @@ import (
 // ErrEnded is the one answer to a token that is unknown, expired, another workspace's or of a session that is over.
 var ErrEnded = fault.New(fault.Unauthenticated, "agent.ended")
 
-// IssueToken makes a token that works on the agent URL until expires, and never past its session.
-func IssueToken(ctx context.Context, db agentsql.DBTX, sessionID uuid.UUID, expires time.Time) (string, error) {
-	token, hash := secret.NewToken("curfew_agent_")
-	return token, agentsql.New(db).InsertToken(ctx, hash, sessionID, expires)
-}
-
 // Usable gives a session that works now, or ErrEnded. Every call and every refresh asks here, and
 // nothing is cached, so an end holds on all replicas at once.
 func Usable(ctx context.Context, db agentsql.DBTX, now time.Time, id uuid.UUID) (Session, error) {

@@ -101,8 +101,8 @@ func (s *Service) Consent(
 		if err := q.KeepClient(ctx, a.Client.ID, now.Add(keepUsed)); err != nil {
 			return err
 		}
-		return q.InsertTicket(ctx, oauthsql.InsertTicketParams{
-			Hash: hash, Kind: codeKind, ClientID: a.Client.ID, SessionID: session.ID,
+		return q.InsertCode(ctx, oauthsql.InsertCodeParams{
+			Hash: hash, ClientID: a.Client.ID, SessionID: session.ID,
 			RedirectUri: a.redirectURI, Challenge: a.challenge, CreatedAt: now,
 		})
 	})

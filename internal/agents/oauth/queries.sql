@@ -10,12 +10,12 @@ UPDATE oauth_clients SET keep_until = $2 WHERE id = $1;
 -- name: PurgeClients :exec
 DELETE FROM oauth_clients WHERE keep_until < $1;
 
--- name: InsertTicket :exec
+-- name: InsertCode :exec
 INSERT INTO oauth_tickets (hash, kind, client_id, session_id, redirect_uri, challenge, created_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7);
+VALUES ($1, 'code', $2, $3, $4, $5, $6);
 
--- name: LockTicket :one
-SELECT * FROM oauth_tickets WHERE hash = $1 AND kind = $2 FOR UPDATE;
+-- name: LockCode :one
+SELECT * FROM oauth_tickets WHERE hash = $1 AND kind = 'code' FOR UPDATE;
 
--- name: UseTicket :exec
-UPDATE oauth_tickets SET used_at = coalesce(used_at, @now::timestamptz) WHERE hash = @hash;
+-- name: UseCode :exec
+UPDATE oauth_tickets SET used_at = $2 WHERE hash = $1;

@@ -12,6 +12,7 @@ import (
 	"github.com/curfew/curfew/internal/agents/agent"
 	"github.com/curfew/curfew/internal/agents/oauth/oauthsql"
 	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/identity/credential"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/postgres"
 	"github.com/curfew/curfew/internal/platform/secret"
@@ -20,11 +21,6 @@ import (
 const (
 	codeLife   = 5 * time.Minute
 	accessLife = time.Hour
-	// refreshGrace is how long a used refresh token stays good: a client's windows refresh all at once.
-	refreshGrace = 30 * time.Second
-
-	codeKind    = "code"
-	refreshKind = "refresh"
 )
 
 // ErrInvalidGrant is the one answer to a code or a refresh token that does not work.
@@ -46,69 +42,86 @@ type Tokens struct {
 	Refresh   string `json:"refresh_token"`
 }
 
-// Redeem exchanges a code. A second use ends the session.
+// Redeem exchanges a code. A second use ends the session, since someone else has seen the code.
 func (s *Service) Redeem(ctx context.Context, now time.Time, e Exchange) (Tokens, error) {
-	proof := sha256.Sum256([]byte(e.Verifier))
-	return s.exchange(ctx, now, codeKind, e, func(code oauthsql.OauthTicket) bool {
-		return now.Sub(code.CreatedAt) < codeLife && base64.RawURLEncoding.EncodeToString(proof[:]) == code.Challenge &&
-			// OAuth 2.1 lets PKCE stand in for it
-			(e.RedirectURI == code.RedirectUri || e.RedirectURI == "" || code.RedirectUri == "")
-	})
-}
-
-// Refresh exchanges a refresh token. A second use after its grace ends the session.
-func (s *Service) Refresh(ctx context.Context, now time.Time, e Exchange) (Tokens, error) {
-	return s.exchange(ctx, now, refreshKind, e, func(oauthsql.OauthTicket) bool { return true })
-}
-
-func (s *Service) exchange(
-	ctx context.Context, now time.Time, kind string, e Exchange, proven func(oauthsql.OauthTicket) bool,
-) (tokens Tokens, err error) {
-	var reused bool
-	err = s.DB.Tx(ctx, func(tx pgx.Tx) error {
-		ticket, err := oauthsql.New(tx).LockTicket(ctx, secret.Hash(e.Ticket), kind)
+	return s.exchange(ctx, func(tx pgx.Tx) (Tokens, error) {
+		q := oauthsql.New(tx)
+		code, err := q.LockCode(ctx, secret.Hash(e.Ticket))
 		if err != nil {
-			return err
+			return Tokens{}, err
 		}
-		session, err := agent.Usable(ctx, tx, now, ticket.SessionID)
-		if err != nil {
-			return err
-		}
-		if reused = ticket.UsedAt != nil && (kind == codeKind || now.Sub(*ticket.UsedAt) > refreshGrace); reused {
+		session, err := agent.Usable(ctx, tx, now, code.SessionID)
+		switch {
+		case err != nil:
+			return Tokens{}, err
+		case code.UsedAt != nil:
 			by := actor.System(session.Holder.TenantID)
 			by.Address = e.Address
-			return agent.End(ctx, tx, by, now, session, kind+"_reused")
+			return Tokens{}, agent.End(ctx, tx, by, now, session, "code_reused")
+		case !e.proves(code, now):
+			return Tokens{}, ErrInvalidGrant
 		}
-		if ticket.ClientID != e.ClientID || !proven(ticket) {
-			return ErrInvalidGrant
+		if err := q.UseCode(ctx, code.Hash, &now); err != nil {
+			return Tokens{}, err
 		}
-		if err := s.checkResource(e.Resource, session.Holder.TenantSlug); err != nil {
-			return err
+		refresh, err := credential.IssueRefreshToken(ctx, tx, credential.Renews{
+			AgentSessionID: &session.ID, ClientID: code.ClientID,
+		})
+		if err != nil {
+			return Tokens{}, err
 		}
-		tokens, err = rotate(ctx, tx, now, ticket, session)
+		return s.issue(ctx, tx, now, e, session, refresh)
+	})
+}
+
+func (e Exchange) proves(code oauthsql.OauthTicket, now time.Time) bool {
+	proof := sha256.Sum256([]byte(e.Verifier))
+	// OAuth 2.1 lets PKCE stand in for the redirect.
+	sameRedirect := e.RedirectURI == code.RedirectUri || e.RedirectURI == "" || code.RedirectUri == ""
+	return code.ClientID == e.ClientID && now.Sub(code.CreatedAt) < codeLife && sameRedirect &&
+		base64.RawURLEncoding.EncodeToString(proof[:]) == code.Challenge
+}
+
+// Refresh exchanges a refresh token. A spent one is refused and ends nothing, because a client's idle window keeps
+// an old token for as long as it is idle.
+func (s *Service) Refresh(ctx context.Context, now time.Time, e Exchange) (Tokens, error) {
+	return s.exchange(ctx, func(tx pgx.Tx) (Tokens, error) {
+		next, renews, err := credential.Refresh(ctx, tx, e.Ticket)
+		if err != nil {
+			return Tokens{}, err
+		} else if renews.AgentSessionID == nil || renews.ClientID != e.ClientID {
+			return Tokens{}, ErrInvalidGrant
+		}
+		session, err := agent.Usable(ctx, tx, now, *renews.AgentSessionID)
+		if err != nil {
+			return Tokens{}, err
+		}
+		return s.issue(ctx, tx, now, e, session, next)
+	})
+}
+
+// exchange gives one answer to everything that does not work. A trade may refuse and still commit, by returning
+// no tokens and no error.
+func (s *Service) exchange(ctx context.Context, trade func(pgx.Tx) (Tokens, error)) (tokens Tokens, err error) {
+	err = s.DB.Tx(ctx, func(tx pgx.Tx) (err error) {
+		tokens, err = trade(tx)
 		return err
 	})
-	if reused && err == nil || postgres.IsMissing(err) || errors.Is(err, agent.ErrEnded) {
+	if err == nil && tokens == (Tokens{}) || postgres.IsMissing(err) || errors.Is(err, agent.ErrEnded) ||
+		errors.Is(err, credential.ErrUnknownRefreshToken) || errors.Is(err, credential.ErrSpentRefreshToken) {
 		return Tokens{}, ErrInvalidGrant
 	}
 	return tokens, err
 }
 
-func rotate(
-	ctx context.Context, tx pgx.Tx, now time.Time, used oauthsql.OauthTicket, session agent.Session,
+func (s *Service) issue(
+	ctx context.Context, tx pgx.Tx, now time.Time, e Exchange, session agent.Session, refresh string,
 ) (Tokens, error) {
-	q, life := oauthsql.New(tx), min(accessLife, session.EndsAt.Sub(now))
-	if err := q.UseTicket(ctx, now, used.Hash); err != nil {
+	if err := s.checkResource(e.Resource, session.Holder.TenantSlug); err != nil {
 		return Tokens{}, err
 	}
-	access, err := agent.IssueToken(ctx, tx, session.ID, now.Add(life))
-	if err != nil {
-		return Tokens{}, err
-	}
-	refresh, hash := secret.NewToken("curfew_refresh_")
+	life := min(accessLife, session.EndsAt.Sub(now))
+	access, err := credential.IssueAgentToken(ctx, tx, session.ID, now.Add(life))
 	// Clients read an expires_in of 0 as never.
-	return Tokens{Access: access, Type: "Bearer", ExpiresIn: max(int(life.Seconds()), 1), Refresh: refresh},
-		q.InsertTicket(ctx, oauthsql.InsertTicketParams{
-			Hash: hash, Kind: refreshKind, ClientID: used.ClientID, SessionID: session.ID, CreatedAt: now,
-		})
+	return Tokens{Access: access, Type: "Bearer", ExpiresIn: max(int(life.Seconds()), 1), Refresh: refresh}, err
 }

@@ -10,46 +10,6 @@ import (
 	"github.com/google/uuid"
 )
 
-const insert = `-- name: Insert :exec
-INSERT INTO audit_events (id, tenant_id, at, action, actor_id, actor, address, token_id,
-    account_id, cluster, status, details)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9,
-    $10, nullif($11::int, 0), $12)
-`
-
-type InsertParams struct {
-	ID        uuid.UUID
-	TenantID  uuid.UUID
-	At        time.Time
-	Action    string
-	ActorID   *uuid.UUID
-	Actor     string
-	Address   string
-	TokenID   *uuid.UUID
-	AccountID *uuid.UUID
-	Cluster   string
-	Status    int32
-	Details   []byte
-}
-
-func (q *Queries) Insert(ctx context.Context, arg InsertParams) error {
-	_, err := q.db.Exec(ctx, insert,
-		arg.ID,
-		arg.TenantID,
-		arg.At,
-		arg.Action,
-		arg.ActorID,
-		arg.Actor,
-		arg.Address,
-		arg.TokenID,
-		arg.AccountID,
-		arg.Cluster,
-		arg.Status,
-		arg.Details,
-	)
-	return err
-}
-
 const list = `-- name: List :many
 SELECT id, tenant_id, at, action, actor_id, actor, address, token_id, account_id, cluster, status, details FROM (
     (SELECT e.id, e.tenant_id, e.at, e.action, e.actor_id, e.actor, e.address, e.token_id, e.account_id, e.cluster, e.status, e.details FROM audit_events e
@@ -119,4 +79,95 @@ func (q *Queries) List(ctx context.Context, arg ListParams) ([]AuditEvent, error
 		return nil, err
 	}
 	return items, nil
+}
+
+const purge = `-- name: Purge :execrows
+DELETE FROM audit_events WHERE id IN (SELECT e.id FROM audit_events e WHERE e.tenant_id = $1 AND e.at < $2 LIMIT $3)
+`
+
+func (q *Queries) Purge(ctx context.Context, tenantID uuid.UUID, at time.Time, limit int32) (int64, error) {
+	result, err := q.db.Exec(ctx, purge, tenantID, at, limit)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
+const retentions = `-- name: Retentions :many
+SELECT id, audit_retention_days FROM tenants
+`
+
+type RetentionsRow struct {
+	ID                 uuid.UUID
+	AuditRetentionDays int32
+}
+
+func (q *Queries) Retentions(ctx context.Context) ([]RetentionsRow, error) {
+	rows, err := q.db.Query(ctx, retentions)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []RetentionsRow{}
+	for rows.Next() {
+		var i RetentionsRow
+		if err := rows.Scan(&i.ID, &i.AuditRetentionDays); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const store = `-- name: Store :exec
+INSERT INTO audit_events
+    (id, tenant_id, at, action, actor_id, actor, address, token_id, account_id, cluster, status, details)
+SELECT e.id, e.tenant_id, e.at, e.action, nullif(e.actor_id, $1::uuid), e.actor, e.address,
+       nullif(e.token_id, $1::uuid), nullif(e.account_id, $1::uuid), e.cluster, nullif(e.status, 0), e.details
+FROM (SELECT unnest($2::uuid[]) AS id, unnest($3::uuid[]) AS tenant_id, unnest($4::timestamptz[]) AS at,
+             unnest($5::text[]) AS action, unnest($6::uuid[]) AS actor_id,
+             unnest($7::text[]) AS actor, unnest($8::text[]) AS address,
+             unnest($9::uuid[]) AS token_id, unnest($10::uuid[]) AS account_id,
+             unnest($11::text[]) AS cluster, unnest($12::int[]) AS status,
+             unnest($13::jsonb[]) AS details) e
+ON CONFLICT (id) DO UPDATE SET status = excluded.status, details = audit_events.details || excluded.details
+`
+
+type StoreParams struct {
+	Nobody     uuid.UUID
+	Ids        []uuid.UUID
+	TenantIds  []uuid.UUID
+	Ats        []time.Time
+	Actions    []string
+	ActorIds   []uuid.UUID
+	Actors     []string
+	Addresses  []string
+	TokenIds   []uuid.UUID
+	AccountIds []uuid.UUID
+	Clusters   []string
+	Statuses   []int32
+	Details    [][]byte
+}
+
+// An event that is already there gets its answer. That also makes a batch safe to send again.
+func (q *Queries) Store(ctx context.Context, arg StoreParams) error {
+	_, err := q.db.Exec(ctx, store,
+		arg.Nobody,
+		arg.Ids,
+		arg.TenantIds,
+		arg.Ats,
+		arg.Actions,
+		arg.ActorIds,
+		arg.Actors,
+		arg.Addresses,
+		arg.TokenIds,
+		arg.AccountIds,
+		arg.Clusters,
+		arg.Statuses,
+		arg.Details,
+	)
+	return err
 }

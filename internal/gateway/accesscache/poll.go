@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/curfew/curfew/internal/gateway/accesscache/accesscachesql"
+	"github.com/curfew/curfew/internal/platform/postgres"
 )
 
 const (
@@ -137,4 +138,9 @@ func (c *Cache) awaitPoll(ctx context.Context, limit time.Duration) *poll {
 			return latest
 		}
 	}
+}
+
+// Purge deletes the notes of changes that every replica has long since read.
+func Purge(ctx context.Context, db postgres.Querier, now time.Time) error {
+	return accesscachesql.New(db).Purge(ctx, now.Add(-time.Hour))
 }

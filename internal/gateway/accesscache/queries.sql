@@ -38,3 +38,6 @@ FROM (SELECT 1) one
 LEFT JOIN access_changes c
        ON c.xid >= pg_snapshot_xmin(CAST(@last::text AS pg_snapshot))
       AND NOT pg_visible_in_snapshot(c.xid, CAST(@last::text AS pg_snapshot));
+
+-- name: Purge :exec
+DELETE FROM access_changes WHERE at < $1;

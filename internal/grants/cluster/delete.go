@@ -54,6 +54,9 @@ func erase(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, id uui
 	if erased, err := clustersql.New(tx).Erase(ctx, id); err != nil || erased == 0 {
 		return err
 	}
+	if err := binding.Forget(ctx, tx, id); err != nil {
+		return err
+	}
 	return audit.Record(ctx, tx, by, now, audit.Event{
 		Action: audit.ClusterErase, Cluster: name, Details: audit.Details{TargetID: &id},
 	})

@@ -32,12 +32,9 @@ WHERE id = @id AND credential_version = @credential_version;
 SELECT name, deleted_at FROM clusters WHERE tenant_id = $1 AND id = $2 AND credential IS NOT NULL FOR NO KEY UPDATE;
 
 -- name: Delete :exec
-WITH revoked AS (UPDATE tokens SET revoked_at = @now::timestamptz WHERE cluster_id = @id::uuid AND revoked_at IS NULL)
-UPDATE clusters SET deleted_at = @now::timestamptz WHERE clusters.id = @id::uuid;
+UPDATE clusters SET deleted_at = @now::timestamptz WHERE id = @id;
 
 -- name: Erase :execrows
-WITH states AS (DELETE FROM bindings b WHERE b.cluster_id = $1),
-    findings AS (DELETE FROM foreign_bindings f WHERE f.cluster_id = $1)
 UPDATE clusters SET credential = NULL WHERE id = $1 AND credential IS NOT NULL;
 
 -- name: WithCredential :many

@@ -14,6 +14,7 @@ import (
 	"github.com/curfew/curfew/internal/kube/binding"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/input"
+	"github.com/curfew/curfew/internal/platform/postgres"
 )
 
 // Draft is a grant as an admin asks for it.
@@ -117,14 +118,17 @@ func Issue(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, terms 
 	return made, record(ctx, tx, by, now, made, Created, event)
 }
 
-// Bind puts a new grant's binding in place, and returns the grant with the outcome.
+// Bind puts a new grant's binding in place once the grant is committed. It returns the grant with the outcome, which
+// is still pending inside a caller's transaction.
 func (s *Service) Bind(ctx context.Context, g Grant) Grant {
-	state, err := s.Bindings.Ensure(ctx, g.ClusterID, g.Target().Need)
-	if err != nil {
-		// The grant is stored, so the call must not read as failed. The repair job takes it from here.
-		state = binding.State{Problem: binding.Pending}
-	}
-	if g.Binding = &state; state.Problem == binding.InPlace {
+	state := binding.State{Problem: binding.Pending}
+	postgres.AfterCommit(ctx, func(ctx context.Context) {
+		// The grant is stored, so the call must not read as failed. After an error the repair job takes over.
+		if found, err := s.Bindings.Ensure(ctx, g.ClusterID, g.Target().Need); err == nil {
+			state = found
+		}
+	})
+	if g.Binding = new(state); state.Problem == binding.InPlace {
 		g.Binding = nil
 	}
 	return g

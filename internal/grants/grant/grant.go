@@ -8,6 +8,7 @@ import (
 
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/grants/grant/grantsql"
+	"github.com/curfew/curfew/internal/grants/notice"
 	"github.com/curfew/curfew/internal/kube/binding"
 	"github.com/curfew/curfew/internal/platform/postgres"
 )
@@ -27,6 +28,18 @@ const (
 	Ended   Status = "ended"
 	Revoked Status = "revoked"
 )
+
+// StatusOf says where a grant stands, or anything else that has a start, an end and a revoke.
+func StatusOf(start time.Time, end, revokedAt *time.Time, now time.Time) Status {
+	switch {
+	case notice.Timed(start, end, revokedAt).Live(now):
+		return Active
+	case revokedAt != nil:
+		return Revoked
+	default:
+		return Ended
+	}
+}
 
 // Grant is a grant as of some moment.
 type Grant struct {
@@ -63,15 +76,11 @@ func fromRow(row grantsql.NamedGrant, now time.Time) Grant {
 	g := Grant{
 		ID: row.ID, AccountID: row.AccountID, GroupID: row.GroupID, Account: row.Account, Group: row.GroupName,
 		Cluster: row.Cluster, Role: row.Role, Namespace: row.Namespace, StartsAt: row.StartsAt, EndsAt: row.EndsAt,
-		RevokedAt: row.RevokedAt, Status: Active, Reason: row.Reason, GrantedBy: row.GrantedByHandle,
+		RevokedAt: row.RevokedAt, Status: StatusOf(row.StartsAt, row.EndsAt, row.RevokedAt, now),
+		Reason: row.Reason, GrantedBy: row.GrantedByHandle,
 		ClusterID: row.ClusterID, RoleID: row.RoleID, ClusterRole: row.ClusterRole,
 	}
-	switch {
-	case g.RevokedAt != nil:
-		g.Status = Revoked
-	case g.EndsAt != nil && !g.EndsAt.After(now):
-		g.Status = Ended
-	case row.BindingProblem != "":
+	if g.Status == Active && row.BindingProblem != "" {
 		g.Binding = &binding.State{Problem: binding.Problem(row.BindingProblem), Detail: row.BindingDetail}
 	}
 	return g

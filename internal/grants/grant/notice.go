@@ -10,13 +10,8 @@ import (
 
 // ForNotice is the grant as the notice rules see it.
 func (g Grant) ForNotice() notice.Grant {
-	n := notice.Grant{ID: g.ID, Cluster: g.Cluster, Role: g.Role, Scope: g.Namespace, Start: g.StartsAt}
-	if g.EndsAt != nil {
-		n.End = *g.EndsAt
-	}
-	if g.RevokedAt != nil {
-		n.RevokedAt = *g.RevokedAt
-	}
+	n := notice.Timed(g.StartsAt, g.EndsAt, g.RevokedAt)
+	n.ID, n.Cluster, n.Role, n.Scope = g.ID, g.Cluster, g.Role, g.Namespace
 	return n
 }
 

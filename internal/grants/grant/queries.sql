@@ -38,7 +38,7 @@ SELECT id FROM grants
 WHERE tenant_id = @tenant_id
   AND (account_id = @owner_id::uuid OR group_id = @owner_id::uuid OR cluster_id = @owner_id::uuid
       OR role_id = @owner_id::uuid)
-  AND revoked_at IS NULL AND (ends_at IS NULL OR ends_at > @now::timestamptz)
+  AND is_live(starts_at, ends_at, revoked_at, @now::timestamptz)
 ORDER BY id FOR NO KEY UPDATE;
 
 -- name: InsertChange :exec
@@ -64,8 +64,8 @@ WHERE g.tenant_id = @tenant_id AND (g.starts_at, g.id) < (@before::timestamptz, 
   AND (sqlc.narg(holder_id)::uuid IS NULL OR g.account_id = sqlc.narg(holder_id) OR g.group_id = sqlc.narg(holder_id))
   AND (@holder::text = '' OR g.account_id = ANY (@account_ids::uuid[]) OR g.group_id = ANY (@group_ids::uuid[]))
   AND CASE @status::text
-      WHEN 'active' THEN g.revoked_at IS NULL AND (g.ends_at IS NULL OR g.ends_at > @now::timestamptz)
-      WHEN 'ended' THEN g.revoked_at IS NULL AND g.ends_at <= @now::timestamptz
+      WHEN 'active' THEN is_live(g.starts_at, g.ends_at, g.revoked_at, @now::timestamptz)
+      WHEN 'ended' THEN g.revoked_at IS NULL AND NOT is_live(g.starts_at, g.ends_at, g.revoked_at, @now::timestamptz)
       WHEN 'revoked' THEN g.revoked_at IS NOT NULL
       ELSE true END
 ORDER BY g.starts_at DESC, g.id DESC LIMIT sqlc.arg('fetch')::int;
@@ -74,7 +74,7 @@ ORDER BY g.starts_at DESC, g.id DESC LIMIT sqlc.arg('fetch')::int;
 SELECT sqlc.embed(g), h.revoked_at AS lost_at
 FROM holdings h JOIN named_grants g ON g.id = h.grant_id
 WHERE h.tenant_id = @tenant_id AND h.account_id = @account_id::uuid
-  AND coalesce(h.revoked_at, h.ends_at, 'infinity') > @since::timestamptz
+  AND (is_live(h.starts_at, h.ends_at, h.revoked_at, @since::timestamptz) OR h.revoked_at > @since::timestamptz)
 ORDER BY g.ends_at, g.cluster, g.namespace, g.role, g.id, h.revoked_at DESC;
 
 -- name: Tie :exec
@@ -83,5 +83,5 @@ INSERT INTO grant_ties (tenant_id, grant_id, group_id, keeps_until) VALUES ($1, 
 -- name: Tied :many
 SELECT t.grant_id, t.keeps_until FROM grant_ties t JOIN grants g ON g.id = t.grant_id
 WHERE t.group_id = @group_id AND (sqlc.narg(account_id)::uuid IS NULL OR g.account_id = sqlc.narg(account_id))
-  AND g.revoked_at IS NULL AND (g.ends_at IS NULL OR g.ends_at > @now::timestamptz)
+  AND is_live(g.starts_at, g.ends_at, g.revoked_at, @now::timestamptz)
 ORDER BY g.id;

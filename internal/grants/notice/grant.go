@@ -21,10 +21,23 @@ type Grant struct {
 	RevokedAt            time.Time // zero unless revoked
 }
 
+// Timed makes a Grant of the times that the database holds, where nil means none.
+func Timed(start time.Time, end, revokedAt *time.Time) Grant {
+	g := Grant{Start: start}
+	if end != nil {
+		g.End = *end
+	}
+	if revokedAt != nil {
+		g.RevokedAt = *revokedAt
+	}
+	return g
+}
+
 // Permanent reports whether the grant has no end.
 func (g Grant) Permanent() bool { return g.End.IsZero() }
 
-// Live reports whether the grant gives access. Start and RevokedAt are not compared with now: they come
+// Live reports whether the grant gives access. It is the one place in Go that says so, as is_live is in SQL.
+// Start and RevokedAt are not compared with now: they come
 // from the clock of another replica, and both take effect once they are stored.
 func (g Grant) Live(now time.Time) bool {
 	return g.RevokedAt.IsZero() && (g.Permanent() || now.Before(g.End))

@@ -11,6 +11,8 @@ import (
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/grants/grant"
 	"github.com/curfew/curfew/internal/identity/account/accountsql"
+	"github.com/curfew/curfew/internal/identity/credential"
+	"github.com/curfew/curfew/internal/identity/group"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/input"
 )
@@ -71,7 +73,10 @@ func (s *Service) Delete(ctx context.Context, by actor.Actor, now time.Time, id 
 		if err := store(ctx, tx, now, gone); err != nil {
 			return err
 		}
-		if err := accountsql.New(tx).Delete(ctx, now, by.AccountID(), id); err != nil {
+		if err := accountsql.New(tx).Delete(ctx, id, &now); err != nil {
+			return err
+		}
+		if err := group.LeaveAll(ctx, tx, by, now, id); err != nil {
 			return err
 		}
 		if err := grant.RevokeAllOf(ctx, tx, by, now, id); err != nil {
@@ -96,6 +101,9 @@ func (s *Service) manage(ctx context.Context, by actor.Actor, id uuid.UUID, chan
 		if err != nil {
 			return fault.Missing(err)
 		}
+		if err := credential.JudgeBeforeChanging(ctx, tx, id); err != nil {
+			return err
+		}
 		if err := change(tx, fromRow(row)); err != nil {
 			return err
 		}
@@ -114,5 +122,6 @@ func store(ctx context.Context, tx pgx.Tx, now time.Time, a Account) error {
 	}); err != nil || !a.Disabled {
 		return err
 	}
-	return q.EndCredentials(ctx, now, a.ID)
+	_, err := credential.End(ctx, tx, now, credential.Disabled, a.ID)
+	return err
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/identity/account/accountsql"
+	"github.com/curfew/curfew/internal/identity/credential"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/platform/secret"
@@ -78,4 +79,13 @@ func readLanguage(value string) (*locales.Language, error) {
 	}
 	language, err := input.Choice("language", value, locales.Languages...)
 	return &language, err
+}
+
+// SetPassword stores a person's new password and ends what the old one let them into. The caller audits it.
+func SetPassword(ctx context.Context, tx pgx.Tx, now time.Time, id uuid.UUID, hash string) error {
+	if err := accountsql.New(tx).SetPassword(ctx, id, hash); err != nil {
+		return err
+	}
+	_, err := credential.End(ctx, tx, now, credential.NewPassword, id)
+	return err
 }

@@ -35,25 +35,18 @@ SET role = @role, owner_id = @owner_id, disabled_at = CASE
     WHEN @disabled::bool THEN coalesce(disabled_at, @now::timestamptz) END
 WHERE id = @id;
 
--- name: EndCredentials :exec
-WITH signed_out AS (UPDATE sign_ins s SET ended_at = @now::timestamptz
-    WHERE s.account_id = @account_id AND s.ended_at IS NULL),
-     agents AS (UPDATE agent_sessions g SET revoked_at = @now::timestamptz
-                WHERE g.account_id = @account_id AND g.revoked_at IS NULL AND g.ends_at > @now::timestamptz),
-     unlinked AS (DELETE FROM password_links l WHERE l.account_id = @account_id AND l.used_at IS NULL)
-UPDATE tokens t SET revoked_at = @now::timestamptz WHERE t.account_id = @account_id AND t.revoked_at IS NULL;
+-- name: SetPassword :exec
+UPDATE accounts SET password_hash = $2 WHERE id = $1;
 
 -- name: Delete :exec
-WITH deleted AS (UPDATE accounts a SET deleted_at = @now::timestamptz, password_hash = '' WHERE a.id = @id)
-UPDATE memberships m SET left_at = @now::timestamptz, removed_by = @removed_by
-WHERE m.account_id = @id AND m.left_at IS NULL;
+UPDATE accounts SET deleted_at = $2, password_hash = '' WHERE id = $1;
 
 -- name: BotsOf :many
 SELECT b.* FROM accounts b
 WHERE b.tenant_id = @tenant_id AND b.kind = 'bot' AND b.disabled_at IS NULL AND b.id <> @id::uuid
   AND (b.owner_id = @id::uuid OR b.created_by = @id::uuid OR EXISTS (
-      SELECT 1 FROM tokens t
-      WHERE t.account_id = b.id AND t.created_by = @id::uuid AND t.revoked_at IS NULL
+      SELECT 1 FROM unrevoked_tokens t
+      WHERE t.account_id = b.id AND t.created_by = @id::uuid 
           AND t.expires_at > @now::timestamptz))
 ORDER BY b.name;
 

@@ -3,6 +3,7 @@ package clilogin
 import (
 	"bytes"
 	"context"
+	"errors"
 	"strings"
 	"time"
 
@@ -11,6 +12,7 @@ import (
 	"golang.org/x/oauth2"
 
 	"github.com/curfew/curfew/internal/identity/clilogin/cliloginsql"
+	"github.com/curfew/curfew/internal/identity/credential"
 	"github.com/curfew/curfew/internal/identity/signin"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/postgres"
@@ -48,11 +50,10 @@ func (s *Service) Collect(ctx context.Context, now time.Time, client signin.Clie
 		return Keys{}, err
 	}
 	client.UserAgent = strings.TrimSpace(client.UserAgent + " " + row.Device)
-	refreshToken, hash := secret.NewToken(refreshPrefix)
+	var refreshToken string
 	var id uuid.UUID
 	if err := s.DB.Tx(ctx, func(tx pgx.Tx) (err error) {
-		q := cliloginsql.New(tx)
-		if _, err := q.Finish(ctx, row.ID); postgres.IsMissing(err) {
+		if _, err := cliloginsql.New(tx).Finish(ctx, row.ID); postgres.IsMissing(err) {
 			return expired
 		} else if err != nil {
 			return err
@@ -61,11 +62,12 @@ func (s *Service) Collect(ctx context.Context, now time.Time, client signin.Clie
 			return err
 		}
 		for _, older := range claim.Replaces {
-			if err := replace(ctx, q, now, older, browser, id); err != nil {
+			if err := replace(ctx, tx, now, older, browser, id); err != nil {
 				return err
 			}
 		}
-		return q.InsertRefreshToken(ctx, hash, id)
+		refreshToken, err = credential.IssueRefreshToken(ctx, tx, credential.Renews{SignInID: &id})
+		return err
 	}); err != nil {
 		return Keys{}, err
 	}
@@ -79,16 +81,16 @@ func (s *Service) Collect(ctx context.Context, now time.Time, client signin.Clie
 // replace ends the sign-in that a terminal is about to forget. The person's tokens move to the new one,
 // so that signing in again closes no shell, and signing out later closes them all.
 func replace(
-	ctx context.Context, q *cliloginsql.Queries, now time.Time, refreshToken string, person signin.Caller, newID uuid.UUID,
+	ctx context.Context, tx pgx.Tx, now time.Time, refreshToken string, person signin.Caller, newID uuid.UUID,
 ) error {
-	older, err := q.LockSignIn(ctx, secret.Hash(refreshToken))
-	if postgres.IsMissing(err) || err == nil && older.TenantID != person.TenantID {
+	older, err := credential.LockTerminal(ctx, tx, refreshToken)
+	if errors.Is(err, fault.ErrSignedOut) || err == nil && older.TenantID != person.TenantID {
 		return nil
 	} else if err != nil {
 		return err
 	}
-	if err := q.MoveTokens(ctx, newID, older.ID, person.ID); err != nil {
+	if err := credential.MoveTokens(ctx, tx, person.ID, older.ID, newID); err != nil {
 		return err
 	}
-	return q.EndSignIn(ctx, older.ID, &now)
+	return credential.EndSignIn(ctx, tx, now, older.AccountID, older.ID)
 }

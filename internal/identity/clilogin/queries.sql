@@ -20,23 +20,3 @@ SELECT * FROM terminal_logins WHERE id = $1;
 
 -- name: Finish :one
 DELETE FROM terminal_logins WHERE id = $1 RETURNING id;
-
--- name: InsertRefreshToken :exec
-INSERT INTO refresh_tokens (hash, sign_in_id) VALUES ($1, $2);
-
--- name: LockSignIn :one
-SELECT s.id, s.tenant_id, s.account_id, a.handle FROM sign_ins s JOIN accounts a ON a.id = s.account_id
-WHERE s.id = (SELECT r.sign_in_id FROM refresh_tokens r WHERE r.hash = $1) AND s.ended_at IS NULL
-FOR NO KEY UPDATE OF s;
-
--- name: Spent :one
-SELECT spent FROM refresh_tokens WHERE hash = $1;
-
--- name: SpendOthers :exec
-UPDATE refresh_tokens SET spent = true WHERE sign_in_id = $1 AND hash <> $2 AND NOT spent;
-
--- name: EndSignIn :exec
-UPDATE sign_ins SET ended_at = $2 WHERE id = $1;
-
--- name: MoveTokens :exec
-UPDATE tokens SET sign_in_id = @to_id::uuid WHERE sign_in_id = @from_id::uuid AND account_id = @account_id;

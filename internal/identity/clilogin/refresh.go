@@ -2,20 +2,17 @@ package clilogin
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/audit/actor"
-	"github.com/curfew/curfew/internal/identity/clilogin/cliloginsql"
+	"github.com/curfew/curfew/internal/identity/credential"
 	"github.com/curfew/curfew/internal/identity/signin"
 	"github.com/curfew/curfew/internal/platform/fault"
-	"github.com/curfew/curfew/internal/platform/postgres"
-	"github.com/curfew/curfew/internal/platform/secret"
 )
-
-const refreshPrefix = "curfew_cli_"
 
 // Keys are what a terminal calls with.
 type Keys struct {
@@ -31,30 +28,19 @@ func (s *Service) keys(now time.Time, caller signin.Caller, refreshToken string)
 	return Keys{jwt.Token, int(jwt.ExpiresAt.Sub(now).Seconds()), refreshToken, caller.TenantSlug, caller.Handle}, err
 }
 
-// Refresh trades a refresh token for new keys. A token is spent only once a later one has been used, so an
-// answer that was lost on its way costs nothing. A spent one means that two machines hold the sign-in, and ends it.
+// Refresh trades a refresh token for new keys. A spent one means that two machines hold the sign-in, and ends it.
 func (s *Service) Refresh(ctx context.Context, now time.Time, client signin.Client, refreshToken string) (Keys, error) {
-	shown := secret.Hash(refreshToken)
-	next, nextHash := secret.NewToken(refreshPrefix)
-	var held cliloginsql.LockSignInRow
-	err := s.DB.Tx(ctx, func(tx pgx.Tx) (err error) {
-		q := cliloginsql.New(tx)
-		if held, err = q.LockSignIn(ctx, shown); err != nil {
+	var held credential.Terminal
+	var next string
+	if err := s.DB.Tx(ctx, func(tx pgx.Tx) (err error) {
+		if held, err = credential.LockTerminal(ctx, tx, refreshToken); err != nil {
 			return err
 		}
-		if spent, err := q.Spent(ctx, shown); err != nil {
-			return err
-		} else if spent {
+		if next, _, err = credential.Refresh(ctx, tx, refreshToken); errors.Is(err, credential.ErrSpentRefreshToken) {
 			return end(ctx, tx, actor.Stranger(held.TenantID, client.Address), now, held, audit.UserTokenReuse)
 		}
-		if err := q.SpendOthers(ctx, held.ID, shown); err != nil {
-			return err
-		}
-		return q.InsertRefreshToken(ctx, nextHash, held.ID)
-	})
-	if postgres.IsMissing(err) {
-		return Keys{}, fault.ErrSignedOut
-	} else if err != nil {
+		return err
+	}); err != nil {
 		return Keys{}, err
 	}
 	caller, err := s.SignIns.Resume(ctx, now, client, held.ID)
@@ -68,8 +54,8 @@ func (s *Service) Refresh(ctx context.Context, now time.Time, client signin.Clie
 // unknown or has ended already is no error.
 func (s *Service) Logout(ctx context.Context, now time.Time, client signin.Client, refreshToken string) error {
 	return s.DB.Tx(ctx, func(tx pgx.Tx) error {
-		held, err := cliloginsql.New(tx).LockSignIn(ctx, secret.Hash(refreshToken))
-		if postgres.IsMissing(err) {
+		held, err := credential.LockTerminal(ctx, tx, refreshToken)
+		if errors.Is(err, fault.ErrSignedOut) {
 			return nil
 		} else if err != nil {
 			return err
@@ -80,9 +66,9 @@ func (s *Service) Logout(ctx context.Context, now time.Time, client signin.Clien
 }
 
 func end(
-	ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, held cliloginsql.LockSignInRow, why audit.Action,
+	ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, held credential.Terminal, why audit.Action,
 ) error {
-	if err := cliloginsql.New(tx).EndSignIn(ctx, held.ID, &now); err != nil {
+	if err := credential.EndSignIn(ctx, tx, now, held.AccountID, held.ID); err != nil {
 		return err
 	}
 	return audit.Record(ctx, tx, by, now, audit.Event{

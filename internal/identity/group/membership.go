@@ -97,6 +97,11 @@ func RemoveInTx(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, i
 	return audit.Record(ctx, tx, by, now, event)
 }
 
+// LeaveAll ends the memberships of an account that tx is deleting.
+func LeaveAll(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, accountID uuid.UUID) error {
+	return groupsql.New(tx).LeaveAll(ctx, accountID, &now, by.AccountID())
+}
+
 // hold keeps the group and the account from being deleted until tx ends, and starts the event about them.
 func hold(
 	ctx context.Context, tx pgx.Tx, by actor.Actor, id, accountID uuid.UUID, action audit.Action,

@@ -44,3 +44,6 @@ WHERE m.added_by IS NULL AND excluded.added_by IS NOT NULL;
 -- name: Leave :one
 UPDATE memberships SET left_at = $3, removed_by = $4 WHERE group_id = $1 AND account_id = $2 AND left_at IS NULL
 RETURNING id;
+
+-- name: LeaveAll :exec
+UPDATE memberships SET left_at = $2, removed_by = $3 WHERE account_id = $1 AND left_at IS NULL;

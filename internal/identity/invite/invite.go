@@ -9,6 +9,7 @@ import (
 
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/identity/credential"
 	"github.com/curfew/curfew/internal/identity/invite/invitesql"
 	"github.com/curfew/curfew/internal/outbox/mail"
 	"github.com/curfew/curfew/internal/platform/input"
@@ -94,4 +95,9 @@ func (s *Service) List(
 	return paging.Cut(page, rows,
 		func(row invitesql.NamedInvite) Invite { return fromRow(row, now) },
 		func(i Invite) string { return paging.TimeKey(i.CreatedAt, i.ID) }), err
+}
+
+// Purge deletes the invitations that expired long ago.
+func Purge(ctx context.Context, db postgres.Querier, now time.Time) error {
+	return invitesql.New(db).Purge(ctx, now.Add(-credential.History))
 }

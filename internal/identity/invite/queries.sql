@@ -34,3 +34,6 @@ SELECT * FROM named_invites WHERE tenant_id = $1 AND email = $2 AND accepted_at 
 
 -- name: Accept :one
 UPDATE invites SET accepted_at = $2 WHERE id = $1 AND accepted_at IS NULL AND withdrawn_at IS NULL RETURNING id;
+
+-- name: Purge :exec
+DELETE FROM invites WHERE expires_at < $1;

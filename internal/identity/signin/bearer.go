@@ -8,9 +8,8 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 	"github.com/google/uuid"
 
-	"github.com/curfew/curfew/internal/identity/signin/signinsql"
+	"github.com/curfew/curfew/internal/identity/credential"
 	"github.com/curfew/curfew/internal/platform/fault"
-	"github.com/curfew/curfew/internal/platform/secret"
 )
 
 const (
@@ -39,11 +38,11 @@ func (s *Service) IssueJWT(now time.Time, caller Caller) (JWT, error) {
 // A kubeconfig's token is neither.
 func (s *Service) Bearer(ctx context.Context, now time.Time, client Client, token string) (Caller, error) {
 	if !strings.Contains(token, ".") {
-		row, err := signinsql.New(s.DB).LiveAPIToken(ctx, secret.Hash(token), now)
+		row, err := credential.LiveAPIToken(ctx, s.DB, now, token)
 		if err != nil {
-			return Caller{}, signedOut(err)
+			return Caller{}, err
 		}
-		caller, err := s.caller(ctx, client, signinsql.LiveRow(row))
+		caller, err := s.caller(ctx, client, row)
 		caller.TokenID = row.ID
 		return caller, err
 	}

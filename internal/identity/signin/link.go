@@ -10,6 +10,7 @@ import (
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/identity/account"
+	"github.com/curfew/curfew/internal/identity/credential"
 	"github.com/curfew/curfew/internal/identity/signin/signinsql"
 	"github.com/curfew/curfew/internal/identity/tenant"
 	"github.com/curfew/curfew/internal/platform/fault"
@@ -78,7 +79,7 @@ func issueLink(
 		}
 	}
 	token, hash := secret.NewToken("")
-	if err := signinsql.New(tx).InsertLink(ctx, signinsql.InsertLinkParams{
+	if err := credential.StoreLink(ctx, tx, credential.NewLink{
 		Hash: hash, TenantID: person.TenantID, AccountID: person.ID, ExpiresAt: now.Add(life),
 		ByOperator: byOperator, MadeBy: by.AccountID(),
 	}); err != nil {
@@ -120,7 +121,7 @@ func (s *Service) UseLink(ctx context.Context, now time.Time, client Client, tok
 	if err != nil {
 		return Caller{}, err
 	}
-	var proof Proof
+	var proof credential.Proof
 	if err := s.DB.Tx(ctx, func(tx pgx.Tx) (err error) {
 		if _, err := openLink(ctx, tx, now, token); err != nil {
 			return err

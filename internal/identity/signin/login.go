@@ -7,6 +7,7 @@ import (
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/identity/account"
+	"github.com/curfew/curfew/internal/identity/credential"
 	"github.com/curfew/curfew/internal/identity/signin/signinsql"
 	"github.com/curfew/curfew/internal/identity/tenant"
 	"github.com/curfew/curfew/internal/platform/fault"
@@ -83,5 +84,5 @@ func (s *Service) Login(ctx context.Context, now time.Time, client Client, given
 	if err != nil {
 		return Caller{}, err
 	}
-	return s.start(ctx, now, client, person, &row.PasswordHash, ByPassword)
+	return s.start(ctx, now, client, person, &row.PasswordHash, credential.ByPassword)
 }

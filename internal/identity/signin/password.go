@@ -8,6 +8,7 @@ import (
 
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/identity/account"
+	"github.com/curfew/curfew/internal/identity/credential"
 	"github.com/curfew/curfew/internal/identity/signin/signinsql"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/secret"
@@ -39,7 +40,7 @@ func (s *Service) ChangePassword(
 	}
 	row, err := signinsql.New(s.DB).Password(ctx, caller.TenantID, caller.Handle)
 	if err != nil {
-		return Caller{}, signedOut(err)
+		return Caller{}, credential.SignedOutIfMissing(err)
 	}
 	if !secret.PasswordMatches(row.PasswordHash, change.Current) {
 		return Caller{}, fault.Field("current_password", "signin.wrong_current")
@@ -56,18 +57,13 @@ func (s *Service) ChangePassword(
 	}); err != nil {
 		return Caller{}, err
 	}
-	return s.start(ctx, now, client, caller.Account, &hash, ByPassword)
+	return s.start(ctx, now, client, caller.Account, &hash, credential.ByPassword)
 }
 
 func setPassword(
 	ctx context.Context, tx pgx.Tx, now time.Time, client Client, person account.Account, hash string,
 ) error {
-	q := signinsql.New(tx)
-	if err := q.SetPassword(ctx, person.ID, hash); err != nil {
-		return err
-	}
-	// A statement of its own, so that it sees any sign-in that held the account's row until just now.
-	if err := q.EndAll(ctx, now, person.ID); err != nil {
+	if err := account.SetPassword(ctx, tx, now, person.ID, hash); err != nil {
 		return err
 	}
 	return audit.Record(ctx, tx, person.Actor("", client.Address), now, person.Event(audit.UserPassword))

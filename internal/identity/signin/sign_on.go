@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/curfew/curfew/internal/identity/account"
+	"github.com/curfew/curfew/internal/identity/credential"
 	"github.com/curfew/curfew/internal/identity/signin/signinsql"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/postgres"
@@ -22,9 +23,9 @@ func SignOn(
 	ctx context.Context, tx pgx.Tx, now time.Time, client Client, person account.Account, life time.Duration,
 ) (uuid.UUID, error) {
 	if _, err := signinsql.New(tx).HoldPassword(ctx, person.ID); err != nil {
-		return uuid.Nil, signedOut(err)
+		return uuid.Nil, credential.SignedOutIfMissing(err)
 	}
-	return insert(ctx, tx, now, client, person, BySignOn, min(life, Lifetime))
+	return insert(ctx, tx, now, client, person, credential.BySignOn, min(life, Lifetime))
 }
 
 // PasswordsOn is a Conflict while the workspace requires single sign-on. In a transaction, the answer holds until
@@ -53,14 +54,16 @@ func passwordWorks(ctx context.Context, db signinsql.DBTX, now time.Time, person
 	return err
 }
 
-func proofOfLink(ctx context.Context, tx pgx.Tx, now time.Time, person account.Account, token string) (Proof, error) {
+func proofOfLink(
+	ctx context.Context, tx pgx.Tx, now time.Time, person account.Account, token string,
+) (credential.Proof, error) {
 	q := signinsql.New(tx)
 	link, err := q.Link(ctx, secret.Hash(token))
 	if err != nil {
 		return "", err
 	}
 	if _, err := q.HoldSignOn(ctx, person.TenantID); link.ByOperator && !postgres.IsMissing(err) {
-		return ByOperator, err
+		return credential.ByOperator, err
 	}
-	return ByPassword, passwordWorks(ctx, tx, now, person)
+	return credential.ByPassword, passwordWorks(ctx, tx, now, person)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/identity/account"
+	"github.com/curfew/curfew/internal/identity/credential"
 	"github.com/curfew/curfew/internal/identity/signin/signinsql"
 	"github.com/curfew/curfew/internal/outbox/mail"
 	"github.com/curfew/curfew/internal/platform/fault"
@@ -42,8 +43,8 @@ type Caller struct {
 	actor.Actor
 	Account    account.Account
 	TenantName string
-	Proof      Proof     // empty for a bot
-	ExpiresAt  time.Time // of the sign-in or the token
+	Proof      credential.Proof // empty for a bot
+	ExpiresAt  time.Time        // of the sign-in or the token
 
 	lastSeenAt time.Time
 }
@@ -60,32 +61,25 @@ type SignIn struct {
 
 // Resume gives the caller of a sign-in as the account stands now, or fault.ErrSignedOut.
 func (s *Service) Resume(ctx context.Context, now time.Time, client Client, id uuid.UUID) (Caller, error) {
-	row, err := signinsql.New(s.DB).Live(ctx, id, now)
+	row, err := credential.LiveSignIn(ctx, s.DB, now, id)
 	if err != nil {
-		return Caller{}, signedOut(err)
+		return Caller{}, err
 	}
 	caller, err := s.caller(ctx, client, row)
 	caller.SignInID = id
 	return caller, err
 }
 
-func (s *Service) caller(ctx context.Context, client Client, row signinsql.LiveRow) (Caller, error) {
+func (s *Service) caller(ctx context.Context, client Client, row credential.Live) (Caller, error) {
 	found, err := account.Load(ctx, s.DB, row.TenantID, row.AccountID)
 	if fault.Is(err, fault.NotFound) || found.Disabled {
 		return Caller{}, fault.ErrSignedOut
 	}
 	return Caller{
 		Actor: found.Actor(row.TenantSlug, client.Address), Account: found,
-		TenantName: row.TenantName, Proof: Proof(row.Proof),
+		TenantName: row.TenantName, Proof: credential.Proof(row.Proof),
 		ExpiresAt: row.ExpiresAt, lastSeenAt: row.LastSeenAt,
 	}, err
-}
-
-func signedOut(err error) error {
-	if postgres.IsMissing(err) {
-		return fault.ErrSignedOut
-	}
-	return err
 }
 
 // Touch notes that the caller was active, at most once a minute. The bell's poll does not call it.
@@ -94,9 +88,9 @@ func (s *Service) Touch(ctx context.Context, now time.Time, caller Caller) error
 	case now.Sub(caller.lastSeenAt) < time.Minute:
 		return nil
 	case caller.TokenID != uuid.Nil:
-		return signinsql.New(s.DB).TouchToken(ctx, caller.TokenID, &now)
+		return credential.TouchTokens(ctx, s.DB, now, caller.TokenID)
 	default:
-		return signinsql.New(s.DB).Touch(ctx, caller.SignInID, now)
+		return credential.TouchSignIn(ctx, s.DB, now, caller.SignInID)
 	}
 }
 
@@ -119,8 +113,8 @@ func (s *Service) List(
 // End ends one of the actor's own sign-ins. Any other is NotFound.
 func (s *Service) End(ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID) error {
 	return s.DB.Tx(ctx, func(tx pgx.Tx) error {
-		if _, err := signinsql.New(tx).End(ctx, id, by.ID, &now); err != nil {
-			return fault.Missing(err)
+		if err := credential.EndSignIn(ctx, tx, now, by.ID, id); err != nil {
+			return err
 		}
 		return audit.Record(ctx, tx, by, now, audit.Event{
 			Action: audit.UserLogout, AccountID: &by.ID, Details: audit.Details{Account: by.Handle},

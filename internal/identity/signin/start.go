@@ -9,30 +9,20 @@ import (
 
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/identity/account"
+	"github.com/curfew/curfew/internal/identity/credential"
 	"github.com/curfew/curfew/internal/identity/signin/signinsql"
 	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/platform/postgres"
 )
 
-// Proof is how a person showed who they are.
-type Proof string
-
-// The proofs. A one-time link counts as a password, unless the server's operator made it for a workspace
-// that has single sign-on: that one is the way back in when the provider fails.
-const (
-	ByPassword Proof = "password"
-	BySignOn   Proof = "sso"
-	ByOperator Proof = "operator"
-)
-
 // Start signs in a person who has just proved who they are by other means, such as a one-time link.
 func (s *Service) Start(ctx context.Context, now time.Time, client Client, person account.Account) (Caller, error) {
-	return s.start(ctx, now, client, person, nil, ByPassword)
+	return s.start(ctx, now, client, person, nil, credential.ByPassword)
 }
 
 // start signs in unless the account was disabled, or its password changed, since it was checked.
 func (s *Service) start(
-	ctx context.Context, now time.Time, client Client, person account.Account, checkedHash *string, proof Proof,
+	ctx context.Context, now time.Time, client Client, person account.Account, checkedHash *string, proof credential.Proof,
 ) (Caller, error) {
 	var id uuid.UUID
 	err := s.DB.Tx(ctx, func(tx pgx.Tx) error {
@@ -43,7 +33,7 @@ func (s *Service) start(
 			return err
 		}
 		life := Lifetime
-		if proof == ByOperator {
+		if proof == credential.ByOperator {
 			life = rescueLife
 		}
 		id, err = insert(ctx, tx, now, client, person, proof, life)
@@ -57,31 +47,31 @@ func (s *Service) start(
 
 // Branch starts another sign-in on the strength of the caller's, unless that one has ended meanwhile.
 func Branch(ctx context.Context, tx pgx.Tx, now time.Time, client Client, caller Caller) (uuid.UUID, error) {
-	q := signinsql.New(tx)
-	if _, err := q.HoldPassword(ctx, caller.ID); err != nil {
-		return uuid.Nil, signedOut(err)
+	if _, err := signinsql.New(tx).HoldPassword(ctx, caller.ID); err != nil {
+		return uuid.Nil, credential.SignedOutIfMissing(err)
 	}
-	row, err := q.Live(ctx, caller.SignInID, now)
+	row, err := credential.LiveSignIn(ctx, tx, now, caller.SignInID)
 	if err != nil {
-		return uuid.Nil, signedOut(err)
+		return uuid.Nil, err
 	}
-	proof := ByPassword // also after the operator's link, whose exemption is for mending the settings alone
-	if Proof(row.Proof) == BySignOn {
-		proof = BySignOn
+	proof := credential.ByPassword // also after the operator's link, whose exemption is for mending the settings alone
+	if credential.Proof(row.Proof) == credential.BySignOn {
+		proof = credential.BySignOn
 	}
 	return insert(ctx, tx, now, client, caller.Account, proof, Lifetime)
 }
 
 func insert(
-	ctx context.Context, tx pgx.Tx, now time.Time, client Client, person account.Account, proof Proof, life time.Duration,
+	ctx context.Context, tx pgx.Tx, now time.Time, client Client, person account.Account,
+	proof credential.Proof, life time.Duration,
 ) (uuid.UUID, error) {
-	if proof == ByPassword {
+	if proof == credential.ByPassword {
 		if err := passwordWorks(ctx, tx, now, person); err != nil {
 			return uuid.Nil, err
 		}
 	}
 	id := uuid.New()
-	if err := signinsql.New(tx).Insert(ctx, signinsql.InsertParams{
+	if err := credential.StoreSignIn(ctx, tx, credential.NewSignIn{
 		ID: id, TenantID: person.TenantID, AccountID: person.ID, Address: client.Address, Proof: string(proof),
 		UserAgent: input.Clip(client.UserAgent, 300), CreatedAt: now, ExpiresAt: now.Add(life),
 	}); err != nil {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/identity/credential"
 	"github.com/curfew/curfew/internal/identity/group"
 	"github.com/curfew/curfew/internal/identity/sso/ssosql"
 	"github.com/curfew/curfew/internal/platform/fault"
@@ -59,9 +60,13 @@ func (s *Service) Save(ctx context.Context, by actor.Actor, now time.Time, draft
 		case before.TrustAddresses == to.TrustAddresses && slices.Equal(before.Scopes, to.Scopes):
 			row.TestedAt = before.TestedAt
 		}
+		// A shorter window may end the caller's own sign-in.
+		if err := credential.JudgeBeforeChanging(ctx, tx, by.ID); err != nil {
+			return err
+		}
 		// A longer window must not bring back those whom the provider has dropped.
 		if row.ConfirmHours > before.ConfirmHours {
-			if err := q.EndLapsed(ctx, now, by.TenantID, true); err != nil {
+			if err := endLapsed(ctx, tx, now, by.TenantID, true); err != nil {
 				return err
 			}
 		}
@@ -114,12 +119,12 @@ func (s *Service) Require(ctx context.Context, by actor.Actor, now time.Time, re
 		case required == (p.RequiredAt != nil):
 			return nil
 		case !required:
-			action, err = audit.SSOOptional, errors.Join(q.EndLapsed(ctx, now, by.TenantID, false),
+			action, err = audit.SSOOptional, errors.Join(endLapsed(ctx, tx, now, by.TenantID, false),
 				q.SetRequired(ctx, by.TenantID, nil))
 		case p.TestedAt == nil:
 			return fault.New(fault.Conflict, "sso.test_first")
 		default:
-			err = errors.Join(q.SetRequired(ctx, by.TenantID, &now), q.EndPasswords(ctx, now, by.TenantID))
+			err = errors.Join(q.SetRequired(ctx, by.TenantID, &now), endPasswords(ctx, tx, now, by.TenantID))
 		}
 		if err != nil {
 			return err
@@ -135,7 +140,7 @@ func (s *Service) Remove(ctx context.Context, by actor.Actor, now time.Time) err
 			return fault.New(fault.Conflict, "sso.required_client")
 		}
 		q := ssosql.New(tx)
-		if err := errors.Join(q.EndLapsed(ctx, now, by.TenantID, true), q.DeleteProvider(ctx, by.TenantID)); err != nil {
+		if err := errors.Join(endLapsed(ctx, tx, now, by.TenantID, true), q.DeleteProvider(ctx, by.TenantID)); err != nil {
 			return err
 		}
 		return audit.Record(ctx, tx, by, now, audit.Event{Action: audit.SSORemove, Details: audit.Details{Name: p.Issuer}})
@@ -151,6 +156,27 @@ func (s *Service) change(ctx context.Context, by actor.Actor, do func(pgx.Tx, ss
 		if err != nil {
 			return setUp(err)
 		}
+		if err := credential.JudgeBeforeChanging(ctx, tx, by.ID); err != nil {
+			return err
+		}
 		return do(tx, p)
 	})
+}
+
+// endLapsed ends the credentials of those whom the provider no longer confirms. Call it before lifting the
+// provider's hold on them, so that nothing of theirs comes back to life.
+func endLapsed(ctx context.Context, tx pgx.Tx, now time.Time, tenantID uuid.UUID, linkedToo bool) error {
+	lapsed, err := ssosql.New(tx).Lapsed(ctx, tenantID, now, linkedToo)
+	if err == nil {
+		_, err = credential.End(ctx, tx, now, credential.SignOnLapsed, lapsed...)
+	}
+	return err
+}
+
+func endPasswords(ctx context.Context, tx pgx.Tx, now time.Time, tenantID uuid.UUID) error {
+	people, err := ssosql.New(tx).People(ctx, tenantID)
+	if err == nil {
+		_, err = credential.End(ctx, tx, now, credential.SignOnRequired, people...)
+	}
+	return err
 }

@@ -24,31 +24,16 @@ UPDATE sso_providers SET tested_at = $3 WHERE tenant_id = $1 AND revision = $2;
 -- name: SetRequired :exec
 UPDATE sso_providers SET required_at = $2 WHERE tenant_id = $1;
 
--- name: EndPasswords :exec
-WITH links AS (DELETE FROM password_links l WHERE l.tenant_id = @tenant_id AND l.used_at IS NULL AND NOT l.by_operator)
-UPDATE sign_ins s SET ended_at = @now::timestamptz
-WHERE s.tenant_id = @tenant_id AND s.proof = 'password' AND s.ended_at IS NULL;
+-- name: People :many
+SELECT id FROM accounts WHERE tenant_id = $1 AND kind = 'person' AND disabled_at IS NULL;
 
--- name: EndLapsed :exec
--- Before the provider's hold on them is lifted, so that nothing of theirs comes back to life.
-WITH lapsed AS (
-    SELECT c.account_id FROM confirmations c JOIN accounts a ON a.id = c.account_id
-    WHERE a.tenant_id = @tenant_id AND c.ends_at <= @now::timestamptz
-      AND (@linked_too::boolean OR NOT EXISTS (SELECT 1 FROM sso_identities i WHERE i.account_id = a.id))
-), signed_out AS (
-    UPDATE sign_ins s SET ended_at = @now::timestamptz
-    WHERE s.account_id IN (SELECT account_id FROM lapsed) AND s.ended_at IS NULL AND s.proof <> 'operator'
-), agents AS (
-    UPDATE agent_sessions g SET revoked_at = @now::timestamptz
-    WHERE g.account_id IN (SELECT account_id FROM lapsed) AND g.revoked_at IS NULL AND g.ends_at > @now::timestamptz
-)
-UPDATE tokens t SET revoked_at = @now::timestamptz
-WHERE t.account_id IN (SELECT account_id FROM lapsed) AND t.revoked_at IS NULL;
+-- name: Lapsed :many
+SELECT c.account_id FROM confirmations c JOIN accounts a ON a.id = c.account_id
+WHERE a.tenant_id = @tenant_id AND c.ends_at <= @now::timestamptz
+  AND (@linked_too::boolean OR NOT EXISTS (SELECT 1 FROM sso_identities i WHERE i.account_id = a.id));
 
 -- name: DeleteProvider :exec
--- Touching the workspace makes every gateway read it again.
-WITH gone AS (DELETE FROM sso_providers p WHERE p.tenant_id = $1)
-UPDATE tenants SET name = name WHERE id = $1;
+DELETE FROM sso_providers WHERE tenant_id = $1;
 
 -- name: GroupLinks :many
 SELECT l.value, l.group_id, g.name FROM sso_group_links l JOIN groups g ON g.id = l.group_id

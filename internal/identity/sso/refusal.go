@@ -7,9 +7,9 @@ import (
 
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/audit/actor"
-	"github.com/curfew/curfew/internal/identity/sso/ssosql"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/input"
+	"github.com/curfew/curfew/internal/platform/postgres"
 )
 
 // reason is why someone was not let in. It is the word in the audit, and sso.refused.<reason> is its message.
@@ -64,7 +64,7 @@ func (r *refusal) describe(event audit.Event) audit.Event {
 }
 
 // audited records err if it is a refusal, and returns it.
-func audited(ctx context.Context, db ssosql.DBTX, by actor.Actor, now time.Time, err error) error {
+func audited(ctx context.Context, db postgres.Querier, by actor.Actor, now time.Time, err error) error {
 	if r, ok := errors.AsType[*refusal](err); ok {
 		if failed := audit.Record(ctx, db, by, now, r.describe(audit.Event{Action: audit.SSORefuse})); failed != nil {
 			return failed

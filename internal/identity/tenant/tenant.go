@@ -3,8 +3,9 @@ package tenant
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
-	"strconv"
+	"fmt"
 	"time"
 
 	"github.com/google/uuid"
@@ -19,48 +20,30 @@ import (
 	"github.com/curfew/curfew/internal/platform/secret"
 )
 
-// Limits of a workspace's settings.
-const (
-	MaxName          = 200
-	MaxTokenDays     = 365
-	MaxRetentionDays = 3650
-	MaxRequestDays   = 365
-)
-
 // Service keeps the workspaces.
 type Service struct {
 	DB   *postgres.DB
 	Keys *secret.Keyring
 }
 
-// Tenant is a workspace.
-type Tenant struct {
-	ID                 uuid.UUID `json:"id"`
-	Slug               string    `json:"slug"`
-	Name               string    `json:"name"`
-	TokenLifetimeDays  int       `json:"token_lifetime_days"`
-	AuditRetentionDays int       `json:"audit_retention_days"`
-	MaxRequestDays     int       `json:"max_request_days"`
-	ShellNotices       bool      `json:"shell_notices"`
-}
-
-func fromRow(row tenantsql.Tenant) Tenant {
-	return Tenant{
-		ID: row.ID, Slug: row.Slug, Name: row.Name, ShellNotices: row.ShellNotices, MaxRequestDays: int(row.MaxRequestDays),
-		TokenLifetimeDays: int(row.TokenLifetimeDays), AuditRetentionDays: int(row.AuditRetentionDays),
+func fromRow(row []byte, err error) (t Tenant, _ error) {
+	if err != nil {
+		return t, fault.Missing(err)
 	}
+	if err := json.Unmarshal(row, &t); err != nil {
+		return t, fmt.Errorf("read a workspace: %w", err)
+	}
+	return t, nil
 }
 
 // Load reads a workspace.
 func Load(ctx context.Context, db tenantsql.DBTX, id uuid.UUID) (Tenant, error) {
-	row, err := tenantsql.New(db).Get(ctx, id)
-	return fromRow(row), fault.Missing(err)
+	return fromRow(tenantsql.New(db).Get(ctx, id))
 }
 
 // LoadBySlug reads a workspace by its slug or, with none, the install's first.
 func LoadBySlug(ctx context.Context, db tenantsql.DBTX, slug string) (Tenant, error) {
-	row, err := tenantsql.New(db).BySlug(ctx, input.Fold(slug))
-	return fromRow(row), fault.Missing(err)
+	return fromRow(tenantsql.New(db).BySlug(ctx, input.Fold(slug)))
 }
 
 // Get gives admins and auditors their workspace.
@@ -71,74 +54,37 @@ func (s *Service) Get(ctx context.Context, by actor.Actor) (Tenant, error) {
 	return Load(ctx, s.DB, by.TenantID)
 }
 
-// Settings are what admins change about a workspace. A nil field stays as it is.
-type Settings struct {
-	Name               *string `json:"name,omitempty"`
-	TokenLifetimeDays  *int    `json:"token_lifetime_days,omitempty" doc:"For tokens issued from now on"`
-	AuditRetentionDays *int    `json:"audit_retention_days,omitempty"`
-	MaxRequestDays     *int    `json:"max_request_days,omitempty" doc:"The most that one request may ask for"`
-	ShellNotices       *bool   `json:"shell_notices,omitempty" doc:"Whether notices are written into open exec and attach streams"`
-}
-
 // Configure changes the actor's workspace, and audits each setting that changed. Admins only.
 func (s *Service) Configure(ctx context.Context, by actor.Actor, now time.Time, to Settings) (after Tenant, err error) {
 	if err := by.MayManage(); err != nil {
 		return Tenant{}, err
 	}
 	err = s.DB.Tx(ctx, func(tx pgx.Tx) error {
-		q := tenantsql.New(tx)
-		row, err := q.Lock(ctx, by.TenantID)
+		before, err := fromRow(tenantsql.New(tx).Lock(ctx, by.TenantID))
 		if err != nil {
 			return err
 		}
-		before := fromRow(row)
-		if after, err = to.applyTo(before); err != nil {
-			return err
+		after = before
+		for _, setting := range All {
+			err = errors.Join(err, setting.apply(&after, &to))
 		}
-		for i, setting := range after.settings() {
-			if setting.Value != before.settings()[i].Value {
-				if err := audit.Record(ctx, tx, by, now, audit.Event{Action: audit.TenantSettings, Details: setting}); err != nil {
-					return err
-				}
+		for _, setting := range All {
+			if err == nil && setting.Value(after) != setting.Value(before) {
+				err = store(ctx, tx, by, now, setting, after)
 			}
 		}
-		return q.Configure(ctx, tenantsql.ConfigureParams{
-			ID: after.ID, Name: after.Name, ShellNotices: after.ShellNotices, MaxRequestDays: int32(after.MaxRequestDays),
-			TokenLifetimeDays: int32(after.TokenLifetimeDays), AuditRetentionDays: int32(after.AuditRetentionDays),
-		})
+		return err
 	})
 	return after, err
 }
 
-func (to Settings) applyTo(t Tenant) (Tenant, error) {
-	var nameErr error
-	if to.Name != nil {
-		t.Name, nameErr = input.Line("name", *to.Name, MaxName)
+func store(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, setting Setting, t Tenant) error {
+	// A key is one of All's, never a caller's text. PostgreSQL reads the value as its column's type.
+	if _, err := tx.Exec(ctx, "UPDATE tenants SET "+setting.Key+" = $2 WHERE id = $1",
+		t.ID, setting.Value(t)); err != nil {
+		return err
 	}
-	if to.TokenLifetimeDays != nil {
-		t.TokenLifetimeDays = *to.TokenLifetimeDays
-	}
-	if to.AuditRetentionDays != nil {
-		t.AuditRetentionDays = *to.AuditRetentionDays
-	}
-	if to.MaxRequestDays != nil {
-		t.MaxRequestDays = *to.MaxRequestDays
-	}
-	if to.ShellNotices != nil {
-		t.ShellNotices = *to.ShellNotices
-	}
-	return t, errors.Join(nameErr,
-		input.Between("token_lifetime_days", t.TokenLifetimeDays, 1, MaxTokenDays),
-		input.Between("max_request_days", t.MaxRequestDays, 1, MaxRequestDays),
-		input.Between("audit_retention_days", t.AuditRetentionDays, 1, MaxRetentionDays))
-}
-
-func (t Tenant) settings() []audit.Details {
-	return []audit.Details{
-		{Name: "name", Value: t.Name},
-		{Name: "token_lifetime_days", Value: strconv.Itoa(t.TokenLifetimeDays)},
-		{Name: "audit_retention_days", Value: strconv.Itoa(t.AuditRetentionDays)},
-		{Name: "max_request_days", Value: strconv.Itoa(t.MaxRequestDays)},
-		{Name: "shell_notices", Value: strconv.FormatBool(t.ShellNotices)},
-	}
+	return audit.Record(ctx, tx, by, now, audit.Event{
+		Action: audit.TenantSettings, Details: audit.Details{Name: setting.Key, Value: setting.Value(t)},
+	})
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/identity/credential"
 	"github.com/curfew/curfew/internal/identity/token/tokensql"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/input"
@@ -65,7 +66,7 @@ func issue(
 	holder tokensql.HolderRow, cluster *tokensql.ClustersRow,
 ) (Issued, error) {
 	issued := Issued{ID: uuid.New(), ExpiresAt: now.Add(time.Duration(holder.TokenLifetimeDays) * input.Day)}
-	row := tokensql.InsertParams{
+	row := credential.NewToken{
 		ID: issued.ID, TenantID: by.TenantID, AccountID: holder.ID, CreatedBy: by.ID,
 		CreatedAt: now, ExpiresAt: issued.ExpiresAt,
 	}
@@ -78,7 +79,7 @@ func issue(
 		prefix, row.ClusterID, event.Cluster = kubePrefix, &cluster.ID, cluster.Name
 	}
 	issued.Token, row.Hash = secret.NewToken(prefix)
-	if err := tokensql.New(tx).Insert(ctx, row); err != nil {
+	if err := credential.StoreToken(ctx, tx, row); err != nil {
 		return Issued{}, err
 	}
 	return issued, audit.Record(ctx, tx, by, now, event)

@@ -11,6 +11,7 @@ import (
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/grants/grant"
+	"github.com/curfew/curfew/internal/identity/credential"
 	"github.com/curfew/curfew/internal/identity/token/tokensql"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/input"
@@ -35,8 +36,7 @@ func (s *Service) Short(
 	}
 	life := min(shortLife, signInEnd.Sub(now))
 	err = s.issuing(ctx, by, by.ID, actor.Person, func(tx pgx.Tx, _ tokensql.HolderRow) error {
-		q := tokensql.New(tx)
-		clusters, err := q.Clusters(ctx, by.TenantID)
+		clusters, err := tokensql.New(tx).Clusters(ctx, by.TenantID)
 		if err != nil {
 			return err
 		}
@@ -44,12 +44,12 @@ func (s *Service) Short(
 		if at < 0 {
 			return fault.Field("cluster", "terminal.no_cluster", fault.Args{Value: input.Excerpt(cluster)})
 		}
-		row := tokensql.InsertParams{
+		row := credential.NewToken{
 			ID: uuid.New(), TenantID: by.TenantID, AccountID: by.ID, ClusterID: &clusters[at].ID, SignInID: &by.SignInID,
 			CreatedBy: by.ID, CreatedAt: now, ExpiresAt: now.Add(life),
 		}
 		short.Token, row.Hash = secret.NewToken(kubePrefix)
-		if err := q.Insert(ctx, row); err != nil {
+		if err := credential.StoreToken(ctx, tx, row); err != nil {
 			return err
 		}
 		return audit.Record(ctx, tx, by, now, audit.Event{

@@ -7,8 +7,7 @@ WHERE c.id = $1;
 SELECT n.role_id, n.namespace, r.name AS role, r.cluster_role,
        coalesce(b.problem, 'pending')::text AS problem, coalesce(b.detail, '')::text AS detail
 FROM (SELECT DISTINCT g.role_id, g.namespace FROM grants g
-      WHERE g.cluster_id = @cluster_id AND g.revoked_at IS NULL
-          AND (g.ends_at IS NULL OR g.ends_at > @now::timestamptz)) n
+      WHERE g.cluster_id = @cluster_id AND is_live(g.starts_at, g.ends_at, g.revoked_at, @now::timestamptz)) n
 JOIN roles r ON r.id = n.role_id
 LEFT JOIN bindings b ON b.cluster_id = @cluster_id AND b.role_id = n.role_id AND b.namespace = n.namespace;
 
@@ -20,7 +19,7 @@ ON CONFLICT (cluster_id, role_id, namespace) DO UPDATE SET problem = excluded.pr
 DELETE FROM bindings b WHERE b.cluster_id = @cluster_id AND NOT EXISTS (
     SELECT 1 FROM grants g
     WHERE g.cluster_id = b.cluster_id AND g.role_id = b.role_id AND g.namespace = b.namespace
-      AND g.revoked_at IS NULL AND (g.ends_at IS NULL OR g.ends_at > @now::timestamptz));
+      AND is_live(g.starts_at, g.ends_at, g.revoked_at, @now::timestamptz));
 
 -- name: Foreign :many
 SELECT namespace, name, subject, role_ref, found_at FROM foreign_bindings WHERE cluster_id = $1
@@ -32,3 +31,7 @@ VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING;
 
 -- name: ForgetForeign :exec
 DELETE FROM foreign_bindings WHERE cluster_id = $1 AND namespace = $2 AND name = $3 AND subject = $4 AND role_ref = $5;
+
+-- name: Forget :exec
+WITH states AS (DELETE FROM bindings b WHERE b.cluster_id = $1)
+DELETE FROM foreign_bindings f WHERE f.cluster_id = $1;

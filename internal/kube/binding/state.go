@@ -1,10 +1,14 @@
 package binding
 
 import (
+	"context"
 	"errors"
 
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"github.com/curfew/curfew/internal/kube/binding/bindingsql"
 	"github.com/curfew/curfew/internal/platform/input"
 )
 
@@ -36,4 +40,9 @@ func failed(err error) State {
 		}
 	}
 	return state
+}
+
+// Forget deletes all that was found in a cluster whose credential tx is erasing.
+func Forget(ctx context.Context, tx pgx.Tx, clusterID uuid.UUID) error {
+	return bindingsql.New(tx).Forget(ctx, clusterID)
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/riverqueue/river"
 
 	"github.com/curfew/curfew/internal/outbox/mail/mailsql"
+	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/platform/postgres"
 	"github.com/curfew/curfew/internal/platform/secret"
 )
@@ -134,3 +135,8 @@ func (s *Service) Requeue(ctx context.Context, now time.Time) error {
 
 func tokenLabel(id uuid.UUID) string   { return "e-mail token " + id.String() }
 func requestLabel(id uuid.UUID) string { return "e-mail " + id.String() }
+
+// Purge deletes the ledger's rows after eight days. A notice's grant is over by then, so it cannot be sent again.
+func Purge(ctx context.Context, db postgres.Querier, now time.Time) error {
+	return mailsql.New(db).Purge(ctx, now.Add(-8*input.Day))
+}

@@ -57,3 +57,6 @@ ORDER BY problem_at DESC LIMIT 1;
 
 -- name: About :one
 SELECT state, problem, problem_detail FROM emails WHERE tenant_id = $1 AND about_id = $2;
+
+-- name: Purge :exec
+DELETE FROM emails WHERE due_at < $1;

@@ -102,6 +102,15 @@ func Choice[T ~string](field, value string, choices ...T) (T, error) {
 	return "", fault.Field(field, "input.choice", fault.Args{Value: strings.Join(names, ", ")})
 }
 
+// Number reads a whole number. Anything else is -1, which Between then refuses by the field's name.
+func Number(value string) int {
+	n, err := strconv.Atoi(strings.TrimSpace(value))
+	if err != nil {
+		return -1
+	}
+	return n
+}
+
 // Between checks a whole number against its limits.
 func Between(field string, value, least, most int) error {
 	if value < least || value > most {

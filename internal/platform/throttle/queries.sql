@@ -7,3 +7,6 @@ RETURNING attempts, resets_at;
 
 -- name: Refund :exec
 UPDATE throttles SET attempts = attempts - 1 WHERE key = $1 AND attempts > 0;
+
+-- name: Purge :exec
+DELETE FROM throttles WHERE resets_at < $1;

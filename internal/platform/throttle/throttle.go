@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/postgres"
 	"github.com/curfew/curfew/internal/platform/secret"
 	"github.com/curfew/curfew/internal/platform/throttle/throttlesql"
 	"github.com/curfew/curfew/locales"
@@ -65,4 +66,9 @@ func Refund(ctx context.Context, db throttlesql.DBTX, counters ...Counter) error
 		}
 	}
 	return nil
+}
+
+// Purge deletes the counters whose window is over.
+func Purge(ctx context.Context, db postgres.Querier, now time.Time) error {
+	return throttlesql.New(db).Purge(ctx, now)
 }

@@ -193,10 +193,11 @@ func TestRefreshTokensRotateAndNeverOutlastTheSession(t *testing.T) {
 	s.curfew.Clock.Advance(10 * time.Second)
 	otherWindow := tokensIn(s.refresh(first))
 	ping(s.curfew, tokensIn(s.refresh(second)).Access).Want(http.StatusOK)
-	s.curfew.Clock.Advance(21 * time.Second) // the grace runs from the first use
 	s.refresh(first).Want(http.StatusBadRequest, "invalid_grant")
-	ping(s.curfew, otherWindow.Access).Want(http.StatusUnauthorized)
-	s.refresh(otherWindow).Want(http.StatusBadRequest, "invalid_grant")
+	s.curfew.Clock.Advance(50 * time.Minute) // a window that was idle for long ends nothing
+	s.refresh(first).Want(http.StatusBadRequest, "invalid_grant")
+	ping(s.curfew, otherWindow.Access).Want(http.StatusOK)
+	ping(s.curfew, tokensIn(s.refresh(otherWindow)).Access).Want(http.StatusOK)
 
 	first = tokensIn(s.redeem(s.code()))
 	s.curfew.Clock.Advance(3*time.Hour + 50*time.Minute)

@@ -20,12 +20,11 @@ var shared struct {
 }
 
 func TestMain(m *testing.M) {
-	code := pgtest.Main(m)
-	browser.Stop()
-	if shared.cluster != nil {
-		shared.cluster.Stop()
-	}
-	os.Exit(code)
+	os.Exit(pgtest.Main(m, browser.Stop, func() {
+		if shared.cluster != nil {
+			shared.cluster.Stop()
+		}
+	}))
 }
 
 func sharedCluster(t testing.TB) *kubecluster.Cluster {

@@ -56,10 +56,8 @@ func (s *Service) Due(ctx context.Context, now time.Time) (due []mail.Email, err
 	for len(rows) > 0 {
 		first, alike := rows[0], []notice.Grant{}
 		for len(rows) > 0 && rows[0].Candidate == first.Candidate {
-			g := notice.Grant{ID: rows[0].GrantID, Start: rows[0].StartsAt}
-			if rows[0].EndsAt != nil {
-				g.End = *rows[0].EndsAt
-			}
+			g := notice.Timed(rows[0].StartsAt, rows[0].EndsAt, nil)
+			g.ID = rows[0].GrantID
 			alike, rows = append(alike, g), rows[1:]
 		}
 		if slices.ContainsFunc(notice.EmailsDue(alike, now), func(g notice.Grant) bool { return g.End.Equal(first.Ending) }) {

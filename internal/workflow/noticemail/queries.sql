@@ -3,7 +3,8 @@
 WITH unsent AS MATERIALIZED (
     SELECT DISTINCT h.tenant_id, h.account_id, h.cluster_id, h.role_id, h.namespace, h.ends_at
     FROM holdings h
-    WHERE h.ends_at > @now::timestamptz AND h.email_at <= @now::timestamptz AND h.revoked_at IS NULL
+    WHERE is_live(h.starts_at, h.ends_at, h.revoked_at, @now::timestamptz) AND h.email_at <= @now::timestamptz
+      AND h.ends_at > @now::timestamptz -- lets the index skip the permanent ones
       AND NOT EXISTS (
           SELECT 1 FROM emails e
           WHERE e.kind = 'notice' AND e.ends_at > @now::timestamptz
@@ -19,7 +20,8 @@ JOIN accounts a ON a.id = u.account_id AND a.kind = 'person' AND a.disabled_at I
 JOIN LATERAL (
     SELECT o.grant_id, o.starts_at, o.ends_at FROM holdings o
     WHERE (o.account_id, o.cluster_id, o.role_id, o.namespace) = (u.account_id, u.cluster_id, u.role_id, u.namespace)
-      AND o.revoked_at IS NULL AND (o.ends_at IS NULL OR o.ends_at >= u.ends_at)
+      AND is_live(o.starts_at, o.ends_at, o.revoked_at, @now::timestamptz)
+      AND (o.ends_at IS NULL OR o.ends_at >= u.ends_at)
     OFFSET 0 -- keeps this a look-up per candidate rather than a second pass over every grant
 ) alike ON true
 ORDER BY candidate;

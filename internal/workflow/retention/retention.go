@@ -6,34 +6,24 @@ import (
 	"errors"
 	"time"
 
-	"github.com/curfew/curfew/internal/platform/input"
+	"github.com/curfew/curfew/internal/audit"
+	"github.com/curfew/curfew/internal/gateway/accesscache"
+	"github.com/curfew/curfew/internal/identity/credential"
+	"github.com/curfew/curfew/internal/identity/invite"
+	"github.com/curfew/curfew/internal/outbox/mail"
 	"github.com/curfew/curfew/internal/platform/postgres"
-	"github.com/curfew/curfew/internal/workflow/retention/retentionsql"
+	"github.com/curfew/curfew/internal/platform/throttle"
 )
 
-// Spent credentials stay a while, so that whoever tries one is told what became of it.
-const spentCredentials = 90 * input.Day
+// purges has one entry for each package that keeps rows for a limited time. Each knows its own limit.
+var purges = []func(context.Context, postgres.Querier, time.Time) error{
+	accesscache.Purge, throttle.Purge, mail.Purge, invite.Purge, credential.Purge, audit.Purge,
+}
 
-// An e-mail's record outlasts the grant that it was about, so purging it cannot send it again.
-const emailRecords = 8 * input.Day
-
-// auditBatch keeps each delete short when a retention is lowered over millions of events.
-const auditBatch = 10_000
-
-// Purge runs over the whole install.
-func Purge(ctx context.Context, db *postgres.DB, now time.Time) error {
-	q := retentionsql.New(db)
-	err := errors.Join(
-		q.AccessChanges(ctx, now.Add(-time.Hour)),
-		q.Throttles(ctx, now),
-		q.Emails(ctx, now.Add(-emailRecords)),
-		q.Credentials(ctx, now.Add(-spentCredentials)),
-	)
-	workspaces, listErr := q.AuditRetentions(ctx)
-	for _, w := range workspaces {
-		for deleted := int64(auditBatch); deleted == auditBatch && err == nil; {
-			deleted, err = q.AuditEvents(ctx, w.ID, now.Add(-time.Duration(w.AuditRetentionDays)*input.Day), auditBatch)
-		}
+// Purge runs over the whole install. One failure stops none of the others.
+func Purge(ctx context.Context, db *postgres.DB, now time.Time) (err error) {
+	for _, purge := range purges {
+		err = errors.Join(err, purge(ctx, db, now))
 	}
-	return errors.Join(err, listErr)
+	return err
 }

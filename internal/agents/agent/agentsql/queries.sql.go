@@ -149,7 +149,7 @@ func (q *Queries) Decide(ctx context.Context, iD uuid.UUID, status string, expir
 const follow = `-- name: Follow :exec
 INSERT INTO agent_session_grants (session_id, grant_id)
 SELECT s.id, $1 FROM agent_sessions s
-WHERE s.account_id = $2 AND s.revoked_at IS NULL AND s.ends_at > $3
+WHERE s.account_id = $2 AND is_live(s.starts_at, s.ends_at, s.revoked_at, $3::timestamptz)
   AND (s.id = $4
       OR EXISTS (SELECT 1 FROM agent_session_grants g WHERE g.session_id = s.id AND g.grant_id = $5))
 ON CONFLICT DO NOTHING
@@ -219,38 +219,6 @@ func (q *Queries) Holder(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID) 
 	return i, err
 }
 
-const insert = `-- name: Insert :exec
-INSERT INTO agent_sessions (id, tenant_id, account_id, name, mode, secrets, created_by, starts_at, ends_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
-`
-
-type InsertParams struct {
-	ID        uuid.UUID
-	TenantID  uuid.UUID
-	AccountID uuid.UUID
-	Name      string
-	Mode      string
-	Secrets   bool
-	CreatedBy uuid.UUID
-	StartsAt  time.Time
-	EndsAt    time.Time
-}
-
-func (q *Queries) Insert(ctx context.Context, arg InsertParams) error {
-	_, err := q.db.Exec(ctx, insert,
-		arg.ID,
-		arg.TenantID,
-		arg.AccountID,
-		arg.Name,
-		arg.Mode,
-		arg.Secrets,
-		arg.CreatedBy,
-		arg.StartsAt,
-		arg.EndsAt,
-	)
-	return err
-}
-
 const insertApproval = `-- name: InsertApproval :one
 INSERT INTO agent_approvals (id, session_id, tool, cluster, call_mac, state_mac, stamp,
     changes, status, created_at, expires_at)
@@ -302,7 +270,6 @@ func (q *Queries) InsertApproval(ctx context.Context, arg InsertApprovalParams) 
 }
 
 const insertCall = `-- name: InsertCall :exec
-WITH touched AS (UPDATE agent_sessions s SET last_used_at = $3::timestamptz WHERE s.id = $2)
 INSERT INTO agent_calls (id, session_id, at, tool, cluster, target, outcome)
 VALUES ($1, $2, $3::timestamptz, $4, $5, $6, $7)
 `
@@ -327,15 +294,6 @@ func (q *Queries) InsertCall(ctx context.Context, arg InsertCallParams) error {
 		arg.Target,
 		arg.Outcome,
 	)
-	return err
-}
-
-const insertToken = `-- name: InsertToken :exec
-INSERT INTO agent_tokens (hash, session_id, expires_at) VALUES ($1, $2, $3)
-`
-
-func (q *Queries) InsertToken(ctx context.Context, hash []byte, sessionID uuid.UUID, expiresAt time.Time) error {
-	_, err := q.db.Exec(ctx, insertToken, hash, sessionID, expiresAt)
 	return err
 }
 
@@ -432,7 +390,7 @@ func (q *Queries) OpenApproval(ctx context.Context, sessionID uuid.UUID, callMac
 
 const pendingApprovals = `-- name: PendingApprovals :many
 SELECT p.id, p.session_id, p.tool, p.cluster, p.call_mac, p.state_mac, p.stamp, p.changes, p.status, p.created_at, p.expires_at, p.closed, s.id, s.tenant_id, s.account_id, s.name, s.mode, s.secrets, s.created_by, s.starts_at, s.ends_at, s.revoked_at, s.last_used_at, s.account, s.account_kind, s.account_disabled_at, s.tenant_slug, s.grant_ids FROM agent_approvals p JOIN named_agent_sessions s ON s.id = p.session_id
-WHERE s.account_id = $1 AND s.revoked_at IS NULL AND s.ends_at > $2
+WHERE s.account_id = $1 AND is_live(s.starts_at, s.ends_at, s.revoked_at, $2::timestamptz)
   AND p.status = 'pending' AND p.expires_at > $2
 ORDER BY p.created_at, p.id LIMIT 50
 `
@@ -491,28 +449,6 @@ func (q *Queries) PendingApprovals(ctx context.Context, accountID uuid.UUID, now
 	return items, nil
 }
 
-const purge = `-- name: Purge :exec
-DELETE FROM agent_sessions WHERE ends_at < $1
-`
-
-func (q *Queries) Purge(ctx context.Context, endsAt time.Time) error {
-	_, err := q.db.Exec(ctx, purge, endsAt)
-	return err
-}
-
-const revoke = `-- name: Revoke :execrows
-UPDATE agent_sessions SET revoked_at = $1::timestamptz
-WHERE id = $2 AND revoked_at IS NULL AND ends_at > $1::timestamptz
-`
-
-func (q *Queries) Revoke(ctx context.Context, now time.Time, iD uuid.UUID) (int64, error) {
-	result, err := q.db.Exec(ctx, revoke, now, iD)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected(), nil
-}
-
 const sessionOfToken = `-- name: SessionOfToken :one
 SELECT session_id FROM agent_tokens WHERE hash = $1 AND expires_at > $2
 `
@@ -526,7 +462,7 @@ func (q *Queries) SessionOfToken(ctx context.Context, hash []byte, now time.Time
 
 const usable = `-- name: Usable :one
 SELECT s.id, s.tenant_id, s.account_id, s.name, s.mode, s.secrets, s.created_by, s.starts_at, s.ends_at, s.revoked_at, s.last_used_at, s.account, s.account_kind, s.account_disabled_at, s.tenant_slug, s.grant_ids FROM named_agent_sessions s
-WHERE s.id = $1 AND s.revoked_at IS NULL AND s.ends_at > $2 AND s.account_disabled_at IS NULL
+WHERE s.id = $1 AND is_live(s.starts_at, s.ends_at, s.revoked_at, $2::timestamptz) AND s.account_disabled_at IS NULL
   AND NOT EXISTS (SELECT 1 FROM confirmations c WHERE c.account_id = s.account_id AND c.ends_at <= $2)
 `
 

@@ -40,14 +40,13 @@ func (q *Queries) InsertClient(ctx context.Context, iD string, name string, redi
 	return err
 }
 
-const insertTicket = `-- name: InsertTicket :exec
+const insertCode = `-- name: InsertCode :exec
 INSERT INTO oauth_tickets (hash, kind, client_id, session_id, redirect_uri, challenge, created_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7)
+VALUES ($1, 'code', $2, $3, $4, $5, $6)
 `
 
-type InsertTicketParams struct {
+type InsertCodeParams struct {
 	Hash        []byte
-	Kind        string
 	ClientID    string
 	SessionID   uuid.UUID
 	RedirectUri string
@@ -55,10 +54,9 @@ type InsertTicketParams struct {
 	CreatedAt   time.Time
 }
 
-func (q *Queries) InsertTicket(ctx context.Context, arg InsertTicketParams) error {
-	_, err := q.db.Exec(ctx, insertTicket,
+func (q *Queries) InsertCode(ctx context.Context, arg InsertCodeParams) error {
+	_, err := q.db.Exec(ctx, insertCode,
 		arg.Hash,
-		arg.Kind,
 		arg.ClientID,
 		arg.SessionID,
 		arg.RedirectUri,
@@ -77,12 +75,12 @@ func (q *Queries) KeepClient(ctx context.Context, iD string, keepUntil time.Time
 	return err
 }
 
-const lockTicket = `-- name: LockTicket :one
-SELECT hash, kind, client_id, session_id, redirect_uri, challenge, created_at, used_at FROM oauth_tickets WHERE hash = $1 AND kind = $2 FOR UPDATE
+const lockCode = `-- name: LockCode :one
+SELECT hash, kind, client_id, session_id, redirect_uri, challenge, created_at, used_at FROM oauth_tickets WHERE hash = $1 AND kind = 'code' FOR UPDATE
 `
 
-func (q *Queries) LockTicket(ctx context.Context, hash []byte, kind string) (OauthTicket, error) {
-	row := q.db.QueryRow(ctx, lockTicket, hash, kind)
+func (q *Queries) LockCode(ctx context.Context, hash []byte) (OauthTicket, error) {
+	row := q.db.QueryRow(ctx, lockCode, hash)
 	var i OauthTicket
 	err := row.Scan(
 		&i.Hash,
@@ -106,11 +104,11 @@ func (q *Queries) PurgeClients(ctx context.Context, keepUntil time.Time) error {
 	return err
 }
 
-const useTicket = `-- name: UseTicket :exec
-UPDATE oauth_tickets SET used_at = coalesce(used_at, $1::timestamptz) WHERE hash = $2
+const useCode = `-- name: UseCode :exec
+UPDATE oauth_tickets SET used_at = $2 WHERE hash = $1
 `
 
-func (q *Queries) UseTicket(ctx context.Context, now time.Time, hash []byte) error {
-	_, err := q.db.Exec(ctx, useTicket, now, hash)
+func (q *Queries) UseCode(ctx context.Context, hash []byte, usedAt *time.Time) error {
+	_, err := q.db.Exec(ctx, useCode, hash, usedAt)
 	return err
 }

@@ -15,7 +15,7 @@ SELECT id FROM grants
 WHERE tenant_id = $1
   AND (account_id = $2::uuid OR group_id = $2::uuid OR cluster_id = $2::uuid
       OR role_id = $2::uuid)
-  AND revoked_at IS NULL AND (ends_at IS NULL OR ends_at > $3::timestamptz)
+  AND is_live(starts_at, ends_at, revoked_at, $3::timestamptz)
 ORDER BY id FOR NO KEY UPDATE
 `
 
@@ -125,7 +125,7 @@ const held = `-- name: Held :many
 SELECT g.id, g.tenant_id, g.account_id, g.group_id, g.cluster_id, g.role_id, g.namespace, g.starts_at, g.ends_at, g.revoked_at, g.reason, g.granted_by, g.email_at, g.cluster, g.role, g.cluster_role, g.account, g.group_name, g.granted_by_handle, g.binding_problem, g.binding_detail, h.revoked_at AS lost_at
 FROM holdings h JOIN named_grants g ON g.id = h.grant_id
 WHERE h.tenant_id = $1 AND h.account_id = $2::uuid
-  AND coalesce(h.revoked_at, h.ends_at, 'infinity') > $3::timestamptz
+  AND (is_live(h.starts_at, h.ends_at, h.revoked_at, $3::timestamptz) OR h.revoked_at > $3::timestamptz)
 ORDER BY g.ends_at, g.cluster, g.namespace, g.role, g.id, h.revoked_at DESC
 `
 
@@ -284,8 +284,8 @@ WHERE g.tenant_id = $1 AND (g.starts_at, g.id) < ($2::timestamptz, $3::uuid)
   AND ($6::uuid IS NULL OR g.account_id = $6 OR g.group_id = $6)
   AND ($7::text = '' OR g.account_id = ANY ($8::uuid[]) OR g.group_id = ANY ($9::uuid[]))
   AND CASE $10::text
-      WHEN 'active' THEN g.revoked_at IS NULL AND (g.ends_at IS NULL OR g.ends_at > $11::timestamptz)
-      WHEN 'ended' THEN g.revoked_at IS NULL AND g.ends_at <= $11::timestamptz
+      WHEN 'active' THEN is_live(g.starts_at, g.ends_at, g.revoked_at, $11::timestamptz)
+      WHEN 'ended' THEN g.revoked_at IS NULL AND NOT is_live(g.starts_at, g.ends_at, g.revoked_at, $11::timestamptz)
       WHEN 'revoked' THEN g.revoked_at IS NOT NULL
       ELSE true END
 ORDER BY g.starts_at DESC, g.id DESC LIMIT $12::int
@@ -445,7 +445,7 @@ func (q *Queries) Tie(ctx context.Context, tenantID uuid.UUID, grantID uuid.UUID
 const tied = `-- name: Tied :many
 SELECT t.grant_id, t.keeps_until FROM grant_ties t JOIN grants g ON g.id = t.grant_id
 WHERE t.group_id = $1 AND ($2::uuid IS NULL OR g.account_id = $2)
-  AND g.revoked_at IS NULL AND (g.ends_at IS NULL OR g.ends_at > $3::timestamptz)
+  AND is_live(g.starts_at, g.ends_at, g.revoked_at, $3::timestamptz)
 ORDER BY g.id
 `
 

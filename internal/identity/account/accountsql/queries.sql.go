@@ -14,8 +14,8 @@ const botsOf = `-- name: BotsOf :many
 SELECT b.id, b.tenant_id, b.kind, b.email, b.name, b.handle, b.role, b.password_hash, b.language, b.time_zone, b.email_notifications, b.owner_id, b.created_by, b.created_at, b.disabled_at, b.deleted_at, b.request_notifications FROM accounts b
 WHERE b.tenant_id = $1 AND b.kind = 'bot' AND b.disabled_at IS NULL AND b.id <> $2::uuid
   AND (b.owner_id = $2::uuid OR b.created_by = $2::uuid OR EXISTS (
-      SELECT 1 FROM tokens t
-      WHERE t.account_id = b.id AND t.created_by = $2::uuid AND t.revoked_at IS NULL
+      SELECT 1 FROM unrevoked_tokens t
+      WHERE t.account_id = b.id AND t.created_by = $2::uuid 
           AND t.expires_at > $3::timestamptz))
 ORDER BY b.name
 `
@@ -88,27 +88,11 @@ func (q *Queries) ByHandle(ctx context.Context, tenantID uuid.UUID, handle strin
 }
 
 const delete = `-- name: Delete :exec
-WITH deleted AS (UPDATE accounts a SET deleted_at = $1::timestamptz, password_hash = '' WHERE a.id = $3)
-UPDATE memberships m SET left_at = $1::timestamptz, removed_by = $2
-WHERE m.account_id = $3 AND m.left_at IS NULL
+UPDATE accounts SET deleted_at = $2, password_hash = '' WHERE id = $1
 `
 
-func (q *Queries) Delete(ctx context.Context, now time.Time, removedBy *uuid.UUID, iD uuid.UUID) error {
-	_, err := q.db.Exec(ctx, delete, now, removedBy, iD)
-	return err
-}
-
-const endCredentials = `-- name: EndCredentials :exec
-WITH signed_out AS (UPDATE sign_ins s SET ended_at = $1::timestamptz
-    WHERE s.account_id = $2 AND s.ended_at IS NULL),
-     agents AS (UPDATE agent_sessions g SET revoked_at = $1::timestamptz
-                WHERE g.account_id = $2 AND g.revoked_at IS NULL AND g.ends_at > $1::timestamptz),
-     unlinked AS (DELETE FROM password_links l WHERE l.account_id = $2 AND l.used_at IS NULL)
-UPDATE tokens t SET revoked_at = $1::timestamptz WHERE t.account_id = $2 AND t.revoked_at IS NULL
-`
-
-func (q *Queries) EndCredentials(ctx context.Context, now time.Time, accountID uuid.UUID) error {
-	_, err := q.db.Exec(ctx, endCredentials, now, accountID)
+func (q *Queries) Delete(ctx context.Context, iD uuid.UUID, deletedAt *time.Time) error {
+	_, err := q.db.Exec(ctx, delete, iD, deletedAt)
 	return err
 }
 
@@ -308,6 +292,15 @@ SELECT 1 FROM tenants WHERE id = $1 FOR NO KEY UPDATE
 
 func (q *Queries) LockWorkspace(ctx context.Context, id uuid.UUID) error {
 	_, err := q.db.Exec(ctx, lockWorkspace, id)
+	return err
+}
+
+const setPassword = `-- name: SetPassword :exec
+UPDATE accounts SET password_hash = $2 WHERE id = $1
+`
+
+func (q *Queries) SetPassword(ctx context.Context, iD uuid.UUID, passwordHash string) error {
+	_, err := q.db.Exec(ctx, setPassword, iD, passwordHash)
 	return err
 }
 

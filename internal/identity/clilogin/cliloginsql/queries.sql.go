@@ -57,15 +57,6 @@ func (q *Queries) Begin(ctx context.Context, arg BeginParams) error {
 	return err
 }
 
-const endSignIn = `-- name: EndSignIn :exec
-UPDATE sign_ins SET ended_at = $2 WHERE id = $1
-`
-
-func (q *Queries) EndSignIn(ctx context.Context, iD uuid.UUID, endedAt *time.Time) error {
-	_, err := q.db.Exec(ctx, endSignIn, iD, endedAt)
-	return err
-}
-
 const finish = `-- name: Finish :one
 DELETE FROM terminal_logins WHERE id = $1 RETURNING id
 `
@@ -100,49 +91,6 @@ func (q *Queries) Get(ctx context.Context, id uuid.UUID) (TerminalLogin, error) 
 	return i, err
 }
 
-const insertRefreshToken = `-- name: InsertRefreshToken :exec
-INSERT INTO refresh_tokens (hash, sign_in_id) VALUES ($1, $2)
-`
-
-func (q *Queries) InsertRefreshToken(ctx context.Context, hash []byte, signInID uuid.UUID) error {
-	_, err := q.db.Exec(ctx, insertRefreshToken, hash, signInID)
-	return err
-}
-
-const lockSignIn = `-- name: LockSignIn :one
-SELECT s.id, s.tenant_id, s.account_id, a.handle FROM sign_ins s JOIN accounts a ON a.id = s.account_id
-WHERE s.id = (SELECT r.sign_in_id FROM refresh_tokens r WHERE r.hash = $1) AND s.ended_at IS NULL
-FOR NO KEY UPDATE OF s
-`
-
-type LockSignInRow struct {
-	ID        uuid.UUID
-	TenantID  uuid.UUID
-	AccountID uuid.UUID
-	Handle    string
-}
-
-func (q *Queries) LockSignIn(ctx context.Context, hash []byte) (LockSignInRow, error) {
-	row := q.db.QueryRow(ctx, lockSignIn, hash)
-	var i LockSignInRow
-	err := row.Scan(
-		&i.ID,
-		&i.TenantID,
-		&i.AccountID,
-		&i.Handle,
-	)
-	return i, err
-}
-
-const moveTokens = `-- name: MoveTokens :exec
-UPDATE tokens SET sign_in_id = $1::uuid WHERE sign_in_id = $2::uuid AND account_id = $3
-`
-
-func (q *Queries) MoveTokens(ctx context.Context, toID uuid.UUID, fromID uuid.UUID, accountID uuid.UUID) error {
-	_, err := q.db.Exec(ctx, moveTokens, toID, fromID, accountID)
-	return err
-}
-
 const purge = `-- name: Purge :exec
 DELETE FROM terminal_logins WHERE expires_at < $1
 `
@@ -150,26 +98,6 @@ DELETE FROM terminal_logins WHERE expires_at < $1
 func (q *Queries) Purge(ctx context.Context, expiresAt time.Time) error {
 	_, err := q.db.Exec(ctx, purge, expiresAt)
 	return err
-}
-
-const spendOthers = `-- name: SpendOthers :exec
-UPDATE refresh_tokens SET spent = true WHERE sign_in_id = $1 AND hash <> $2 AND NOT spent
-`
-
-func (q *Queries) SpendOthers(ctx context.Context, signInID uuid.UUID, hash []byte) error {
-	_, err := q.db.Exec(ctx, spendOthers, signInID, hash)
-	return err
-}
-
-const spent = `-- name: Spent :one
-SELECT spent FROM refresh_tokens WHERE hash = $1
-`
-
-func (q *Queries) Spent(ctx context.Context, hash []byte) (bool, error) {
-	row := q.db.QueryRow(ctx, spent, hash)
-	var spent bool
-	err := row.Scan(&spent)
-	return spent, err
 }
 
 const waiting = `-- name: Waiting :one

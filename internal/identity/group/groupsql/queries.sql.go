@@ -137,6 +137,15 @@ func (q *Queries) Leave(ctx context.Context, groupID uuid.UUID, accountID uuid.U
 	return id, err
 }
 
+const leaveAll = `-- name: LeaveAll :exec
+UPDATE memberships SET left_at = $2, removed_by = $3 WHERE account_id = $1 AND left_at IS NULL
+`
+
+func (q *Queries) LeaveAll(ctx context.Context, accountID uuid.UUID, leftAt *time.Time, removedBy *uuid.UUID) error {
+	_, err := q.db.Exec(ctx, leaveAll, accountID, leftAt, removedBy)
+	return err
+}
+
 const list = `-- name: List :many
 SELECT g.id, g.name, g.created_at, (SELECT count(*) FROM memberships m
     WHERE m.group_id = g.id AND m.left_at IS NULL) AS member_count

@@ -164,6 +164,15 @@ func (q *Queries) OpenFor(ctx context.Context, tenantID uuid.UUID, email string)
 	return i, err
 }
 
+const purge = `-- name: Purge :exec
+DELETE FROM invites WHERE expires_at < $1
+`
+
+func (q *Queries) Purge(ctx context.Context, expiresAt time.Time) error {
+	_, err := q.db.Exec(ctx, purge, expiresAt)
+	return err
+}
+
 const renew = `-- name: Renew :one
 UPDATE invites SET hash = $3, invited_by = $4, expires_at = $5
 WHERE tenant_id = $1 AND id = $2 AND accepted_at IS NULL AND withdrawn_at IS NULL RETURNING id

@@ -10,30 +10,6 @@ import (
 	"github.com/google/uuid"
 )
 
-const end = `-- name: End :one
-UPDATE sign_ins SET ended_at = $3 WHERE id = $1 AND account_id = $2 AND ended_at IS NULL RETURNING id
-`
-
-func (q *Queries) End(ctx context.Context, iD uuid.UUID, accountID uuid.UUID, endedAt *time.Time) (uuid.UUID, error) {
-	row := q.db.QueryRow(ctx, end, iD, accountID, endedAt)
-	var id uuid.UUID
-	err := row.Scan(&id)
-	return id, err
-}
-
-const endAll = `-- name: EndAll :exec
-WITH spent AS (UPDATE password_links l SET used_at = $1::timestamptz
-    WHERE l.account_id = $2 AND l.used_at IS NULL),
-     agents AS (UPDATE agent_sessions g SET revoked_at = $1::timestamptz
-                WHERE g.account_id = $2 AND g.revoked_at IS NULL AND g.ends_at > $1::timestamptz)
-UPDATE sign_ins s SET ended_at = $1::timestamptz WHERE s.account_id = $2 AND s.ended_at IS NULL
-`
-
-func (q *Queries) EndAll(ctx context.Context, now time.Time, accountID uuid.UUID) error {
-	_, err := q.db.Exec(ctx, endAll, now, accountID)
-	return err
-}
-
 const holdPassword = `-- name: HoldPassword :one
 SELECT password_hash FROM accounts WHERE id = $1 AND kind = 'person' AND disabled_at IS NULL FOR SHARE
 `
@@ -54,62 +30,6 @@ func (q *Queries) HoldSignOn(ctx context.Context, tenantID uuid.UUID) (*time.Tim
 	var required_at *time.Time
 	err := row.Scan(&required_at)
 	return required_at, err
-}
-
-const insert = `-- name: Insert :exec
-INSERT INTO sign_ins (id, tenant_id, account_id, address, user_agent, created_at, last_seen_at, expires_at, proof)
-VALUES ($1, $2, $3, $4, $5, $6, $6, $7, $8)
-`
-
-type InsertParams struct {
-	ID        uuid.UUID
-	TenantID  uuid.UUID
-	AccountID uuid.UUID
-	Address   string
-	UserAgent string
-	CreatedAt time.Time
-	ExpiresAt time.Time
-	Proof     string
-}
-
-func (q *Queries) Insert(ctx context.Context, arg InsertParams) error {
-	_, err := q.db.Exec(ctx, insert,
-		arg.ID,
-		arg.TenantID,
-		arg.AccountID,
-		arg.Address,
-		arg.UserAgent,
-		arg.CreatedAt,
-		arg.ExpiresAt,
-		arg.Proof,
-	)
-	return err
-}
-
-const insertLink = `-- name: InsertLink :exec
-INSERT INTO password_links (hash, tenant_id, account_id, expires_at, by_operator, made_by)
-VALUES ($1, $2, $3, $4, $5, $6)
-`
-
-type InsertLinkParams struct {
-	Hash       []byte
-	TenantID   uuid.UUID
-	AccountID  uuid.UUID
-	ExpiresAt  time.Time
-	ByOperator bool
-	MadeBy     *uuid.UUID
-}
-
-func (q *Queries) InsertLink(ctx context.Context, arg InsertLinkParams) error {
-	_, err := q.db.Exec(ctx, insertLink,
-		arg.Hash,
-		arg.TenantID,
-		arg.AccountID,
-		arg.ExpiresAt,
-		arg.ByOperator,
-		arg.MadeBy,
-	)
-	return err
 }
 
 const lapsed = `-- name: Lapsed :one
@@ -210,75 +130,6 @@ func (q *Queries) List(ctx context.Context, arg ListParams) ([]ListRow, error) {
 	return items, nil
 }
 
-const live = `-- name: Live :one
-SELECT s.id, s.tenant_id, s.account_id, least(s.expires_at, c.ends_at)::timestamptz AS expires_at, s.last_seen_at,
-       t.slug AS tenant_slug, t.name AS tenant_name, s.proof
-FROM sign_ins s JOIN tenants t ON t.id = s.tenant_id
-LEFT JOIN confirmations c ON c.account_id = s.account_id AND s.proof <> 'operator'
-WHERE s.id = $1 AND s.ended_at IS NULL AND s.expires_at > $2 AND (c.ends_at IS NULL OR c.ends_at > $2)
-`
-
-type LiveRow struct {
-	ID         uuid.UUID
-	TenantID   uuid.UUID
-	AccountID  uuid.UUID
-	ExpiresAt  time.Time
-	LastSeenAt time.Time
-	TenantSlug string
-	TenantName string
-	Proof      string
-}
-
-func (q *Queries) Live(ctx context.Context, iD uuid.UUID, now time.Time) (LiveRow, error) {
-	row := q.db.QueryRow(ctx, live, iD, now)
-	var i LiveRow
-	err := row.Scan(
-		&i.ID,
-		&i.TenantID,
-		&i.AccountID,
-		&i.ExpiresAt,
-		&i.LastSeenAt,
-		&i.TenantSlug,
-		&i.TenantName,
-		&i.Proof,
-	)
-	return i, err
-}
-
-const liveAPIToken = `-- name: LiveAPIToken :one
-SELECT k.id, k.tenant_id, k.account_id, k.expires_at, coalesce(k.last_used_at, 'epoch')::timestamptz AS last_seen_at,
-       t.slug AS tenant_slug, t.name AS tenant_name, ''::text AS proof
-FROM tokens k JOIN tenants t ON t.id = k.tenant_id
-WHERE k.hash = $1 AND k.cluster_id IS NULL AND k.revoked_at IS NULL AND k.expires_at > $2
-`
-
-type LiveAPITokenRow struct {
-	ID         uuid.UUID
-	TenantID   uuid.UUID
-	AccountID  uuid.UUID
-	ExpiresAt  time.Time
-	LastSeenAt time.Time
-	TenantSlug string
-	TenantName string
-	Proof      string
-}
-
-func (q *Queries) LiveAPIToken(ctx context.Context, hash []byte, now time.Time) (LiveAPITokenRow, error) {
-	row := q.db.QueryRow(ctx, liveAPIToken, hash, now)
-	var i LiveAPITokenRow
-	err := row.Scan(
-		&i.ID,
-		&i.TenantID,
-		&i.AccountID,
-		&i.ExpiresAt,
-		&i.LastSeenAt,
-		&i.TenantSlug,
-		&i.TenantName,
-		&i.Proof,
-	)
-	return i, err
-}
-
 const password = `-- name: Password :one
 SELECT id, password_hash FROM accounts
 WHERE tenant_id = $1 AND handle = $2 AND kind = 'person' AND deleted_at IS NULL AND disabled_at IS NULL
@@ -294,31 +145,4 @@ func (q *Queries) Password(ctx context.Context, tenantID uuid.UUID, handle strin
 	var i PasswordRow
 	err := row.Scan(&i.ID, &i.PasswordHash)
 	return i, err
-}
-
-const setPassword = `-- name: SetPassword :exec
-UPDATE accounts SET password_hash = $2 WHERE id = $1
-`
-
-func (q *Queries) SetPassword(ctx context.Context, iD uuid.UUID, passwordHash string) error {
-	_, err := q.db.Exec(ctx, setPassword, iD, passwordHash)
-	return err
-}
-
-const touch = `-- name: Touch :exec
-UPDATE sign_ins SET last_seen_at = $2 WHERE id = $1
-`
-
-func (q *Queries) Touch(ctx context.Context, iD uuid.UUID, lastSeenAt time.Time) error {
-	_, err := q.db.Exec(ctx, touch, iD, lastSeenAt)
-	return err
-}
-
-const touchToken = `-- name: TouchToken :exec
-UPDATE tokens SET last_used_at = $2 WHERE id = $1
-`
-
-func (q *Queries) TouchToken(ctx context.Context, iD uuid.UUID, lastUsedAt *time.Time) error {
-	_, err := q.db.Exec(ctx, touchToken, iD, lastUsedAt)
-	return err
 }

@@ -116,13 +116,11 @@ func (q *Queries) ClearGroupLinks(ctx context.Context, tenantID uuid.UUID) error
 }
 
 const deleteProvider = `-- name: DeleteProvider :exec
-WITH gone AS (DELETE FROM sso_providers p WHERE p.tenant_id = $1)
-UPDATE tenants SET name = name WHERE id = $1
+DELETE FROM sso_providers WHERE tenant_id = $1
 `
 
-// Touching the workspace makes every gateway read it again.
-func (q *Queries) DeleteProvider(ctx context.Context, id uuid.UUID) error {
-	_, err := q.db.Exec(ctx, deleteProvider, id)
+func (q *Queries) DeleteProvider(ctx context.Context, tenantID uuid.UUID) error {
+	_, err := q.db.Exec(ctx, deleteProvider, tenantID)
 	return err
 }
 
@@ -135,39 +133,6 @@ func (q *Queries) Due(ctx context.Context, accountID uuid.UUID, warnAt time.Time
 	var ends_at time.Time
 	err := row.Scan(&ends_at)
 	return ends_at, err
-}
-
-const endLapsed = `-- name: EndLapsed :exec
-WITH lapsed AS (
-    SELECT c.account_id FROM confirmations c JOIN accounts a ON a.id = c.account_id
-    WHERE a.tenant_id = $2 AND c.ends_at <= $1::timestamptz
-      AND ($3::boolean OR NOT EXISTS (SELECT 1 FROM sso_identities i WHERE i.account_id = a.id))
-), signed_out AS (
-    UPDATE sign_ins s SET ended_at = $1::timestamptz
-    WHERE s.account_id IN (SELECT account_id FROM lapsed) AND s.ended_at IS NULL AND s.proof <> 'operator'
-), agents AS (
-    UPDATE agent_sessions g SET revoked_at = $1::timestamptz
-    WHERE g.account_id IN (SELECT account_id FROM lapsed) AND g.revoked_at IS NULL AND g.ends_at > $1::timestamptz
-)
-UPDATE tokens t SET revoked_at = $1::timestamptz
-WHERE t.account_id IN (SELECT account_id FROM lapsed) AND t.revoked_at IS NULL
-`
-
-// Before the provider's hold on them is lifted, so that nothing of theirs comes back to life.
-func (q *Queries) EndLapsed(ctx context.Context, now time.Time, tenantID uuid.UUID, linkedToo bool) error {
-	_, err := q.db.Exec(ctx, endLapsed, now, tenantID, linkedToo)
-	return err
-}
-
-const endPasswords = `-- name: EndPasswords :exec
-WITH links AS (DELETE FROM password_links l WHERE l.tenant_id = $2 AND l.used_at IS NULL AND NOT l.by_operator)
-UPDATE sign_ins s SET ended_at = $1::timestamptz
-WHERE s.tenant_id = $2 AND s.proof = 'password' AND s.ended_at IS NULL
-`
-
-func (q *Queries) EndPasswords(ctx context.Context, now time.Time, tenantID uuid.UUID) error {
-	_, err := q.db.Exec(ctx, endPasswords, now, tenantID)
-	return err
 }
 
 const forgetDeleted = `-- name: ForgetDeleted :exec
@@ -291,6 +256,32 @@ func (q *Queries) IsLinked(ctx context.Context, accountID uuid.UUID, issuer stri
 	return exists, err
 }
 
+const lapsed = `-- name: Lapsed :many
+SELECT c.account_id FROM confirmations c JOIN accounts a ON a.id = c.account_id
+WHERE a.tenant_id = $1 AND c.ends_at <= $2::timestamptz
+  AND ($3::boolean OR NOT EXISTS (SELECT 1 FROM sso_identities i WHERE i.account_id = a.id))
+`
+
+func (q *Queries) Lapsed(ctx context.Context, tenantID uuid.UUID, now time.Time, linkedToo bool) ([]uuid.UUID, error) {
+	rows, err := q.db.Query(ctx, lapsed, tenantID, now, linkedToo)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []uuid.UUID{}
+	for rows.Next() {
+		var account_id uuid.UUID
+		if err := rows.Scan(&account_id); err != nil {
+			return nil, err
+		}
+		items = append(items, account_id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const link = `-- name: Link :execrows
 INSERT INTO sso_identities AS i (account_id, tenant_id, issuer, subject, confirmed_at, refresh_token, check_at)
 VALUES ($1, $2, $3, $4, $5, $6, $7)
@@ -368,6 +359,30 @@ func (q *Queries) MappedMemberships(ctx context.Context, accountID uuid.UUID) ([
 			return nil, err
 		}
 		items = append(items, group_id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const people = `-- name: People :many
+SELECT id FROM accounts WHERE tenant_id = $1 AND kind = 'person' AND disabled_at IS NULL
+`
+
+func (q *Queries) People(ctx context.Context, tenantID uuid.UUID) ([]uuid.UUID, error) {
+	rows, err := q.db.Query(ctx, people, tenantID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []uuid.UUID{}
+	for rows.Next() {
+		var id uuid.UUID
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err

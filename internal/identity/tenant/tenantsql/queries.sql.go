@@ -22,69 +22,26 @@ func (q *Queries) Any(ctx context.Context) (bool, error) {
 }
 
 const bySlug = `-- name: BySlug :one
-SELECT id, slug, name, token_lifetime_days, audit_retention_days, created_at, max_request_days, shell_notices FROM tenants WHERE slug = $1::text OR $1::text = '' ORDER BY created_at, id LIMIT 1
+SELECT to_jsonb(t) FROM tenants t WHERE slug = $1::text OR $1::text = '' ORDER BY created_at, id LIMIT 1
 `
 
-func (q *Queries) BySlug(ctx context.Context, slug string) (Tenant, error) {
+func (q *Queries) BySlug(ctx context.Context, slug string) ([]byte, error) {
 	row := q.db.QueryRow(ctx, bySlug, slug)
-	var i Tenant
-	err := row.Scan(
-		&i.ID,
-		&i.Slug,
-		&i.Name,
-		&i.TokenLifetimeDays,
-		&i.AuditRetentionDays,
-		&i.CreatedAt,
-		&i.MaxRequestDays,
-		&i.ShellNotices,
-	)
-	return i, err
-}
-
-const configure = `-- name: Configure :exec
-UPDATE tenants SET name = $2, token_lifetime_days = $3, audit_retention_days = $4,
-    shell_notices = $5, max_request_days = $6 WHERE id = $1
-`
-
-type ConfigureParams struct {
-	ID                 uuid.UUID
-	Name               string
-	TokenLifetimeDays  int32
-	AuditRetentionDays int32
-	ShellNotices       bool
-	MaxRequestDays     int32
-}
-
-func (q *Queries) Configure(ctx context.Context, arg ConfigureParams) error {
-	_, err := q.db.Exec(ctx, configure,
-		arg.ID,
-		arg.Name,
-		arg.TokenLifetimeDays,
-		arg.AuditRetentionDays,
-		arg.ShellNotices,
-		arg.MaxRequestDays,
-	)
-	return err
+	var to_jsonb []byte
+	err := row.Scan(&to_jsonb)
+	return to_jsonb, err
 }
 
 const get = `-- name: Get :one
-SELECT id, slug, name, token_lifetime_days, audit_retention_days, created_at, max_request_days, shell_notices FROM tenants WHERE id = $1
+SELECT to_jsonb(t) FROM tenants t WHERE id = $1
 `
 
-func (q *Queries) Get(ctx context.Context, id uuid.UUID) (Tenant, error) {
+// As JSON, so that a new setting needs no new query.
+func (q *Queries) Get(ctx context.Context, id uuid.UUID) ([]byte, error) {
 	row := q.db.QueryRow(ctx, get, id)
-	var i Tenant
-	err := row.Scan(
-		&i.ID,
-		&i.Slug,
-		&i.Name,
-		&i.TokenLifetimeDays,
-		&i.AuditRetentionDays,
-		&i.CreatedAt,
-		&i.MaxRequestDays,
-		&i.ShellNotices,
-	)
-	return i, err
+	var to_jsonb []byte
+	err := row.Scan(&to_jsonb)
+	return to_jsonb, err
 }
 
 const insert = `-- name: Insert :exec
@@ -102,23 +59,14 @@ func (q *Queries) Insert(ctx context.Context, iD uuid.UUID, slug string, name st
 }
 
 const lock = `-- name: Lock :one
-SELECT id, slug, name, token_lifetime_days, audit_retention_days, created_at, max_request_days, shell_notices FROM tenants WHERE id = $1 FOR NO KEY UPDATE
+SELECT to_jsonb(t) FROM tenants t WHERE id = $1 FOR NO KEY UPDATE
 `
 
-func (q *Queries) Lock(ctx context.Context, id uuid.UUID) (Tenant, error) {
+func (q *Queries) Lock(ctx context.Context, id uuid.UUID) ([]byte, error) {
 	row := q.db.QueryRow(ctx, lock, id)
-	var i Tenant
-	err := row.Scan(
-		&i.ID,
-		&i.Slug,
-		&i.Name,
-		&i.TokenLifetimeDays,
-		&i.AuditRetentionDays,
-		&i.CreatedAt,
-		&i.MaxRequestDays,
-		&i.ShellNotices,
-	)
-	return i, err
+	var to_jsonb []byte
+	err := row.Scan(&to_jsonb)
+	return to_jsonb, err
 }
 
 const lockInstall = `-- name: LockInstall :exec

@@ -39,24 +39,11 @@ func (q *Queries) Clusters(ctx context.Context, tenantID uuid.UUID) ([]ClustersR
 	return items, nil
 }
 
-const endTerminals = `-- name: EndTerminals :execrows
-UPDATE sign_ins s SET ended_at = $2
-WHERE s.account_id = $1 AND s.ended_at IS NULL AND EXISTS (SELECT 1 FROM refresh_tokens r WHERE r.sign_in_id = s.id)
-`
-
-func (q *Queries) EndTerminals(ctx context.Context, accountID uuid.UUID, endedAt *time.Time) (int64, error) {
-	result, err := q.db.Exec(ctx, endTerminals, accountID, endedAt)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected(), nil
-}
-
 const expiring = `-- name: Expiring :many
-SELECT k.id, k.account_id, a.handle AS account, coalesce(c.name, '')::text AS cluster,
+SELECT k.id, k.account_id, a.handle AS account, k.cluster,
     k.created_at, k.expires_at, k.last_used_at
-FROM accounts a JOIN tokens k ON k.account_id = a.id LEFT JOIN clusters c ON c.id = k.cluster_id
-WHERE (a.id = $1 OR a.owner_id = $1) AND k.revoked_at IS NULL
+FROM accounts a JOIN unrevoked_tokens k ON k.account_id = a.id
+WHERE (a.id = $1 OR a.owner_id = $1)
   AND k.expires_at > $2 AND k.sign_in_id IS NULL
   AND CASE WHEN a.id = $1 THEN k.expires_at <= $3::timestamptz
       AND k.last_used_at > $4::timestamptz
@@ -146,43 +133,11 @@ func (q *Queries) Holder(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID) 
 	return i, err
 }
 
-const insert = `-- name: Insert :exec
-INSERT INTO tokens (id, tenant_id, account_id, cluster_id, hash, created_by, created_at, expires_at, sign_in_id)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
-`
-
-type InsertParams struct {
-	ID        uuid.UUID
-	TenantID  uuid.UUID
-	AccountID uuid.UUID
-	ClusterID *uuid.UUID
-	Hash      []byte
-	CreatedBy uuid.UUID
-	CreatedAt time.Time
-	ExpiresAt time.Time
-	SignInID  *uuid.UUID
-}
-
-func (q *Queries) Insert(ctx context.Context, arg InsertParams) error {
-	_, err := q.db.Exec(ctx, insert,
-		arg.ID,
-		arg.TenantID,
-		arg.AccountID,
-		arg.ClusterID,
-		arg.Hash,
-		arg.CreatedBy,
-		arg.CreatedAt,
-		arg.ExpiresAt,
-		arg.SignInID,
-	)
-	return err
-}
-
 const list = `-- name: List :many
-SELECT k.id, k.account_id, a.handle AS account, coalesce(c.name, '')::text AS cluster,
+SELECT k.id, k.account_id, a.handle AS account, k.cluster,
     k.created_at, k.expires_at, k.last_used_at
-FROM tokens k JOIN accounts a ON a.id = k.account_id LEFT JOIN clusters c ON c.id = k.cluster_id
-WHERE k.account_id = $1 AND k.revoked_at IS NULL AND k.expires_at > $2 AND k.sign_in_id IS NULL
+FROM unrevoked_tokens k JOIN accounts a ON a.id = k.account_id
+WHERE k.account_id = $1 AND k.expires_at > $2 AND k.sign_in_id IS NULL
   AND (k.created_at, k.id) < ($3::timestamptz, $4::uuid)
 ORDER BY k.created_at DESC, k.id DESC LIMIT $5::int
 `
@@ -239,34 +194,13 @@ func (q *Queries) List(ctx context.Context, arg ListParams) ([]ListRow, error) {
 	return items, nil
 }
 
-const revoke = `-- name: Revoke :many
-UPDATE tokens k SET revoked_at = $1::timestamptz
-WHERE k.account_id = $2 AND k.revoked_at IS NULL AND ($3::uuid IS NULL OR k.id = $3)
-RETURNING k.id, k.sign_in_id, coalesce((SELECT c.name FROM clusters c WHERE c.id = k.cluster_id), '')::text AS cluster
+const lockHolder = `-- name: LockHolder :one
+SELECT handle FROM accounts WHERE tenant_id = $1 AND id = $2 AND deleted_at IS NULL FOR NO KEY UPDATE
 `
 
-type RevokeRow struct {
-	ID       uuid.UUID
-	SignInID *uuid.UUID
-	Cluster  string
-}
-
-func (q *Queries) Revoke(ctx context.Context, now time.Time, accountID uuid.UUID, iD *uuid.UUID) ([]RevokeRow, error) {
-	rows, err := q.db.Query(ctx, revoke, now, accountID, iD)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	items := []RevokeRow{}
-	for rows.Next() {
-		var i RevokeRow
-		if err := rows.Scan(&i.ID, &i.SignInID, &i.Cluster); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
+func (q *Queries) LockHolder(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID) (string, error) {
+	row := q.db.QueryRow(ctx, lockHolder, tenantID, iD)
+	var handle string
+	err := row.Scan(&handle)
+	return handle, err
 }

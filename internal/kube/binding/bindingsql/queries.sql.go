@@ -78,6 +78,16 @@ func (q *Queries) Foreign(ctx context.Context, clusterID uuid.UUID) ([]ForeignRo
 	return items, nil
 }
 
+const forget = `-- name: Forget :exec
+WITH states AS (DELETE FROM bindings b WHERE b.cluster_id = $1)
+DELETE FROM foreign_bindings f WHERE f.cluster_id = $1
+`
+
+func (q *Queries) Forget(ctx context.Context, clusterID uuid.UUID) error {
+	_, err := q.db.Exec(ctx, forget, clusterID)
+	return err
+}
+
 const forgetForeign = `-- name: ForgetForeign :exec
 DELETE FROM foreign_bindings WHERE cluster_id = $1 AND namespace = $2 AND name = $3 AND subject = $4 AND role_ref = $5
 `
@@ -105,7 +115,7 @@ const forgetUnneeded = `-- name: ForgetUnneeded :exec
 DELETE FROM bindings b WHERE b.cluster_id = $1 AND NOT EXISTS (
     SELECT 1 FROM grants g
     WHERE g.cluster_id = b.cluster_id AND g.role_id = b.role_id AND g.namespace = b.namespace
-      AND g.revoked_at IS NULL AND (g.ends_at IS NULL OR g.ends_at > $2::timestamptz))
+      AND is_live(g.starts_at, g.ends_at, g.revoked_at, $2::timestamptz))
 `
 
 func (q *Queries) ForgetUnneeded(ctx context.Context, clusterID uuid.UUID, now time.Time) error {
@@ -117,8 +127,7 @@ const needs = `-- name: Needs :many
 SELECT n.role_id, n.namespace, r.name AS role, r.cluster_role,
        coalesce(b.problem, 'pending')::text AS problem, coalesce(b.detail, '')::text AS detail
 FROM (SELECT DISTINCT g.role_id, g.namespace FROM grants g
-      WHERE g.cluster_id = $1 AND g.revoked_at IS NULL
-          AND (g.ends_at IS NULL OR g.ends_at > $2::timestamptz)) n
+      WHERE g.cluster_id = $1 AND is_live(g.starts_at, g.ends_at, g.revoked_at, $2::timestamptz)) n
 JOIN roles r ON r.id = n.role_id
 LEFT JOIN bindings b ON b.cluster_id = $1 AND b.role_id = n.role_id AND b.namespace = n.namespace
 `

@@ -249,6 +249,15 @@ func (q *Queries) LastSent(ctx context.Context, tenantID uuid.UUID) (time.Time, 
 	return due_at, err
 }
 
+const purge = `-- name: Purge :exec
+DELETE FROM emails WHERE due_at < $1
+`
+
+func (q *Queries) Purge(ctx context.Context, dueAt time.Time) error {
+	_, err := q.db.Exec(ctx, purge, dueAt)
+	return err
+}
+
 const requeue = `-- name: Requeue :many
 UPDATE emails SET requeue_at = $1
 WHERE id IN (SELECT e.id FROM emails e WHERE e.state = 'pending' AND e.requeue_at <= $2

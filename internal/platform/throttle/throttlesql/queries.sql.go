@@ -8,6 +8,15 @@ import (
 	"time"
 )
 
+const purge = `-- name: Purge :exec
+DELETE FROM throttles WHERE resets_at < $1
+`
+
+func (q *Queries) Purge(ctx context.Context, resetsAt time.Time) error {
+	_, err := q.db.Exec(ctx, purge, resetsAt)
+	return err
+}
+
 const refund = `-- name: Refund :exec
 UPDATE throttles SET attempts = attempts - 1 WHERE key = $1 AND attempts > 0
 `

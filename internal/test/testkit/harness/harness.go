@@ -55,13 +55,23 @@ func Defaults() (config server.Config, err error) {
 // Start runs a server on free ports until the test ends.
 func Start(t testing.TB, options ...Option) *Curfew {
 	t.Helper()
+	return StartAt(t, time.Time{}, options...)
+}
+
+// StartAt is Start with the clock set to another time, unless that is zero.
+func StartAt(t testing.TB, at time.Time, options ...Option) *Curfew {
+	t.Helper()
+	clock := &Clock{}
+	if !at.IsZero() {
+		clock.Advance(time.Until(at))
+	}
 	config, err := Defaults()
 	if err != nil {
 		t.Fatal(err)
 	}
 	config.DatabaseURL, config.SecretKey = pgtest.New(t), secret.NewKey()
 	config.Listen, config.KubeListen = "127.0.0.1:0", "127.0.0.1:0"
-	return start(t, config, &Clock{}, options)
+	return start(t, config, clock, options)
 }
 
 // Replica runs another server on the same database.

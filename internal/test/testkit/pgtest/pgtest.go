@@ -7,6 +7,7 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"net/http"
 	"net/url"
 	"os"
 	"sync"
@@ -14,6 +15,7 @@ import (
 
 	_ "github.com/jackc/pgx/v5/stdlib" // pgtestdb connects through database/sql
 	"github.com/peterldowns/pgtestdb"
+	"go.uber.org/goleak"
 
 	"github.com/curfew/curfew/internal/platform/postgres"
 	"github.com/curfew/curfew/internal/platform/postgres/embedded"
@@ -26,15 +28,24 @@ var shared struct {
 	err    error
 }
 
-// Main runs the tests, then removes the PostgreSQL that the first of them to need one started.
-func Main(m *testing.M) int {
+// Main runs the tests, calls stop for whatever else they shared, and removes the PostgreSQL that the first of them to
+// need one started. It fails if a goroutine is still running after that.
+func Main(m *testing.M, stop ...func()) int {
 	shared.inMain = true
 	code := m.Run()
+	for _, stop := range stop {
+		stop()
+	}
 	if shared.server != nil {
 		if err := shared.server.Stop(); err != nil {
 			fmt.Fprintln(os.Stderr, err)
 			return 1
 		}
+	}
+	http.DefaultClient.CloseIdleConnections()
+	if err := goleak.Find(); err != nil && code == 0 {
+		fmt.Fprintln(os.Stderr, err)
+		return 1
 	}
 	return code
 }

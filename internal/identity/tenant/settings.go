@@ -1,0 +1,41 @@
+package tenant
+
+import "github.com/google/uuid"
+
+// MaxName is the longest name of a workspace, in characters.
+const MaxName = 200
+
+// Tenant is a workspace. Each JSON name is that of its column.
+type Tenant struct {
+	ID                 uuid.UUID `json:"id"`
+	Slug               string    `json:"slug"`
+	Name               string    `json:"name"`
+	TokenLifetimeDays  int       `json:"token_lifetime_days"`
+	AuditRetentionDays int       `json:"audit_retention_days"`
+	MaxRequestDays     int       `json:"max_request_days"`
+	ShellNotices       bool      `json:"shell_notices"`
+}
+
+// Settings are what admins change about a workspace. A nil field stays as it is.
+type Settings struct {
+	Name               *string `json:"name,omitempty"`
+	TokenLifetimeDays  *int    `json:"token_lifetime_days,omitempty" doc:"For tokens issued from now on"`
+	AuditRetentionDays *int    `json:"audit_retention_days,omitempty"`
+	MaxRequestDays     *int    `json:"max_request_days,omitempty" doc:"The most that one request may ask for"`
+	ShellNotices       *bool   `json:"shell_notices,omitempty" doc:"Whether notices are written into open shells"`
+}
+
+// All lists the settings in the order of their page. The page, the checks, the storing and the audit all follow it.
+var All = []Setting{
+	text("name", MaxName, func(t *Tenant, to *Settings) (*string, **string) { return &t.Name, &to.Name }),
+	number("token_lifetime_days", 1, 365, func(t *Tenant, to *Settings) (*int, **int) {
+		return &t.TokenLifetimeDays, &to.TokenLifetimeDays
+	}),
+	number("max_request_days", 1, 365, func(t *Tenant, to *Settings) (*int, **int) {
+		return &t.MaxRequestDays, &to.MaxRequestDays
+	}),
+	number("audit_retention_days", 1, 3650, func(t *Tenant, to *Settings) (*int, **int) {
+		return &t.AuditRetentionDays, &to.AuditRetentionDays
+	}),
+	onOff("shell_notices", func(t *Tenant, to *Settings) (*bool, **bool) { return &t.ShellNotices, &to.ShellNotices }),
+}
