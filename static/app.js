@@ -1,4 +1,5 @@
-// Pages work without this script. It adds the bell's poll, countdowns and copy buttons.
+// Pages work without this script. It keeps the bell and a page's live parts up to date, and adds
+// countdowns and copy buttons.
 "use strict";
 
 const all = (selector) => document.querySelectorAll(selector);
@@ -21,26 +22,52 @@ function tick() {
   for (const time of all("[data-countdown]")) {
     const left = Date.parse(time.dateTime) - now;
     const text = left > 0 ? time.dataset.countdown.replace("%", span(left)) : time.dataset.over;
-    if (time.textContent !== text) time.textContent = text;
+    if (time.textContent === text) continue;
+    time.textContent = text;
     time.classList.toggle("!text-danger", left <= 0);
+    if (left <= 0) poll(); // the end may have been moved since the page was drawn
   }
   for (const bar of all("progress[data-end]")) bar.value = Math.max(0, (Date.parse(bar.dataset.end) - now) / 1000);
 }
 setInterval(tick, 1000);
 
+// Fetches a page without counting as the person's activity. After a failure, the next poll tries again.
+const quietly = (address) => fetch(address, { redirect: "error", headers: { "Curfew-Poll": "1" } }).catch(() => null);
+const parse = async (response) => new DOMParser().parseFromString(await response.text(), "text/html");
+
+// Replaces what is in an element, unless the person is using it.
+function update(element, fresh) {
+  const inUse = element.querySelector(":focus, :popover-open") || !getSelection().isCollapsed;
+  if (fresh && !inUse) element.replaceChildren(...fresh.childNodes);
+}
+
 async function pollBell() {
   const bell = document.getElementById("bell");
   if (!bell || document.hidden) return;
-  const response = await fetch("/notifications/bell", { redirect: "error" }).catch(() => null);
+  const response = await quietly("/notifications/bell");
   if (response?.status === 401) return bell.remove();
-  if (!response?.ok) return; // the next poll tries again
-  const html = await response.text();
-  const focused = bell.contains(document.activeElement);
-  bell.innerHTML = html;
-  if (focused) bell.querySelector("summary").focus();
+  if (!response?.ok) return;
+  const fresh = await parse(response);
+  for (const part of ["summary", ".menu-panel"]) update(bell.querySelector(part), fresh.querySelector(part));
 }
-setInterval(pollBell, 60000);
-document.addEventListener("visibilitychange", pollBell);
+
+async function pollPage() {
+  if (document.hidden || !document.querySelector("[data-live]") || location.pathname.startsWith("/results/")) return;
+  const response = await quietly(location.href);
+  if (!response?.ok) return;
+  const fresh = await parse(response);
+  for (const part of all("[data-live]")) update(part, fresh.getElementById(part.id));
+  showCopyButtons();
+}
+
+function poll() {
+  pollBell();
+  pollPage();
+}
+setInterval(poll, 60000);
+document.addEventListener("visibilitychange", poll);
+const pace = Math.min(...[...all("[data-live]")].map((part) => part.dataset.live));
+if (pace < 60) setInterval(pollPage, pace * 1000);
 
 async function copy(button) {
   const source = button.closest("[data-copyable]").querySelector("code");
@@ -51,7 +78,10 @@ async function copy(button) {
   button.textContent = button.dataset.copy;
   setTimeout(() => (button.textContent = button.dataset.label), 2000);
 }
-for (const button of all("[data-copy]")) button.hidden = false;
+function showCopyButtons() {
+  for (const button of all("[data-copy]")) button.hidden = false;
+}
+showCopyButtons();
 
 document.addEventListener("click", (event) => {
   const button = event.target.closest("[data-copy]");

@@ -8,11 +8,13 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/curfew/curfew/internal/grants/grant"
+	"github.com/curfew/curfew/internal/platform/fault"
 )
 
 type oneGrant struct {
-	Grant   grant.Grant    `json:"grant"`
-	History []grant.Change `json:"history,omitempty"`
+	Grant     grant.Grant    `json:"grant"`
+	History   []grant.Change `json:"history,omitempty"`
+	CoveredBy []grant.Grant  `json:"covered_by,omitempty" doc:"Live grants that give its holders the same access or more"`
 }
 
 type grantList struct {
@@ -21,7 +23,7 @@ type grantList struct {
 }
 
 type grantQuery struct {
-	Status    string    `query:"status" doc:"active, ended or revoked"`
+	Status    string    `query:"status" doc:"scheduled, active, ended or revoked"`
 	Cluster   string    `query:"cluster"`
 	Holder    string    `query:"holder" doc:"Part of an address, or of a bot's or group's name"`
 	AccountID uuid.UUID `query:"account_id" doc:"Direct grants only"`
@@ -52,6 +54,9 @@ func (a *API) Grants(grants *grant.Service) {
 		})
 	route(a, op(http.MethodGet, workspace+"/grants", "List grants, newest first"),
 		func(ctx context.Context, c call, in *grantQuery) (*body[grantList], error) {
+			if in.AccountID != uuid.Nil && in.GroupID != uuid.Nil {
+				return nil, fault.Field("group_id", "grant.one_holder")
+			}
 			filter := grant.Filter{
 				Status: in.Status, Cluster: in.Cluster, Holder: in.Holder, HolderID: cmp.Or(in.AccountID, in.GroupID),
 			}
@@ -65,7 +70,11 @@ func (a *API) Grants(grants *grant.Service) {
 	route(a, op(http.MethodGet, workspace+"/grants/{id}", "Show a grant and its history"),
 		func(ctx context.Context, c call, in *byID) (*body[oneGrant], error) {
 			found, history, err := grants.Get(ctx, c.Actor, c.Now, in.ID)
-			return answer(oneGrant{found, history}, err)
+			if err != nil {
+				return nil, err
+			}
+			covering, err := grants.Covering(ctx, c.Now, in.ID)
+			return answer(oneGrant{found, history, covering}, err)
 		})
 	route(a, op(http.MethodPatch, workspace+"/grants/{id}", "Move a grant's end"),
 		func(ctx context.Context, c call, in *bodyByID[grant.End]) (*body[oneGrant], error) {

@@ -37,6 +37,11 @@ func (a *API) Rules(rules *rule.Service) {
 			made, err := rules.Create(ctx, c.Actor, c.Now, in.Body)
 			return answer(oneRule{made}, err)
 		})
+	route(a, op(http.MethodPut, workspace+"/rules/{id}", "Give a rule new terms"),
+		func(ctx context.Context, c call, in *bodyByID[rule.Draft]) (*body[oneRule], error) {
+			changed, err := rules.Update(ctx, c.Actor, c.Now, in.ID, in.Body)
+			return answer(oneRule{changed}, err)
+		})
 	route(a, op(http.MethodDelete, workspace+"/rules/{id}", "Delete a rule"),
 		func(ctx context.Context, c call, in *byID) (*none, error) {
 			return nil, rules.Delete(ctx, c.Actor, c.Now, in.ID)

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"runtime/debug"
 	"strings"
+	"time"
 
 	"github.com/labstack/echo/v4"
 
@@ -23,7 +24,7 @@ func (s *Server) newEcho() (*echo.Echo, error) {
 	if e.IPExtractor, err = s.config.clientAddress(); err != nil {
 		return nil, err
 	}
-	e.Use(s.logRequests, s.secureHeaders, recoverPanics)
+	e.Use(s.logRequests, s.secureHeaders, limitBodyTime, recoverPanics)
 	e.GET("/healthz", func(c echo.Context) error { return c.String(http.StatusOK, "ok\n") })
 	e.GET("/readyz", s.readyz)
 	return e, nil
@@ -51,6 +52,18 @@ func (s *Server) secureHeaders(next echo.HandlerFunc) echo.HandlerFunc {
 		header.Set("Cache-Control", "no-store")
 		if strings.HasPrefix(s.config.PublicURL, "https:") {
 			header.Set("Strict-Transport-Security", "max-age=31536000")
+		}
+		return next(c)
+	}
+}
+
+// bodyTime is how long a client may take to send a body. An upload sets a longer deadline for itself.
+const bodyTime = 30 * time.Second
+
+func limitBodyTime(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		if c.Request().ContentLength != 0 {
+			_ = http.NewResponseController(c.Response()).SetReadDeadline(time.Now().Add(bodyTime)) // fails once it is closed
 		}
 		return next(c)
 	}

@@ -14,12 +14,12 @@ import (
 
 type requestIDKey struct{}
 
-// withRequestID adds the request's id to each line logged while serving it.
+// withRequestID adds the request's id and route to each line logged while serving it.
 type withRequestID struct{ slog.Handler }
 
 func (h withRequestID) Handle(ctx context.Context, record slog.Record) error {
-	if id, ok := ctx.Value(requestIDKey{}).(string); ok {
-		record.AddAttrs(slog.String("request_id", id))
+	if attrs, ok := ctx.Value(requestIDKey{}).([]slog.Attr); ok {
+		record.AddAttrs(attrs...)
 	}
 	return h.Handler.Handle(ctx, record)
 }
@@ -28,15 +28,16 @@ func (h withRequestID) Handle(ctx context.Context, record slog.Record) error {
 func (s *Server) logRequests(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		began, id := time.Now(), rand.Text()[:16]
-		ctx := context.WithValue(c.Request().Context(), requestIDKey{}, id)
+		ctx := context.WithValue(c.Request().Context(), requestIDKey{}, []slog.Attr{
+			slog.String("request_id", id), slog.String("method", c.Request().Method), slog.String("route", c.Path()),
+		})
 		c.SetRequest(c.Request().WithContext(ctx))
 		c.Response().Header().Set(echo.HeaderXRequestID, id)
 		if err := next(c); err != nil {
 			c.Error(err)
 		}
 		metrics.HTTPRequests.WithLabelValues(strconv.Itoa(c.Response().Status)).Inc()
-		s.log.DebugContext(ctx, "request", "method", c.Request().Method, "route", c.Path(),
-			"status", c.Response().Status, "duration", time.Since(began))
+		s.log.DebugContext(ctx, "request", "status", c.Response().Status, "duration", time.Since(began))
 		return nil
 	}
 }

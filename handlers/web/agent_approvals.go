@@ -1,11 +1,6 @@
 package web
 
-import (
-	"net/http"
-
-	"github.com/curfew/curfew/internal/platform/input"
-	"github.com/curfew/curfew/views/pages"
-)
+import "github.com/curfew/curfew/views/pages"
 
 func (p agentPages) addApprovals(s *Site) {
 	const one = "/approvals/:id"
@@ -16,7 +11,7 @@ func (p agentPages) addApprovals(s *Site) {
 		}
 		return r.page("approval.title", pages.Approval(approval))
 	}
-	s.public(http.MethodGet, one, func(r *request) error { return inWorkspace(r, input.Fold(r.value("tenant")), show) })
+	s.get(one, show)
 	s.post(one+"/approve", func(r *request) error {
 		return r.done(p.Agents.Approve(r.ctx, r.Actor, r.now, r.id("id")), "/approvals/"+r.id("id").String(), "", show)
 	})

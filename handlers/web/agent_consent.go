@@ -3,7 +3,6 @@ package web
 import (
 	"cmp"
 	"net/http"
-	"net/url"
 
 	"github.com/curfew/curfew/internal/agents/oauth"
 	"github.com/curfew/curfew/internal/audit/actor"
@@ -55,6 +54,5 @@ func inWorkspace(r *request, slug string, h handler) error {
 	if r.signedIn() && cmp.Or(slug, r.TenantSlug) == r.TenantSlug {
 		return signedIn(h)(r)
 	}
-	return r.http.Redirect(http.StatusSeeOther,
-		"/login?"+url.Values{"tenant": {slug}, "next": {r.http.Request().URL.RequestURI()}}.Encode())
+	return r.signInFirst(slug)
 }

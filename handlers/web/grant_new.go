@@ -60,7 +60,10 @@ func (p grantPages) create(r *request) error {
 			return p.form(r, true)
 		}
 	}
-	made, err := p.Grants.Create(r.ctx, r.Actor, r.now, draft)
+	made, existed, err := p.Grants.Provide(r.ctx, r.Actor, r.now, draft)
+	if existed {
+		return r.redirect(grantsPath+"/"+made.ID.String(), "grant.existed")
+	}
 	return r.done(err, grantsPath+"/"+made.ID.String(), "grant.made", again)
 }
 

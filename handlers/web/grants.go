@@ -55,10 +55,21 @@ func (p grantPages) show(r *request) error {
 	if err != nil {
 		return err
 	}
-	return r.pageOf(found.Holder(), pages.Grant(found, history, r.value("ends_at")))
+	data := pages.GrantData{Grant: found, History: history}
+	if data.Covering, err = p.Grants.Covering(r.ctx, r.now, found.ID); err != nil {
+		return err
+	}
+	return r.pageOf(found.Holder(), pages.Grant(data))
 }
 
 func (p grantPages) move(r *request) error {
+	page := grantsPath + "/" + r.id("id").String()
+	if more := r.value("more"); more != "" {
+		_, err := p.Grants.Extend(r.ctx, r.Actor, r.now, r.id("id"), more)
+		return r.done(err, page, "grant.moved", p.show)
+	} else if r.changed("ends_at") == nil {
+		return r.redirect(page, "")
+	}
 	to := grant.End{Permanent: r.value("permanent") == "true"}
 	if !to.Permanent {
 		end, err := r.localTime("ends_at", r.value("ends_at"))
@@ -68,5 +79,5 @@ func (p grantPages) move(r *request) error {
 		to.EndsAt = &end
 	}
 	_, err := p.Grants.Move(r.ctx, r.Actor, r.now, r.id("id"), to)
-	return r.done(err, grantsPath+"/"+r.id("id").String(), "grant.moved", p.show)
+	return r.done(err, page, "grant.moved", p.show)
 }

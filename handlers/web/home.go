@@ -37,7 +37,14 @@ func (s *Site) Home(
 		return r.kubeconfig("curfew-"+r.TenantSlug, file)
 	})
 	s.post("/account/grants/:id/give-back", func(r *request) error {
-		return r.done(p.Grants.GiveBack(r.ctx, r.Actor, r.now, r.id("id")), "/", "home.given_back", p.show)
+		if err := p.Grants.GiveBack(r.ctx, r.Actor, r.now, r.id("id")); err != nil {
+			return r.retry(err, p.show)
+		}
+		covering, err := p.Grants.Covering(r.ctx, r.now, r.id("id"))
+		if len(covering) > 0 {
+			return r.redirect("/", "home.given_back_covered")
+		}
+		return r.done(err, "/", "home.given_back", p.show)
 	})
 }
 
@@ -61,6 +68,10 @@ func (p homePage) show(r *request) error {
 	home := pages.HomeData{PublicURL: r.site.signIns.PublicURL, HasCluster: len(clusters) > 0}
 	home.Live, home.Lost = grant.Split(held)
 	if home.Offers, err = p.Asking.Rules.Offers(r.ctx, r.Actor, r.now); err != nil {
+		return err
+	}
+	if home.Pending, err = p.Asking.Requests.Mine(r.ctx, r.Actor, r.now,
+		string(asking.Pending), paging.Request{}); err != nil {
 		return err
 	}
 	if asksOnHome(r) {

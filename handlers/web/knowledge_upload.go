@@ -24,7 +24,7 @@ func (s *Site) uploads(documents *knowledge.Service) {
 		}
 		return r.page("knowledge.upload", pages.Upload(pages.Uploaded{}))
 	})
-	s.add(http.MethodPost, path, maxBatch, signedIn(func(r *request) error {
+	s.add(http.MethodPost, path, maxBatch, actOnce(signedIn(func(r *request) error {
 		if err := r.MayManage(); err != nil {
 			return err
 		}
@@ -40,7 +40,7 @@ func (s *Site) uploads(documents *knowledge.Service) {
 			r.status = http.StatusUnprocessableEntity
 		}
 		return show(r)
-	}))
+	})))
 }
 
 // batch stores each file as it arrives, so that only one is ever in memory and a bad one stops no other.

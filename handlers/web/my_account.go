@@ -20,9 +20,7 @@ const securityPath = "/account/security"
 // MyAccount registers the pages.
 func (s *Site) MyAccount(accounts *account.Service, tokens *token.Service) {
 	p := myAccountPages{accounts, tokens}
-	s.get("/account/preferences", func(r *request) error {
-		return r.page("nav.preferences", pages.Preferences(pages.PreferencesOf(r.Account)))
-	})
+	s.get("/account/preferences", preferences)
 	s.post("/account/preferences", p.savePreferences)
 	s.get(securityPath, p.security)
 	s.post(securityPath, p.changePassword)
@@ -37,18 +35,14 @@ func (s *Site) MyAccount(accounts *account.Service, tokens *token.Service) {
 	})
 }
 
+func preferences(r *request) error { return r.page("nav.preferences", pages.Preferences(r.Account)) }
+
 func (p myAccountPages) savePreferences(r *request) error {
-	form, err := read[pages.PreferencesForm](r)
-	if err != nil {
-		return err
-	}
-	_, err = p.Accounts.SetProfile(r.ctx, r.Actor, r.now, account.Profile{
-		Name: &form.Name, Language: &form.Language, TimeZone: &form.TimeZone,
-		EmailNotifications: &form.EmailNotifications, RequestNotifications: &form.RequestNotifications,
+	_, err := p.Accounts.SetProfile(r.ctx, r.Actor, r.now, account.Profile{
+		Name: r.changed("name"), Language: r.changed("language"), TimeZone: r.changed("time_zone"),
+		EmailNotifications: r.switched("email_notifications"), RequestNotifications: r.switched("request_notifications"),
 	})
-	return r.done(err, "/account/preferences", "ui.saved", func(r *request) error {
-		return r.page("nav.preferences", pages.Preferences(form))
-	})
+	return r.done(err, "/account/preferences", "ui.saved", preferences)
 }
 
 func (p myAccountPages) security(r *request) error {

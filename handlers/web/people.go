@@ -82,7 +82,7 @@ func (p peoplePages) list(r *request) error {
 }
 
 func (p peoplePages) save(r *request) error {
-	to := account.Changes{Role: new(r.value("role"))}
+	to := account.Changes{Role: r.changed("role")}
 	if typed := r.value("owner_id"); typed != "" {
 		owner, err := p.Accounts.Find(r.ctx, r.Actor, "owner_id", typed)
 		if err != nil {

@@ -11,7 +11,6 @@ import (
 	"github.com/google/uuid"
 	"github.com/labstack/echo/v4"
 
-	"github.com/curfew/curfew/internal/identity/credential"
 	"github.com/curfew/curfew/internal/identity/signin"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/input"
@@ -28,32 +27,40 @@ type request struct {
 	now    time.Time
 	client signin.Client
 
-	session session
-	status  int
-	faults  []*fault.Error
+	session    session
+	status     int
+	faults     []*fault.Error
+	drewSecret bool
 }
 
 func (r *request) signedIn() bool { return r.SignInID != uuid.Nil }
 
-// withForm reads the form first, so that one that is too large is refused rather than seen as empty.
+// withForm reads the form, and only then settles the time and the caller, since a client may be slow to send it.
 func withForm(h handler) handler {
 	return func(r *request) error {
-		err := r.http.Request().ParseForm()
+		sent, limit := r.http.Request(), "1 MiB"
+		if !r.signedIn() {
+			sent.Body, limit = http.MaxBytesReader(r.http.Response().Writer, sent.Body, maxStrangerForm), "64 KiB"
+		}
+		err := sent.ParseForm()
 		if err == nil {
-			err = r.http.Request().ParseMultipartForm(maxForm)
+			err = sent.ParseMultipartForm(maxForm)
 		}
 		if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-			return fault.New(fault.TooLarge, "fault.too_large", fault.Args{Value: "1 MiB"})
+			return fault.New(fault.TooLarge, "fault.too_large", fault.Args{Value: limit})
 		} else if err != nil && !errors.Is(err, http.ErrNotMultipart) {
 			return fault.New(fault.Invalid, "fault.unreadable")
 		}
-		r.now = r.site.now() // after the body, which a client may be slow to send
-		if err := credential.Judge(r.ctx, r.site.signIns.DB); err != nil {
+		r.now = r.site.now()
+		if err := r.identify(); err != nil {
 			return err
 		}
 		return h(r)
 	}
 }
+
+// polling reports that the script, not the person, is asking for the page, to bring its live parts up to date.
+func (r *request) polling() bool { return r.http.Request().Header.Get("Curfew-Poll") != "" }
 
 // read fills a struct from the form by its form tags, or on a GET from the URL by its query tags.
 func read[T any](r *request) (form T, err error) {
@@ -110,4 +117,12 @@ func (r *request) changed(name string) *string {
 		return nil
 	}
 	return &typed
+}
+
+// switched is changed for a checkbox.
+func (r *request) switched(name string) *bool {
+	if typed := r.changed(name); typed != nil {
+		return new(*typed == "true")
+	}
+	return nil
 }

@@ -23,6 +23,7 @@ func (p requestPages) prefill(r *request) (f pages.RequestForm, err error) {
 		AccessForm: r.access(), Duration: r.value("duration"),
 		OtherDuration: r.value("other_duration"), Reason: r.value("reason"),
 	}
+	f.Mailed = p.Requests.Mail.Enabled() && r.Account.RequestNotifications
 	if f.Longest, err = p.Requests.Longest(r.ctx, r.Actor); err != nil {
 		return f, err
 	}
@@ -35,9 +36,11 @@ func (p requestPages) prefill(r *request) (f pages.RequestForm, err error) {
 			return f, err
 		}
 		f.Cluster, f.Role, f.Namespace, f.Reason = old.Cluster, old.Role, old.Namespace, r.typedOr("reason", old.Reason)
-		if old.Status != grant.Revoked {
+		if !old.Status.Over() {
 			f.Grant = &old
 			return f, nil
+		} else if f.TargetDeleted = old.TargetDeleted; old.TargetDeleted {
+			f.Cluster, f.Role = "", "" // their names may have gone to others
 		}
 	}
 	if f.Clusters, err = p.Clusters.Names(r.ctx, r.Actor); err != nil {
@@ -78,7 +81,7 @@ func (p requestPages) ask(r *request) error {
 		return r.retry(err, p.form)
 	case made.Status == asking.Approved:
 		return r.redirect("/", "request.granted_at_once")
-	case r.now.Sub(made.CreatedAt) > asking.DoubleClick:
+	case made.Unchanged:
 		return r.redirect(requestsPath+"/"+made.ID.String(), "request.already_pending")
 	default:
 		return r.redirect(requestsPath+"/"+made.ID.String(), "request.sent")

@@ -84,7 +84,11 @@ func (p requestPages) show(r *request) error {
 			return err
 		}
 	}
+	data.Mailed = p.Requests.Mail.Enabled() && r.Account.RequestNotifications
 	if data.MayDecide {
+		if data.GroupGrant, err = p.Requests.GroupGrant(r.ctx, r.now, found); err != nil {
+			return err
+		}
 		if data.ExposesCredential, err = p.Requests.ExposesCredential(r.ctx, found); err != nil {
 			return err
 		}

@@ -41,6 +41,7 @@ func (r *request) pageOf(name string, body templ.Component) error {
 	if err != nil {
 		return err
 	}
+	r.startDownload()
 	frame := layout.Frame{Title: name, Flash: flash, Workspace: r.TenantName, Account: r.Account, Bell: contents}
 	return r.draw(layout.Console(frame, body))
 }
@@ -57,7 +58,7 @@ func (r *request) plain(title string, body templ.Component) error {
 func (r *request) draw(c templ.Component) error {
 	viewer := kit.Viewer{
 		Actor: r.Actor, Language: r.language(), Location: r.Account.Location(),
-		Now: r.now, URL: r.http.Request().URL, Sent: r.http.Request().PostForm, Faults: r.faults,
+		Now: r.now, URL: r.http.Request().URL, DrewSecret: &r.drewSecret, Sent: r.http.Request().PostForm, Faults: r.faults,
 	}
 	var html bytes.Buffer
 	if err := c.Render(kit.For(r.ctx, viewer), &html); err != nil {
@@ -68,7 +69,7 @@ func (r *request) draw(c templ.Component) error {
 
 func (r *request) takeFlash() (string, error) {
 	flash := r.session.flash
-	if flash == "" {
+	if flash == "" || r.polling() {
 		return "", nil
 	}
 	r.session.flash = ""
@@ -127,7 +128,7 @@ func (r *request) fail(err error) {
 	r.http.Response().Header().Del("Content-Disposition")
 	r.http.Response().Header().Del("Content-Type")
 	// fails only if the client has gone
-	_ = r.draw(layout.Plain(r.language().T("ui.error_title"), "", pages.Failure(faults)))
+	_ = r.draw(layout.Plain(r.language().T("ui.error_title"), "", pages.Failure(faults, r.TenantName)))
 }
 
 // attach makes the answer a download.

@@ -26,7 +26,9 @@ func (s *Site) Rules(rules *rule.Service, groups *group.Service, clusters *clust
 	p := rulePages{rules, groups, clusters, roles}
 	s.get(rulesPath, p.list)
 	s.get(rulesPath+"/new", func(r *request) error { return p.form(r, pages.RuleForm{AtOnce: "2h", PerDay: "8h"}, false) })
-	s.post(rulesPath+"/new", p.create)
+	s.post(rulesPath+"/new", p.save)
+	s.get(rulesPath+"/:id", p.edit)
+	s.post(rulesPath+"/:id", p.save)
 	s.post(rulesPath+"/:id/delete", func(r *request) error {
 		return r.done(p.Rules.Delete(r.ctx, r.Actor, r.now, r.id("id")), rulesPath, "rule.deleted", p.list)
 	})
@@ -41,7 +43,7 @@ func (p rulePages) list(r *request) error {
 }
 
 func (p rulePages) form(r *request, typed pages.RuleForm, exposes bool) (err error) {
-	data := pages.NewRuleData{Form: typed, ExposesCredential: exposes}
+	data := pages.NewRuleData{Form: typed, ExposesCredential: exposes, ID: r.http.Param("id")}
 	if data.Groups, err = p.Groups.List(r.ctx, r.Actor, pickList); err != nil {
 		return err
 	}
@@ -54,7 +56,26 @@ func (p rulePages) form(r *request, typed pages.RuleForm, exposes bool) (err err
 	return r.page("rule.add", pages.NewRule(data))
 }
 
-func (p rulePages) create(r *request) error {
+func (p rulePages) edit(r *request) error {
+	stored, err := p.Rules.Get(r.ctx, r.Actor, r.id("id"))
+	if err != nil {
+		return err
+	}
+	return p.form(r, pages.RuleForm{
+		AccessForm: pages.AccessForm{Cluster: stored.Cluster, Role: stored.Role, Namespace: stored.Namespace},
+		Group:      stored.Group, AtOnce: stored.AtOnce.String(),
+		PerDay: stored.PerDay.String(), Approvers: stored.ApproverGroup,
+	}, false)
+}
+
+// save adds a rule or, with an id in the path, changes one.
+func (p rulePages) save(r *request) error {
+	editing := r.http.Param("id") != ""
+	if editing {
+		if _, err := p.Rules.Get(r.ctx, r.Actor, r.id("id")); err != nil {
+			return err
+		}
+	}
 	form, err := read[pages.RuleForm](r)
 	if err != nil {
 		return err
@@ -75,7 +96,10 @@ func (p rulePages) create(r *request) error {
 			return p.form(r, form, true)
 		}
 	}
-	if err == nil {
+	if err == nil && editing {
+		_, err = p.Rules.Update(r.ctx, r.Actor, r.now, r.id("id"), draft)
+		return r.done(err, rulesPath, "ui.saved", again)
+	} else if err == nil {
 		_, err = p.Rules.Create(r.ctx, r.Actor, r.now, draft)
 	}
 	return r.done(err, rulesPath, "rule.added", again)

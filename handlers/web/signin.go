@@ -83,3 +83,20 @@ func (s *Site) setPassword(r *request) error {
 	}
 	return r.enter(caller, "/", "signin.password_changed")
 }
+
+// signInFirst sends the browser to a workspace's sign-in, and from there back to the page that it asked for or that
+// its form was on.
+func (r *request) signInFirst(tenant string) error {
+	asked, query := r.http.Request(), url.Values{}
+	if tenant != "" {
+		query.Set("tenant", tenant)
+	}
+	if asked.Method != http.MethodGet {
+		query.Set("next", r.pageOfForm())
+		return r.redirect("/login?"+query.Encode(), "signin.lapsed")
+	}
+	if asked.URL.Path != "/" || asksOnHome(r) {
+		query.Set("next", asked.URL.RequestURI())
+	}
+	return r.http.Redirect(http.StatusSeeOther, strings.TrimSuffix("/login?"+query.Encode(), "?"))
+}

@@ -2,11 +2,12 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
 	"net/http"
-	"net/url"
+	"regexp"
 	"strings"
 	"time"
 
@@ -17,11 +18,17 @@ import (
 	"github.com/curfew/curfew/internal/identity/signin"
 	"github.com/curfew/curfew/internal/identity/sso"
 	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/input"
+	"github.com/curfew/curfew/internal/platform/once"
 	"github.com/curfew/curfew/internal/workflow/bell"
 	"github.com/curfew/curfew/static"
 )
 
-const maxForm = 1 << 20
+// The most that a form may hold, and the most from someone who is not signed in.
+const (
+	maxForm         = 1 << 20
+	maxStrangerForm = 64 << 10
+)
 
 // Site registers pages and draws their frame.
 type Site struct {
@@ -30,6 +37,8 @@ type Site struct {
 	signOn   *sso.Service // set by SignOn
 	bells    *bell.Service
 	sessions sessionStore
+	forms    once.Ledger
+	pages    []string // the pattern of each page's path
 	origins  *http.CrossOriginProtection
 	log      *slog.Logger
 	now      func() time.Time
@@ -43,7 +52,8 @@ func New(
 	e *echo.Echo, signIns *signin.Service, bells *bell.Service, log *slog.Logger, now func() time.Time,
 ) (*Site, error) {
 	s := &Site{
-		echo: e, signIns: signIns, bells: bells, log: log, now: now,
+		forms: once.Ledger{DB: signIns.DB, Keys: signIns.Keys},
+		echo:  e, signIns: signIns, bells: bells, log: log, now: now,
 		sessions: newSessionStore(signIns.Keys, signIns.PublicURL), origins: http.NewCrossOriginProtection(),
 	}
 	files := http.StripPrefix("/static/", http.FileServerFS(static.Files))
@@ -53,6 +63,7 @@ func New(
 		return nil
 	})
 	s.public(http.MethodGet, "/notifications/bell", s.pollBell)
+	s.public(http.MethodGet, resultsPath+":id", s.showResult)
 	// A proxy may rewrite Host, and then only this tells a browser's own forms from another site's.
 	return s, s.origins.AddTrustedOrigin(signIns.PublicURL)
 }
@@ -62,13 +73,23 @@ type handler func(*request) error
 // get and post add a page for people who are signed in. Under /admin/, auditors may get and only admins post.
 func (s *Site) get(path string, h handler) { s.add(http.MethodGet, path, maxForm, signedIn(h)) }
 func (s *Site) post(path string, h handler) {
-	s.add(http.MethodPost, path, maxForm, signedIn(withForm(h)))
+	s.public(http.MethodPost, path, signedIn(h))
 }
 
 // public adds a page for anyone.
-func (s *Site) public(method, path string, h handler) { s.add(method, path, maxForm, withForm(h)) }
+func (s *Site) public(method, path string, h handler) {
+	if method == http.MethodPost {
+		h = withForm(actOnce(h))
+	}
+	s.add(method, path, maxForm, h)
+}
+
+var parameter = regexp.MustCompile(`:\w+`)
 
 func (s *Site) add(method, path string, maxBody int64, h handler) {
+	if method == http.MethodGet {
+		s.pages = append(s.pages, parameter.ReplaceAllString(path, "*"))
+	}
 	s.echo.Add(method, path, func(c echo.Context) error {
 		c.Request().Body = http.MaxBytesReader(c.Response().Writer, c.Request().Body, maxBody)
 		r, err := s.open(c)
@@ -92,19 +113,29 @@ func (s *Site) open(c echo.Context) (*request, error) {
 		session: s.sessions.read(c.Request()), status: http.StatusOK,
 		client: signin.Client{Address: c.RealIP(), UserAgent: c.Request().UserAgent()},
 	}
+	return r, r.identify()
+}
+
+// identify sets the Caller, or clears it for someone who is not signed in.
+func (r *request) identify() error {
 	ctx, cancel := context.WithTimeout(r.ctx, signin.LookUpTime)
 	defer cancel()
-	caller, err := s.signIns.Resume(ctx, r.now, r.client, r.session.signIn)
-	if errors.Is(err, fault.ErrSignedOut) {
-		return r, nil
-	} else if err == nil {
+	caller, err := r.site.signIns.Resume(ctx, r.now, r.client, r.session.signIn)
+	if r.Caller = (signin.Caller{}); err == nil {
 		r.Caller = caller
+	} else if !errors.Is(err, fault.ErrSignedOut) {
+		return err
 	}
-	return r, err
+	return nil
 }
 
 // Fail draws the page for an error that no page's handler met, such as an unknown address.
 func (s *Site) Fail(err error, c echo.Context) {
+	// A refused form leaves its own address in the browser, and opening that leads to the form's page.
+	if asked := c.Request(); asked.Method == http.MethodGet && fault.Is(err, fault.WrongMethod) {
+		_ = c.Redirect(http.StatusSeeOther, s.pageAbove(asked.URL.Path)) // fails only if the client has gone
+		return
+	}
 	r, openErr := s.open(c)
 	r.fail(errors.Join(openErr, err))
 }
@@ -113,18 +144,14 @@ func (s *Site) Fail(err error, c echo.Context) {
 func signedIn(h handler) handler {
 	return func(r *request) error {
 		asked := r.http.Request()
-		if !r.signedIn() {
-			query := url.Values{}
-			if tenant := asked.URL.Query().Get("tenant"); tenant != "" {
-				query.Set("tenant", tenant)
-			}
-			if asked.Method == http.MethodGet && (asked.URL.Path != "/" || asksOnHome(r)) {
-				query.Set("next", asked.URL.RequestURI())
-			}
-			return r.http.Redirect(http.StatusSeeOther, strings.TrimSuffix("/login?"+query.Encode(), "?"))
+		if wanted := input.Fold(asked.URL.Query().Get("tenant")); !r.signedIn() ||
+			cmp.Or(wanted, r.TenantSlug) != r.TenantSlug {
+			return r.signInFirst(wanted)
 		}
-		if err := r.site.signIns.Touch(r.ctx, r.now, r.Caller); err != nil {
-			return err
+		if !r.polling() {
+			if err := r.site.signIns.Touch(r.ctx, r.now, r.Caller); err != nil {
+				return err
+			}
 		}
 		if strings.HasPrefix(r.http.Path(), "/admin/") {
 			allowed := r.MayManage

@@ -8,7 +8,6 @@ import (
 
 	"github.com/curfew/curfew/internal/identity/clilogin"
 	"github.com/curfew/curfew/internal/identity/sso"
-	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/views/pages"
 )
 
@@ -30,9 +29,6 @@ func (s *Site) Terminals(terminals *clilogin.Service) {
 }
 
 func (p terminalPages) open(r *request) error {
-	if wanted := input.Fold(r.value("tenant")); wanted != "" && wanted != r.TenantSlug {
-		return r.redirect("/login?"+url.Values{"tenant": {wanted}, "next": {r.http.Request().URL.RequestURI()}}.Encode(), "")
-	}
 	// The notice that a sign-on is ending says to run `curfew login`, so that has to renew it.
 	if due, err := sso.Due(r.ctx, p.Terminals.DB, r.ID, r.now); err != nil {
 		return err

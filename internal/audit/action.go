@@ -72,6 +72,7 @@ const (
 	RequestExpire   Action = "request.expire"
 
 	RuleCreate    Action = "rule.create"
+	RuleUpdate    Action = "rule.update"
 	RuleDelete    Action = "rule.delete"
 	WebhookSet    Action = "webhook.set"
 	WebhookDelete Action = "webhook.delete"

@@ -78,7 +78,7 @@ func (p callerState) lapse(q Request) *Refusal {
 	refusal, inScope := p.refuse(NoGrant), false
 	for _, g := range p.grants {
 		reaches := g.Reaches(q.Namespace)
-		if g.Live(p.now) || (inScope && !reaches) || (inScope == reaches && g.StoppedAt().Before(refusal.At)) {
+		if !g.Over(p.now) || (inScope && !reaches) || (inScope == reaches && g.StoppedAt().Before(refusal.At)) {
 			continue
 		}
 		refusal.Reason, refusal.Grant, refusal.At, inScope = GrantEnded, g.Grant, g.StoppedAt(), reaches

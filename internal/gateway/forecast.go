@@ -61,6 +61,7 @@ type answer struct {
 func (f *forecast) closing(p callerState) (closing notice.Grant, known bool) {
 	f.failed = false
 	left := slices.DeleteFunc(slices.Clone(p.grants), func(g accesscache.Grant) bool { return !g.Live(p.now) })
+	left = carriedOn(left, p)
 	if !f.allows(p, left) {
 		return closing, false
 	}
@@ -79,6 +80,19 @@ func (f *forecast) closing(p callerState) (closing notice.Grant, known bool) {
 		}
 	}
 	return closing, true
+}
+
+// carriedOn puts in a live grant's place the scheduled one that takes its access over without a gap.
+func carriedOn(live []accesscache.Grant, p callerState) []accesscache.Grant {
+	for i, g := range live {
+		for _, next := range p.grants {
+			outlasts := !live[i].Permanent() && (next.Permanent() || next.End.After(live[i].End))
+			if next.Group == g.Group && !next.Live(p.now) && next.TakesOverBy(g.End, p.now) && outlasts {
+				live[i] = next
+			}
+		}
+	}
+	return live
 }
 
 func (f *forecast) allows(p callerState, grants []accesscache.Grant) bool {

@@ -20,7 +20,9 @@ type Viewer struct {
 	Now      time.Time
 	URL      *url.URL
 	Sent     url.Values // the form, when this page answers one
-	Faults   []*fault.Error
+	// DrewSecret is set by a component that draws something to copy. A form's result is then shown only once.
+	DrewSecret *bool
+	Faults     []*fault.Error
 }
 
 // Args fill a message's placeholders.

@@ -13,11 +13,20 @@ import (
 // Span is a length as pages show one.
 func Span(length input.Length) string { return locales.Span(time.Duration(length)) }
 
+// Length is what a request gave or, unless it was approved, what it asks for.
+func Length(r request.Request) input.Length {
+	if r.Given != nil {
+		return r.Given.Duration
+	}
+	return r.Duration
+}
+
 // Asked says who wants what.
 func Asked(l locales.Language, r request.Request) string {
-	args := locales.Args{Account: r.Account, Cluster: r.Cluster, Role: r.Role, Scope: l.Scope(
-		r.Namespace,
-	), Duration: Span(r.Duration), Name: r.Agent}
+	args := locales.Args{
+		Account: r.Account, Cluster: r.Cluster, Role: r.Role, Scope: l.Scope(r.Namespace),
+		Duration: Span(r.Duration), Name: r.Agent,
+	}
 	if r.GrantID != nil {
 		return l.T("request.asked_more", args)
 	}

@@ -20,7 +20,7 @@ import (
 func grantPath(g grant.Grant) string { return "/admin/grants/" + g.ID.String() }
 
 func statusOptions(ctx context.Context) []kit.Option {
-	return paging.Map([]grant.Status{grant.Active, grant.Ended, grant.Revoked}, func(s grant.Status) kit.Option {
+	return paging.Map(grant.Statuses, func(s grant.Status) kit.Option {
 		return kit.Option{Value: string(s), Text: kit.T(ctx, "grant.status."+string(s))}
 	})
 }
@@ -345,7 +345,17 @@ func grantStatus(g grant.Grant) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		if g.Status != grant.Active {
+		if g.GivenBack {
+			templ_7745c5c3_Err = kit.Badge(kit.Neutral, "grant.given_back").Render(ctx, templ_7745c5c3_Buffer)
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
+		} else if g.Status == grant.Scheduled {
+			templ_7745c5c3_Err = kit.Badge(kit.Accent, "grant.status.scheduled").Render(ctx, templ_7745c5c3_Buffer)
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
+		} else if g.Status.Over() {
 			templ_7745c5c3_Err = kit.Badge(kit.Danger, "grant.status."+string(g.Status)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -382,7 +392,7 @@ func grantEnd(g grant.Grant) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		if g.Status == grant.Active {
+		if !g.Status.Over() {
 			templ_7745c5c3_Err = kit.Deadline(g.EndsAt).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -9,7 +9,7 @@ DO NOTHING;
 -- Other members' sessions hold a group's grant too, hence the account.
 INSERT INTO agent_session_grants (session_id, grant_id)
 SELECT s.id, @given_id FROM agent_sessions s
-WHERE s.account_id = @account_id AND is_live(s.starts_at, s.ends_at, s.revoked_at, @now::timestamptz)
+WHERE s.account_id = @account_id AND NOT is_over(s.ends_at, s.revoked_at, @now::timestamptz)
   AND (s.id = sqlc.narg(asker_id)
       OR EXISTS (SELECT 1 FROM agent_session_grants g WHERE g.session_id = s.id AND g.grant_id = sqlc.narg(old_id)))
 ON CONFLICT DO NOTHING;
@@ -19,7 +19,7 @@ SELECT * FROM named_agent_sessions WHERE id = $1;
 
 -- name: Usable :one
 SELECT s.* FROM named_agent_sessions s
-WHERE s.id = @id AND is_live(s.starts_at, s.ends_at, s.revoked_at, @now::timestamptz) AND s.account_disabled_at IS NULL
+WHERE s.id = @id AND NOT is_over(s.ends_at, s.revoked_at, @now::timestamptz) AND s.account_disabled_at IS NULL
   AND NOT EXISTS (SELECT 1 FROM confirmations c WHERE c.account_id = s.account_id AND c.ends_at <= @now);
 
 -- name: List :many
@@ -66,7 +66,7 @@ WHERE p.id = @id AND s.account_id = @account_id;
 
 -- name: PendingApprovals :many
 SELECT sqlc.embed(p), sqlc.embed(s) FROM agent_approvals p JOIN named_agent_sessions s ON s.id = p.session_id
-WHERE s.account_id = @account_id AND is_live(s.starts_at, s.ends_at, s.revoked_at, @now::timestamptz)
+WHERE s.account_id = @account_id AND NOT is_over(s.ends_at, s.revoked_at, @now::timestamptz)
   AND p.status = 'pending' AND p.expires_at > @now
 ORDER BY p.created_at, p.id LIMIT 50;
 

@@ -22,7 +22,7 @@ type Holdings struct {
 	Confirmation notice.Confirmation
 	// ShellNotices is the workspace's setting.
 	ShellNotices bool
-	// Grants are the live ones, those that stopped in the last day, and the last that stopped before.
+	// Grants are those that are not over, those that stopped in the last day, and the last that stopped before.
 	Grants []Grant
 }
 
@@ -92,7 +92,8 @@ func (c *Cache) loadHoldings(ctx context.Context, now time.Time, accountID, clus
 		holdings.Grants = append(holdings.Grants, Grant{
 			Grant: notice.Grant{
 				ID: row.GrantID, Cluster: holder.Cluster, Role: row.Role, Scope: row.Namespace,
-				Start: row.StartsAt, End: orZero(row.EndsAt), RevokedAt: orZero(row.RevokedAt),
+				Scheduled: row.WaitsUntil != nil,
+				Start:     row.StartsAt, End: orZero(row.EndsAt), RevokedAt: orZero(row.RevokedAt),
 			},
 			ClusterRole: row.ClusterRole, Group: binding.Group(clusterID, row.RoleID, row.Namespace),
 		})

@@ -20,12 +20,13 @@ WHERE a.id = @account_id AND c.id = @cluster_id;
 -- Those that had not stopped by @since and, however old, the last that had.
 WITH held AS (
     SELECT h.grant_id, h.role_id, r.name AS role, r.cluster_role, h.namespace, h.starts_at, h.ends_at, h.revoked_at,
+           h.waits_until,
            coalesce(least(h.revoked_at, h.ends_at), 'infinity') AS stops_at
     FROM holdings h
     JOIN roles r ON r.id = h.role_id
     WHERE h.account_id = @account_id::uuid AND h.cluster_id = @cluster_id
 )
-SELECT grant_id, role_id, role, cluster_role, namespace, starts_at, ends_at, revoked_at
+SELECT grant_id, role_id, role, cluster_role, namespace, starts_at, ends_at, revoked_at, waits_until
 FROM held
 WHERE stops_at > @since::timestamptz
   OR stops_at = (SELECT max(stops_at) FROM held WHERE stops_at <= @since::timestamptz)

@@ -12,31 +12,53 @@ import (
 	"github.com/curfew/curfew/internal/grants/grant/grantsql"
 	"github.com/curfew/curfew/internal/kube/binding"
 	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/input"
 )
 
 var errOver = fault.New(fault.Conflict, "grant.over")
 
-// Move gives an active grant another end, later or earlier. Admins only. A grant that is over is a Conflict.
-func (s *Service) Move(
-	ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID, to End,
+// Move gives a grant another end, later or earlier. Admins only. A grant that is over is a Conflict.
+func (s *Service) Move(ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID, to End) (Grant, error) {
+	return s.move(ctx, by, now, id, func(Grant) End { return to })
+}
+
+// Extend is Move to some time after the end that the grant has now, whatever a page showed. One with no end stays so.
+func (s *Service) Extend(
+	ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID, duration string,
+) (Grant, error) {
+	more, err := input.Duration("duration", duration)
+	if err != nil {
+		return Grant{}, err
+	}
+	return s.move(ctx, by, now, id, func(g Grant) End {
+		if g.EndsAt == nil {
+			return End{Permanent: true}
+		}
+		return End{EndsAt: new(g.EndsAt.Add(more))}
+	})
+}
+
+func (s *Service) move(
+	ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID, to func(Grant) End,
 ) (moved Grant, err error) {
 	if err := by.MayManage(); err != nil {
 		return Grant{}, err
 	}
 	err = s.DB.Tx(ctx, func(tx pgx.Tx) error {
 		g, err := Lock(ctx, tx, by.TenantID, id, now)
-		if err != nil {
+		switch {
+		case err != nil:
 			return err
-		}
-		if g.Status != Active {
+		case g.Status.Over():
 			return errOver
-		}
-		if to == (End{}) {
+		case to(g) == End{}:
 			return fault.Field("ends_at", "input.required")
 		}
-		end, err := to.resolve(now, 0)
+		end, err := to(g).resolve(now, 0)
 		if err != nil {
 			return err
+		} else if g.Status == Scheduled && end != nil && !end.After(g.StartsAt) {
+			return fault.Field("ends_at", "grant.end_before_start")
 		}
 		moved, err = SetEnd(ctx, tx, by, now, g, end)
 		return err
@@ -98,7 +120,7 @@ func (s *Service) revokeIf(
 			return err
 		case !allowed(g):
 			return fault.ErrNotFound
-		case g.Status != Active:
+		case g.Status.Over():
 			return errOver
 		}
 		if err := revoke(ctx, tx, by, now, g); err != nil {
@@ -122,6 +144,8 @@ func revokeEach(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, l
 		row, err := grantsql.New(tx).Get(ctx, by.TenantID, id)
 		if err != nil {
 			return err
+		} else if row.RevokedAt != nil {
+			continue // it was extra time on one before it
 		}
 		if err := revoke(ctx, tx, by, now, fromRow(row, now)); err != nil {
 			return err
@@ -130,9 +154,17 @@ func revokeEach(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, l
 	return nil
 }
 
+// revoke also ends the extra time that members were given on a group's grant.
 func revoke(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, g Grant) error {
 	if err := grantsql.New(tx).Revoke(ctx, g.ID, &now); err != nil {
 		return err
 	}
-	return record(ctx, tx, by, now, g, Withdrawn, g.event(audit.GrantRevoke))
+	if err := record(ctx, tx, by, now, g, Withdrawn, g.event(audit.GrantRevoke)); err != nil {
+		return err
+	}
+	extraTime, err := grantsql.New(tx).Continuing(ctx, &g.ID, now)
+	if err != nil {
+		return err
+	}
+	return revokeEach(ctx, tx, by, now, extraTime)
 }

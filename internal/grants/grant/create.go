@@ -34,6 +34,8 @@ type Terms struct {
 	Target
 	EndsAt *time.Time
 	Reason string
+	// Continues is the group's grant that this is extra time on. It starts when that one ends, and is revoked with it.
+	Continues *Grant
 }
 
 // Create makes a grant that starts now, and its binding. Admins only. A holder that is not in the
@@ -98,18 +100,23 @@ func (d Draft) check(ctx context.Context, tx grantsql.DBTX, tenantID uuid.UUID, 
 // Issue stores and audits a grant for a caller that has decided it is due. Call Bind once tx commits.
 func Issue(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, terms Terms) (Grant, error) {
 	q, id := grantsql.New(tx), uuid.New()
-	if err := q.Insert(ctx, grantsql.InsertParams{
+	row := grantsql.InsertParams{
 		ID: id, TenantID: by.TenantID, AccountID: terms.AccountID, GroupID: terms.GroupID, ClusterID: terms.ClusterID,
 		RoleID: terms.RoleID, Namespace: terms.Namespace, StartsAt: now, EndsAt: terms.EndsAt, Reason: terms.Reason,
 		GrantedBy: by.AccountID(), EmailAt: emailAt(now, terms.EndsAt),
-	}); err != nil {
+	}
+	if before := terms.Continues; before != nil {
+		row.Continues, row.StartsAt, row.WaitsUntil = &before.ID, *before.EndsAt, before.EndsAt
+		row.EmailAt = emailAt(row.StartsAt, terms.EndsAt)
+	}
+	if err := q.Insert(ctx, row); err != nil {
 		return Grant{}, err
 	}
-	row, err := q.Get(ctx, by.TenantID, id)
+	stored, err := q.Get(ctx, by.TenantID, id)
 	if err != nil {
 		return Grant{}, err
 	}
-	made := fromRow(row, now)
+	made := fromRow(stored, now)
 	event := made.event(audit.GrantCreate)
 	event.Reason = made.Reason
 	if event.SelfGranted, err = q.Holds(ctx, id, by.ID); err != nil {

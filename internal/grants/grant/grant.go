@@ -19,25 +19,34 @@ type Service struct {
 	Bindings *binding.Service
 }
 
-// Status is where a grant stands. One that is not Active never changes again.
+// Status is where a grant stands.
 type Status string
 
 // The statuses.
 const (
-	Active  Status = "active"
-	Ended   Status = "ended"
-	Revoked Status = "revoked"
+	Scheduled Status = "scheduled"
+	Active    Status = "active"
+	Ended     Status = "ended"
+	Revoked   Status = "revoked"
 )
 
+// Statuses lists them for filters.
+var Statuses = []Status{Active, Scheduled, Ended, Revoked}
+
+// Over reports whether a grant with this status has ended or was revoked. It then never changes again.
+func (s Status) Over() bool { return s == Ended || s == Revoked }
+
 // StatusOf says where a grant stands, or anything else that has a start, an end and a revoke.
-func StatusOf(start time.Time, end, revokedAt *time.Time, now time.Time) Status {
+func StatusOf(times notice.Grant, now time.Time) Status {
 	switch {
-	case notice.Timed(start, end, revokedAt).Live(now):
+	case times.Live(now):
 		return Active
-	case revokedAt != nil:
-		return Revoked
-	default:
+	case !times.Over(now):
+		return Scheduled
+	case times.RevokedAt.IsZero():
 		return Ended
+	default:
+		return Revoked
 	}
 }
 
@@ -54,7 +63,8 @@ type Grant struct {
 	StartsAt  time.Time      `json:"starts_at"`
 	EndsAt    *time.Time     `json:"ends_at" doc:"Null for a permanent grant"`
 	RevokedAt *time.Time     `json:"revoked_at,omitempty"`
-	Status    Status         `json:"status" enum:"active,ended,revoked"`
+	Status    Status         `json:"status" enum:"scheduled,active,ended,revoked"`
+	GivenBack bool           `json:"given_back,omitempty" doc:"It was revoked by its own holder"`
 	Reason    string         `json:"reason"`
 	GrantedBy string         `json:"granted_by"`
 	Binding   *binding.State `json:"binding,omitempty" doc:"Present while an active grant's binding is not in place"`
@@ -62,6 +72,10 @@ type Grant struct {
 	ClusterID   uuid.UUID `json:"-"`
 	RoleID      uuid.UUID `json:"-"`
 	ClusterRole string    `json:"-"`
+	// TargetDeleted is set once its cluster or its role is deleted.
+	TargetDeleted bool `json:"-"`
+
+	waitsUntil *time.Time
 }
 
 // Holder names the account or the group.
@@ -76,11 +90,12 @@ func fromRow(row grantsql.NamedGrant, now time.Time) Grant {
 	g := Grant{
 		ID: row.ID, AccountID: row.AccountID, GroupID: row.GroupID, Account: row.Account, Group: row.GroupName,
 		Cluster: row.Cluster, Role: row.Role, Namespace: row.Namespace, StartsAt: row.StartsAt, EndsAt: row.EndsAt,
-		RevokedAt: row.RevokedAt, Status: StatusOf(row.StartsAt, row.EndsAt, row.RevokedAt, now),
+		RevokedAt: row.RevokedAt, GivenBack: row.GivenBack, TargetDeleted: row.TargetDeleted, waitsUntil: row.WaitsUntil,
+
 		Reason: row.Reason, GrantedBy: row.GrantedByHandle,
 		ClusterID: row.ClusterID, RoleID: row.RoleID, ClusterRole: row.ClusterRole,
 	}
-	if g.Status == Active && row.BindingProblem != "" {
+	if g.Status = StatusOf(g.ForNotice(), now); g.Status == Active && row.BindingProblem != "" {
 		g.Binding = &binding.State{Problem: binding.Problem(row.BindingProblem), Detail: row.BindingDetail}
 	}
 	return g

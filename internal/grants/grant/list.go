@@ -39,7 +39,7 @@ func (s *Service) List(
 		Before: before, BeforeID: beforeID, Fetch: page.Fetch(),
 	}
 	if filter.Status != "" {
-		status, err := input.Choice("status", filter.Status, Active, Ended, Revoked)
+		status, err := input.Choice("status", filter.Status, Statuses...)
 		if err != nil {
 			return paging.Page[Grant]{}, err
 		}
@@ -64,7 +64,7 @@ func (s *Service) List(
 		func(g Grant) string { return paging.TimeKey(g.StartsAt, g.ID) }), err
 }
 
-// Held lists an account's live grants, direct and through groups, those that end soonest first.
+// Held lists an account's live and scheduled grants, direct and through groups, those that end soonest first.
 // For the account itself, admins and auditors.
 func (s *Service) Held(ctx context.Context, by actor.Actor, now time.Time, accountID uuid.UUID) ([]Grant, error) {
 	return s.HeldSince(ctx, by, now, accountID, now)
@@ -95,7 +95,7 @@ func Holdings(
 		row.NamedGrant.RevokedAt = row.LostAt
 		// Someone who left a group and came back has a row for each stay, the present one first.
 		// Another replica's clock may put a revoke after now; it is a revoke all the same.
-		if g := fromRow(row.NamedGrant, now); !seen[g.ID] && (g.Status == Active || since.Before(now)) {
+		if g := fromRow(row.NamedGrant, now); !seen[g.ID] && (!g.Status.Over() || since.Before(now)) {
 			held, seen[g.ID] = append(held, g), true
 		}
 	}

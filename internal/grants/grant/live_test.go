@@ -11,6 +11,7 @@ import (
 
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/grants/grant"
+	"github.com/curfew/curfew/internal/grants/notice"
 	"github.com/curfew/curfew/internal/test/testkit/pgtest"
 	"github.com/curfew/curfew/internal/test/testkit/world"
 )
@@ -27,10 +28,13 @@ func TestSQLAndGoAgreeOnWhatIsLive(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		start, now := moment.Draw(t, "start"), moment.Draw(t, "now")
 		end, revokedAt := rapid.Ptr(moment, true).Draw(t, "end"), rapid.Ptr(moment, true).Draw(t, "revoked")
-		var inSQL bool
-		w.Do(w.DB.QueryRow(w.Ctx, "SELECT is_live($1, $2, $3, $4)", start, end, revokedAt, now).Scan(&inSQL))
-		if inGo := grant.StatusOf(start, end, revokedAt, now) == grant.Active; inGo != inSQL {
-			t.Fatalf("live in Go: %t; in SQL: %t", inGo, inSQL)
+		waitsUntil := rapid.SampledFrom([]*time.Time{nil, &start}).Draw(t, "waits")
+		var live, over bool
+		w.Do(w.DB.QueryRow(w.Ctx, "SELECT is_live($1, $2, $3, $4), is_over($2, $3, $4)", waitsUntil, end, revokedAt, now).
+			Scan(&live, &over))
+		status := grant.StatusOf(notice.Timed(start, waitsUntil, end, revokedAt), now)
+		if live != (status == grant.Active) || over != status.Over() {
+			t.Fatalf("%s in Go; in SQL, live: %t, over: %t", status, live, over)
 		}
 	})
 }

@@ -10,7 +10,7 @@ import (
 
 // ForNotice is the grant as the notice rules see it.
 func (g Grant) ForNotice() notice.Grant {
-	n := notice.Timed(g.StartsAt, g.EndsAt, g.RevokedAt)
+	n := notice.Timed(g.StartsAt, g.waitsUntil, g.EndsAt, g.RevokedAt)
 	n.ID, n.Cluster, n.Role, n.Scope = g.ID, g.Cluster, g.Role, g.Namespace
 	return n
 }
@@ -29,11 +29,11 @@ func Noticed(held []Grant, now time.Time, rule func([]notice.Grant, time.Time) [
 	})
 }
 
-// Split parts an account's grants into the live ones and those it has lost. Of the lost it keeps, latest
+// Split parts an account's grants into those that are not over and those it has lost. Of the lost it keeps, latest
 // first, one for each access that it no longer has.
 func Split(held []Grant) (live, lost []Grant) {
 	for _, g := range held {
-		if g.Status == Active {
+		if !g.Status.Over() {
 			live = append(live, g)
 		}
 	}
@@ -58,11 +58,12 @@ func (g Grant) AboutToEnd(now time.Time) bool {
 	return g.EndsAt != nil && !now.Before(*emailAt(g.StartsAt, g.EndsAt))
 }
 
-// Outlasting picks, among an account's live grants, the one for the same access as g that ends last. It may be g.
+// Outlasting picks, among an account's grants that are not over, the one for the same access as g that ends last.
+// It may be g.
 func (g Grant) Outlasting(live []Grant) Grant {
 	for _, other := range live {
 		if g.SameAccess(other) &&
-			(g.Status != Active || g.EndsAt != nil && (other.EndsAt == nil || other.EndsAt.After(*g.EndsAt))) {
+			(g.Status.Over() || g.EndsAt != nil && (other.EndsAt == nil || other.EndsAt.After(*g.EndsAt))) {
 			g = other
 		}
 	}

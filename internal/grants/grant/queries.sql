@@ -11,9 +11,9 @@ SELECT disabled_at FROM accounts WHERE tenant_id = $1 AND id = $2 AND deleted_at
 SELECT id FROM groups WHERE tenant_id = $1 AND id = $2 AND deleted_at IS NULL FOR SHARE;
 
 -- name: Insert :exec
-INSERT INTO grants (id, tenant_id, account_id, group_id, cluster_id, role_id, namespace,
-    starts_at, ends_at, reason, granted_by, email_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12);
+INSERT INTO grants (id, tenant_id, account_id, group_id, cluster_id, role_id, namespace, starts_at, ends_at, reason,
+                    granted_by, email_at, waits_until, continues)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14);
 
 -- name: Get :one
 SELECT * FROM named_grants WHERE tenant_id = $1 AND id = $2;
@@ -38,7 +38,7 @@ SELECT id FROM grants
 WHERE tenant_id = @tenant_id
   AND (account_id = @owner_id::uuid OR group_id = @owner_id::uuid OR cluster_id = @owner_id::uuid
       OR role_id = @owner_id::uuid)
-  AND is_live(starts_at, ends_at, revoked_at, @now::timestamptz)
+  AND NOT is_over(ends_at, revoked_at, @now::timestamptz)
 ORDER BY id FOR NO KEY UPDATE;
 
 -- name: InsertChange :exec
@@ -64,8 +64,10 @@ WHERE g.tenant_id = @tenant_id AND (g.starts_at, g.id) < (@before::timestamptz, 
   AND (sqlc.narg(holder_id)::uuid IS NULL OR g.account_id = sqlc.narg(holder_id) OR g.group_id = sqlc.narg(holder_id))
   AND (@holder::text = '' OR g.account_id = ANY (@account_ids::uuid[]) OR g.group_id = ANY (@group_ids::uuid[]))
   AND CASE @status::text
-      WHEN 'active' THEN is_live(g.starts_at, g.ends_at, g.revoked_at, @now::timestamptz)
-      WHEN 'ended' THEN g.revoked_at IS NULL AND NOT is_live(g.starts_at, g.ends_at, g.revoked_at, @now::timestamptz)
+      WHEN 'scheduled' THEN NOT is_over(g.ends_at, g.revoked_at, @now::timestamptz)
+          AND NOT is_live(g.waits_until, g.ends_at, g.revoked_at, @now::timestamptz)
+      WHEN 'active' THEN is_live(g.waits_until, g.ends_at, g.revoked_at, @now::timestamptz)
+      WHEN 'ended' THEN g.revoked_at IS NULL AND is_over(g.ends_at, g.revoked_at, @now::timestamptz)
       WHEN 'revoked' THEN g.revoked_at IS NOT NULL
       ELSE true END
 ORDER BY g.starts_at DESC, g.id DESC LIMIT sqlc.arg('fetch')::int;
@@ -74,7 +76,7 @@ ORDER BY g.starts_at DESC, g.id DESC LIMIT sqlc.arg('fetch')::int;
 SELECT sqlc.embed(g), h.revoked_at AS lost_at
 FROM holdings h JOIN named_grants g ON g.id = h.grant_id
 WHERE h.tenant_id = @tenant_id AND h.account_id = @account_id::uuid
-  AND (is_live(h.starts_at, h.ends_at, h.revoked_at, @since::timestamptz) OR h.revoked_at > @since::timestamptz)
+  AND (NOT is_over(h.ends_at, h.revoked_at, @since::timestamptz) OR h.revoked_at > @since::timestamptz)
 ORDER BY g.ends_at, g.cluster, g.namespace, g.role, g.id, h.revoked_at DESC;
 
 -- name: Tie :exec
@@ -83,5 +85,31 @@ INSERT INTO grant_ties (tenant_id, grant_id, group_id, keeps_until) VALUES ($1, 
 -- name: Tied :many
 SELECT t.grant_id, t.keeps_until FROM grant_ties t JOIN grants g ON g.id = t.grant_id
 WHERE t.group_id = @group_id AND (sqlc.narg(account_id)::uuid IS NULL OR g.account_id = sqlc.narg(account_id))
-  AND is_live(g.starts_at, g.ends_at, g.revoked_at, @now::timestamptz)
+  AND NOT is_over(g.ends_at, g.revoked_at, @now::timestamptz)
 ORDER BY g.id;
+
+-- name: Continuing :many
+SELECT id FROM grants WHERE continues = @id AND NOT is_over(ends_at, revoked_at, @now::timestamptz)
+ORDER BY id FOR NO KEY UPDATE;
+
+-- name: TakeTurn :exec
+SELECT pg_advisory_xact_lock(hashtextextended('grants of ' || (@holder_id::uuid)::text, 0));
+
+-- name: Twin :one
+SELECT id FROM grants
+WHERE (account_id = @holder_id::uuid OR group_id = @holder_id::uuid)
+  AND cluster_id = @cluster_id AND role_id = @role_id AND namespace = @namespace
+  AND NOT is_over(ends_at, revoked_at, @now::timestamptz) AND is_live(waits_until, NULL, NULL, @at::timestamptz)
+  AND (ends_at IS NULL OR ends_at >= @at::timestamptz)
+ORDER BY ends_at DESC NULLS FIRST LIMIT 1 FOR NO KEY UPDATE;
+
+-- name: Covering :many
+-- Each built-in ClusterRole includes those before it, and cluster-admin includes any.
+SELECT o.* FROM named_grants o, named_grants g
+WHERE g.id = @id AND o.id <> g.id AND o.cluster_id = g.cluster_id AND o.namespace IN (g.namespace, '*')
+  AND (o.cluster_role IN (g.cluster_role, 'cluster-admin')
+       OR array_position('{view,edit,admin}', o.cluster_role) > array_position('{view,edit,admin}', g.cluster_role))
+  AND o.id IN (
+      SELECT other.grant_id FROM holdings lost JOIN holdings other ON other.account_id = lost.account_id
+      WHERE lost.grant_id = @id AND is_live(other.waits_until, other.ends_at, other.revoked_at, @now::timestamptz))
+ORDER BY o.ends_at DESC NULLS FIRST, o.id LIMIT 50;

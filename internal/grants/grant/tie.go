@@ -27,7 +27,7 @@ func Untie(
 	for _, tie := range ties {
 		g, err := Lock(ctx, tx, by.TenantID, tie.GrantID, now)
 		switch {
-		case err != nil || g.Status != Active:
+		case err != nil || g.Status.Over():
 		case tie.KeepsUntil == nil || !tie.KeepsUntil.After(now):
 			err = revoke(ctx, tx, by, now, g)
 		case g.EndsAt == nil || g.EndsAt.After(*tie.KeepsUntil):

@@ -25,7 +25,7 @@ func ending(grants []Grant, now time.Time, due func(Grant) bool) []Grant {
 func superseded(grants []Grant, i int, now time.Time) bool {
 	g := grants[i]
 	for j, other := range grants {
-		if !other.Live(now) || !other.sameAccess(g) {
+		if !other.TakesOverBy(g.End, now) || !other.sameAccess(g) {
 			continue
 		}
 		if other.outlasts(g.End) {

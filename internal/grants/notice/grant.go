@@ -17,13 +17,14 @@ type Grant struct {
 	ID                   uuid.UUID
 	Cluster, Role, Scope string
 	Start                time.Time
+	Scheduled            bool      // it was made to start later. Any other grant gives access as soon as it is stored
 	End                  time.Time // zero for a permanent grant
 	RevokedAt            time.Time // zero unless revoked
 }
 
 // Timed makes a Grant of the times that the database holds, where nil means none.
-func Timed(start time.Time, end, revokedAt *time.Time) Grant {
-	g := Grant{Start: start}
+func Timed(start time.Time, waitsUntil, end, revokedAt *time.Time) Grant {
+	g := Grant{Start: start, Scheduled: waitsUntil != nil}
 	if end != nil {
 		g.End = *end
 	}
@@ -37,13 +38,22 @@ func Timed(start time.Time, end, revokedAt *time.Time) Grant {
 func (g Grant) Permanent() bool { return g.End.IsZero() }
 
 // Live reports whether the grant gives access. It is the one place in Go that says so, as is_live is in SQL.
-// Start and RevokedAt are not compared with now: they come
-// from the clock of another replica, and both take effect once they are stored.
 func (g Grant) Live(now time.Time) bool {
-	return g.RevokedAt.IsZero() && (g.Permanent() || now.Before(g.End))
+	return !g.Over(now) && (!g.Scheduled || !now.Before(g.Start))
 }
 
-// StoppedAt is when a grant that is not live ended or was revoked, whichever came first.
+// Over reports whether the grant has ended or was revoked. RevokedAt is not compared with now, because it comes from
+// another replica's clock and takes effect once it is stored.
+func (g Grant) Over(now time.Time) bool {
+	return !g.RevokedAt.IsZero() || !g.Permanent() && !now.Before(g.End)
+}
+
+// TakesOverBy reports whether the grant is not over and will have started at t.
+func (g Grant) TakesOverBy(t, now time.Time) bool {
+	return !g.Over(now) && (!g.Scheduled || !g.Start.After(t))
+}
+
+// StoppedAt is when a grant that is over ended or was revoked, whichever came first.
 func (g Grant) StoppedAt() time.Time {
 	if g.Revoked() {
 		return g.RevokedAt

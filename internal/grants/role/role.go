@@ -30,6 +30,7 @@ type Role struct {
 	Name        string    `json:"name"`
 	ClusterRole string    `json:"cluster_role"`
 	BuiltIn     bool      `json:"built_in"`
+	Rules       int64     `json:"rules" doc:"How many rules name it. They go when it is deleted"`
 }
 
 // Draft is a role as an admin asks for it.

@@ -38,7 +38,8 @@ func OffersTo(ctx context.Context, db rulesql.DBTX, tenantID, accountID uuid.UUI
 	return paging.Map(rules, func(row rulesql.LiveRule) Offer {
 		offer := Offer{Rule: fromRow(row)}
 		for _, t := range taken {
-			if t.RuleID == offer.ID {
+			// Deleting a rule and adding it again does not give the day's time back.
+			if t.RuleID == offer.ID || t.RuleDeleted && offer.covers(t.ClusterID, t.RoleID, t.Namespace) {
 				offer.taken = append(offer.taken, Period{t.GivenFrom, t.Until})
 			}
 		}
@@ -53,12 +54,11 @@ func (o Offer) limits() Limits { return Limits{time.Duration(o.AtOnce), time.Dur
 // active, on top of it. Until that grant is about to end, what is left of it counts towards "at a time",
 // or asking again and again would take a whole day's allowance in one go.
 func (o Offer) Longest(target grant.Target, onTopOf *grant.Grant, now time.Time) time.Duration {
-	if o.clusterID != target.ClusterID || o.roleID != target.RoleID ||
-		(o.Namespace != target.Namespace && o.Namespace != input.WholeCluster) {
+	if !o.covers(target.ClusterID, target.RoleID, target.Namespace) {
 		return 0
 	}
 	limits, from := o.limits(), now
-	if onTopOf != nil && onTopOf.Status == grant.Active {
+	if onTopOf != nil && !onTopOf.Status.Over() {
 		if from = *onTopOf.EndsAt; !o.renews(*onTopOf, now) {
 			limits.AtOnce = max(0, limits.AtOnce-from.Sub(now)).Truncate(time.Minute)
 		}
@@ -66,8 +66,8 @@ func (o Offer) Longest(target grant.Target, onTopOf *grant.Grant, now time.Time)
 	return limits.Longest(o.taken, from)
 }
 
-// renews reports whether g is about to end as far as the rule goes. A long grant is so for a whole day, in
-// which the rule adds to it once. On a group's grant, what is left would become the member's own and outlast a revoke.
+// renews reports whether g is about to end as far as the rule goes. A long grant is so for a whole day, in which the
+// rule adds to it once. On a group's grant the rule waits until no more is left than it gives at a time.
 func (o Offer) renews(g grant.Grant, now time.Time) bool {
 	if g.GroupID != nil && g.EndsAt.Sub(now) > time.Duration(o.AtOnce) {
 		return false

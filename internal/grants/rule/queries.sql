@@ -1,10 +1,13 @@
 -- name: HoldGroup :one
 SELECT id FROM groups WHERE tenant_id = $1 AND id = $2 AND deleted_at IS NULL FOR SHARE;
 
--- name: Insert :exec
+-- name: Save :exec
 INSERT INTO rules (id, tenant_id, group_id, cluster_id, role_id, namespace, at_once_seconds,
     per_day_seconds, approver_group_id, created_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10);
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
+ON CONFLICT (id) DO UPDATE
+SET group_id = $3, cluster_id = $4, role_id = $5, namespace = $6, at_once_seconds = $7, per_day_seconds = $8,
+    approver_group_id = $9;
 
 -- name: Get :one
 SELECT * FROM live_rules WHERE tenant_id = $1 AND id = $2;
@@ -21,9 +24,10 @@ SELECT r.* FROM live_rules r JOIN memberships m ON m.group_id = r.group_id
 WHERE r.tenant_id = $1 AND m.account_id = $2 AND m.left_at IS NULL AND r.at_once_seconds > 0
 ORDER BY r.cluster, r.namespace DESC, r.role, r.id;
 
--- Time that was given back, revoked or cut short was not had.
 -- name: Taken :many
+-- Time that was given back, revoked or cut short was not had.
 SELECT r.rule_id::uuid AS rule_id, r.given_from::timestamptz AS given_from,
-    least(r.given_until, g.ends_at, g.revoked_at)::timestamptz AS until
+       least(r.given_until, g.ends_at, g.revoked_at)::timestamptz AS until, r.cluster_id, r.role_id, r.namespace,
+       (NOT EXISTS (SELECT 1 FROM live_rules l WHERE l.id = r.rule_id))::boolean AS rule_deleted
 FROM requests r JOIN grants g ON g.id = r.given_id
 WHERE r.account_id = @account_id AND r.rule_id IS NOT NULL AND r.given_until > @since::timestamptz;

@@ -24,7 +24,7 @@ type Service struct {
 	Bindings *binding.Service
 }
 
-// Rule never changes, so the audit's references to it keep their meaning.
+// Rule is what one group may take, and who decides the rest.
 type Rule struct {
 	ID              uuid.UUID    `json:"id"`
 	GroupID         uuid.UUID    `json:"group_id"`
@@ -49,6 +49,20 @@ func fromRow(row rulesql.LiveRule) Rule {
 		ApproverGroupID: row.ApproverGroupID, ApproverGroup: row.ApproverGroup, CreatedAt: row.CreatedAt,
 		clusterID: row.ClusterID, roleID: row.RoleID,
 	}
+}
+
+func (r Rule) covers(clusterID, roleID uuid.UUID, namespace string) bool {
+	return r.clusterID == clusterID && r.roleID == roleID &&
+		(r.Namespace == namespace || r.Namespace == input.WholeCluster)
+}
+
+// Get gives admins and auditors one rule.
+func (s *Service) Get(ctx context.Context, by actor.Actor, id uuid.UUID) (Rule, error) {
+	if err := by.MayOversee(); err != nil {
+		return Rule{}, err
+	}
+	row, err := rulesql.New(s.DB).Get(ctx, by.TenantID, id)
+	return fromRow(row), fault.Missing(err)
 }
 
 func (r Rule) event(action audit.Action) audit.Event {

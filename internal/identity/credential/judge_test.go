@@ -58,7 +58,9 @@ func TestACallerIsJudgedAfterTheirLastByte(t *testing.T) {
 			h.admin.Do(http.MethodPatch, h.path, removal).Want(http.StatusOK)
 			before := len(h.admin.Events(""))
 			for what, finish := range waiting {
-				world.Equal(t, what, finish(), want)
+				// A page sends someone who is signed out to the sign-in.
+				got := finish()
+				world.Equal(t, fmt.Sprint(what, " is refused, with ", got), got == want || got == http.StatusSeeOther, true)
 			}
 			world.Equal(t, "events", len(h.admin.Events("")), before)
 		})

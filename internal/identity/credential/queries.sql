@@ -75,7 +75,7 @@ UPDATE agent_sessions SET last_used_at = $2 WHERE id = $1;
 -- name: RevokeAgentSessions :many
 UPDATE agent_sessions SET revoked_at = @now::timestamptz
 WHERE account_id = ANY (@account_ids::uuid[]) AND (sqlc.narg(id)::uuid IS NULL OR id = sqlc.narg(id))
-  AND is_live(starts_at, ends_at, revoked_at, @now::timestamptz)
+  AND NOT is_over(ends_at, revoked_at, @now::timestamptz)
 RETURNING id, name;
 
 -- name: InsertAgentToken :exec

@@ -7,7 +7,7 @@ WHERE c.id = $1;
 SELECT n.role_id, n.namespace, r.name AS role, r.cluster_role,
        coalesce(b.problem, 'pending')::text AS problem, coalesce(b.detail, '')::text AS detail
 FROM (SELECT DISTINCT g.role_id, g.namespace FROM grants g
-      WHERE g.cluster_id = @cluster_id AND is_live(g.starts_at, g.ends_at, g.revoked_at, @now::timestamptz)) n
+      WHERE g.cluster_id = @cluster_id AND NOT is_over(g.ends_at, g.revoked_at, @now::timestamptz)) n
 JOIN roles r ON r.id = n.role_id
 LEFT JOIN bindings b ON b.cluster_id = @cluster_id AND b.role_id = n.role_id AND b.namespace = n.namespace;
 
@@ -19,7 +19,7 @@ ON CONFLICT (cluster_id, role_id, namespace) DO UPDATE SET problem = excluded.pr
 DELETE FROM bindings b WHERE b.cluster_id = @cluster_id AND NOT EXISTS (
     SELECT 1 FROM grants g
     WHERE g.cluster_id = b.cluster_id AND g.role_id = b.role_id AND g.namespace = b.namespace
-      AND is_live(g.starts_at, g.ends_at, g.revoked_at, @now::timestamptz));
+      AND NOT is_over(g.ends_at, g.revoked_at, @now::timestamptz));
 
 -- name: Foreign :many
 SELECT namespace, name, subject, role_ref, found_at FROM foreign_bindings WHERE cluster_id = $1

@@ -20,6 +20,7 @@ import (
 	"github.com/curfew/curfew/internal/agents/agent"
 	"github.com/curfew/curfew/internal/agents/oauth"
 	"github.com/curfew/curfew/internal/audit"
+	"github.com/curfew/curfew/internal/identity/credential"
 	"github.com/curfew/curfew/internal/test/testkit/harness"
 )
 
@@ -297,9 +298,8 @@ func TestRegistrationIsLimitedAndUnusedClientsAreForgotten(t *testing.T) {
 	s.admin.Page(s.authorise())
 	s.admin.Visit(http.MethodGet, s.authorise("client_id", unused), nil).
 		Want(http.StatusUnprocessableEntity, "has forgotten it")
-	sessions := &agent.Service{DB: s.curfew.DB}
-	must(t, sessions.Purge(t.Context(), s.curfew.Clock.Now().Add(agent.History)))
+	must(t, credential.Purge(t.Context(), s.curfew.DB, s.curfew.Clock.Now().Add(credential.AgentHistory)))
 	s.admin.Get("/me/agent-sessions").Want(http.StatusOK, "Cursor")
-	must(t, sessions.Purge(t.Context(), s.curfew.Clock.Now().Add(agent.History+5*time.Hour)))
+	must(t, credential.Purge(t.Context(), s.curfew.DB, s.curfew.Clock.Now().Add(credential.AgentHistory+5*time.Hour)))
 	s.admin.Get("/me/agent-sessions").Without("Cursor")
 }

@@ -11,6 +11,7 @@ func accessArea() area {
 			v.ids["sign-in"] = v.admin.Actor.SignInID.String()
 		},
 		pages: []route{
+			{"GET", "/results/:id", everyone, ""},
 			{"GET", "/static/:name", everyone, ""},
 			{"GET", "/login", everyone, ""},
 			{"POST", "/login", everyone, "email=admin@other.example&password=correct+horse+battery&tenant=other"},

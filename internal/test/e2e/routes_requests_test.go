@@ -19,6 +19,8 @@ func requestsArea() area {
 			{"GET", "/admin/rules", overseers, ""},
 			{"GET", "/admin/rules/new", overseers, ""},
 			{"POST", "/admin/rules/new", admins, ""},
+			{"GET", "/admin/rules/{rule}", overseers, ""},
+			{"POST", "/admin/rules/{rule}", admins, ""},
 			{"POST", "/admin/rules/{rule}/delete", admins, ""},
 			{"POST", "/admin/settings/webhook", admins, ""},
 			{"POST", "/admin/settings/webhook/test", admins, ""},
@@ -36,6 +38,7 @@ func requestsArea() area {
 			{"GET", "/tenants/me/rules", overseers, ""},
 			{"POST", "/tenants/me/rules", admins, `{"group_id":"{group}","cluster":"prod","role":"viewer","namespace":"*",` +
 				`"at_once":"1h","per_day":"2h"}`},
+			{"PUT", "/tenants/me/rules/{rule}", admins, `{"group_id":"{group}","cluster":"a","role":"a","namespace":"a"}`},
 			{"DELETE", "/tenants/me/rules/{rule}", admins, ""},
 			{"GET", "/tenants/me/webhook", overseers, ""},
 			{"PUT", "/tenants/me/webhook", admins, ""},

@@ -32,7 +32,7 @@ type Service struct {
 // Contents are the things that need the account's attention.
 type Contents struct {
 	Grants    []grant.Grant             `json:"grants" doc:"Those that end within 24 hours and are not covered, soonest first"`
-	Requests  []request.Request         `json:"requests" doc:"Those that the account may decide, and its own whose outcome it has not seen"`
+	Requests  []request.Request         `json:"requests" doc:"Those that the account may decide, and its own that wait or whose outcome it has not seen"`
 	Approvals []agent.Approval          `json:"approvals" doc:"The writes of its agents that wait for it, oldest first"`
 	Tokens    []token.Token             `json:"tokens" doc:"Those about to expire, soonest first"`
 	ConfirmBy *time.Time                `json:"confirm_by,omitempty" doc:"Set when access stops soon unless the person signs on again"`

@@ -56,7 +56,7 @@ func (s *Service) Due(ctx context.Context, now time.Time) (due []mail.Email, err
 	for len(rows) > 0 {
 		first, alike := rows[0], []notice.Grant{}
 		for len(rows) > 0 && rows[0].Candidate == first.Candidate {
-			g := notice.Timed(rows[0].StartsAt, rows[0].EndsAt, nil)
+			g := notice.Timed(rows[0].StartsAt, rows[0].WaitsUntil, rows[0].EndsAt, nil)
 			g.ID = rows[0].GrantID
 			alike, rows = append(alike, g), rows[1:]
 		}

@@ -3,7 +3,7 @@
 WITH unsent AS MATERIALIZED (
     SELECT DISTINCT h.tenant_id, h.account_id, h.cluster_id, h.role_id, h.namespace, h.ends_at
     FROM holdings h
-    WHERE is_live(h.starts_at, h.ends_at, h.revoked_at, @now::timestamptz) AND h.email_at <= @now::timestamptz
+    WHERE is_live(h.waits_until, h.ends_at, h.revoked_at, @now::timestamptz) AND h.email_at <= @now::timestamptz
       AND h.ends_at > @now::timestamptz -- lets the index skip the permanent ones
       AND NOT EXISTS (
           SELECT 1 FROM emails e
@@ -14,13 +14,13 @@ WITH unsent AS MATERIALIZED (
 )
 SELECT dense_rank() OVER (ORDER BY u.ends_at, u.account_id, u.cluster_id, u.role_id, u.namespace) AS candidate,
        u.tenant_id, u.account_id, u.cluster_id, u.role_id, u.namespace, u.ends_at::timestamptz AS ending,
-       alike.grant_id, alike.starts_at, alike.ends_at
+       alike.grant_id, alike.starts_at, alike.ends_at, alike.waits_until
 FROM unsent u
 JOIN accounts a ON a.id = u.account_id AND a.kind = 'person' AND a.disabled_at IS NULL AND a.email_notifications
 JOIN LATERAL (
-    SELECT o.grant_id, o.starts_at, o.ends_at FROM holdings o
+    SELECT o.grant_id, o.starts_at, o.ends_at, o.waits_until FROM holdings o
     WHERE (o.account_id, o.cluster_id, o.role_id, o.namespace) = (u.account_id, u.cluster_id, u.role_id, u.namespace)
-      AND is_live(o.starts_at, o.ends_at, o.revoked_at, @now::timestamptz)
+      AND NOT is_over(o.ends_at, o.revoked_at, @now::timestamptz)
       AND (o.ends_at IS NULL OR o.ends_at >= u.ends_at)
     OFFSET 0 -- keeps this a look-up per candidate rather than a second pass over every grant
 ) alike ON true

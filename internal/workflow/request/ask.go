@@ -38,8 +38,8 @@ type Draft struct {
 // Each request e-mails every admin, so asking and withdrawing in a loop must stop somewhere.
 var asking = throttle.Limit{Name: "requests", Attempts: 100, Window: time.Hour}
 
-// DoubleClick is how long the very same request, approved by a rule, is not made again.
-const DoubleClick = 10 * time.Second
+// doubleClick is how long the very same request, approved by a rule, is not made again.
+const doubleClick = 10 * time.Second
 
 // Ask makes the actor's request, and approves it if a rule allows. When one for the same access is
 // pending, it returns that one unchanged, so that nobody approves terms they have not seen. A grant that
@@ -105,10 +105,12 @@ func (s *Service) ask(
 	pending := 0
 	for _, earlier := range paging.Map(rows, asOf(now)) {
 		waits := earlier.Status == Pending && fitting < 0
-		repeated := earlier.RuleID != nil && now.Sub(earlier.CreatedAt) < DoubleClick &&
+		repeated := earlier.RuleID != nil && now.Sub(earlier.CreatedAt) < doubleClick &&
 			earlier.Duration == input.Length(length) && earlier.Reason == draft.Reason &&
 			slices.ContainsFunc(live, func(g grant.Grant) bool { return g.ID == earlier.Given.GrantID })
 		if (waits || repeated) && earlier.asksFor(about, draft) {
+			earlier.Unchanged = earlier.Duration != input.Length(length) || earlier.Reason != draft.Reason ||
+				now.Sub(earlier.CreatedAt) > doubleClick
 			return earlier, nil, nil
 		}
 		if waits {

@@ -24,6 +24,7 @@ type verdict struct {
 	length time.Duration
 	rule   *rule.Rule
 	given  *grant.Grant
+	until  time.Time // the end of the time that was given
 }
 
 var closings = map[Status]audit.Action{
@@ -47,7 +48,8 @@ func (s *Service) approve(
 		}
 		byRuleOf = &groupID
 	}
-	given, err := about.give(ctx, tx, by, now, v.length, r.Reason, byRuleOf)
+	v.until = about.from(now).Add(v.length)
+	given, err := about.give(ctx, tx, by, now, v.until, r, byRuleOf)
 	if err != nil {
 		return Request{}, nil, err
 	}
@@ -71,8 +73,8 @@ func (s *Service) close(
 	event := r.event(closings[as])
 	event.Reason = v.note
 	if v.given != nil {
-		row.GivenID, row.GivenFrom, row.GivenUntil = &v.given.ID, new(v.given.EndsAt.Add(-v.length)), v.given.EndsAt
-		event.Duration, event.EndsAt, event.Grants = input.FormatDuration(v.length), v.given.EndsAt, []uuid.UUID{v.given.ID}
+		row.GivenID, row.GivenFrom, row.GivenUntil = &v.given.ID, new(v.until.Add(-v.length)), &v.until
+		event.Duration, event.EndsAt, event.Grants = input.FormatDuration(v.length), &v.until, []uuid.UUID{v.given.ID}
 		event.SelfGranted = by.ID == r.AccountID
 	}
 	if v.rule != nil {

@@ -3,6 +3,7 @@ package request
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -103,7 +104,19 @@ func (s *Service) ExposesCredential(ctx context.Context, r Request) (bool, error
 	return s.Grants.Bindings.ExposesCredential(ctx, target.ClusterID, target.Need)
 }
 
-// Bell lists the latest 20 requests that the actor may decide, and their own whose outcome they have not seen.
+// GroupGrant gives the group's grant that r is for more time on, if it is and that grant is still running.
+func (s *Service) GroupGrant(ctx context.Context, now time.Time, r Request) (*grant.Grant, error) {
+	held, err := grant.Holdings(ctx, s.DB, r.tenantID, r.AccountID, now, now)
+	if at := slices.IndexFunc(held, func(g grant.Grant) bool {
+		return sameID(&g.ID, r.GrantID)
+	}); at >= 0 && held[at].GroupID != nil {
+		return &held[at], err
+	}
+	return nil, err
+}
+
+// Bell lists the latest 20 requests that the actor may decide, and their own that wait or whose outcome they have
+// not seen.
 func (s *Service) Bell(ctx context.Context, by actor.Actor, now time.Time) ([]Request, error) {
 	rows, err := requestsql.New(s.DB).Bell(ctx, requestsql.BellParams{
 		TenantID: by.TenantID, AccountID: by.ID, Admin: by.IsAdmin(), Now: now, Since: now.Add(-2 * Life),

@@ -1,7 +1,3 @@
--- One account's requests are made and approved one at a time, so that limits hold under parallel calls.
--- name: TakeTurn :exec
-SELECT pg_advisory_xact_lock(hashtextextended('requests of ' || (@account_id::uuid)::text, 0));
-
 -- name: HoldAccount :one
 SELECT (disabled_at IS NULL)::boolean FROM accounts WHERE id = $1 FOR SHARE;
 
@@ -77,7 +73,8 @@ SELECT n.* FROM named_requests n WHERE NOT n.void AND n.id = ANY (ARRAY(
     ORDER BY r.created_at DESC LIMIT 20
 ) || ARRAY(
     SELECT r.id FROM requests r WHERE r.account_id = @account_id AND r.created_at > @since
-        AND r.status <> 'pending' AND NOT r.seen
+        AND NOT r.seen
+      AND (r.status <> 'pending' OR r.expires_at > @now::timestamptz)
     ORDER BY r.created_at DESC LIMIT 20
 ))
 ORDER BY n.created_at DESC;

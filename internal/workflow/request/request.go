@@ -71,6 +71,7 @@ type Request struct {
 	RuleID    *uuid.UUID `json:"rule_id,omitempty" doc:"The rule that approved it at once"`
 	Given     *Given     `json:"given,omitempty"`
 
+	Unchanged    bool       `json:"unchanged,omitempty" doc:"The same access had been asked for already, and this is that request"`
 	GrantEndsAt  *time.Time `json:"-"`
 	SelfApproved bool       `json:"self_approved,omitempty"`
 

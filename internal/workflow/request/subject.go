@@ -19,6 +19,7 @@ type subject struct {
 	grant.Target
 	accountID uuid.UUID
 	old       *grant.Grant // nil for new access
+	twin      *grant.Grant // for new access: the account's own live grant for it, if it has one
 	origins   []uuid.UUID  // the groups that the account owes old to
 }
 
@@ -26,7 +27,8 @@ func hold(
 	ctx context.Context, tx pgx.Tx, now time.Time, tenantID, accountID uuid.UUID, want Draft,
 ) (s subject, err error) {
 	q := requestsql.New(tx)
-	if err := q.TakeTurn(ctx, accountID); err != nil {
+	// One at a time, so that limits hold under parallel calls too.
+	if err := grant.TakeTurn(ctx, tx, accountID); err != nil {
 		return s, err
 	}
 	if enabled, err := q.HoldAccount(ctx, accountID); err != nil {
@@ -39,7 +41,10 @@ func hold(
 		return s, err
 	}
 	groups, err := q.HoldMemberships(ctx, accountID)
-	if err != nil || want.GrantID == nil {
+	if err != nil {
+		return s, err
+	} else if want.GrantID == nil {
+		s.twin, err = grant.Twin(ctx, tx, now, now, tenantID, accountID, s.Target)
 		return s, err
 	}
 	old, err := grant.Lock(ctx, tx, tenantID, *want.GrantID, now)
@@ -56,36 +61,59 @@ func hold(
 	case left || old.Status == grant.Revoked || old.Target() != s.Target:
 		return s, errRevoked
 	case old.EndsAt == nil:
-		return s, fault.New(fault.Conflict, "request.no_end")
+		return s, errNoEnd
+	case old.GroupID == nil && !old.Status.Over():
+		return s, nil
 	}
-	return s, nil
+	// More time on a group's grant or an ended one goes onto the account's own grant, if it has one by then.
+	own, err := grant.Twin(ctx, tx, now, s.from(now), tenantID, accountID, s.Target)
+	if own != nil && own.EndsAt == nil {
+		return s, errNoEnd
+	} else if own != nil {
+		s.old = own
+	}
+	return s, err
 }
 
-var errRevoked = fault.New(fault.Conflict, "request.grant_revoked")
-
-// give moves the end of an active direct grant. In every other case it makes a direct grant, which starts
-// now and ends length after the old one does or, if that is over, after now. byRuleOf is the group whose
-// rule allows it, if one does.
-func (s subject) give(
-	ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time,
-	length time.Duration, reason string, byRuleOf *uuid.UUID,
-) (given grant.Grant, err error) {
-	from, running := now, s.old != nil && s.old.Status == grant.Active
-	if running {
-		from = *s.old.EndsAt
+// from is when the time that is asked for would begin.
+func (s subject) from(now time.Time) time.Time {
+	if s.old != nil && !s.old.Status.Over() {
+		return *s.old.EndsAt
 	}
-	end, owedTo := from.Add(length), s.origins
-	var keepsUntil *time.Time
-	if running && s.old.GroupID == nil {
-		owedTo, keepsUntil = nil, &from
-		given, err = grant.SetEnd(ctx, tx, by, now, *s.old, &end)
-	} else {
-		given, err = grant.Issue(ctx, tx, by, now, grant.Terms{
-			AccountID: &s.accountID, Target: s.Target, EndsAt: &end, Reason: reason,
-		})
+	return now
+}
+
+var (
+	errRevoked = fault.New(fault.Conflict, "request.grant_revoked")
+	errNoEnd   = fault.New(fault.Conflict, "request.no_end")
+)
+
+// give lets the account have the access until end, and never makes a second grant beside one of its own. More time
+// on a group's grant becomes a grant for the extra time alone. byRuleOf is the group whose rule allows it, if one does.
+func (s subject) give(
+	ctx context.Context, tx pgx.Tx, by actor.Actor, now, end time.Time, r Request, byRuleOf *uuid.UUID,
+) (given grant.Grant, err error) {
+	own, owedTo := s.twin, s.origins
+	terms := grant.Terms{AccountID: &s.accountID, Target: s.Target, EndsAt: &end, Reason: r.Reason}
+	if running := s.old != nil && !s.old.Status.Over(); running && s.old.GroupID == nil {
+		own = s.old
+	} else if running {
+		terms.Continues = s.old
 	}
 	if byRuleOf != nil {
 		owedTo = append(owedTo, *byRuleOf)
+	}
+
+	var keepsUntil *time.Time
+	switch covered := own != nil && own.Outlasts(&end); {
+	// An agent may use all of a grant that it is given, so it never gets one that is longer than was approved.
+	case own == nil, covered && r.agentSessionID != nil:
+		given, err = grant.Issue(ctx, tx, by, now, terms)
+	case covered:
+		return *own, nil
+	default:
+		keepsUntil = own.EndsAt
+		given, err = grant.SetEnd(ctx, tx, by, now, *own, &end)
 	}
 	for _, groupID := range owedTo {
 		if err == nil {

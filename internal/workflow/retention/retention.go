@@ -11,13 +11,14 @@ import (
 	"github.com/curfew/curfew/internal/identity/credential"
 	"github.com/curfew/curfew/internal/identity/invite"
 	"github.com/curfew/curfew/internal/outbox/mail"
+	"github.com/curfew/curfew/internal/platform/once"
 	"github.com/curfew/curfew/internal/platform/postgres"
 	"github.com/curfew/curfew/internal/platform/throttle"
 )
 
 // purges has one entry for each package that keeps rows for a limited time. Each knows its own limit.
 var purges = []func(context.Context, postgres.Querier, time.Time) error{
-	accesscache.Purge, throttle.Purge, mail.Purge, invite.Purge, credential.Purge, audit.Purge,
+	accesscache.Purge, throttle.Purge, once.Purge, mail.Purge, invite.Purge, credential.Purge, audit.Purge,
 }
 
 // Purge runs over the whole install. One failure stops none of the others.

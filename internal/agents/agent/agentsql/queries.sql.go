@@ -149,7 +149,7 @@ func (q *Queries) Decide(ctx context.Context, iD uuid.UUID, status string, expir
 const follow = `-- name: Follow :exec
 INSERT INTO agent_session_grants (session_id, grant_id)
 SELECT s.id, $1 FROM agent_sessions s
-WHERE s.account_id = $2 AND is_live(s.starts_at, s.ends_at, s.revoked_at, $3::timestamptz)
+WHERE s.account_id = $2 AND NOT is_over(s.ends_at, s.revoked_at, $3::timestamptz)
   AND (s.id = $4
       OR EXISTS (SELECT 1 FROM agent_session_grants g WHERE g.session_id = s.id AND g.grant_id = $5))
 ON CONFLICT DO NOTHING
@@ -390,7 +390,7 @@ func (q *Queries) OpenApproval(ctx context.Context, sessionID uuid.UUID, callMac
 
 const pendingApprovals = `-- name: PendingApprovals :many
 SELECT p.id, p.session_id, p.tool, p.cluster, p.call_mac, p.state_mac, p.stamp, p.changes, p.status, p.created_at, p.expires_at, p.closed, s.id, s.tenant_id, s.account_id, s.name, s.mode, s.secrets, s.created_by, s.starts_at, s.ends_at, s.revoked_at, s.last_used_at, s.account, s.account_kind, s.account_disabled_at, s.tenant_slug, s.grant_ids FROM agent_approvals p JOIN named_agent_sessions s ON s.id = p.session_id
-WHERE s.account_id = $1 AND is_live(s.starts_at, s.ends_at, s.revoked_at, $2::timestamptz)
+WHERE s.account_id = $1 AND NOT is_over(s.ends_at, s.revoked_at, $2::timestamptz)
   AND p.status = 'pending' AND p.expires_at > $2
 ORDER BY p.created_at, p.id LIMIT 50
 `
@@ -462,7 +462,7 @@ func (q *Queries) SessionOfToken(ctx context.Context, hash []byte, now time.Time
 
 const usable = `-- name: Usable :one
 SELECT s.id, s.tenant_id, s.account_id, s.name, s.mode, s.secrets, s.created_by, s.starts_at, s.ends_at, s.revoked_at, s.last_used_at, s.account, s.account_kind, s.account_disabled_at, s.tenant_slug, s.grant_ids FROM named_agent_sessions s
-WHERE s.id = $1 AND is_live(s.starts_at, s.ends_at, s.revoked_at, $2::timestamptz) AND s.account_disabled_at IS NULL
+WHERE s.id = $1 AND NOT is_over(s.ends_at, s.revoked_at, $2::timestamptz) AND s.account_disabled_at IS NULL
   AND NOT EXISTS (SELECT 1 FROM confirmations c WHERE c.account_id = s.account_id AND c.ends_at <= $2)
 `
 

@@ -48,12 +48,13 @@ func (q *Queries) Changes(ctx context.Context, last string) ([]ChangesRow, error
 const grants = `-- name: Grants :many
 WITH held AS (
     SELECT h.grant_id, h.role_id, r.name AS role, r.cluster_role, h.namespace, h.starts_at, h.ends_at, h.revoked_at,
+           h.waits_until,
            coalesce(least(h.revoked_at, h.ends_at), 'infinity') AS stops_at
     FROM holdings h
     JOIN roles r ON r.id = h.role_id
     WHERE h.account_id = $2::uuid AND h.cluster_id = $3
 )
-SELECT grant_id, role_id, role, cluster_role, namespace, starts_at, ends_at, revoked_at
+SELECT grant_id, role_id, role, cluster_role, namespace, starts_at, ends_at, revoked_at, waits_until
 FROM held
 WHERE stops_at > $1::timestamptz
   OR stops_at = (SELECT max(stops_at) FROM held WHERE stops_at <= $1::timestamptz)
@@ -69,6 +70,7 @@ type GrantsRow struct {
 	StartsAt    time.Time
 	EndsAt      *time.Time
 	RevokedAt   *time.Time
+	WaitsUntil  *time.Time
 }
 
 // Those that had not stopped by @since and, however old, the last that had.
@@ -90,6 +92,7 @@ func (q *Queries) Grants(ctx context.Context, since time.Time, accountID uuid.UU
 			&i.StartsAt,
 			&i.EndsAt,
 			&i.RevokedAt,
+			&i.WaitsUntil,
 		); err != nil {
 			return nil, err
 		}
@@ -147,6 +150,15 @@ func (q *Queries) Holder(ctx context.Context, accountID uuid.UUID, clusterID uui
 		&i.ConfirmFrom,
 	)
 	return i, err
+}
+
+const purge = `-- name: Purge :exec
+DELETE FROM access_changes WHERE at < $1
+`
+
+func (q *Queries) Purge(ctx context.Context, at time.Time) error {
+	_, err := q.db.Exec(ctx, purge, at)
+	return err
 }
 
 const token = `-- name: Token :one

@@ -49,8 +49,7 @@ func (q *Queries) Alerts(ctx context.Context, tenantID uuid.UUID, expiresBefore 
 }
 
 const delete = `-- name: Delete :exec
-WITH revoked AS (UPDATE tokens SET revoked_at = $1::timestamptz WHERE cluster_id = $2::uuid AND revoked_at IS NULL)
-UPDATE clusters SET deleted_at = $1::timestamptz WHERE clusters.id = $2::uuid
+UPDATE clusters SET deleted_at = $1::timestamptz WHERE id = $2
 `
 
 func (q *Queries) Delete(ctx context.Context, now time.Time, iD uuid.UUID) error {
@@ -59,8 +58,6 @@ func (q *Queries) Delete(ctx context.Context, now time.Time, iD uuid.UUID) error
 }
 
 const erase = `-- name: Erase :execrows
-WITH states AS (DELETE FROM bindings b WHERE b.cluster_id = $1),
-    findings AS (DELETE FROM foreign_bindings f WHERE f.cluster_id = $1)
 UPDATE clusters SET credential = NULL WHERE id = $1 AND credential IS NOT NULL
 `
 

@@ -22,6 +22,8 @@ type NamedGrant struct {
 	Reason          string
 	GrantedBy       *uuid.UUID
 	EmailAt         *time.Time
+	WaitsUntil      *time.Time
+	Continues       *uuid.UUID
 	Cluster         string
 	Role            string
 	ClusterRole     string
@@ -30,4 +32,6 @@ type NamedGrant struct {
 	GrantedByHandle string
 	BindingProblem  string
 	BindingDetail   string
+	GivenBack       bool
+	TargetDeleted   bool
 }

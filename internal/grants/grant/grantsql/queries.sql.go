@@ -15,7 +15,7 @@ SELECT id FROM grants
 WHERE tenant_id = $1
   AND (account_id = $2::uuid OR group_id = $2::uuid OR cluster_id = $2::uuid
       OR role_id = $2::uuid)
-  AND is_live(starts_at, ends_at, revoked_at, $3::timestamptz)
+  AND NOT is_over(ends_at, revoked_at, $3::timestamptz)
 ORDER BY id FOR NO KEY UPDATE
 `
 
@@ -88,8 +88,91 @@ func (q *Queries) ClusterByName(ctx context.Context, tenantID uuid.UUID, name st
 	return id, err
 }
 
+const continuing = `-- name: Continuing :many
+SELECT id FROM grants WHERE continues = $1 AND NOT is_over(ends_at, revoked_at, $2::timestamptz)
+ORDER BY id FOR NO KEY UPDATE
+`
+
+func (q *Queries) Continuing(ctx context.Context, iD *uuid.UUID, now time.Time) ([]uuid.UUID, error) {
+	rows, err := q.db.Query(ctx, continuing, iD, now)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []uuid.UUID{}
+	for rows.Next() {
+		var id uuid.UUID
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const covering = `-- name: Covering :many
+SELECT o.id, o.tenant_id, o.account_id, o.group_id, o.cluster_id, o.role_id, o.namespace, o.starts_at, o.ends_at, o.revoked_at, o.reason, o.granted_by, o.email_at, o.waits_until, o.continues, o.cluster, o.role, o.cluster_role, o.account, o.group_name, o.granted_by_handle, o.binding_problem, o.binding_detail, o.given_back, o.target_deleted FROM named_grants o, named_grants g
+WHERE g.id = $1 AND o.id <> g.id AND o.cluster_id = g.cluster_id AND o.namespace IN (g.namespace, '*')
+  AND (o.cluster_role IN (g.cluster_role, 'cluster-admin')
+       OR array_position('{view,edit,admin}', o.cluster_role) > array_position('{view,edit,admin}', g.cluster_role))
+  AND o.id IN (
+      SELECT other.grant_id FROM holdings lost JOIN holdings other ON other.account_id = lost.account_id
+      WHERE lost.grant_id = $1 AND is_live(other.waits_until, other.ends_at, other.revoked_at, $2::timestamptz))
+ORDER BY o.ends_at DESC NULLS FIRST, o.id LIMIT 50
+`
+
+// Each built-in ClusterRole includes those before it, and cluster-admin includes any.
+func (q *Queries) Covering(ctx context.Context, iD uuid.UUID, now time.Time) ([]NamedGrant, error) {
+	rows, err := q.db.Query(ctx, covering, iD, now)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []NamedGrant{}
+	for rows.Next() {
+		var i NamedGrant
+		if err := rows.Scan(
+			&i.ID,
+			&i.TenantID,
+			&i.AccountID,
+			&i.GroupID,
+			&i.ClusterID,
+			&i.RoleID,
+			&i.Namespace,
+			&i.StartsAt,
+			&i.EndsAt,
+			&i.RevokedAt,
+			&i.Reason,
+			&i.GrantedBy,
+			&i.EmailAt,
+			&i.WaitsUntil,
+			&i.Continues,
+			&i.Cluster,
+			&i.Role,
+			&i.ClusterRole,
+			&i.Account,
+			&i.GroupName,
+			&i.GrantedByHandle,
+			&i.BindingProblem,
+			&i.BindingDetail,
+			&i.GivenBack,
+			&i.TargetDeleted,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const get = `-- name: Get :one
-SELECT id, tenant_id, account_id, group_id, cluster_id, role_id, namespace, starts_at, ends_at, revoked_at, reason, granted_by, email_at, cluster, role, cluster_role, account, group_name, granted_by_handle, binding_problem, binding_detail FROM named_grants WHERE tenant_id = $1 AND id = $2
+SELECT id, tenant_id, account_id, group_id, cluster_id, role_id, namespace, starts_at, ends_at, revoked_at, reason, granted_by, email_at, waits_until, continues, cluster, role, cluster_role, account, group_name, granted_by_handle, binding_problem, binding_detail, given_back, target_deleted FROM named_grants WHERE tenant_id = $1 AND id = $2
 `
 
 func (q *Queries) Get(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID) (NamedGrant, error) {
@@ -109,6 +192,8 @@ func (q *Queries) Get(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID) (Na
 		&i.Reason,
 		&i.GrantedBy,
 		&i.EmailAt,
+		&i.WaitsUntil,
+		&i.Continues,
 		&i.Cluster,
 		&i.Role,
 		&i.ClusterRole,
@@ -117,15 +202,17 @@ func (q *Queries) Get(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID) (Na
 		&i.GrantedByHandle,
 		&i.BindingProblem,
 		&i.BindingDetail,
+		&i.GivenBack,
+		&i.TargetDeleted,
 	)
 	return i, err
 }
 
 const held = `-- name: Held :many
-SELECT g.id, g.tenant_id, g.account_id, g.group_id, g.cluster_id, g.role_id, g.namespace, g.starts_at, g.ends_at, g.revoked_at, g.reason, g.granted_by, g.email_at, g.cluster, g.role, g.cluster_role, g.account, g.group_name, g.granted_by_handle, g.binding_problem, g.binding_detail, h.revoked_at AS lost_at
+SELECT g.id, g.tenant_id, g.account_id, g.group_id, g.cluster_id, g.role_id, g.namespace, g.starts_at, g.ends_at, g.revoked_at, g.reason, g.granted_by, g.email_at, g.waits_until, g.continues, g.cluster, g.role, g.cluster_role, g.account, g.group_name, g.granted_by_handle, g.binding_problem, g.binding_detail, g.given_back, g.target_deleted, h.revoked_at AS lost_at
 FROM holdings h JOIN named_grants g ON g.id = h.grant_id
 WHERE h.tenant_id = $1 AND h.account_id = $2::uuid
-  AND (is_live(h.starts_at, h.ends_at, h.revoked_at, $3::timestamptz) OR h.revoked_at > $3::timestamptz)
+  AND (NOT is_over(h.ends_at, h.revoked_at, $3::timestamptz) OR h.revoked_at > $3::timestamptz)
 ORDER BY g.ends_at, g.cluster, g.namespace, g.role, g.id, h.revoked_at DESC
 `
 
@@ -157,6 +244,8 @@ func (q *Queries) Held(ctx context.Context, tenantID uuid.UUID, accountID uuid.U
 			&i.NamedGrant.Reason,
 			&i.NamedGrant.GrantedBy,
 			&i.NamedGrant.EmailAt,
+			&i.NamedGrant.WaitsUntil,
+			&i.NamedGrant.Continues,
 			&i.NamedGrant.Cluster,
 			&i.NamedGrant.Role,
 			&i.NamedGrant.ClusterRole,
@@ -165,6 +254,8 @@ func (q *Queries) Held(ctx context.Context, tenantID uuid.UUID, accountID uuid.U
 			&i.NamedGrant.GrantedByHandle,
 			&i.NamedGrant.BindingProblem,
 			&i.NamedGrant.BindingDetail,
+			&i.NamedGrant.GivenBack,
+			&i.NamedGrant.TargetDeleted,
 			&i.LostAt,
 		); err != nil {
 			return nil, err
@@ -212,24 +303,26 @@ func (q *Queries) Holds(ctx context.Context, grantID uuid.UUID, accountID uuid.U
 }
 
 const insert = `-- name: Insert :exec
-INSERT INTO grants (id, tenant_id, account_id, group_id, cluster_id, role_id, namespace,
-    starts_at, ends_at, reason, granted_by, email_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
+INSERT INTO grants (id, tenant_id, account_id, group_id, cluster_id, role_id, namespace, starts_at, ends_at, reason,
+                    granted_by, email_at, waits_until, continues)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)
 `
 
 type InsertParams struct {
-	ID        uuid.UUID
-	TenantID  uuid.UUID
-	AccountID *uuid.UUID
-	GroupID   *uuid.UUID
-	ClusterID uuid.UUID
-	RoleID    uuid.UUID
-	Namespace string
-	StartsAt  time.Time
-	EndsAt    *time.Time
-	Reason    string
-	GrantedBy *uuid.UUID
-	EmailAt   *time.Time
+	ID         uuid.UUID
+	TenantID   uuid.UUID
+	AccountID  *uuid.UUID
+	GroupID    *uuid.UUID
+	ClusterID  uuid.UUID
+	RoleID     uuid.UUID
+	Namespace  string
+	StartsAt   time.Time
+	EndsAt     *time.Time
+	Reason     string
+	GrantedBy  *uuid.UUID
+	EmailAt    *time.Time
+	WaitsUntil *time.Time
+	Continues  *uuid.UUID
 }
 
 func (q *Queries) Insert(ctx context.Context, arg InsertParams) error {
@@ -246,6 +339,8 @@ func (q *Queries) Insert(ctx context.Context, arg InsertParams) error {
 		arg.Reason,
 		arg.GrantedBy,
 		arg.EmailAt,
+		arg.WaitsUntil,
+		arg.Continues,
 	)
 	return err
 }
@@ -278,14 +373,16 @@ func (q *Queries) InsertChange(ctx context.Context, arg InsertChangeParams) erro
 }
 
 const list = `-- name: List :many
-SELECT g.id, g.tenant_id, g.account_id, g.group_id, g.cluster_id, g.role_id, g.namespace, g.starts_at, g.ends_at, g.revoked_at, g.reason, g.granted_by, g.email_at, g.cluster, g.role, g.cluster_role, g.account, g.group_name, g.granted_by_handle, g.binding_problem, g.binding_detail FROM named_grants g
+SELECT g.id, g.tenant_id, g.account_id, g.group_id, g.cluster_id, g.role_id, g.namespace, g.starts_at, g.ends_at, g.revoked_at, g.reason, g.granted_by, g.email_at, g.waits_until, g.continues, g.cluster, g.role, g.cluster_role, g.account, g.group_name, g.granted_by_handle, g.binding_problem, g.binding_detail, g.given_back, g.target_deleted FROM named_grants g
 WHERE g.tenant_id = $1 AND (g.starts_at, g.id) < ($2::timestamptz, $3::uuid)
   AND ($4::text = '' OR g.cluster_id = ANY ($5::uuid[]))
   AND ($6::uuid IS NULL OR g.account_id = $6 OR g.group_id = $6)
   AND ($7::text = '' OR g.account_id = ANY ($8::uuid[]) OR g.group_id = ANY ($9::uuid[]))
   AND CASE $10::text
-      WHEN 'active' THEN is_live(g.starts_at, g.ends_at, g.revoked_at, $11::timestamptz)
-      WHEN 'ended' THEN g.revoked_at IS NULL AND NOT is_live(g.starts_at, g.ends_at, g.revoked_at, $11::timestamptz)
+      WHEN 'scheduled' THEN NOT is_over(g.ends_at, g.revoked_at, $11::timestamptz)
+          AND NOT is_live(g.waits_until, g.ends_at, g.revoked_at, $11::timestamptz)
+      WHEN 'active' THEN is_live(g.waits_until, g.ends_at, g.revoked_at, $11::timestamptz)
+      WHEN 'ended' THEN g.revoked_at IS NULL AND is_over(g.ends_at, g.revoked_at, $11::timestamptz)
       WHEN 'revoked' THEN g.revoked_at IS NOT NULL
       ELSE true END
 ORDER BY g.starts_at DESC, g.id DESC LIMIT $12::int
@@ -342,6 +439,8 @@ func (q *Queries) List(ctx context.Context, arg ListParams) ([]NamedGrant, error
 			&i.Reason,
 			&i.GrantedBy,
 			&i.EmailAt,
+			&i.WaitsUntil,
+			&i.Continues,
 			&i.Cluster,
 			&i.Role,
 			&i.ClusterRole,
@@ -350,6 +449,8 @@ func (q *Queries) List(ctx context.Context, arg ListParams) ([]NamedGrant, error
 			&i.GrantedByHandle,
 			&i.BindingProblem,
 			&i.BindingDetail,
+			&i.GivenBack,
+			&i.TargetDeleted,
 		); err != nil {
 			return nil, err
 		}
@@ -428,6 +529,15 @@ func (q *Queries) SetEnd(ctx context.Context, iD uuid.UUID, endsAt *time.Time, e
 	return err
 }
 
+const takeTurn = `-- name: TakeTurn :exec
+SELECT pg_advisory_xact_lock(hashtextextended('grants of ' || ($1::uuid)::text, 0))
+`
+
+func (q *Queries) TakeTurn(ctx context.Context, holderID uuid.UUID) error {
+	_, err := q.db.Exec(ctx, takeTurn, holderID)
+	return err
+}
+
 const tie = `-- name: Tie :exec
 INSERT INTO grant_ties (tenant_id, grant_id, group_id, keeps_until) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING
 `
@@ -445,7 +555,7 @@ func (q *Queries) Tie(ctx context.Context, tenantID uuid.UUID, grantID uuid.UUID
 const tied = `-- name: Tied :many
 SELECT t.grant_id, t.keeps_until FROM grant_ties t JOIN grants g ON g.id = t.grant_id
 WHERE t.group_id = $1 AND ($2::uuid IS NULL OR g.account_id = $2)
-  AND is_live(g.starts_at, g.ends_at, g.revoked_at, $3::timestamptz)
+  AND NOT is_over(g.ends_at, g.revoked_at, $3::timestamptz)
 ORDER BY g.id
 `
 
@@ -472,4 +582,36 @@ func (q *Queries) Tied(ctx context.Context, groupID uuid.UUID, accountID *uuid.U
 		return nil, err
 	}
 	return items, nil
+}
+
+const twin = `-- name: Twin :one
+SELECT id FROM grants
+WHERE (account_id = $1::uuid OR group_id = $1::uuid)
+  AND cluster_id = $2 AND role_id = $3 AND namespace = $4
+  AND NOT is_over(ends_at, revoked_at, $5::timestamptz) AND is_live(waits_until, NULL, NULL, $6::timestamptz)
+  AND (ends_at IS NULL OR ends_at >= $6::timestamptz)
+ORDER BY ends_at DESC NULLS FIRST LIMIT 1 FOR NO KEY UPDATE
+`
+
+type TwinParams struct {
+	HolderID  uuid.UUID
+	ClusterID uuid.UUID
+	RoleID    uuid.UUID
+	Namespace string
+	Now       time.Time
+	At        time.Time
+}
+
+func (q *Queries) Twin(ctx context.Context, arg TwinParams) (uuid.UUID, error) {
+	row := q.db.QueryRow(ctx, twin,
+		arg.HolderID,
+		arg.ClusterID,
+		arg.RoleID,
+		arg.Namespace,
+		arg.Now,
+		arg.At,
+	)
+	var id uuid.UUID
+	err := row.Scan(&id)
+	return id, err
 }

@@ -52,8 +52,9 @@ func (q *Queries) Insert(ctx context.Context, arg InsertParams) error {
 }
 
 const list = `-- name: List :many
-SELECT id, name, cluster_role, built_in FROM roles WHERE tenant_id = $1 AND deleted_at IS NULL
-ORDER BY built_in DESC, CASE WHEN built_in THEN id END, name
+SELECT roles.id, name, cluster_role, built_in, (SELECT count(*) FROM live_rules l WHERE l.role_id = roles.id) AS rules
+FROM roles WHERE roles.tenant_id = $1 AND roles.deleted_at IS NULL
+ORDER BY built_in DESC, CASE WHEN built_in THEN roles.id END, name
 `
 
 type ListRow struct {
@@ -61,6 +62,7 @@ type ListRow struct {
 	Name        string
 	ClusterRole string
 	BuiltIn     bool
+	Rules       int64
 }
 
 func (q *Queries) List(ctx context.Context, tenantID uuid.UUID) ([]ListRow, error) {
@@ -77,6 +79,7 @@ func (q *Queries) List(ctx context.Context, tenantID uuid.UUID) ([]ListRow, erro
 			&i.Name,
 			&i.ClusterRole,
 			&i.BuiltIn,
+			&i.Rules,
 		); err != nil {
 			return nil, err
 		}

@@ -59,41 +59,6 @@ func (q *Queries) HoldGroup(ctx context.Context, tenantID uuid.UUID, iD uuid.UUI
 	return id, err
 }
 
-const insert = `-- name: Insert :exec
-INSERT INTO rules (id, tenant_id, group_id, cluster_id, role_id, namespace, at_once_seconds,
-    per_day_seconds, approver_group_id, created_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
-`
-
-type InsertParams struct {
-	ID              uuid.UUID
-	TenantID        uuid.UUID
-	GroupID         uuid.UUID
-	ClusterID       uuid.UUID
-	RoleID          uuid.UUID
-	Namespace       string
-	AtOnceSeconds   int64
-	PerDaySeconds   int64
-	ApproverGroupID *uuid.UUID
-	CreatedAt       time.Time
-}
-
-func (q *Queries) Insert(ctx context.Context, arg InsertParams) error {
-	_, err := q.db.Exec(ctx, insert,
-		arg.ID,
-		arg.TenantID,
-		arg.GroupID,
-		arg.ClusterID,
-		arg.RoleID,
-		arg.Namespace,
-		arg.AtOnceSeconds,
-		arg.PerDaySeconds,
-		arg.ApproverGroupID,
-		arg.CreatedAt,
-	)
-	return err
-}
-
 const list = `-- name: List :many
 SELECT id, tenant_id, group_id, cluster_id, role_id, namespace, at_once_seconds, per_day_seconds, approver_group_id, created_at, deleted_at, group_name, cluster, role, approver_group FROM live_rules WHERE tenant_id = $1 AND (created_at, id) < ($2::timestamptz, $3::uuid)
 ORDER BY created_at DESC, id DESC LIMIT $4::int
@@ -182,17 +147,60 @@ func (q *Queries) OfMember(ctx context.Context, tenantID uuid.UUID, accountID uu
 	return items, nil
 }
 
+const save = `-- name: Save :exec
+INSERT INTO rules (id, tenant_id, group_id, cluster_id, role_id, namespace, at_once_seconds,
+    per_day_seconds, approver_group_id, created_at)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
+ON CONFLICT (id) DO UPDATE
+SET group_id = $3, cluster_id = $4, role_id = $5, namespace = $6, at_once_seconds = $7, per_day_seconds = $8,
+    approver_group_id = $9
+`
+
+type SaveParams struct {
+	ID              uuid.UUID
+	TenantID        uuid.UUID
+	GroupID         uuid.UUID
+	ClusterID       uuid.UUID
+	RoleID          uuid.UUID
+	Namespace       string
+	AtOnceSeconds   int64
+	PerDaySeconds   int64
+	ApproverGroupID *uuid.UUID
+	CreatedAt       time.Time
+}
+
+func (q *Queries) Save(ctx context.Context, arg SaveParams) error {
+	_, err := q.db.Exec(ctx, save,
+		arg.ID,
+		arg.TenantID,
+		arg.GroupID,
+		arg.ClusterID,
+		arg.RoleID,
+		arg.Namespace,
+		arg.AtOnceSeconds,
+		arg.PerDaySeconds,
+		arg.ApproverGroupID,
+		arg.CreatedAt,
+	)
+	return err
+}
+
 const taken = `-- name: Taken :many
 SELECT r.rule_id::uuid AS rule_id, r.given_from::timestamptz AS given_from,
-    least(r.given_until, g.ends_at, g.revoked_at)::timestamptz AS until
+       least(r.given_until, g.ends_at, g.revoked_at)::timestamptz AS until, r.cluster_id, r.role_id, r.namespace,
+       (NOT EXISTS (SELECT 1 FROM live_rules l WHERE l.id = r.rule_id))::boolean AS rule_deleted
 FROM requests r JOIN grants g ON g.id = r.given_id
 WHERE r.account_id = $1 AND r.rule_id IS NOT NULL AND r.given_until > $2::timestamptz
 `
 
 type TakenRow struct {
-	RuleID    uuid.UUID
-	GivenFrom time.Time
-	Until     time.Time
+	RuleID      uuid.UUID
+	GivenFrom   time.Time
+	Until       time.Time
+	ClusterID   uuid.UUID
+	RoleID      uuid.UUID
+	Namespace   string
+	RuleDeleted bool
 }
 
 // Time that was given back, revoked or cut short was not had.
@@ -205,7 +213,15 @@ func (q *Queries) Taken(ctx context.Context, accountID uuid.UUID, since time.Tim
 	items := []TakenRow{}
 	for rows.Next() {
 		var i TakenRow
-		if err := rows.Scan(&i.RuleID, &i.GivenFrom, &i.Until); err != nil {
+		if err := rows.Scan(
+			&i.RuleID,
+			&i.GivenFrom,
+			&i.Until,
+			&i.ClusterID,
+			&i.RoleID,
+			&i.Namespace,
+			&i.RuleDeleted,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

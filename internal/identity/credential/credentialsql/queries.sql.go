@@ -348,7 +348,7 @@ func (q *Queries) RefreshToken(ctx context.Context, hash []byte) (RefreshToken, 
 const revokeAgentSessions = `-- name: RevokeAgentSessions :many
 UPDATE agent_sessions SET revoked_at = $1::timestamptz
 WHERE account_id = ANY ($2::uuid[]) AND ($3::uuid IS NULL OR id = $3)
-  AND is_live(starts_at, ends_at, revoked_at, $1::timestamptz)
+  AND NOT is_over(ends_at, revoked_at, $1::timestamptz)
 RETURNING id, name
 `
 

@@ -115,7 +115,7 @@ const forgetUnneeded = `-- name: ForgetUnneeded :exec
 DELETE FROM bindings b WHERE b.cluster_id = $1 AND NOT EXISTS (
     SELECT 1 FROM grants g
     WHERE g.cluster_id = b.cluster_id AND g.role_id = b.role_id AND g.namespace = b.namespace
-      AND is_live(g.starts_at, g.ends_at, g.revoked_at, $2::timestamptz))
+      AND NOT is_over(g.ends_at, g.revoked_at, $2::timestamptz))
 `
 
 func (q *Queries) ForgetUnneeded(ctx context.Context, clusterID uuid.UUID, now time.Time) error {
@@ -127,7 +127,7 @@ const needs = `-- name: Needs :many
 SELECT n.role_id, n.namespace, r.name AS role, r.cluster_role,
        coalesce(b.problem, 'pending')::text AS problem, coalesce(b.detail, '')::text AS detail
 FROM (SELECT DISTINCT g.role_id, g.namespace FROM grants g
-      WHERE g.cluster_id = $1 AND is_live(g.starts_at, g.ends_at, g.revoked_at, $2::timestamptz)) n
+      WHERE g.cluster_id = $1 AND NOT is_over(g.ends_at, g.revoked_at, $2::timestamptz)) n
 JOIN roles r ON r.id = n.role_id
 LEFT JOIN bindings b ON b.cluster_id = $1 AND b.role_id = n.role_id AND b.namespace = n.namespace
 `

@@ -14,7 +14,7 @@ const candidates = `-- name: Candidates :many
 WITH unsent AS MATERIALIZED (
     SELECT DISTINCT h.tenant_id, h.account_id, h.cluster_id, h.role_id, h.namespace, h.ends_at
     FROM holdings h
-    WHERE is_live(h.starts_at, h.ends_at, h.revoked_at, $1::timestamptz) AND h.email_at <= $1::timestamptz
+    WHERE is_live(h.waits_until, h.ends_at, h.revoked_at, $1::timestamptz) AND h.email_at <= $1::timestamptz
       AND h.ends_at > $1::timestamptz -- lets the index skip the permanent ones
       AND NOT EXISTS (
           SELECT 1 FROM emails e
@@ -25,13 +25,13 @@ WITH unsent AS MATERIALIZED (
 )
 SELECT dense_rank() OVER (ORDER BY u.ends_at, u.account_id, u.cluster_id, u.role_id, u.namespace) AS candidate,
        u.tenant_id, u.account_id, u.cluster_id, u.role_id, u.namespace, u.ends_at::timestamptz AS ending,
-       alike.grant_id, alike.starts_at, alike.ends_at
+       alike.grant_id, alike.starts_at, alike.ends_at, alike.waits_until
 FROM unsent u
 JOIN accounts a ON a.id = u.account_id AND a.kind = 'person' AND a.disabled_at IS NULL AND a.email_notifications
 JOIN LATERAL (
-    SELECT o.grant_id, o.starts_at, o.ends_at FROM holdings o
+    SELECT o.grant_id, o.starts_at, o.ends_at, o.waits_until FROM holdings o
     WHERE (o.account_id, o.cluster_id, o.role_id, o.namespace) = (u.account_id, u.cluster_id, u.role_id, u.namespace)
-      AND is_live(o.starts_at, o.ends_at, o.revoked_at, $1::timestamptz)
+      AND NOT is_over(o.ends_at, o.revoked_at, $1::timestamptz)
       AND (o.ends_at IS NULL OR o.ends_at >= u.ends_at)
     OFFSET 0 -- keeps this a look-up per candidate rather than a second pass over every grant
 ) alike ON true
@@ -39,16 +39,17 @@ ORDER BY candidate
 `
 
 type CandidatesRow struct {
-	Candidate int64
-	TenantID  uuid.UUID
-	AccountID *uuid.UUID
-	ClusterID uuid.UUID
-	RoleID    uuid.UUID
-	Namespace string
-	Ending    time.Time
-	GrantID   uuid.UUID
-	StartsAt  time.Time
-	EndsAt    *time.Time
+	Candidate  int64
+	TenantID   uuid.UUID
+	AccountID  *uuid.UUID
+	ClusterID  uuid.UUID
+	RoleID     uuid.UUID
+	Namespace  string
+	Ending     time.Time
+	GrantID    uuid.UUID
+	StartsAt   time.Time
+	EndsAt     *time.Time
+	WaitsUntil *time.Time
 }
 
 // For each access that may be due an e-mail, the account's live grants for that same access.
@@ -72,6 +73,7 @@ func (q *Queries) Candidates(ctx context.Context, now time.Time) ([]CandidatesRo
 			&i.GrantID,
 			&i.StartsAt,
 			&i.EndsAt,
+			&i.WaitsUntil,
 		); err != nil {
 			return nil, err
 		}

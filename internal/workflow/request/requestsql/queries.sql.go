@@ -47,7 +47,8 @@ SELECT n.id, n.tenant_id, n.account_id, n.grant_id, n.cluster_id, n.role_id, n.n
     ORDER BY r.created_at DESC LIMIT 20
 ) || ARRAY(
     SELECT r.id FROM requests r WHERE r.account_id = $4 AND r.created_at > $5
-        AND r.status <> 'pending' AND NOT r.seen
+        AND NOT r.seen
+      AND (r.status <> 'pending' OR r.expires_at > $2::timestamptz)
     ORDER BY r.created_at DESC LIMIT 20
 ))
 ORDER BY n.created_at DESC
@@ -520,14 +521,4 @@ func (q *Queries) Recent(ctx context.Context, accountID uuid.UUID, since time.Ti
 		return nil, err
 	}
 	return items, nil
-}
-
-const takeTurn = `-- name: TakeTurn :exec
-SELECT pg_advisory_xact_lock(hashtextextended('requests of ' || ($1::uuid)::text, 0))
-`
-
-// One account's requests are made and approved one at a time, so that limits hold under parallel calls.
-func (q *Queries) TakeTurn(ctx context.Context, accountID uuid.UUID) error {
-	_, err := q.db.Exec(ctx, takeTurn, accountID)
-	return err
 }

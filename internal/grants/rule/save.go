@@ -30,7 +30,21 @@ type Draft struct {
 }
 
 // Create adds a rule. Admins only. A second one for the same group and access is a Conflict.
-func (s *Service) Create(ctx context.Context, by actor.Actor, now time.Time, draft Draft) (made Rule, err error) {
+func (s *Service) Create(ctx context.Context, by actor.Actor, now time.Time, draft Draft) (Rule, error) {
+	return s.save(ctx, by, now, uuid.New(), draft, audit.RuleCreate)
+}
+
+// Update gives a rule new terms. Admins only. What was taken under it today still counts, and its grants stay.
+func (s *Service) Update(ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID, draft Draft) (Rule, error) {
+	if _, err := s.Get(ctx, by, id); err != nil {
+		return Rule{}, err
+	}
+	return s.save(ctx, by, now, id, draft, audit.RuleUpdate)
+}
+
+func (s *Service) save(
+	ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID, draft Draft, action audit.Action,
+) (made Rule, err error) {
 	if err := by.MayManage(); err != nil {
 		return Rule{}, err
 	}
@@ -39,8 +53,8 @@ func (s *Service) Create(ctx context.Context, by actor.Actor, now time.Time, dra
 		if err != nil {
 			return err
 		}
-		q, id := rulesql.New(tx), uuid.New()
-		err = q.Insert(ctx, rulesql.InsertParams{
+		q := rulesql.New(tx)
+		err = q.Save(ctx, rulesql.SaveParams{
 			ID: id, TenantID: by.TenantID, GroupID: draft.GroupID, ClusterID: target.ClusterID,
 			RoleID: target.RoleID, Namespace: target.Namespace,
 			AtOnceSeconds: int64(limits.AtOnce.Seconds()), PerDaySeconds: int64(limits.PerDay.Seconds()),
@@ -53,10 +67,10 @@ func (s *Service) Create(ctx context.Context, by actor.Actor, now time.Time, dra
 		}
 		row, err := q.Get(ctx, by.TenantID, id)
 		if err != nil {
-			return err
+			return fault.Missing(err)
 		}
 		made = fromRow(row)
-		return audit.Record(ctx, tx, by, now, made.event(audit.RuleCreate))
+		return audit.Record(ctx, tx, by, now, made.event(action))
 	})
 	return made, err
 }

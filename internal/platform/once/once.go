@@ -1,0 +1,152 @@
+// Package once remembers what came of each form that a browser sent, so that a form acts once however often it is
+// sent, and on whichever replica.
+package once
+
+import (
+	"cmp"
+	"context"
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/input"
+	"github.com/curfew/curfew/internal/platform/once/oncesql"
+	"github.com/curfew/curfew/internal/platform/postgres"
+	"github.com/curfew/curfew/internal/platform/secret"
+)
+
+const (
+	// A form is known for Memory. The page or file that it produced can be fetched for ResultLife.
+	Memory     = input.Day
+	ResultLife = 15 * time.Minute
+
+	// patience is how long a repeat waits for the first sending to finish.
+	patience = time.Minute
+)
+
+// Ledger keeps the outcomes.
+type Ledger struct {
+	DB   *postgres.DB
+	Keys *secret.Keyring
+}
+
+// Outcome is the answer that a form got.
+type Outcome struct {
+	At       time.Time
+	Location string   // where the browser was sent
+	Cookies  []string // the answer's Set-Cookie headers
+	// SignInBefore and SignInAfter are the browser's. They differ for a form that signs in or out.
+	SignInBefore, SignInAfter uuid.UUID
+	Page                      string // the one that the form was on
+}
+
+// Result is a page or a file that a form produced.
+type Result struct {
+	ContentType, Disposition string
+	Body                     []byte
+	Secret                   bool // it is shown only once
+}
+
+// ID names a sending by all that it holds. It is keyed, because a form may hold a password.
+func (l Ledger) ID(parts ...string) uuid.UUID {
+	mac := hmac.New(sha256.New, l.Keys.Derive("forms"))
+	for _, part := range parts {
+		fmt.Fprintf(mac, "%d:%s", len(part), part)
+	}
+	return uuid.UUID(mac.Sum(nil))
+}
+
+// Claim returns nil if the caller is to act on the form, and must then Settle or Release it. Otherwise it waits for
+// the outcome of whoever did.
+func (l Ledger) Claim(ctx context.Context, now time.Time, id uuid.UUID) (*Outcome, error) {
+	q := oncesql.New(l.DB)
+	for giveUp := time.After(patience); ; {
+		if claimed, err := q.Claim(ctx, id, now); err != nil || claimed == 1 {
+			return nil, err
+		}
+		switch row, err := q.Get(ctx, id); {
+		case err != nil && !postgres.IsMissing(err):
+			return nil, err
+		case row.Outcome != nil:
+			return open[Outcome](l, id, row.Outcome)
+		}
+		select {
+		case <-time.After(50 * time.Millisecond):
+		case <-giveUp:
+			return nil, fault.New(fault.Conflict, "ui.still_sending")
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+}
+
+// Release forgets a form that was refused, so that it can be sent again.
+func (l Ledger) Release(ctx context.Context, id uuid.UUID) error {
+	return oncesql.New(l.DB).Release(ctx, id)
+}
+
+// Settle stores a form's outcome, and its result if it has one.
+func (l Ledger) Settle(ctx context.Context, id uuid.UUID, outcome Outcome, result *Result) error {
+	sealedOutcome, outcomeErr := seal(l, id, &outcome)
+	sealedResult, resultErr := seal(l, id, result)
+	if err := errors.Join(outcomeErr, resultErr); err != nil {
+		return fmt.Errorf("encode a form's outcome: %w", err)
+	}
+	return oncesql.New(l.DB).Settle(ctx, id, sealedOutcome, sealedResult)
+}
+
+// Find gives a form's outcome to the sign-in that it left the browser with. To anyone else it is NotFound. The result
+// is nil once it is too old, or was a secret and has been shown.
+func (l Ledger) Find(ctx context.Context, now time.Time, id, signIn uuid.UUID) (*Outcome, *Result, error) {
+	row, err := oncesql.New(l.DB).Get(ctx, id)
+	if err != nil || row.Outcome == nil {
+		return nil, nil, cmp.Or(fault.Missing(err), error(fault.ErrNotFound))
+	}
+	outcome, err := open[Outcome](l, id, row.Outcome)
+	switch {
+	case err != nil:
+		return nil, nil, err
+	case outcome.SignInAfter != signIn:
+		return nil, nil, fault.ErrNotFound
+	case row.Result == nil || now.Sub(row.CreatedAt) > ResultLife:
+		return outcome, nil, nil
+	}
+	result, err := open[Result](l, id, row.Result)
+	return outcome, result, err
+}
+
+// Take erases a secret result that is about to be shown. Of several callers, only one gets true.
+func (l Ledger) Take(ctx context.Context, id uuid.UUID) (bool, error) {
+	erased, err := oncesql.New(l.DB).Erase(ctx, id)
+	return erased == 1, err
+}
+
+// Purge deletes old outcomes, and erases the results that nobody fetched.
+func Purge(ctx context.Context, db postgres.Querier, now time.Time) error {
+	return oncesql.New(db).Purge(ctx, now.Add(-Memory), now.Add(-ResultLife))
+}
+
+func seal[T any](l Ledger, id uuid.UUID, value *T) ([]byte, error) {
+	if value == nil {
+		return nil, nil
+	}
+	plain, err := json.Marshal(value)
+	return l.Keys.Seal("form "+id.String(), plain), err
+}
+
+func open[T any](l Ledger, id uuid.UUID, sealed []byte) (value *T, err error) {
+	plain, err := l.Keys.Open("form "+id.String(), sealed)
+	if err == nil {
+		err = json.Unmarshal(plain, &value)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("read a form's outcome: %w", err)
+	}
+	return value, nil
+}

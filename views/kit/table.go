@@ -1,0 +1,35 @@
+package kit
+
+import (
+	"context"
+	"io"
+	"regexp"
+	"strings"
+
+	"github.com/a-h/templ"
+)
+
+var rowOrCell = regexp.MustCompile(`<t[rd]\b`)
+
+// withHeadings gives each cell but the first its column's heading, which the style sheet shows on a phone, where rows
+// are stacked. Text in the rows is already escaped, so only real tags match.
+func withHeadings(labels []string) templ.Component {
+	return templ.ComponentFunc(func(ctx context.Context, w io.Writer) error {
+		var rows strings.Builder
+		children := templ.GetChildren(ctx)
+		if err := children.Render(templ.ClearChildren(ctx), &rows); err != nil {
+			return err
+		}
+		column := 0
+		_, err := io.WriteString(w, rowOrCell.ReplaceAllStringFunc(rows.String(), func(tag string) string {
+			if column++; tag == "<tr" {
+				column = -1
+			}
+			if column <= 0 || column >= len(labels) || labels[column] == "" {
+				return tag
+			}
+			return tag + ` data-heading="` + templ.EscapeString(T(ctx, labels[column])) + `"`
+		}))
+		return err
+	})
+}
