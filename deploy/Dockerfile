@@ -13,6 +13,8 @@ FROM scratch
 COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
 COPY --from=build /curfew /usr/local/bin/curfew
 USER 65532:65532
+# Uploads and git downloads wait in /tmp.
+COPY --from=build --chown=65532:65532 /var/tmp /tmp
 ENV CURFEW_LISTEN=:8080 CURFEW_KUBE_LISTEN=:8443
 EXPOSE 8080 8443
 ENTRYPOINT ["/usr/local/bin/curfew"]

@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"net/http"
+	"reflect"
 	"strconv"
 	"strings"
 	"time"
@@ -54,11 +55,6 @@ type oneDocument struct {
 	Document knowledge.Document `json:"document"`
 }
 
-type documentText struct {
-	Document knowledge.Document `json:"document"`
-	Text     string             `json:"text" doc:"As it is searched: UTF-8 with LF line ends"`
-}
-
 type storedDocument struct {
 	Status int
 	Body   oneDocument
@@ -81,11 +77,20 @@ func (a *API) Documents(documents *knowledge.Service) {
 	}
 	route(a, op(http.MethodGet, "/documents", "List documents by path"), list)
 	route(a, op(http.MethodGet, workspace+"/documents", "List documents by path"), list)
-	route(a, op(http.MethodGet, "/documents/{path}", "Read a document's text"),
-		func(ctx context.Context, c call, in *DocumentPath) (*body[documentText], error) {
-			reading, err := documents.Read(ctx, c.Actor, in.Path, 0)
-			return answer(documentText{reading.Document, reading.Text}, err)
-		})
+	read := op(http.MethodGet, "/documents/{path}", "Read a document's text")
+	read.Responses = map[string]*huma.Response{"200": {Description: "OK", Content: map[string]*huma.MediaType{
+		"application/json": {Schema: a.huma.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[documentText](), true, "")},
+	}}}
+	route(a, read, func(ctx context.Context, c call, in *DocumentPath) (*huma.StreamResponse, error) {
+		whole, err := documents.Open(ctx, c.Actor, in.Path)
+		return &huma.StreamResponse{Body: func(ctx huma.Context) {
+			ctx.SetHeader("Content-Type", "application/json")
+			if err := writeDocumentText(ctx.BodyWriter(), whole); err != nil {
+				a.log.WarnContext(ctx.Context(), "download cut short", "error", err)
+				panic(http.ErrAbortHandler) // so that half a text does not pass for a whole one
+			}
+		}}, err
+	})
 	route(a, uploads(workspace+"/documents/{path}", "Add (201) or replace (200) a document"),
 		func(ctx context.Context, c call, in *documentUpload) (*storedDocument, error) {
 			if path, err := knowledge.Admissible(in.Path, in.size); err != nil {

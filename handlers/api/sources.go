@@ -19,6 +19,7 @@ type source struct {
 type failedFile struct {
 	Path  string `json:"path"`
 	Error string `json:"error"`
+	Kept  string `json:"kept,omitempty" doc:"The path under which its earlier version is served, if it was renamed"`
 }
 
 type oneSource struct {
@@ -31,7 +32,7 @@ type sourceList struct {
 
 func wordSource(found knowledge.Source) source {
 	worded := source{Source: found, Files: paging.Map(found.FailedFiles, func(f knowledge.FailedFile) failedFile {
-		return failedFile{f.Path, f.Fault().Error()}
+		return failedFile{f.Path, f.Fault().Error(), f.Kept}
 	})}
 	if found.Failure != "" {
 		worded.Error = locales.English.T(found.Failure)

@@ -73,6 +73,11 @@ func readArguments[A any](schema *jsonschema.Resolved, raw json.RawMessage) (arg
 		err = json.Unmarshal(raw, &given)
 	}
 	maps.DeleteFunc(given, func(_ string, value any) bool { return value == nil })
+	for name, value := range given {
+		if property := schema.Schema().Properties[name]; property != nil {
+			given[name] = unquoted(value, property.Type)
+		}
+	}
 	if err == nil {
 		err = schema.Validate(given)
 	}
@@ -89,4 +94,23 @@ func readArguments[A any](schema *jsonschema.Resolved, raw json.RawMessage) (arg
 		})
 	}
 	return arguments, nil
+}
+
+// unquoted reads "3" as 3 and "true" as true where the schema wants a number or a boolean, because models often
+// quote them. Anything else is left for validation to judge.
+func unquoted(value any, wanted string) any {
+	text, quoted := value.(string)
+	if !quoted {
+		return value
+	}
+	var inside any
+	if json.Unmarshal([]byte(strings.ToLower(text)), &inside) != nil {
+		return value
+	}
+	_, isNumber := inside.(float64)
+	_, isBoolean := inside.(bool)
+	if isNumber && (wanted == "integer" || wanted == "number") || isBoolean && wanted == "boolean" {
+		return inside
+	}
+	return value
 }

@@ -84,12 +84,20 @@ func runSearch(
 }
 
 func searchArguments(arguments json.RawMessage) (query string, topK int, err error) {
-	given := struct {
-		Query string  `json:"query"`
-		TopK  float64 `json:"top_k"` // JSON Schema counts 5.0 as an integer
-	}{TopK: knowledge.DefaultTopK}
-	if len(arguments) > 0 && json.Unmarshal(arguments, &given) != nil || given.TopK != math.Trunc(given.TopK) {
+	var given struct {
+		Query string `json:"query"`
+		TopK  any    `json:"top_k"`
+	}
+	if len(arguments) > 0 {
+		err = json.Unmarshal(arguments, &given)
+	}
+	count, isNumber := unquoted(given.TopK, "integer").(float64)
+	if given.TopK == nil {
+		count, isNumber = knowledge.DefaultTopK, true
+	}
+	// JSON Schema counts 5.0 as an integer.
+	if err != nil || !isNumber || count != math.Trunc(count) {
 		return "", 0, fault.New(fault.Invalid, "endpoint.arguments", fault.Args{Count: knowledge.MaxTopK})
 	}
-	return given.Query, int(min(max(given.TopK, 0), knowledge.MaxTopK+1)), nil
+	return given.Query, int(min(max(count, 0), knowledge.MaxTopK+1)), nil
 }

@@ -14,14 +14,14 @@ const sourcesPath = "/admin/sources"
 // Sources adds Admin → Git sources.
 func (s *Site) Sources(documents *knowledge.Service) {
 	blank := func(r *request) error {
-		return r.page("source.add", pages.SourceEditor(sourceForm(r, knowledge.Source{})))
+		return r.page("source.add", pages.SourceEditor(sourceForm(r, documents, knowledge.Source{})))
 	}
 	edit := func(r *request) error {
 		source, err := documents.Source(r.ctx, r.Actor, r.id("id"))
 		if err != nil {
 			return err
 		}
-		return r.page("source.edit", pages.SourceEditor(sourceForm(r, source)))
+		return r.page("source.edit", pages.SourceEditor(sourceForm(r, documents, source)))
 	}
 	s.get(sourcesPath, func(r *request) error {
 		all, err := documents.Sources(r.ctx, r.Actor)
@@ -42,11 +42,19 @@ func (s *Site) Sources(documents *knowledge.Service) {
 		return r.pageOf(source.Name, pages.Source(source))
 	})
 	s.post(sourcesPath, func(r *request) error {
-		source, err := documents.CreateSource(r.ctx, r.Actor, r.now, typedSource(r))
+		in, err := typedSource(r, documents)
+		if err != nil {
+			return r.retry(err, blank)
+		}
+		source, err := documents.CreateSource(r.ctx, r.Actor, r.now, in)
 		return r.done(err, sourcesPath+"/"+source.ID.String(), "", blank)
 	})
 	s.post(sourcesPath+"/:id", func(r *request) error {
-		source, err := documents.UpdateSource(r.ctx, r.Actor, r.now, r.id("id"), typedSource(r))
+		in, err := typedSource(r, documents)
+		if err != nil {
+			return r.retry(err, edit)
+		}
+		source, err := documents.UpdateSource(r.ctx, r.Actor, r.now, r.id("id"), in)
 		return r.done(err, sourcesPath+"/"+source.ID.String(), "ui.saved", edit)
 	})
 	s.post(sourcesPath+"/:id/sync", func(r *request) error {
@@ -64,26 +72,45 @@ func refreshWhileSyncing(r *request, sources ...knowledge.Source) {
 	}
 }
 
-func typedSource(r *request) knowledge.SourceInput {
-	in := knowledge.SourceInput{Name: new(
-		r.value("name"),
-	), GitURL: new(r.value("git_url")), Branch: new(r.value("branch")), Path: new(r.value("path"))}
-	if token := strings.TrimSpace(r.value("token")); token != "" || r.value("forget_token") != "" {
+func typedSource(r *request, documents *knowledge.Service) (knowledge.SourceInput, error) {
+	in := knowledge.SourceInput{
+		Name: new(r.value("name")), GitURL: new(r.value("git_url")),
+		Branch: new(r.value("branch")), Path: new(r.value("path")),
+	}
+	token, err := typedToken(r, documents)
+	if token != "" || r.value("forget_token") != "" {
 		in.Token = &token
 	}
-	return in
+	return in, err
 }
 
-// sourceForm gives back what was typed, but for a token, even one typed into the address.
-func sourceForm(r *request, stored knowledge.Source) pages.SourceForm {
-	address := r.typedOr("git_url", stored.GitURL)
-	if parsed, err := url.Parse(address); err == nil && parsed.User != nil {
-		parsed.User = nil
-		address = parsed.String()
+// typedToken is the token in the form's field, or else the one that the form has carried since it was refused.
+func typedToken(r *request, documents *knowledge.Service) (string, error) {
+	typed := r.http.Request().PostFormValue
+	token, held := strings.TrimSpace(typed("token")), typed("held_token")
+	if token != "" || held == "" || typed("forget_token") != "" {
+		return token, nil
 	}
-	return pages.SourceForm{
-		ID: stored.ID, HasToken: stored.HasToken, GitURL: address,
+	return documents.HeldToken(r.Actor, held)
+}
+
+// sourceForm gives back what was typed. A token is carried sealed, and one typed into the address is taken out.
+func sourceForm(r *request, documents *knowledge.Service, stored knowledge.Source) pages.SourceForm {
+	form := pages.SourceForm{
+		ID: stored.ID, HasToken: stored.HasToken, GitURL: r.typedOr("git_url", stored.GitURL),
 		Name: r.typedOr("name", stored.Name), Branch: r.typedOr("branch", stored.Branch),
-		Path: r.typedOr("path", stored.Path),
+		Path: r.typedOr("path", stored.Path), ForgetToken: r.value("forget_token") != "",
 	}
+	token, err := typedToken(r, documents)
+	if err == nil && token != "" {
+		form.HeldToken = documents.HoldToken(r.Actor, token)
+	}
+	if parsed, err := url.Parse(form.GitURL); err == nil && parsed.User != nil {
+		_, hasPassword := parsed.User.Password()
+		if hasPassword || parsed.User.Username() == token || token == "" && !stored.HasToken {
+			parsed.User = nil
+			form.GitURL = parsed.String()
+		}
+	}
+	return form
 }

@@ -31,7 +31,7 @@ type indexCopy struct {
 func (s *Service) Warm(ctx context.Context) {
 	tenants, err := knowledgesql.New(s.DB).WorkspacesWithDocuments(ctx)
 	for _, tenantID := range tenants {
-		held := s.copyOf(tenantID)
+		held := &s.workspace(tenantID).index
 		select {
 		case held.turn <- struct{}{}:
 			err = errors.Join(err, s.catchUp(ctx, tenantID, held))
@@ -44,22 +44,10 @@ func (s *Service) Warm(ctx context.Context) {
 	}
 }
 
-func (s *Service) copyOf(tenantID uuid.UUID) *indexCopy {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.copies == nil {
-		s.copies = map[uuid.UUID]*indexCopy{}
-	}
-	if s.copies[tenantID] == nil {
-		s.copies[tenantID] = &indexCopy{Index: index.New(), turn: make(chan struct{}, 1)}
-	}
-	return s.copies[tenantID]
-}
-
 // current gives an index that has every write committed before the call, on whichever replica.
 func (s *Service) current(ctx context.Context, tenantID uuid.UUID) (*index.Index, error) {
 	wanted, err := knowledgesql.New(s.DB).Generation(ctx, tenantID)
-	held := s.copyOf(tenantID)
+	held := &s.workspace(tenantID).index
 	if err != nil || held.generation.Load() >= wanted {
 		return held.Index, err
 	}
@@ -135,7 +123,8 @@ func (s *Service) load(
 	return nil
 }
 
-// dropDeleted needs no tombstones: the index has every stored document by now, so equal counts mean equal sets.
+// dropDeleted removes from the index what is no longer stored. The index has every stored document by now, so
+// nothing was deleted if the two counts are equal.
 func dropDeleted(ctx context.Context, q *knowledgesql.Queries, tenantID uuid.UUID, from *index.Index) error {
 	count, err := q.CountDocuments(ctx, tenantID)
 	if err != nil || int(count) == from.Documents() {

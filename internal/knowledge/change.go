@@ -3,6 +3,8 @@ package knowledge
 import (
 	"context"
 	"crypto/sha256"
+	"encoding/json"
+	"fmt"
 	"time"
 
 	"github.com/google/uuid"
@@ -33,7 +35,8 @@ func readFile(ctx context.Context, path string, data []byte) (file, error) {
 	return file{Document: document, path: path, sum: sha256.Sum256(data), size: len(data)}, nil
 }
 
-// change is a transaction that holds a workspace's next generation, and with it the only right to write there.
+// change is a transaction that writes to a workspace's documents. It begins by raising the workspace's generation,
+// and the lock on that row keeps every other writer waiting until it ends.
 type change struct {
 	*knowledgesql.Queries
 	tx         pgx.Tx
@@ -59,10 +62,18 @@ func (s *Service) change(ctx context.Context, tenantID uuid.UUID, apply func(*ch
 	})
 }
 
-// store gives each version a new id, so that no hit on the old one can be answered with the new one's text.
+// store adds or replaces a document. Each version gets a new id, so that a search which matched the old version is
+// never answered with the new one's text.
 func (c *change) store(ctx context.Context, now time.Time, sourceID *uuid.UUID, f file) (replaced bool, err error) {
-	if same, err := c.TouchDocument(ctx, c.tenantID, f.path, f.sum[:], now); err != nil || same > 0 {
+	same, err := c.TouchDocument(ctx, knowledgesql.TouchDocumentParams{
+		TenantID: c.tenantID, Path: f.path, Sha256: f.sum[:], Reader: extract.Version, SyncedAt: now,
+	})
+	if err != nil || same > 0 {
 		return true, err
+	}
+	unread, err := json.Marshal(f.Unread)
+	if err != nil {
+		return false, fmt.Errorf("encode what was not read: %w", err)
 	}
 	if replaced, err = c.remove(ctx, f.path); err != nil {
 		return false, err
@@ -71,16 +82,19 @@ func (c *change) store(ctx context.Context, now time.Time, sourceID *uuid.UUID, 
 	err = c.InsertDocument(ctx, knowledgesql.InsertDocumentParams{
 		ID: id, TenantID: c.tenantID, SourceID: sourceID, Path: f.path, Format: string(f.Format), Title: f.Title,
 		Sha256: f.sum[:], Size: int32(f.size), Passages: int32(len(f.Passages)),
-		Generation: c.generation, SyncedAt: now, Text: f.Text,
+		Generation: c.generation, SyncedAt: now, Reader: extract.Version, Unread: unread,
 	})
 	if err != nil {
+		return false, err
+	}
+	if err := c.storeText(ctx, id, f.Text); err != nil {
 		return false, err
 	}
 	rows := make([]knowledgesql.InsertPassagesParams, len(f.Passages))
 	for i, p := range f.Passages {
 		rows[i] = knowledgesql.InsertPassagesParams{
 			TenantID: c.tenantID, DocumentID: id, Ordinal: int32(i), Start: int32(p.Start), Context: p.Context, Text: p.Text,
-			Heading: p.Location.Heading, Unit: string(p.Location.Unit),
+			Heading: p.Location.Heading, Unit: string(p.Location.Unit), Opening: p.Opening,
 			FirstUnit: int32(p.Location.First), LastUnit: int32(p.Location.Last),
 		}
 	}

@@ -3,6 +3,8 @@ package knowledge
 import (
 	"context"
 	"encoding/hex"
+	"encoding/json"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -24,12 +26,16 @@ type Document struct {
 	Passages int            `json:"passages"`
 	SourceID *uuid.UUID     `json:"source_id" doc:"Null for an upload"`
 	SyncedAt time.Time      `json:"synced_at"`
+	Unread   extract.Unread `json:"unread,omitzero" doc:"The parts of the file that could not be read, if any"`
 }
 
 func documentOf(row knowledgesql.ListDocumentsRow) Document {
+	var unread extract.Unread
+	_ = json.Unmarshal(row.Unread, &unread) // store wrote it from the same type
 	return Document{
 		Path: row.Path, Title: row.Title, Format: extract.Format(row.Format), SHA256: hex.EncodeToString(row.Sha256),
 		Size: int(row.Size), Passages: int(row.Passages), SourceID: row.SourceID, SyncedAt: row.SyncedAt,
+		Unread: unread,
 	}
 }
 
@@ -51,41 +57,79 @@ func (s *Service) Count(ctx context.Context, by actor.Actor) (int, error) {
 	return int(count), err
 }
 
-// Reading is a document's text, and a run of its passages that is short enough for a page.
+// Reading is a run of a document's passages that is short enough for a page.
 type Reading struct {
 	Document
-	Text   string
 	From   int // the ordinal of the first passage in Window
 	Window []extract.Passage
+	Text   string // from the start of the window's first passage to the end of its last
 }
 
-// WindowSize is the most passages in a Reading.
-const WindowSize = 200
+// The most passages in a Reading, and the most bytes between two of them that it keeps.
+const (
+	WindowSize = 200
+	longestGap = 4096
+)
 
-// Read gives any account a document, with the window that holds the given passage. It fails with NotFound.
+// Read gives any account the window of a document that holds the given passage. It fails with NotFound.
+// Each passage's Start is its place in the Reading's Text.
 func (s *Service) Read(ctx context.Context, by actor.Actor, path string, passage int) (reading Reading, err error) {
-	if path, err = CleanPath(path); err != nil {
-		return Reading{}, fault.ErrNotFound
-	}
 	err = s.snapshot(ctx, func(q *knowledgesql.Queries) error {
-		row, err := q.GetDocument(ctx, by.TenantID, path)
+		row, document, err := findDocument(ctx, q, by.TenantID, path)
 		if err != nil {
-			return fault.Missing(err)
+			return err
 		}
-		reading.Document, reading.Text = documentOf(knowledgesql.ListDocumentsRow{
-			Path: row.Path, SourceID: row.SourceID, Format: row.Format, Title: row.Title, Sha256: row.Sha256,
-			Size: row.Size, Passages: row.Passages, SyncedAt: row.SyncedAt,
-		}), row.Text
-		reading.From = max(0, min(passage, reading.Passages-1)) / WindowSize * WindowSize
+		reading.Document, reading.From = document, max(0, min(passage, document.Passages-1))/WindowSize*WindowSize
 		rows, err := q.PassageRange(ctx, row.ID, int32(reading.From), WindowSize)
+		if err != nil {
+			return err
+		}
 		reading.Window = paging.Map(rows, func(p knowledgesql.PassageRangeRow) extract.Passage {
 			return extract.Passage{
-				Text: p.Text, Start: int(p.Start), Location: location(p.Heading, p.Unit, p.FirstUnit, p.LastUnit),
+				Text: p.Text, Start: int(p.Start), Opening: p.Opening,
+				Location: location(p.Heading, p.Unit, p.FirstUnit, p.LastUnit),
 			}
 		})
+		reading.Text, err = joinPassages(ctx, q, row.ID, reading.Window)
 		return err
 	})
 	return reading, err
+}
+
+// joinPassages reads the text that the passages span, and moves each Start to its place in that text. Long gaps
+// between them hold only blank space, and are left out.
+func joinPassages(
+	ctx context.Context, q *knowledgesql.Queries, id uuid.UUID, passages []extract.Passage,
+) (string, error) {
+	var text strings.Builder
+	for len(passages) > 0 {
+		from, to, n := passages[0].Start, passages[0].Start, 0
+		for ; n < len(passages) && passages[n].Start-to <= longestGap; n++ {
+			to = passages[n].Start + len(passages[n].Text)
+			passages[n].Start += text.Len() - from
+		}
+		if err := copyText(ctx, q, &text, id, from, to); err != nil {
+			return "", err
+		}
+		text.WriteString("\n\n")
+		passages = passages[n:]
+	}
+	return strings.TrimSuffix(text.String(), "\n\n"), nil
+}
+
+func findDocument(
+	ctx context.Context, q *knowledgesql.Queries, tenantID uuid.UUID, path string,
+) (row knowledgesql.GetDocumentRow, document Document, err error) {
+	if path, err = CleanPath(path); err != nil {
+		return row, document, fault.ErrNotFound
+	}
+	if row, err = q.GetDocument(ctx, tenantID, path); err != nil {
+		return row, document, fault.Missing(err)
+	}
+	return row, documentOf(knowledgesql.ListDocumentsRow{
+		Path: row.Path, SourceID: row.SourceID, Format: row.Format, Title: row.Title, Sha256: row.Sha256,
+		Size: row.Size, Passages: row.Passages, SyncedAt: row.SyncedAt, Unread: row.Unread,
+	}), nil
 }
 
 func location(heading, unit string, first, last int32) extract.Location {

@@ -4,7 +4,9 @@ import (
 	"context"
 	"encoding/hex"
 	"errors"
+	"fmt"
 	"io"
+	"io/fs"
 	"net/http"
 	"strings"
 	"time"
@@ -18,6 +20,9 @@ import (
 // UploadTimeout is how long a file, or a batch of them, may take to arrive.
 const UploadTimeout = 15 * time.Minute
 
+// MaxDeleted is the most documents that one call may delete.
+const MaxDeleted = 500
+
 // Put stores a file, and every replica finds it from then on. Admins only. A file that cannot be read is Invalid or
 // TooLarge and leaves the stored version alone; a path within a source is a Conflict.
 func (s *Service) Put(
@@ -26,10 +31,38 @@ func (s *Service) Put(
 	if err := by.MayManage(); err != nil {
 		return Document{}, false, err
 	}
-	f, err := receive(ctx, path, body)
+	if path, err = Admissible(path, 0); err != nil {
+		return Document{}, false, err
+	}
+	waiting, err := newSpool()
 	if err != nil {
 		return Document{}, false, err
 	}
+	defer waiting.discard()
+	size, err := receive(waiting, path, body)
+	if err != nil {
+		return Document{}, false, err
+	}
+	err = s.inUploadTurn(ctx, by.TenantID, size, func() error {
+		data := make([]byte, size)
+		if _, err := waiting.ReadAt(data, 0); err != nil {
+			return fmt.Errorf("read an upload back from its temporary file: %w", err)
+		}
+		f, err := readFile(ctx, path, data)
+		if err != nil {
+			return err
+		}
+		stored = Document{
+			Path: f.path, Title: f.Title, Format: f.Format, SHA256: hex.EncodeToString(f.sum[:]), Size: f.size,
+			Passages: len(f.Passages), SyncedAt: now.UTC().Truncate(time.Microsecond), Unread: f.Unread,
+		}
+		replaced, err = s.storeUpload(ctx, by, now, f)
+		return err
+	})
+	return stored, replaced, err
+}
+
+func (s *Service) storeUpload(ctx context.Context, by actor.Actor, now time.Time, f file) (replaced bool, err error) {
 	err = s.change(ctx, by.TenantID, func(c *change) error {
 		if err := c.refuseSourcePath(ctx, f.path); err != nil {
 			return err
@@ -42,10 +75,7 @@ func (s *Service) Put(
 		}
 		return audit.Record(ctx, c.tx, by, now, audit.Event{Action: audit.DocumentPut, Details: audit.Details{Name: f.path}})
 	})
-	return Document{
-		Path: f.path, Title: f.Title, Format: f.Format, SHA256: hex.EncodeToString(f.sum[:]), Size: f.size,
-		Passages: len(f.Passages), SyncedAt: now.UTC().Truncate(time.Microsecond),
-	}, replaced, err
+	return replaced, err
 }
 
 // Admissible refuses a file by its name and declared size, so that none of it need be read.
@@ -62,39 +92,55 @@ func Admissible(path string, size int64) (clean string, err error) {
 	return clean, nil
 }
 
-func receive(ctx context.Context, path string, body io.Reader) (file, error) {
-	path, err := Admissible(path, 0)
-	if err != nil {
-		return file{}, err
-	}
-	data, err := io.ReadAll(io.LimitReader(body, extract.MaxFileBytes+1))
-	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		return file{}, refusal(path, extract.ErrTooLarge)
+func receive(into spool, path string, body io.Reader) (size int64, err error) {
+	size, err = io.Copy(into, io.LimitReader(body, extract.MaxFileBytes+1))
+	if _, ok := errors.AsType[*http.MaxBytesError](err); ok || size > extract.MaxFileBytes {
+		return 0, refusal(path, extract.ErrTooLarge)
+	} else if _, ours := errors.AsType[*fs.PathError](err); ours {
+		return 0, fmt.Errorf("write an upload to a temporary file: %w", err)
 	} else if err != nil {
-		return file{}, fault.Field("file", "knowledge.refused.cut", fault.Args{Name: path})
+		return 0, fault.Field("file", "knowledge.refused.cut", fault.Args{Name: path})
 	}
-	return readFile(ctx, path, data)
+	return size, nil
 }
 
-// Delete removes an uploaded document. Admins only. It is NotFound if there is none, and a Conflict within a source.
-func (s *Service) Delete(ctx context.Context, by actor.Actor, now time.Time, path string) error {
+// Delete removes uploaded documents: all of them, or none. Admins only. It is NotFound if none of them exists, and
+// a Conflict if one is within a source.
+func (s *Service) Delete(ctx context.Context, by actor.Actor, now time.Time, paths ...string) error {
 	if err := by.MayManage(); err != nil {
 		return err
 	}
+	if len(paths) == 0 || len(paths) > MaxDeleted {
+		return fault.Field("path", "knowledge.choose_some", fault.Args{Count: MaxDeleted})
+	}
+	return holding(ctx, s.workspace(by.TenantID).uploads, 1, func() error {
+		return s.change(ctx, by.TenantID, func(c *change) error {
+			var outcome error = fault.ErrNotFound
+			for _, path := range paths {
+				if existed, err := c.deleteUpload(ctx, by, now, path); err != nil {
+					return err
+				} else if existed {
+					outcome = nil
+				}
+			}
+			return outcome
+		})
+	})
+}
+
+func (c *change) deleteUpload(ctx context.Context, by actor.Actor, now time.Time, path string) (bool, error) {
 	path, err := CleanPath(path)
 	if err != nil {
-		return fault.ErrNotFound
+		return false, fault.ErrNotFound
 	}
-	return s.change(ctx, by.TenantID, func(c *change) error {
-		if err := c.refuseSourcePath(ctx, path); err != nil {
-			return err
-		}
-		if existed, err := c.remove(ctx, path); err != nil {
-			return err
-		} else if !existed {
-			return fault.ErrNotFound
-		}
-		return audit.Record(ctx, c.tx, by, now, audit.Event{Action: audit.DocumentDelete, Details: audit.Details{Name: path}})
+	if err := c.refuseSourcePath(ctx, path); err != nil {
+		return false, err
+	}
+	if existed, err := c.remove(ctx, path); err != nil || !existed {
+		return false, err
+	}
+	return true, audit.Record(ctx, c.tx, by, now, audit.Event{
+		Action: audit.DocumentDelete, Details: audit.Details{Name: path},
 	})
 }
 

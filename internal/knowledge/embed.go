@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/google/uuid"
@@ -15,9 +16,10 @@ import (
 )
 
 const (
-	embedBatch   = 32
-	batchTimeout = 2 * time.Minute
-	queryTimeout = 2 * time.Second
+	embedBatch       = 32
+	shortestEmbedded = 100 // characters; a text that is refused is halved until it is this short
+	batchTimeout     = 2 * time.Minute
+	queryTimeout     = 2 * time.Second
 	// After a failure, searches go by words alone for this long, so that each does not wait to fail again.
 	embeddingsRest = 30 * time.Second
 )
@@ -40,7 +42,7 @@ func (s *Service) embedQuery(ctx context.Context, now time.Time, query string) i
 	if err == nil {
 		return index.NewVector(index.Quantize(vectors[0]))
 	}
-	if ctx.Err() == nil && !errors.Is(err, embedding.ErrRejected) {
+	if ctx.Err() == nil && !s.textIsToBlame(limited, err) {
 		s.embeddingsFailed.Store(&now)
 		s.Log.WarnContext(ctx, "searching by words alone for a while", "error", err)
 	}
@@ -51,12 +53,19 @@ func (s *Service) embedLater(ctx context.Context, tx pgx.Tx) error {
 	if s.Embeddings == nil {
 		return nil
 	}
-	_, err := s.Jobs.InsertTx(ctx, tx, EmbedJob{}, nil)
-	return err
+	if _, err := s.Jobs.InsertTx(ctx, tx, EmbedJob{}, nil); err != nil {
+		return fmt.Errorf("queue the embedding of passages: %w", err)
+	}
+	return nil
 }
 
-// EmbedPending gives vectors to the documents that lack them, in every workspace. It keeps what it has done if it
-// fails.
+// QueueEmbedding starts a job for the passages that still have no vector.
+func (s *Service) QueueEmbedding(ctx context.Context) error {
+	return pgx.BeginFunc(ctx, s.DB.Pool, func(tx pgx.Tx) error { return s.embedLater(ctx, tx) })
+}
+
+// EmbedPending gives vectors to the documents that lack them. The workspaces take turns, a batch at a time.
+// It keeps what it has done if it fails.
 func (s *Service) EmbedPending(ctx context.Context) error {
 	for s.Embeddings != nil {
 		documents, err := knowledgesql.New(s.DB).DocumentsToEmbed(ctx, s.model())
@@ -64,7 +73,7 @@ func (s *Service) EmbedPending(ctx context.Context) error {
 			return err
 		}
 		for _, document := range documents {
-			if err := s.embedDocument(ctx, document.TenantID, document.ID); err != nil {
+			if err := s.embedNextBatch(ctx, document.TenantID, document.ID); err != nil {
 				return err
 			}
 		}
@@ -72,46 +81,47 @@ func (s *Service) EmbedPending(ctx context.Context) error {
 	return nil
 }
 
-func (s *Service) embedDocument(ctx context.Context, tenantID, id uuid.UUID) error {
+func (s *Service) embedNextBatch(ctx context.Context, tenantID, id uuid.UUID) error {
 	q := knowledgesql.New(s.DB)
-	for {
-		passages, err := q.PassagesToEmbed(ctx, id, s.model(), embedBatch)
-		if err != nil {
-			return err
-		}
-		if len(passages) == 0 {
-			return s.change(ctx, tenantID, func(c *change) error { return c.MarkEmbedded(ctx, id, s.model(), c.generation) })
-		}
-		ordinals, texts := make([]int32, len(passages)), make([]string, len(passages))
-		for i, passage := range passages {
-			ordinals[i], texts[i] = passage.Ordinal, passage.Context+"\n\n"+passage.Text
-		}
-		vectors, err := s.embedTexts(ctx, texts)
-		if err != nil {
-			return err
-		}
-		if err := q.StoreEmbeddings(ctx, s.model(), id, ordinals, vectors); err != nil {
-			return err
-		}
+	passages, err := q.PassagesToEmbed(ctx, id, s.model(), embedBatch)
+	if err != nil {
+		return err
 	}
+	ordinals, texts := make([]int32, len(passages)), make([]string, len(passages))
+	for i, passage := range passages {
+		ordinals[i], texts[i] = passage.Ordinal, passage.Context+"\n\n"+passage.Text
+	}
+	vectors, err := s.embedTexts(ctx, texts)
+	if err != nil {
+		return fmt.Errorf("embed passages: %w", err)
+	}
+	if err := q.StoreEmbeddings(ctx, s.model(), id, ordinals, vectors); err != nil || len(passages) == embedBatch {
+		return err
+	}
+	return s.change(ctx, tenantID, func(c *change) error { return c.MarkEmbedded(ctx, id, s.model(), c.generation) })
 }
 
-// embedTexts leaves a text that the service rejects without a vector, so that it does not hold up the others.
+// embedTexts finds the text that the service refuses by halving the batch, and then tries ever shorter beginnings
+// of that text. If all are refused it gets no vector, and is still found by its words.
 func (s *Service) embedTexts(ctx context.Context, texts []string) ([][]byte, error) {
-	ctx, cancel := context.WithTimeout(ctx, batchTimeout)
-	defer cancel()
 	stored := make([][]byte, len(texts))
-	vectors, err := s.Embeddings.Embed(ctx, texts)
-	switch {
-	case !errors.Is(err, embedding.ErrRejected):
+	if len(texts) == 0 {
+		return stored, nil
+	}
+	limited, cancel := context.WithTimeout(ctx, batchTimeout)
+	defer cancel()
+	vectors, err := s.Embeddings.Embed(limited, texts)
+	if !s.textIsToBlame(limited, err) {
 		for i, vector := range vectors {
 			stored[i] = index.Quantize(vector)
 		}
 		return stored, err
-	case len(texts) == 1:
-		// A service that is set up wrongly rejects everything, and then the text is not to blame.
-		_, err := s.Embeddings.Embed(ctx, []string{"curfew"})
-		return stored, err
+	}
+	if len(texts) == 1 {
+		if text := []rune(texts[0]); len(text) > shortestEmbedded {
+			return s.embedTexts(ctx, []string{string(text[:len(text)/2])})
+		}
+		return stored, nil
 	}
 	first, err := s.embedTexts(ctx, texts[:len(texts)/2])
 	if err != nil {
@@ -119,4 +129,13 @@ func (s *Service) embedTexts(ctx context.Context, texts []string) ([][]byte, err
 	}
 	second, err := s.embedTexts(ctx, texts[len(texts)/2:])
 	return append(first, second...), err
+}
+
+// textIsToBlame tells a refused text from a broken service, which refuses a harmless word too.
+func (s *Service) textIsToBlame(ctx context.Context, err error) bool {
+	if !errors.Is(err, embedding.ErrRejected) {
+		return false
+	}
+	_, err = s.Embeddings.Embed(ctx, []string{"curfew"})
+	return err == nil
 }

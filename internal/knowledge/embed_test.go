@@ -52,8 +52,8 @@ func TestSearchFallsBackToWordsWhileTheServiceIsDown(t *testing.T) {
 	before := service.Calls.Load()
 	w.finds("renew almacenamiento", "tls.md")
 	w.finds("down", "new.md")
-	if calls := service.Calls.Load() - before; calls != 1 {
-		t.Errorf("%d searches waited for the service", calls)
+	if calls := service.Calls.Load() - before; calls != 2 {
+		t.Errorf("%d calls, want only the first search's and its check of the service", calls)
 	}
 	if said := w.log.String() + err.Error(); !strings.Contains(said, "by words alone") ||
 		strings.Contains(said, "almacenamiento") || strings.Contains(said, embedder.APIKey) {
@@ -64,4 +64,19 @@ func TestSearchFallsBackToWordsWhileTheServiceIsDown(t *testing.T) {
 	w.now = w.now.Add(time.Minute)
 	check(t, w.EmbedPending(t.Context()))
 	w.finds("conectividad", "host.md", "new.md")
+}
+
+func TestAPassageThatTheServiceFailsOnHoldsUpNoOther(t *testing.T) {
+	w, service := withEmbeddings(t)
+	service.Longest.Store(300)
+	w.put("long.md", "The network is slow. "+strings.Repeat("Then wait. ", 90))
+	neighbour := w.replica()
+	neighbour.admin = w.workspace()
+	neighbour.put("disk.md", "The disk is full.")
+	check(t, w.EmbedPending(t.Context()))
+	neighbour.finds("almacenamiento", "disk.md")
+
+	// A query that is too long does not turn vectors off for the next one.
+	w.finds(strings.Repeat("zebra ", 100))
+	w.finds("conectividad", "host.md", "long.md")
 }

@@ -35,6 +35,7 @@ type Result struct {
 
 	Place   extract.Location `json:"-"` // Location, for a page to word in its own language
 	Ordinal int              `json:"-"`
+	Opening string           `json:"-"` // as in extract.Passage
 }
 
 // Search gives the topK best passages, best first. Whoever has proved to belong to the workspace may call it: an
@@ -95,7 +96,7 @@ func (s *Service) resultsOf(ctx context.Context, tenantID uuid.UUID, hits []inde
 		place := location(row.Heading, row.Unit, row.FirstUnit, row.LastUnit)
 		results = append(results, Result{
 			Text: row.Text, SourceFile: row.Path, Location: place.String(), SyncedAt: row.SyncedAt,
-			Similarity: hit.Similarity, Place: place, Ordinal: hit.Ordinal,
+			Similarity: hit.Similarity, Place: place, Ordinal: hit.Ordinal, Opening: row.Opening,
 		})
 	}
 	return results, err

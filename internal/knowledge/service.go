@@ -27,8 +27,9 @@ type Service struct {
 	Roots      *x509.CertPool    // whom they are signed by; nil for the system's authorities
 	Embeddings *embedding.Client // nil to search by words alone
 
-	mu     sync.Mutex // guards copies
-	copies map[uuid.UUID]*indexCopy
+	mu         sync.Mutex // guards workspaces
+	workspaces map[uuid.UUID]*workspace
+	turns      turns
 
 	embeddingsFailed atomic.Pointer[time.Time]
 }

@@ -3,6 +3,7 @@ package knowledge
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"time"
 
 	"github.com/google/uuid"
@@ -45,6 +46,7 @@ type Source struct {
 type FailedFile struct {
 	Path    string `json:"path"`
 	Message string `json:"message"`
+	Kept    string `json:"kept,omitempty"` // the path that its earlier version has, if the file was renamed
 }
 
 // Fault words the failure.
@@ -84,7 +86,7 @@ func (s *Service) sources(ctx context.Context, by actor.Actor, id *uuid.UUID) ([
 			CreatedAt: r.CreatedAt, Failure: r.Failure,
 		}
 		if err := json.Unmarshal(r.FailedFiles, &sources[i].FailedFiles); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("decode the files that failed: %w", err)
 		}
 	}
 	return sources, err

@@ -1,12 +1,15 @@
 package knowledge
 
 import (
+	"encoding/base64"
 	"errors"
+	"fmt"
 	"net/url"
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing"
 
+	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/knowledge/knowledgesql"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/input"
@@ -42,6 +45,10 @@ func (s *Service) fill(source *knowledgesql.Source, in SourceInput) error {
 			source.Token = s.Keys.Seal(tokenLabel(*source), []byte(plain))
 		}
 	}
+	// A user name is allowed only beside a token, because by itself it may be the token, which must not be shown.
+	if user := userOf(source.GitUrl); user != "" && (source.Token == nil || user == given(in.Token, "")) {
+		address = fault.Field("git_url", "knowledge.source.credentials")
+	}
 	return errors.Join(name, address, branch, path, token)
 }
 
@@ -55,9 +62,43 @@ func given(value *string, otherwise string) string {
 func tokenLabel(source knowledgesql.Source) string { return "source " + source.ID.String() }
 
 func hostOf(address string) string {
-	host, _, _ := strings.Cut(strings.TrimPrefix(address, "https://"), "/")
-	return host
+	if parsed, err := url.Parse(address); err == nil {
+		return parsed.Host
+	}
+	return ""
 }
+
+func userOf(address string) string {
+	if parsed, err := url.Parse(address); err == nil {
+		return parsed.User.Username()
+	}
+	return ""
+}
+
+func hasPassword(address *url.URL) bool {
+	_, has := address.User.Password()
+	return has
+}
+
+// HoldToken seals a token that was typed into a form which must be shown again, so that the form can carry it
+// without showing it. Only the same account can use what it returns.
+func (s *Service) HoldToken(by actor.Actor, token string) string {
+	return base64.RawURLEncoding.EncodeToString(s.Keys.Seal(heldLabel(by), []byte(token)))
+}
+
+// HeldToken opens what HoldToken gave. It is Invalid for anything else.
+func (s *Service) HeldToken(by actor.Actor, held string) (string, error) {
+	sealed, err := base64.RawURLEncoding.DecodeString(held)
+	if err == nil {
+		sealed, err = s.Keys.Open(heldLabel(by), sealed)
+	}
+	if err != nil {
+		return "", fault.Field("token", "knowledge.source.token_lost")
+	}
+	return string(sealed), nil
+}
+
+func heldLabel(by actor.Actor) string { return fmt.Sprint("source token typed by ", by.AccountID()) }
 
 // cleanGitURL never quotes the address, which may hold a password.
 func (s *Service) cleanGitURL(address string) (string, error) {
@@ -68,7 +109,7 @@ func (s *Service) cleanGitURL(address string) (string, error) {
 	case err != nil || parsed.Scheme != "https" || parsed.Hostname() == "" || parsed.RawQuery != "" ||
 		parsed.Fragment != "" || len(address) > 2000:
 		return "", fault.Field("git_url", "knowledge.source.https")
-	case parsed.User != nil:
+	case hasPassword(parsed):
 		return "", fault.Field("git_url", "knowledge.source.credentials")
 	case s.Network.Refuses(parsed.Hostname()):
 		return "", fault.Field("git_url", "knowledge.sync.not_public")

@@ -2,6 +2,7 @@ package knowledge
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/google/uuid"
@@ -121,12 +122,12 @@ func (s *Service) DeleteSource(ctx context.Context, by actor.Actor, now time.Tim
 func (s *Service) askForSync(
 	ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, action audit.Action, id uuid.UUID, address string,
 ) error {
-	name, err := knowledgesql.New(tx).AskForSync(ctx, by.TenantID, id)
+	name, err := knowledgesql.New(tx).AskForSync(ctx, by.TenantID, id, new(now.Add(syncLease)))
 	if err != nil {
 		return fault.Missing(err)
 	}
 	if _, err := s.Jobs.InsertTx(ctx, tx, SyncJob{TenantID: by.TenantID, SourceID: id}, nil); err != nil {
-		return err
+		return fmt.Errorf("queue a sync: %w", err)
 	}
 	return audit.Record(ctx, tx, by, now, audit.Event{
 		Action: action, Details: audit.Details{Name: name, TargetID: &id, Value: address},

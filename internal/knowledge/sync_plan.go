@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"context"
 	"crypto/sha256"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -33,50 +35,81 @@ func isDocument(path string) bool {
 	return supported && !strings.Contains("/"+path, "/.")
 }
 
-func (s *Service) plan(ctx context.Context, source knowledgesql.Source, tip gitfetch.Tip) (syncPlan, error) {
-	files, err := tip.Files(ctx, source.Path, isDocument)
-	if err != nil {
-		return syncPlan{}, err
-	}
+func (s *Service) plan(ctx context.Context, source knowledgesql.Source, files []gitfetch.File) (syncPlan, error) {
 	rows, err := knowledgesql.New(s.DB).SourceDocuments(ctx, &source.ID)
 	if err != nil {
 		return syncPlan{}, err
 	}
-	stored := map[string][]byte{}
+	p := planner{
+		syncPlan: syncPlan{failed: []FailedFile{}, stale: []string{}}, folder: source.Name + "/",
+		unseen: map[string]knowledgesql.SourceDocumentsRow{},
+	}
 	for _, row := range rows {
-		stored[row.Path] = row.Sha256
+		p.unseen[row.Path] = row
 	}
-	plan := syncPlan{failed: []FailedFile{}, stale: []string{}}
-	unpacked := 0
 	for _, found := range files {
-		name := input.Clip(found.Path, maxPath)
-		path, err := CleanPath(source.Name + "/" + found.Path)
-		switch sum := sha256.Sum256(found.Data); {
-		case err != nil:
-			plan.failed = append(plan.failed, FailedFile{Path: name, Message: "knowledge.refused.path"})
-			continue
-		case found.Symlink:
-			plan.failed = append(plan.failed, FailedFile{Path: name, Message: "knowledge.refused.symlink"})
-			continue
-		case !bytes.Equal(stored[path], sum[:]):
-			f, err := readFile(ctx, path, found.Data)
-			if refused, ok := errors.AsType[*fault.Error](err); ok {
-				plan.failed, plan.stale = append(plan.failed, FailedFile{
-					Path: name, Message: refused.Message,
-				}), append(plan.stale, path)
-				break
-			} else if err != nil {
-				return syncPlan{}, err
-			}
-			if unpacked += len(f.Text); unpacked > extract.MaxUnpackedBytes {
-				return syncPlan{}, gitfetch.ErrTooLarge
-			}
-			plan.changed = append(plan.changed, f)
+		if err := p.add(ctx, found); err != nil {
+			return syncPlan{}, err
 		}
-		delete(stored, path)
 	}
-	plan.gone = slices.Collect(maps.Keys(stored))
-	return plan, nil
+	var earlier []FailedFile
+	if err := json.Unmarshal(source.FailedFiles, &earlier); err != nil {
+		return syncPlan{}, fmt.Errorf("decode the files that failed: %w", err)
+	}
+	p.keepRenamed(earlier)
+	p.gone = append(p.gone, slices.Collect(maps.Keys(p.unseen))...)
+	return p.syncPlan, nil
+}
+
+// planner makes a syncPlan, one file of the commit at a time.
+type planner struct {
+	syncPlan
+	folder   string
+	unseen   map[string]knowledgesql.SourceDocumentsRow // stored documents that the commit has not shown yet
+	orphans  []int                                      // the entries of failed that have no stored version
+	unpacked int
+}
+
+func (p *planner) add(ctx context.Context, found gitfetch.File) error {
+	fail := func(message string) {
+		p.failed = append(p.failed, FailedFile{Path: input.Clip(found.Path, maxPath), Message: message})
+	}
+	path, invalid := CleanPath(p.folder + found.Path)
+	if invalid != nil {
+		fail("knowledge.refused.path")
+	} else if found.Symlink {
+		fail("knowledge.refused.symlink")
+	}
+	if path == "" || found.Symlink {
+		return nil
+	}
+	stored, isStored := p.unseen[path]
+	delete(p.unseen, path)
+	if sum := sha256.Sum256(found.Data); bytes.Equal(stored.Sha256, sum[:]) && stored.Reader == extract.Version {
+		return nil
+	}
+	f, err := readFile(ctx, path, found.Data)
+	switch refused, isRefused := errors.AsType[*fault.Error](err); {
+	case isRefused && refused.Message == "knowledge.refused.empty":
+		// Whoever emptied the file took its text back.
+		if fail(refused.Message); isStored {
+			p.gone = append(p.gone, path)
+		}
+	case isRefused && isStored:
+		fail(refused.Message)
+		p.stale = append(p.stale, path)
+	case isRefused:
+		p.orphans = append(p.orphans, len(p.failed))
+		fail(refused.Message)
+	case err != nil:
+		return err
+	default:
+		if p.unpacked += len(f.Text); p.unpacked > extract.MaxUnpackedBytes {
+			return gitfetch.ErrTooLarge
+		}
+		p.changed = append(p.changed, f)
+	}
+	return nil
 }
 
 func (p syncPlan) apply(ctx context.Context, c *change, now time.Time, sourceID uuid.UUID) error {

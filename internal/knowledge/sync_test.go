@@ -207,6 +207,7 @@ func TestASourceIsQueuedEveryFifteenMinutes(t *testing.T) {
 	s := withSource(t)
 	created := s.now.Add(-knowledge.SyncEvery)
 	for _, step := range []struct{ minutes, jobs int }{{14, 1}, {15, 2}, {16, 2}, {30, 3}} {
+		s.sync()
 		check(t, s.QueueDue(t.Context(), created.Add(time.Duration(step.minutes)*time.Minute)))
 		var jobs int
 		check(t, s.DB.QueryRow(t.Context(), `SELECT count(*) FROM river_job WHERE kind = 'sync_source'`).Scan(&jobs))

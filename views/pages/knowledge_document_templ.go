@@ -453,13 +453,13 @@ func markedPassage(at extract.Location) templ.Component {
 }
 
 func renderWindow(d knowledge.Reading, marked int) (prose.Page, error) {
-	start, last := d.Window[0].Start, d.Window[len(d.Window)-1]
+	start := 0
 	from, to := -1, -1
 	if i := marked - d.From; i >= 0 && i < len(d.Window) {
 		from = d.Window[i].Start - start
 		to = from + len(d.Window[i].Text)
 	}
-	return prose.Markdown([]byte(d.Text[start:last.Start+len(last.Text)]), from, to, d.Path, documentLink)
+	return prose.Markdown([]byte(d.Text), from, to, d.Path, documentLink)
 }
 
 var _ = templruntime.GeneratedTemplate

@@ -15,8 +15,9 @@ import (
 
 const maxAnswerBytes = 32 << 20
 
-// ErrRejected means that the service works but will not take these texts.
-var ErrRejected = errors.New("the embeddings service rejected the text")
+// ErrRejected means that the service answered with an error which the texts may have caused. Servers disagree on
+// its status: llama.cpp answers 500 to a text that is too long.
+var ErrRejected = errors.New("the embeddings service refused the request")
 
 var errAnswer = errors.New("the embeddings service did not answer with one vector for each text")
 
@@ -53,7 +54,8 @@ func (c *Client) Embed(ctx context.Context, texts []string) ([][]float32, error)
 	switch response.StatusCode {
 	case http.StatusOK:
 		return vectors(io.LimitReader(response.Body, maxAnswerBytes), len(texts))
-	case http.StatusBadRequest, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity:
+	case http.StatusBadRequest, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity,
+		http.StatusInternalServerError, http.StatusFailedDependency:
 		return nil, fmt.Errorf("%w with status %d", ErrRejected, response.StatusCode)
 	}
 	return nil, fmt.Errorf("the embeddings service answered with status %d", response.StatusCode)
@@ -67,11 +69,11 @@ func (c *Client) request(ctx context.Context, texts []string) (*http.Request, er
 	address.Path = strings.TrimSuffix(strings.TrimRight(address.Path, "/"), "/embeddings") + "/embeddings"
 	body, err := json.Marshal(request{Model: c.Model, Input: texts})
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("encode the texts to embed: %w", err)
 	}
 	call, err := http.NewRequestWithContext(ctx, http.MethodPost, address.String(), bytes.NewReader(body))
 	if err != nil {
-		return nil, err
+		return nil, errors.New("the embeddings URL is malformed")
 	}
 	call.Header.Set("Content-Type", "application/json")
 	if c.APIKey != "" {

@@ -67,6 +67,7 @@ type Document struct {
 	Title    string
 	Text     string
 	Passages []Passage
+	Unread   Unread
 }
 
 // Read fails with one of this package's errors when the file is at fault.
@@ -93,7 +94,7 @@ func Read(ctx context.Context, name string, data []byte) (Document, error) {
 	case len(passages) > MaxPassages:
 		return Document{}, ErrTooManyParts
 	}
-	return Document{Format: format, Title: o.bestTitle(), Text: o.text, Passages: passages}, nil
+	return Document{Format: format, Title: o.bestTitle(), Text: o.text, Passages: passages, Unread: o.unread}, nil
 }
 
 func outlineOf(ctx context.Context, format Format, data []byte) (outline, error) {

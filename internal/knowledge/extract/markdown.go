@@ -1,7 +1,6 @@
 package extract
 
 import (
-	"bytes"
 	"strings"
 	"sync"
 
@@ -11,30 +10,54 @@ import (
 	"github.com/yuin/goldmark/text"
 )
 
+// stretchBytes is how much Markdown is parsed at a time. The parser's tree can be a hundred times its input.
+const stretchBytes = 256 << 10
+
 func readMarkdown(source string) outline {
 	matter := readFrontMatter(source)
 	o := outline{text: source, unit: Line, title: matter.title, keywords: matter.keywords}
-	body := []byte(source[matter.end:])
-	if len(bytes.TrimSpace(body)) == 0 {
+	if strings.TrimSpace(source[matter.end:]) == "" {
 		o.blocks = []block{{end: len(source)}}
 		return o
 	}
+	for at := matter.end; at < len(source); {
+		at = o.readStretch(at)
+	}
+	return o
+}
+
+// readStretch adds the blocks that begin at or soon after start, and returns where the next stretch begins.
+func (o *outline) readStretch(start int) (next int) {
+	end := min(start+stretchBytes, len(o.text))
+	line, _, _ := strings.Cut(o.text[end:], "\n")
+	end = min(end+len(line)+1, len(o.text))
+	opening := o.openingAt(start)
+	source, shift := []byte(opening+o.text[start:end]), start-len(opening)
+
 	// Only the block structure is needed, and inline parsing is where the time goes.
-	blocksOnly := parser.NewParser(parser.WithBlockParsers(BlockParsers()...))
-	current := block{start: matter.end}
-	for node := blocksOnly.Parse(text.NewReader(body)).FirstChild(); node != nil; node = node.NextSibling() {
-		if start := matter.end + LineStart(body, node); start > current.start {
-			current.end = start
+	root := parser.NewParser(parser.WithBlockParsers(BlockParsers()...)).Parse(text.NewReader(source))
+	// The last block may go on past the stretch, so it is left for the next one unless it fills most of this one.
+	if last := root.LastChild(); end < len(o.text) && last != nil && shift+LineStart(source, last) > (start+end)/2 {
+		end = shift + LineStart(source, last)
+		root.RemoveChild(root, last)
+	}
+	current := block{start: start}
+	for node := root.FirstChild(); node != nil; node = node.NextSibling() {
+		if at := shift + LineStart(source, node); at > current.start {
+			current.end = at
 			o.blocks = append(o.blocks, current)
-			current = block{start: start}
+			current = block{start: at}
 		}
 		if heading, ok := node.(*ast.Heading); ok {
-			current.level, current.heading = heading.Level, plainHeading(heading.Lines().Value(body))
+			current.level, current.heading = heading.Level, plainHeading(heading.Lines().Value(source))
 		}
 	}
-	current.end = len(source)
+	current.end = end
 	o.blocks = append(o.blocks, current)
-	return o
+	for _, inside := range enclosuresIn(source, root) {
+		o.enclosures = append(o.enclosures, enclosure{inside.start + shift, inside.end + shift, inside.opening})
+	}
+	return end
 }
 
 // LineStart is the offset of the line on which a block of Markdown begins.
@@ -44,7 +67,7 @@ func LineStart(source []byte, node ast.Node) int {
 	if node.Kind() == ast.KindHeading && node.Lines().Len() > 0 {
 		position = node.Lines().At(0).Start
 	}
-	return bytes.LastIndexByte(source[:min(max(position, 0), len(source))], '\n') + 1
+	return lineStartAt(source, position)
 }
 
 var headingParser = sync.OnceValue(goldmark.DefaultParser)

@@ -9,6 +9,9 @@ type outline struct {
 	keywords string
 	unit     Unit
 	blocks   []block
+	unread   Unread
+
+	enclosures []enclosure
 }
 
 // block is a heading, a paragraph, a list or a page: a range of the text that is best kept whole.

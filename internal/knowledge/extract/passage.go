@@ -16,6 +16,7 @@ type Passage struct {
 	Text     string
 	Start    int    // of Text in the document's text, in bytes
 	Context  string // what it is about but may not say: the file's name, its title and the headings above
+	Opening  string // the Markdown that opens the code block or table which Text begins in the middle of
 	Location Location
 }
 
@@ -95,6 +96,7 @@ func (c *cutter) close() {
 	}
 	c.done = append(c.done, Passage{
 		Text: c.text[first.start:last.end], Start: first.start, Context: joinDistinct(context), Location: location,
+		Opening: c.openingAt(first.start),
 	})
 	c.open, c.chars = c.open[:0], 0
 }

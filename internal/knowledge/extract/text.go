@@ -29,20 +29,25 @@ var (
 )
 
 func normalize(text string) string {
-	return norm.NFC.String(colourCode.ReplaceAllLiteralString(unseen.Replace(text), ""))
+	// Each replacement copies the text, which may be large, even if it changes nothing.
+	if strings.ContainsAny(text, "\r\u00A0\u00AD\u200B\uFEFF\x1b") {
+		text = colourCode.ReplaceAllLiteralString(unseen.Replace(text), "")
+	}
+	return norm.NFC.String(text)
 }
 
 func readText(text string) outline {
 	return outline{text: text, unit: Line, blocks: []block{{end: len(text)}}}
 }
 
+const longestLine = 200 // characters
+
 // oneLine makes a title or a heading fit for a location, whatever the file put in it.
 func oneLine(text string) string {
-	const longest = 200
 	text = strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", ""), "")
 	runes := []rune(strings.Join(strings.Fields(text), " "))
-	if len(runes) > longest {
-		return string(runes[:longest]) + "…"
+	if len(runes) > longestLine {
+		return string(runes[:longestLine]) + "…"
 	}
 	return string(runes)
 }

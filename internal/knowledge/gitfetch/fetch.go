@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"sync"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/protocol/packp"
@@ -45,25 +46,28 @@ type Tip struct {
 // Commit is the commit's id.
 func (t Tip) Commit() string { return t.hash.String() }
 
-// FindTip costs one small request.
+// FindTip asks the server where the branch is, and downloads none of its files.
 func FindTip(ctx context.Context, client *http.Client, remote Remote) (Tip, error) {
 	if parsed, err := url.Parse(remote.URL); err != nil || parsed.Scheme != "https" {
 		return Tip{}, ErrUnreachable
 	}
+	allowMultiACK()
 	endpoint, err := transport.NewEndpoint(remote.URL)
 	if err != nil {
 		return Tip{}, ErrUnreachable
 	}
-	var auth transport.AuthMethod
-	if remote.Token != "" {
-		// GitHub, GitLab and Gitea take a token as the password of any user; Bitbucket wants this name.
-		auth = &githttp.BasicAuth{Username: "x-token-auth", Password: remote.Token}
+	watched := *client
+	watched.Transport = impatient{client.Transport}
+	var session transport.UploadPackSession
+	var advertised *packp.AdvRefs
+	for _, auth := range credentials(endpoint.User, remote.Token) {
+		if session, err = githttp.NewClient(&watched).NewUploadPackSession(endpoint, auth); err == nil {
+			advertised, err = session.AdvertisedReferencesContext(ctx)
+		}
+		if err == nil || !errors.Is(explain(err), ErrRefused) {
+			break
+		}
 	}
-	session, err := githttp.NewClient(client).NewUploadPackSession(endpoint, auth)
-	if err != nil {
-		return Tip{}, explain(err)
-	}
-	advertised, err := session.AdvertisedReferencesContext(ctx)
 	if err != nil {
 		return Tip{}, explain(err)
 	}
@@ -82,9 +86,30 @@ func FindTip(ctx context.Context, client *http.Client, remote Remote) (Tip, erro
 	return Tip{session: session, offered: advertised.Capabilities, hash: reference.Hash()}, nil
 }
 
+// allowMultiACK lets go-git offer multi_ack, without which Azure DevOps refuses a client. Go-git leaves it out
+// because it cannot negotiate with it, and a client that claims to have no commits never negotiates.
+var allowMultiACK = sync.OnceFunc(func() {
+	transport.UnsupportedCapabilities = []capability.Capability{capability.ThinPack}
+})
+
+// credentials lists the ways to present a token, to be tried in order. Most servers take it as the password of any
+// user. Bitbucket wants one fixed name for an access token, another for an API token, and on its own servers the
+// name of the token's owner, which its clone addresses carry.
+func credentials(user, token string) (ways []transport.AuthMethod) {
+	if token == "" {
+		return []transport.AuthMethod{nil}
+	}
+	for _, name := range []string{user, "x-token-auth", "x-bitbucket-api-token-auth"} {
+		if name != "" {
+			ways = append(ways, &githttp.BasicAuth{Username: name, Password: token})
+		}
+	}
+	return ways
+}
+
 // request asks for the one commit and claims to have nothing, so a force-push is no special case.
 func (t Tip) request() (*packp.UploadPackRequest, error) {
-	request := packp.NewUploadPackRequest()
+	request := packp.NewUploadPackRequestFromCapabilities(t.offered)
 	request.Wants = []plumbing.Hash{t.hash}
 	if !t.offered.Supports(capability.Shallow) {
 		return request, nil

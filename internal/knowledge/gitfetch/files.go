@@ -1,7 +1,7 @@
 package gitfetch
 
 import (
-	"context"
+	"io"
 
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 	"github.com/go-git/go-git/v5/plumbing/object"
@@ -18,9 +18,9 @@ type File struct {
 	Symlink bool // then it has no data
 }
 
-// Files downloads the commit and gives the files under folder whose paths are wanted. Submodules are left out.
-func (t Tip) Files(ctx context.Context, folder string, wanted func(path string) bool) ([]File, error) {
-	objects, err := t.download(ctx)
+// Files unpacks what Download wrote and gives the files under folder whose paths are wanted. Submodules are left out.
+func (t Tip) Files(pack io.ReaderAt, folder string, wanted func(path string) bool) ([]File, error) {
+	objects, err := unpack(pack)
 	if err != nil {
 		return nil, err
 	}

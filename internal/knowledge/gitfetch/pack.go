@@ -4,7 +4,13 @@ import (
 	"bytes"
 	"context"
 	"encoding/binary"
+	"errors"
+	"fmt"
 	"io"
+	"io/fs"
+
+	"github.com/go-git/go-git/v5/plumbing/protocol/packp/capability"
+	"github.com/go-git/go-git/v5/plumbing/protocol/packp/sideband"
 
 	"github.com/go-git/go-git/v5/plumbing/format/packfile"
 	"github.com/go-git/go-git/v5/storage/memory"
@@ -16,25 +22,40 @@ const (
 	MaxEntries = 200_000
 )
 
-func (t Tip) download(ctx context.Context) (*memory.Storage, error) {
+// Download writes the commit's pack to a file, for Files to read.
+func (t Tip) Download(ctx context.Context, pack io.Writer) error {
 	request, err := t.request()
 	if err != nil {
-		return nil, err
+		return fmt.Errorf("make the request for a commit: %w", err)
 	}
 	answer, err := t.session.UploadPack(ctx, request)
 	if err != nil {
-		return nil, explain(err)
+		return explain(err)
 	}
 	defer answer.Close()
-	var pack bytes.Buffer
-	if err := measure(io.TeeReader(io.LimitReader(answer, MaxBytes), &pack)); err != nil {
-		if pack.Len() == MaxBytes {
-			return nil, ErrTooLarge
-		}
+	var data io.Reader = answer
+	if request.Capabilities.Supports(capability.Sideband64k) {
+		data = sideband.NewDemuxer(sideband.Sideband64k, answer)
+	} else if request.Capabilities.Supports(capability.Sideband) {
+		data = sideband.NewDemuxer(sideband.Sideband, answer)
+	}
+	size, err := io.Copy(pack, io.LimitReader(data, MaxBytes))
+	if _, ours := errors.AsType[*fs.PathError](err); ours {
+		return fmt.Errorf("write a commit to a temporary file: %w", err)
+	} else if err != nil {
+		return explain(err)
+	} else if size == MaxBytes {
+		return ErrTooLarge
+	}
+	return nil
+}
+
+func unpack(pack io.ReaderAt) (*memory.Storage, error) {
+	if err := measure(io.NewSectionReader(pack, 0, MaxBytes)); err != nil {
 		return nil, err
 	}
 	objects := memory.NewStorage()
-	if err := packfile.UpdateObjectStorage(objects, bytes.NewReader(pack.Bytes())); err != nil {
+	if err := packfile.UpdateObjectStorage(objects, io.NewSectionReader(pack, 0, MaxBytes)); err != nil {
 		return nil, explain(err)
 	}
 	return objects, nil

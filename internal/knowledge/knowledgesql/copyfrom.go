@@ -37,6 +37,7 @@ func (r iteratorForInsertPassages) Values() ([]interface{}, error) {
 		r.rows[0].LastUnit,
 		r.rows[0].Context,
 		r.rows[0].Text,
+		r.rows[0].Opening,
 	}, nil
 }
 
@@ -45,5 +46,5 @@ func (r iteratorForInsertPassages) Err() error {
 }
 
 func (q *Queries) InsertPassages(ctx context.Context, arg []InsertPassagesParams) (int64, error) {
-	return q.db.CopyFrom(ctx, []string{"passages"}, []string{"tenant_id", "document_id", "ordinal", "start", "heading", "unit", "first_unit", "last_unit", "context", "text"}, &iteratorForInsertPassages{rows: arg})
+	return q.db.CopyFrom(ctx, []string{"passages"}, []string{"tenant_id", "document_id", "ordinal", "start", "heading", "unit", "first_unit", "last_unit", "context", "text", "opening"}, &iteratorForInsertPassages{rows: arg})
 }

@@ -25,4 +25,5 @@ type Source struct {
 	FailingSince *time.Time
 	Failure      string
 	FailedFiles  []byte
+	RunningUntil *time.Time
 }

@@ -46,11 +46,11 @@ func (q *Queries) AskForSync(ctx context.Context, tenantID uuid.UUID, iD uuid.UU
 }
 
 const beginSync = `-- name: BeginSync :one
-UPDATE sources SET attempt = attempt + 1 WHERE tenant_id = $1 AND id = $2 RETURNING id, tenant_id, name, git_url, branch, path, token, created_at, next_sync_at, pending, attempt, commit_id, synced_at, failing_since, failure, failed_files
+UPDATE sources SET attempt = attempt + 1, running_until = $3 WHERE tenant_id = $1 AND id = $2 RETURNING id, tenant_id, name, git_url, branch, path, token, created_at, next_sync_at, pending, attempt, commit_id, synced_at, failing_since, failure, failed_files, running_until
 `
 
-func (q *Queries) BeginSync(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID) (Source, error) {
-	row := q.db.QueryRow(ctx, beginSync, tenantID, iD)
+func (q *Queries) BeginSync(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID, runningUntil *time.Time) (Source, error) {
+	row := q.db.QueryRow(ctx, beginSync, tenantID, iD, runningUntil)
 	var i Source
 	err := row.Scan(
 		&i.ID,
@@ -69,6 +69,7 @@ func (q *Queries) BeginSync(ctx context.Context, tenantID uuid.UUID, iD uuid.UUI
 		&i.FailingSince,
 		&i.Failure,
 		&i.FailedFiles,
+		&i.RunningUntil,
 	)
 	return i, err
 }
@@ -104,7 +105,8 @@ func (q *Queries) ChangedDocuments(ctx context.Context, tenantID uuid.UUID, gene
 }
 
 const claimDueSources = `-- name: ClaimDueSources :many
-UPDATE sources SET next_sync_at = $1 WHERE next_sync_at <= $2 RETURNING tenant_id, id
+UPDATE sources SET next_sync_at = $1, running_until = NULL
+WHERE next_sync_at <= $2 OR running_until <= $2 RETURNING tenant_id, id
 `
 
 type ClaimDueSourcesRow struct {
@@ -200,7 +202,8 @@ func (q *Queries) DocumentIDs(ctx context.Context, tenantID uuid.UUID) ([]uuid.U
 }
 
 const documentsToEmbed = `-- name: DocumentsToEmbed :many
-SELECT id, tenant_id FROM documents WHERE embedded_with <> $1 LIMIT 100
+SELECT d.id, g.tenant_id FROM knowledge_generations g,
+    LATERAL (SELECT id FROM documents WHERE tenant_id = g.tenant_id AND embedded_with <> $1 LIMIT 1) d
 `
 
 type DocumentsToEmbedRow struct {
@@ -208,6 +211,7 @@ type DocumentsToEmbedRow struct {
 	TenantID uuid.UUID
 }
 
+// One document of each workspace, so that a large backlog in one does not hold up the others.
 func (q *Queries) DocumentsToEmbed(ctx context.Context, embeddedWith string) ([]DocumentsToEmbedRow, error) {
 	rows, err := q.db.Query(ctx, documentsToEmbed, embeddedWith)
 	if err != nil {
@@ -228,8 +232,39 @@ func (q *Queries) DocumentsToEmbed(ctx context.Context, embeddedWith string) ([]
 	return items, nil
 }
 
+const documentsToReread = `-- name: DocumentsToReread :many
+SELECT tenant_id, path, size FROM documents WHERE reader < $1 AND format = 'markdown' AND source_id IS NULL LIMIT 100
+`
+
+type DocumentsToRereadRow struct {
+	TenantID uuid.UUID
+	Path     string
+	Size     int32
+}
+
+func (q *Queries) DocumentsToReread(ctx context.Context, reader int32) ([]DocumentsToRereadRow, error) {
+	rows, err := q.db.Query(ctx, documentsToReread, reader)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []DocumentsToRereadRow{}
+	for rows.Next() {
+		var i DocumentsToRereadRow
+		if err := rows.Scan(&i.TenantID, &i.Path, &i.Size); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const failSync = `-- name: FailSync :exec
-UPDATE sources SET pending = false, failure = $3, failing_since = coalesce(failing_since, $4::timestamptz)
+UPDATE sources
+SET pending = false, running_until = NULL, failure = $3, failing_since = coalesce(failing_since, $4::timestamptz)
 WHERE id = $1 AND attempt = $2
 `
 
@@ -281,7 +316,8 @@ func (q *Queries) FailingSources(ctx context.Context, tenantID uuid.UUID, failin
 
 const finishSync = `-- name: FinishSync :execrows
 UPDATE sources
-SET pending = false, commit_id = $3, synced_at = $4, failed_files = $5, failing_since = NULL, failure = ''
+SET pending = false, commit_id = $3, synced_at = $4, failed_files = $5, failing_since = NULL, failure = '',
+    running_until = NULL
 WHERE id = $1 AND attempt = $2
 `
 
@@ -319,23 +355,26 @@ func (q *Queries) Generation(ctx context.Context, tenantID uuid.UUID) (int64, er
 }
 
 const getDocument = `-- name: GetDocument :one
-SELECT d.id, d.path, d.source_id, d.format, d.title, d.sha256, d.size, d.passages, d.text,
+SELECT d.id, d.path, d.source_id, d.format, d.title, d.sha256, d.size, d.passages, d.unread, d.reader,
+       (SELECT coalesce(sum(length(bytes)), 0) FROM document_pieces WHERE document_id = d.id)::bigint AS text_bytes,
        greatest(d.synced_at, s.synced_at)::timestamptz AS synced_at
 FROM documents d LEFT JOIN sources s ON s.id = d.source_id AND NOT d.stale
 WHERE d.tenant_id = $1 AND d.path = $2
 `
 
 type GetDocumentRow struct {
-	ID       uuid.UUID
-	Path     string
-	SourceID *uuid.UUID
-	Format   string
-	Title    string
-	Sha256   []byte
-	Size     int32
-	Passages int32
-	Text     string
-	SyncedAt time.Time
+	ID        uuid.UUID
+	Path      string
+	SourceID  *uuid.UUID
+	Format    string
+	Title     string
+	Sha256    []byte
+	Size      int32
+	Passages  int32
+	Unread    []byte
+	Reader    int32
+	TextBytes int64
+	SyncedAt  time.Time
 }
 
 func (q *Queries) GetDocument(ctx context.Context, tenantID uuid.UUID, path string) (GetDocumentRow, error) {
@@ -350,14 +389,16 @@ func (q *Queries) GetDocument(ctx context.Context, tenantID uuid.UUID, path stri
 		&i.Sha256,
 		&i.Size,
 		&i.Passages,
-		&i.Text,
+		&i.Unread,
+		&i.Reader,
+		&i.TextBytes,
 		&i.SyncedAt,
 	)
 	return i, err
 }
 
 const getSource = `-- name: GetSource :one
-SELECT id, tenant_id, name, git_url, branch, path, token, created_at, next_sync_at, pending, attempt, commit_id, synced_at, failing_since, failure, failed_files FROM sources WHERE tenant_id = $1 AND id = $2
+SELECT id, tenant_id, name, git_url, branch, path, token, created_at, next_sync_at, pending, attempt, commit_id, synced_at, failing_since, failure, failed_files, running_until FROM sources WHERE tenant_id = $1 AND id = $2
 `
 
 func (q *Queries) GetSource(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID) (Source, error) {
@@ -380,14 +421,15 @@ func (q *Queries) GetSource(ctx context.Context, tenantID uuid.UUID, iD uuid.UUI
 		&i.FailingSince,
 		&i.Failure,
 		&i.FailedFiles,
+		&i.RunningUntil,
 	)
 	return i, err
 }
 
 const insertDocument = `-- name: InsertDocument :exec
 INSERT INTO documents (id, tenant_id, source_id, path, format, title, sha256, size, passages,
-    generation, synced_at, text)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
+    generation, synced_at, reader, unread)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)
 `
 
 type InsertDocumentParams struct {
@@ -402,7 +444,8 @@ type InsertDocumentParams struct {
 	Passages   int32
 	Generation int64
 	SyncedAt   time.Time
-	Text       string
+	Reader     int32
+	Unread     []byte
 }
 
 func (q *Queries) InsertDocument(ctx context.Context, arg InsertDocumentParams) error {
@@ -418,7 +461,8 @@ func (q *Queries) InsertDocument(ctx context.Context, arg InsertDocumentParams) 
 		arg.Passages,
 		arg.Generation,
 		arg.SyncedAt,
-		arg.Text,
+		arg.Reader,
+		arg.Unread,
 	)
 	return err
 }
@@ -434,6 +478,16 @@ type InsertPassagesParams struct {
 	LastUnit   int32
 	Context    string
 	Text       string
+	Opening    string
+}
+
+const insertPiece = `-- name: InsertPiece :exec
+INSERT INTO document_pieces (document_id, start, bytes) VALUES ($1, $2, $3)
+`
+
+func (q *Queries) InsertPiece(ctx context.Context, documentID uuid.UUID, start int32, bytes []byte) error {
+	_, err := q.db.Exec(ctx, insertPiece, documentID, start, bytes)
+	return err
 }
 
 const insertSource = `-- name: InsertSource :exec
@@ -468,8 +522,29 @@ func (q *Queries) InsertSource(ctx context.Context, arg InsertSourceParams) erro
 	return err
 }
 
+const keepAsRead = `-- name: KeepAsRead :exec
+UPDATE documents SET reader = $2 WHERE id = $1
+`
+
+func (q *Queries) KeepAsRead(ctx context.Context, iD uuid.UUID, reader int32) error {
+	_, err := q.db.Exec(ctx, keepAsRead, iD, reader)
+	return err
+}
+
+const keepSyncing = `-- name: KeepSyncing :execrows
+UPDATE sources SET running_until = $3 WHERE id = $1 AND attempt = $2 AND running_until IS NOT NULL
+`
+
+func (q *Queries) KeepSyncing(ctx context.Context, iD uuid.UUID, attempt int64, runningUntil *time.Time) (int64, error) {
+	result, err := q.db.Exec(ctx, keepSyncing, iD, attempt, runningUntil)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
 const listDocuments = `-- name: ListDocuments :many
-SELECT d.path, d.source_id, d.format, d.title, d.sha256, d.size, d.passages,
+SELECT d.path, d.source_id, d.format, d.title, d.sha256, d.size, d.passages, d.unread,
     greatest(d.synced_at, s.synced_at)::timestamptz AS synced_at
 FROM documents d LEFT JOIN sources s ON s.id = d.source_id AND NOT d.stale
 WHERE d.tenant_id = $1 AND d.path > $2 AND d.path >= $3::text AND starts_with(d.path, $3::text)
@@ -484,6 +559,7 @@ type ListDocumentsRow struct {
 	Sha256   []byte
 	Size     int32
 	Passages int32
+	Unread   []byte
 	SyncedAt time.Time
 }
 
@@ -509,6 +585,7 @@ func (q *Queries) ListDocuments(ctx context.Context, tenantID uuid.UUID, after s
 			&i.Sha256,
 			&i.Size,
 			&i.Passages,
+			&i.Unread,
 			&i.SyncedAt,
 		); err != nil {
 			return nil, err
@@ -522,7 +599,7 @@ func (q *Queries) ListDocuments(ctx context.Context, tenantID uuid.UUID, after s
 }
 
 const listSources = `-- name: ListSources :many
-SELECT s.id, s.tenant_id, s.name, s.git_url, s.branch, s.path, s.token, s.created_at, s.next_sync_at, s.pending, s.attempt, s.commit_id, s.synced_at, s.failing_since, s.failure, s.failed_files, (SELECT count(*) FROM documents d WHERE d.source_id = s.id) AS documents
+SELECT s.id, s.tenant_id, s.name, s.git_url, s.branch, s.path, s.token, s.created_at, s.next_sync_at, s.pending, s.attempt, s.commit_id, s.synced_at, s.failing_since, s.failure, s.failed_files, s.running_until, (SELECT count(*) FROM documents d WHERE d.source_id = s.id) AS documents
 FROM sources s WHERE s.tenant_id = $1 AND ($2::uuid IS NULL OR s.id = $2) ORDER BY s.name
 `
 
@@ -557,6 +634,7 @@ func (q *Queries) ListSources(ctx context.Context, tenantID uuid.UUID, iD *uuid.
 			&i.Source.FailingSince,
 			&i.Source.Failure,
 			&i.Source.FailedFiles,
+			&i.Source.RunningUntil,
 			&i.Documents,
 		); err != nil {
 			return nil, err
@@ -598,7 +676,7 @@ func (q *Queries) MoveDocuments(ctx context.Context, name string, generation int
 }
 
 const passageRange = `-- name: PassageRange :many
-SELECT ordinal, start, heading, unit, first_unit, last_unit, text FROM passages
+SELECT ordinal, start, heading, unit, first_unit, last_unit, text, opening FROM passages
 WHERE document_id = $1 AND ordinal >= $2 ORDER BY ordinal LIMIT $3
 `
 
@@ -610,6 +688,7 @@ type PassageRangeRow struct {
 	FirstUnit int32
 	LastUnit  int32
 	Text      string
+	Opening   string
 }
 
 func (q *Queries) PassageRange(ctx context.Context, documentID uuid.UUID, fromOrdinal int32, most int32) ([]PassageRangeRow, error) {
@@ -629,6 +708,7 @@ func (q *Queries) PassageRange(ctx context.Context, documentID uuid.UUID, fromOr
 			&i.FirstUnit,
 			&i.LastUnit,
 			&i.Text,
+			&i.Opening,
 		); err != nil {
 			return nil, err
 		}
@@ -641,7 +721,7 @@ func (q *Queries) PassageRange(ctx context.Context, documentID uuid.UUID, fromOr
 }
 
 const passagesFound = `-- name: PassagesFound :many
-SELECT p.document_id, p.ordinal, p.heading, p.unit, p.first_unit, p.last_unit, p.text, d.path,
+SELECT p.document_id, p.ordinal, p.heading, p.unit, p.first_unit, p.last_unit, p.text, p.opening, d.path,
        greatest(d.synced_at, s.synced_at)::timestamptz AS synced_at
 FROM (SELECT unnest($1::uuid[]) AS id, unnest($2::integer[]) AS ordinal) hit
 JOIN passages p ON p.document_id = hit.id AND p.ordinal = hit.ordinal
@@ -658,6 +738,7 @@ type PassagesFoundRow struct {
 	FirstUnit  int32
 	LastUnit   int32
 	Text       string
+	Opening    string
 	Path       string
 	SyncedAt   time.Time
 }
@@ -679,6 +760,7 @@ func (q *Queries) PassagesFound(ctx context.Context, ids []uuid.UUID, ordinals [
 			&i.FirstUnit,
 			&i.LastUnit,
 			&i.Text,
+			&i.Opening,
 			&i.Path,
 			&i.SyncedAt,
 		); err != nil {
@@ -759,13 +841,25 @@ func (q *Queries) PassagesToIndex(ctx context.Context, model string, ids []uuid.
 	return items, nil
 }
 
+const piece = `-- name: Piece :one
+SELECT bytes FROM document_pieces WHERE document_id = $1 AND start = $2
+`
+
+func (q *Queries) Piece(ctx context.Context, documentID uuid.UUID, start int32) ([]byte, error) {
+	row := q.db.QueryRow(ctx, piece, documentID, start)
+	var bytes []byte
+	err := row.Scan(&bytes)
+	return bytes, err
+}
+
 const sourceDocuments = `-- name: SourceDocuments :many
-SELECT path, sha256 FROM documents WHERE source_id = $1
+SELECT path, sha256, reader FROM documents WHERE source_id = $1
 `
 
 type SourceDocumentsRow struct {
 	Path   string
 	Sha256 []byte
+	Reader int32
 }
 
 func (q *Queries) SourceDocuments(ctx context.Context, sourceID *uuid.UUID) ([]SourceDocumentsRow, error) {
@@ -777,7 +871,7 @@ func (q *Queries) SourceDocuments(ctx context.Context, sourceID *uuid.UUID) ([]S
 	items := []SourceDocumentsRow{}
 	for rows.Next() {
 		var i SourceDocumentsRow
-		if err := rows.Scan(&i.Path, &i.Sha256); err != nil {
+		if err := rows.Scan(&i.Path, &i.Sha256, &i.Reader); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -816,15 +910,24 @@ func (q *Queries) StoreEmbeddings(ctx context.Context, model string, documentID 
 }
 
 const touchDocument = `-- name: TouchDocument :execrows
-UPDATE documents SET synced_at = $4 WHERE tenant_id = $1 AND path = $2 AND sha256 = $3
+UPDATE documents SET synced_at = $4 WHERE tenant_id = $1 AND path = $2 AND sha256 = $3 AND reader = $5
 `
 
-func (q *Queries) TouchDocument(ctx context.Context, tenantID uuid.UUID, path string, sha256 []byte, syncedAt time.Time) (int64, error) {
+type TouchDocumentParams struct {
+	TenantID uuid.UUID
+	Path     string
+	Sha256   []byte
+	SyncedAt time.Time
+	Reader   int32
+}
+
+func (q *Queries) TouchDocument(ctx context.Context, arg TouchDocumentParams) (int64, error) {
 	result, err := q.db.Exec(ctx, touchDocument,
-		tenantID,
-		path,
-		sha256,
-		syncedAt,
+		arg.TenantID,
+		arg.Path,
+		arg.Sha256,
+		arg.SyncedAt,
+		arg.Reader,
 	)
 	if err != nil {
 		return 0, err

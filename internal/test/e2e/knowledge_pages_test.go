@@ -125,10 +125,13 @@ func TestFromANewSourceToTheBell(t *testing.T) {
 	l.open("/admin/sources/new").fill("name", "ops").fill("git_url",
 		strings.Replace(repository.URL, "//", "//me:"+gitserver.Token+"@", 1)).
 		press("main button", "Add").sees("[role=alert]", "Take the user and password out")
-	if strings.Contains(l.MustHTML(), gitserver.Token) {
+	before := l.MustHTML()
+	l.fill("token", gitserver.Token).fill("branch", "two..dots").press("main button", "Add").
+		sees("main", "is not a branch name", "The token that you typed is kept")
+	if strings.Contains(before+l.MustHTML(), gitserver.Token) {
 		t.Error("the token is shown again")
 	}
-	l.fill("token", gitserver.Token).press("main button", "Add")
+	l.fill("branch", "main").press("main button", "Add")
 	settle().sees("main", "1 file refused", "“old.txt” is not UTF-8")
 
 	l.press("a", "Edit source").fill("branch", "missing").press("main button", "Save")

@@ -25,6 +25,8 @@ type Service struct {
 	URL   string
 	Down  atomic.Bool // while it is, the service answers 500 and quotes what it was sent
 	Calls atomic.Int32
+	// Longest, if it is set, is the most bytes in a text. A longer one gets 500, as it does from llama.cpp.
+	Longest atomic.Int32
 }
 
 // New serves until the test ends.
@@ -50,7 +52,7 @@ func (s *Service) embed(w http.ResponseWriter, r *http.Request) {
 	switch sent := strings.Join(request.Input, " "); {
 	case r.Header.Get("Authorization") != "Bearer "+APIKey:
 		w.WriteHeader(http.StatusUnauthorized)
-	case s.Down.Load():
+	case s.Down.Load(), slices.ContainsFunc(request.Input, s.tooLong):
 		http.Error(w, sent+APIKey, http.StatusInternalServerError)
 	case err != nil || strings.Contains(sent, Poison):
 		http.Error(w, sent, http.StatusBadRequest)
@@ -74,4 +76,9 @@ func vector(text string) []float32 {
 		}
 	}
 	return v
+}
+
+func (s *Service) tooLong(text string) bool {
+	longest := int(s.Longest.Load())
+	return longest > 0 && len(text) > longest
 }

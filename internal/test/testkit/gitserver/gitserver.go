@@ -2,7 +2,9 @@
 package gitserver
 
 import (
+	"bytes"
 	"crypto/x509"
+	"encoding/pem"
 	"io"
 	"log"
 	"net/http"
@@ -21,10 +23,18 @@ const Token = "git-token-0f5c1e"
 
 // Repository has one branch, main.
 type Repository struct {
-	URL     string
-	Dir     string
-	Roots   *x509.CertPool
-	Down    atomic.Bool  // while it is, the server answers 503 and quotes the password
+	URL         string
+	Dir         string
+	Roots       *x509.CertPool
+	Certificate []byte       // the one in Roots, as PEM
+	Down        atomic.Bool  // while it is, the server answers 503 and quotes the password
+	Hung        atomic.Bool  // while it is, the server begins its answer to a fetch and sends no more
+	Hanging     atomic.Int32 // fetches that it has left hanging
+
+	// Set these before the first request, to be as strict as a hosted service.
+	User          string // the only user name that it takes, as Bitbucket does
+	NeedsMultiACK bool   // refuse a client that does not offer multi_ack, as Azure DevOps does
+
 	Fetches atomic.Int32 // packs that it has sent
 
 	t testing.TB
@@ -46,13 +56,22 @@ func New(t testing.TB) *Repository {
 		[]string{"GIT_PROJECT_ROOT=" + r.Dir, "GIT_HTTP_EXPORT_ALL=1"}, isolated...,
 	)}
 	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
-		switch _, password, _ := request.BasicAuth(); {
+		body, _ := io.ReadAll(request.Body) // a body that is cut short fails in the backend
+		request.Body, request.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
+		fetching := request.Method == http.MethodPost
+		switch user, password, _ := request.BasicAuth(); {
 		case r.Down.Load():
 			http.Error(w, "down for "+password, http.StatusServiceUnavailable)
-		case password != Token:
+		case password != Token, r.User != "" && user != r.User:
 			w.WriteHeader(http.StatusUnauthorized)
+		case fetching && r.NeedsMultiACK && !bytes.Contains(body, []byte("multi_ack")):
+			w.WriteHeader(http.StatusBadRequest)
+		case fetching && r.Hung.Load():
+			r.Hanging.Add(1)
+			_ = http.NewResponseController(w).Flush()
+			<-request.Context().Done()
 		default:
-			if request.Method == http.MethodPost {
+			if fetching {
 				r.Fetches.Add(1)
 			}
 			backend.ServeHTTP(w, request)
@@ -61,6 +80,8 @@ func New(t testing.TB) *Repository {
 	server.Config.ErrorLog = quiet
 	server.StartTLS()
 	t.Cleanup(server.Close)
+	t.Cleanup(server.CloseClientConnections)
+	r.Certificate = pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})
 	r.URL = server.URL + "/.git"
 	r.Roots.AddCert(server.Certificate())
 	return r
