@@ -2,8 +2,6 @@ package invite
 
 import (
 	"context"
-	"regexp"
-	"strings"
 	"time"
 
 	"github.com/curfew/curfew/internal/audit/actor"
@@ -47,28 +45,4 @@ func (s *Service) CreateMany(ctx context.Context, by actor.Actor, now time.Time,
 		}
 	}
 	return results, nil
-}
-
-var (
-	// A separator inside a quoted name does not split. A quote that would span an address is a stray one.
-	entryShape = regexp.MustCompile(`(?:"[^"@\r\n]*"|[^,;\r\n])+`)
-	namedShape = regexp.MustCompile(`^(.*)<([^<>]*)>$`)
-)
-
-// splitAddresses gives each entry's bare address or, where it cannot tell, the entry as typed.
-// It never drops an address.
-func splitAddresses(list string) (entries []string) {
-	for _, entry := range entryShape.FindAllString(strings.TrimPrefix(list, "\ufeff"), -1) {
-		entry = strings.TrimSpace(entry)
-		if named := namedShape.FindStringSubmatch(entry); named != nil {
-			name, address := input.Fold(strings.Trim(named[1], `"' `)), strings.TrimSpace(named[2])
-			if !strings.Contains(name, "@") || name == input.Fold(address) {
-				entry = address
-			}
-		}
-		if entry != "" {
-			entries = append(entries, strings.TrimPrefix(entry, "mailto:"))
-		}
-	}
-	return entries
 }

@@ -26,10 +26,29 @@ func TestAListGivesItsAddressesHoweverItWasPasted(t *testing.T) {
 	})
 }
 
+func TestListsOfMailClientsAndSpreadsheets(t *testing.T) {
+	for _, list := range []string{
+		"ana@x.com bo@x.com", "'ana@x.com', “bo@x.com”.", "Vega, Ana <ana@x.com>; Li, Bo <bo@x.com>",
+		"ana@x.com (Vega, Ana)\rbo@x.com (Bo)", "Ana\tana@x.com\tSRE\r\n\t\t\r\nBo\tbo@x.com\t",
+		"Team list\n\nName;E-mail\nAna N\xfa\xf1ez;ana@x.com\n;\n\"Li, Bo\";\"bo@x.com\"\n",
+		"To: Ana [mailto:ana@x.com], bo@x.com<mailto:bo@x.com>", "- ana@x.com\u00a0\n- \u200bbo@x.com",
+		"\xff\xfea\x00n\x00a\x00@\x00x\x00.\x00c\x00o\x00m\x00\n\x00b\x00o\x00@\x00x\x00.\x00c\x00o\x00m\x00",
+	} {
+		if got := splitAddresses(list); !slices.Equal(got, []string{"ana@x.com", "bo@x.com"}) {
+			t.Errorf("%q gave %q", list, got)
+		}
+	}
+}
+
 func TestAnUnclearEntryIsKeptAsTypedAndSpoilsNoOther(t *testing.T) {
-	got := splitAddresses(`"Ana <a@x.com>, bob; c@x.com D <d@x.com>, "Eva" <e@x.com>`)
-	if want := []string{"a@x.com", "bob", "c@x.com D <d@x.com>", "e@x.com"}; !slices.Equal(got, want) {
-		t.Errorf("got %q", got)
+	for list, want := range map[string][]string{
+		`"Ana <a@x.com>, bob; c@x.com D <d@x.com>`: {"a@x.com", "bob", "c@x.com", "d@x.com"},
+		"ana.x.com\nb@x.com\nCarl,none":            {"ana.x.com", "b@x.com", "Carl none"},
+		`ana maria@x.com, "a@x.com" <b@x.com>`:     {"ana maria@x.com", `"a@x.com" <b@x.com>`},
+	} {
+		if got := splitAddresses(list); !slices.Equal(got, want) {
+			t.Errorf("%q gave %q", list, got)
+		}
 	}
 }
 
