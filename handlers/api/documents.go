@@ -43,6 +43,7 @@ func (u *documentUpload) Resolve(ctx huma.Context) []error {
 
 type documentQuery struct {
 	Prefix string `query:"prefix" doc:"Only the paths that begin with it"`
+	Name   string `query:"name" doc:"Only those with it in the path or the title"`
 	Paged
 }
 
@@ -72,7 +73,7 @@ type searchResults struct {
 // Documents adds uploading, reading and searching.
 func (a *API) Documents(documents *knowledge.Service) {
 	list := func(ctx context.Context, c call, in *documentQuery) (*body[documentList], error) {
-		page, err := documents.List(ctx, c.Actor, in.Prefix, in.request())
+		page, err := documents.List(ctx, c.Actor, knowledge.Filter{Prefix: in.Prefix, Name: in.Name}, in.request())
 		return answer(documentList{page.Items, More{page.Next}}, err)
 	}
 	route(a, op(http.MethodGet, "/documents", "List documents by path"), list)

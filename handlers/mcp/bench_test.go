@@ -31,10 +31,11 @@ func BenchmarkQuality(b *testing.B) {
 		ids[name] = document.ID
 		p.upload(name, document.markdown())
 	}
-	var sum float64
+	// The ranking's weights were chosen on the even-numbered queries, so only the odd ones are a fair test.
+	var sum, heldOut float64
 	for b.Loop() {
-		sum = 0
-		for _, query := range set.queries {
+		sum, heldOut = 0, 0
+		for i, query := range set.queries {
 			found, _ := p.search(query.Text, 50)
 			var ranking []string
 			for _, result := range found {
@@ -42,10 +43,12 @@ func BenchmarkQuality(b *testing.B) {
 					ranking = append(ranking, ids[result.SourceFile])
 				}
 			}
-			sum += ndcg10(ranking, set.grades[query.ID])
+			score := ndcg10(ranking, set.grades[query.ID])
+			sum, heldOut = sum+score, heldOut+score*float64(i%2)
 		}
 	}
 	b.ReportMetric(sum/float64(len(set.queries)), "nDCG@10")
+	b.ReportMetric(heldOut/float64(len(set.queries)/2), "held-out-nDCG@10")
 }
 
 // BenchmarkRunbooks searches for each alert's name and counts how often its own runbook comes first.

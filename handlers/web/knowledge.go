@@ -4,6 +4,9 @@ import (
 	"strings"
 
 	"github.com/curfew/curfew/internal/knowledge"
+	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/input"
+	"github.com/curfew/curfew/internal/platform/paging"
 	"github.com/curfew/curfew/views/pages"
 )
 
@@ -23,7 +26,7 @@ func (s *Site) Knowledge(documents *knowledge.Service) {
 			}
 			return show(r)
 		}
-		page, err := documents.List(r.ctx, r.Actor, "", r.paging())
+		page, err := documents.List(r.ctx, r.Actor, knowledge.Filter{Name: r.value("name")}, r.paging())
 		if err != nil {
 			return err
 		}
@@ -31,21 +34,54 @@ func (s *Site) Knowledge(documents *knowledge.Service) {
 		if err != nil {
 			return err
 		}
-		return r.page("nav.knowledge", pages.Knowledge(page, total))
+		return r.page("nav.knowledge", pages.Knowledge(page, r.value("name"), total))
 	})
 	s.get(knowledgePath+"/document", func(r *request) error {
-		marked := r.number("passage")
-		reading, err := documents.Read(r.ctx, r.Actor, r.value("path"), max(marked, r.number("from")))
+		marked, from := r.number("passage"), r.number("from")
+		if anchor := r.value("section"); anchor != "" {
+			var err error
+			if from, err = documents.Section(r.ctx, r.Actor, r.value("path"), anchor); err != nil {
+				return err
+			}
+		}
+		reading, err := documents.Read(r.ctx, r.Actor, r.value("path"), max(marked, from))
 		if err != nil {
 			return err
 		}
-		return r.pageOf(reading.Path, pages.Document(reading, marked))
+		return r.pageOf(reading.Path, pages.Document(reading, marked, input.Clip(r.value("q"), knowledge.MaxQuery)))
+	})
+	s.deletions(documents)
+	s.uploads(documents)
+}
+
+func (s *Site) deletions(documents *knowledge.Service) {
+	s.get(knowledgePath+"/delete", func(r *request) error {
+		if err := r.MayManage(); err != nil {
+			return err
+		}
+		name := strings.TrimSpace(r.value("name"))
+		if name == "" {
+			return r.page("knowledge.delete_many", pages.DeleteDocuments(r.http.QueryParams()["path"], false))
+		}
+		matching, err := documents.List(r.ctx, r.Actor, knowledge.Filter{Name: name, Uploaded: true},
+			paging.Request{Limit: knowledge.MaxDeleted})
+		if err != nil {
+			return err
+		}
+		paths := paging.Map(matching.Items, func(d knowledge.Document) string { return d.Path })
+		return r.page("knowledge.delete_many", pages.DeleteDocuments(paths, matching.Next != ""))
 	})
 	s.post(knowledgePath+"/document/delete", func(r *request) error {
-		if err := documents.Delete(r.ctx, r.Actor, r.now, r.value("path")); err != nil {
+		form, err := r.http.FormParams()
+		if err != nil {
+			return fault.New(fault.Invalid, "fault.unreadable")
+		}
+		if err := documents.Delete(r.ctx, r.Actor, r.now, form["path"]...); err != nil {
 			return err
+		}
+		if len(form["path"]) > 1 {
+			return r.redirect(knowledgePath, "knowledge.deleted_many")
 		}
 		return r.redirect(knowledgePath, "knowledge.deleted")
 	})
-	s.uploads(documents)
 }

@@ -98,5 +98,8 @@ func (b *batch) take(part *multipart.Part) error {
 	default:
 		b.Added = append(b.Added, stored.Path)
 	}
+	if err == nil && !stored.Unread.IsZero() {
+		b.Partial = append(b.Partial, stored)
+	}
 	return nil
 }

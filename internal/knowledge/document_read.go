@@ -8,11 +8,13 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/knowledge/extract"
 	"github.com/curfew/curfew/internal/knowledge/knowledgesql"
 	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/platform/paging"
 )
 
@@ -39,15 +41,34 @@ func documentOf(row knowledgesql.ListDocumentsRow) Document {
 	}
 }
 
-// List gives any account the documents whose paths begin with prefix, in order of path.
+// Filter narrows a list of documents. Its zero value lets all through.
+type Filter struct {
+	Prefix   string // of the path
+	Name     string // anywhere in the path or the title, whatever its case and accents
+	Uploaded bool   // leaves out those of sources
+}
+
+func withoutAccents(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r >= 0x300 && r <= 0x36F {
+			return -1
+		}
+		return r
+	}, norm.NFD.String(text))
+}
+
+// List gives any account the documents that pass the filter, in order of path.
 func (s *Service) List(
-	ctx context.Context, by actor.Actor, prefix string, page paging.Request,
+	ctx context.Context, by actor.Actor, filter Filter, page paging.Request,
 ) (paging.Page[Document], error) {
 	after, err := page.After()
 	if err != nil {
 		return paging.Page[Document]{}, err
 	}
-	rows, err := knowledgesql.New(s.DB).ListDocuments(ctx, by.TenantID, after, prefix, page.Fetch())
+	rows, err := knowledgesql.New(s.DB).ListDocuments(ctx, knowledgesql.ListDocumentsParams{
+		TenantID: by.TenantID, After: after, Most: page.Fetch(),
+		Prefix: filter.Prefix, Name: withoutAccents(input.Fold(filter.Name)), Uploaded: filter.Uploaded,
+	})
 	return paging.Cut(page, rows, documentOf, func(d Document) string { return d.Path }), err
 }
 
@@ -94,6 +115,24 @@ func (s *Service) Read(ctx context.Context, by actor.Actor, path string, passage
 		return err
 	})
 	return reading, err
+}
+
+// Section tells any account the first passage under the heading with that anchor, or zero if there is none.
+func (s *Service) Section(ctx context.Context, by actor.Actor, path, anchor string) (passage int, err error) {
+	q := knowledgesql.New(s.DB)
+	row, _, err := findDocument(ctx, q, by.TenantID, path)
+	if err != nil {
+		return 0, err
+	}
+	sections, err := q.Headings(ctx, row.ID)
+	for _, section := range sections {
+		for heading := range strings.SplitSeq(section.Heading, " > ") {
+			if extract.Anchor(heading) == extract.Anchor(anchor) {
+				return int(section.Ordinal), nil
+			}
+		}
+	}
+	return 0, err
 }
 
 // joinPassages reads the text that the passages span, and moves each Start to its place in that text. Long gaps

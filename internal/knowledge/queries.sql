@@ -45,6 +45,9 @@ SELECT d.path, d.source_id, d.format, d.title, d.sha256, d.size, d.passages, d.u
     greatest(d.synced_at, s.synced_at)::timestamptz AS synced_at
 FROM documents d LEFT JOIN sources s ON s.id = d.source_id AND NOT d.stale
 WHERE d.tenant_id = @tenant_id AND d.path > @after AND d.path >= @prefix::text AND starts_with(d.path, @prefix::text)
+    AND (d.source_id IS NULL OR NOT @uploaded::boolean)
+    AND (@name::text = '' OR strpos(lower(regexp_replace(
+        pg_catalog.normalize(d.path || ' ' || d.title, 'NFD'), '[\u0300-\u036f]', '', 'g')), @name::text) > 0)
 ORDER BY d.path LIMIT @most;
 
 -- name: GetDocument :one
@@ -160,3 +163,6 @@ UPDATE documents SET stale = NOT stale WHERE source_id = @source_id AND stale <>
 -- name: DeleteSourceDocuments :one
 WITH gone AS (DELETE FROM documents WHERE source_id = $1 RETURNING passages)
 SELECT coalesce(sum(passages), 0)::bigint FROM gone;
+
+-- name: Headings :many
+SELECT heading, min(ordinal)::integer AS ordinal FROM passages WHERE document_id = $1 GROUP BY heading ORDER BY 2;

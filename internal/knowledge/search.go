@@ -36,6 +36,7 @@ type Result struct {
 	Place   extract.Location `json:"-"` // Location, for a page to word in its own language
 	Ordinal int              `json:"-"`
 	Opening string           `json:"-"` // as in extract.Passage
+	Query   string           `json:"-"` // as it was searched for, with its typing mistakes corrected
 }
 
 // Search gives the topK best passages, best first. Whoever has proved to belong to the workspace may call it: an
@@ -56,8 +57,12 @@ func (s *Service) Search(
 		if attempt == 0 && held.HasVectors() {
 			vector = s.embedQuery(ctx, now, query)
 		}
-		hits := held.Search(query, vector, topK)
+		corrected := held.Correct(query)
+		hits := held.Search(corrected, vector, topK)
 		results, err := s.resultsOf(ctx, tenantID, hits)
+		for i := range results {
+			results[i].Query = corrected
+		}
 		// A hit has no text if its document was replaced or deleted a moment ago.
 		if err != nil || len(results) == len(hits) || attempt == 3 {
 			return results, err

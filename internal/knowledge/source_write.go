@@ -139,7 +139,9 @@ func (c *change) claimFolder(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	within, err := c.ListDocuments(ctx, c.tenantID, "", name+"/", 1)
+	within, err := c.ListDocuments(ctx, knowledgesql.ListDocumentsParams{
+		TenantID: c.tenantID, Prefix: name + "/", Most: 1,
+	})
 	if taken || len(within) > 0 {
 		return fault.New(fault.Conflict, "knowledge.source.name_taken", fault.Args{Name: name}).On("name")
 	}

@@ -2,15 +2,19 @@ package pages
 
 import (
 	"cmp"
+	"context"
 	"path"
-	"regexp"
 	"slices"
+	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/curfew/curfew/internal/knowledge"
 	"github.com/curfew/curfew/internal/knowledge/extract"
 	"github.com/curfew/curfew/internal/knowledge/index"
+	"github.com/curfew/curfew/internal/platform/input"
+	"github.com/curfew/curfew/internal/platform/paging"
+	"github.com/curfew/curfew/views/kit"
+	"github.com/curfew/curfew/views/prose"
 )
 
 func documentTitle(d knowledge.Document) string { return cmp.Or(d.Title, path.Base(d.Path)) }
@@ -23,31 +27,48 @@ func isHeading(at extract.Location, line string) bool {
 	return at.Heading != "" && slices.Contains(strings.Split(at.Heading, " > "), strings.Trim(line, "# "))
 }
 
-// markup is the Markdown that is noise in an excerpt: fences, backticks, bold, and all of a link but its words.
-var markup = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile("```\\w*|`|\\*\\*|!?\\[([^\\]]*)\\]\\([^)\\s]*\\)")
-})
-
-// excerpt is a few lines of a passage, from just before its first match, without the headings in the result's title.
-func excerpt(r knowledge.Result, query string) string {
+// excerpt is a few lines of a passage around its best match, without the headings in the result's title.
+func excerpt(r knowledge.Result) string {
 	const most = 6
-	if format, _ := extract.FormatOf(r.SourceFile); format == extract.Markdown {
-		r.Text = markup().ReplaceAllString(r.Text, "$1")
+	for r.Opening == "" && r.Text != "" {
+		line, rest, _ := strings.Cut(r.Text, "\n")
+		if line != "" && !isHeading(r.Place, line) {
+			break
+		}
+		r.Text = rest
 	}
-	lines := slices.DeleteFunc(strings.Split(r.Text, "\n"), func(line string) bool {
-		return strings.TrimSpace(line) == "" || isHeading(r.Place, line)
-	})
-	first := slices.IndexFunc(lines, func(line string) bool {
-		return slices.ContainsFunc(index.Highlight(line, query), func(f index.Fragment) bool { return f.Match })
-	})
-	from := max(0, min(first-1, len(lines)-most))
+	if format, _ := extract.FormatOf(r.SourceFile); format == extract.Markdown {
+		r.Text = strings.TrimLeft(prose.Plain(r.Opening, r.Text), "\n")
+	} else if format != extract.Text {
+		r.Text = strings.ReplaceAll(r.Text, "\n\n", "\n")
+	}
+	lines := strings.Split(r.Text, "\n")
+	best := strings.Count(r.Text[:index.BestMatch(r.Text, r.Query)], "\n")
+	from := max(0, min(best-1, len(lines)-most))
 	to := min(from+most, len(lines))
+	// An ellipsis has a line of its own, so that it is never copied as part of a command.
 	text := strings.Join(lines[from:to], "\n")
 	if from > 0 {
-		text = "… " + text
+		text = "…\n" + text
 	}
 	if to < len(lines) {
-		text += " …"
+		text += "\n…"
 	}
 	return text
+}
+
+// unreadParts words what could not be read of a document.
+func unreadParts(ctx context.Context, u extract.Unread) string {
+	var parts []string
+	say := func(message string, args kit.Args) {
+		if args.Count > 0 {
+			parts = append(parts, kit.T(ctx, message, args))
+		}
+	}
+	numbers := input.Excerpt(strings.Join(paging.Map(u.Pages, strconv.Itoa), ", "))
+	say("knowledge.unit.page", kit.Args{Count: len(u.Pages), Value: numbers})
+	say("knowledge.unread.pictures", kit.Args{Count: u.Pictures})
+	say("knowledge.unread.objects", kit.Args{Count: u.Objects})
+	say("knowledge.unread.comments", kit.Args{Count: u.Comments})
+	return strings.Join(parts, "; ")
 }

@@ -1,10 +1,10 @@
-// Package prose draws a document's Markdown. Whatever HTML it holds is shown as text, and it loads nothing.
+// Package prose draws a document's Markdown. It loads nothing, and shows all but a few harmless HTML tags as text.
 package prose
 
 import (
 	"bytes"
-	"net/url"
-	"path"
+	"fmt"
+	"strings"
 
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
@@ -17,55 +17,61 @@ import (
 	"github.com/curfew/curfew/internal/knowledge/extract"
 )
 
-// Page is Markdown as HTML, in three parts: before a marked range, the blocks that the range touches, and after.
+// Page is Markdown as HTML, in three parts: before the passage found, the blocks that it touches, and after.
 type Page struct{ Before, Marked, After string }
 
-// Markdown draws source, which is all or part of the document at name. link gives another document's address.
-func Markdown(source []byte, from, to int, name string, link func(path string) string) (Page, error) {
+// Found is the range of the source that a search found, and the words to mark in it. It may be zero.
+type Found struct {
+	From, To int
+	Query    string
+}
+
+func newParser() parser.Parser {
+	return parser.NewParser(
+		parser.WithBlockParsers(extract.BlockParsers()...),
+		parser.WithInlineParsers(inlineParsers()...),
+		parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
+	)
+}
+
+// Markdown draws source, which is all or part of the document at name. link gives a document's address.
+func Markdown(source []byte, found Found, name string, link func(path string) string) (Page, error) {
+	d := newDrawing(source, found)
 	markdown := goldmark.New(
-		goldmark.WithParser(parser.NewParser(
-			parser.WithBlockParsers(extract.BlockParsers()...),
-			parser.WithInlineParsers(inlineParsers()...),
-			parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
-		)),
+		goldmark.WithParser(newParser()),
 		// By default a cell is aligned with a style attribute, which the content policy refuses.
 		goldmark.WithExtensions(extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute)),
 			extension.Strikethrough, extension.TaskList),
-		goldmark.WithRendererOptions(renderer.WithNodeRenderers(util.Prioritized(asText{}, 0))),
+		goldmark.WithRendererOptions(renderer.WithNodeRenderers(util.Prioritized(d, 0))),
 	)
 	root := markdown.Parser().Parse(text.NewReader(source))
-	_ = ast.Walk(root, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
-		if heading, ok := node.(*ast.Heading); ok && entering {
-			heading.Level = min(heading.Level+1, 6) // the page has the h1
-		}
-		if anchor, ok := node.(*ast.Link); ok && entering {
-			anchor.Destination = resolve(anchor.Destination, name, link)
-		}
-		return ast.WalkContinue, nil
-	})
-	var before, marked, after bytes.Buffer
+	connect(root, source, name, link)
+
+	var before, marked, after, group bytes.Buffer
+	var first ast.Node // of the blocks in group, which a <details> keeps together
 	for node := root.FirstChild(); node != nil; node = node.NextSibling() {
+		if first == nil {
+			first = node
+		}
+		if err := markdown.Renderer().Render(&group, source, node); err != nil {
+			return Page{}, fmt.Errorf("draw Markdown: %w", err)
+		}
+		next := node.NextSibling()
+		if d.details > 0 && next != nil {
+			continue
+		}
 		part := &marked
-		if next := node.NextSibling(); next != nil && extract.LineStart(source, next) <= from {
-			part = &before
-		} else if extract.LineStart(source, node) >= to {
+		if extract.LineStart(source, first) >= found.To {
 			part = &after
+		} else if next != nil && extract.LineStart(source, next) <= found.From {
+			part = &before
 		}
-		if err := markdown.Renderer().Render(part, source, node); err != nil {
-			return Page{}, err
-		}
+		part.WriteString(group.String() + strings.Repeat("</details>", d.details))
+		group.Reset()
+		first = nil
+	}
+	if d.found >= 0 {
+		marked.WriteString(foundAnchor)
 	}
 	return Page{before.String(), marked.String(), after.String()}, nil
-}
-
-// resolve keeps links to the web, points relative ones at their documents, and disarms the rest.
-func resolve(destination []byte, name string, link func(string) string) []byte {
-	target, err := url.Parse(string(destination))
-	switch {
-	case err == nil && (target.Scheme == "https" || target.Scheme == "http" || target.Scheme == "mailto"):
-		return destination
-	case err != nil || target.Scheme != "" || target.Host != "" || target.Path == "":
-		return []byte("#")
-	}
-	return []byte(link(path.Join(path.Dir(name), target.Path)))
 }

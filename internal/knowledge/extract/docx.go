@@ -3,161 +3,134 @@ package extract
 import (
 	"archive/zip"
 	"bytes"
-	"encoding/xml"
+	"cmp"
 	"errors"
 	"io"
 	"io/fs"
-	"strconv"
+	"path"
 	"strings"
 )
 
 // Word wraps a document that has a password in an OLE container, in which this stream is named in UTF-16.
 const encryptedStream = "E\x00n\x00c\x00r\x00y\x00p\x00t\x00e\x00d\x00P\x00a\x00c\x00k\x00a\x00g\x00e\x00"
 
-func readDocx(data []byte) (outline, error) {
-	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
-	if err != nil {
-		if bytes.Contains(data, []byte(encryptedStream)) {
-			return outline{}, ErrEncrypted
-		}
-		return outline{}, ErrBroken
-	}
-	// The declared sizes can be trusted: archive/zip fails an entry that runs past its own.
-	room := uint64(MaxUnpackedBytes)
-	for _, file := range archive.File {
-		if file.UncompressedSize64 > room {
-			return outline{}, ErrUnpacked
-		}
-		room -= file.UncompressedSize64
-	}
-	r := docxReader{levels: headingStyles(archive)}
-	// Word for the web may name the body document2.xml.
-	parts, _ := fs.Glob(archive, "word/document*.xml")
-	if len(parts) == 0 {
-		return outline{}, ErrBroken
-	}
-	notes, _ := fs.Glob(archive, "word/*notes.xml")
-	for _, part := range append(parts, notes...) {
-		if err := r.read(archive, part); err != nil {
-			return outline{}, err
-		}
-	}
-	return r.outline("", Paragraph), nil
-}
-
-// headingStyles maps style ids, which are translated ("Ttulo1"), to levels by their names, which are not.
-// The title stands above them all.
-func headingStyles(archive *zip.Reader) map[string]int {
-	levels := map[string]int{"Title": 1}
-	for level := 1; level <= 9; level++ {
-		levels["Heading"+strconv.Itoa(level)] = level + 1
-	}
-	var sheet struct {
-		Styles []struct {
-			ID   string `xml:"styleId,attr"`
-			Name struct {
-				Value string `xml:"val,attr"`
-			} `xml:"name"`
-		} `xml:"style"`
-	}
-	file, err := archive.Open("word/styles.xml")
-	if err != nil {
-		return levels
-	}
-	defer file.Close()
-	if boundedXML(file).Decode(&sheet) != nil {
-		return levels
-	}
-	for _, style := range sheet.Styles {
-		name := strings.ToLower(style.Name.Value)
-		if level, err := strconv.Atoi(strings.TrimPrefix(name, "heading ")); err == nil && level >= 1 && level <= 9 {
-			levels[style.ID] = level + 1
-		} else if name == "title" {
-			levels[style.ID] = 1
-		}
-	}
-	return levels
-}
-
 type docxReader struct {
-	writer
-	levels  map[string]int
-	pending strings.Builder
-	level   int
-	rows    int // how many table rows are open: a row is read as one paragraph
-	inText  bool
+	*flow
+	archive   *zip.Reader
+	styles    wordStyles
+	lists     map[string]*wordList
+	targets   map[string]string // of the open part's links and embedded files, by id
+	chunkRoom *int              // bytes that embedded files may still take
+	embedded  bool              // this document is itself such a file
 }
 
-func (r *docxReader) read(archive *zip.Reader, name string) error {
-	file, err := archive.Open(name)
-	if err != nil {
+func readDocx(data []byte) (outline, error) {
+	r := docxReader{flow: &flow{}, chunkRoom: new(MaxFileBytes)}
+	err := r.readPackage(data)
+	return r.outline("", Paragraph), err
+}
+
+func (r *docxReader) readPackage(data []byte) (err error) {
+	if r.archive, err = zip.NewReader(bytes.NewReader(data), int64(len(data))); err != nil {
+		if bytes.Contains(data, []byte(encryptedStream)) {
+			return ErrEncrypted
+		}
 		return ErrBroken
 	}
-	defer file.Close()
-	decoder := boundedXML(file)
-	for {
-		token, err := decoder.Token()
-		switch token := token.(type) {
-		case xml.StartElement:
-			err = r.start(decoder, token)
-		case xml.EndElement:
-			r.end(token.Name.Local)
-		case xml.CharData:
-			if r.inText {
-				r.pending.Write(token)
-			}
-		}
-		switch {
-		case errors.Is(err, io.EOF):
-			return nil
-		case err != nil:
-			return ErrBroken
-		case len(r.blocks) > MaxParts:
-			return ErrTooManyParts
-		}
+	if err := r.checkSize(); err != nil {
+		return err
 	}
-}
-
-func (r *docxReader) start(decoder *xml.Decoder, element xml.StartElement) error {
-	switch element.Name.Local {
-	case "Fallback", "moveFrom", "pPrChange", "tabs": // a second copy, tracked changes, and tab stops
-		return decoder.Skip()
-	case "t":
-		r.inText = true
-	case "tab":
-		r.pending.WriteByte('\t')
-	case "br", "cr":
-		r.pending.WriteByte('\n')
-	case "noBreakHyphen":
-		r.pending.WriteByte('-')
-	case "tr":
-		r.rows++
-	case "tc":
-		if r.pending.Len() > 0 {
-			r.pending.WriteString("| ")
+	var sheet struct {
+		Styles []wordStyle `xml:"style"`
+	}
+	var numbering numberingPart
+	if err := errors.Join(r.load("word/styles.xml", &sheet), r.load("word/numbering.xml", &numbering)); err != nil {
+		return err
+	}
+	r.styles, r.lists = wordStyles{}, numbering.lists()
+	for _, style := range sheet.Styles {
+		r.styles[style.ID] = style
+	}
+	// Word for the web may name the body document2.xml.
+	for i, pattern := range []string{"document*", "*notes", "header*", "footer*"} {
+		parts, _ := fs.Glob(r.archive, "word/"+pattern+".xml")
+		if i == 0 && len(parts) == 0 {
+			return ErrBroken
 		}
-	case "pStyle":
-		if len(element.Attr) > 0 && r.rows == 0 {
-			r.level = r.levels[element.Attr[0].Value]
+		for _, part := range parts {
+			if err := r.readPart(part); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
 }
 
-func (r *docxReader) end(element string) {
-	switch element {
-	case "t":
-		r.inText = false
-	case "tr":
-		r.rows--
-		fallthrough
-	case "p":
-		if r.rows > 0 {
-			r.pending.WriteByte(' ')
-			return
-		}
-		r.paragraph(r.pending.String(), r.level)
-		r.pending.Reset()
-		r.level = 0
+// checkSize trusts the declared sizes, because archive/zip fails an entry that runs past its own.
+func (r *docxReader) checkSize() error {
+	room := uint64(MaxUnpackedBytes)
+	if r.embedded {
+		room = uint64(*r.chunkRoom)
 	}
+	for _, file := range r.archive.File {
+		if file.UncompressedSize64 > room {
+			return ErrUnpacked
+		}
+		room -= file.UncompressedSize64
+	}
+	if r.embedded {
+		*r.chunkRoom = int(room)
+	}
+	return nil
+}
+
+// load decodes a part that a document need not have.
+func (r *docxReader) load(name string, into any) error {
+	const largest = 16 << 20
+	file, err := r.archive.Open(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return ErrBroken
+	}
+	defer file.Close()
+	if boundedXML(io.LimitReader(file, largest)).Decode(into) != nil {
+		return ErrBroken
+	}
+	return nil
+}
+
+func (r *docxReader) readPart(name string) error {
+	var relationships struct {
+		All []struct {
+			ID     string `xml:"Id,attr"`
+			Target string `xml:"Target,attr"`
+		} `xml:"Relationship"`
+	}
+	if err := r.load("word/_rels/"+path.Base(name)+".rels", &relationships); err != nil {
+		return err
+	}
+	r.targets = map[string]string{}
+	for _, relationship := range relationships.All {
+		r.targets[relationship.ID] = relationship.Target
+	}
+	file, err := r.archive.Open(name)
+	if err != nil {
+		return ErrBroken
+	}
+	defer file.Close()
+	body := docxBody{docxReader: r, decoder: boundedXML(file)}
+	if err := body.children(); !errors.Is(err, io.EOF) {
+		return cmp.Or(r.overflow(), ErrBroken)
+	}
+	r.endParagraph()
+	return nil
+}
+
+// partAt is the name in the archive of what a relationship points at.
+func (r *docxReader) partAt(id string) string {
+	if name, absolute := strings.CutPrefix(r.targets[id], "/"); absolute {
+		return name
+	}
+	return path.Join("word", r.targets[id])
 }

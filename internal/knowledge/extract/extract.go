@@ -108,7 +108,7 @@ func outlineOf(ctx context.Context, format Format, data []byte) (outline, error)
 	switch {
 	case err != nil:
 		return outline{}, err
-	case strings.Count(text, "\n") > MaxParts, format == HTML && strings.Count(text, "<") > MaxParts:
+	case strings.Count(text, "\n") > MaxParts:
 		return outline{}, ErrTooManyParts
 	case format == Markdown:
 		return readMarkdown(text), nil

@@ -82,7 +82,7 @@ func TestPassagesSayWhereTheyAre(t *testing.T) {
 				"wait<br>then<h2>Do</h2><pre>df\n  -h</pre><table><tr><td> <td>a<td>b</table>"),
 			[]string{
 				"Disk full, paragraphs 1-2: Disk full\n\nFree some & wait\nthen",
-				"Disk full > Do, paragraphs 3-5: Do\n\ndf\n  -h\n\na | b",
+				"Disk full > Do, paragraphs 3-5: Do\n\ndf\n  -h\n\n| a | b",
 			},
 		},
 		"a.docx": {
@@ -95,7 +95,7 @@ func TestPassagesSayWhereTheyAre(t *testing.T) {
 			[]string{"Manual > Red, paragraphs 1-3: Manual\n\nRed\n\nUno"},
 		},
 		"a.pdf": {office.PDF("Drain the node", "", "Renew the certifi-\ncate first"), []string{
-			"page 1: Drain the node", "page 3: Renew the certificate first",
+			"page 1: Drain the node", "page 3: Renew the certifi-cate first",
 		}},
 	} {
 		var got []string

@@ -1,8 +1,11 @@
 package extract
 
 import (
+	"maps"
+	"slices"
 	"strings"
 
+	"github.com/BurntSushi/toml"
 	"go.yaml.in/yaml/v3"
 )
 
@@ -12,27 +15,49 @@ type frontMatter struct {
 	keywords string // its other text values: a description, tags, an owner
 }
 
-// readFrontMatter finds none unless the text between the two rules is a YAML mapping, since a document
+// readFrontMatter finds none unless the text between the two rules is a YAML mapping or TOML, since a document
 // may also just begin with a rule.
 func readFrontMatter(source string) frontMatter {
 	const longest = 16 << 10
-	start, end := 0, 0
+	start, end, rule := 0, 0, ""
 	for line := range strings.Lines(source[:min(len(source), longest)]) {
-		isRule := strings.TrimRight(line, " \t\n") == "---"
-		switch {
-		case start == 0 && isRule:
-			start = end + len(line)
-		case start == 0 && strings.TrimSpace(line) != "":
+		switch trimmed := strings.TrimRight(line, " \t\n"); {
+		case start == 0 && (trimmed == "---" || trimmed == "+++"):
+			start, rule = end+len(line), trimmed
+		case start == 0 && trimmed != "":
 			return frontMatter{}
-		case isRule:
-			return parseFrontMatter(source[start:end], end+len(line))
+		case trimmed == rule && rule == "+++":
+			return parseTOML(source[start:end], end+len(line))
+		case rule == "---" && (trimmed == rule || trimmed == "..."):
+			return parseYAML(source[start:end], end+len(line))
 		}
 		end += len(line)
 	}
 	return frontMatter{}
 }
 
-func parseFrontMatter(text string, end int) frontMatter {
+func parseTOML(text string, end int) frontMatter {
+	var values map[string]any
+	if toml.Unmarshal([]byte(text), &values) != nil {
+		return frontMatter{}
+	}
+	matter := frontMatter{end: end}
+	var keywords []string
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		items, _ := values[key].([]any)
+		for _, item := range append(items, values[key]) {
+			if words, isText := item.(string); isText && strings.EqualFold(key, "title") {
+				matter.title = oneLine(words)
+			} else if isText {
+				keywords = append(keywords, oneLine(words))
+			}
+		}
+	}
+	matter.keywords = strings.Join(keywords, " ")
+	return matter
+}
+
+func parseYAML(text string, end int) frontMatter {
 	var root yaml.Node
 	if yaml.Unmarshal([]byte(text), &root) != nil || len(root.Content) != 1 || root.Content[0].Kind != yaml.MappingNode {
 		return frontMatter{}

@@ -1,95 +1,228 @@
 package extract
 
 import (
+	"regexp"
+	"slices"
 	"strings"
 
 	"golang.org/x/net/html"
-	"golang.org/x/net/html/atom"
 )
 
 type htmlReader struct {
-	writer
-	title    string
-	pending  strings.Builder
-	hasWords bool // in pending
-	level    int
-	inPre    bool
+	*flow
+	classes map[string]look
+	title   string
+	inPre   bool
+	lists   []htmlList
+	spanned []int // for each column of the open table, how many more rows a cell above still covers
 }
+
+// Confluence stores pages as XML, two forms of which mean something else to an HTML parser.
+var (
+	cdata      = regexp.MustCompile(`(?s)<!\[CDATA\[(.*?)\]\]>`)
+	selfClosed = regexp.MustCompile(`<((?:ac|ri):[\w-]+|time)(\s[^<>]*)?/>`)
+)
 
 func readHTML(source string) (outline, error) {
-	root, err := html.Parse(strings.NewReader(source))
-	if err != nil {
-		return outline{}, ErrBroken
-	}
-	var r htmlReader
-	r.visit(root)
-	r.flush()
-	return r.outline(r.title, Paragraph), nil
+	var f flow
+	title, err := f.addHTML(source)
+	return f.outline(title, Paragraph), err
 }
 
+func (f *flow) addHTML(source string) (title string, err error) {
+	if strings.Count(source, "<") > MaxParts {
+		return "", ErrTooManyParts
+	}
+	if strings.Contains(source, "<![CDATA[") || strings.Contains(source, "<ac:") {
+		source = cdata.ReplaceAllStringFunc(source, func(section string) string {
+			return html.EscapeString(section[len("<![CDATA[") : len(section)-len("]]>")])
+		})
+		source = selfClosed.ReplaceAllString(source, "<$1$2></$1>")
+	}
+	root, err := html.Parse(strings.NewReader(source))
+	if err != nil {
+		return "", ErrBroken
+	}
+	r := htmlReader{flow: f, classes: classLooks(root)}
+	r.children(root)
+	r.endBlock()
+	return r.title, r.overflow()
+}
+
+func (r *htmlReader) children(node *html.Node) {
+	for child := range node.ChildNodes() {
+		if child.Type == html.TextNode {
+			r.words(child.Data)
+		} else if child.Type == html.ElementNode && r.overflow() == nil {
+			r.visit(child)
+		}
+	}
+}
+
+var htmlBlocks = strings.Fields(`p div pre ul ol li dl dt dd hr table tr caption blockquote section article main aside
+	header footer details summary figure figcaption address option center fieldset legend form textarea xmp
+	h1 h2 h3 h4 h5 h6 ac:plain-text-body ac:rich-text-body ac:task ac:layout-cell`)
+
 func (r *htmlReader) visit(node *html.Node) {
-	if node.Type == html.TextNode {
-		r.write(node.Data)
+	l, isBlock := r.lookOf(node), slices.Contains(htmlBlocks, node.Data)
+	isCell := node.Data == "td" || node.Data == "th"
+	// A hidden block is usually a closed tab or panel, which the reader can open, so it is read.
+	if l&struck != 0 || l&hidden != 0 && !isBlock && !isCell {
+		if node.Data == "li" {
+			r.skipItem()
+		}
 		return
 	}
-	switch node.DataAtom {
-	case atom.Script, atom.Style, atom.Template, atom.Noscript, atom.Svg, atom.Iframe, atom.Nav:
-	case atom.Title:
+	if isBlock {
+		r.endBlock()
+	}
+	start, wasPre := len(r.pending), r.inPre
+	r.inPre = wasPre || l&preformatted != 0
+	r.element(node)
+	r.inPre = wasPre
+	switch {
+	case isBlock:
+		r.endBlock()
+	case l&raised != 0:
+		r.shift(start, "^")
+	case l&lowered != 0:
+		r.shift(start, "_")
+	}
+}
+
+func (r *htmlReader) element(node *html.Node) {
+	switch node.Data {
+	case "script", "style", "template", "noscript", "nav", "annotation", "ac:task-id", "ac:task-uuid", "ac:placeholder":
+	case "title":
 		if node.FirstChild != nil {
 			r.title = node.FirstChild.Data
 		}
-	case atom.Br:
-		r.pending.WriteByte('\n')
-	case atom.Td, atom.Th:
-		if r.hasWords {
-			r.pending.WriteString(" | ")
-		}
-		r.children(node)
-	case atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6:
-		r.flush()
+	case "br":
+		r.write("\n")
+	case "h1", "h2", "h3", "h4", "h5", "h6":
 		r.level = int(node.Data[1] - '0')
 		r.children(node)
-		r.flush()
+		r.endBlock()
 		r.level = 0
-	case atom.Pre:
-		r.flush()
-		r.inPre = true
+	case "a":
+		start := len(r.pending)
+		if r.children(node); !r.inPre || !insideCode(node) {
+			r.link(start, valueOf(node, "href"))
+		}
+	case "ol", "ul":
+		r.list(node)
+	case "li":
+		r.item(node)
+	case "table":
+		outer := r.spanned
+		r.spanned = nil
 		r.children(node)
-		r.flush()
-		r.inPre = false
-	case atom.P, atom.Div, atom.Li, atom.Ul, atom.Ol, atom.Tr, atom.Table, atom.Caption, atom.Dt, atom.Dd, atom.Hr,
-		atom.Blockquote, atom.Section, atom.Article, atom.Main, atom.Aside, atom.Header, atom.Footer,
-		atom.Details, atom.Summary, atom.Figure, atom.Figcaption, atom.Address, atom.Option:
-		r.flush()
-		r.children(node)
-		r.flush()
+		r.spanned = outer
+	case "tr":
+		r.row(node)
+	case "mfrac", "msup", "msub", "msubsup", "msqrt":
+		r.formula(node)
+	default:
+		r.embedded(node)
+	}
+}
+
+// embedded reads the elements whose meaning is not in their text.
+func (r *htmlReader) embedded(node *html.Node) {
+	switch node.Data {
+	case "img", "ac:image":
+		r.unread.Pictures++
+		r.apart(valueOf(node, "alt") + valueOf(node, "ac:alt"))
+	case "svg":
+		if valueOf(node, "aria-hidden") != "true" {
+			r.unread.Pictures++
+		}
+	case "iframe", "object", "embed", "video", "audio":
+		r.unread.Objects++
+	case "input":
+		if _, checked := attribute(node, "checked"); checked {
+			r.apart("[x]")
+		} else if valueOf(node, "type") == "checkbox" {
+			r.apart("[ ]")
+		} else if kind := valueOf(node, "type"); kind == "" || kind == "text" {
+			r.apart(valueOf(node, "value"))
+		}
+	case "button", "ac:task-status", "ac:plain-text-link-body", "ac:link-body":
+		// The button that copies a code block is often inside it.
+		if !r.inPre {
+			r.words(" ")
+			r.children(node)
+			r.words(" ")
+		}
+	case "ac:parameter":
+		if valueOf(node, "ac:name") == "title" || valueOf(node, "ac:name") == "key" {
+			r.children(node)
+		}
+	case "ri:page", "ri:attachment":
+		r.words(valueOf(node, "ri:content-title") + valueOf(node, "ri:filename"))
+	case "time":
+		if r.children(node); node.FirstChild == nil {
+			r.words(valueOf(node, "datetime"))
+		}
 	default:
 		r.children(node)
 	}
 }
 
-func (r *htmlReader) children(node *html.Node) {
-	for child := range node.ChildNodes() {
-		r.visit(child)
-	}
-}
-
-func (r *htmlReader) write(text string) {
-	if !r.inPre {
-		text = strings.ReplaceAll(text, "\n", " ")
-	}
-	r.pending.WriteString(text)
-	r.hasWords = r.hasWords || strings.TrimSpace(text) != ""
-}
-
-func (r *htmlReader) flush() {
-	lines := strings.Split(r.pending.String(), "\n")
-	r.pending.Reset()
-	r.hasWords = false
-	if !r.inPre {
-		for i, line := range lines {
-			lines[i] = strings.Join(strings.Fields(line), " ")
+// formula writes MathML on one line.
+func (r *htmlReader) formula(node *html.Node) {
+	signs := map[string][]string{
+		"mfrac": {"", "/"}, "msup": {"", "^"}, "msub": {"", "_"}, "msubsup": {"", "_", "^"}, "msqrt": {"√"},
+	}[node.Data]
+	for part := range node.ChildNodes() {
+		if part.Type != html.ElementNode {
+			continue
+		}
+		start := len(r.pending)
+		if r.visit(part); len(signs) > 0 {
+			r.operand(start, signs[0])
+			signs = signs[1:]
 		}
 	}
-	r.paragraph(strings.Join(lines, "\n"), r.level)
+}
+
+func insideCode(node *html.Node) bool {
+	for outer := range node.Ancestors() {
+		if outer.Data == "pre" {
+			return true
+		}
+	}
+	return false
+}
+
+func (r *htmlReader) apart(text string) {
+	if text != "" && !r.inPre {
+		r.words(" " + text + " ")
+	}
+}
+
+// words collapses white space as a browser does, which leaves no-break spaces alone.
+func (r *htmlReader) words(text string) {
+	if r.inPre {
+		r.write(text)
+		return
+	}
+	for i := range len(text) {
+		if !isHTMLSpace(text[i]) {
+			r.pending = append(r.pending, text[i])
+		} else if len(r.pending) > 0 && !isHTMLSpace(r.pending[len(r.pending)-1]) {
+			r.write(" ")
+		}
+	}
+}
+
+func isHTMLSpace(b byte) bool { return b == ' ' || b == '\n' || b == '\t' || b == '\f' || b == '\r' }
+
+// endBlock only ends a line within preformatted text, where some editors make each line a block.
+func (r *htmlReader) endBlock() {
+	if !r.inPre || r.level > 0 || r.marker != "" || len(r.rows) > 0 {
+		r.endParagraph()
+	} else if len(r.pending) > 0 && r.pending[len(r.pending)-1] != '\n' {
+		r.write("\n")
+	}
 }

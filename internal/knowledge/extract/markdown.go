@@ -1,8 +1,10 @@
 package extract
 
 import (
+	"regexp"
 	"strings"
 	"sync"
+	"unicode"
 
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
@@ -13,7 +15,31 @@ import (
 // stretchBytes is how much Markdown is parsed at a time. The parser's tree can be a hundred times its input.
 const stretchBytes = 256 << 10
 
+// inlinePicture is the address of a picture that is the picture itself, in a link, a definition or a tag.
+var inlinePicture = regexp.MustCompile(`(?:\]\(<?|\]: *<?|src=["'])(data:[\w/+.-]+;base64,[A-Za-z0-9+/=]+)`)
+
+// readMarkdown keeps the text as it is, except that it cuts out the bytes of pictures. No line moves.
 func readMarkdown(source string) outline {
+	o := parseMarkdown(source)
+	if !strings.Contains(source, ";base64,") {
+		return o
+	}
+	var kept strings.Builder
+	done, pictures := 0, 0
+	for _, found := range inlinePicture.FindAllStringSubmatchIndex(source, -1) {
+		line := source[max(done, found[2]-longestOpening):found[2]]
+		inSpan := strings.Count(line[strings.LastIndexByte(line, '\n')+1:], "`")%2 == 1
+		if !inSpan && !o.enclosureAt(found[2]).isCode {
+			kept.WriteString(source[done:found[2]])
+			done, pictures = found[3], pictures+1
+		}
+	}
+	o = parseMarkdown(kept.String() + source[done:])
+	o.unread.Pictures = pictures
+	return o
+}
+
+func parseMarkdown(source string) outline {
 	matter := readFrontMatter(source)
 	o := outline{text: source, unit: Line, title: matter.title, keywords: matter.keywords}
 	if strings.TrimSpace(source[matter.end:]) == "" {
@@ -31,7 +57,7 @@ func (o *outline) readStretch(start int) (next int) {
 	end := min(start+stretchBytes, len(o.text))
 	line, _, _ := strings.Cut(o.text[end:], "\n")
 	end = min(end+len(line)+1, len(o.text))
-	opening := o.openingAt(start)
+	opening := o.enclosureAt(start).opening
 	source, shift := []byte(opening+o.text[start:end]), start-len(opening)
 
 	// Only the block structure is needed, and inline parsing is where the time goes.
@@ -49,13 +75,14 @@ func (o *outline) readStretch(start int) (next int) {
 			current = block{start: at}
 		}
 		if heading, ok := node.(*ast.Heading); ok {
-			current.level, current.heading = heading.Level, plainHeading(heading.Lines().Value(source))
+			current.level, current.heading = heading.Level, PlainHeading(heading.Lines().Value(source))
 		}
 	}
 	current.end = end
 	o.blocks = append(o.blocks, current)
 	for _, inside := range enclosuresIn(source, root) {
-		o.enclosures = append(o.enclosures, enclosure{inside.start + shift, inside.end + shift, inside.opening})
+		inside.start, inside.end = inside.start+shift, inside.end+shift
+		o.enclosures = append(o.enclosures, inside)
 	}
 	return end
 }
@@ -72,8 +99,11 @@ func LineStart(source []byte, node ast.Node) int {
 
 var headingParser = sync.OnceValue(goldmark.DefaultParser)
 
-// plainHeading drops emphasis, link targets and tags.
-func plainHeading(markup []byte) string {
+// knownTag is HTML that people put in headings. Anything else in angle brackets is a placeholder, such as <pod>.
+var knownTag = regexp.MustCompile(`(?i)^<(!--|/?(a|b|i|em|strong|span|code|img|br|small)[\s/>])`)
+
+// PlainHeading drops emphasis, link targets and tags.
+func PlainHeading(markup []byte) string {
 	line := oneLine(string(markup))
 	if !strings.ContainsAny(line, "*_`[<") {
 		return line
@@ -85,7 +115,23 @@ func plainHeading(markup []byte) string {
 			if words, ok := node.(*ast.Text); ok && entering {
 				plain.Write(words.Value(source))
 			}
+			if tag, ok := node.(*ast.RawHTML); ok && entering && !knownTag.Match(tag.Segments.Value(source)) {
+				plain.Write(tag.Segments.Value(source))
+			}
 			return ast.WalkContinue, nil
 		})
 	return oneLine(plain.String())
+}
+
+// Anchor is the name by which GitHub, and so most Markdown, links to a heading.
+func Anchor(heading string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == ' ':
+			return '-'
+		case r == '-', r == '_', unicode.IsLetter(r), unicode.IsDigit(r):
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, heading)
 }

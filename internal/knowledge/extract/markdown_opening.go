@@ -15,6 +15,7 @@ const longestOpening = 2000 // bytes
 type enclosure struct {
 	start, end int
 	opening    string
+	isCode     bool
 }
 
 var tableRule = regexp.MustCompile(`^[ \t>]*\|?[ \t]*:?-+:?[ \t]*(\|[ \t]*:?-+:?[ \t]*)*\|?\s*$`)
@@ -32,12 +33,15 @@ func enclosuresIn(source []byte, root ast.Node) (found []enclosure) {
 			inside := lineStartAt(source, lines.At(0).Start)
 			fence := lineStartAt(source, inside-1)
 			// It reaches one byte into the closing fence, which by itself would open another block.
-			found = append(found, enclosure{inside, end + 1, openingOf(source, node, fence, inside)})
+			found = append(found, enclosure{inside, end + 1, openingOf(source, node, fence, inside), true})
 		case ast.KindParagraph, ast.KindTextBlock:
+			if bytes.Equal(bytes.TrimLeft(source[end:], " \t"), []byte("\n")) {
+				end = len(source) + 1 // a table may go on in the next stretch
+			}
 			for i := 1; i < lines.Len()-1; i++ {
 				if rule := lines.At(i); bytes.ContainsRune(rule.Value(source), '|') && tableRule.Match(rule.Value(source)) {
 					header := lineStartAt(source, lines.At(i-1).Start)
-					found = append(found, enclosure{rule.Stop, end, openingOf(source, node, header, rule.Stop)})
+					found = append(found, enclosure{rule.Stop, end, openingOf(source, node, header, rule.Stop), false})
 					break
 				}
 			}
@@ -54,7 +58,7 @@ func openingOf(source []byte, node ast.Node, from, to int) string {
 	for outer := node.Parent(); outer != nil; outer = outer.Parent() {
 		if start := LineStart(source, outer); outer.Kind() == ast.KindListItem && start < from {
 			line, _, _ := bytes.Cut(source[start:min(from, start+longestOpening)], []byte("\n"))
-			lines, from = append(lines, oneLineOf(line)+"\n\n"), start
+			lines, from = append(lines, clip(string(line), longestLine)+"\n\n"), start
 		}
 	}
 	slices.Reverse(lines)
@@ -64,23 +68,15 @@ func openingOf(source []byte, node ast.Node, from, to int) string {
 	return ""
 }
 
-// oneLineOf shortens a line and keeps its indentation.
-func oneLineOf(line []byte) string {
-	if end := runeOffset(string(line), longestLine); end < len(line) {
-		return string(line[:end]) + "…"
-	}
-	return string(line)
-}
-
 func lineStartAt(source []byte, offset int) int {
 	return bytes.LastIndexByte(source[:min(max(offset, 0), len(source))], '\n') + 1
 }
 
-// openingAt is the Markdown to put in front of a text that begins at offset.
-func (o outline) openingAt(offset int) string {
+// enclosureAt is the zero enclosure for an offset that is in none.
+func (o outline) enclosureAt(offset int) enclosure {
 	i, _ := slices.BinarySearchFunc(o.enclosures, offset+1, func(e enclosure, at int) int { return e.end - at })
 	if i < len(o.enclosures) && o.enclosures[i].start <= offset {
-		return o.enclosures[i].opening
+		return o.enclosures[i]
 	}
-	return ""
+	return enclosure{}
 }

@@ -36,18 +36,23 @@ func (o outline) bestTitle() string {
 
 // writer builds the outline of a format whose text has to be put together.
 type writer struct {
-	text   strings.Builder
-	blocks []block
+	text      strings.Builder
+	blocks    []block
+	unread    Unread
+	sameBlock bool // the next paragraph follows the last with no blank line
 }
 
 func (w *writer) paragraph(text string, level int) { w.add(text, level, len(w.blocks)+1) }
 
 func (w *writer) add(text string, level, number int) {
-	text = strings.TrimSpace(normalize(text))
+	text = trimLines(normalize(text))
 	if text == "" {
 		return
 	}
-	if len(w.blocks) > 0 {
+	// A blank line after a backslash would end the command that the backslash continues.
+	if len(w.blocks) > 0 && (w.sameBlock || strings.HasSuffix(w.text.String(), ` \`)) {
+		w.text.WriteString("\n")
+	} else if len(w.blocks) > 0 {
 		w.text.WriteString("\n\n")
 	}
 	b := block{start: w.text.Len(), level: level, number: number}
@@ -60,5 +65,5 @@ func (w *writer) add(text string, level, number int) {
 }
 
 func (w *writer) outline(title string, unit Unit) outline {
-	return outline{text: w.text.String(), title: oneLine(normalize(title)), unit: unit, blocks: w.blocks}
+	return outline{text: w.text.String(), title: oneLine(normalize(title)), unit: unit, blocks: w.blocks, unread: w.unread}
 }

@@ -96,7 +96,7 @@ func (c *cutter) close() {
 	}
 	c.done = append(c.done, Passage{
 		Text: c.text[first.start:last.end], Start: first.start, Context: joinDistinct(context), Location: location,
-		Opening: c.openingAt(first.start),
+		Opening: c.enclosureAt(first.start).opening,
 	})
 	c.open, c.chars = c.open[:0], 0
 }

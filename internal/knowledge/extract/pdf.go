@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 	"sync"
 	"time"
 
@@ -79,26 +78,22 @@ func readPages(reader pdfium.Pdfium, data []byte) (outline, error) {
 	}
 	var w writer
 	for i := range count.PageCount {
-		page, err := reader.GetPageText(&requests.GetPageText{
-			Page: requests.Page{ByIndex: &requests.PageByIndex{Document: opened.Document, Index: i}},
-		})
+		page, err := readPage(reader, opened.Document, i)
 		if err != nil {
-			return outline{}, ErrBroken
+			return outline{}, err
 		}
-		if w.add(strings.Map(printable, page.Text), 0, i+1); w.text.Len() > MaxUnpackedBytes {
+		before := len(w.blocks)
+		if w.add(page.String(), 0, i+1); w.text.Len() > MaxUnpackedBytes {
 			return outline{}, ErrUnpacked
+		}
+		if len(w.blocks) > before {
+			w.unread.Pictures += page.pictures
+		} else if page.drawings > 0 {
+			w.unread.Pages = append(w.unread.Pages, i+1)
 		}
 	}
 	if len(w.blocks) == 0 {
 		return outline{}, ErrScanned
 	}
 	return w.outline("", Page), nil
-}
-
-// printable drops control characters, among them PDFium's marks for a hyphen at the end of a line.
-func printable(r rune) rune {
-	if r == 0xFFFE || r < ' ' && r != '\n' && r != '\r' && r != '\t' {
-		return -1
-	}
-	return r
 }

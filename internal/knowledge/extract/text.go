@@ -51,3 +51,15 @@ func oneLine(text string) string {
 	}
 	return string(runes)
 }
+
+// trimLines drops the blank space around a text but for its first line's indentation, which has a meaning in code.
+func trimLines(text string) string {
+	start := len(text) - len(strings.TrimLeft(text, " \t\n\u00A0"))
+	trimmed := strings.TrimSpace(text)
+	if trimmed == "" {
+		return ""
+	}
+	return text[strings.LastIndexByte(text[:start], '\n')+1:start] + trimmed
+}
+
+func clip(text string, runes int) string { return text[:runeOffset(text, runes)] }

@@ -1,6 +1,9 @@
 package index
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // Fragment is a stretch of text that does or does not match a query.
 type Fragment struct {
@@ -43,4 +46,24 @@ func Highlight(text, query string) []Fragment {
 		fragments = append(fragments, Fragment{Text: text[done:]})
 	}
 	return fragments
+}
+
+// BestMatch is the offset of the first match on the line that has the most distinct matches, or zero if none has any.
+func BestMatch(text, query string) (offset int) {
+	at, first, most := 0, 0, 0
+	onLine := map[string]bool{}
+	for _, fragment := range Highlight(text, query) {
+		if fragment.Match {
+			if len(onLine) == 0 {
+				first = at
+			}
+			if onLine[fold(fragment.Text)] = true; len(onLine) > most {
+				offset, most = first, len(onLine)
+			}
+		} else if strings.Contains(fragment.Text, "\n") {
+			clear(onLine)
+		}
+		at += len(fragment.Text)
+	}
+	return offset
 }

@@ -1,9 +1,9 @@
 // Package index ranks one workspace's passages: BM25 over their words, fused with their vectors where they
-// have them. It holds no text, only what ranking needs, and changes one document at a time.
+// have them. It holds each passage as a list of word numbers, not as text, and changes one document at a time.
 package index
 
 import (
-	"strings"
+	"slices"
 	"sync"
 
 	"github.com/google/uuid"
@@ -23,16 +23,16 @@ type Document struct {
 
 // Index is safe for concurrent use.
 type Index struct {
-	mu        sync.RWMutex // guards everything below
-	documents map[uuid.UUID]*entry
-	slots     []*entry // each passage's document, or nil once that is removed
-	sizes     []size   // by slot; apart from slots, as scoring reads nothing else
-	vectors   int      // how many live slots have one
-	dead      int      // slots of removed documents, which postings still name
-	words     int      // in live slots
-	terms     map[string]termID
-	postings  [][]posting
-	spellings map[string][2]termID // a cache: stemming is most of the cost of indexing
+	mu         sync.RWMutex // guards everything below
+	documents  map[uuid.UUID]*entry
+	slots      []*entry  // each passage's document, or nil once that is removed
+	lengths    []float32 // each passage's length in words, kept apart because scoring reads nothing else
+	vectors    int       // how many live slots have one
+	dead       int       // slots of removed documents, which postings still name
+	words      int       // in live slots
+	terms      map[string]termID
+	postings   [][]posting
+	vocabulary vocabulary
 }
 
 type entry struct {
@@ -40,12 +40,13 @@ type entry struct {
 	first, count int // its slots
 	words        int
 	vectors      []Vector
+	texts        []wording
 }
 
-// size is the length in words of a passage and of its document, which begins at the slot first.
-type size struct {
-	first             uint32
-	passage, document float32
+// wording is a passage's words in order, without those that say nothing. An identifier is followed by its parts.
+type wording struct {
+	words   []wordID
+	context int // how many of them are the file's name, its title and the headings
 }
 
 // termID indexes postings. Zero is no term.
@@ -65,7 +66,7 @@ const MaxPassages = 1_000_000
 func New() *Index {
 	return &Index{
 		documents: map[uuid.UUID]*entry{}, terms: map[string]termID{},
-		postings: make([][]posting, 1), spellings: map[string][2]termID{},
+		postings: make([][]posting, 1), vocabulary: newVocabulary(),
 	}
 }
 
@@ -74,11 +75,16 @@ func (x *Index) Put(document Document, passages []Passage) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	x.remove(document.ID)
-	e := &entry{Document: document, first: len(x.slots), count: len(passages)}
+	e := &entry{Document: document, first: len(x.slots), count: len(passages), texts: make([]wording, len(passages))}
 	x.documents[document.ID] = e
+	var words []wordID
 	for i, passage := range passages {
-		length := x.addText(passage.Context) + x.addText(passage.Text)
-		x.slots, x.sizes = append(x.slots, e), append(x.sizes, size{first: uint32(e.first), passage: float32(length)})
+		words = words[:0]
+		length := x.addText(passage.Context, &words)
+		e.texts[i].context = len(words)
+		length += x.addText(passage.Text, &words)
+		e.texts[i].words = slices.Clone(words)
+		x.slots, x.lengths = append(x.slots, e), append(x.lengths, float32(length))
 		x.words, e.words = x.words+length, e.words+length
 		if !passage.Vector.empty() {
 			if e.vectors == nil {
@@ -88,29 +94,18 @@ func (x *Index) Put(document Document, passages []Passage) {
 			e.vectors[i] = passage.Vector
 		}
 	}
-	for slot := e.first; slot < len(x.slots); slot++ {
-		x.sizes[slot].document = float32(e.words)
-	}
 }
 
 // addText posts a text's words under the next slot, and counts them. An identifier counts as its parts.
-func (x *Index) addText(text string) (length int) {
-	here := posting(len(x.slots)) << 8
+func (x *Index) addText(text string, words *[]wordID) (length int) {
 	var add func(word)
 	add = func(w word) {
-		terms := x.termsOf(text[w.start:w.end])
-		for _, term := range terms {
-			list := x.postings[term]
-			switch last := len(list) - 1; {
-			case term == 0:
-			case last < 0 || list[last].slot() != here.slot():
-				x.postings[term] = append(list, here|1)
-			case list[last].count() < 0xFF:
-				list[last]++
+		if id := x.wordOf(text[w.start:w.end]); id != 0 {
+			*words = append(*words, id)
+			x.post(&x.vocabulary.words[id])
+			if w.parts == nil {
+				length++
 			}
-		}
-		if w.parts == nil && terms[0] != 0 {
-			length++
 		}
 		for _, part := range w.parts {
 			add(part)
@@ -120,26 +115,19 @@ func (x *Index) addText(text string) (length int) {
 	return length
 }
 
-func (x *Index) termsOf(spelling string) [2]termID {
-	const mostSpellings = 100_000
-	ids, known := x.spellings[spelling]
-	if known {
-		return ids
-	}
-	for i, stem := range stems(spelling) {
-		if ids[i] = x.terms[stem]; ids[i] == 0 {
-			ids[i] = termID(len(x.postings))
-			x.terms[strings.Clone(stem)] = ids[i]
-			x.postings = append(x.postings, nil)
+func (x *Index) post(word *knownWord) {
+	here := posting(len(x.slots)) << 8
+	word.uses++
+	for _, term := range word.terms {
+		list := x.postings[term]
+		switch last := len(list) - 1; {
+		case term == 0:
+		case last < 0 || list[last].slot() != here.slot():
+			x.postings[term] = append(list, here|1)
+		case list[last].count() < 0xFF:
+			list[last]++
 		}
 	}
-	if len(x.spellings) >= mostSpellings {
-		clear(x.spellings)
-	}
-	if len(spelling) <= longestWord {
-		x.spellings[strings.Clone(spelling)] = ids
-	}
-	return ids
 }
 
 // Documents counts the documents held.

@@ -120,3 +120,30 @@ func BenchmarkVectors(b *testing.B) {
 		x.Search("", query, 5)
 	}
 }
+
+func TestAMistypedWordIsCorrected(t *testing.T) {
+	x := sample()
+	x.Put(document("loop"), []index.Passage{{Text: "CrashLoopBackOff: renew the certificate on node-12"}})
+	for typed, want := range map[string]string{
+		"why crashlopbackoff?": "why crashloopbackoff?", "CrashLopBakOff": "crashloopbackoff",
+		"certificaet of the leadre": "certificate of the leader", "rotacoin": "rotacion",
+		"node-13": "node-13", "pud": "pud", "certificates": "certificates", "zebra": "zebra",
+	} {
+		if got := x.Correct(typed); got != want {
+			t.Errorf("%q became %q, want %q", typed, got, want)
+		}
+	}
+	x.Put(document("loop"), []index.Passage{{Text: "gone"}})
+	if got := x.Correct("certificaet"); got != "certificaet" {
+		t.Errorf("a removed word is still offered: %q", got)
+	}
+}
+
+func TestWordsThatStandTogetherRankHigher(t *testing.T) {
+	x := index.New()
+	x.Put(document("a"), []index.Passage{{Text: "replica one two three four five six seven eight nine read"}})
+	x.Put(document("b"), []index.Passage{{Text: "one two three four five six seven eight nine read replica"}})
+	if hits := x.Search("read replica", index.Vector{}, 2); hits[0].Path != "b" {
+		t.Errorf("got %+v", hits)
+	}
+}

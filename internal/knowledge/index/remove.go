@@ -30,6 +30,11 @@ func (x *Index) remove(id uuid.UUID) {
 	delete(x.documents, id)
 	clear(x.slots[e.first : e.first+e.count])
 	x.words -= e.words
+	for _, text := range e.texts {
+		for _, word := range text.words {
+			x.vocabulary.words[word].uses--
+		}
+	}
 	x.vectors -= len(e.vectors)
 	if x.dead += e.count; x.dead > len(x.slots)/4 {
 		x.sweep()
@@ -39,7 +44,7 @@ func (x *Index) remove(id uuid.UUID) {
 func (x *Index) sweep() {
 	moved := make([]posting, len(x.slots))
 	var slots []*entry
-	var sizes []size
+	var lengths []float32
 	for slot, e := range x.slots {
 		if e == nil {
 			continue
@@ -48,21 +53,41 @@ func (x *Index) sweep() {
 			e.first = len(slots)
 		}
 		moved[slot] = posting(len(slots)) << 8
-		x.sizes[slot].first = uint32(e.first)
-		slots, sizes = append(slots, e), append(sizes, x.sizes[slot])
+		slots, lengths = append(slots, e), append(lengths, x.lengths[slot])
 	}
 	terms, postings := map[string]termID{}, make([][]posting, 1)
+	renumbered := make([]termID, len(x.postings))
 	for term, id := range x.terms {
 		list := slices.DeleteFunc(x.postings[id], func(p posting) bool { return x.slots[p.slot()] == nil })
 		for i, p := range list {
 			list[i] = moved[p.slot()] | posting(p.count())
 		}
 		if len(list) > 0 {
-			terms[term] = termID(len(postings))
+			renumbered[id] = termID(len(postings))
+			terms[term] = renumbered[id]
 			postings = append(postings, slices.Clone(list))
 		}
 		x.postings[id] = nil
 	}
-	x.slots, x.sizes, x.terms, x.postings, x.dead = slots, sizes, terms, postings, 0
-	clear(x.spellings)
+	x.slots, x.lengths, x.terms, x.postings, x.dead = slots, lengths, terms, postings, 0
+	x.sweepWords(renumbered)
+}
+
+// sweepWords forgets the words that no passage has any more, and gives the others their terms' new numbers.
+func (x *Index) sweepWords(terms []termID) {
+	kept, renumbered := newVocabulary(), make([]wordID, len(x.vocabulary.words))
+	for id, word := range x.vocabulary.words {
+		if word.uses > 0 {
+			word.terms = [2]termID{terms[word.terms[0]], terms[word.terms[1]]}
+			renumbered[id] = kept.add(word)
+		}
+	}
+	for _, e := range x.documents {
+		for _, text := range e.texts {
+			for i, word := range text.words {
+				text.words[i] = renumbered[word]
+			}
+		}
+	}
+	x.vocabulary = kept
 }

@@ -11,8 +11,8 @@ import (
 type Hit struct {
 	Document
 	Ordinal int // of the passage in its document, from 0
-	// Similarity is about 0.7 for a passage of average length that has each of the query's words once. It
-	// nears 1 as they recur, and falls with the weight of those that are missing.
+	// Similarity is about 0.8 for a passage that has the query as a phrase. It
+	// nears 1 as the words recur, and falls with the weight of those that are missing.
 	Similarity float64
 }
 
@@ -35,14 +35,16 @@ func (x *Index) Search(query string, vector Vector, limit int) []Hit {
 	}
 	scores, release := borrow(len(x.slots))
 	defer release()
-	x.scoreWords(query, scores)
+	q := x.parse(query)
+	x.scoreWords(q, scores)
+	x.rerank(q, scores)
 	if !vector.empty() {
 		x.fuse(vector, scores)
 	}
 	hits := x.best(scores, limit)
 	for i, hit := range hits {
 		missing := 1 - hit.Similarity
-		hits[i].Similarity = max(math.Round((1-missing*missing*missing)*1e4)/1e4, 1e-4)
+		hits[i].Similarity = max(math.Round((1-missing*missing)*1e4)/1e4, 1e-4)
 	}
 	return hits
 }

@@ -57,8 +57,8 @@ func (x *Index) fuse(query Vector, scores []float32) {
 	mean := float32(max(sum/n, 0))
 	for slot, cosine := range cosines {
 		if closeness := min((cosine-mean)/(1-mean), 1); closeness >= leastCloseness {
-			// Similarity cubes what is lacking, so the root leaves a passage with no word in common at its closeness.
-			scores[slot] = 1 - (1-scores[slot])*float32(math.Cbrt(float64(1-closeness)))
+			// Similarity squares what is lacking, so the root leaves a passage with no word in common at its closeness.
+			scores[slot] = 1 - (1-scores[slot])*float32(math.Sqrt(float64(1-closeness)))
 		}
 	}
 }

@@ -35,11 +35,12 @@ func (q *Queries) Advance(ctx context.Context, tenantID uuid.UUID) (int64, error
 }
 
 const askForSync = `-- name: AskForSync :one
-UPDATE sources SET pending = true, attempt = attempt + 1 WHERE tenant_id = $1 AND id = $2 RETURNING name
+UPDATE sources SET pending = true, attempt = attempt + 1, running_until = $3
+WHERE tenant_id = $1 AND id = $2 RETURNING name
 `
 
-func (q *Queries) AskForSync(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID) (string, error) {
-	row := q.db.QueryRow(ctx, askForSync, tenantID, iD)
+func (q *Queries) AskForSync(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID, runningUntil *time.Time) (string, error) {
+	row := q.db.QueryRow(ctx, askForSync, tenantID, iD, runningUntil)
 	var name string
 	err := row.Scan(&name)
 	return name, err
@@ -105,8 +106,8 @@ func (q *Queries) ChangedDocuments(ctx context.Context, tenantID uuid.UUID, gene
 }
 
 const claimDueSources = `-- name: ClaimDueSources :many
-UPDATE sources SET next_sync_at = $1, running_until = NULL
-WHERE next_sync_at <= $2 OR running_until <= $2 RETURNING tenant_id, id
+UPDATE sources SET next_sync_at = $1, running_until = $2
+WHERE next_sync_at <= $3 OR running_until <= $3 RETURNING tenant_id, id
 `
 
 type ClaimDueSourcesRow struct {
@@ -114,8 +115,8 @@ type ClaimDueSourcesRow struct {
 	ID       uuid.UUID
 }
 
-func (q *Queries) ClaimDueSources(ctx context.Context, next time.Time, now time.Time) ([]ClaimDueSourcesRow, error) {
-	rows, err := q.db.Query(ctx, claimDueSources, next, now)
+func (q *Queries) ClaimDueSources(ctx context.Context, next time.Time, runningUntil *time.Time, now time.Time) ([]ClaimDueSourcesRow, error) {
+	rows, err := q.db.Query(ctx, claimDueSources, next, runningUntil, now)
 	if err != nil {
 		return nil, err
 	}
@@ -426,6 +427,35 @@ func (q *Queries) GetSource(ctx context.Context, tenantID uuid.UUID, iD uuid.UUI
 	return i, err
 }
 
+const headings = `-- name: Headings :many
+SELECT heading, min(ordinal)::integer AS ordinal FROM passages WHERE document_id = $1 GROUP BY heading ORDER BY 2
+`
+
+type HeadingsRow struct {
+	Heading string
+	Ordinal int32
+}
+
+func (q *Queries) Headings(ctx context.Context, documentID uuid.UUID) ([]HeadingsRow, error) {
+	rows, err := q.db.Query(ctx, headings, documentID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []HeadingsRow{}
+	for rows.Next() {
+		var i HeadingsRow
+		if err := rows.Scan(&i.Heading, &i.Ordinal); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const insertDocument = `-- name: InsertDocument :exec
 INSERT INTO documents (id, tenant_id, source_id, path, format, title, sha256, size, passages,
     generation, synced_at, reader, unread)
@@ -543,13 +573,34 @@ func (q *Queries) KeepSyncing(ctx context.Context, iD uuid.UUID, attempt int64, 
 	return result.RowsAffected(), nil
 }
 
+const keepWaiting = `-- name: KeepWaiting :exec
+UPDATE sources SET running_until = $3 WHERE tenant_id = $1 AND id = $2 AND running_until IS NOT NULL
+`
+
+func (q *Queries) KeepWaiting(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID, runningUntil *time.Time) error {
+	_, err := q.db.Exec(ctx, keepWaiting, tenantID, iD, runningUntil)
+	return err
+}
+
 const listDocuments = `-- name: ListDocuments :many
 SELECT d.path, d.source_id, d.format, d.title, d.sha256, d.size, d.passages, d.unread,
     greatest(d.synced_at, s.synced_at)::timestamptz AS synced_at
 FROM documents d LEFT JOIN sources s ON s.id = d.source_id AND NOT d.stale
 WHERE d.tenant_id = $1 AND d.path > $2 AND d.path >= $3::text AND starts_with(d.path, $3::text)
-ORDER BY d.path LIMIT $4
+    AND (d.source_id IS NULL OR NOT $4::boolean)
+    AND ($5::text = '' OR strpos(lower(regexp_replace(
+        pg_catalog.normalize(d.path || ' ' || d.title, 'NFD'), '[\u0300-\u036f]', '', 'g')), $5::text) > 0)
+ORDER BY d.path LIMIT $6
 `
+
+type ListDocumentsParams struct {
+	TenantID uuid.UUID
+	After    string
+	Prefix   string
+	Uploaded bool
+	Name     string
+	Most     int32
+}
 
 type ListDocumentsRow struct {
 	Path     string
@@ -563,12 +614,14 @@ type ListDocumentsRow struct {
 	SyncedAt time.Time
 }
 
-func (q *Queries) ListDocuments(ctx context.Context, tenantID uuid.UUID, after string, prefix string, most int32) ([]ListDocumentsRow, error) {
+func (q *Queries) ListDocuments(ctx context.Context, arg ListDocumentsParams) ([]ListDocumentsRow, error) {
 	rows, err := q.db.Query(ctx, listDocuments,
-		tenantID,
-		after,
-		prefix,
-		most,
+		arg.TenantID,
+		arg.After,
+		arg.Prefix,
+		arg.Uploaded,
+		arg.Name,
+		arg.Most,
 	)
 	if err != nil {
 		return nil, err

@@ -63,6 +63,30 @@ func TestFromAnUploadToThePassageFound(t *testing.T) {
 	l.confirm("Delete document").sees("main", "The document is deleted", "2 documents")
 }
 
+func TestAMistypedSearchOpensAtTheWordAndDocumentsGoInBulk(t *testing.T) {
+	l := newLibrarian(t)
+	for name, text := range map[string]string{
+		"old/guía.md": strings.Repeat("- An item of the list\n", 299) + "- Feed the quokkas\n" +
+			strings.Repeat("- More\n", 99),
+		"old/code.md": "[Skip](#the-end)\n\n```\n" + strings.Repeat("# a comment of the script\n", 10_000) +
+			"```\n\n## The end",
+		"new.md": "Walrus",
+	} {
+		l.api.Do(http.MethodPut, "/tenants/me/documents/"+name, text).Want(http.StatusCreated)
+	}
+	l.open("/knowledge?q=quokaks").sees("main", "results for “quokkas”").press("main li a", "guía").
+		sees("#found + mark", "quokkas")
+	l.MustWait(`() => { const box = document.querySelector("#found + mark").getBoundingClientRect()
+		return box.top > 60 && box.bottom <= innerHeight }`)
+	l.open("/knowledge/document?path=old/code.md").press("article a", "Skip").
+		sees("article pre", "# a comment").sees("#section-the-end", "The end")
+
+	l.api.Page("/knowledge?name=GUIA", "old/guía.md").Without("new.md")
+	l.open("/knowledge?name=old/").press("main a", "Delete all uploads").confirm("Delete documents").
+		sees("main", "The documents are deleted", "1 document").MustElement("[name=path]").MustClick()
+	l.press("main button", "Delete the ticked").confirm("Delete documents").sees("main", "No documents yet")
+}
+
 func TestFromANewEndpointToItsChart(t *testing.T) {
 	l := newLibrarian(t)
 	l.api.Do(http.MethodPut, "/tenants/me/documents/disk.md", "The disk is full.").Want(http.StatusCreated)

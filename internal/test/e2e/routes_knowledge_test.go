@@ -15,6 +15,7 @@ func knowledgeArea() area {
 			{"GET", "/knowledge?q=runbook", signedIn, ""},
 			{"GET", "/knowledge/document?path={document}", signedIn, ""},
 			{"POST", "/knowledge/document/delete", admins, "path={document}"},
+			{"GET", "/knowledge/delete?name=notes", admins, ""},
 			{"GET", "/knowledge/upload", admins, ""},
 			{"POST", "/knowledge/upload", admins, ""},
 			{"GET", "/admin/sources", overseers, ""},

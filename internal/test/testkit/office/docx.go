@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"html"
 	"io"
+	"maps"
 	"strings"
 )
 
@@ -21,14 +22,19 @@ func Heading(text string) string {
 }
 
 // Docx packs WordprocessingML into a document.
-func Docx(body ...string) []byte {
+func Docx(body ...string) []byte { return DocxWith(nil, body...) }
+
+// DocxWith is Docx with further parts, by name.
+func DocxWith(more map[string]string, body ...string) []byte {
 	var file bytes.Buffer
 	archive := zip.NewWriter(&file)
-	for name, content := range map[string]string{
+	parts := map[string]string{
 		"word/document.xml": "<w:document" + namespace + "><w:body>" + strings.Join(body, "") + "</w:body></w:document>",
 		"word/styles.xml": "<w:styles" + namespace +
 			`><w:style w:styleId="Ttulo1"><w:name w:val="heading 1"/></w:style></w:styles>`,
-	} {
+	}
+	maps.Copy(parts, more)
+	for name, content := range parts {
 		part, _ := archive.Create(name) // writes to memory do not fail
 		_, _ = io.WriteString(part, content)
 	}

@@ -1,0 +1,82 @@
+package extract_test
+
+import (
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/curfew/curfew/internal/knowledge/extract"
+	"github.com/curfew/curfew/internal/test/testkit/office"
+)
+
+func TestHTMLSaysWhatThePageSays(t *testing.T) {
+	const docs = `<style>.c1{color:red}.c2{text-decoration:line-through}.c3{vertical-align:super}</style>`
+	for source, want := range map[string]string{
+		`<s>30</s>60, <del>a</del><ins>b</ins><span hidden>c</span>`:                 "60, b",
+		`10<sup>6</sup>, 2<sup>n+1</sup>, H<sub>2</sub>O, 1<sup>st</sup>`:            "10^6, 2^(n+1), H_2O, 1st",
+		docs + `<span class="c1 c2">30</span>10<span class=c3>6</span>`:              "10^6",
+		`<math><mfrac><mn>1</mn><msup><mn>2</mn><mn>8</mn></msup></mfrac></math>`:    "1/2^8",
+		`<ol start=3><li><p>a<ol type=i><li value=4>b</ol><li>c<ul><li>d</ul></ol>`:  "3. a\n\n  iv. b\n\n4. c\n\n  - d",
+		`<a href="https://a.example/b">this</a> <a href="#top">up</a>`:               "this (https://a.example/b) up",
+		`<a href="https://www.google.com/url?q=https://a.example&sa=D">this</a>`:     "this (https://a.example)",
+		`<table><tr><td rowspan=2><p>a</p><td><p>b</p><td>c<tr><td><td>d</table>`:    "a | b | c\n\n|  | d",
+		"<pre>  a: 1\n<span class=lineno>2</span>  b: **<button>Copy</button></pre>": "  a: 1\n  b: **",
+		`<p>helm up \</p><p>&nbsp;&nbsp;--wait</p>`:                                  "helm up \\\n  --wait",
+		`<ac:parameter ac:name="language">sh</ac:parameter><ac:plain-text-body><![CDATA[a > <b>` + "\n" +
+			`  c]]></ac:plain-text-body><ri:page ri:content-title="Disk" /> next`: "a > <b>\n  c\n\nDisk next",
+	} {
+		if got := read(t, "a.html", []byte(source)).Text; got != want {
+			t.Errorf("%s:\n got %q\nwant %q", source, got, want)
+		}
+	}
+}
+
+func TestWordSaysWhatThePageSays(t *testing.T) {
+	run := func(properties, text string) string {
+		return "<w:r><w:rPr>" + properties + "</w:rPr><w:t>" + text + "</w:t></w:r>"
+	}
+	field := func(kind string) string { return `<w:r><w:fldChar w:fldCharType="` + kind + `"/></w:r>` }
+	const raised, code = `<w:vertAlign w:val="superscript"/>`, `<w:rFonts w:ascii="Consolas"/>`
+	parts := map[string]string{
+		"word/_rels/document.xml.rels": `<Relationships><Relationship Id="page" Target="/word/a.mht"/>` +
+			`<Relationship Id="rich" Target="b.rtf"/></Relationships>`,
+		"word/a.mht": "Content-Type: multipart/related; boundary=x\r\n\r\n--x\r\n" +
+			"Content-Transfer-Encoding: quoted-printable\r\n\r\n<p>a=3D<s>1</s>2</p>\r\n--x--",
+		"word/b.rtf": `{\rtf1 lost}`,
+	}
+	document := read(t, "a.docx", office.DocxWith(parts,
+		"<w:p>", run("<w:strike/>", "30"), run("<w:vanish/>", "x"), run(`<w:strike w:val="0"/>`, "10"),
+		run(raised, "1"), run(raised, "2"), "<w:del><w:r><w:tab/></w:r></w:del></w:p>",
+		"<w:p>", field("begin"), `<w:r><w:instrText> HYPERLINK "https://a.example" </w:instrText></w:r>`,
+		field("separate"), run("", "this"), field("end"), `<w:r><w:commentReference/><w:blip/></w:r></w:p>`,
+		"<w:p>", run(code, "a:"), "</w:p><w:p>", run(code, "  b: 1"), "</w:p>",
+		`<w:altChunk id="page"/><w:altChunk id="rich"/>`))
+	if want := "10^12\n\nthis (https://a.example)\n\na:\n  b: 1\n\na=2"; document.Text != want {
+		t.Errorf("got %q, want %q", document.Text, want)
+	}
+	if want := (extract.Unread{Pictures: 1, Objects: 1, Comments: 1}); !reflect.DeepEqual(document.Unread, want) {
+		t.Errorf("not read: %+v", document.Unread)
+	}
+}
+
+func TestPicturesAndFrontMatterAreNotWords(t *testing.T) {
+	const picture = "![graph](data:image/png;base64,iVBORw0KGgo=)"
+	document := read(t, "a.md", []byte("+++\n# a comment\ntitle = \"Disk\"\n+++\n"+picture+"\n```\n"+picture+"\n```"))
+	if got := document.Passages[0]; document.Title != "Disk" || got.Location.String() != "lines 5-8" ||
+		got.Text != "![graph]()\n```\n"+picture+"\n```" || document.Unread.Pictures != 1 {
+		t.Errorf("got %+v", document)
+	}
+}
+
+func TestAPassageKnowsTheBlockThatItBeginsIn(t *testing.T) {
+	for opening, line := range map[string]string{
+		"~~~sh\n": "# no heading\n", "1. Run:\n\n   ```\n": "   # no heading\n", "| a | b |\n|---|---|\n": "| 1 | 2 |\n",
+	} {
+		// It is longer than two of the stretches in which Markdown is parsed.
+		for _, passage := range read(t, "a.md", []byte(opening+strings.Repeat(line, 60_000))).Passages[1:] {
+			if passage.Opening != opening || passage.Location.Heading != "" {
+				t.Fatalf("at %s, the opening is %q, want %q", passage.Location, passage.Opening, opening)
+			}
+		}
+	}
+}
