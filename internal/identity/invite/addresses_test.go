@@ -31,6 +31,7 @@ func TestListsOfMailClientsAndSpreadsheets(t *testing.T) {
 		"ana@x.com bo@x.com", "'ana@x.com', “bo@x.com”.", "Vega, Ana <ana@x.com>; Li, Bo <bo@x.com>",
 		"ana@x.com (Vega, Ana)\rbo@x.com (Bo)", "Ana\tana@x.com\tSRE\r\n\t\t\r\nBo\tbo@x.com\t",
 		"Team list\n\nName;E-mail\nAna N\xfa\xf1ez;ana@x.com\n;\n\"Li, Bo\";\"bo@x.com\"\n",
+		"```\n\"Ana\",\"ana@x.com\",\"SRE\"\n\"Bo\",\"bo@x.com\",\"QA\"\n```",
 		"To: Ana [mailto:ana@x.com], bo@x.com<mailto:bo@x.com>", "- ana@x.com\u00a0\n- \u200bbo@x.com",
 		"\xff\xfea\x00n\x00a\x00@\x00x\x00.\x00c\x00o\x00m\x00\n\x00b\x00o\x00@\x00x\x00.\x00c\x00o\x00m\x00",
 	} {

@@ -14,7 +14,7 @@ import (
 
 var (
 	// A separator inside a quoted name or a remark does not split. A quote that would span an address is a stray one.
-	cellShape = regexp.MustCompile(`(?:"[^"@]*"|\([^()@]*\)|[^,;|\t])+`)
+	cellShape = regexp.MustCompile(` *(?:"[^"@]*")?(?:\([^()@]*\)|[^,;|\t])*`)
 	// A mail client shows only the quoted name, so an address there that differs from the real one misleads.
 	disguised = regexp.MustCompile(`^"([^"<>]*@[^"<>]*)"\s*<([^<>]*)>$`)
 	// This is an address that has lost its at sign, and no name or title.
@@ -55,7 +55,7 @@ func rowsOf(list string) (rows [][]string) {
 	for line := range strings.FieldsFuncSeq(list, func(r rune) bool { return strings.ContainsRune("\r\n\u2028", r) }) {
 		var row []string
 		for _, cell := range cellShape.FindAllString(line, -1) {
-			if cell = strings.TrimSpace(cell); strings.Trim(cell, `"'`) != "" {
+			if cell = strings.TrimSpace(cell); strings.Trim(cell, "\"'`-") != "" {
 				row = append(row, cell)
 			}
 		}

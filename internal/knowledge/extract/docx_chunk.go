@@ -70,15 +70,15 @@ func (r *docxReader) addChunk(extension string, data []byte) (err error) {
 func pageOfArchive(data []byte) ([]byte, error) {
 	message, err := mail.ReadMessage(bytes.NewReader(data))
 	if err != nil {
-		return nil, err
+		return nil, ErrBroken
 	}
 	_, parameters, err := mime.ParseMediaType(message.Header.Get("Content-Type"))
 	if err != nil {
-		return nil, err
+		return nil, ErrBroken
 	}
 	part, err := multipart.NewReader(message.Body, parameters["boundary"]).NextPart()
 	if err != nil {
-		return nil, err
+		return nil, ErrBroken
 	}
 	if strings.EqualFold(part.Header.Get("Content-Transfer-Encoding"), "base64") {
 		return io.ReadAll(base64.NewDecoder(base64.StdEncoding, part))

@@ -32,15 +32,19 @@ type numberingPart struct {
 }
 
 type wordList struct {
-	levels [listLevels]listLevel
-	counts *[listLevels]int // the items so far at each level
+	levels   [listLevels]listLevel
+	restarts [listLevels]bool // the list's first item at that level begins again, whatever came before
+	counters *[listLevels]counter
 }
 
-// lists gives each list by its id. Those of one definition count together, unless one says where it starts.
+type counter struct{ start, items int }
+
+// lists gives each list by its id. Those of one definition count together: LibreOffice, for one, puts the first
+// item in a list that restarts and the others in a list that does not.
 func (part numberingPart) lists() map[string]*wordList {
 	definitions, lists := map[string]wordList{}, map[string]*wordList{}
 	for _, definition := range part.Definitions {
-		list := wordList{counts: new([listLevels]int)}
+		list := wordList{counters: new([listLevels]counter)}
 		for _, level := range definition.Levels {
 			list.levels[levelIndex(level.Index)] = level
 		}
@@ -54,7 +58,7 @@ func (part numberingPart) lists() map[string]*wordList {
 				*level = *override.Level
 			}
 			if override.Start != nil {
-				level.Start, list.counts = override.Start, new([listLevels]int)
+				level.Start, list.restarts[levelIndex(override.Index)] = override.Start, true
 			}
 		}
 		if defined {
@@ -72,8 +76,17 @@ var numeralStyles = map[string]string{
 
 // next counts an item and gives its marker, which is empty for a level that shows none.
 func (l *wordList) next(index int) string {
-	l.counts[index]++
-	clear(l.counts[index+1:])
+	if l.restarts[index] {
+		l.counters[index], l.restarts[index] = counter{}, false
+	}
+	for i, level := range l.levels[:index+1] {
+		if l.counters[i].items == 0 {
+			l.counters[i] = counter{start: level.Start.number(1), items: 1}
+		} else if i == index {
+			l.counters[i].items++
+		}
+	}
+	clear(l.counters[index+1:])
 	marker := oneLine(l.levels[index].Text.text())
 	if marker == "" {
 		return ""
@@ -82,7 +95,7 @@ func (l *wordList) next(index int) string {
 		return "- "
 	}
 	for i, level := range l.levels[:index+1] {
-		n := level.Start.number(1) + max(l.counts[i], 1) - 1
+		n := l.counters[i].start + l.counters[i].items - 1
 		marker = strings.ReplaceAll(marker, "%"+strconv.Itoa(i+1), numeral(n, numeralStyles[level.Format.text()]))
 	}
 	return marker + " "

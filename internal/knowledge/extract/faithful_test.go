@@ -59,6 +59,24 @@ func TestWordSaysWhatThePageSays(t *testing.T) {
 	}
 }
 
+func TestWordStepsAreCountedAsWordCountsThem(t *testing.T) {
+	const numbering = `<numbering><abstractNum abstractNumId="1">
+		<lvl ilvl="0"><start val="1"/><numFmt val="decimal"/><lvlText val="%1."/></lvl>
+		<lvl ilvl="1"><start val="1"/><numFmt val="lowerLetter"/><lvlText val="%1.%2)"/></lvl></abstractNum>
+		<num numId="1"><abstractNumId val="1"/></num>
+		<num numId="2"><abstractNumId val="1"/><lvlOverride ilvl="0"><startOverride val="7"/></lvlOverride></num>
+		</numbering>`
+	step := func(list, level string) string {
+		return `<w:p><w:pPr><w:numPr><w:ilvl w:val="` + level + `"/><w:numId w:val="` + list + `"/></w:numPr></w:pPr>` +
+			`<w:r><w:t>x</w:t></w:r></w:p>`
+	}
+	text := read(t, "a.docx", office.DocxWith(map[string]string{"word/numbering.xml": numbering},
+		step("1", "0"), step("1", "1"), step("1", "1"), step("2", "0"), step("1", "0"), step("1", "1"))).Text
+	if got, want := strings.ReplaceAll(text, " x\n\n", ","), "1.,  1.a),  1.b),7.,8.,  8.a) x"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestPicturesAndFrontMatterAreNotWords(t *testing.T) {
 	const picture = "![graph](data:image/png;base64,iVBORw0KGgo=)"
 	document := read(t, "a.md", []byte("+++\n# a comment\ntitle = \"Disk\"\n+++\n"+picture+"\n```\n"+picture+"\n```"))

@@ -51,7 +51,8 @@ func (o outline) passages(fileName string) []Passage {
 	return c.done
 }
 
-// enter keeps a heading with no text of its own in front of its first subsection, but not of a sibling.
+// enter begins a section. A heading with no text of its own stays in one passage with its first subsection, but
+// never with the next section of its own level.
 func (c *cutter) enter(heading block) {
 	outer := len(c.headings)
 	for outer > 0 && c.headings[outer-1].level >= heading.level {

@@ -34,7 +34,7 @@ func readPDF(ctx context.Context, data []byte) (outline, error) {
 	case pdfTurn <- struct{}{}:
 		defer func() { <-pdfTurn }()
 	case <-ctx.Done():
-		return outline{}, ctx.Err()
+		return outline{}, fmt.Errorf("wait to read a PDF: %w", ctx.Err())
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, pdfDeadline, ErrTooSlow)
 	defer cancel()
