@@ -15,7 +15,7 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 SUBJECTS ?= $(patsubst %/queries.sql,%,$(shell find internal -name queries.sql | sort))
 GENERATED = find . -name '*_templ.go' -o -path './internal/*sql/*.go' -o -path ./static/app.css | sort | xargs cksum
 
-.PHONY: help run build quick test interop bench faults dist check lint fresh generate templ sqlc css
+.PHONY: help run build quick test interop bench bench-search faults dist check lint fresh generate templ sqlc css
 
 help: ## List the targets
 	@awk -F':.*## ' '/^[a-z-]+:.*## /{printf "  make %-10s %s\n", $$1, $$2}' Makefile
@@ -36,6 +36,9 @@ test: ## Run every test against real PostgreSQL, Kubernetes and Chromium, some w
 
 bench: ## Measure the gateway beside kubectl proxy and nginx, and the pages of a large install
 	go test -run '^$$' -bench '$(BENCH)' -benchtime 3s -timeout 60m ./internal/test/bench
+
+bench-search: ## Measure search on a folder in the BEIR layout (BEIR=DIR) or of runbooks (RUNBOOKS=DIR)
+	go test -run '^$$' -bench '$(BENCH)' -timeout 60m ./handlers/mcp -beir '$(BEIR)' -runbooks '$(RUNBOOKS)'
 
 faults: ## Break two replicas in five ways under load, and check that every promise held
 	go test -count 1 -timeout 30m -run TestFaults -v ./internal/test/e2e -faults.long

@@ -27,7 +27,7 @@ type EmbedJob struct{}
 // Kind names the job to River.
 func (EmbedJob) Kind() string { return "embed_passages" }
 
-// InsertOpts allows one at a time. It is also periodic, which takes the place of retries.
+// InsertOpts allows one such job at a time. It is not retried, because another is queued every minute.
 func (EmbedJob) InsertOpts() river.InsertOpts {
 	return river.InsertOpts{Queue: Queue, MaxAttempts: 1, UniqueOpts: river.UniqueOpts{ByState: []rivertype.JobState{
 		rivertype.JobStateAvailable, rivertype.JobStatePending, rivertype.JobStateRunning, rivertype.JobStateScheduled,

@@ -29,7 +29,7 @@ type syncPlan struct {
 	stale   []string // stored versions of the files that failed
 }
 
-// isDocument passes over code, images and hidden folders such as .github without a word.
+// isDocument is false for code, images and hidden folders such as .github, which a sync skips without reporting.
 func isDocument(path string) bool {
 	_, supported := extract.FormatOf(path)
 	return supported && !strings.Contains("/"+path, "/.")

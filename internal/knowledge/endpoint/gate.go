@@ -3,6 +3,7 @@ package endpoint
 import (
 	"context"
 	"crypto/sha256"
+	"fmt"
 	"sync"
 	"time"
 
@@ -20,8 +21,9 @@ var ErrKey = fault.New(fault.Unauthenticated, "endpoint.wrong_key")
 
 // Gate checks keys and limits their calls.
 //
-// Wrong keys cannot starve right ones. They match no selector, so they cost one indexed query and no bcrypt; and
-// all keys not yet verified share two turns, which leaves the connections and the CPU to those that are.
+// A flood of wrong keys does not slow the right ones down. A wrong key matches no stored selector, so it costs one
+// indexed query and no bcrypt. Only two keys that have never been verified are checked at a time, which leaves the
+// connections and the processor to the keys that have.
 type Gate struct {
 	db        *postgres.DB
 	perSecond int
@@ -57,7 +59,7 @@ func (g *Gate) Authenticate(ctx context.Context, slug, key string) (*Caller, err
 		case g.strangers <- struct{}{}:
 			defer func() { <-g.strangers }()
 		case <-ctx.Done():
-			return nil, ctx.Err()
+			return nil, fmt.Errorf("wait to check a key: %w", ctx.Err())
 		}
 	}
 	candidates, err := endpointsql.New(g.db).Candidates(ctx, slug, digest[:selectorSize])

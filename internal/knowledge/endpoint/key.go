@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
+	"fmt"
 	"strings"
 
 	"golang.org/x/crypto/bcrypt"
@@ -27,7 +28,10 @@ func newKey() (key, error) {
 	text := keyMark + hex.EncodeToString(random)
 	digest := sha256.Sum256([]byte(text))
 	hash, err := bcrypt.GenerateFromPassword([]byte(text), bcrypt.DefaultCost)
-	return key{text: text, prefix: text[:prefixLength], hash: string(hash), selector: digest[:selectorSize]}, err
+	if err != nil {
+		return key{}, fmt.Errorf("hash a new key: %w", err)
+	}
+	return key{text: text, prefix: text[:prefixLength], hash: string(hash), selector: digest[:selectorSize]}, nil
 }
 
 func looksLikeKey(text string) bool {

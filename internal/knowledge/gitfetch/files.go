@@ -50,7 +50,7 @@ type walk struct {
 	objects storer.EncodedObjectStorer
 	wanted  func(path string) bool
 	files   []File
-	// What is left of the limits. One object may stand at many paths, so they are counted again.
+	// How many more entries and bytes are allowed. The pack was measured already, but one object may be at many paths.
 	entries, room int
 }
 
