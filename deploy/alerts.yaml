@@ -17,6 +17,10 @@ groups:
         for: 5m
         labels: {severity: warning}
         annotations: {summary: "The gateway fails requests: {{ $labels.refusal }}."}
+      - alert: CurfewClusterUnreachable
+        expr: max(curfew_clusters_unreachable) > 0
+        labels: {severity: warning}
+        annotations: {summary: "A cluster or its connector has been away for a minute. Admin → Clusters says which."}
       - alert: CurfewIsSlow
         expr: histogram_quantile(0.95, sum by (le) (rate(curfew_gateway_added_seconds_bucket[10m]))) > 0.1
         for: 10m

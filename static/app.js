@@ -69,6 +69,16 @@ document.addEventListener("visibilitychange", poll);
 const pace = Math.min(...[...all("[data-live]")].map((part) => part.dataset.live));
 if (pace < 60) setInterval(pollPage, pace * 1000);
 
+// A part of the page that waits for something is fetched again until it says that it is settled.
+async function follow(part, shown) {
+  if (part.querySelector("[data-settled]")) return;
+  const response = document.hidden ? null : await fetch(part.dataset.follow, { redirect: "error" }).catch(() => null);
+  const html = response?.ok ? await response.text() : shown;
+  if (html !== shown) part.innerHTML = shown = html;
+  setTimeout(follow, 1500, part, shown);
+}
+for (const part of all("[data-follow]")) follow(part);
+
 async function copy(button) {
   const source = button.closest("[data-copyable]").querySelector("code");
   // There is no clipboard on a page served over plain HTTP, so the text is left selected instead.

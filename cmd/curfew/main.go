@@ -33,8 +33,9 @@ type commands struct {
 	} `cmd:"" group:"Client" help:"Manage documents."`
 	Completion cli.Completion `cmd:"" group:"Client" help:"Print a shell's completion script."`
 
-	Serve  serve `cmd:"" group:"Server" help:"Migrate the database and serve."`
-	Tenant struct {
+	Serve     serve   `cmd:"" group:"Server" help:"Migrate the database and serve."`
+	Connector connect `cmd:"" group:"Server" help:"Connect a private cluster to Curfew, from beside it."`
+	Tenant    struct {
 		Create tenantCreate `cmd:"" help:"Add a workspace and its first admin."`
 	} `cmd:"" group:"Server" help:"Manage workspaces."`
 	Account struct {

@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
-	"os"
 	"time"
 
 	"github.com/curfew/curfew/handlers/server"
@@ -16,16 +14,11 @@ const drainTime = 15 * time.Second
 
 type serve struct {
 	server.Config `embed:""`
-	LogLevel      slog.Level `env:"CURFEW_LOG_LEVEL" default:"info" group:"Logs" help:"debug, info, warn or error."`
-	LogFormat     string     `env:"CURFEW_LOG_FORMAT" default:"text" enum:"text,json" group:"Logs" help:"text or json."`
+	Logging       `embed:""`
 }
 
 func (c *serve) Run(ctx context.Context) error {
-	options := &slog.HandlerOptions{Level: c.LogLevel}
-	log := slog.New(slog.NewTextHandler(os.Stderr, options))
-	if c.LogFormat == "json" {
-		log = slog.New(slog.NewJSONHandler(os.Stderr, options))
-	}
+	log := c.logger()
 	running, err := server.Start(ctx, c.Config, log, time.Now)
 	if err != nil {
 		return err

@@ -8,16 +8,23 @@ import (
 
 	"github.com/curfew/curfew/internal/grants/cluster"
 	"github.com/curfew/curfew/internal/kube/binding"
+	"github.com/curfew/curfew/internal/kube/connector"
 )
 
 type oneCluster struct {
 	Cluster         cluster.Cluster   `json:"cluster"`
 	ForeignBindings []binding.Foreign `json:"foreign_bindings,omitempty"`
+	Connector       *connector.Ticket `json:"connector,omitempty" doc:"Only in the answer that adds a cluster with a connector"`
+}
+
+type oneTicket struct {
+	Connector connector.Ticket `json:"connector"`
 }
 
 type clusterList struct {
-	Clusters []cluster.Cluster `json:"clusters"`
-	Deleting []cluster.Cluster `json:"deleting,omitempty" doc:"Deleted, but with bindings still to prune"`
+	Clusters       []cluster.Cluster `json:"clusters"`
+	Deleting       []cluster.Cluster `json:"deleting,omitempty" doc:"Deleted, but with bindings still to prune"`
+	ConnectorImage string            `json:"connector_image,omitempty" doc:"The image that the operator suggests for connectors"`
 }
 
 type clusterDeletion struct {
@@ -33,16 +40,30 @@ func (a *API) Clusters(clusters *cluster.Service) {
 	route(a, op(http.MethodGet, workspace+"/clusters", "List clusters"),
 		func(ctx context.Context, c call, _ *none) (*body[clusterList], error) {
 			present, leaving, err := clusters.List(ctx, c.Actor)
-			return answer(clusterList{present, leaving}, err)
+			return answer(clusterList{present, leaving, clusters.Connectors.Image}, err)
 		})
-	route(a, creates(workspace+"/clusters", "Check a kubeconfig and add its cluster"),
+	route(a, creates(workspace+"/clusters", "Add a cluster, with a kubeconfig or for a connector"),
 		func(ctx context.Context, c call, in *body[cluster.Draft]) (*body[oneCluster], error) {
-			return one(clusters.Create(ctx, c.Actor, c.Now, in.Body))
+			if !in.Body.Connector {
+				return one(clusters.Create(ctx, c.Actor, c.Now, in.Body))
+			}
+			made, ticket, err := clusters.CreateForConnector(ctx, c.Actor, c.Now, in.Body)
+			return answer(oneCluster{Cluster: made, Connector: &ticket}, err)
+		})
+	route(a, creates(workspace+"/clusters/{id}/connector-token", "Make a token that takes over once it connects"),
+		func(ctx context.Context, c call, in *byID) (*body[oneTicket], error) {
+			ticket, err := clusters.NewTicket(ctx, c.Actor, c.Now, in.ID)
+			return answer(oneTicket{ticket}, err)
+		})
+	route(a, op(http.MethodPost, workspace+"/clusters/{id}/rebuilt",
+		"Let in a connector that stands in a rebuilt cluster"),
+		func(ctx context.Context, c call, in *byID) (*none, error) {
+			return nil, clusters.ConfirmRebuilt(ctx, c.Actor, c.Now, in.ID)
 		})
 	route(a, op(http.MethodGet, workspace+"/clusters/{id}", "Show a cluster and the foreign bindings found in it"),
 		func(ctx context.Context, c call, in *byID) (*body[oneCluster], error) {
 			found, foreign, err := clusters.Get(ctx, c.Actor, in.ID)
-			return answer(oneCluster{found, foreign}, err)
+			return answer(oneCluster{Cluster: found, ForeignBindings: foreign}, err)
 		})
 	route(a, op(http.MethodPatch, workspace+"/clusters/{id}", "Replace a cluster's credential"),
 		func(ctx context.Context, c call, in *bodyByID[cluster.Replacement]) (*body[oneCluster], error) {

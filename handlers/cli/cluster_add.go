@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"time"
 
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
@@ -20,6 +21,7 @@ import (
 	"github.com/curfew/curfew/internal/client/kubeconfig"
 	"github.com/curfew/curfew/internal/grants/cluster"
 	"github.com/curfew/curfew/internal/identity/account"
+	"github.com/curfew/curfew/internal/kube/ceiling"
 	"github.com/curfew/curfew/internal/platform/input"
 )
 
@@ -35,12 +37,17 @@ type ClusterAdd struct {
 	ProxyURL      *string `placeholder:"URL" help:"The proxy that Curfew goes through; empty for none. Default: the context's."`
 	Replace       bool    `help:"Allow a cluster of this name to move to another server, or to a rebuilt cluster, with its grants."`
 	Yes           bool    `short:"y" help:"Do not ask."`
+
+	Connector bool             `group:"Connector" help:"Install a connector, which dials out, instead of giving Curfew a credential."`
+	Image     string           `group:"Connector" help:"Curfew's container image. Default: the installed one, or the one that the server suggests."`
+	Wait      time.Duration    `group:"Connector" default:"20s" help:"How long to wait for it to connect."`
+	Ceiling   ceiling.Settings `embed:""`
 }
 
 // Help gives examples.
 func (ClusterAdd) Help() string {
-	return "Examples:\n\n\tcurfew cluster add prod\n\tcurfew cluster add prod --context eks-prod --server " +
-		"https://10.0.0.1 --tls-server-name kubernetes --yes"
+	return "Examples:\n\n\tcurfew cluster add prod --connector --roles view,edit --cluster-wide-roles none\n" +
+		"\tcurfew cluster add prod --context eks-prod --server https://10.0.0.1 --tls-server-name kubernetes --yes"
 }
 
 // Run makes the ServiceAccount and registers the cluster, or leaves both as they were.
@@ -59,14 +66,26 @@ func (c *ClusterAdd) Run(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	known, err := c.registered(ctx, session)
-	if err != nil {
+	known, image, err := c.registered(ctx, session)
+	switch {
+	case err != nil:
 		return err
-	} else if known != nil && !strings.EqualFold(known.Server, reach.Server) && !c.Replace {
+	case c.Connector && (c.Server != "" || c.TLSServerName != nil || c.ProxyURL != nil):
+		return errors.New("--server, --tls-server-name and --proxy-url say how Curfew dials a cluster, and a connector " +
+			"dials Curfew")
+	case c.Connector:
+		return c.addConnector(ctx, session, own, known, image)
+	case c.Image != "" || c.Ceiling != ceiling.Settings{}:
+		return errors.New("an image and a ceiling are a connector's; pass --connector")
+	case known != nil && known.Connection == cluster.ViaConnector && !c.Replace:
+		return fmt.Errorf("%s has a connector; pass --connector to renew it, or --replace to give Curfew a credential "+
+			"with no ceiling instead", c.Name)
+	}
+	if known != nil && !strings.EqualFold(known.Server, reach.Server) && !c.Replace {
 		return fmt.Errorf("%s is already the cluster at %s; give that as --server, choose another name, or pass "+
 			"--replace to move it and its grants to %s", c.Name, known.Server, reach.Server)
 	}
-	plan, err := enrol.Look(ctx, own)
+	plan, err := enrol.Look(ctx, own, cluster.Manifest)
 	if err != nil {
 		return fmt.Errorf("the context %s does not work as a cluster admin's: %w", c.Context, err)
 	}
@@ -87,9 +106,13 @@ func (c *ClusterAdd) Run(ctx context.Context) (err error) {
 		}
 		return errors.Join(err, undoErr)
 	}
+	c.sayReady(session)
+	return nil
+}
+
+func (c *ClusterAdd) sayReady(session *apiclient.Session) {
 	say("%s is ready. Grant access at %s/admin/grants/new, and run `curfew kubeconfig` to get its context.",
 		c.Name, session.URL)
-	return nil
 }
 
 func mustBeAdmin(ctx context.Context, session *apiclient.Session) error {
@@ -143,14 +166,19 @@ func serverURL(typed string) string {
 	return strings.TrimRight(typed, "/")
 }
 
-func (c *ClusterAdd) registered(ctx context.Context, session *apiclient.Session) (*cluster.Cluster, error) {
-	list, err := apiclient.Get[struct{ Clusters []cluster.Cluster }](ctx, session, clustersPath)
-	at := slices.IndexFunc(list.Clusters, func(known cluster.Cluster) bool { return known.Name == c.Name })
-	if at < 0 {
-		return nil, err
+// registered gives the cluster of this name, or nil, and the image that the server suggests for connectors.
+func (c *ClusterAdd) registered(
+	ctx context.Context, session *apiclient.Session,
+) (known *cluster.Cluster, image string, err error) {
+	list, err := apiclient.Get[struct {
+		Clusters []cluster.Cluster
+		Image    string `json:"connector_image"`
+	}](ctx, session, clustersPath)
+	if at := slices.IndexFunc(list.Clusters, func(one cluster.Cluster) bool { return one.Name == c.Name }); at >= 0 {
+		known = &list.Clusters[at]
+		known.Server = strings.TrimRight(known.Server, "/")
 	}
-	list.Clusters[at].Server = strings.TrimRight(list.Clusters[at].Server, "/")
-	return &list.Clusters[at], nil
+	return known, list.Image, err
 }
 
 func (c *ClusterAdd) describe(
@@ -195,7 +223,7 @@ func (c *ClusterAdd) register(
 	} else if _, err = apiclient.Send[apiclient.Nothing](ctx, session, http.MethodPost, clustersPath, cluster.Draft{
 		Name: c.Name, Kubeconfig: string(text),
 	}); apiclient.Passing(err) {
-		if made, _ := c.registered(ctx, session); made != nil {
+		if made, _, _ := c.registered(ctx, session); made != nil {
 			return nil // only the answer was lost
 		}
 	}

@@ -2,17 +2,40 @@ package jobs
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/curfew/curfew/internal/grants/cluster"
+	"github.com/curfew/curfew/internal/identity/tenant"
 	"github.com/curfew/curfew/internal/kube/binding"
+	"github.com/curfew/curfew/internal/outbox/webhook"
+	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/locales"
 )
 
-// Clusters checks each cluster's health and syncs its bindings.
-func (r *Runner) Clusters(clusters *cluster.Service) {
+// Clusters checks each cluster's health, syncs its bindings, and posts its outages to the webhook.
+func (r *Runner) Clusters(clusters *cluster.Service, webhooks *webhook.Service, publicURL string) {
 	r.queue(binding.SyncQueue, 8)
 	r.every(cluster.SyncInterval, "clusters", clusters.ScheduleSyncs)
 	work(r, time.Minute, func(ctx context.Context, job binding.SyncJob) error {
 		return clusters.Sync(ctx, job.ClusterID, r.now())
+	})
+	work(r, 0, func(ctx context.Context, job cluster.NewsJob) error {
+		workspace, err := tenant.Load(ctx, r.db, job.TenantID)
+		if err != nil {
+			return err
+		}
+		err = webhooks.Post(ctx, r.now(), job.TenantID, webhook.Message{
+			ID:    fmt.Sprintf("%s_%d_%s", job.ClusterID, job.DownSince.Unix(), job.News),
+			Event: fmt.Sprintf("cluster.%s", job.News),
+			Link:  publicURL + "/admin/clusters/" + job.ClusterID.String() + "?tenant=" + workspace.Slug,
+			Text: func(l locales.Language) string {
+				return l.T("connector.news."+string(job.News), locales.Args{Name: job.Name, Time: l.DateTime(job.DownSince.UTC())})
+			},
+		})
+		if fault.Is(err, fault.NotFound) {
+			return nil // the workspace has no webhook
+		}
+		return err
 	})
 }

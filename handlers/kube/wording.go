@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"strings"
 	"time"
 
 	"github.com/curfew/curfew/internal/gateway"
@@ -54,6 +55,12 @@ func (h *Handler) word(r *gateway.Refusal) string {
 		line = "a connection can be upgraded to WebSocket or SPDY/3.1 only"
 	case gateway.Unreachable:
 		line = "the cluster " + r.Cluster + " cannot be reached from the gateway" + see
+	case gateway.ConnectorAway:
+		line = "the connector of " + r.Cluster + " is away, and has never connected" + see
+		if !r.At.IsZero() {
+			line = "the connector of " + r.Cluster + " has been away since " +
+				strings.TrimPrefix(strings.TrimPrefix(h.when(r.At), "at "), "on ") + see
+		}
 	case gateway.UntrustedCluster:
 		line = "the certificate of " + r.Cluster +
 			" is not one that the gateway trusts; an admin must replace its kubeconfig" + see

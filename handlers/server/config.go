@@ -21,12 +21,14 @@ type Config struct {
 	TLSKey         string   `name:"tls-key" env:"CURFEW_TLS_KEY" group:"Pages" placeholder:"FILE" help:"Its PEM key."`
 	TrustedProxies []string `env:"CURFEW_TRUSTED_PROXIES" group:"Pages" placeholder:"CIDR" help:"Proxies whose X-Forwarded-For is believed, on both listeners."`
 
-	KubeListen    string `env:"CURFEW_KUBE_LISTEN" default:"127.0.0.1:8443" group:"Gateway" help:"Address for Kubernetes traffic, always TLS."`
-	KubePublicURL string `env:"CURFEW_KUBE_PUBLIC_URL" group:"Gateway" placeholder:"URL" help:"Where kubectl reaches that address. Default: https:// and the address."`
-	KubeTLSCert   string `name:"kube-tls-cert" env:"CURFEW_KUBE_TLS_CERT" group:"Gateway" placeholder:"FILE" help:"PEM certificate to use instead of one from Curfew's own CA."`
-	KubeTLSKey    string `name:"kube-tls-key" env:"CURFEW_KUBE_TLS_KEY" group:"Gateway" placeholder:"FILE" help:"Its PEM key."`
-	KubeCA        string `name:"kube-ca" env:"CURFEW_KUBE_CA" group:"Gateway" placeholder:"FILE" help:"PEM authority for kubeconfigs to embed, or \"system\" for none. Default: Curfew's own CA; none with --kube-tls-cert."`
-	NoticePrefix  string `env:"CURFEW_NOTICE_PREFIX" default:"curfew" group:"Gateway" help:"The word in front of notices in kubectl and agents."`
+	KubeListen     string `env:"CURFEW_KUBE_LISTEN" default:"127.0.0.1:8443" group:"Gateway" help:"Address for Kubernetes traffic, always TLS."`
+	KubePublicURL  string `env:"CURFEW_KUBE_PUBLIC_URL" group:"Gateway" placeholder:"URL" help:"Where kubectl reaches that address. Default: https:// and the address."`
+	KubeTLSCert    string `name:"kube-tls-cert" env:"CURFEW_KUBE_TLS_CERT" group:"Gateway" placeholder:"FILE" help:"PEM certificate to use instead of one from Curfew's own CA."`
+	KubeTLSKey     string `name:"kube-tls-key" env:"CURFEW_KUBE_TLS_KEY" group:"Gateway" placeholder:"FILE" help:"Its PEM key."`
+	KubeCA         string `name:"kube-ca" env:"CURFEW_KUBE_CA" group:"Gateway" placeholder:"FILE" help:"PEM authority for kubeconfigs to embed, or \"system\" for none. Default: Curfew's own CA; none with --kube-tls-cert."`
+	PeerAddress    string `env:"CURFEW_PEER_ADDRESS" group:"Gateway" placeholder:"ADDRESS" help:"Where other replicas reach this one's gateway, for clusters with a connector. Default: its listen address, if that names one IP."`
+	ConnectorImage string `env:"CURFEW_CONNECTOR_IMAGE" group:"Gateway" placeholder:"IMAGE" help:"The image that is suggested for new connectors."`
+	NoticePrefix   string `env:"CURFEW_NOTICE_PREFIX" default:"curfew" group:"Gateway" help:"The word in front of notices in kubectl and agents."`
 
 	MetricsListen string        `env:"CURFEW_METRICS_LISTEN" group:"Operation" placeholder:"ADDRESS" help:"Address for Prometheus metrics and profiles, which asks for no credential. Default: off."`
 	DrainDelay    time.Duration `env:"CURFEW_DRAIN_DELAY" default:"0s" group:"Operation" help:"How long to go on serving after SIGTERM, with /readyz failing."`
@@ -46,7 +48,9 @@ func badSetting(variable string, why error) error {
 // tidy trims the settings and reports every bad one that can be told without the network.
 func (c *Config) tidy() error {
 	var errs []error
-	for _, setting := range []*string{&c.Listen, &c.KubeListen, &c.MetricsListen, &c.NoticePrefix} {
+	for _, setting := range []*string{
+		&c.Listen, &c.KubeListen, &c.MetricsListen, &c.NoticePrefix, &c.PeerAddress, &c.ConnectorImage,
+	} {
 		*setting = strings.TrimSpace(*setting)
 	}
 	if !noticePrefix.MatchString(c.NoticePrefix) {

@@ -11,6 +11,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"github.com/curfew/curfew/internal/grants/cluster"
 )
 
 const probeLimit = 2 * time.Second
@@ -70,6 +72,15 @@ func (s *Server) serveMetrics() error {
 			return math.NaN()
 		}
 		return float64(waiting)
+	})
+	gauge("curfew_clusters_unreachable", "Clusters unreachable for over a minute, in the whole install.", func() float64 {
+		ctx, cancel := context.WithTimeout(context.Background(), probeLimit)
+		defer cancel()
+		down, err := cluster.CountUnreachable(ctx, s.DB)
+		if err != nil {
+			return math.NaN()
+		}
+		return float64(down)
 	})
 	mux := http.NewServeMux()
 	mux.Handle("GET /metrics", promhttp.HandlerFor(prometheus.Gatherers{

@@ -14,6 +14,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/curfew/curfew/internal/gateway"
+	"github.com/curfew/curfew/internal/kube/tunnel"
 	"github.com/curfew/curfew/internal/platform/install"
 	"github.com/curfew/curfew/internal/platform/postgres/embedded"
 )
@@ -34,6 +35,7 @@ type Server struct {
 	log      *slog.Logger
 	now      func() time.Time
 	echo     *echo.Echo
+	hub      *tunnel.Hub
 	failed   chan error
 	draining atomic.Bool
 	stops    []func(context.Context) error
@@ -97,6 +99,7 @@ func Start(ctx context.Context, config Config, log *slog.Logger, clock func() ti
 	gatewayServer := &http.Server{Handler: kubeHandler, TLSConfig: kubeTLS, Protocols: new(http.Protocols)}
 	gatewayServer.Protocols.SetHTTP1(true)
 	gatewayServer.RegisterOnShutdown(s.Gateway.CloseStreams)
+	s.hub.ServePeers(gatewayServer)
 	s.serve(kube, gatewayServer)
 	return s, nil
 }

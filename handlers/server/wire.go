@@ -33,7 +33,11 @@ import (
 
 // wire builds each subject, hands it to the surfaces that need it, and returns the gateway's handler.
 func (s *Server) wire(ctx context.Context, gatewayCA []byte) (http.Handler, error) {
-	conns := &upstream.Pool{DB: s.DB, Keys: s.Keys}
+	connectors, err := s.connectors(gatewayCA)
+	if err != nil {
+		return nil, err
+	}
+	conns := &upstream.Pool{DB: s.DB, Keys: s.Keys, Tunnel: connectors.Hub.Route}
 	s.onStop(func(context.Context) error {
 		conns.Close()
 		return nil
@@ -60,7 +64,7 @@ func (s *Server) wire(ctx context.Context, gatewayCA []byte) (http.Handler, erro
 		invites   = &invite.Service{DB: s.DB, Mail: ledger, PublicURL: s.config.PublicURL}
 		tokens    = &token.Service{DB: s.DB, GatewayURL: s.config.KubePublicURL, GatewayCA: gatewayCA}
 		bindings  = &binding.Service{DB: s.DB, Conns: conns}
-		clusters  = &cluster.Service{DB: s.DB, Conns: conns, Bindings: bindings}
+		clusters  = &cluster.Service{DB: s.DB, Conns: conns, Bindings: bindings, Connectors: connectors}
 		roles     = &role.Service{DB: s.DB}
 		grants    = &grant.Service{DB: s.DB, Bindings: bindings}
 		groups    = &group.Service{DB: s.DB}
@@ -132,7 +136,7 @@ func (s *Server) wire(ctx context.Context, gatewayCA []byte) (http.Handler, erro
 	s.echo.HTTPErrorHandler = routingErrors(site.Fail, routes.Fail)
 
 	runner := jobs.New(s.DB, s.log, s.now)
-	runner.Clusters(clusters)
+	runner.Clusters(clusters, webhooks, s.config.PublicURL)
 	runner.Retention()
 	runner.SignOn(signOn)
 	runner.Mail(ledger, notices, invites, signIns, requests)
@@ -155,5 +159,5 @@ func (s *Server) wire(ctx context.Context, gatewayCA []byte) (http.Handler, erro
 		return nil, err
 	}
 	s.agentTools(agents, requests, documents)
-	return front, nil
+	return s.door(clusters, front)
 }

@@ -19,7 +19,9 @@ func (s *Site) Clusters(clusters *cluster.Service) {
 	p := clusterPages{clusters}
 	s.get(clustersPath, p.list)
 	s.get(clustersPath+"/new", p.form)
+	s.get(clustersPath+"/new/direct", p.directForm)
 	s.post(clustersPath+"/new", p.create)
+	p.connectors(s)
 	s.get(clustersPath+"/:id", p.show)
 	s.post(clustersPath+"/:id/credential", func(r *request) error {
 		file, err := givenKubeconfig(r)
@@ -48,16 +50,20 @@ func (p clusterPages) list(r *request) error {
 }
 
 func (p clusterPages) form(r *request) error {
-	return r.page("cluster.add", pages.NewCluster(r.value("name"), r.site.signIns.PublicURL))
+	return r.page("cluster.add", pages.NewCluster(r.value("name"), r.site.signIns.PublicURL, p.typedConnector(r)))
+}
+
+func (p clusterPages) directForm(r *request) error {
+	return r.page("cluster.add", pages.NewDirectCluster(r.value("name"), r.site.signIns.PublicURL))
 }
 
 func (p clusterPages) create(r *request) error {
 	file, err := givenKubeconfig(r)
 	if err != nil {
-		return r.retry(err, p.form)
+		return r.retry(err, p.directForm)
 	}
 	made, err := p.Clusters.Create(r.ctx, r.Actor, r.now, cluster.Draft{Name: r.value("name"), Kubeconfig: file})
-	return r.done(err, clustersPath+"/"+made.ID.String(), "cluster.added", p.form)
+	return r.done(err, clustersPath+"/"+made.ID.String(), "cluster.added", p.directForm)
 }
 
 func givenKubeconfig(r *request) (string, error) {
@@ -73,5 +79,5 @@ func (p clusterPages) show(r *request) error {
 	if err != nil {
 		return err
 	}
-	return r.pageOf(found.Name, pages.Cluster(found, foreign))
+	return r.pageOf(found.Name, pages.Cluster(found, foreign, p.typedConnector(r)))
 }

@@ -3,7 +3,6 @@ package gateway
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/curfew/curfew/internal/gateway/accesscache"
 )
@@ -30,7 +29,7 @@ func (p callerState) admit(q Request) *Refusal {
 	switch {
 	case !p.token.ExpiresAt.IsZero() && !p.now.Before(p.token.ExpiresAt):
 		return &Refusal{Reason: TokenExpired, Cluster: p.Cluster.Name, At: p.token.ExpiresAt}
-	case q.ambiguous:
+	case q.Ambiguous:
 		return p.refuse(AmbiguousPath)
 	case q.Discovery():
 		// kubectl prints a refusal in one line only if its discovery worked.
@@ -39,8 +38,7 @@ func (p callerState) admit(q Request) *Refusal {
 		return p.lapse(q)
 	case q.impersonates:
 		return p.refuse(Impersonation)
-	case q.Upgrade != "" && !strings.EqualFold(q.Upgrade, "websocket") && !strings.EqualFold(q.Upgrade, "SPDY/3.1"):
-		// h2c, for one, would carry further requests past Curfew.
+	case q.UnknownUpgrade():
 		return p.refuse(UnknownUpgrade)
 	case q.mintsToken() && !p.administers(q.Namespace):
 		return p.refuse(MintsToken)

@@ -16,7 +16,7 @@ func (p callerState) event(caller Caller, q Request) audit.Event {
 		// Only where Curfew wrote the request: a DELETE's body can overrule what its query claims.
 		DryRun: q.dryRun && caller.Through.AgentSessionID != nil,
 	}
-	if !q.IsResourceRequest || q.ambiguous || q.Subresource == "proxy" {
+	if !q.IsResourceRequest || q.Ambiguous || q.Subresource == "proxy" {
 		details.Path = clip(q.Path)
 	}
 	for _, argument := range q.Command {

@@ -1,22 +1,23 @@
 package gateway
 
 import (
+	"context"
 	"crypto/tls"
 	"errors"
 	"io"
 	"net/http"
 	"strings"
 
+	"github.com/curfew/curfew/internal/kube/tunnel"
 	"github.com/curfew/curfew/internal/kube/upstream"
 )
 
 // forward sends the request, and keeps back an answer that is about Curfew or would mislead the caller.
 func forward(conn *upstream.Conn, out *http.Request, q Request) (*http.Response, *Refusal) {
-	transport := conn.Transport
-	if q.feed() && q.reads {
-		transport = conn.Feeds
+	response, err := conn.For(q.Request).RoundTrip(out)
+	if away, ok := errors.AsType[*tunnel.Away](err); ok {
+		return nil, &Refusal{Reason: ConnectorAway, At: away.Since}
 	}
-	response, err := transport.RoundTrip(out)
 	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
 		return nil, &Refusal{Reason: UntrustedCluster, Cause: err}
 	} else if err != nil {
@@ -26,7 +27,7 @@ func forward(conn *upstream.Conn, out *http.Request, q Request) (*http.Response,
 		_ = response.Body.Close()
 		return nil, &Refusal{Reason: reason}
 	}
-	dropHopByHop(response.Header)
+	upstream.DropHopByHop(response.Header)
 	delete(response.Header, "Set-Cookie")
 	return response, nil
 }
@@ -34,7 +35,7 @@ func forward(conn *upstream.Conn, out *http.Request, q Request) (*http.Response,
 func vet(conn *upstream.Conn, response *http.Response, q Request) Reason {
 	switch status := response.StatusCode; {
 	case status == http.StatusSwitchingProtocols:
-		if _, tunnel := response.Body.(io.ReadWriteCloser); !tunnel || q.Upgrade == "" ||
+		if _, duplex := response.Body.(io.ReadWriteCloser); !duplex || q.Upgrade == "" ||
 			!strings.EqualFold(response.Header.Get("Upgrade"), q.Upgrade) {
 			return StrayAnswer
 		}
@@ -51,24 +52,21 @@ func vet(conn *upstream.Conn, response *http.Response, q Request) Reason {
 		}
 	case status/100 == 3 && response.Header["Location"] != nil:
 		// client-go sends its token wherever a redirect points, and repeats an exec there.
-		if q.Upgrade != "" || !localise(conn, response) {
+		if q.Upgrade != "" || !conn.Localise(response) {
 			return StrayAnswer
 		}
 	}
 	return ""
 }
 
-// localise turns Location into a path on the cluster, unless it points elsewhere.
-func localise(conn *upstream.Conn, response *http.Response) bool {
-	target, err := response.Location()
-	if err != nil || target.Host != conn.URL.Host {
-		return false
+// outbound builds the request to the cluster, and tells the cluster's own audit where it came from.
+func outbound(
+	ctx context.Context, conn *upstream.Conn, r *http.Request, q Request, p callerState, address, auditID string,
+) *http.Request {
+	out := conn.Outbound(ctx, r, q.Request, upstream.Identity{User: p.User, Groups: p.groups})
+	if address != "" {
+		out.Header.Set("X-Forwarded-For", address)
 	}
-	// Behind a proxy with a path prefix, the API server's own redirects lack that prefix.
-	path := target.RequestURI()
-	if rest, prefixed := strings.CutPrefix(path, conn.URL.EscapedPath()+"/"); prefixed {
-		path = "/" + rest
-	}
-	response.Header.Set("Location", path)
-	return true
+	out.Header.Set("Audit-Id", auditID)
+	return out
 }

@@ -32,6 +32,7 @@ const (
 	UnknownUpgrade Reason = "unknown_upgrade"
 
 	Unreachable       Reason = "cluster_unreachable"
+	ConnectorAway     Reason = "connector_away"
 	UntrustedCluster  Reason = "cluster_untrusted"
 	CredentialRefused Reason = "credential_refused"
 	CannotImpersonate Reason = "cannot_impersonate"
@@ -47,7 +48,7 @@ type Refusal struct {
 	Reason    Reason
 	Cluster   string       // empty if the caller is not known
 	Grant     notice.Grant // the one that ended or was revoked
-	At        time.Time    // when the grant stopped or the token expired
+	At        time.Time    // when the grant stopped, the token expired or the connector left
 	RequestID string       // in the log, and of its audit event if it has one
 	Cause     error        // for the log, not for the caller
 }
@@ -66,7 +67,7 @@ func (r *Refusal) Status() int {
 		return http.StatusUnauthorized
 	case AmbiguousPath, UnknownUpgrade:
 		return http.StatusBadRequest
-	case Unreachable, UntrustedCluster, CredentialRefused, CannotImpersonate, ClusterWithheld, StrayAnswer:
+	case Unreachable, ConnectorAway, UntrustedCluster, CredentialRefused, CannotImpersonate, ClusterWithheld, StrayAnswer:
 		return http.StatusBadGateway
 	case NoDatabase, ShuttingDown:
 		return http.StatusServiceUnavailable

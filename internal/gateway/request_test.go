@@ -58,7 +58,7 @@ func TestKindsOfRequest(t *testing.T) {
 // it, or which splits it before decoding.
 func sameToEveryServer(t rapid.TB, target string) {
 	q, u, ok := read(http.MethodGet, target)
-	if !ok || q.ambiguous {
+	if !ok || q.Ambiguous {
 		return
 	}
 	segments := strings.Split(u.EscapedPath(), "/")

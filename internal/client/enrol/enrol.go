@@ -1,4 +1,4 @@
-// Package enrol makes Curfew's ServiceAccount in a cluster, with an admin's own kubeconfig.
+// Package enrol puts Curfew's ServiceAccount or its connector in a cluster, with an admin's own kubeconfig.
 package enrol
 
 import (
@@ -19,8 +19,6 @@ import (
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/yaml"
-
-	"github.com/curfew/curfew/internal/grants/cluster"
 )
 
 const (
@@ -30,10 +28,10 @@ const (
 
 // Object is one of the manifest's.
 type Object struct {
-	Exists bool // then it is left as it is
+	Exists bool
 
-	body *unstructured.Unstructured
-	api  dynamic.ResourceInterface
+	body, found *unstructured.Unstructured
+	api         dynamic.ResourceInterface
 }
 
 func (o Object) String() string {
@@ -46,8 +44,8 @@ type Plan struct {
 	made    []Object
 }
 
-// Look finds out which of the objects the cluster has. It changes nothing.
-func Look(ctx context.Context, config *rest.Config) (*Plan, error) {
+// Look finds out which of a manifest's objects the cluster has. It changes nothing.
+func Look(ctx context.Context, config *rest.Config, manifest string) (*Plan, error) {
 	config = rest.CopyConfig(config)
 	config.QPS, config.Timeout = -1, patience
 	client, err := dynamic.NewForConfig(config)
@@ -55,7 +53,7 @@ func Look(ctx context.Context, config *rest.Config) (*Plan, error) {
 		return nil, err
 	}
 	plan := &Plan{}
-	for document := range strings.SplitSeq(cluster.Manifest, "\n---") {
+	for document := range strings.SplitSeq(manifest, "\n---") {
 		o := Object{body: &unstructured.Unstructured{}}
 		if err := yaml.Unmarshal([]byte(document), o.body); err != nil {
 			return nil, err
@@ -65,7 +63,7 @@ func Look(ctx context.Context, config *rest.Config) (*Plan, error) {
 		// What an attempt that failed has just removed may take a moment to go.
 		if err := wait.PollUntilContextTimeout(ctx, pollEvery, patience, true, func(ctx context.Context) (bool, error) {
 			found, err := o.api.Get(ctx, o.body.GetName(), metav1.GetOptions{})
-			if o.Exists = err == nil; apierrors.IsNotFound(err) {
+			if o.found, o.Exists = found, err == nil; apierrors.IsNotFound(err) {
 				return true, nil
 			}
 			return o.Exists && found.GetDeletionTimestamp() == nil, err

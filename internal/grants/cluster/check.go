@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
+	"slices"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -14,7 +15,10 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/curfew/curfew/internal/kube/binding"
+	"github.com/curfew/curfew/internal/kube/ceiling"
+	"github.com/curfew/curfew/internal/kube/tunnel"
 	"github.com/curfew/curfew/internal/kube/upstream"
+	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/platform/paging"
 )
@@ -24,6 +28,7 @@ type Problem string
 
 // The checks, in the order that they run.
 const (
+	ConnectorAway     Problem = "connector"
 	Unreachable       Problem = "connect"
 	Untrusted         Problem = "certificate"
 	CredentialRefused Problem = "credential"
@@ -33,6 +38,15 @@ const (
 	CannotBind        Problem = "bindings"
 )
 
+// Fault says how to mend the problem. context is the kubeconfig's, for a direct cluster.
+func (p Problem) Fault(via Connection, context, detail string) *fault.Error {
+	message := "cluster.problem." + string(p)
+	if via == ViaConnector && p != IdentityLost {
+		message = "connector.problem." + string(p)
+	}
+	return fault.Field("kubeconfig", message, fault.Args{Name: context, Detail: detail})
+}
+
 const checkTimeout = 10 * time.Second
 
 type health struct {
@@ -41,10 +55,20 @@ type health struct {
 	version     string
 	fingerprint string
 	namespaces  []string
+	awayFor     time.Duration // how long ago the last connector left
 }
 
 // check takes the fingerprint that the cluster should have, or "" for any.
-func check(ctx context.Context, conn *upstream.Conn, id uuid.UUID, expected string) health {
+func check(ctx context.Context, conn *upstream.Conn, id uuid.UUID, expected string, limit ceiling.Ceiling) health {
+	found := identify(ctx, conn, id, expected)
+	if found.problem != "" {
+		return found
+	}
+	return found.withRights(ctx, conn, id, limit)
+}
+
+// identify makes sure that it is safe to forward: the cluster sees who calls, and is the one that is meant.
+func identify(ctx context.Context, conn *upstream.Conn, id uuid.UUID, expected string) health {
 	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
 	info, err := upstream.Get[version.Info](ctx, conn, "/version")
@@ -55,21 +79,32 @@ func check(ctx context.Context, conn *upstream.Conn, id uuid.UUID, expected stri
 		return failing(CannotImpersonate, err)
 	}
 	fingerprint, err := binding.Fingerprint(ctx, conn)
-	if err == nil && expected != "" && fingerprint != expected {
+	if err != nil {
+		return failing(CannotBind, cmp.Or(binding.CanManage(ctx, conn, id, ceiling.Ceiling{}), err))
+	} else if expected != "" && fingerprint != expected {
 		return health{problem: OtherCluster}
 	}
-	if err := cmp.Or(binding.CanManage(ctx, conn), err); err != nil {
+	return health{version: input.Excerpt(info.GitVersion), fingerprint: fingerprint}
+}
+
+// withRights goes on to check that bindings can be kept, and reads the namespaces.
+func (h health) withRights(ctx context.Context, conn *upstream.Conn, id uuid.UUID, limit ceiling.Ceiling) health {
+	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
+	defer cancel()
+	if err := binding.CanManage(ctx, conn, id, limit); err != nil {
 		return failing(CannotBind, err)
 	}
 	// The namespaces only fill a pick list, so a credential that may not list them is still good.
 	seen, _ := upstream.Get[metav1.PartialObjectMetadataList](ctx, conn, "/api/v1/namespaces?limit=500")
-	return health{
-		version: input.Excerpt(info.GitVersion), fingerprint: fingerprint,
-		namespaces: paging.Map(seen.Items, func(n metav1.PartialObjectMetadata) string { return input.Excerpt(n.Name) }),
-	}
+	h.namespaces = slices.DeleteFunc(
+		paging.Map(seen.Items, func(n metav1.PartialObjectMetadata) string { return input.Excerpt(n.Name) }), limit.Denies)
+	return h
 }
 
 func failing(problem Problem, err error) health {
+	if away, ok := errors.AsType[*tunnel.Away](err); ok {
+		return health{problem: ConnectorAway, awayFor: time.Since(cmp.Or(away.Since, time.Now()))}
+	}
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
 		problem = Untrusted
 	} else if apierrors.IsUnauthorized(err) {

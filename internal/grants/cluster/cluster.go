@@ -10,17 +10,21 @@ import (
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/grants/cluster/clustersql"
 	"github.com/curfew/curfew/internal/kube/binding"
+	"github.com/curfew/curfew/internal/kube/ceiling"
+	"github.com/curfew/curfew/internal/kube/tunnel"
 	"github.com/curfew/curfew/internal/kube/upstream"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/paging"
 	"github.com/curfew/curfew/internal/platform/postgres"
+	"github.com/curfew/curfew/locales"
 )
 
 // Service keeps the clusters.
 type Service struct {
-	DB       *postgres.DB
-	Conns    *upstream.Pool
-	Bindings *binding.Service
+	DB         *postgres.DB
+	Conns      *upstream.Pool
+	Bindings   *binding.Service
+	Connectors Connectors
 }
 
 // Cluster is a registered cluster, without its credential.
@@ -39,18 +43,62 @@ type Cluster struct {
 	ForeignBindings     int        `json:"foreign_bindings" doc:"How many bindings made by others name this workspace's subjects"`
 	CreatedAt           time.Time  `json:"created_at"`
 	DeletedAt           *time.Time `json:"deleted_at,omitempty" doc:"Set while a deleted cluster's bindings wait to be pruned"`
+	UnreachableSince    *time.Time `json:"unreachable_since,omitempty"`
 
-	Namespaces []string `json:"-"`
+	Connection   Connection         `json:"connection" enum:"direct,connector"`
+	Connectors   []tunnel.Connector `json:"connectors"`
+	Ceiling      *ceiling.Ceiling   `json:"ceiling" doc:"null for a direct cluster, and until a connector has connected"`
+	TokenWaiting bool               `json:"connector_token_waiting,omitempty" doc:"A new connector token has not connected yet"`
+	RefusalText  string             `json:"connector_refusal,omitempty" doc:"Why the last connector that called was turned away"`
+
+	Refusal    *fault.Error `json:"-"`
+	Namespaces []string     `json:"-"`
 }
 
-func fromRow(row clustersql.ListRow) Cluster {
-	return Cluster{
+// Trouble says what is wrong with a cluster that is not healthy.
+func (c Cluster) Trouble() *fault.Error {
+	return c.Problem.Fault(c.Connection, c.Context, c.ProblemDetail)
+}
+
+func fromRow(row clustersql.ListRow, connectors []tunnel.Connector) (c Cluster, err error) {
+	c = Cluster{
 		ID: row.ID, Name: row.Name, Server: row.Server, Context: row.Context, Version: row.Version,
-		UnverifiedTLS: row.UnverifiedTls, Healthy: row.Problem == "", Problem: Problem(row.Problem),
+		UnverifiedTLS: row.UnverifiedTls, Problem: Problem(row.Problem), UnreachableSince: row.DownSince,
 		ProblemDetail: row.ProblemDetail, CheckedAt: row.CheckedAt, CredentialExpiresAt: row.CredentialExpiresAt,
-		ForeignBindings: int(row.ForeignBindings), CreatedAt: row.CreatedAt,
-		DeletedAt: row.DeletedAt, Namespaces: row.Namespaces,
+		ForeignBindings: int(row.ForeignBindings), CreatedAt: row.CreatedAt, DeletedAt: row.DeletedAt,
+		Namespaces: row.Namespaces, Connection: Direct, TokenWaiting: row.TokenWaiting,
+		Connectors: append([]tunnel.Connector{}, connectors...),
 	}
+	if row.ThroughConnector {
+		if c.Connection = ViaConnector; len(connectors) == 0 { // which need not wait for the next check
+			c.Problem, c.ProblemDetail = ConnectorAway, ""
+		}
+	}
+	c.Healthy = c.Problem == ""
+	if c.Refusal, err = readRefusal(row.ConnectorRefusal); err != nil {
+		return c, err
+	} else if c.Refusal != nil {
+		c.RefusalText = c.Refusal.In(locales.English)
+	}
+	if row.Ceiling != nil {
+		c.Ceiling = new(ceiling.Ceiling)
+		*c.Ceiling, err = ceiling.Read(row.Ceiling)
+	}
+	return c, err
+}
+
+// list reads a workspace's clusters, or with id just that one.
+func list(ctx context.Context, db clustersql.DBTX, tenantID uuid.UUID, id *uuid.UUID) ([]Cluster, error) {
+	rows, err := clustersql.New(db).List(ctx, tenantID, id)
+	if err != nil {
+		return nil, err
+	}
+	present, err := tunnel.Present(ctx, db, paging.Map(rows, func(row clustersql.ListRow) uuid.UUID { return row.ID })...)
+	clusters := make([]Cluster, len(rows))
+	for i := 0; i < len(rows) && err == nil; i++ {
+		clusters[i], err = fromRow(rows[i], present[rows[i].ID])
+	}
+	return clusters, err
 }
 
 // List gives admins and auditors the clusters by name, and apart from them those that are deleted
@@ -59,9 +107,9 @@ func (s *Service) List(ctx context.Context, by actor.Actor) (present, leaving []
 	if err := by.MayOversee(); err != nil {
 		return nil, nil, err
 	}
-	rows, err := clustersql.New(s.DB).List(ctx, by.TenantID, nil)
+	all, err := list(ctx, s.DB, by.TenantID, nil)
 	present, leaving = []Cluster{}, []Cluster{}
-	for _, c := range paging.Map(rows, fromRow) {
+	for _, c := range all {
 		if c.DeletedAt == nil {
 			present = append(present, c)
 		} else {
@@ -74,6 +122,16 @@ func (s *Service) List(ctx context.Context, by actor.Actor) (present, leaving []
 // Names gives anyone in the workspace its clusters' names, as their kubeconfig does.
 func (s *Service) Names(ctx context.Context, by actor.Actor) ([]string, error) {
 	return clustersql.New(s.DB).Names(ctx, by.TenantID)
+}
+
+// Ceilings gives anyone in the workspace the ceiling of each cluster by name, so that forms offer what fits.
+func (s *Service) Ceilings(ctx context.Context, by actor.Actor) (map[string]ceiling.Ceiling, error) {
+	rows, err := clustersql.New(s.DB).Ceilings(ctx, by.TenantID)
+	ceilings := make(map[string]ceiling.Ceiling, len(rows))
+	for i := 0; i < len(rows) && err == nil; i++ {
+		ceilings[rows[i].Name], err = ceiling.Read(rows[i].Ceiling)
+	}
+	return ceilings, err
 }
 
 // EverNamed gives admins and auditors the names of present and deleted clusters, for reading history.
@@ -98,12 +156,12 @@ func (s *Service) Get(ctx context.Context, by actor.Actor, id uuid.UUID) (Cluste
 }
 
 func get(ctx context.Context, db clustersql.DBTX, tenantID, id uuid.UUID) (Cluster, error) {
-	rows, err := clustersql.New(db).List(ctx, tenantID, &id)
+	rows, err := list(ctx, db, tenantID, &id)
 	if err != nil {
 		return Cluster{}, err
 	}
 	if len(rows) == 0 || rows[0].DeletedAt != nil {
 		return Cluster{}, fault.ErrNotFound
 	}
-	return fromRow(rows[0]), nil
+	return rows[0], nil
 }

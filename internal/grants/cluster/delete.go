@@ -12,12 +12,13 @@ import (
 	"github.com/curfew/curfew/internal/grants/cluster/clustersql"
 	"github.com/curfew/curfew/internal/grants/grant"
 	"github.com/curfew/curfew/internal/kube/binding"
+	"github.com/curfew/curfew/internal/kube/tunnel"
 	"github.com/curfew/curfew/internal/platform/fault"
 )
 
 // Delete removes a cluster and revokes its grants and tokens at once. Admins only. The credential is
-// erased when a job has pruned the bindings with it. With force it is erased now and the bindings
-// stay behind; force also finishes a deletion that is waiting.
+// erased, or the connectors are dropped, when a job has pruned the bindings. With force that happens now
+// and the bindings stay behind; force also finishes a deletion that is waiting.
 func (s *Service) Delete(ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID, force bool) error {
 	if err := by.MayManage(); err != nil {
 		return err
@@ -43,7 +44,7 @@ func (s *Service) Delete(ctx context.Context, by actor.Actor, now time.Time, id 
 				return err
 			}
 		}
-		if force {
+		if force || row.NeverConnected {
 			return erase(ctx, tx, by, now, id, row.Name)
 		}
 		return s.DB.Enqueue(ctx, tx, binding.SyncJob{ClusterID: id})
@@ -55,6 +56,9 @@ func erase(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, id uui
 		return err
 	}
 	if err := binding.Forget(ctx, tx, id); err != nil {
+		return err
+	}
+	if err := tunnel.Dismiss(ctx, tx, id); err != nil {
 		return err
 	}
 	return audit.Record(ctx, tx, by, now, audit.Event{

@@ -30,8 +30,9 @@ func (n successor) mayTakeOver(ctx context.Context, q *clustersql.Queries, now t
 	if err != nil {
 		return err
 	}
-	// A cluster that has not answered since before fingerprints were kept is known only by its address.
-	sameAddress := strings.TrimRight(known.Server, "/") == strings.TrimRight(n.server, "/")
+	// A cluster that has not answered since before fingerprints were kept is known only by its address. One that waits
+	// for its first connector has neither.
+	sameAddress := known.Server == "" || strings.TrimRight(known.Server, "/") == strings.TrimRight(n.server, "/")
 	if known.Fingerprint == n.fingerprint || known.Fingerprint == "" && sameAddress {
 		return nil
 	}

@@ -12,6 +12,8 @@ import (
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/grants/cluster/clustersql"
 	"github.com/curfew/curfew/internal/kube/binding"
+	"github.com/curfew/curfew/internal/kube/ceiling"
+	"github.com/curfew/curfew/internal/kube/tunnel"
 	"github.com/curfew/curfew/internal/kube/upstream"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/input"
@@ -20,7 +22,8 @@ import (
 // Draft is a cluster as an admin adds it.
 type Draft struct {
 	Name       string `json:"name"`
-	Kubeconfig string `json:"kubeconfig" doc:"Its text, YAML or JSON, with embedded data only. The current context is used"`
+	Kubeconfig string `json:"kubeconfig,omitempty" doc:"Its text, YAML or JSON, with embedded data only. The current context is used"`
+	Connector  bool   `json:"connector,omitempty" doc:"In place of a kubeconfig: the cluster will dial in"`
 }
 
 // Create adds a cluster once its credential has passed every check. Admins only. A failed check is
@@ -91,6 +94,9 @@ func (s *Service) store(ctx context.Context, by actor.Actor, now time.Time, id u
 		}); err != nil {
 			return err
 		}
+		if err := tunnel.Dismiss(ctx, tx, id); err != nil {
+			return err
+		}
 		if stored, err = get(ctx, tx, by.TenantID, id); err != nil {
 			return err
 		}
@@ -116,10 +122,9 @@ func vet(ctx context.Context, id uuid.UUID, config kubeconfig) (health, error) {
 		return health{}, refuse("cluster.kubeconfig.pem", about)
 	}
 	defer conn.CloseIdle()
-	found := check(ctx, conn, id, "")
+	found := check(ctx, conn, id, "", ceiling.Ceiling{})
 	if found.problem != "" {
-		about.Detail = found.detail
-		return health{}, refuse("cluster.problem."+string(found.problem), about)
+		return health{}, found.problem.Fault(Direct, config.context, found.detail)
 	}
 	return found, nil
 }

@@ -2,7 +2,6 @@ package cluster
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"github.com/google/uuid"
@@ -61,7 +60,11 @@ func (s *Service) Sync(ctx context.Context, id uuid.UUID, now time.Time) error {
 	if err != nil {
 		return err
 	}
-	found := check(ctx, conn, id, row.Fingerprint)
+	limit, err := s.followCeiling(ctx, now, id, row)
+	if err != nil {
+		return err
+	}
+	found := check(ctx, conn, id, row.Fingerprint, limit)
 	if found.problem == "" || found.problem == IdentityLost || found.problem == CannotImpersonate ||
 		found.problem == CannotBind {
 		err := s.Bindings.Sync(ctx, id, now)
@@ -72,15 +75,18 @@ func (s *Service) Sync(ctx context.Context, id uuid.UUID, now time.Time) error {
 			found = failing(CannotBind, err)
 		}
 	}
-	err = q.SetHealth(ctx, clustersql.SetHealthParams{
-		ID: id, CredentialVersion: row.CredentialVersion, Problem: string(found.problem), ProblemDetail: found.detail,
-		Version: found.version, Namespaces: found.namespaces, CheckedAt: now,
-		Fingerprint: found.fingerprint,
+	return s.DB.Tx(ctx, func(tx pgx.Tx) error {
+		q := clustersql.New(tx)
+		// A check says nothing about a credential that has been replaced since it began.
+		if current, err := q.SetHealth(ctx, clustersql.SetHealthParams{
+			ID: id, CredentialVersion: row.CredentialVersion, Problem: string(found.problem), ProblemDetail: found.detail,
+			Version: found.version, Namespaces: found.namespaces, CheckedAt: now, Fingerprint: found.fingerprint,
+		}); err != nil || current == 0 {
+			return err
+		}
+		if err := q.Withhold(ctx, id, found.withholds(row.Withheld)); err != nil {
+			return err
+		}
+		return s.followOutage(ctx, tx, now, id, found)
 	})
-	return errors.Join(err, s.withhold(ctx, id, row.CredentialVersion, found.withholds(row.Withheld)))
-}
-
-// withhold commits a transaction, which is what has this replica's gateway look again before the call returns.
-func (s *Service) withhold(ctx context.Context, id uuid.UUID, credentialVersion int32, withheld bool) error {
-	return s.DB.Tx(ctx, func(tx pgx.Tx) error { return clustersql.New(tx).Withhold(ctx, id, credentialVersion, withheld) })
 }

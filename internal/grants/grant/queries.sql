@@ -1,5 +1,5 @@
 -- name: ClusterByName :one
-SELECT id FROM clusters WHERE tenant_id = $1 AND name = $2 AND deleted_at IS NULL FOR SHARE;
+SELECT id, ceiling FROM clusters WHERE tenant_id = $1 AND name = $2 AND deleted_at IS NULL FOR SHARE;
 
 -- name: RoleByName :one
 SELECT id, cluster_role FROM roles WHERE tenant_id = $1 AND name = $2 AND deleted_at IS NULL FOR SHARE;

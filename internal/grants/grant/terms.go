@@ -1,6 +1,7 @@
 package grant
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/curfew/curfew/internal/grants/grant/grantsql"
 	"github.com/curfew/curfew/internal/kube/binding"
+	"github.com/curfew/curfew/internal/kube/ceiling"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/platform/postgres"
@@ -29,12 +31,12 @@ type Target struct {
 }
 
 // Resolve looks up a cluster and a role by name, and holds off their deletion until tx ends.
-// It reports every field that is wrong.
+// It reports every field that is wrong, and refuses what is above the cluster's ceiling.
 func Resolve(
 	ctx context.Context, tx grantsql.DBTX, tenantID uuid.UUID, cluster, role, namespace string,
 ) (Target, error) {
 	q := grantsql.New(tx)
-	clusterID, clusterErr := q.ClusterByName(ctx, tenantID, input.Fold(cluster))
+	site, clusterErr := q.ClusterByName(ctx, tenantID, input.Fold(cluster))
 	if postgres.IsMissing(clusterErr) {
 		clusterErr = unknown("cluster", "grant.unknown_cluster", cluster)
 	} else if clusterErr != nil {
@@ -47,8 +49,9 @@ func Resolve(
 		return Target{}, roleErr
 	}
 	scope, scopeErr := input.Scope("namespace", namespace)
-	target := Target{clusterID, binding.Need{RoleID: found.ID, ClusterRole: found.ClusterRole, Namespace: scope}}
-	return target, errors.Join(clusterErr, roleErr, scopeErr)
+	target := Target{site.ID, binding.Need{RoleID: found.ID, ClusterRole: found.ClusterRole, Namespace: scope}}
+	limit, err := ceiling.Read(site.Ceiling)
+	return target, cmp.Or(errors.Join(clusterErr, roleErr, scopeErr, err), limit.Check(found.ClusterRole, scope))
 }
 
 func unknown(field, message, name string) error {

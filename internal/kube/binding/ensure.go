@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/curfew/curfew/internal/kube/binding/bindingsql"
+	"github.com/curfew/curfew/internal/kube/ceiling"
 	"github.com/curfew/curfew/internal/kube/upstream"
 	"github.com/curfew/curfew/internal/platform/postgres"
 )
@@ -35,7 +36,10 @@ func (s *Service) Ensure(ctx context.Context, clusterID uuid.UUID, need Need) (S
 	}
 	brief, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	state, _ := place(brief, conn, need.object(clusterID))
+	state := State{Problem: AboveCeiling}
+	if cluster.fits(need) {
+		state, _ = place(brief, conn, need.object(clusterID))
+	}
 	return state, s.save(ctx, cluster, need, state)
 }
 
@@ -105,16 +109,26 @@ func awaitAuthorizer(ctx context.Context, conn *upstream.Conn, bound object, rol
 	})
 }
 
-func (s *Service) open(ctx context.Context, clusterID uuid.UUID) (bindingsql.ClusterRow, *upstream.Conn, error) {
-	cluster, err := bindingsql.New(s.DB).Cluster(ctx, clusterID)
-	if err != nil {
+// site is a cluster as this package needs it.
+type site struct {
+	bindingsql.ClusterRow
+	limit ceiling.Ceiling
+}
+
+func (c site) fits(need Need) bool { return c.limit.Check(need.ClusterRole, need.Namespace) == nil }
+
+func (s *Service) open(ctx context.Context, clusterID uuid.UUID) (cluster site, conn *upstream.Conn, err error) {
+	if cluster.ClusterRow, err = bindingsql.New(s.DB).Cluster(ctx, clusterID); err != nil {
 		return cluster, nil, err
 	}
-	conn, err := s.Conns.Conn(ctx, clusterID, cluster.CredentialVersion)
+	if cluster.limit, err = ceiling.Read(cluster.Ceiling); err != nil {
+		return cluster, nil, err
+	}
+	conn, err = s.Conns.Conn(ctx, clusterID, cluster.CredentialVersion)
 	return cluster, conn, err
 }
 
-func (s *Service) save(ctx context.Context, cluster bindingsql.ClusterRow, need Need, state State) error {
+func (s *Service) save(ctx context.Context, cluster site, need Need, state State) error {
 	return bindingsql.New(s.DB).SaveState(ctx, bindingsql.SaveStateParams{
 		TenantID: cluster.TenantID, ClusterID: cluster.ID, RoleID: need.RoleID, Namespace: need.Namespace,
 		Problem: string(state.Problem), Detail: state.Detail,

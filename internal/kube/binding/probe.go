@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 
 	"github.com/google/uuid"
 	authenticationv1 "k8s.io/api/authentication/v1"
@@ -13,6 +14,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/curfew/curfew/internal/kube/ceiling"
 	"github.com/curfew/curfew/internal/kube/upstream"
 	"github.com/curfew/curfew/internal/platform/input"
 )
@@ -64,9 +66,13 @@ func Fingerprint(ctx context.Context, conn *upstream.Conn) (string, error) {
 
 // CanManage checks that Curfew's credential may do all that this package does. Creation is tried as
 // a dry run, because an access review says yes where the real call fails for want of "bind".
-func CanManage(ctx context.Context, conn *upstream.Conn) error {
-	for _, scope := range []string{input.WholeCluster, "default"} {
-		trial := Need{ClusterRole: "view", Namespace: scope}.object(uuid.Nil)
+func CanManage(ctx context.Context, conn *upstream.Conn, clusterID uuid.UUID, limit ceiling.Ceiling) error {
+	for scope, roles := range map[string][]string{input.WholeCluster: limit.ClusterWideRoles, "default": limit.Roles} {
+		role := slices.Concat(roles, []string{"view"})[0]
+		if limit.Check(role, scope) != nil {
+			continue
+		}
+		trial := Need{ClusterRole: role, Namespace: scope}.object(clusterID)
 		if _, err := upstream.Send(ctx, conn, http.MethodPost, collectionOf(trial)+"?dryRun=All", nil, trial); err != nil {
 			return err
 		}

@@ -1,5 +1,5 @@
 -- name: Cluster :one
-SELECT c.id, c.tenant_id, t.slug AS tenant_slug, c.name, c.own_namespace, c.credential_version
+SELECT c.id, c.tenant_id, t.slug AS tenant_slug, c.name, c.own_namespace, c.credential_version, c.ceiling
 FROM clusters c JOIN tenants t ON t.id = c.tenant_id
 WHERE c.id = $1;
 

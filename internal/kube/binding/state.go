@@ -21,13 +21,14 @@ const (
 	Pending       Problem = "pending"
 	NoNamespace   Problem = "no_namespace"
 	NoClusterRole Problem = "no_cluster_role"
+	AboveCeiling  Problem = "above_ceiling"
 	Refused       Problem = "refused"
 	Unreachable   Problem = "unreachable"
 )
 
 // State is what Curfew last found for a binding.
 type State struct {
-	Problem Problem `json:"problem" enum:"pending,no_namespace,no_cluster_role,refused,unreachable"`
+	Problem Problem `json:"problem" enum:"pending,no_namespace,no_cluster_role,above_ceiling,refused,unreachable"`
 	Detail  string  `json:"detail,omitempty" doc:"The cluster's own words"`
 }
 

@@ -38,35 +38,38 @@ func (s *Service) Sync(ctx context.Context, clusterID uuid.UUID, now time.Time) 
 	if err != nil {
 		return err
 	}
-	namespaced, err := upstream.List[object](ctx, conn, rbacPath+"/rolebindings")
+	all, err := listAll(ctx, conn)
 	if err != nil {
 		return err
 	}
-	all, err := upstream.List[object](ctx, conn, rbacPath+"/clusterrolebindings")
-	if err != nil {
-		return err
-	}
-	all = append(all, namespaced...)
-
-	kept, pruneErr := s.prune(ctx, conn, clusterID, all, now)
+	kept, pruneErr := s.prune(ctx, conn, cluster, all, now)
 	// The needs are read again after pruning: a grant made meanwhile may have found its binding
 	// in place just before it was deleted.
 	repairErr := s.repair(ctx, conn, cluster, kept, now)
 	return errors.Join(pruneErr, repairErr, s.flagForeign(ctx, cluster, all, now))
 }
 
-// prune deletes Curfew's bindings that no live grant needs, and returns the rest by path.
+func listAll(ctx context.Context, conn *upstream.Conn) ([]object, error) {
+	namespaced, err := upstream.List[object](ctx, conn, rbacPath+"/rolebindings")
+	if err != nil {
+		return nil, err
+	}
+	wide, err := upstream.List[object](ctx, conn, rbacPath+"/clusterrolebindings")
+	return append(wide, namespaced...), err
+}
+
+// prune deletes Curfew's bindings that no live grant needs or that are above the ceiling, and returns the rest by path.
 func (s *Service) prune(
-	ctx context.Context, conn *upstream.Conn, clusterID uuid.UUID, all []object, now time.Time,
+	ctx context.Context, conn *upstream.Conn, cluster site, all []object, now time.Time,
 ) (map[string]object, error) {
-	q := bindingsql.New(s.DB)
+	q, clusterID := bindingsql.New(s.DB), cluster.ID
 	needs, err := q.Needs(ctx, clusterID, now)
 	if err != nil {
 		return nil, err
 	}
 	needed := map[string]bool{}
 	for _, row := range needs {
-		needed[pathOf(needOf(row).object(clusterID))] = true
+		needed[pathOf(needOf(row).object(clusterID))] = cluster.fits(needOf(row))
 	}
 	kept := map[string]object{}
 	for _, o := range all {
@@ -82,7 +85,7 @@ func (s *Service) prune(
 }
 
 func (s *Service) repair(
-	ctx context.Context, conn *upstream.Conn, cluster bindingsql.ClusterRow, kept map[string]object, now time.Time,
+	ctx context.Context, conn *upstream.Conn, cluster site, kept map[string]object, now time.Time,
 ) error {
 	needs, err := bindingsql.New(s.DB).Needs(ctx, cluster.ID, now)
 	if err != nil {
@@ -94,7 +97,9 @@ func (s *Service) repair(
 		want := need.object(cluster.ID)
 		intact := matches(kept[pathOf(want)], want)
 		was, state := State{Problem(row.Problem), row.Detail}, State{}
-		if !intact || !roleExists[need.ClusterRole] {
+		if !cluster.fits(need) {
+			state.Problem = AboveCeiling
+		} else if !intact || !roleExists[need.ClusterRole] {
 			var changed bool
 			state, changed = place(ctx, conn, want)
 			roleExists[need.ClusterRole] = roleExists[need.ClusterRole] || state == State{}

@@ -18,6 +18,9 @@ import (
 
 const maxAnswer = 64 << 20
 
+// AccessReviews is where Allows asks.
+const AccessReviews = "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews"
+
 // Get reads the object at path, which may have a query, as Curfew itself.
 // A refusal is an *apierrors.StatusError, here and in Send and Delete.
 func Get[T any](ctx context.Context, c *Conn, path string) (T, error) {
@@ -65,7 +68,7 @@ func List[T any](ctx context.Context, c *Conn, path string) ([]T, error) {
 func (c *Conn) Allows(
 	ctx context.Context, as *Identity, what authorizationv1.SelfSubjectAccessReviewSpec,
 ) (bool, error) {
-	review, err := Send(ctx, c, http.MethodPost, "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews", as,
+	review, err := Send(ctx, c, http.MethodPost, AccessReviews, as,
 		authorizationv1.SelfSubjectAccessReview{Spec: what})
 	return err == nil && review.Status.Allowed, err
 }
@@ -96,7 +99,7 @@ func call[T any](ctx context.Context, c *Conn, method, path string, as *Identity
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("User-Agent", "curfew")
 	c.Sign(request.Header, as)
-	response, err := c.Transport.RoundTrip(request)
+	response, err := c.calls.RoundTrip(request)
 	if err != nil {
 		return answer, err
 	}

@@ -37,13 +37,12 @@ var (
 type Conn struct {
 	// URL may carry a path prefix, as Rancher's do. It never ends in a slash.
 	URL *url.URL
-	// Transport speaks HTTP/1.1 only: upgrades need it, it adds less latency, and no GOAWAY can fail
-	// a write. It follows no redirect and leaves compression alone.
-	Transport *http.Transport
-	// Feeds is for watches and followed logs. It speaks HTTP/2 where the cluster does, so that they
-	// share connections instead of holding one each.
-	Feeds *http.Transport
 
+	// calls speaks HTTP/1.1 only: upgrades need it, it adds less latency, and no GOAWAY can fail a write.
+	// feeds is for watches and followed logs. It speaks HTTP/2 where the cluster does, so that they share connections
+	// instead of holding one each. Neither follows a redirect or touches compression.
+	calls, feeds  http.RoundTripper
+	pools         []*http.Transport
 	authorization string
 	impersonated  atomic.Int64 // when the cluster last confirmed that Curfew may, in Unix nanoseconds
 }
@@ -66,7 +65,15 @@ func Dial(credential Credential) (*Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	conn := &Conn{URL: server, Transport: &http.Transport{
+	conn := newConn(server, config, proxy)
+	if credential.Token != "" {
+		conn.authorization = "Bearer " + credential.Token
+	}
+	return conn, nil
+}
+
+func newConn(server *url.URL, config *tls.Config, proxy func(*http.Request) (*url.URL, error)) *Conn {
+	calls := &http.Transport{
 		Proxy:               proxy,
 		DialContext:         (&net.Dialer{Timeout: 10 * time.Second, KeepAlive: 15 * time.Second}).DialContext,
 		TLSClientConfig:     config,
@@ -75,24 +82,30 @@ func Dial(credential Credential) (*Conn, error) {
 		IdleConnTimeout:     50 * time.Second, // under the 60 s at which common load balancers drop idle connections
 		DisableCompression:  true,
 		Protocols:           new(http.Protocols),
-	}}
-	conn.Transport.Protocols.SetHTTP1(true)
-	conn.Feeds = conn.Transport.Clone()
-	conn.Feeds.Protocols.SetHTTP2(true)
-	conn.Feeds.HTTP2 = &http.HTTP2Config{
+	}
+	calls.Protocols.SetHTTP1(true)
+	feeds := calls.Clone()
+	feeds.Protocols.SetHTTP2(true)
+	feeds.HTTP2 = &http.HTTP2Config{
 		MaxReceiveBufferPerStream: 1 << 20, // what a caller that stops reading can make Curfew hold
 		SendPingTimeout:           15 * time.Second,
 	}
-	if credential.Token != "" {
-		conn.authorization = "Bearer " + credential.Token
+	return &Conn{URL: server, calls: calls, feeds: feeds, pools: []*http.Transport{calls, feeds}}
+}
+
+// For gives the transport that suits a request.
+func (c *Conn) For(q Request) http.RoundTripper {
+	if q.Feed() && q.Reads {
+		return c.feeds
 	}
-	return conn, nil
+	return c.calls
 }
 
 // CloseIdle drops the connections that are not in use.
 func (c *Conn) CloseIdle() {
-	c.Transport.CloseIdleConnections()
-	c.Feeds.CloseIdleConnections()
+	for _, pool := range c.pools {
+		pool.CloseIdleConnections()
+	}
 }
 
 func (c Credential) tls() (*tls.Config, error) {

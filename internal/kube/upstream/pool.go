@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"sync"
 
 	"github.com/google/uuid"
@@ -17,6 +18,8 @@ import (
 type Pool struct {
 	DB   *postgres.DB
 	Keys *secret.Keyring
+	// Tunnel reaches a cluster that has a connector.
+	Tunnel func(clusterID uuid.UUID) http.RoundTripper
 
 	mu    sync.RWMutex // guards conns
 	conns map[uuid.UUID]versioned
@@ -40,15 +43,7 @@ func (p *Pool) Conn(ctx context.Context, clusterID uuid.UUID, version int32) (*C
 	if err != nil {
 		return nil, err
 	}
-	plain, err := p.Keys.Open(label(clusterID), row.Credential)
-	if err != nil {
-		return nil, fmt.Errorf("open the credential of cluster %s: %w", clusterID, err)
-	}
-	var credential Credential
-	if err := json.Unmarshal(plain, &credential); err != nil {
-		return nil, err
-	}
-	conn, err := Dial(credential)
+	conn, err := p.dial(clusterID, row.Credential)
 	if err != nil {
 		return nil, err
 	}
@@ -66,6 +61,21 @@ func (p *Pool) Conn(ctx context.Context, clusterID uuid.UUID, version int32) (*C
 	}
 	p.conns[clusterID] = versioned{conn, row.CredentialVersion}
 	return conn, nil
+}
+
+func (p *Pool) dial(clusterID uuid.UUID, sealed []byte) (*Conn, error) {
+	if len(sealed) == 0 {
+		return Through(p.Tunnel(clusterID)), nil
+	}
+	plain, err := p.Keys.Open(label(clusterID), sealed)
+	if err != nil {
+		return nil, fmt.Errorf("open the credential of cluster %s: %w", clusterID, err)
+	}
+	var credential Credential
+	if err := json.Unmarshal(plain, &credential); err != nil {
+		return nil, err
+	}
+	return Dial(credential)
 }
 
 // Seal gives the form in which a cluster's credential is stored.

@@ -20,6 +20,9 @@ var (
 	OpenStreams = promauto.NewGauge(prometheus.GaugeOpts{
 		Name: "curfew_gateway_open_streams", Help: "Watches, followed logs, shells and port-forwards.",
 	})
+	Connectors = promauto.NewGauge(prometheus.GaugeOpts{
+		Name: "curfew_connectors", Help: "Connectors whose link this replica holds.",
+	})
 	AuditBacklog = promauto.NewGauge(prometheus.GaugeOpts{
 		Name: "curfew_audit_waiting_events", Help: "Events of cluster reads that were still unstored after the last batch.",
 	})

@@ -44,7 +44,16 @@ func newKubeSceneOn(t *testing.T, curfew *harness.Curfew, server string, ca []by
 	s := &kubeScene{curfew: curfew, pod: newPod(t)}
 	s.pods = "/api/v1/namespaces/" + s.pod.Namespace + "/pods"
 	s.admin = s.curfew.Workspace("acme")
-	s.admin.AddCluster("prod", kubecluster.Kubeconfig(server, ca, gatewayCredential(t)))
+	kubeconfig := kubecluster.Kubeconfig(server, ca, gatewayCredential(t))
+	switch connectionOf(t) {
+	case "connector":
+		harness.Connect(t, harness.ConnectorConfig(t, s.admin.AddConnectorCluster("prod").Connector, kubeconfig))
+	case "peer":
+		harness.Connect(t,
+			harness.ConnectorConfig(t, s.admin.On(curfew.Replica()).AddConnectorCluster("prod").Connector, kubeconfig))
+	default:
+		s.admin.AddCluster("prod", kubeconfig)
+	}
 	s.ana = s.admin.Colleague("ana@acme.example", actor.Member)
 	s.kubeUser = newKubeUser(t, s.ana.Kubeconfig(), s.pod.Namespace)
 	return s

@@ -98,7 +98,9 @@ func (s *Service) Get(ctx context.Context, by actor.Actor, now time.Time, id uui
 // ExposesCredential reports whether approving r would let its requester read Curfew's own credential.
 func (s *Service) ExposesCredential(ctx context.Context, r Request) (bool, error) {
 	target, err := grant.Resolve(ctx, s.DB, r.tenantID, r.Cluster, r.Role, r.Namespace)
-	if err != nil {
+	if fault.Is(err, fault.Invalid) {
+		return false, nil // it cannot be approved, and approving it says why
+	} else if err != nil {
 		return false, err
 	}
 	return s.Grants.Bindings.ExposesCredential(ctx, target.ClusterID, target.Need)

@@ -11,8 +11,11 @@ import (
 )
 
 const alerts = `-- name: Alerts :many
-SELECT id, name, 'expiring'::text AS kind, credential_expires_at::timestamptz AS at FROM clusters
-WHERE tenant_id = $1 AND deleted_at IS NULL AND credential_expires_at < $2::timestamptz
+WITH own AS (SELECT id, tenant_id, name, server, context, credential, credential_version, credential_expires_at, own_namespace, unverified_tls, version, namespaces, problem, problem_detail, checked_at, created_at, deleted_at, fingerprint, withheld, connector_token, next_connector_token, connector_refusal, offered_fingerprint, ceiling, down_since, down_announced, back_at FROM clusters c WHERE c.tenant_id = $1 AND c.deleted_at IS NULL)
+SELECT id, name, 'expiring'::text AS kind, credential_expires_at::timestamptz AS at FROM own
+WHERE credential_expires_at < $2::timestamptz
+UNION ALL SELECT id, name, 'unreachable', down_since FROM own WHERE down_announced
+UNION ALL SELECT id, name, 'reachable', back_at FROM own WHERE NOT down_announced AND back_at > $3::timestamptz
 ORDER BY at, name
 `
 
@@ -23,8 +26,8 @@ type AlertsRow struct {
 	At   time.Time
 }
 
-func (q *Queries) Alerts(ctx context.Context, tenantID uuid.UUID, expiresBefore time.Time) ([]AlertsRow, error) {
-	rows, err := q.db.Query(ctx, alerts, tenantID, expiresBefore)
+func (q *Queries) Alerts(ctx context.Context, tenantID uuid.UUID, expiresBefore time.Time, backAfter time.Time) ([]AlertsRow, error) {
+	rows, err := q.db.Query(ctx, alerts, tenantID, expiresBefore, backAfter)
 	if err != nil {
 		return nil, err
 	}
@@ -48,6 +51,81 @@ func (q *Queries) Alerts(ctx context.Context, tenantID uuid.UUID, expiresBefore 
 	return items, nil
 }
 
+const awaitConnector = `-- name: AwaitConnector :exec
+UPDATE clusters SET credential = '', problem = 'connector' WHERE id = $1
+`
+
+func (q *Queries) AwaitConnector(ctx context.Context, id uuid.UUID) error {
+	_, err := q.db.Exec(ctx, awaitConnector, id)
+	return err
+}
+
+const byToken = `-- name: ByToken :one
+SELECT id, (next_connector_token IS NOT DISTINCT FROM $1::bytea)::boolean AS first
+FROM clusters WHERE connector_token = $1 OR next_connector_token = $1
+`
+
+type ByTokenRow struct {
+	ID    uuid.UUID
+	First bool
+}
+
+func (q *Queries) ByToken(ctx context.Context, hash []byte) (ByTokenRow, error) {
+	row := q.db.QueryRow(ctx, byToken, hash)
+	var i ByTokenRow
+	err := row.Scan(&i.ID, &i.First)
+	return i, err
+}
+
+const ceilings = `-- name: Ceilings :many
+SELECT name, ceiling FROM clusters WHERE tenant_id = $1 AND deleted_at IS NULL ORDER BY name
+`
+
+type CeilingsRow struct {
+	Name    string
+	Ceiling []byte
+}
+
+func (q *Queries) Ceilings(ctx context.Context, tenantID uuid.UUID) ([]CeilingsRow, error) {
+	rows, err := q.db.Query(ctx, ceilings, tenantID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []CeilingsRow{}
+	for rows.Next() {
+		var i CeilingsRow
+		if err := rows.Scan(&i.Name, &i.Ceiling); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const clearRefusal = `-- name: ClearRefusal :exec
+UPDATE clusters SET connector_refusal = NULL, offered_fingerprint = '' WHERE id = $1 AND connector_refusal IS NOT NULL
+`
+
+func (q *Queries) ClearRefusal(ctx context.Context, id uuid.UUID) error {
+	_, err := q.db.Exec(ctx, clearRefusal, id)
+	return err
+}
+
+const countUnreachable = `-- name: CountUnreachable :one
+SELECT count(*) FROM clusters WHERE down_announced AND deleted_at IS NULL
+`
+
+func (q *Queries) CountUnreachable(ctx context.Context) (int64, error) {
+	row := q.db.QueryRow(ctx, countUnreachable)
+	var count int64
+	err := row.Scan(&count)
+	return count, err
+}
+
 const delete = `-- name: Delete :exec
 UPDATE clusters SET deleted_at = $1::timestamptz WHERE id = $2
 `
@@ -58,7 +136,8 @@ func (q *Queries) Delete(ctx context.Context, now time.Time, iD uuid.UUID) error
 }
 
 const erase = `-- name: Erase :execrows
-UPDATE clusters SET credential = NULL WHERE id = $1 AND credential IS NOT NULL
+UPDATE clusters SET credential = NULL, connector_token = NULL, next_connector_token = NULL
+WHERE id = $1 AND credential IS NOT NULL
 `
 
 func (q *Queries) Erase(ctx context.Context, id uuid.UUID) (int64, error) {
@@ -94,7 +173,7 @@ func (q *Queries) EverNamed(ctx context.Context, tenantID uuid.UUID) ([]string, 
 }
 
 const forSync = `-- name: ForSync :one
-SELECT tenant_id, name, credential_version, deleted_at, fingerprint, withheld
+SELECT tenant_id, name, credential_version, deleted_at, fingerprint, withheld, ceiling
 FROM clusters WHERE id = $1 AND credential IS NOT NULL
 `
 
@@ -105,6 +184,7 @@ type ForSyncRow struct {
 	DeletedAt         *time.Time
 	Fingerprint       string
 	Withheld          bool
+	Ceiling           []byte
 }
 
 func (q *Queries) ForSync(ctx context.Context, id uuid.UUID) (ForSyncRow, error) {
@@ -117,6 +197,7 @@ func (q *Queries) ForSync(ctx context.Context, id uuid.UUID) (ForSyncRow, error)
 		&i.DeletedAt,
 		&i.Fingerprint,
 		&i.Withheld,
+		&i.Ceiling,
 	)
 	return i, err
 }
@@ -162,7 +243,9 @@ func (q *Queries) Insert(ctx context.Context, iD uuid.UUID, tenantID uuid.UUID, 
 
 const list = `-- name: List :many
 SELECT c.id, c.name, c.server, c.context, c.version, c.unverified_tls, c.problem, c.problem_detail, c.checked_at,
-       c.credential_expires_at, c.created_at, c.deleted_at, c.namespaces,
+       c.credential_expires_at, c.created_at, c.deleted_at, c.namespaces, c.ceiling, c.connector_refusal,
+       c.down_since, (c.credential = '')::boolean AS through_connector,
+       (c.next_connector_token IS NOT NULL)::boolean AS token_waiting,
        (SELECT count(*) FROM foreign_bindings f WHERE f.cluster_id = c.id) AS foreign_bindings
 FROM clusters c
 WHERE c.tenant_id = $1 AND c.credential IS NOT NULL AND ($2::uuid IS NULL OR c.id = $2)
@@ -183,6 +266,11 @@ type ListRow struct {
 	CreatedAt           time.Time
 	DeletedAt           *time.Time
 	Namespaces          []string
+	Ceiling             []byte
+	ConnectorRefusal    []byte
+	DownSince           *time.Time
+	ThroughConnector    bool
+	TokenWaiting        bool
 	ForeignBindings     int64
 }
 
@@ -209,6 +297,11 @@ func (q *Queries) List(ctx context.Context, tenantID uuid.UUID, iD *uuid.UUID) (
 			&i.CreatedAt,
 			&i.DeletedAt,
 			&i.Namespaces,
+			&i.Ceiling,
+			&i.ConnectorRefusal,
+			&i.DownSince,
+			&i.ThroughConnector,
+			&i.TokenWaiting,
 			&i.ForeignBindings,
 		); err != nil {
 			return nil, err
@@ -248,18 +341,46 @@ func (q *Queries) LiveGrants(ctx context.Context, clusterID uuid.UUID, now time.
 }
 
 const lock = `-- name: Lock :one
-SELECT name, deleted_at FROM clusters WHERE tenant_id = $1 AND id = $2 AND credential IS NOT NULL FOR NO KEY UPDATE
+SELECT name, deleted_at, (credential = '' AND connector_token IS NULL)::boolean AS never_connected
+FROM clusters WHERE tenant_id = $1 AND id = $2 AND credential IS NOT NULL FOR NO KEY UPDATE
 `
 
 type LockRow struct {
-	Name      string
-	DeletedAt *time.Time
+	Name           string
+	DeletedAt      *time.Time
+	NeverConnected bool
 }
 
 func (q *Queries) Lock(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID) (LockRow, error) {
 	row := q.db.QueryRow(ctx, lock, tenantID, iD)
 	var i LockRow
-	err := row.Scan(&i.Name, &i.DeletedAt)
+	err := row.Scan(&i.Name, &i.DeletedAt, &i.NeverConnected)
+	return i, err
+}
+
+const lockByToken = `-- name: LockByToken :one
+SELECT tenant_id, name, problem, ceiling, (next_connector_token IS NOT DISTINCT FROM $1::bytea)::boolean AS first
+FROM clusters WHERE connector_token = $1 OR next_connector_token = $1 FOR NO KEY UPDATE
+`
+
+type LockByTokenRow struct {
+	TenantID uuid.UUID
+	Name     string
+	Problem  string
+	Ceiling  []byte
+	First    bool
+}
+
+func (q *Queries) LockByToken(ctx context.Context, hash []byte) (LockByTokenRow, error) {
+	row := q.db.QueryRow(ctx, lockByToken, hash)
+	var i LockByTokenRow
+	err := row.Scan(
+		&i.TenantID,
+		&i.Name,
+		&i.Problem,
+		&i.Ceiling,
+		&i.First,
+	)
 	return i, err
 }
 
@@ -298,11 +419,63 @@ func (q *Queries) Names(ctx context.Context, tenantID uuid.UUID) ([]string, erro
 	return items, nil
 }
 
+const outage = `-- name: Outage :one
+SELECT tenant_id, name, down_since, down_announced, back_at FROM clusters
+WHERE id = $1 AND deleted_at IS NULL AND (credential <> '' OR connector_token IS NOT NULL)
+`
+
+type OutageRow struct {
+	TenantID      uuid.UUID
+	Name          string
+	DownSince     *time.Time
+	DownAnnounced bool
+	BackAt        *time.Time
+}
+
+func (q *Queries) Outage(ctx context.Context, id uuid.UUID) (OutageRow, error) {
+	row := q.db.QueryRow(ctx, outage, id)
+	var i OutageRow
+	err := row.Scan(
+		&i.TenantID,
+		&i.Name,
+		&i.DownSince,
+		&i.DownAnnounced,
+		&i.BackAt,
+	)
+	return i, err
+}
+
+const promote = `-- name: Promote :exec
+UPDATE clusters
+SET connector_token = next_connector_token, next_connector_token = NULL, fingerprint = $2, ceiling = $3,
+    credential = '', credential_version = credential_version + 1, credential_expires_at = NULL, withheld = false,
+    server = '', context = '', own_namespace = 'curfew-system', unverified_tls = false
+WHERE id = $1
+`
+
+func (q *Queries) Promote(ctx context.Context, iD uuid.UUID, fingerprint string, ceiling []byte) error {
+	_, err := q.db.Exec(ctx, promote, iD, fingerprint, ceiling)
+	return err
+}
+
+const setCeiling = `-- name: SetCeiling :execrows
+UPDATE clusters SET ceiling = $2 WHERE id = $1 AND ceiling <> $2
+`
+
+func (q *Queries) SetCeiling(ctx context.Context, iD uuid.UUID, ceiling []byte) (int64, error) {
+	result, err := q.db.Exec(ctx, setCeiling, iD, ceiling)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
 const setCredential = `-- name: SetCredential :exec
 UPDATE clusters
 SET server = $2, context = $3, credential = $4, credential_expires_at = $5, own_namespace = $6, unverified_tls = $7,
     version = $8, namespaces = $9, checked_at = $10, credential_version = credential_version + 1,
-    problem = '', problem_detail = '', fingerprint = $11, withheld = false
+    problem = '', problem_detail = '', fingerprint = $11, withheld = false, ceiling = NULL,
+    connector_token = NULL, next_connector_token = NULL, connector_refusal = NULL, offered_fingerprint = ''
 WHERE id = $1 AND deleted_at IS NULL
 `
 
@@ -337,7 +510,7 @@ func (q *Queries) SetCredential(ctx context.Context, arg SetCredentialParams) er
 	return err
 }
 
-const setHealth = `-- name: SetHealth :exec
+const setHealth = `-- name: SetHealth :execrows
 UPDATE clusters
 SET problem = $1, problem_detail = $2, checked_at = $3,
     version = coalesce(nullif($4::text, ''), version), namespaces = coalesce($5::text[], namespaces),
@@ -356,8 +529,8 @@ type SetHealthParams struct {
 	CredentialVersion int32
 }
 
-func (q *Queries) SetHealth(ctx context.Context, arg SetHealthParams) error {
-	_, err := q.db.Exec(ctx, setHealth,
+func (q *Queries) SetHealth(ctx context.Context, arg SetHealthParams) (int64, error) {
+	result, err := q.db.Exec(ctx, setHealth,
 		arg.Problem,
 		arg.ProblemDetail,
 		arg.CheckedAt,
@@ -367,7 +540,55 @@ func (q *Queries) SetHealth(ctx context.Context, arg SetHealthParams) error {
 		arg.ID,
 		arg.CredentialVersion,
 	)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
+const setNextToken = `-- name: SetNextToken :exec
+UPDATE clusters SET next_connector_token = $2, connector_refusal = NULL, offered_fingerprint = '' WHERE id = $1
+`
+
+func (q *Queries) SetNextToken(ctx context.Context, iD uuid.UUID, nextConnectorToken []byte) error {
+	_, err := q.db.Exec(ctx, setNextToken, iD, nextConnectorToken)
 	return err
+}
+
+const setOutage = `-- name: SetOutage :exec
+UPDATE clusters SET down_since = $1, down_announced = $2, back_at = $3 WHERE id = $4
+`
+
+func (q *Queries) SetOutage(ctx context.Context, downSince *time.Time, downAnnounced bool, backAt *time.Time, iD uuid.UUID) error {
+	_, err := q.db.Exec(ctx, setOutage,
+		downSince,
+		downAnnounced,
+		backAt,
+		iD,
+	)
+	return err
+}
+
+const setRefusal = `-- name: SetRefusal :exec
+UPDATE clusters SET connector_refusal = $2, offered_fingerprint = $3 WHERE id = $1
+`
+
+func (q *Queries) SetRefusal(ctx context.Context, iD uuid.UUID, connectorRefusal []byte, offeredFingerprint string) error {
+	_, err := q.db.Exec(ctx, setRefusal, iD, connectorRefusal, offeredFingerprint)
+	return err
+}
+
+const takeOfferedFingerprint = `-- name: TakeOfferedFingerprint :execrows
+UPDATE clusters SET fingerprint = offered_fingerprint, offered_fingerprint = '', connector_refusal = NULL
+WHERE id = $1 AND offered_fingerprint <> ''
+`
+
+func (q *Queries) TakeOfferedFingerprint(ctx context.Context, id uuid.UUID) (int64, error) {
+	result, err := q.db.Exec(ctx, takeOfferedFingerprint, id)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
 }
 
 const withCredential = `-- name: WithCredential :many
@@ -395,12 +616,11 @@ func (q *Queries) WithCredential(ctx context.Context) ([]uuid.UUID, error) {
 }
 
 const withhold = `-- name: Withhold :exec
-UPDATE clusters SET withheld = $3, credential_version = credential_version + 1
-WHERE id = $1 AND credential_version = $2 AND withheld <> $3
+UPDATE clusters SET withheld = $2, credential_version = credential_version + 1 WHERE id = $1 AND withheld <> $2
 `
 
 // A new credential_version makes every replica read the cluster again.
-func (q *Queries) Withhold(ctx context.Context, iD uuid.UUID, credentialVersion int32, withheld bool) error {
-	_, err := q.db.Exec(ctx, withhold, iD, credentialVersion, withheld)
+func (q *Queries) Withhold(ctx context.Context, iD uuid.UUID, withheld bool) error {
+	_, err := q.db.Exec(ctx, withhold, iD, withheld)
 	return err
 }

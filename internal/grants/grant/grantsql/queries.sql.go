@@ -78,14 +78,19 @@ func (q *Queries) Changes(ctx context.Context, grantID uuid.UUID) ([]ChangesRow,
 }
 
 const clusterByName = `-- name: ClusterByName :one
-SELECT id FROM clusters WHERE tenant_id = $1 AND name = $2 AND deleted_at IS NULL FOR SHARE
+SELECT id, ceiling FROM clusters WHERE tenant_id = $1 AND name = $2 AND deleted_at IS NULL FOR SHARE
 `
 
-func (q *Queries) ClusterByName(ctx context.Context, tenantID uuid.UUID, name string) (uuid.UUID, error) {
+type ClusterByNameRow struct {
+	ID      uuid.UUID
+	Ceiling []byte
+}
+
+func (q *Queries) ClusterByName(ctx context.Context, tenantID uuid.UUID, name string) (ClusterByNameRow, error) {
 	row := q.db.QueryRow(ctx, clusterByName, tenantID, name)
-	var id uuid.UUID
-	err := row.Scan(&id)
-	return id, err
+	var i ClusterByNameRow
+	err := row.Scan(&i.ID, &i.Ceiling)
+	return i, err
 }
 
 const continuing = `-- name: Continuing :many

@@ -11,7 +11,7 @@ import (
 )
 
 const cluster = `-- name: Cluster :one
-SELECT c.id, c.tenant_id, t.slug AS tenant_slug, c.name, c.own_namespace, c.credential_version
+SELECT c.id, c.tenant_id, t.slug AS tenant_slug, c.name, c.own_namespace, c.credential_version, c.ceiling
 FROM clusters c JOIN tenants t ON t.id = c.tenant_id
 WHERE c.id = $1
 `
@@ -23,6 +23,7 @@ type ClusterRow struct {
 	Name              string
 	OwnNamespace      string
 	CredentialVersion int32
+	Ceiling           []byte
 }
 
 func (q *Queries) Cluster(ctx context.Context, id uuid.UUID) (ClusterRow, error) {
@@ -35,6 +36,7 @@ func (q *Queries) Cluster(ctx context.Context, id uuid.UUID) (ClusterRow, error)
 		&i.Name,
 		&i.OwnNamespace,
 		&i.CredentialVersion,
+		&i.Ceiling,
 	)
 	return i, err
 }

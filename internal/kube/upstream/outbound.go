@@ -1,4 +1,4 @@
-package gateway
+package upstream
 
 import (
 	"context"
@@ -6,21 +6,17 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-
-	"github.com/curfew/curfew/internal/kube/upstream"
 )
 
-// outbound builds the request to the cluster. The identity goes on last, so nothing can take it off.
-func outbound(
-	ctx context.Context, conn *upstream.Conn, r *http.Request, q Request, p callerState, address, auditID string,
-) *http.Request {
+// Outbound builds a caller's request to the cluster. The identity goes on last, so nothing can take it off.
+func (c *Conn) Outbound(ctx context.Context, r *http.Request, q Request, as Identity) *http.Request {
 	header := make(http.Header, len(r.Header)+5)
 	for name, values := range r.Header {
 		if name = http.CanonicalHeaderKey(name); !speaksForCaller(name) {
 			header[name] = values
 		}
 	}
-	dropHopByHop(header)
+	DropHopByHop(header)
 	if q.Upgrade != "" {
 		header.Set("Connection", "Upgrade")
 		header.Set("Upgrade", q.Upgrade)
@@ -29,17 +25,13 @@ func outbound(
 	if header["User-Agent"] == nil {
 		header.Set("User-Agent", "curfew")
 	}
-	if address != "" {
-		header.Set("X-Forwarded-For", address)
-	}
-	header.Set("Audit-Id", auditID)
-	conn.Sign(header, &upstream.Identity{User: p.User, Groups: p.groups})
+	c.Sign(header, &as)
 
 	out := http.Request{Method: r.Method, Header: header, URL: &url.URL{
-		Scheme: conn.URL.Scheme, Host: conn.URL.Host, RawQuery: r.URL.RawQuery,
-		Path: conn.URL.Path + r.URL.Path, RawPath: conn.URL.EscapedPath() + r.URL.EscapedPath(),
+		Scheme: c.URL.Scheme, Host: c.URL.Host, RawQuery: r.URL.RawQuery,
+		Path: c.URL.Path + r.URL.Path, RawPath: c.URL.EscapedPath() + r.URL.EscapedPath(),
 	}}
-	if r.Body != nil && r.Body != http.NoBody && (r.ContentLength != 0 || !q.reads) {
+	if r.Body != nil && r.Body != http.NoBody && (r.ContentLength != 0 || !q.Reads) {
 		out.Body, out.ContentLength = r.Body, r.ContentLength
 	}
 	return out.WithContext(ctx)
@@ -55,7 +47,8 @@ func speaksForCaller(name string) bool {
 		strings.HasPrefix(name, "X-Forwarded-")
 }
 
-func dropHopByHop(header http.Header) {
+// DropHopByHop removes the headers that are about one connection.
+func DropHopByHop(header http.Header) {
 	for _, list := range header["Connection"] {
 		for name := range strings.SplitSeq(list, ",") {
 			header.Del(strings.TrimSpace(name))
@@ -79,4 +72,19 @@ func dropTokenProtocol(header http.Header) {
 		return strings.HasPrefix(strings.TrimSpace(protocol), "base64url.bearer.authorization.k8s.io.")
 	})
 	header.Set(name, strings.TrimSpace(strings.Join(offered, ",")))
+}
+
+// Localise turns Location into a path on the cluster, unless it points elsewhere.
+func (c *Conn) Localise(response *http.Response) bool {
+	target, err := response.Location()
+	if err != nil || target.Host != c.URL.Host {
+		return false
+	}
+	// Behind a proxy with a path prefix, the API server's own redirects lack that prefix.
+	path := target.RequestURI()
+	if rest, prefixed := strings.CutPrefix(path, c.URL.EscapedPath()+"/"); prefixed {
+		path = "/" + rest
+	}
+	response.Header.Set("Location", path)
+	return true
 }

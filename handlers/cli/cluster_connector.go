@@ -1,0 +1,146 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/rest"
+
+	"github.com/curfew/curfew/internal/client/apiclient"
+	"github.com/curfew/curfew/internal/client/enrol"
+	"github.com/curfew/curfew/internal/grants/cluster"
+	"github.com/curfew/curfew/internal/kube/connector"
+	"github.com/curfew/curfew/internal/kube/tunnel"
+)
+
+// withConnector is the answer of both routes that make a connector's token.
+type withConnector struct {
+	Cluster   cluster.Cluster
+	Connector connector.Ticket
+}
+
+// addConnector installs a connector, or gives the installed one a new token, image or ceiling.
+func (c *ClusterAdd) addConnector(
+	ctx context.Context, session *apiclient.Session, own *rest.Config, known *cluster.Cluster, suggestedImage string,
+) error {
+	install, err := c.planConnector(ctx, own, known, suggestedImage)
+	if err != nil {
+		return err
+	}
+	if !c.Yes {
+		if err := confirm(ctx, "Go ahead?"); err != nil {
+			return err
+		}
+	}
+	var made withConnector
+	if known == nil {
+		made, err = apiclient.Send[withConnector](ctx, session, http.MethodPost, clustersPath,
+			cluster.Draft{Name: c.Name, Connector: true})
+	} else {
+		made, err = apiclient.Send[withConnector](ctx, session, http.MethodPost,
+			clustersPath+"/"+known.ID.String()+"/connector-token", apiclient.Nothing{})
+		made.Cluster = *known
+	}
+	if err != nil {
+		return err
+	}
+	path := clustersPath + "/" + made.Cluster.ID.String()
+	install.Ticket = made.Connector
+	plan, err := lookAt(ctx, own, install)
+	if err == nil {
+		if err = plan.Update(ctx); err != nil {
+			_, undoErr := plan.Undo(ctx)
+			err = errors.Join(err, undoErr)
+		}
+	}
+	if err != nil && known == nil {
+		_, undoErr := apiclient.Send[apiclient.Nothing](context.WithoutCancel(ctx), session, http.MethodDelete, path,
+			apiclient.Nothing{})
+		err = errors.Join(err, undoErr)
+	}
+	if err != nil {
+		return err
+	}
+	if known != nil && known.Connection == cluster.Direct {
+		say("Once the connector has connected, Curfew drops its own credential. Then delete the ClusterRoleBinding "+
+			"curfew-gateway, and the ServiceAccount curfew in %s.", connector.Namespace)
+	}
+	return c.awaitConnector(ctx, session, path, session.URL+"/admin/clusters/"+made.Cluster.ID.String())
+}
+
+func lookAt(ctx context.Context, own *rest.Config, install connector.Install) (*enrol.Plan, error) {
+	manifest, err := install.Manifest()
+	if err != nil {
+		return nil, err
+	}
+	return enrol.Look(ctx, own, manifest)
+}
+
+// planConnector says what will be done. What no flag gives stays as it is installed.
+func (c *ClusterAdd) planConnector(
+	ctx context.Context, own *rest.Config, known *cluster.Cluster, suggestedImage string,
+) (install connector.Install, err error) {
+	install.Token, _ = tunnel.Owner{}.NewToken() // the objects' names do not depend on it
+	plan, err := lookAt(ctx, own, install)
+	if err != nil {
+		return install, fmt.Errorf("the context %s does not work as a cluster admin's: %w", c.Context, err)
+	}
+	present, err := plan.Installed()
+	if err != nil {
+		return install, err
+	}
+	if present.Image != "" && !c.Replace && (known == nil || known.ID.String() != present.ClusterID) {
+		return install, fmt.Errorf("the context %s already has a connector, which is not that of %s; pass --replace to "+
+			"take it over, or install a second one with the Helm chart", c.Context, c.Name)
+	}
+	if install.Image, err = connector.ImageName(cmp.Or(c.Image, present.Image, suggestedImage)); err != nil {
+		return install, fmt.Errorf("--%w", err)
+	}
+	limit := c.Ceiling
+	limit.Roles, limit.ClusterWideRoles, limit.DenyNamespaces = cmp.Or(limit.Roles, present.Roles),
+		cmp.Or(limit.ClusterWideRoles, present.ClusterWideRoles), cmp.Or(limit.DenyNamespaces, present.DenyNamespaces)
+	if install.Ceiling, err = limit.Parse(); err != nil {
+		return install, err
+	}
+	say("In the context %s (%s):", c.Context, own.Host)
+	for _, o := range plan.Objects {
+		if o.Exists {
+			say("  update  %s", o)
+		} else {
+			say("  create  %s", o)
+		}
+	}
+	say("The connector runs the image %s and keeps the cluster's credential. Its ceiling:", install.Image)
+	say("  roles in a namespace:       %s", cmp.Or(limit.Roles, "any"))
+	say("  roles on the whole cluster: %s", cmp.Or(limit.ClusterWideRoles, "any"))
+	say("  namespaces out of reach:    %s", cmp.Or(limit.DenyNamespaces, "none"))
+	return install, nil
+}
+
+// awaitConnector does not fail for a connector that is slow to come, since its image may take minutes to pull.
+func (c *ClusterAdd) awaitConnector(ctx context.Context, session *apiclient.Session, path, page string) error {
+	say("The connector is installed. Waiting up to %s for it to connect.", c.Wait)
+	var now cluster.Cluster
+	err := wait.PollUntilContextTimeout(ctx, 250*time.Millisecond, c.Wait, true, func(context.Context) (bool, error) {
+		found, err := apiclient.Get[withConnector](ctx, session, path)
+		now = found.Cluster
+		return !now.TokenWaiting && now.Healthy, err
+	})
+	switch {
+	case err == nil:
+		c.sayReady(session)
+	case !wait.Interrupted(err) || ctx.Err() != nil:
+		return err
+	case now.RefusalText != "":
+		return fmt.Errorf("the connector was refused: %s\nIt keeps trying; see %s", now.RefusalText, page)
+	default:
+		say("It has not connected yet. Follow it at %s, or with: kubectl -n %s logs deployment/%s",
+			page, connector.Namespace, connector.Name)
+	}
+	return nil
+}

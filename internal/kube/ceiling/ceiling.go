@@ -1,0 +1,150 @@
+// Package ceiling says what a cluster's owner lets Curfew grant there. The connector enforces it, and Curfew reads
+// the same rule to refuse early and to explain.
+package ceiling
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/input"
+)
+
+const (
+	none       = "none"
+	maxEntries = 100
+)
+
+// Ceiling is the most that may be granted. The zero value allows everything.
+type Ceiling struct {
+	Roles            []string `json:"roles" doc:"The ClusterRoles that may be bound in a namespace; null for any"`
+	ClusterWideRoles []string `json:"cluster_wide_roles" doc:"Those that may be bound on the whole cluster; null for any"`
+	DenyNamespaces   []string `json:"deny_namespaces" doc:"Names and patterns of the namespaces that are out of reach"`
+}
+
+// Settings are a Ceiling as its owner writes it.
+type Settings struct {
+	Roles            string `env:"CURFEW_CONNECTOR_ROLES" group:"Ceiling" placeholder:"LIST" help:"The ClusterRoles that may be bound in a namespace, with commas, or \"none\". Default: any."`
+	ClusterWideRoles string `env:"CURFEW_CONNECTOR_CLUSTER_WIDE_ROLES" group:"Ceiling" placeholder:"LIST" help:"Those that may be bound on the whole cluster, or \"none\". Default: any."`
+	DenyNamespaces   string `env:"CURFEW_CONNECTOR_DENY_NAMESPACES" group:"Ceiling" placeholder:"LIST" help:"Namespaces that are out of reach. A * in a name stands for any text."`
+}
+
+var (
+	roleName         = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9:._@+-]{0,252}$`)
+	namespacePattern = regexp.MustCompile(`^[a-z0-9*-]{1,63}$`)
+)
+
+// Parse reports each setting that is wrong, under its name in lower case, such as cluster_wide_roles.
+func (s Settings) Parse() (Ceiling, error) {
+	roles, rolesErr := list("roles", s.Roles, roleName)
+	wide, wideErr := list("cluster_wide_roles", s.ClusterWideRoles, roleName)
+	denied, deniedErr := list("deny_namespaces", strings.ToLower(s.DenyNamespaces), namespacePattern)
+	return Ceiling{roles, wide, denied}, errors.Join(rolesErr, wideErr, deniedErr)
+}
+
+func list(field, text string, valid *regexp.Regexp) ([]string, error) {
+	if text = strings.TrimSpace(text); text == "" {
+		return nil, nil
+	} else if strings.EqualFold(text, none) {
+		return []string{}, nil
+	}
+	entries := strings.Fields(strings.ReplaceAll(text, ",", " "))
+	if len(entries) == 0 || len(entries) > maxEntries {
+		return nil, fault.Field(field, "ceiling.bad_list", fault.Args{Count: maxEntries})
+	}
+	for _, entry := range entries {
+		if !valid.MatchString(entry) || strings.EqualFold(entry, none) {
+			return nil, fault.Field(field, "ceiling.bad_entry", fault.Args{Value: input.Excerpt(entry)})
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(entries))), nil
+}
+
+// Settings is the inverse of Parse.
+func (c Ceiling) Settings() Settings {
+	text := func(entries []string) string {
+		if entries != nil && len(entries) == 0 {
+			return none
+		}
+		return strings.Join(entries, ",")
+	}
+	return Settings{text(c.Roles), text(c.ClusterWideRoles), text(c.DenyNamespaces)}
+}
+
+// Read takes a ceiling as it is stored. A cluster without one stores null.
+func Read(stored []byte) (c Ceiling, err error) {
+	if stored != nil {
+		if err := json.Unmarshal(stored, &c); err != nil {
+			return c, fmt.Errorf("read a stored ceiling: %w", err)
+		}
+	}
+	return c, nil
+}
+
+// JSON is the form that Read takes.
+func (c Ceiling) JSON() []byte {
+	text, _ := json.Marshal(c) // strings always encode
+	return text
+}
+
+// Denies reports whether a namespace is out of reach.
+func (c Ceiling) Denies(namespace string) bool {
+	return slices.ContainsFunc(c.DenyNamespaces, func(pattern string) bool {
+		matches, err := path.Match(pattern, namespace)
+		return matches || err != nil
+	})
+}
+
+// Check says, as a fault on the role or the namespace, why a ClusterRole may not be bound on a scope.
+func (c Ceiling) Check(clusterRole, scope string) error {
+	allowed, message := c.Roles, "ceiling.role"
+	if scope == input.WholeCluster {
+		allowed, message = c.ClusterWideRoles, "ceiling.wide_role"
+	} else if c.Denies(scope) {
+		return fault.Field("namespace", "ceiling.namespace", fault.Args{Name: scope})
+	}
+	if lists(allowed, clusterRole) {
+		return nil
+	}
+	return fault.Field("role", message, fault.Args{Name: clusterRole, Value: strings.Join(allowed, ", ")})
+}
+
+// Offers reports whether a ClusterRole may be bound on some scope.
+func (c Ceiling) Offers(clusterRole string) bool {
+	return lists(c.Roles, clusterRole) || lists(c.ClusterWideRoles, clusterRole)
+}
+
+func lists(allowed []string, role string) bool {
+	return allowed == nil || slices.Contains(allowed, role)
+}
+
+// Bindable is every ClusterRole that Offers holds for, or nil for any.
+func (c Ceiling) Bindable() []string {
+	if c.Roles == nil || c.ClusterWideRoles == nil {
+		return nil
+	}
+	return append([]string{}, union(c.Roles, c.ClusterWideRoles)...)
+}
+
+// Within allows only what both ceilings allow.
+func (c Ceiling) Within(other Ceiling) Ceiling {
+	both := func(a, b []string) []string {
+		if a == nil {
+			return b
+		}
+		return slices.DeleteFunc(slices.Clone(a), func(role string) bool { return !lists(b, role) })
+	}
+	return Ceiling{
+		both(c.Roles, other.Roles), both(c.ClusterWideRoles, other.ClusterWideRoles),
+		union(c.DenyNamespaces, other.DenyNamespaces),
+	}
+}
+
+func union(a, b []string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
+}

@@ -1,0 +1,169 @@
+// Package connector is Curfew's process beside a private cluster. It holds the cluster's credential, dials out to
+// Curfew, and forwards what comes back through that link. It does not trust Curfew: see forward.
+package connector
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"math/rand/v2"
+	"net"
+	"net/http"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"github.com/curfew/curfew/internal/kube/binding"
+	"github.com/curfew/curfew/internal/kube/tunnel"
+	"github.com/curfew/curfew/internal/kube/upstream"
+)
+
+const (
+	firstPause   = 250 * time.Millisecond
+	longestPause = 10 * time.Second
+	lowerEvery   = time.Minute
+)
+
+// Connector serves one cluster.
+type Connector struct {
+	config  Config
+	log     *slog.Logger
+	warden  binding.Warden
+	cluster *upstream.Conn
+	curfew  *http.Client
+
+	namespaced sync.Map // from a resource's path to whether it lives in namespaces
+	connected  atomic.Bool
+	refusals   prometheus.Counter
+}
+
+// New checks the settings. It opens no connection.
+func New(config Config, log *slog.Logger) (*Connector, error) {
+	warden, settingsErr := config.warden()
+	curfew, clientErr := config.client()
+	cluster, clusterErr := config.cluster()
+	return &Connector{
+		config: config, log: log, warden: warden, cluster: cluster, curfew: curfew,
+		refusals: prometheus.NewCounter(prometheus.CounterOpts{
+			Name: "curfew_connector_refusals_total", Help: "Requests from Curfew that the connector did not forward.",
+		}),
+	}, errors.Join(settingsErr, clientErr, clusterErr)
+}
+
+// Connected reports whether Curfew has a link from this connector in service.
+func (c *Connector) Connected() bool { return c.connected.Load() }
+
+// Run stays connected until ctx ends. It fails only if it cannot open the port for its probes.
+func (c *Connector) Run(ctx context.Context) error {
+	if c.config.Listen != "" {
+		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", c.config.Listen)
+		if err != nil {
+			return badSetting("listen", err)
+		}
+		probes := &http.Server{Handler: c.probes(), ReadHeaderTimeout: 10 * time.Second}
+		go probes.Serve(listener) //nolint:errcheck // a failed liveness probe is how that shows
+		defer probes.Close()
+	}
+	defer c.cluster.CloseIdle()
+	var lowering sync.WaitGroup
+	defer lowering.Wait()
+	// Curfew prunes too, but the ceiling must hold without it, and after an older connector's last binding.
+	lowering.Go(func() {
+		for sleep(ctx, lowerEvery) {
+			if err := c.lower(ctx); err != nil && ctx.Err() == nil {
+				c.log.WarnContext(ctx, "cannot check the bindings", "error", err)
+			}
+		}
+	})
+	limit := c.warden.Ceiling.Settings()
+	c.log.InfoContext(ctx, "starting", "curfew", c.config.URL, "cluster", c.cluster.URL.Redacted(), "roles", limit.Roles,
+		"cluster_wide_roles", limit.ClusterWideRoles, "deny_namespaces", limit.DenyNamespaces)
+	if c.warden.Ceiling.Roles != nil && c.warden.Ceiling.ClusterWideRoles == nil {
+		c.log.WarnContext(ctx, "any role may still be bound on the whole cluster; set CURFEW_CONNECTOR_CLUSTER_WIDE_ROLES")
+	}
+	c.stayConnected(ctx)
+	return nil
+}
+
+func (c *Connector) stayConnected(ctx context.Context) {
+	dialer := &tunnel.Dialer{
+		URL: c.config.URL, Token: c.config.Token, Hello: tunnel.NewHello(c.warden.Ceiling), Client: c.curfew,
+		Handler: http.HandlerFunc(c.forward),
+		Welcomed: func() {
+			c.connected.Store(true)
+			c.log.InfoContext(ctx, "connected")
+		},
+	}
+	for pause, lowered := firstPause, false; ; pause = min(2*pause, longestPause) {
+		var err error
+		if !lowered { // no request is taken while a binding above the ceiling may be in place
+			err = c.lower(ctx)
+			lowered = err == nil
+		}
+		if lowered {
+			err = dialer.Serve(ctx)
+		}
+		if c.connected.Swap(false) {
+			pause = firstPause
+		}
+		if ctx.Err() != nil {
+			return
+		}
+		c.log.WarnContext(ctx, "not connected; trying again", "error", err)
+		sleep(ctx, pause/2+rand.N(pause/2))
+	}
+}
+
+func (c *Connector) lower(ctx context.Context) error {
+	if limit := c.warden.Ceiling; limit.Roles == nil && limit.ClusterWideRoles == nil && len(limit.DenyNamespaces) == 0 {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	removed, err := c.warden.Lower(ctx, c.cluster)
+	for _, what := range removed {
+		c.log.InfoContext(ctx, "removed a binding above the ceiling", "binding", what)
+	}
+	if err != nil {
+		return fmt.Errorf("look for bindings above the ceiling: %w", err)
+	}
+	return nil
+}
+
+func (c *Connector) probes() http.Handler {
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(c.refusals, collectors.NewGoCollector(),
+		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
+		prometheus.NewGaugeFunc(prometheus.GaugeOpts{
+			Name: "curfew_connector_connected", Help: "1 while Curfew has this connector in service.",
+		}, func() float64 {
+			if c.Connected() {
+				return 1
+			}
+			return 0
+		}))
+	mux := http.NewServeMux()
+	mux.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{}))
+	mux.HandleFunc("GET /healthz", func(http.ResponseWriter, *http.Request) {})
+	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) {
+		if !c.Connected() {
+			http.Error(w, "not connected to Curfew", http.StatusServiceUnavailable)
+		}
+	})
+	return mux
+}
+
+// sleep reports false if ctx ends first.
+func sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}

@@ -1,0 +1,63 @@
+package tunnel
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/coder/websocket"
+	"github.com/google/uuid"
+)
+
+// Link is Curfew's end of one connector's tunnel.
+type Link struct {
+	id     uuid.UUID
+	socket *socket
+	client *http.ClientConn
+}
+
+// Accept completes a connector's request, which the caller has authenticated. If it fails, it has answered.
+func Accept(w http.ResponseWriter, r *http.Request) (*Link, error) {
+	ws, err := websocket.Accept(w, r, nil)
+	if err != nil {
+		return nil, fmt.Errorf("accept a connector's WebSocket: %w", err)
+	}
+	link := &Link{id: uuid.New(), socket: newSocket(ws)}
+	transport := &http.Transport{
+		DialContext: func(context.Context, string, string) (net.Conn, error) { return link.socket, nil },
+		Protocols:   inTheClear(), HTTP2: multiplexing(), DisableCompression: true,
+	}
+	if link.client, err = transport.NewClientConn(context.Background(), "http", "connector:80"); err != nil {
+		link.Close()
+		return nil, fmt.Errorf("begin HTTP/2 with a connector: %w", err)
+	}
+	return link, nil
+}
+
+// Transport reaches the cluster through this link alone, so that it can be checked before it carries anyone.
+func (l *Link) Transport() http.RoundTripper { return carrier(l.client.RoundTrip) }
+
+// Welcome tells the connector that it is in service.
+func (l *Link) Welcome(ctx context.Context) error { return l.Refuse(ctx, "") }
+
+// Refuse tells the connector why it is turned away, for its log.
+func (l *Link) Refuse(ctx context.Context, why string) error {
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+	defer cancel()
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://connector/", strings.NewReader(why))
+	if err != nil {
+		return err
+	}
+	request.Header.Set(verdictHeader, "1")
+	response, err := l.client.RoundTrip(request)
+	if err != nil {
+		return fmt.Errorf("answer a connector: %w", err)
+	}
+	return response.Body.Close()
+}
+
+// Close fails whatever is in flight on the link.
+func (l *Link) Close() { _ = l.socket.Close() } // an error means that it was broken already

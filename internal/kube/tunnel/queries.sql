@@ -1,0 +1,29 @@
+-- name: Insert :exec
+WITH forgotten AS (DELETE FROM connectors old WHERE old.cluster_id = @cluster_id AND old.gone)
+INSERT INTO connectors (id, cluster_id, replica, version, address, ceiling, connected_at, seen_at)
+VALUES (@id, @cluster_id, @replica, @version, @address, @ceiling, @connected_at, @seen_at);
+
+-- name: Beat :many
+-- Renews a replica's rows, gives up on those of a replica that has died, and says which of the first still stand.
+-- Locked rows wait for the next beat, so that it can be part of no deadlock.
+WITH changed AS (
+    UPDATE connectors c
+    SET gone = NOT c.id = ANY (@held::uuid[]),
+        seen_at = CASE WHEN c.id = ANY (@held::uuid[]) THEN @now::timestamptz ELSE c.seen_at END
+    WHERE c.id IN (SELECT due.id FROM connectors due
+                   WHERE NOT due.gone AND (due.id = ANY (@held::uuid[]) OR due.seen_at < @dead_before::timestamptz)
+                   FOR NO KEY UPDATE SKIP LOCKED))
+SELECT id FROM connectors WHERE id = ANY (@held::uuid[]) AND NOT gone;
+
+-- name: Leave :exec
+UPDATE connectors SET gone = true, seen_at = $2 WHERE id = $1;
+
+-- name: Dismiss :exec
+UPDATE connectors SET gone = true WHERE cluster_id = $1 AND NOT gone;
+
+-- name: Holders :many
+SELECT replica, gone, seen_at FROM connectors WHERE cluster_id = $1 ORDER BY seen_at DESC;
+
+-- name: Present :many
+SELECT cluster_id, version, address, ceiling, connected_at FROM connectors
+WHERE cluster_id = ANY (@cluster_ids::uuid[]) AND NOT gone ORDER BY connected_at, id;

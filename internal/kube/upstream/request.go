@@ -1,0 +1,87 @@
+package upstream
+
+import (
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/http/httpguts"
+	"k8s.io/apimachinery/pkg/util/sets"
+	apirequest "k8s.io/apiserver/pkg/endpoints/request"
+)
+
+var parser = apirequest.RequestInfoFactory{
+	APIPrefixes: sets.NewString("api", "apis"), GrouplessAPIPrefixes: sets.NewString("api"),
+}
+
+// Request is what a call asks for, as the API server will understand it. The gateway and the connector each read it.
+type Request struct {
+	apirequest.RequestInfo
+	Upgrade   string // the protocol that the caller wants to switch to, if any
+	Reads     bool   // it is a GET or a HEAD
+	Ambiguous bool   // its path cannot be trusted to mean one thing
+
+	follows bool
+}
+
+// ReadRequest takes a request whose path is one on the cluster.
+func ReadRequest(r *http.Request) Request {
+	info, err := parser.NewRequestInfo(r)
+	q := Request{RequestInfo: *info, Reads: r.Method == http.MethodGet || r.Method == http.MethodHead}
+	q.Ambiguous = err != nil || q.ambiguousPath(r.URL)
+	if httpguts.HeaderValuesContainsToken(r.Header["Connection"], "upgrade") {
+		q.Upgrade = r.Header.Get("Upgrade")
+	}
+	q.follows = q.Subresource == "log" && r.URL.Query().Has("follow")
+	return q
+}
+
+// ambiguousPath holds for a path that would name something else once cleaned or split before decoding,
+// as a load balancer in front of the cluster may do. What follows /proxy/ is the pod's business, unless
+// it climbs out.
+func (q Request) ambiguousPath(u *url.URL) bool {
+	if !strings.HasPrefix(u.Path, "/") {
+		return true
+	}
+	segments := strings.Split(strings.TrimSuffix(u.Path, "/"), "/")[1:]
+	if slices.Contains(segments, ".") || slices.Contains(segments, "..") {
+		return true
+	}
+	checked := len(segments)
+	if q.Subresource == "proxy" {
+		checked = strings.Count(strings.Trim(u.Path, "/"), "/") + 1 - len(q.Parts[3:])
+	}
+	if slices.Contains(segments[:checked], "") {
+		return true
+	}
+	// Without RawPath nothing was escaped that need not be, so no slash was.
+	if u.RawPath != "" {
+		sent := strings.Split(u.EscapedPath(), "/")[1:]
+		return slices.ContainsFunc(sent[:min(checked, len(sent))], func(s string) bool {
+			return strings.Contains(strings.ToUpper(s), "%2F")
+		})
+	}
+	return false
+}
+
+// UnknownUpgrade holds for any upgrade but Kubernetes' own two. h2c, for one, would carry further requests unchecked.
+func (q Request) UnknownUpgrade() bool {
+	return q.Upgrade != "" && !strings.EqualFold(q.Upgrade, "websocket") && !strings.EqualFold(q.Upgrade, "SPDY/3.1")
+}
+
+// Feed holds for a watch or a followed log.
+func (q Request) Feed() bool { return (q.Verb == "watch" || q.follows) && !q.EntersPod() }
+
+// EntersPod holds for an upgrade, a proxy or a session.
+func (q Request) EntersPod() bool {
+	return q.Upgrade != "" || q.Verb == "proxy" || q.Subresource == "proxy" || q.PodSession()
+}
+
+// PodSession holds for an exec, attach or port-forward.
+func (q Request) PodSession() bool {
+	return q.Is("pods") && (q.Subresource == "exec" || q.Subresource == "attach" || q.Subresource == "portforward")
+}
+
+// Is reports whether the request is about a resource of the core group.
+func (q Request) Is(coreResource string) bool { return q.APIGroup == "" && q.Resource == coreResource }
