@@ -12,10 +12,12 @@ except = $(filter-out $(shell go list $(1)),$(shell go list $(PKGS)))
 export RAPID_SEED ?= 1
 VERSION ?= $(shell git describe --tags --always --dirty)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+IMAGE_ARCHES ?= amd64 arm64
+RELEASE = -trimpath -ldflags '-s -w -X github.com/curfew/curfew/internal/platform/buildinfo.release=$(VERSION)'
 SUBJECTS ?= $(patsubst %/queries.sql,%,$(shell find internal -name queries.sql | sort))
 GENERATED = find . -name '*_templ.go' -o -path './internal/*sql/*.go' -o -path ./static/app.css | sort | xargs cksum
 
-.PHONY: help run build quick test interop bench bench-search faults dist check lint fresh generate templ sqlc css
+.PHONY: help run build quick test interop bench bench-search faults dist image image-test check lint fresh generate templ sqlc css
 
 help: ## List the targets
 	@awk -F':.*## ' '/^[a-z-]+:.*## /{printf "  make %-10s %s\n", $$1, $$2}' Makefile
@@ -42,16 +44,25 @@ bench-search: ## Measure search on a folder in the BEIR layout (BEIR=DIR) or of 
 
 faults: ## Break two replicas in five ways under load, and check that every promise held
 	go test -count 1 -timeout 30m -run TestFaults -v ./internal/test/e2e -faults.long
+	go test -count 1 -parallel 4 -run TestTheGatewayWorksThroughAConnector ./internal/test/e2e -connector.all
 
 dist: ## Build the release archives and their checksums into dist/
 	rm -rf dist && mkdir dist
 	@set -e; for platform in $(PLATFORMS); do \
 	  name=curfew_$(VERSION)_$${platform%/*}_$${platform#*/}; echo $$name; \
-	  CGO_ENABLED=0 GOOS=$${platform%/*} GOARCH=$${platform#*/} go build -trimpath \
-	    -ldflags '-s -w -X github.com/curfew/curfew/internal/platform/buildinfo.release=$(VERSION)' -o dist/$$name/ ./cmd/curfew; \
+	  CGO_ENABLED=0 GOOS=$${platform%/*} GOARCH=$${platform#*/} go build $(RELEASE) -o dist/$$name/ ./cmd/curfew; \
 	  cp -R README.md docs deploy dist/$$name; tar -C dist -czf dist/$$name.tar.gz $$name; rm -r dist/$$name; \
 	done
 	cd dist && shasum -a 256 *.tar.gz > SHA256SUMS
+
+image: ## Build the container image into dist/, with no Docker; PUSH=registry.example.com/curfew:1 also pushes it
+	@set -e; mkdir -p dist; for arch in $(IMAGE_ARCHES); do echo linux/$$arch; \
+	  CGO_ENABLED=0 GOOS=linux GOARCH=$$arch go build $(RELEASE) -o bin/image/$$arch ./cmd/curfew; done
+	@go run ./deploy/image --version '$(VERSION)' --archive 'dist/curfew_$(VERSION)_oci.tar' --push '$(PUSH)' \
+	  $(foreach arch,$(IMAGE_ARCHES),--binary $(arch)=bin/image/$(arch))
+
+image-test: ## Build the image, and run it as server and as connector (needs Linux)
+	go test -tags image -count 1 -timeout 30m -run TestTheImage -v ./internal/test/e2e
 
 interop: ## Try the MCP servers with the protocol's Inspector and conformance suite (needs npm)
 	go test -tags interop -count 1 -timeout 15m -run TestInterop -v ./handlers/mcp

@@ -70,12 +70,13 @@ const pace = Math.min(...[...all("[data-live]")].map((part) => part.dataset.live
 if (pace < 60) setInterval(pollPage, pace * 1000);
 
 // A part of the page that waits for something is fetched again until it says that it is settled.
-async function follow(part, shown) {
+async function follow(part) {
   if (part.querySelector("[data-settled]")) return;
   const response = document.hidden ? null : await fetch(part.dataset.follow, { redirect: "error" }).catch(() => null);
-  const html = response?.ok ? await response.text() : shown;
-  if (html !== shown) part.innerHTML = shown = html;
-  setTimeout(follow, 1500, part, shown);
+  const fresh = document.createElement("div");
+  if (response?.ok) fresh.innerHTML = await response.text();
+  if (response?.ok && fresh.textContent !== part.textContent) part.replaceChildren(...fresh.childNodes);
+  setTimeout(follow, 1500, part);
 }
 for (const part of all("[data-follow]")) follow(part);
 
@@ -105,6 +106,17 @@ document.addEventListener("keydown", (event) => {
     menu.querySelector("summary").focus();
   }
 });
+
+// A cluster with a ceiling takes only some roles. One that is chosen already stays, and the server says what is wrong.
+for (const roles of all("select[data-offers]")) {
+  const offers = JSON.parse(roles.dataset.offers);
+  const narrow = () => {
+    const fitting = offers[roles.form.elements.cluster.value];
+    for (const option of roles.options) option.disabled = !option.selected && fitting?.includes(option.value) === false;
+  };
+  roles.form.addEventListener("change", narrow);
+  narrow();
+}
 
 // A newcomer's form starts on the browser's zone.
 for (const select of all("select[data-guess-zone]")) {

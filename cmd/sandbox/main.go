@@ -16,6 +16,8 @@ import (
 	"syscall"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/curfew/curfew/handlers/server"
 	"github.com/curfew/curfew/internal/test/testkit/kubecluster"
 	"github.com/curfew/curfew/internal/test/testkit/resendmock"
@@ -35,12 +37,24 @@ func main() {
 }
 
 func run(ctx context.Context, out io.Writer) (err error) {
-	fmt.Fprintln(out, "Starting a throwaway Kubernetes cluster…")
-	kube, err := kubecluster.Start(ctx)
+	fmt.Fprintln(out, "Starting two throwaway Kubernetes clusters…")
+	var kube, private *kubecluster.Cluster
+	var starting errgroup.Group
+	for _, cluster := range []**kubecluster.Cluster{&kube, &private} {
+		starting.Go(func() (err error) {
+			*cluster, err = kubecluster.Start(ctx)
+			return err
+		})
+	}
+	err = starting.Wait()
+	for _, cluster := range []*kubecluster.Cluster{kube, private} {
+		if cluster != nil {
+			defer cluster.Stop()
+		}
+	}
 	if err != nil {
 		return err
 	}
-	defer kube.Stop()
 	dir, err := os.MkdirTemp("", "curfew-sandbox-")
 	if err != nil {
 		return err
@@ -75,6 +89,15 @@ func run(ctx context.Context, out io.Writer) (err error) {
 	if err != nil {
 		return err
 	}
+	privateApps, err := startWorkloads(ctx, private)
+	if err != nil {
+		return err
+	}
+	disconnect, err := connectPrivate(ctx, private, sample.ticket, dir, log)
+	if err != nil {
+		return err
+	}
+	defer disconnect()
 	search, err := addRunbooks(ctx, curfew, actorOf(sample.admin))
 	if err != nil {
 		return err
@@ -103,6 +126,7 @@ func run(ctx context.Context, out io.Writer) (err error) {
 			return err
 		case now := <-time.After(2 * time.Second):
 			apps.tick(ctx, now)
+			privateApps.tick(ctx, now)
 		}
 	}
 }
@@ -120,6 +144,10 @@ See the warning, in another terminal:
 
 In place of "get pods", try "logs -f %[6]s" or "exec -it %[6]s -- sh",
 then revoke the grant in the browser. Pods are not containers: that shell runs on this machine.
+
+The cluster "private" dials in through a connector, under a ceiling:
+
+  %[5]s --context private get deployments
 
 Search the runbooks over MCP, as an AI assistant does:
 

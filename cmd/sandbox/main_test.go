@@ -47,6 +47,11 @@ func TestThePrintedLinesWorkAndNothingIsLeft(t *testing.T) {
 	) || !strings.Contains(string(pods), "Running") {
 		t.Errorf("%s: %v\n%s", command, err, pods)
 	}
+	private := strings.Replace(command, "get pods", "--context private get deployments", 1)
+	if found, err := exec.CommandContext(ctx, "sh", "-c", private).CombinedOutput(); err != nil ||
+		!strings.Contains(string(found), "web") {
+		t.Errorf("%s: %v\n%s", private, err, found)
+	}
 	if found, err := exec.CommandContext(ctx, "sh", "-c", search).CombinedOutput(); err != nil ||
 		!strings.Contains(string(found), `"source_file":"runbooks/KubePodCrashLooping.md"`) {
 		t.Errorf("%s: %v\n%s", search, err, found)

@@ -20,6 +20,7 @@ import (
 	"github.com/curfew/curfew/internal/identity/tenant"
 	"github.com/curfew/curfew/internal/identity/token"
 	"github.com/curfew/curfew/internal/kube/binding"
+	"github.com/curfew/curfew/internal/kube/connector"
 	"github.com/curfew/curfew/internal/kube/upstream"
 	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/platform/secret"
@@ -30,6 +31,7 @@ import (
 type sample struct {
 	admin                account.Account
 	password, kubeconfig string
+	ticket               connector.Ticket // for the second cluster
 }
 
 // fillWorkspace goes through the same rules as the pages do, at times in the past, so that some
@@ -37,7 +39,7 @@ type sample struct {
 func fillWorkspace(ctx context.Context, curfew *server.Server, kube *kubecluster.Cluster) (s sample, err error) {
 	db, now := curfew.DB, time.Now().UTC().Truncate(time.Second)
 	founded := now.Add(-10 * input.Day)
-	conns := &upstream.Pool{DB: db, Keys: curfew.Keys}
+	conns := &upstream.Pool{DB: db, Keys: curfew.Keys, Tunnel: curfew.Hub.Route}
 	defer conns.Close()
 	bindings := &binding.Service{DB: db, Conns: conns}
 
@@ -74,7 +76,9 @@ func fillWorkspace(ctx context.Context, curfew *server.Server, kube *kubecluster
 	if err != nil {
 		return s, err
 	}
-	clusters := &cluster.Service{DB: db, Conns: conns, Bindings: bindings}
+	clusters := &cluster.Service{DB: db, Conns: conns, Bindings: bindings, Connectors: cluster.Connectors{
+		GatewayURL: curfew.KubeURL(), GatewayCA: curfew.Authority.PEM(),
+	}}
 	if _, err := clusters.Create(ctx, ana, now, cluster.Draft{
 		Name: "prod", Kubeconfig: kubecluster.Kubeconfig(kube.URL, kube.CA, credential),
 	}); err != nil {
@@ -102,6 +106,14 @@ func fillWorkspace(ctx context.Context, curfew *server.Server, kube *kubecluster
 	}
 	if _, err := (&rule.Service{DB: db, Bindings: bindings}).Create(ctx, ana, founded, rule.Draft{
 		GroupID: onCall.ID, Cluster: "prod", Role: "developer", Namespace: "apps", AtOnce: "2h", PerDay: "8h",
+	}); err != nil {
+		return s, err
+	}
+	if _, s.ticket, err = clusters.CreateForConnector(ctx, ana, now, cluster.Draft{Name: "private"}); err != nil {
+		return s, err
+	}
+	if _, err := (&grant.Service{DB: db, Bindings: bindings}).Create(ctx, actorOf(sam), now, grant.Draft{
+		AccountID: &ana.ID, Cluster: "private", Role: "viewer", Namespace: "apps", End: grant.End{Duration: "3d"},
 	}); err != nil {
 		return s, err
 	}

@@ -1,4 +1,4 @@
-# Required: the image that you built from deploy/Dockerfile, with its tag.
+# Required: the image that you pushed with `make image`, with its tag. It is also suggested for connectors.
 image: ""
 imagePullSecrets: []
 replicas: 2
@@ -8,26 +8,49 @@ replicas: 2
 existingSecret: ""
 # Other settings, such as CURFEW_MAIL_FROM and CURFEW_TRUSTED_PROXIES.
 env: {}
+# Variables in Kubernetes' own form, for those with a valueFrom.
+extraEnv: []
+# For a private certificate authority, say. Name its directory in SSL_CERT_DIR.
+extraVolumes: []
+extraVolumeMounts: []
+# Set it to null on OpenShift, which chooses the user itself.
+runAsUser: 65532
 
-# Pages, the API and MCP. The ingress ends TLS.
+# Pages, the API and MCP. The ingress, of any controller, ends TLS.
 pages:
   host: "" # required
+  # An HTTPRoute of the Gateway API, in place of the ingress.
+  route:
+    enabled: false
+    parentRefs: []
   ingress:
     enabled: true
     className: ""
     tlsSecret: ""
     annotations:
       nginx.ingress.kubernetes.io/proxy-body-size: 64m
+      traefik.ingress.kubernetes.io/router.tls: "true"
 
-# Kubernetes traffic. The ingress ends TLS and speaks HTTPS to the pods; it must pass upgrades, buffer
-# nothing and leave quiet streams open.
+# kubectl and connectors. Choose one of four ways in. The first three pass TLS through to Curfew, so they need no
+# certificate: kubeconfigs hold Curfew's own authority.
 gateway:
   host: "" # required
-  # The authority of the ingress's certificate, as PEM, if it is not a public one.
-  ca: ""
-  # Without an ingress, give the Service the type LoadBalancer. Curfew's own authority is then used.
+  # 1. A TLSRoute of the Gateway API, on a listener in Passthrough mode.
+  route:
+    enabled: false
+    parentRefs: []
+    apiVersion: gateway.networking.k8s.io/v1 # v1alpha2 before the Gateway API's 1.5
+  # 2. An IngressRouteTCP of Traefik.
+  traefik:
+    enabled: false
+    entryPoints: [websecure]
+    annotations: {}
+  # 3. A plain Service: set this to LoadBalancer, and ingress.enabled to false.
   serviceType: ClusterIP
   serviceAnnotations: {}
+  # 4. An ingress that ends TLS and speaks HTTPS to the pods. It must pass upgrades, buffer nothing and leave quiet
+  # streams open; the annotations tell ingress-nginx so. ca is its certificate's authority, if that is not public.
+  ca: ""
   ingress:
     enabled: true
     className: ""

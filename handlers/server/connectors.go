@@ -18,10 +18,10 @@ func (s *Server) connectors(gatewayCA []byte) (cluster.Connectors, error) {
 	if err != nil {
 		return cluster.Connectors{}, badSetting("CURFEW_PEER_ADDRESS", err)
 	}
-	s.hub = tunnel.NewHub(s.DB, s.log, s.Authority, address)
-	s.background(s.hub.Run)
+	s.Hub = tunnel.NewHub(s.DB, s.log, s.Authority, address)
+	s.background(s.Hub.Run)
 	return cluster.Connectors{
-		Hub: s.hub, GatewayURL: s.config.KubePublicURL, GatewayCA: gatewayCA, Image: s.config.ConnectorImage,
+		Hub: s.Hub, GatewayURL: s.config.KubePublicURL, GatewayCA: gatewayCA, Image: s.config.ConnectorImage,
 	}, nil
 }
 

@@ -30,12 +30,13 @@ type Server struct {
 	MetricsURL string
 	// Gateway is the one path to the clusters.
 	Gateway *gateway.Gateway
+	// Hub holds the tunnels of the connectors that reached this replica.
+	Hub *tunnel.Hub
 
 	config   Config
 	log      *slog.Logger
 	now      func() time.Time
 	echo     *echo.Echo
-	hub      *tunnel.Hub
 	failed   chan error
 	draining atomic.Bool
 	stops    []func(context.Context) error
@@ -99,7 +100,7 @@ func Start(ctx context.Context, config Config, log *slog.Logger, clock func() ti
 	gatewayServer := &http.Server{Handler: kubeHandler, TLSConfig: kubeTLS, Protocols: new(http.Protocols)}
 	gatewayServer.Protocols.SetHTTP1(true)
 	gatewayServer.RegisterOnShutdown(s.Gateway.CloseStreams)
-	s.hub.ServePeers(gatewayServer)
+	s.Hub.ServePeers(gatewayServer)
 	s.serve(kube, gatewayServer)
 	return s, nil
 }

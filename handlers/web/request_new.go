@@ -43,7 +43,7 @@ func (p requestPages) prefill(r *request) (f pages.RequestForm, err error) {
 			f.Cluster, f.Role = "", "" // their names may have gone to others
 		}
 	}
-	if f.Clusters, err = p.Clusters.Names(r.ctx, r.Actor); err != nil {
+	if f.Clusters, err = p.Clusters.Offered(r.ctx, r.Actor); err != nil {
 		return f, err
 	}
 	f.Roles, err = p.Roles.List(r.ctx, r.Actor)

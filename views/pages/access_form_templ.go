@@ -44,11 +44,7 @@ func namespaces(clusters []cluster.Cluster) []string {
 	return slices.Compact(names)
 }
 
-func roleOptions(roles []role.Role) []kit.Option {
-	return kit.Options(paging.Map(roles, func(r role.Role) string { return r.Name })...)
-}
-
-func accessFields(f AccessForm, clusters []string, roles []role.Role, namespaces []string) templ.Component {
+func accessFields(f AccessForm, clusters []cluster.Cluster, roles []role.Role, namespaces []string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -65,7 +61,7 @@ func accessFields(f AccessForm, clusters []string, roles []role.Role, namespaces
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = accessChoices(f, kit.Options(clusters...), roleOptions(roles), namespaces).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = accessChoices(f, nil, clusters, roles, namespaces).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -73,7 +69,10 @@ func accessFields(f AccessForm, clusters []string, roles []role.Role, namespaces
 	})
 }
 
-func accessChoices(f AccessForm, clusters, roles []kit.Option, namespaces []string) templ.Component {
+// accessChoices puts the options in first at the top of both lists.
+func accessChoices(
+	f AccessForm, first []kit.Option, clusters []cluster.Cluster, roles []role.Role, namespaces []string,
+) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -90,15 +89,18 @@ func accessChoices(f AccessForm, clusters, roles []kit.Option, namespaces []stri
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
+		fitting := rolesThatFit(clusters, roles)
 		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<div class=\"grid gap-4 sm:grid-cols-2\">")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = kit.Select(kit.Field{Name: "cluster", Label: "grant.cluster", Value: f.Cluster, Required: true}, clusters).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = kit.Select(kit.Field{Name: "cluster", Label: "grant.cluster", Value: f.Cluster, Required: true},
+			slices.Concat(first, kit.Options(clusterNames(clusters)...))).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = kit.Select(kit.Field{Name: "role", Label: "grant.role", Value: f.Role, Required: true}, roles).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = kit.Select(kit.Field{Name: "role", Label: "grant.role", Value: f.Role, Required: true, Attrs: fitting.attributes()},
+			slices.Concat(first, fitting.roleOptions(roles, f.Role))).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -150,7 +152,7 @@ func credentialWarning(exposes bool, f AccessForm) templ.Component {
 			var templ_7745c5c3_Var4 string
 			templ_7745c5c3_Var4, templ_7745c5c3_Err = templruntime.NewAttributeExpression(f.key()).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `pages/access_form.templ`, Line: 62, Col: 54}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `pages/access_form.templ`, Line: 64, Col: 54}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var4)
 			if templ_7745c5c3_Err != nil {

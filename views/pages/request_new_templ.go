@@ -15,6 +15,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/curfew/curfew/internal/grants/cluster"
 	"github.com/curfew/curfew/internal/grants/grant"
 	"github.com/curfew/curfew/internal/grants/role"
 	"github.com/curfew/curfew/internal/grants/rule"
@@ -29,7 +30,7 @@ type RequestForm struct {
 	Duration, OtherDuration, Reason string
 
 	Grant    *grant.Grant // for more time; otherwise the pick lists below are set
-	Clusters []string
+	Clusters []cluster.Cluster
 	Roles    []role.Role
 	Offers   []rule.Offer
 	Longest  time.Duration
@@ -195,7 +196,7 @@ func requestForm(f RequestForm) templ.Component {
 					var templ_7745c5c3_Var4 string
 					templ_7745c5c3_Var4, templ_7745c5c3_Err = templruntime.NewAttributeExpression(g.ID.String()).Resolve(ctx)
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `pages/request_new.templ`, Line: 105, Col: 59}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `pages/request_new.templ`, Line: 106, Col: 59}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var4)
 					if templ_7745c5c3_Err != nil {
@@ -211,8 +212,7 @@ func requestForm(f RequestForm) templ.Component {
 					}
 				} else {
 					if f.TargetDeleted {
-						templ_7745c5c3_Err = accessChoices(f.AccessForm, kit.Any(ctx, "grant.choose", kit.Options(f.Clusters...)),
-							kit.Any(ctx, "grant.choose", roleOptions(f.Roles)), nil).Render(ctx, templ_7745c5c3_Buffer)
+						templ_7745c5c3_Err = accessChoices(f.AccessForm, kit.Any(ctx, "grant.choose", nil), f.Clusters, f.Roles, nil).Render(ctx, templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}

@@ -28,26 +28,33 @@ spec:
             matchLabels: {{ include "curfew.labels" . }}
       securityContext:
         runAsNonRoot: true
-        runAsUser: 65532
-        runAsGroup: 65532
+        {{- with .Values.runAsUser }}
+        runAsUser: {{ int . }}
+        runAsGroup: {{ int . }}
+        {{- end }}
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: curfew
-          image: {{ required "set image to the one you built from deploy/Dockerfile" .Values.image | quote }}
+          image: {{ required "set image to the one that you pushed with make image" .Values.image | quote }}
           envFrom:
             - secretRef:
                 name: {{ required "set existingSecret to a Secret with CURFEW_DATABASE_URL and CURFEW_SECRET_KEY" .Values.existingSecret | quote }}
           env:
+            - {name: CURFEW_PEER_ADDRESS, valueFrom: {fieldRef: {fieldPath: status.podIP}}}
             {{- $env := dict "CURFEW_METRICS_LISTEN" ":9090" "CURFEW_DRAIN_DELAY" "5s" "CURFEW_LOG_FORMAT" "json" }}
             {{- $_ := set $env "CURFEW_PUBLIC_URL" (print "https://" (required "set pages.host" .Values.pages.host)) }}
             {{- $_ := set $env "CURFEW_KUBE_PUBLIC_URL" (print "https://" (required "set gateway.host" .Values.gateway.host)) }}
+            {{- $_ := set $env "CURFEW_CONNECTOR_IMAGE" .Values.image }}
             {{- if .Values.gateway.ca }}
             {{- $_ := set $env "CURFEW_KUBE_CA" "/etc/curfew/ca.pem" }}
-            {{- else if .Values.gateway.ingress.enabled }}
+            {{- else if include "curfew.hasIngress" .Values.gateway }}
             {{- $_ := set $env "CURFEW_KUBE_CA" "system" }}
             {{- end }}
             {{- range $name, $value := mergeOverwrite $env .Values.env }}
             - {name: {{ quote $name }}, value: {{ quote $value }}}
+            {{- end }}
+            {{- range .Values.extraEnv }}
+            - {{ toJson . }}
             {{- end }}
           ports:
             - {name: pages, containerPort: 8080}
@@ -74,10 +81,16 @@ spec:
           volumeMounts:
             - {name: tmp, mountPath: /tmp}
             - {name: ca, mountPath: /etc/curfew, readOnly: true}
+            {{- range .Values.extraVolumeMounts }}
+            - {{ toJson . }}
+            {{- end }}
       volumes:
         - {name: tmp, emptyDir: {}}
         - name: ca
           configMap: {name: {{ .Release.Name }}-ca}
+        {{- range .Values.extraVolumes }}
+        - {{ toJson . }}
+        {{- end }}
 ---
 apiVersion: v1
 kind: ConfigMap

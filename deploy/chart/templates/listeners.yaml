@@ -13,7 +13,7 @@ spec:
   ports:
     - {name: {{ ternary "https" "http" (eq $port 443) }}, port: {{ $port }}, targetPort: {{ $name }}}
 {{- with $listener.ingress }}
-{{- if .enabled }}
+{{- if include "curfew.hasIngress" $listener }}
 ---
 apiVersion: networking.k8s.io/v1
 kind: Ingress

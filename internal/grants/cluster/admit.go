@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	"github.com/google/uuid"
@@ -23,7 +24,10 @@ import (
 	"github.com/curfew/curfew/internal/platform/secret"
 )
 
-const maxConnectors = 1000 // of one cluster
+const (
+	maxConnectors = 1000 // of one cluster
+	welcomeWithin = 5 * time.Second
+)
 
 var errUnknownToken = fault.New(fault.Unauthenticated, "connector.unknown_token")
 
@@ -88,10 +92,13 @@ func (s *Service) Admit(ctx context.Context, now time.Time, caller Caller, link 
 		return err
 	}
 	s.Connectors.Hub.Hold(caller.clusterID, link)
+	welcome := sync.OnceValue(func() error { return link.Welcome(ctx) })
 	if stale {
-		return errors.Join(s.Sync(ctx, caller.clusterID, now), link.Welcome(ctx))
+		// A connector is ready once the bindings are in place, but it would not wait for thousands of them.
+		defer time.AfterFunc(welcomeWithin, func() { _ = welcome() }).Stop() // the error is returned below
+		err = s.Sync(ctx, caller.clusterID, now)
 	}
-	return link.Welcome(ctx)
+	return errors.Join(err, welcome())
 }
 
 // enter reports whether what is stored about the cluster is now out of date.
@@ -109,7 +116,7 @@ func (s *Service) enter(
 		return false, err
 	}
 	if row.First {
-		if err := errors.Join(q.Promote(ctx, id, found.fingerprint, caller.Ceiling.JSON()), tunnel.Dismiss(ctx, tx, id),
+		if err := errors.Join(q.Promote(ctx, id, found.fingerprint), tunnel.Dismiss(ctx, tx, id),
 			audit.Record(ctx, tx, actor.System(row.TenantID), now, audit.Event{
 				Action: audit.ClusterConnect, Cluster: row.Name, Details: audit.Details{TargetID: &id, Value: caller.Address},
 			})); err != nil {
@@ -148,7 +155,7 @@ func (s *Service) followCeiling(
 			return err
 		}
 		return audit.Record(ctx, tx, actor.System(row.TenantID), now, audit.Event{
-			Action: audit.ClusterCeiling, Cluster: row.Name, Details: audit.Details{TargetID: &id, Value: string(lowest.JSON())},
+			Action: audit.ClusterCeiling, Cluster: row.Name, Details: audit.Details{TargetID: &id, Value: lowest.String()},
 		})
 	})
 }

@@ -124,14 +124,15 @@ func (s *Service) Names(ctx context.Context, by actor.Actor) ([]string, error) {
 	return clustersql.New(s.DB).Names(ctx, by.TenantID)
 }
 
-// Ceilings gives anyone in the workspace the ceiling of each cluster by name, so that forms offer what fits.
-func (s *Service) Ceilings(ctx context.Context, by actor.Actor) (map[string]ceiling.Ceiling, error) {
+// Offered gives anyone in the workspace its clusters with only their names and ceilings, so that forms offer what fits.
+func (s *Service) Offered(ctx context.Context, by actor.Actor) ([]Cluster, error) {
 	rows, err := clustersql.New(s.DB).Ceilings(ctx, by.TenantID)
-	ceilings := make(map[string]ceiling.Ceiling, len(rows))
+	offered := make([]Cluster, len(rows))
 	for i := 0; i < len(rows) && err == nil; i++ {
-		ceilings[rows[i].Name], err = ceiling.Read(rows[i].Ceiling)
+		offered[i] = Cluster{Name: rows[i].Name, Ceiling: new(ceiling.Ceiling)}
+		*offered[i].Ceiling, err = ceiling.Read(rows[i].Ceiling)
 	}
-	return ceilings, err
+	return offered, err
 }
 
 // EverNamed gives admins and auditors the names of present and deleted clusters, for reading history.

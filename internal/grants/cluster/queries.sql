@@ -28,7 +28,7 @@ WHERE id = $1 AND deleted_at IS NULL;
 UPDATE clusters
 SET problem = @problem, problem_detail = @problem_detail, checked_at = @checked_at,
     version = coalesce(nullif(@version::text, ''), version), namespaces = coalesce(@namespaces::text[], namespaces),
-    fingerprint = coalesce(nullif(@fingerprint::text, ''), fingerprint)
+    fingerprint = coalesce(nullif(fingerprint, ''), @fingerprint::text)
 WHERE id = @id AND credential_version = @credential_version;
 
 -- name: Lock :one
@@ -94,7 +94,8 @@ FROM clusters WHERE connector_token = @hash OR next_connector_token = @hash FOR 
 
 -- name: Promote :exec
 UPDATE clusters
-SET connector_token = next_connector_token, next_connector_token = NULL, fingerprint = $2, ceiling = $3,
+SET connector_token = next_connector_token, next_connector_token = NULL, fingerprint = $2,
+    ceiling = coalesce(ceiling, '{}'), -- until the sync that follows stores the connector's
     credential = '', credential_version = credential_version + 1, credential_expires_at = NULL, withheld = false,
     server = '', context = '', own_namespace = 'curfew-system', unverified_tls = false
 WHERE id = $1;

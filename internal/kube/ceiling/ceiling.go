@@ -3,6 +3,7 @@
 package ceiling
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -74,6 +75,13 @@ func (c Ceiling) Settings() Settings {
 		return strings.Join(entries, ",")
 	}
 	return Settings{text(c.Roles), text(c.ClusterWideRoles), text(c.DenyNamespaces)}
+}
+
+// String reads as the flags that would set it.
+func (c Ceiling) String() string {
+	s := c.Settings()
+	return fmt.Sprintf("roles=%s cluster-wide-roles=%s deny-namespaces=%s",
+		cmp.Or(s.Roles, "any"), cmp.Or(s.ClusterWideRoles, "any"), cmp.Or(s.DenyNamespaces, none))
 }
 
 // Read takes a ceiling as it is stored. A cluster without one stores null.

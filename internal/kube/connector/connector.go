@@ -80,9 +80,8 @@ func (c *Connector) Run(ctx context.Context) error {
 			}
 		}
 	})
-	limit := c.warden.Ceiling.Settings()
-	c.log.InfoContext(ctx, "starting", "curfew", c.config.URL, "cluster", c.cluster.URL.Redacted(), "roles", limit.Roles,
-		"cluster_wide_roles", limit.ClusterWideRoles, "deny_namespaces", limit.DenyNamespaces)
+	c.log.InfoContext(ctx, "starting", "curfew", c.config.URL, "cluster", c.cluster.URL.Redacted(),
+		"ceiling", c.warden.Ceiling.String())
 	if c.warden.Ceiling.Roles != nil && c.warden.Ceiling.ClusterWideRoles == nil {
 		c.log.WarnContext(ctx, "any role may still be bound on the whole cluster; set CURFEW_CONNECTOR_CLUSTER_WIDE_ROLES")
 	}

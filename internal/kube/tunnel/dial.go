@@ -19,7 +19,7 @@ import (
 
 const (
 	handshakeTime = 10 * time.Second
-	verdictTime   = 15 * time.Second // Curfew checks the cluster first
+	verdictTime   = 30 * time.Second // Curfew checks the cluster first
 	finishTime    = 5 * time.Second  // for what is in flight on a link that is ending
 	maxReason     = 2000
 )

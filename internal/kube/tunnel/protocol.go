@@ -101,7 +101,7 @@ func OwnerOf(token string) (Owner, error) {
 func multiplexing() *http.HTTP2Config {
 	return &http.HTTP2Config{
 		// A silent link is noticed within the sum of these.
-		SendPingTimeout: 4 * time.Second, PingTimeout: 8 * time.Second,
+		SendPingTimeout: 3 * time.Second, PingTimeout: 8 * time.Second,
 		MaxConcurrentStreams: 1 << 20,
 		MaxReadFrameSize:     64 << 10,
 		// One stream's window is what a reader that stalls can make the receiver hold. It also bounds the stream's

@@ -39,7 +39,7 @@ type route struct {
 }
 
 func (r *route) send(request *http.Request) (*http.Response, error) {
-	d, giveUp := newDelivery(request), time.Now().Add(patience)
+	d, giveUp := &delivery{request: request}, time.Now().Add(patience)
 	for ctx := request.Context(); ; {
 		if d.overLinks(r.hub, r.clusterID) {
 			return d.response, d.err
@@ -106,8 +106,6 @@ type delivery struct {
 	tried    []*Link
 	bodyRead atomic.Bool
 }
-
-func newDelivery(request *http.Request) *delivery { return &delivery{request: request} }
 
 // overLinks tries this replica's own links, and reports whether the request is settled, for better or worse.
 func (d *delivery) overLinks(h *Hub, clusterID uuid.UUID) (settled bool) {

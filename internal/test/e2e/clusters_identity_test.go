@@ -86,7 +86,7 @@ func TestACredentialAboutToExpireIsInTheAdminsBell(t *testing.T) {
 	s.admin.AddCluster("brief", kubecluster.Kubeconfig(sharedCluster(t).URL, sharedCluster(t).CA, brief))
 	s.admin.Page("/notifications/bell", "brief", "credential for this cluster")
 	s.ana.Get("/me/notifications").Want(http.StatusOK, `"clusters":[]`)
-	s.admin.Page("/admin/clusters/new", "curfew login "+s.curfew.URL()+" --tenant acme")
+	s.admin.Page("/admin/clusters/new/direct", "curfew login "+s.curfew.URL()+" --tenant acme")
 }
 
 func TestADoubledPrefixAndATokenInASubprotocolAreTaken(t *testing.T) {

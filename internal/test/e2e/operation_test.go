@@ -89,12 +89,17 @@ func TestTheChartInstallsAndItsSettingsStartAServer(t *testing.T) {
 	}
 	wantWithin(t, "without a Secret", install().stderr, "set existingSecret")
 	must(t, kubectl("label", "namespace", namespace, "pod-security.kubernetes.io/warn=restricted").err)
-	if o := install("--set", "existingSecret=curfew,env.CURFEW_NOTICE_PREFIX=acme"); o.err != nil ||
+	if o := install("--set", "existingSecret=curfew,env.CURFEW_NOTICE_PREFIX=acme,runAsUser=null", "--set-json",
+		`extraVolumes=[{"name":"roots","emptyDir":{}}],extraVolumeMounts=[{"name":"roots","mountPath":"/roots"}],`+
+			`extraEnv=[{"name":"SSL_CERT_DIR","value":"/roots"}]`); o.err != nil ||
 		strings.Contains(o.stderr, "PodSecurity") {
 		t.Fatal(o.err, o.stderr)
 	}
 	wantText(t, "what it made", kubectl("get", "ingress,pdb,service", "-o", "jsonpath={.items[*].metadata.name}").stdout,
 		"curfew-gateway curfew-pages curfew curfew-gateway curfew-pages")
+
+	wantText(t, "the pod", kubectl("get", "deployment", "curfew", "-o", "jsonpath={..runAsUser}{..mountPath} "+
+		"{..fieldPath} {..env[-1].name}").stdout, "/tmp /etc/curfew /roots status.podIP SSL_CERT_DIR")
 
 	env := strings.Fields(kubectl("get", "deployment", "curfew", "-o",
 		"jsonpath={range .spec.template.spec.containers[0].env[*]}{.name}={.value} {end}").stdout)

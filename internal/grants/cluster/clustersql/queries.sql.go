@@ -447,14 +447,15 @@ func (q *Queries) Outage(ctx context.Context, id uuid.UUID) (OutageRow, error) {
 
 const promote = `-- name: Promote :exec
 UPDATE clusters
-SET connector_token = next_connector_token, next_connector_token = NULL, fingerprint = $2, ceiling = $3,
+SET connector_token = next_connector_token, next_connector_token = NULL, fingerprint = $2,
+    ceiling = coalesce(ceiling, '{}'), -- until the sync that follows stores the connector's
     credential = '', credential_version = credential_version + 1, credential_expires_at = NULL, withheld = false,
     server = '', context = '', own_namespace = 'curfew-system', unverified_tls = false
 WHERE id = $1
 `
 
-func (q *Queries) Promote(ctx context.Context, iD uuid.UUID, fingerprint string, ceiling []byte) error {
-	_, err := q.db.Exec(ctx, promote, iD, fingerprint, ceiling)
+func (q *Queries) Promote(ctx context.Context, iD uuid.UUID, fingerprint string) error {
+	_, err := q.db.Exec(ctx, promote, iD, fingerprint)
 	return err
 }
 
@@ -514,7 +515,7 @@ const setHealth = `-- name: SetHealth :execrows
 UPDATE clusters
 SET problem = $1, problem_detail = $2, checked_at = $3,
     version = coalesce(nullif($4::text, ''), version), namespaces = coalesce($5::text[], namespaces),
-    fingerprint = coalesce(nullif($6::text, ''), fingerprint)
+    fingerprint = coalesce(nullif(fingerprint, ''), $6::text)
 WHERE id = $7 AND credential_version = $8
 `
 

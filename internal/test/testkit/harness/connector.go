@@ -4,17 +4,12 @@ import (
 	"context"
 	"log/slog"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"strings"
 	"sync"
-	"syscall"
 	"testing"
-	"time"
 
 	"github.com/curfew/curfew/internal/grants/cluster"
 	"github.com/curfew/curfew/internal/kube/connector"
-	"github.com/curfew/curfew/internal/platform/child"
 )
 
 // Ticketed is the answer of a route that makes a connector's token.
@@ -95,31 +90,4 @@ func SpawnConnector(t testing.TB, config connector.Config, env ...string) *Proce
 	t.Helper()
 	return RunUntil(t, Command(t, append(ConnectorEnv(config), env...), "connector", "--kubeconfig", config.Kubeconfig),
 		"msg=connected")
-}
-
-// RunUntil starts a program that lasts until the test ends, and waits for it to print ready.
-func RunUntil(t testing.TB, command *exec.Cmd, ready string) *Process {
-	t.Helper()
-	p := &Process{Output: &Log{}}
-	command.Stdout, command.Stderr = p.Output, p.Output
-	var err error
-	if p.running, err = child.Start(command, syscall.SIGTERM); err != nil {
-		t.Fatal(err)
-	}
-	p.PID = command.Process.Pid
-	t.Cleanup(func() {
-		_ = p.running.Stop(10 * time.Second) // a test that cares how it stops has stopped it already
-		if t.Failed() {
-			t.Logf("%s said:\n%s", filepath.Base(command.Path), p.Output)
-		}
-	})
-	Eventually(t, filepath.Base(command.Path)+" to say "+ready, func() bool {
-		select {
-		case <-p.running.Done():
-			t.Fatalf("%s ended before it said %s", command.Path, ready)
-		default:
-		}
-		return strings.Contains(p.Output.String(), ready)
-	})
-	return p
 }

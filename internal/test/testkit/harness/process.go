@@ -63,23 +63,44 @@ var serving = regexp.MustCompile(`pages=(\S+) gateway=(\S+) metrics=(\S+)\s`)
 // Serve runs curfew serve on free ports until the test ends.
 func Serve(t testing.TB, env []string, args ...string) *Process {
 	t.Helper()
+	return serveWith(t, env, func(env []string) *exec.Cmd {
+		return Command(t, env, append([]string{"serve"}, args...)...)
+	})
+}
+
+func serveWith(t testing.TB, env []string, command func(env []string) *exec.Cmd) *Process {
+	t.Helper()
+	p := RunUntil(t, command(append([]string{"CURFEW_LISTEN=127.0.0.1:0", "CURFEW_KUBE_LISTEN=127.0.0.1:0"}, env...)), "")
+	Eventually(t, "curfew serve to start", func() bool { return serving.MatchString(p.Output.String()) })
+	found := serving.FindStringSubmatch(p.Output.String())
+	p.URL, p.KubeURL, p.MetricsURL = found[1], found[2], found[3]
+	return p
+}
+
+// RunUntil starts a program that lasts until the test ends, and waits for it to print ready.
+func RunUntil(t testing.TB, command *exec.Cmd, ready string) *Process {
+	t.Helper()
 	p := &Process{Output: &Log{}}
-	env = append([]string{"CURFEW_LISTEN=127.0.0.1:0", "CURFEW_KUBE_LISTEN=127.0.0.1:0"}, env...)
-	command := Command(t, env, append([]string{"serve"}, args...)...)
 	command.Stdout, command.Stderr = p.Output, p.Output
 	var err error
 	if p.running, err = child.Start(command, syscall.SIGTERM); err != nil {
 		t.Fatal(err)
 	}
+	p.PID = command.Process.Pid
 	t.Cleanup(func() {
 		_ = p.Stop() // a test that cares how it stops has stopped it already
 		if t.Failed() {
-			t.Log("curfew serve said:\n" + p.Output.String())
+			t.Logf("%s said:\n%s", filepath.Base(command.Path), p.Output)
 		}
 	})
-	Eventually(t, "curfew serve to start", func() bool { return serving.MatchString(p.Output.String()) })
-	found := serving.FindStringSubmatch(p.Output.String())
-	p.URL, p.KubeURL, p.MetricsURL, p.PID = found[1], found[2], found[3], command.Process.Pid
+	Eventually(t, filepath.Base(command.Path)+" to say "+ready, func() bool {
+		select {
+		case <-p.running.Done():
+			t.Fatalf("%s ended before it said %s", command.Path, ready)
+		default:
+		}
+		return strings.Contains(p.Output.String(), ready)
+	})
 	return p
 }
 
@@ -107,8 +128,14 @@ func (c *Curfew) Env() []string {
 // Spawn is Start with the server in a process of its own, on an external database. Its clock cannot be advanced.
 func Spawn(t testing.TB, store server.StoreConfig, env ...string) (*Curfew, *Process) {
 	t.Helper()
+	return SpawnWith(t, store, func(own []string) *exec.Cmd { return Command(t, append(own, env...), "serve") })
+}
+
+// SpawnWith is Spawn for a server that command starts, given its variables.
+func SpawnWith(t testing.TB, store server.StoreConfig, command func(env []string) *exec.Cmd) (*Curfew, *Process) {
+	t.Helper()
 	c := &Curfew{Config: server.Config{StoreConfig: store}, Clock: &Clock{}, t: t}
-	p := Serve(t, append(c.Env(), env...))
+	p := serveWith(t, c.Env(), command)
 	opened, err := server.AttachStore(t.Context(), store)
 	if err != nil {
 		t.Fatal(err)

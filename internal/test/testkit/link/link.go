@@ -6,6 +6,7 @@ import (
 	"net"
 	"sync"
 	"testing"
+	"time"
 )
 
 // Link passes bytes until it is told not to.
@@ -34,6 +35,11 @@ func New(t testing.TB, network, address string) *Link {
 	if err != nil {
 		t.Fatal(err)
 	}
+	return From(t, listener, network, address, 0)
+}
+
+// From is New on a listener of the caller's, with a latency each way.
+func From(t testing.TB, listener net.Listener, network, address string, latency time.Duration) *Link {
 	l := &Link{Address: listener.Addr().String(), conns: map[net.Conn]struct{}{}}
 	l.resumed = sync.NewCond(&l.mu)
 	var running sync.WaitGroup
@@ -48,8 +54,8 @@ func New(t testing.TB, network, address string) *Link {
 				_ = client.Close()
 				continue
 			}
-			running.Go(func() { l.copy(client, server) })
-			running.Go(func() { l.copy(server, client) })
+			running.Go(func() { l.copy(delay(client, latency), server) })
+			running.Go(func() { l.copy(delay(server, latency), client) })
 		}
 	})
 	t.Cleanup(func() {

@@ -16,10 +16,7 @@ func FindChromium(ctx context.Context) (string, error) {
 	}
 	var aptErr error
 	if os.Geteuid() == 0 && find("", "apt-get") != "" {
-		_, aptErr = install(ctx, "chromium-apt", func(string) error {
-			return run(ctx, []string{"DEBIAN_FRONTEND=noninteractive"}, "sh", "-c",
-				"apt-get update -qq && apt-get install -y -qq -o DPkg::Lock::Timeout=300 --no-install-recommends chromium")
-		})
+		_, aptErr = install(ctx, "chromium-apt", func(string) error { return fromApt(ctx, "chromium") })
 		if path, found := launcher.LookPath(); found {
 			return path, nil
 		}

@@ -66,6 +66,11 @@ func fromConda(ctx context.Context, name string, packages ...string) (bin string
 	return filepath.Join(dir, "bin"), err
 }
 
+func fromApt(ctx context.Context, name string) error {
+	return run(ctx, []string{"DEBIAN_FRONTEND=noninteractive"}, "sh", "-c",
+		"apt-get update -qq && apt-get install -y -qq -o DPkg::Lock::Timeout=300 --no-install-recommends "+name)
+}
+
 // find looks for a program in dir, or on PATH when dir is empty. It returns "" for none.
 func find(dir, name string) string {
 	path, err := exec.LookPath(filepath.Join(dir, name))

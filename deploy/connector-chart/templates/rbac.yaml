@@ -1,0 +1,33 @@
+{{- $name := print .Release.Namespace "-" .Release.Name }}
+{{- $bindable := without (concat .Values.roles .Values.clusterWideRoles) "none" | uniq | sortAlpha }}
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: {{ .Release.Name }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ $name }}
+rules:
+  - {apiGroups: [""], resources: [users, groups], verbs: [impersonate]}
+  - {apiGroups: [""], resources: [namespaces], verbs: [list]}
+  - apiGroups: [rbac.authorization.k8s.io]
+    resources: [rolebindings, clusterrolebindings]
+    verbs: [get, list, create, update, delete]
+  - {apiGroups: [rbac.authorization.k8s.io], resources: [clusterroles], verbs: [get]}
+  {{- if not (and .Values.roles .Values.clusterWideRoles) }}
+  - {apiGroups: [rbac.authorization.k8s.io], resources: [clusterroles], verbs: [bind]}
+  {{- else if $bindable }}
+  - apiGroups: [rbac.authorization.k8s.io]
+    resources: [clusterroles]
+    verbs: [bind]
+    resourceNames: {{ toJson $bindable }}
+  {{- end }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: {{ $name }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ $name }}}
+subjects: [{kind: ServiceAccount, name: {{ .Release.Name }}, namespace: {{ .Release.Namespace }}}]
