@@ -17,6 +17,7 @@ var (
 	cellShape = regexp.MustCompile(` *(?:"[^"@]*")?(?:\([^()@]*\)|[^,;|\t])*`)
 	// A mail client shows only the quoted name, so an address there that differs from the real one misleads.
 	disguised = regexp.MustCompile(`^"([^"<>]*@[^"<>]*)"\s*<([^<>]*)>$`)
+	named     = regexp.MustCompile(`^[^<@]+<`)
 	// This is an address that has lost its at sign, and no name or title.
 	dotted = regexp.MustCompile(`^\S+\.[a-z]{2,}$`)
 )
@@ -31,14 +32,13 @@ func splitAddresses(list string) (entries []string) {
 			switch {
 			case strings.Contains(cell, "@"):
 				entries = append(entries, addressesIn(cell)...)
-			case i < first && !(len(row) == 1 && dotted.MatchString(cell)):
+			case i < first && (len(row) > 1 || !dotted.MatchString(cell)): // a title, or the names of columns
 			case !hasAddress(row):
 				if j == 0 {
 					entries = append(entries, strings.Join(row, " "))
 				}
 			case table:
-			case !dotted.MatchString(cell) && j+1 < len(row) && strings.Index(row[j+1], "<") > 0 &&
-				!strings.Contains(row[j+1][:strings.Index(row[j+1], "<")], "@"): // the surname in Vega, Ana <…>
+			case !dotted.MatchString(cell) && j+1 < len(row) && named.MatchString(row[j+1]): // the surname in Vega, Ana <…>
 			default:
 				entries = append(entries, cell)
 			}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -74,7 +75,7 @@ func (f *flow) endRow() {
 	if f.rows = f.rows[:len(f.rows)-1]; len(f.rows) == 0 {
 		f.held = 0
 	}
-	cells := append(open.cells, open.lines...)
+	cells := slices.Concat(open.cells, open.lines)
 	for len(cells) > 0 && cells[len(cells)-1] == "" {
 		cells = cells[:len(cells)-1]
 	}
