@@ -124,3 +124,8 @@ for (const select of all("select[data-guess-zone]")) {
   if (![...select.options].some((option) => option.value === zone)) select.add(new Option(zone, zone));
   select.value = zone;
 }
+
+// "Forgot my password" keeps the workspace that was typed.
+document.querySelector("[data-forgot]")?.addEventListener("click", (event) => {
+  event.currentTarget.search = new URLSearchParams({ tenant: document.getElementById("field-tenant").value });
+});

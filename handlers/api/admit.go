@@ -37,6 +37,10 @@ func (a *API) admit(op operation) func(huma.Context, func(huma.Context)) {
 				return
 			}
 		}
+		if err := refuseUnread(ctx.Operation(), e.Request()); err != nil {
+			a.Fail(err, e)
+			return
+		}
 		next(huma.WithValue(ctx, callKey{}, c))
 	}
 }

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"net/http"
 	"strings"
 	"time"
@@ -13,6 +14,9 @@ import (
 
 // workspace is the prefix of the routes for admins, which auditors may read.
 const workspace = "/tenants/me"
+
+// maxStrangerBody is the most that someone who is not signed in can make the server hold.
+const maxStrangerBody = 64 << 10
 
 type audience int
 
@@ -56,7 +60,9 @@ func creates(path, summary string) operation {
 }
 
 func (o operation) openTo(who audience) operation {
-	o.audience = who
+	if o.audience = who; who == anyone {
+		o.MaxBodyBytes = maxStrangerBody
+	}
 	return o
 }
 
@@ -90,3 +96,6 @@ type More struct {
 }
 
 func answer[T any](value T, err error) (*body[T], error) { return &body[T]{value}, err }
+
+// orZero reads a body that may be left out.
+func orZero[T any](body *T) T { return *cmp.Or(body, new(T)) }

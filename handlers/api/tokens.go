@@ -48,12 +48,12 @@ func (a *API) Tokens(tokens *token.Service) {
 		return answer(tokenList{page.Items, More{page.Next}}, err)
 	}
 	route(a, createsKubeconfig("/me/kubeconfig", "Make a kubeconfig for myself"),
-		func(ctx context.Context, c call, _ *none) (*kubeconfigFile, error) {
-			return file(tokens.Kubeconfig(ctx, c.Actor, c.Now))
+		func(ctx context.Context, c call, in *body[*token.Terms]) (*kubeconfigFile, error) {
+			return file(tokens.Kubeconfig(ctx, c.Actor, c.Now, orZero(in.Body)))
 		})
 	route(a, op(http.MethodGet, "/me/tokens", "List my live tokens"),
 		func(ctx context.Context, c call, in *Paged) (*body[tokenList], error) { return list(ctx, c, c.ID, *in) })
-	route(a, op(http.MethodDelete, "/me/tokens", "Revoke all my tokens"),
+	route(a, op(http.MethodDelete, "/me/tokens", "Revoke all my tokens, terminals and agent sessions"),
 		func(ctx context.Context, c call, _ *none) (*none, error) {
 			return nil, tokens.RevokeAll(ctx, c.Actor, c.Now, c.ID)
 		})
@@ -63,18 +63,19 @@ func (a *API) Tokens(tokens *token.Service) {
 		})
 
 	route(a, createsKubeconfig(workspace+"/accounts/{id}/kubeconfig", "Make a kubeconfig for a bot"),
-		func(ctx context.Context, c call, in *byID) (*kubeconfigFile, error) {
-			return file(tokens.BotKubeconfig(ctx, c.Actor, c.Now, in.ID))
+		func(ctx context.Context, c call, in *bodyByID[*token.Terms]) (*kubeconfigFile, error) {
+			return file(tokens.BotKubeconfig(ctx, c.Actor, c.Now, in.ID, orZero(in.Body)))
 		})
 	route(a, creates(workspace+"/accounts/{id}/tokens", "Make an API token for a bot"),
-		func(ctx context.Context, c call, in *byID) (*body[token.Issued], error) {
-			return answer(tokens.BotAPIToken(ctx, c.Actor, c.Now, in.ID))
+		func(ctx context.Context, c call, in *bodyByID[*token.Terms]) (*body[token.Issued], error) {
+			return answer(tokens.BotAPIToken(ctx, c.Actor, c.Now, in.ID, orZero(in.Body)))
 		})
 	route(a, op(http.MethodGet, workspace+"/accounts/{id}/tokens", "List an account's live tokens"),
 		func(ctx context.Context, c call, in *pagedByID) (*body[tokenList], error) {
 			return list(ctx, c, in.ID, in.Paged)
 		})
-	route(a, op(http.MethodDelete, workspace+"/accounts/{id}/tokens", "Revoke all of an account's tokens"),
+	route(a, op(http.MethodDelete, workspace+"/accounts/{id}/tokens",
+		"Revoke all of an account's tokens, terminals and agent sessions"),
 		func(ctx context.Context, c call, in *byID) (*none, error) {
 			return nil, tokens.RevokeAll(ctx, c.Actor, c.Now, in.ID)
 		})

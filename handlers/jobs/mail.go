@@ -46,8 +46,12 @@ func (r *Runner) Mail(
 	})
 	work(r, 0, func(ctx context.Context, job signin.ForgotJob) error { return m.SignIns.MailLink(ctx, r.now(), job) })
 	work(r, 30*time.Second, func(ctx context.Context, job mail.SendJob) error {
+		id, found, err := m.Ledger.Pick(ctx, r.now(), job)
+		if !found {
+			return err
+		}
 		for began := time.Now(); ; {
-			wait, err := m.Ledger.Attempt(ctx, r.now(), job.ID, m.compose)
+			wait, err := m.Ledger.Attempt(ctx, r.now(), id, m.compose)
 			if err != nil || wait == 0 || time.Since(began)+wait > longestWait || !pause(ctx, wait) {
 				return err
 			}

@@ -32,6 +32,7 @@ type Runner struct {
 func New(db *postgres.DB, log *slog.Logger, now func() time.Time) *Runner {
 	r := &Runner{db: db, log: log, now: now, chores: map[string]func(context.Context) error{}, config: river.Config{
 		Logger:       slog.New(warningsOnly{log.Handler()}),
+		PollOnly:     db.Pooled, // a pooler drops LISTEN
 		Workers:      river.NewWorkers(),
 		ErrorHandler: failures{log},
 		Queues:       map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: 4}},

@@ -18,6 +18,7 @@ var statusReasons = map[int]metav1.StatusReason{
 	http.StatusBadRequest:         metav1.StatusReasonBadRequest,
 	http.StatusUnauthorized:       metav1.StatusReasonUnauthorized,
 	http.StatusForbidden:          metav1.StatusReasonForbidden,
+	http.StatusTooManyRequests:    metav1.StatusReasonTooManyRequests,
 	http.StatusBadGateway:         "BadGateway",
 	http.StatusServiceUnavailable: metav1.StatusReasonServiceUnavailable,
 }
@@ -31,6 +32,9 @@ func (h *Handler) refuse(w http.ResponseWriter, r *http.Request, err error) {
 	metrics.GatewayRequests.WithLabelValues(strconv.Itoa(status), string(refusal.Reason)).Inc()
 	if refusal.RequestID != "" {
 		w.Header().Set("Audit-Id", refusal.RequestID)
+	}
+	if status == http.StatusTooManyRequests {
+		w.Header().Set("Retry-After", "1")
 	}
 	w.Header().Set("Cache-Control", "no-store")
 	w.Header().Set("X-Content-Type-Options", "nosniff")

@@ -32,8 +32,8 @@ func (h *Handler) relay(w http.ResponseWriter, exchange *gateway.Exchange) {
 	if exchange.Request.Stream() {
 		waiting = smallBuffers
 		_ = control.Flush() // a client waits for the headers, and the first event may be hours away
-		defer unblockWhenOver(exchange.Context(), control)()
 	}
+	defer unblockWhenOver(exchange.Context(), control)()
 	for atLineStart, buffers := true, waiting; ; {
 		buffer := buffers.Get().(*[]byte)
 		n, err := response.Body.Read(*buffer)

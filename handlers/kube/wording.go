@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"fmt"
 	"strings"
 	"time"
 
@@ -74,6 +75,11 @@ func (h *Handler) word(r *gateway.Refusal) string {
 			"same cluster; an admin finds the cause on its page" + see
 	case gateway.StrayAnswer:
 		line = r.Cluster + " answered with a redirect or an upgrade that is not safe to pass on"
+	case gateway.TooManyCalls:
+		line = fmt.Sprintf("your account has its limit of %d calls in flight; try again shortly", h.Gateway.Limits.Calls)
+	case gateway.TooManyStreams:
+		line = fmt.Sprintf("your account has its limit of %d watches, logs and shells open; close some",
+			h.Gateway.Limits.Streams)
 	case gateway.NoDatabase:
 		line = "the gateway cannot reach its database, so it cannot check or record access; try again shortly"
 	case gateway.ShuttingDown:

@@ -47,7 +47,7 @@ func (a *Agent) add(tool *sdk.Tool, run func(context.Context, *call, json.RawMes
 		if err != nil {
 			result = a.Site.toolError(ctx, err)
 		}
-		if result.IsError {
+		if result.IsError && c.Outcome != agent.Refused {
 			c.Outcome = agent.Failed
 		}
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), afterwards)

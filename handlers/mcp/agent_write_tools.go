@@ -3,6 +3,7 @@ package mcp
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
 	"strings"
@@ -73,6 +74,9 @@ func addWriteTool[A clusterArguments](
 			Reach: c.reach, Tool: c.Tool, Arguments: arguments,
 			Plan: func(stamp time.Time) (*kubetool.Plan, error) { return plan(ctx, c.kube, in, stamp) },
 		})
+		if errors.Is(err, agent.ErrDenied) {
+			c.Outcome = agent.Refused
+		}
 		if err != nil {
 			return "Nothing was changed.", err
 		}
@@ -86,6 +90,7 @@ func addWriteTool[A clusterArguments](
 			return awaiting(cleared), nil
 		}
 		done, err := cleared.Plan.Run(ctx)
+		changes = cleared.Plan.Changes()
 		if err != nil {
 			return fmt.Sprintf("Stopped after %d of %d objects. Read the one that failed before you try again.\n%s",
 				done, len(changes), diffs(changes[:done])), err

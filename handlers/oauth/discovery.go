@@ -22,6 +22,9 @@ type Endpoints struct {
 	Service *oauth.Service
 	Log     *slog.Logger
 	Now     func() time.Time
+	// Documents advertises client metadata documents. A client that sees this never falls back to registering, so it
+	// cannot connect where Curfew does not reach the internet.
+	Documents bool
 }
 
 // Mount adds the routes. There is no resource metadata for /mcp/{slug}, nor at the root: a client that finds
@@ -49,7 +52,7 @@ func (h Endpoints) server(c echo.Context) error {
 		Iss              bool     `json:"authorization_response_iss_parameter_supported"`
 	}{
 		issuer, issuer + "/oauth/authorize", issuer + "/oauth/token", issuer + "/oauth/register",
-		[]string{"code"}, grantTypes, []string{"S256"}, []string{"none"}, true, true,
+		[]string{"code"}, grantTypes, []string{"S256"}, []string{"none"}, h.Documents, true,
 	})
 }
 

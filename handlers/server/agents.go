@@ -16,13 +16,15 @@ import (
 // oauth builds the authorisation server, and serves all of it but the consent page.
 func (s *Server) oauth(agents *agent.Service, guarded *http.Client) *oauth.Service {
 	service := &oauth.Service{DB: s.DB, Agents: agents, Web: guarded}
-	oauthhttp.Endpoints{Service: service, Log: s.log, Now: s.now}.Mount(s.echo)
+	oauthhttp.Endpoints{Service: service, Log: s.log, Now: s.now, Documents: s.config.ClientDocuments}.Mount(s.echo)
 	return service
 }
 
 // agentTools serves the agent URL, on the path and in the words that kubectl gets. It needs s.Gateway.
 func (s *Server) agentTools(agents *agent.Service, requests *request.Service, documents *knowledge.Service) {
-	front := kube.Handler{Voice: notice.Voice{Prefix: s.config.NoticePrefix}, Home: s.config.PublicURL + "/", Now: s.now}
+	front := kube.Handler{
+		Gateway: s.Gateway, Voice: notice.Voice{Prefix: s.config.NoticePrefix}, Home: s.config.PublicURL + "/", Now: s.now,
+	}
 	tools := &mcp.Agent{
 		Site: s.mcpSite(), Sessions: agents, Requests: requests, Documents: documents,
 		Gateway: s.Gateway, Voice: front.Voice, Word: front.WordFor,

@@ -15,11 +15,12 @@ import (
 type Config struct {
 	StoreConfig `embed:""`
 
-	Listen         string   `env:"CURFEW_LISTEN" default:"127.0.0.1:8080" group:"Pages" help:"Address for pages, the API and MCP."`
-	PublicURL      string   `env:"CURFEW_PUBLIC_URL" group:"Pages" placeholder:"URL" help:"Where people reach that address. Links are built from it. Default: http:// and the address."`
-	TLSCert        string   `name:"tls-cert" env:"CURFEW_TLS_CERT" group:"Pages" placeholder:"FILE" help:"PEM certificate, to serve them over TLS."`
-	TLSKey         string   `name:"tls-key" env:"CURFEW_TLS_KEY" group:"Pages" placeholder:"FILE" help:"Its PEM key."`
-	TrustedProxies []string `env:"CURFEW_TRUSTED_PROXIES" group:"Pages" placeholder:"CIDR" help:"Proxies whose X-Forwarded-For is believed, on both listeners."`
+	Listen          string   `env:"CURFEW_LISTEN" default:"127.0.0.1:8080" group:"Pages" help:"Address for pages, the API and MCP."`
+	PublicURL       string   `env:"CURFEW_PUBLIC_URL" group:"Pages" placeholder:"URL" help:"Where people reach that address. Links are built from it. Default: http:// and the address."`
+	TLSCert         string   `name:"tls-cert" env:"CURFEW_TLS_CERT" group:"Pages" placeholder:"FILE" help:"PEM certificate, to serve them over TLS."`
+	TLSKey          string   `name:"tls-key" env:"CURFEW_TLS_KEY" group:"Pages" placeholder:"FILE" help:"Its PEM key."`
+	ClientDocuments bool     `env:"CURFEW_CLIENT_DOCUMENTS" group:"Pages" help:"Tell agents' clients to identify themselves by a metadata document, which Curfew must then fetch from the internet."`
+	TrustedProxies  []string `env:"CURFEW_TRUSTED_PROXIES" group:"Pages" placeholder:"CIDR" help:"Proxies whose X-Forwarded-For is believed, on both listeners."`
 
 	KubeListen     string `env:"CURFEW_KUBE_LISTEN" default:"127.0.0.1:8443" group:"Gateway" help:"Address for Kubernetes traffic, always TLS."`
 	KubePublicURL  string `env:"CURFEW_KUBE_PUBLIC_URL" group:"Gateway" placeholder:"URL" help:"Where kubectl reaches that address. Default: https:// and the address."`
@@ -28,6 +29,8 @@ type Config struct {
 	KubeCA         string `name:"kube-ca" env:"CURFEW_KUBE_CA" group:"Gateway" placeholder:"FILE" help:"PEM authority for kubeconfigs to embed, or \"system\" for none. Default: Curfew's own CA; none with --kube-tls-cert."`
 	PeerAddress    string `env:"CURFEW_PEER_ADDRESS" group:"Gateway" placeholder:"ADDRESS" help:"Where other replicas reach this one's gateway, for clusters with a connector. Default: its listen address, if that names one IP."`
 	ConnectorImage string `env:"CURFEW_CONNECTOR_IMAGE" group:"Gateway" placeholder:"IMAGE" help:"The image that is suggested for new connectors."`
+	AccountCalls   int    `env:"CURFEW_ACCOUNT_CALLS" default:"32" group:"Gateway" help:"Calls in flight for one account on each replica. Three times as many may wait. 0 is no limit."`
+	AccountStreams int    `env:"CURFEW_ACCOUNT_STREAMS" default:"2000" group:"Gateway" help:"Open watches, logs, shells and port-forwards for one account on each replica. 0 is no limit."`
 	NoticePrefix   string `env:"CURFEW_NOTICE_PREFIX" default:"curfew" group:"Gateway" help:"The word in front of notices in kubectl and agents."`
 
 	MetricsListen string        `env:"CURFEW_METRICS_LISTEN" group:"Operation" placeholder:"ADDRESS" help:"Address for Prometheus metrics and profiles, which asks for no credential. Default: off."`
@@ -56,6 +59,13 @@ func (c *Config) tidy() error {
 	if !noticePrefix.MatchString(c.NoticePrefix) {
 		errs = append(errs, badSetting("CURFEW_NOTICE_PREFIX",
 			errors.New("use 1 to 40 ASCII letters, digits, spaces, dots, hyphens and underscores")))
+	}
+	for variable, limit := range map[string]int{
+		"CURFEW_ACCOUNT_CALLS": c.AccountCalls, "CURFEW_ACCOUNT_STREAMS": c.AccountStreams,
+	} {
+		if limit < 0 {
+			errs = append(errs, badSetting(variable, errors.New("give a whole number, or 0 for no limit")))
+		}
 	}
 	_, proxyErr := c.trustedProxies()
 	_, mailErr := c.resend()

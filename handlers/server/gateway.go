@@ -12,16 +12,27 @@ import (
 	"github.com/curfew/curfew/internal/kube/upstream"
 )
 
+// gatewayConnections are kept for the gateway, so that busy pages and jobs never hold up kubectl.
+const gatewayConnections = 8
+
 // gateway starts the path to the clusters, as s.Gateway, and builds the handler of the Kubernetes listener.
-func (s *Server) gateway(_ context.Context, conns *upstream.Pool) (http.Handler, error) {
+func (s *Server) gateway(ctx context.Context, conns *upstream.Pool) (http.Handler, error) {
 	address, err := s.config.clientAddress()
 	if err != nil {
 		return nil, err
 	}
-	view, trail := accesscache.New(s.DB, s.log), &gateway.Trail{DB: s.DB, Log: s.log}
+	if s.gatewayDB, err = s.DB.Reserve(ctx, gatewayConnections); err != nil {
+		return nil, err
+	}
+	s.onStop(func(context.Context) error {
+		s.gatewayDB.Close()
+		return nil
+	})
+	view, trail := accesscache.New(s.gatewayDB, s.log), &gateway.Trail{DB: s.gatewayDB, Log: s.log}
 	s.background(view.Run)
 	s.background(trail.Run)
 	s.Gateway = gateway.New(view, conns, trail, s.log, s.now)
+	s.Gateway.Limits = gateway.Limits{Calls: s.config.AccountCalls, Streams: s.config.AccountStreams}
 	var tunnels sync.WaitGroup
 	s.onStop(func(context.Context) error {
 		tunnels.Wait() // they are cut already, and have seconds at most to say why

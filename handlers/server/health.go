@@ -24,7 +24,7 @@ func (s *Server) unready(ctx context.Context) string {
 	switch {
 	case s.draining.Load():
 		return "shutting down"
-	case s.DB.Ping(ctx) != nil:
+	case s.gatewayDB.Ping(ctx) != nil:
 		return "the database does not answer"
 	case s.Gateway.Ready(ctx) != nil:
 		return "the gateway cannot check or record access"

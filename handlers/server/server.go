@@ -16,6 +16,7 @@ import (
 	"github.com/curfew/curfew/internal/gateway"
 	"github.com/curfew/curfew/internal/kube/tunnel"
 	"github.com/curfew/curfew/internal/platform/install"
+	"github.com/curfew/curfew/internal/platform/postgres"
 	"github.com/curfew/curfew/internal/platform/postgres/embedded"
 )
 
@@ -33,13 +34,14 @@ type Server struct {
 	// Hub holds the tunnels of the connectors that reached this replica.
 	Hub *tunnel.Hub
 
-	config   Config
-	log      *slog.Logger
-	now      func() time.Time
-	echo     *echo.Echo
-	failed   chan error
-	draining atomic.Bool
-	stops    []func(context.Context) error
+	config    Config
+	gatewayDB *postgres.DB
+	log       *slog.Logger
+	now       func() time.Time
+	echo      *echo.Echo
+	failed    chan error
+	draining  atomic.Bool
+	stops     []func(context.Context) error
 }
 
 // Start opens the data and serves until Stop. ctx bounds the start alone. clock is time.Now, but for tests.
@@ -117,7 +119,7 @@ func (s *Server) Routes() []*echo.Route { return s.echo.Routes() }
 // Failed delivers the error of a listener that stopped by itself.
 func (s *Server) Failed() <-chan error { return s.failed }
 
-// Stop lets requests finish until ctx ends, then stops everything, in the reverse order of its start.
+// Stop lets requests finish for a few seconds, then stops everything, in the reverse order of its start.
 func (s *Server) Stop(ctx context.Context) (err error) {
 	for _, stop := range slices.Backward(s.stops) {
 		err = errors.Join(err, stop(ctx))
@@ -154,6 +156,9 @@ func (s *Server) bind(variable, address, scheme string, publicURL *string) (net.
 	return listener, err
 }
 
+// finishingTime is how long each listener lets its requests finish at a stop. A client may have stopped reading.
+const finishingTime = 5 * time.Second
+
 // serve sets no read or write time-out: they would cut quiet watches and long uploads.
 func (s *Server) serve(listener net.Listener, server *http.Server) {
 	server.ReadHeaderTimeout, server.IdleTimeout = 10*time.Second, 2*time.Minute
@@ -173,6 +178,8 @@ func (s *Server) serve(listener net.Listener, server *http.Server) {
 		}
 	}()
 	s.onStop(func(ctx context.Context) error {
+		ctx, cancel := context.WithTimeout(ctx, finishingTime)
+		defer cancel()
 		if server.Shutdown(ctx) != nil {
 			return server.Close()
 		}

@@ -30,7 +30,7 @@ func (s *Site) Home(
 	p := homePage{grants, clusters, tokens, requestPages{requests, rules, clusters, roles}}
 	s.get("/", p.show)
 	s.post("/account/kubeconfig", func(r *request) error {
-		file, err := p.Tokens.Kubeconfig(r.ctx, r.Actor, r.now)
+		file, err := p.Tokens.Kubeconfig(r.ctx, r.Actor, r.now, token.Terms{})
 		if err != nil {
 			return err
 		}

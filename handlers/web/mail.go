@@ -25,14 +25,18 @@ func (s *Site) Mail(ledger *mail.Service, accounts *account.Service) {
 	})
 
 	forgot := func(r *request) error {
-		return r.plain("signin.forgot", pages.Forgot(ledger.Enabled(), r.value("email"), r.value("tenant")))
+		offer, err := s.signOn.Offer(r.ctx, r.value("tenant"))
+		if err != nil {
+			return err
+		}
+		return r.plain("signin.forgot", pages.Forgot(ledger.Enabled(), offer.Required, r.value("email"), r.value("tenant")))
 	}
 	s.public(http.MethodGet, "/forgot", forgot)
 	s.public(http.MethodPost, "/forgot", func(r *request) error {
 		if err := s.signIns.Forgot(r.ctx, r.now, r.client, r.value("tenant"), r.value("email")); err != nil {
 			return r.retry(err, forgot)
 		}
-		return r.plain("signin.forgot", pages.Said("signin.link_sent"))
+		return r.plain("signin.forgot", pages.BackToSignIn("signin.link_sent", r.value("tenant")))
 	})
 
 	// The GET only asks, because mail scanners follow links.

@@ -1,6 +1,8 @@
 package web
 
 import (
+	"slices"
+
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/grants/grant"
 	"github.com/curfew/curfew/internal/identity/account"
@@ -51,7 +53,7 @@ func (s *Site) People(
 		return p.reveal(r, err, pages.Revealed{Value: link.URL, Message: "signin.link_made", Until: link.ExpiresAt})
 	})
 	s.post(one+"/tokens", func(r *request) error {
-		issued, err := p.Tokens.BotAPIToken(r.ctx, r.Actor, r.now, r.id("id"))
+		issued, err := p.Tokens.BotAPIToken(r.ctx, r.Actor, r.now, r.id("id"), token.Terms{Duration: r.value("duration")})
 		return p.reveal(r, err, pages.Revealed{Value: issued.Token, Message: "token.made", Until: issued.ExpiresAt})
 	})
 	s.post(one+"/kubeconfig", func(r *request) error {
@@ -59,7 +61,7 @@ func (s *Site) People(
 		if err != nil {
 			return err
 		}
-		file, err := p.Tokens.BotKubeconfig(r.ctx, r.Actor, r.now, bot.ID)
+		file, err := p.Tokens.BotKubeconfig(r.ctx, r.Actor, r.now, bot.ID, token.Terms{Duration: r.value("duration")})
 		if err != nil {
 			return r.retry(err, p.show)
 		}
@@ -78,7 +80,11 @@ func (p peoplePages) list(r *request) error {
 	if err != nil {
 		return err
 	}
-	return r.page("nav.people", pages.People(page, r.value("search"), r.value("name")))
+	lapsed, err := r.site.signOn.Lapsed(r.ctx, r.Actor, r.now)
+	if err != nil {
+		return err
+	}
+	return r.page("nav.people", pages.People(page, lapsed, r.value("search"), r.value("name")))
 }
 
 func (p peoplePages) save(r *request) error {
@@ -131,6 +137,11 @@ func (p peoplePages) reveal(r *request, failure error, secret pages.Revealed) (e
 	if d.Keys, err = p.Endpoints.KeyedBy(r.ctx, r.Actor, id); err != nil {
 		return err
 	}
+	lapsed, err := r.site.signOn.Lapsed(r.ctx, r.Actor, r.now)
+	if err != nil {
+		return err
+	}
+	d.Lapsed = slices.Contains(lapsed, id)
 	if d.Account.Kind == actor.Bot {
 		if d.Owner, err = p.Accounts.OwnerOf(r.ctx, r.Actor, d.Account); err != nil {
 			return err

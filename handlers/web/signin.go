@@ -41,7 +41,7 @@ func (r *request) drawLogin(tenant, next string) error {
 }
 
 func (s *Site) login(r *request) error {
-	caller, err := s.signIns.Login(r.ctx, r.now, r.client,
+	caller, err := s.signIns.LoginAnywhere(r.ctx, r.now, r.client,
 		signin.Credentials{Email: r.value("email"), Password: r.value("password"), Tenant: r.value("tenant")})
 	if err != nil {
 		return r.retry(err, s.loginForm)

@@ -3,10 +3,12 @@ package web
 import (
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/curfew/curfew/internal/identity/account"
 	"github.com/curfew/curfew/internal/identity/sso"
+	"github.com/curfew/curfew/locales"
 	"github.com/curfew/curfew/views/pages"
 )
 
@@ -37,6 +39,9 @@ func (s *Site) SignOn(signOn *sso.Service, accounts *account.Service) {
 }
 
 func welcomeForm(r *request) error {
+	if offered := locales.Language(r.value("language")); slices.Contains(locales.Languages, offered) {
+		r.Account.Language = &offered
+	}
 	return r.plain("sso.welcome", pages.Welcome(r.value("language"), r.value("time_zone"), localPath(r.value("next"))))
 }
 
@@ -76,7 +81,11 @@ func (p signOnPages) callback(r *request) error {
 	case err != nil:
 		return r.retry(err, func(r *request) error { return r.drawLogin(back.Slug, arrival.Next) })
 	case arrival.Newcomer:
-		return r.enter(arrival.Caller, "/welcome?next="+url.QueryEscape(arrival.Next), "")
+		welcome := "/welcome?next=" + url.QueryEscape(arrival.Next)
+		if arrival.Language != "" {
+			welcome += "&language=" + string(arrival.Language)
+		}
+		return r.enter(arrival.Caller, welcome, "")
 	default:
 		return r.enter(arrival.Caller, arrival.Next, "")
 	}

@@ -43,15 +43,18 @@ type Details struct {
 	Secrets        bool       `json:"secrets,omitempty" doc:"An agent was allowed to read Secret values"`
 	Through
 
-	Verb        string      `json:"verb,omitempty"`
-	APIGroup    string      `json:"api_group,omitempty"`
-	Resource    string      `json:"resource,omitempty"`
-	Subresource string      `json:"subresource,omitempty"`
-	Path        string      `json:"path,omitempty" doc:"For a cluster request that names no resource"`
-	Command     []string    `json:"command,omitempty"`
-	Grants      []uuid.UUID `json:"grants,omitempty" doc:"The grants that were live"`
-	AuditID     string      `json:"audit_id,omitempty" doc:"The request's id in the cluster's own audit log"`
-	DryRun      bool        `json:"dry_run,omitempty" doc:"An agent's write was only being checked"`
+	Verb          string      `json:"verb,omitempty"`
+	APIGroup      string      `json:"api_group,omitempty"`
+	Resource      string      `json:"resource,omitempty"`
+	Subresource   string      `json:"subresource,omitempty"`
+	Path          string      `json:"path,omitempty" doc:"For a cluster request that names no resource"`
+	Command       []string    `json:"command,omitempty"`
+	CommandLength int         `json:"command_length,omitempty" doc:"In bytes, when the command was too long to keep whole"`
+	CommandSHA256 string      `json:"command_sha256,omitempty" doc:"Of that whole command, each argument ending with a NUL byte"`
+	Count         int         `json:"count,omitempty" doc:"How many refusals of the account this event stands for, when they came too fast to store"`
+	Grants        []uuid.UUID `json:"grants,omitempty" doc:"The grants that were live"`
+	AuditID       string      `json:"audit_id,omitempty" doc:"The request's id in the cluster's own audit log"`
+	DryRun        bool        `json:"dry_run,omitempty" doc:"An agent's write was only being checked"`
 }
 
 // Through names the agent that acted for the actor, if one did.

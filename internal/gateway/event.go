@@ -1,6 +1,8 @@
 package gateway
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"strings"
 
 	"github.com/curfew/curfew/internal/audit"
@@ -8,6 +10,9 @@ import (
 
 // maxField is above the length of any name that Kubernetes accepts.
 const maxField = 512
+
+// maxCommand is how many bytes of an exec's command are kept.
+const maxCommand = 4096
 
 func (p callerState) event(caller Caller, q Request) audit.Event {
 	details := audit.Details{
@@ -19,9 +24,7 @@ func (p callerState) event(caller Caller, q Request) audit.Event {
 	if !q.IsResourceRequest || q.Ambiguous || q.Subresource == "proxy" {
 		details.Path = clip(q.Path)
 	}
-	for _, argument := range q.Command {
-		details.Command = append(details.Command, storable(argument))
-	}
+	keepCommand(&details, q.Command)
 	for _, grant := range p.grants {
 		if grant.Live(p.now) {
 			details.Grants = append(details.Grants, grant.ID)
@@ -30,6 +33,22 @@ func (p callerState) event(caller Caller, q Request) audit.Event {
 	by := p.Actor
 	by.Address, by.TokenID = clip(caller.Address), p.token.ID
 	return audit.Stamp(by, p.now, audit.Event{Action: audit.KubeRequest, Cluster: p.Cluster.Name, Details: details})
+}
+
+// keepCommand keeps the start of a long command, with the length and the digest of the whole. In those, each argument
+// ends with a NUL byte.
+func keepCommand(details *audit.Details, command []string) {
+	length := 0
+	for _, argument := range command {
+		if room := maxCommand - length; room > 0 {
+			details.Command = append(details.Command, strings.Clone(storable(argument[:min(len(argument), room)])))
+		}
+		length += len(argument) + 1
+	}
+	if length > maxCommand+1 {
+		digest := sha256.Sum256([]byte(strings.Join(command, "\x00") + "\x00"))
+		details.CommandLength, details.CommandSHA256 = length, hex.EncodeToString(digest[:])
+	}
 }
 
 // clip copies, so that a waiting event does not keep a whole request line in memory.

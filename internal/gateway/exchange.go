@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"sync"
 	"time"
 
 	"github.com/google/uuid"
@@ -32,19 +33,34 @@ type Exchange struct {
 	ctx    context.Context
 	end    context.CancelCauseFunc
 	guard  *time.Timer
+	leave  func() // gives the account's place back
 }
 
 // Open authorises, audits and forwards r, whose path is one on the cluster. Any account may call it,
 // and what the cluster then answers is up to RBAC. It fails with a *Refusal, or with the error of r's
 // context.
-func (g *Gateway) Open(caller Caller, r *http.Request) (*Exchange, error) {
+func (g *Gateway) Open(caller Caller, r *http.Request) (opened *Exchange, _ error) {
 	q := readRequest(r)
+	// The place comes first, so that nothing waits between being authorised and being forwarded.
+	leave := g.usage.enter(r.Context(), g.Limits, caller.AccountID, q.Stream())
 	p, refusal := g.authorise(r.Context(), caller, q)
+	if leave == nil && refusal == nil {
+		refusal = p.refuse(TooManyCalls)
+		if q.Stream() {
+			refusal.Reason = TooManyStreams
+		}
+	}
+	defer func() {
+		if opened == nil && leave != nil {
+			leave()
+		}
+	}()
 	if refusal != nil {
 		if p.Holdings != nil {
 			event := p.event(caller, q)
-			g.trail.refused(event, refusal)
-			refusal.RequestID = event.ID.String()
+			if g.trail.refused(event, refusal) {
+				refusal.RequestID = event.ID.String()
+			}
 		}
 		return nil, g.failure(r.Context(), refusal)
 	}
@@ -71,6 +87,7 @@ func (g *Gateway) Open(caller Caller, r *http.Request) (*Exchange, error) {
 	}
 	if refusal == nil {
 		g.trail.finish(record, x.Response.StatusCode, "", x.Response.Header.Get("Audit-Id"))
+		x.leave = sync.OnceFunc(leave)
 		return x, nil
 	}
 
@@ -115,6 +132,9 @@ func (x *Exchange) Cut() *Refusal {
 func (x *Exchange) Close() (err error) {
 	x.guard.Stop()
 	x.end(nil)
+	if x.leave != nil {
+		x.leave()
+	}
 	if x.Response != nil {
 		err = x.Response.Body.Close()
 	}

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/google/uuid"
 	"golang.org/x/sync/singleflight"
 
 	"github.com/curfew/curfew/internal/gateway/accesscache"
@@ -14,6 +15,10 @@ import (
 
 // Gateway forwards requests to clusters.
 type Gateway struct {
+	// Limits must be set before the first request.
+	Limits Limits
+
+	usage  usage
 	access *accesscache.Cache
 	conns  *upstream.Pool
 	trail  *Trail
@@ -28,6 +33,7 @@ type Gateway struct {
 // New makes a gateway. The view and the trail must be running.
 func New(view *accesscache.Cache, conns *upstream.Pool, trail *Trail, log *slog.Logger, now func() time.Time) *Gateway {
 	g := &Gateway{access: view, conns: conns, trail: trail, log: log, now: now}
+	g.usage.accounts = map[uuid.UUID]*accountUsage{}
 	g.serving, g.closeStreams = context.WithCancel(context.Background())
 	return g
 }

@@ -29,7 +29,7 @@ func (g *Gateway) guard(x *Exchange, caller Caller, p callerState) {
 	}
 	nap := time.NewTimer(longestNap)
 	defer nap.Stop()
-	for sufficient := p.groups; ; {
+	for sufficient := p.groupsReaching(x.Request); ; {
 		var refusal *Refusal
 		// A slow database must not carry the stream past an end that is already known.
 		ctx, cancel := context.WithTimeout(x.ctx, max(p.untilNextEnd(g.now()), 0)+reviewLimit)
@@ -71,9 +71,23 @@ func (g *Gateway) review(
 	case p.has(sufficient):
 		return p, sufficient, nil
 	case len(p.groups) > 0 && (!q.mintsToken() || p.administers(q.Namespace)) && g.allowed(ctx, deadline, p, q):
-		return p, p.groups, nil
+		return p, p.groupsReaching(q), nil
 	}
 	return p, nil, p.lapse(q)
+}
+
+// groupsReaching are the groups whose scope holds a request. No other can be what allowed it, so losing another is no
+// reason to ask the cluster again. If none does, it is all of them.
+func (p callerState) groupsReaching(q Request) (groups []string) {
+	for _, grant := range p.grants {
+		if grant.Live(p.now) && grant.Reaches(q.Namespace) {
+			groups = append(groups, grant.Group)
+		}
+	}
+	if groups == nil {
+		return p.groups
+	}
+	return groups
 }
 
 func (p callerState) has(groups []string) bool {
@@ -93,6 +107,12 @@ func (p callerState) untilNextEnd(now time.Time) time.Duration {
 
 // allowed asks the cluster whether the remaining groups could open the request. No answer is a no.
 func (g *Gateway) allowed(ctx context.Context, deadline time.Time, p callerState, q Request) bool {
+	// Watches of many single objects share the answer about the whole collection.
+	if all := q; q.Verb == "watch" && q.Name != "" {
+		if all.Name = ""; g.allowed(ctx, deadline, p, all) {
+			return true
+		}
+	}
 	for _, verb := range q.verbs() {
 		question := q.question(verb)
 		key := fmt.Sprintf("%s %q %q %#v %#v", p.Cluster.ID, p.User, p.groups,

@@ -39,6 +39,9 @@ const (
 	ClusterWithheld   Reason = "cluster_withheld"
 	StrayAnswer       Reason = "stray_answer"
 
+	TooManyCalls   Reason = "too_many_calls"
+	TooManyStreams Reason = "too_many_streams"
+
 	NoDatabase   Reason = "no_database"
 	ShuttingDown Reason = "shutting_down"
 )
@@ -69,6 +72,8 @@ func (r *Refusal) Status() int {
 		return http.StatusBadRequest
 	case Unreachable, ConnectorAway, UntrustedCluster, CredentialRefused, CannotImpersonate, ClusterWithheld, StrayAnswer:
 		return http.StatusBadGateway
+	case TooManyCalls, TooManyStreams:
+		return http.StatusTooManyRequests
 	case NoDatabase, ShuttingDown:
 		return http.StatusServiceUnavailable
 	default:

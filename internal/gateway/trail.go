@@ -7,6 +7,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/google/uuid"
+
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/platform/postgres"
 )
@@ -14,8 +16,6 @@ import (
 const (
 	storeLimit = 5 * time.Second
 	maxBacklog = 100_000
-	// maxRefusedCommand bounds the arguments kept of an exec that never ran.
-	maxRefusedCommand = 16
 )
 
 var errBacklog = errors.New("too many audit events are waiting to be stored")
@@ -26,8 +26,9 @@ type Trail struct {
 	DB  *postgres.DB
 	Log *slog.Logger
 
-	mu      sync.Mutex // guards waiting and every record
-	waiting []*record
+	mu       sync.Mutex // guards the fields below and every record
+	waiting  []*record
+	refusals map[uuid.UUID]*refusalWindow // by account
 }
 
 type record struct {
@@ -67,21 +68,6 @@ func (t *Trail) finish(r *record, status int, reason Reason, auditID string) {
 		r.event.AuditID = clip(auditID)
 	}
 	t.queue(r)
-}
-
-// refused records a request that was not forwarded.
-func (t *Trail) refused(event audit.Event, refusal *Refusal) {
-	event.Status, event.Reason = refusal.Status(), string(refusal.Reason)
-	command := event.Command[:min(len(event.Command), maxRefusedCommand)]
-	event.Command = nil
-	for _, argument := range command {
-		event.Command = append(event.Command, clip(argument))
-	}
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if len(t.waiting) < maxBacklog {
-		t.queue(&record{event: event})
-	}
 }
 
 func (t *Trail) backlog() int {

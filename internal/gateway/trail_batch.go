@@ -27,11 +27,13 @@ func (t *Trail) Run(ctx context.Context) {
 		select {
 		case <-ticker.C:
 		case <-ctx.Done():
+			t.closeWindows(0)
 			if err := t.flush(context.WithoutCancel(ctx)); err != nil {
 				t.Log.Error("gateway: audit events are lost at shutdown", "error", err)
 			}
 			return
 		}
+		t.closeWindows(refusalWindowLength)
 		err := t.flush(ctx)
 		if err != nil && !failing && ctx.Err() == nil {
 			t.Log.Error("gateway: cannot store audit events; keeping them to try again", "error", err)

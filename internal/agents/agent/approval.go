@@ -98,7 +98,7 @@ func (s *Service) Approve(ctx context.Context, by actor.Actor, now time.Time, id
 	return s.decide(ctx, by, now, id, Approved, audit.AgentApprove)
 }
 
-// Deny is the other answer.
+// Deny is the other answer. It also withdraws an approval that the agent has not used yet.
 func (s *Service) Deny(ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID) error {
 	return s.decide(ctx, by, now, id, Denied, audit.AgentDeny)
 }
@@ -111,11 +111,12 @@ func (s *Service) decide(
 		return err
 	}
 	settled := fault.New(fault.Conflict, "approval.settled")
-	if asked.Status != Pending {
+	if asked.Status != Pending && (asked.Status != Approved || answer != Denied) {
 		return settled
 	}
 	return s.DB.Tx(ctx, func(tx pgx.Tx) error {
-		if decided, err := agentsql.New(tx).Decide(ctx, id, string(answer), now.Add(Patience)); err != nil {
+		if decided, err := agentsql.New(tx).Decide(ctx, id, string(answer),
+			now.Add(Patience), string(asked.Status)); err != nil {
 			return err
 		} else if decided == 0 {
 			return settled

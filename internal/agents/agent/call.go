@@ -18,10 +18,11 @@ var callsOfSession = throttle.Limit{Name: "agent calls", Attempts: 600, Window: 
 // Outcome is how a tool call ended.
 type Outcome string
 
-// A call that is Waiting asked for an approval.
+// A call that is Waiting asked for an approval, and one that is Refused was denied it.
 const (
 	Succeeded Outcome = "ok"
 	Waiting   Outcome = "waiting"
+	Refused   Outcome = "denied"
 	Failed    Outcome = "error"
 )
 
@@ -32,7 +33,7 @@ type Call struct {
 	Tool    string    `json:"tool"`
 	Cluster string    `json:"cluster"`
 	Target  string    `json:"target"`
-	Outcome Outcome   `json:"outcome" enum:"ok,waiting,error"`
+	Outcome Outcome   `json:"outcome" enum:"ok,waiting,denied,error"`
 }
 
 // Admit lets one tool call begin. It reads the session again, because a request's body may arrive long

@@ -58,7 +58,9 @@ SELECT * FROM agent_approvals WHERE session_id = $1 AND call_mac = $2 AND NOT cl
 SELECT count(*) FROM agent_approvals WHERE session_id = @session_id AND status = 'pending' AND expires_at > @now;
 
 -- name: CloseApproval :execrows
-UPDATE agent_approvals SET closed = true, status = @status WHERE id = @id AND NOT closed;
+-- Only one that is still approved can be used: it may have been withdrawn just now.
+UPDATE agent_approvals SET closed = true, status = @status
+WHERE id = @id AND NOT closed AND (@status <> 'used' OR status = 'approved');
 
 -- name: Approval :one
 SELECT sqlc.embed(p), sqlc.embed(s) FROM agent_approvals p JOIN named_agent_sessions s ON s.id = p.session_id
@@ -71,4 +73,4 @@ WHERE s.account_id = @account_id AND NOT is_over(s.ends_at, s.revoked_at, @now::
 ORDER BY p.created_at, p.id LIMIT 50;
 
 -- name: Decide :execrows
-UPDATE agent_approvals SET status = $2, expires_at = $3 WHERE id = $1 AND status = 'pending' AND NOT closed;
+UPDATE agent_approvals SET status = $2, expires_at = $3 WHERE id = $1 AND status = @was AND NOT closed;

@@ -18,6 +18,9 @@ import (
 
 const maxPending = 10
 
+// ErrDenied tells an agent that its person said no.
+var ErrDenied = fault.New(fault.Forbidden, "approval.was_denied")
+
 // Proposal is a write that an agent wants to make.
 type Proposal struct {
 	Reach     Reach
@@ -60,9 +63,9 @@ func (s *Service) ask(ctx context.Context, session Session, now time.Time, p Pro
 	case err != nil:
 		return Clearance{}, err
 	case verdict(earlier, session, now) == Denied:
-		return Clearance{}, s.tellOnce(ctx, earlier, "approval.was_denied")
+		return Clearance{}, s.tellOnce(ctx, earlier, ErrDenied)
 	case verdict(earlier, session, now) == Expired:
-		return Clearance{}, s.tellOnce(ctx, earlier, "approval.was_not_answered")
+		return Clearance{}, s.tellOnce(ctx, earlier, fault.New(fault.Forbidden, "approval.was_not_answered"))
 	default:
 		stamp = earlier.Stamp
 	}
@@ -117,11 +120,11 @@ func spend(ctx context.Context, q *agentsql.Queries, id uuid.UUID) error {
 }
 
 // tellOnce closes an approval that came to nothing, so that the person can have the agent ask again.
-func (s *Service) tellOnce(ctx context.Context, row agentsql.AgentApproval, message string) error {
+func (s *Service) tellOnce(ctx context.Context, row agentsql.AgentApproval, answer error) error {
 	if _, err := agentsql.New(s.DB).CloseApproval(ctx, row.Status, row.ID); err != nil {
 		return err
 	}
-	return fault.New(fault.Forbidden, message)
+	return answer
 }
 
 func (s *Service) insertApproval(

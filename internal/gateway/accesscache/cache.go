@@ -3,13 +3,16 @@
 package accesscache
 
 import (
+	"context"
 	"crypto/sha256"
 	"errors"
+	"fmt"
 	"log/slog"
 	"sync"
 	"sync/atomic"
 
 	"github.com/google/uuid"
+	"golang.org/x/sync/singleflight"
 
 	"github.com/curfew/curfew/internal/platform/postgres"
 )
@@ -35,6 +38,7 @@ type Cache struct {
 	latest  atomic.Pointer[poll]
 	begun   atomic.Uint64 // how many polls have begun
 	pollNow chan struct{}
+	loads   singleflight.Group
 
 	mu       sync.RWMutex // guards the fields below
 	accounts map[uuid.UUID]*remembered
@@ -62,6 +66,28 @@ func New(db *postgres.DB, log *slog.Logger) *Cache {
 	}
 	c.latest.Store(&poll{next: make(chan struct{})})
 	return c
+}
+
+// loadKey names one read of the database. Its era keeps a caller from joining a read that began before a change.
+type loadKey struct {
+	era                  uint64
+	token                TokenHash
+	accountID, clusterID uuid.UUID
+}
+
+// shared lets all the streams of an account, which wake together, wait for one read.
+func shared[T any](ctx context.Context, c *Cache, key loadKey, load func(context.Context) (*T, error)) (*T, error) {
+	answer := c.loads.DoChan(fmt.Sprint(key), func() (any, error) {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), trustFor)
+		defer cancel()
+		return load(ctx)
+	})
+	select {
+	case result := <-answer:
+		return result.Val.(*T), result.Err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
 }
 
 // keep calls put with the account's entry, unless something was forgotten since era.

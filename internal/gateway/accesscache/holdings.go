@@ -57,16 +57,17 @@ func (c *Cache) Holdings(ctx context.Context, now time.Time, accountID, clusterI
 	if holdings != nil {
 		return holdings, nil
 	}
-	holdings, err := c.loadHoldings(ctx, now, accountID, clusterID)
-	if err == nil {
-		c.keep(era, holdings.Actor.TenantID, accountID, func(entry *remembered) { entry.holdings[clusterID] = holdings })
-	}
-	return holdings, err
+	key := loadKey{era: era, accountID: accountID, clusterID: clusterID}
+	return shared(ctx, c, key, func(ctx context.Context) (*Holdings, error) {
+		holdings, err := c.loadHoldings(ctx, now, accountID, clusterID)
+		if err == nil {
+			c.keep(era, holdings.Actor.TenantID, accountID, func(entry *remembered) { entry.holdings[clusterID] = holdings })
+		}
+		return holdings, err
+	})
 }
 
 func (c *Cache) loadHoldings(ctx context.Context, now time.Time, accountID, clusterID uuid.UUID) (*Holdings, error) {
-	ctx, cancel := context.WithTimeout(ctx, trustFor)
-	defer cancel()
 	q := accesscachesql.New(c.db)
 	holder, err := q.Holder(ctx, accountID, clusterID)
 	if err != nil {

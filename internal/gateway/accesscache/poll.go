@@ -1,11 +1,11 @@
 package accesscache
 
 import (
+	"cmp"
 	"context"
 	"time"
 
 	"github.com/google/uuid"
-	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/curfew/curfew/internal/gateway/accesscache/accesscachesql"
 	"github.com/curfew/curfew/internal/platform/postgres"
@@ -34,10 +34,8 @@ type poll struct {
 // Run keeps the view confirmed until ctx is done. It asks rather than listens, because a pooler can
 // drop notifications without an error.
 func (c *Cache) Run(ctx context.Context) {
-	// A connection of its own, so that a burst of slow pages cannot make the gateway doubt its view.
-	config := c.db.Pool.Config()
-	config.MinConns, config.MinIdleConns, config.MaxConns = 0, 0, 2
-	pool, err := pgxpool.NewWithConfig(ctx, config)
+	// A connection of its own, so that a burst of look-ups cannot make the gateway doubt its view.
+	pool, err := c.db.Reserve(ctx, 2)
 	if err != nil {
 		c.log.Error("access: cannot follow changes", "error", err)
 		return
@@ -88,10 +86,15 @@ func (c *Cache) applyChanges(ctx context.Context, q *accesscachesql.Queries, sna
 	if err != nil {
 		return snapshot, err
 	}
+	if changes[0].ReadOnly {
+		// After a failover this server's data stands still, and would hide every revoke.
+		c.db.Reconnect()
+		return snapshot, postgres.ErrReadOnly
+	}
 	for _, change := range changes {
-		if change.AccountID != nil {
-			c.forgetAccount(*change.AccountID)
-		} else if change.TenantID != nil {
+		if account := cmp.Or(change.AccountID, change.MemberID); account != nil {
+			c.forgetAccount(*account)
+		} else if change.TenantID != nil && !change.OfGroup {
 			c.forgetWorkspaces(func(tenantID uuid.UUID) bool { return tenantID == *change.TenantID })
 		}
 	}

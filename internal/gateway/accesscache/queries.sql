@@ -33,12 +33,14 @@ WHERE stops_at > @since::timestamptz
 ORDER BY grant_id;
 
 -- name: Changes :many
--- Always at least one row, for the snapshot.
-SELECT DISTINCT pg_current_snapshot()::text AS snapshot, c.tenant_id, c.account_id
+-- Always at least one row, for the snapshot. A row with a workspace and no account stands for everyone there.
+SELECT DISTINCT pg_current_snapshot()::text AS snapshot, current_setting('transaction_read_only')::boolean AS read_only,
+       c.tenant_id, c.account_id, m.account_id AS member_id, (c.group_id IS NOT NULL)::boolean AS of_group
 FROM (SELECT 1) one
 LEFT JOIN access_changes c
        ON c.xid >= pg_snapshot_xmin(CAST(@last::text AS pg_snapshot))
-      AND NOT pg_visible_in_snapshot(c.xid, CAST(@last::text AS pg_snapshot));
+      AND NOT pg_visible_in_snapshot(c.xid, CAST(@last::text AS pg_snapshot))
+LEFT JOIN memberships m ON m.group_id = c.group_id AND m.left_at IS NULL;
 
 -- name: Purge :exec
 DELETE FROM access_changes WHERE at < $1;

@@ -31,12 +31,12 @@ func (c *Cache) Token(ctx context.Context, hash TokenHash) (*Token, error) {
 	if token != nil {
 		return token, nil
 	}
-	return c.loadToken(ctx, era, hash)
+	return shared(ctx, c, loadKey{era: era, token: hash}, func(ctx context.Context) (*Token, error) {
+		return c.loadToken(ctx, era, hash)
+	})
 }
 
 func (c *Cache) loadToken(ctx context.Context, era uint64, hash TokenHash) (*Token, error) {
-	ctx, cancel := context.WithTimeout(ctx, trustFor)
-	defer cancel()
 	row, err := accesscachesql.New(c.db).Token(ctx, hash[:])
 	if err != nil {
 		return nil, unknownIfMissing(err)

@@ -53,9 +53,9 @@ WHERE c.grant_id = $1 ORDER BY c.id;
 -- name: Matching :one
 SELECT ARRAY(SELECT c.id FROM clusters c WHERE c.tenant_id = @tenant_id AND c.name = @cluster)::uuid[] AS cluster_ids,
        ARRAY(SELECT a.id FROM accounts a WHERE @holder::text <> '' AND a.tenant_id = @tenant_id
-           AND strpos(a.handle, @holder) > 0)::uuid[] AS account_ids,
+           AND strpos(searchable(a.handle), searchable(@holder)) > 0)::uuid[] AS account_ids,
        ARRAY(SELECT g.id FROM groups g WHERE @holder::text <> '' AND g.tenant_id = @tenant_id
-           AND strpos(lower(g.name), @holder) > 0)::uuid[] AS group_ids;
+           AND strpos(searchable(g.name), searchable(@holder)) > 0)::uuid[] AS group_ids;
 
 -- name: List :many
 SELECT g.* FROM named_grants g

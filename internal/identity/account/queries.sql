@@ -15,7 +15,7 @@ SELECT * FROM accounts WHERE tenant_id = $1 AND id = $2 AND deleted_at IS NULL F
 -- name: List :many
 SELECT * FROM accounts
 WHERE tenant_id = @tenant_id AND deleted_at IS NULL AND handle > @after
-  AND (strpos(handle, @search::text) > 0 OR strpos(lower(name), @search::text) > 0)
+  AND (@search::text = '' OR strpos(searchable(handle || ' ' || name), searchable(@search::text)) > 0)
 ORDER BY handle LIMIT sqlc.arg('fetch')::int;
 
 -- name: SetProfile :exec

@@ -3,6 +3,7 @@ package invite
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -42,14 +43,15 @@ const (
 
 // Invite is an invitation, without its link.
 type Invite struct {
-	ID        uuid.UUID        `json:"id"`
-	Email     string           `json:"email"`
-	Role      actor.Role       `json:"role"`
-	Language  locales.Language `json:"language"`
-	Status    Status           `json:"status" enum:"pending,accepted,withdrawn,expired"`
-	InvitedBy string           `json:"invited_by"`
-	CreatedAt time.Time        `json:"created_at"`
-	ExpiresAt time.Time        `json:"expires_at"`
+	ID           uuid.UUID        `json:"id"`
+	Email        string           `json:"email"`
+	Role         actor.Role       `json:"role"`
+	Language     locales.Language `json:"language"`
+	Status       Status           `json:"status" enum:"pending,accepted,withdrawn,expired"`
+	InvitedBy    string           `json:"invited_by"`
+	CreatedAt    time.Time        `json:"created_at"`
+	ExpiresAt    time.Time        `json:"expires_at"`
+	EmailProblem mail.Problem     `json:"email_problem,omitempty" doc:"In the list: why its e-mail has not been delivered"`
 
 	TenantID    uuid.UUID `json:"-"`
 	Workspace   string    `json:"-"`
@@ -91,10 +93,19 @@ func (s *Service) List(
 	if err != nil {
 		return paging.Page[Invite]{}, err
 	}
-	rows, err := invitesql.New(s.DB).List(ctx, by.TenantID, before, beforeID, page.Fetch())
-	return paging.Cut(page, rows,
-		func(row invitesql.NamedInvite) Invite { return fromRow(row, now) },
-		func(i Invite) string { return paging.TimeKey(i.CreatedAt, i.ID) }), err
+	q := invitesql.New(s.DB)
+	rows, err := q.List(ctx, by.TenantID, before, beforeID, page.Fetch())
+	if err != nil {
+		return paging.Page[Invite]{}, err
+	}
+	undelivered, err := q.Undelivered(ctx, paging.Map(rows, func(row invitesql.NamedInvite) uuid.UUID { return row.ID }))
+	return paging.Cut(page, rows, func(row invitesql.NamedInvite) Invite {
+		i := fromRow(row, now)
+		if at := slices.IndexFunc(undelivered, func(u invitesql.UndeliveredRow) bool { return u.InviteID == i.ID }); at >= 0 {
+			i.EmailProblem = mail.Problem(undelivered[at].Problem)
+		}
+		return i
+	}, func(i Invite) string { return paging.TimeKey(i.CreatedAt, i.ID) }), err
 }
 
 // Purge deletes the invitations that expired long ago.

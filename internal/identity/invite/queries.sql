@@ -37,3 +37,10 @@ UPDATE invites SET accepted_at = $2 WHERE id = $1 AND accepted_at IS NULL AND wi
 
 -- name: Purge :exec
 DELETE FROM invites WHERE expires_at < $1;
+
+-- name: Undelivered :many
+-- Of each invitation's latest e-mail. A later attempt that works leaves the state "sent".
+SELECT latest.about_id::uuid AS invite_id, latest.problem FROM (
+    SELECT DISTINCT ON (e.about_id) e.about_id, e.state, e.problem FROM emails e
+    WHERE e.about_id = ANY (@ids::uuid[]) ORDER BY e.about_id, e.due_at DESC
+) latest WHERE latest.state <> 'sent' AND latest.problem <> '';

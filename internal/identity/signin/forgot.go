@@ -2,6 +2,7 @@ package signin
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -40,7 +41,8 @@ func (ForgotJob) InsertOpts() river.InsertOpts {
 }
 
 // Forgot asks for a password link by e-mail, for anyone. A job looks the address up, so neither the
-// answer nor its timing tells whether there is an account. Without e-mail it is a Conflict.
+// answer nor its timing tells whether there is an account. Without e-mail, or in a workspace that requires
+// single sign-on, it is a Conflict.
 func (s *Service) Forgot(ctx context.Context, now time.Time, client Client, slug, email string) error {
 	if !s.Mail.Enabled() {
 		return fault.New(fault.Conflict, "signin.ask_admin")
@@ -48,6 +50,11 @@ func (s *Service) Forgot(ctx context.Context, now time.Time, client Client, slug
 	email, err := input.Email("email", email)
 	if err != nil {
 		return err
+	}
+	if workspace, err := tenant.LoadBySlug(ctx, s.DB, slug); err == nil && input.Fold(slug) != "" {
+		if err := PasswordsOn(ctx, s.DB, workspace.ID); err != nil {
+			return err
+		}
 	}
 	if err := throttle.Take(ctx, s.DB, now, linksFromNetwork.For(throttle.Network(client.Address)),
 		linksForAddress.For(email)); err != nil {
@@ -58,8 +65,16 @@ func (s *Service) Forgot(ctx context.Context, now time.Time, client Client, slug
 	})
 }
 
-// MailLink does a ForgotJob.
+// MailLink does a ForgotJob. One that names no workspace gets a link for each in which the address has a password.
 func (s *Service) MailLink(ctx context.Context, now time.Time, job ForgotJob) error {
+	slugs, err := s.workspacesFor(ctx, job.Tenant, job.Email)
+	for _, job.Tenant = range slugs {
+		err = errors.Join(err, s.mailLink(ctx, now, job))
+	}
+	return err
+}
+
+func (s *Service) mailLink(ctx context.Context, now time.Time, job ForgotJob) error {
 	err := s.DB.Tx(ctx, func(tx pgx.Tx) error {
 		workspace, err := tenant.LoadBySlug(ctx, tx, job.Tenant)
 		if err != nil {

@@ -2,6 +2,7 @@ package signin
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/curfew/curfew/internal/audit"
@@ -32,6 +33,29 @@ type Credentials struct {
 	Email    string `json:"email"`
 	Password string `json:"password"`
 	Tenant   string `json:"tenant,omitempty" doc:"A workspace's slug; the install's first workspace without it"`
+}
+
+// LoginAnywhere is Login for a person who may not know that the install has several workspaces. When they name none,
+// it tries those in which their address has a password.
+func (s *Service) LoginAnywhere(
+	ctx context.Context, now time.Time, client Client, given Credentials,
+) (caller Caller, err error) {
+	slugs, err := s.workspacesFor(ctx, given.Tenant, given.Email)
+	for _, given.Tenant = range slugs {
+		if caller, err = s.Login(ctx, now, client, given); !errors.Is(err, errWrongPassword) {
+			break
+		}
+	}
+	return caller, err
+}
+
+func (s *Service) workspacesFor(ctx context.Context, named, email string) ([]string, error) {
+	if input.Fold(named) == "" {
+		if slugs, err := signinsql.New(s.DB).WorkspacesOf(ctx, input.Fold(email)); err != nil || len(slugs) > 0 {
+			return slugs, err
+		}
+	}
+	return []string{named}, nil
 }
 
 // Login signs a person in. An unknown address, a disabled account and a wrong password give the same

@@ -22,3 +22,10 @@ SELECT l.tenant_id, l.account_id, l.expires_at, l.used_at, l.by_operator,
        EXISTS (SELECT 1 FROM accounts a
            WHERE a.id = l.made_by AND (a.role <> 'admin' OR a.disabled_at IS NOT NULL)) AS withdrawn
 FROM password_links l WHERE l.hash = $1 FOR UPDATE;
+
+-- name: WorkspacesOf :many
+-- Those that let the address sign in with a password, oldest first.
+SELECT t.slug FROM tenants t JOIN accounts a ON a.tenant_id = t.id
+WHERE a.handle = $1 AND a.kind = 'person' AND a.deleted_at IS NULL AND a.disabled_at IS NULL AND a.password_hash <> ''
+  AND NOT EXISTS (SELECT 1 FROM sso_providers p WHERE p.tenant_id = t.id AND p.required_at IS NOT NULL)
+ORDER BY t.created_at, t.id LIMIT 5;

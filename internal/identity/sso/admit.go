@@ -39,6 +39,9 @@ func identify(ctx context.Context, db ssosql.DBTX, now time.Time, p ssosql.SsoPr
 	} else if !postgres.IsMissing(err) {
 		return m, err
 	}
+	if c.Email == "" && p.TrustAddresses {
+		c.Email = c.SignInName
+	}
 	email, ok := c.address()
 	if !ok {
 		return m, refuse(noAddress, "")
@@ -76,7 +79,7 @@ func (m match) enabled() error {
 // admit signs in the person whom the provider has just vouched for, linking or making their account.
 func (s *Service) admit(
 	ctx context.Context, now time.Time, client signin.Client, p ssosql.SsoProvider, c Claims, refreshToken string,
-) (caller signin.Caller, newcomer bool, err error) {
+) (arrival Arrival, err error) {
 	var signInID uuid.UUID
 	if err := s.DB.Tx(ctx, func(tx pgx.Tx) error {
 		if held, err := ssosql.New(tx).HoldProvider(ctx, p.TenantID); err != nil || held.Revision != p.Revision {
@@ -86,7 +89,10 @@ func (s *Service) admit(
 		if err != nil {
 			return err
 		}
-		if newcomer = m.ID == uuid.Nil; newcomer {
+		if m.invitation != nil {
+			arrival.Language = m.invitation.Language
+		}
+		if arrival.Newcomer = m.ID == uuid.Nil; arrival.Newcomer {
 			if m.Account, err = join(ctx, tx, now, client.Address, p.TenantID, m, c); err != nil {
 				return err
 			}
@@ -100,10 +106,10 @@ func (s *Service) admit(
 		signInID, err = signin.SignOn(ctx, tx, now, client, m.Account, window(p))
 		return err
 	}); err != nil {
-		return caller, false, err
+		return Arrival{}, err
 	}
-	caller, err = s.SignIns.Resume(ctx, now, client, signInID)
-	return caller, newcomer, err
+	arrival.Caller, err = s.SignIns.Resume(ctx, now, client, signInID)
+	return arrival, err
 }
 
 func join(

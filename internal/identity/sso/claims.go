@@ -12,9 +12,11 @@ import (
 // Claims are what the provider says of a person.
 type Claims struct {
 	Subject, Email, Name string
-	Verified             bool
-	Hosted               bool // Google's hd claim: an organisation manages the account
-	Groups               []string
+	// SignInName is what the person signs in with. For a user with no mailbox, Entra ID gives no other address.
+	SignInName string
+	Verified   bool
+	Hosted     bool // Google's hd claim: an organisation manages the account
+	Groups     []string
 	// HasGroups tells an empty claim from none. TooManyGroups is a claim that the provider replaced with a pointer.
 	HasGroups, TooManyGroups bool
 }
@@ -28,6 +30,7 @@ func readClaims(source interface{ Claims(any) error }, groupsClaim string) (c Cl
 	}
 	c.Subject, _ = decode[string](all["sub"])
 	c.Email, _ = decode[string](all["email"])
+	c.SignInName, _ = decode[string](all["preferred_username"])
 	c.Name, _ = decode[string](all["name"])
 	c.Verified = c.Email != "" && strings.Trim(string(all["email_verified"]), `"`) == "true" // some send it as text
 	_, c.Hosted = decode[string](all["hd"])
@@ -55,6 +58,7 @@ func decode[T any](raw json.RawMessage) (T, bool) {
 // with never lets one address's verification vouch for another.
 func (c Claims) with(more Claims) Claims {
 	c.Email, c.Name = cmp.Or(c.Email, more.Email), cmp.Or(c.Name, more.Name)
+	c.SignInName = cmp.Or(c.SignInName, more.SignInName)
 	c.Verified = c.Verified || more.Verified && more.Email == c.Email
 	if !c.HasGroups && more.HasGroups {
 		c.Groups, c.HasGroups, c.TooManyGroups = more.Groups, true, false

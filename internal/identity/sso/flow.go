@@ -15,6 +15,7 @@ import (
 	"github.com/curfew/curfew/internal/identity/sso/ssosql"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/throttle"
+	"github.com/curfew/curfew/locales"
 )
 
 // FlowLife is how long a person may take at the provider.
@@ -89,9 +90,10 @@ type Arrival struct {
 	Next    string
 	Testing bool
 
-	Report   Report        // of a test
-	Caller   signin.Caller // of a sign-in
-	Newcomer bool          // the account was made just now
+	Report   Report           // of a test
+	Caller   signin.Caller    // of a sign-in
+	Newcomer bool             // the account was made just now
+	Language locales.Language // of their invitation, if they had one
 }
 
 // Finish ends a trip. visitor is whoever the browser is signed in as, if anyone. Each refusal is audited.
@@ -122,7 +124,8 @@ func (s *Service) Finish(
 	if err == nil && arrival.Testing {
 		arrival.Report, err = s.test(ctx, visitor, now, settings, claims, refreshToken != "")
 	} else if err == nil {
-		arrival.Caller, arrival.Newcomer, err = s.admit(ctx, now, client, settings, claims, refreshToken)
+		arrival, err = s.admit(ctx, now, client, settings, claims, refreshToken)
+		arrival.Next = f.Next
 	}
 	return arrival, audited(ctx, s.DB, actor.Stranger(settings.TenantID, client.Address), now, err)
 }

@@ -40,6 +40,14 @@ func (s *Service) Identities(ctx context.Context, by actor.Actor, page paging.Re
 	}, func(i Identity) string { return i.Account }), err
 }
 
+// Lapsed gives admins and auditors the accounts that cannot act until the provider confirms them again.
+func (s *Service) Lapsed(ctx context.Context, by actor.Actor, now time.Time) ([]uuid.UUID, error) {
+	if err := by.MayOversee(); err != nil {
+		return nil, err
+	}
+	return ssosql.New(s.DB).Lapsed(ctx, by.TenantID, now, true)
+}
+
 // Release lets an account be linked by its address again, as after it was made anew at the provider. Admins only.
 // The account still lapses unless that happens.
 func (s *Service) Release(ctx context.Context, by actor.Actor, now time.Time, accountID uuid.UUID) error {

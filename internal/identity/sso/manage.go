@@ -27,7 +27,8 @@ type Draft struct {
 	ClientSecret string `json:"client_secret,omitempty" doc:"May be left out while the issuer and the client stay the same"`
 }
 
-// Save sets the provider up, or replaces its settings. Admins only. It asks the provider nothing: a test does.
+// Save sets the provider up, or replaces its settings. Admins only. It asks the provider nothing, as a test does that,
+// unless the client's secret changes while sign-on is required. A wrong one would lock everyone out.
 func (s *Service) Save(ctx context.Context, by actor.Actor, now time.Time, draft Draft) error {
 	if err := by.MayManage(); err != nil {
 		return err
@@ -35,6 +36,9 @@ func (s *Service) Save(ctx context.Context, by actor.Actor, now time.Time, draft
 	to, settingsErr := draft.check()
 	links, linksErr := s.findGroups(ctx, by, draft.Groups)
 	if err := errors.Join(settingsErr, linksErr); err != nil {
+		return err
+	}
+	if err := s.checkNewSecret(ctx, by.TenantID, strings.TrimSpace(draft.ClientSecret)); err != nil {
 		return err
 	}
 	return s.DB.Tx(ctx, func(tx pgx.Tx) error {

@@ -2,6 +2,7 @@ package token
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -28,15 +29,28 @@ type Issued struct {
 	ExpiresAt time.Time `json:"expires_at"`
 }
 
+// Terms are what may be asked of a new token.
+type Terms struct {
+	Duration string `json:"duration,omitempty" example:"15m" doc:"How long it works. By default, and at most, the workspace's token lifetime"`
+}
+
+func (t Terms) life(holder tokensql.HolderRow) (time.Duration, error) {
+	longest := time.Duration(holder.TokenLifetimeDays) * input.Day
+	if strings.TrimSpace(t.Duration) == "" {
+		return longest, nil
+	}
+	return input.DurationBetween("duration", t.Duration, time.Second, longest)
+}
+
 // BotAPIToken issues an API token for a bot. Admins only.
 func (s *Service) BotAPIToken(
-	ctx context.Context, by actor.Actor, now time.Time, botID uuid.UUID,
+	ctx context.Context, by actor.Actor, now time.Time, botID uuid.UUID, terms Terms,
 ) (issued Issued, err error) {
 	if err := by.MayManage(); err != nil {
 		return Issued{}, err
 	}
 	err = s.issuing(ctx, by, botID, actor.Bot, func(tx pgx.Tx, holder tokensql.HolderRow) (err error) {
-		issued, err = issue(ctx, tx, by, now, holder, nil)
+		issued, err = issue(ctx, tx, by, now, holder, nil, terms)
 		return err
 	})
 	return issued, err
@@ -63,9 +77,13 @@ func (s *Service) issuing(
 // issue makes a token for a cluster or, without one, for the API.
 func issue(
 	ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time,
-	holder tokensql.HolderRow, cluster *tokensql.ClustersRow,
+	holder tokensql.HolderRow, cluster *tokensql.ClustersRow, terms Terms,
 ) (Issued, error) {
-	issued := Issued{ID: uuid.New(), ExpiresAt: now.Add(time.Duration(holder.TokenLifetimeDays) * input.Day)}
+	life, err := terms.life(holder)
+	if err != nil {
+		return Issued{}, err
+	}
+	issued := Issued{ID: uuid.New(), ExpiresAt: now.Add(life)}
 	row := credential.NewToken{
 		ID: issued.ID, TenantID: by.TenantID, AccountID: holder.ID, CreatedBy: by.ID,
 		CreatedAt: now, ExpiresAt: issued.ExpiresAt,

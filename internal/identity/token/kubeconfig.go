@@ -18,23 +18,25 @@ import (
 
 // Kubeconfig gives a person a kubeconfig for themselves, as YAML: a context for each cluster of the
 // workspace, each with a new token for that cluster alone. A bot's comes from an admin.
-func (s *Service) Kubeconfig(ctx context.Context, by actor.Actor, now time.Time) ([]byte, error) {
+func (s *Service) Kubeconfig(ctx context.Context, by actor.Actor, now time.Time, terms Terms) ([]byte, error) {
 	if err := by.MustBePerson(); err != nil {
 		return nil, err
 	}
-	return s.kubeconfig(ctx, by, now, by.ID, actor.Person)
+	return s.kubeconfig(ctx, by, now, by.ID, actor.Person, terms)
 }
 
 // BotKubeconfig is Kubeconfig for a bot. Admins only.
-func (s *Service) BotKubeconfig(ctx context.Context, by actor.Actor, now time.Time, botID uuid.UUID) ([]byte, error) {
+func (s *Service) BotKubeconfig(
+	ctx context.Context, by actor.Actor, now time.Time, botID uuid.UUID, terms Terms,
+) ([]byte, error) {
 	if err := by.MayManage(); err != nil {
 		return nil, err
 	}
-	return s.kubeconfig(ctx, by, now, botID, actor.Bot)
+	return s.kubeconfig(ctx, by, now, botID, actor.Bot, terms)
 }
 
 func (s *Service) kubeconfig(
-	ctx context.Context, by actor.Actor, now time.Time, accountID uuid.UUID, kind actor.Kind,
+	ctx context.Context, by actor.Actor, now time.Time, accountID uuid.UUID, kind actor.Kind, terms Terms,
 ) ([]byte, error) {
 	config := clientcmdapi.NewConfig()
 	err := s.issuing(ctx, by, accountID, kind, func(tx pgx.Tx, holder tokensql.HolderRow) error {
@@ -47,7 +49,7 @@ func (s *Service) kubeconfig(
 			return err
 		}
 		for _, cluster := range clusters {
-			issued, err := issue(ctx, tx, by, now, holder, &cluster)
+			issued, err := issue(ctx, tx, by, now, holder, &cluster, terms)
 			if err != nil {
 				return err
 			}

@@ -76,10 +76,12 @@ func (c *Client) planObject(
 			return s, err
 		}
 	}
-	s.send = func(ctx context.Context, live *object) error {
-		_, err := c.apply(ctx, s.where, pinned(sent, live), force, false)
+	var stored *object
+	s.send = func(ctx context.Context, live *object) (err error) {
+		stored, err = c.apply(ctx, s.where, pinned(sent, live), force, false)
 		return err
 	}
+	s.outcome = func() (Change, error) { return describe(s.where, s.live, stored, sent) }
 	var after *object
 	if !isNew || s.live != nil {
 		var contested []Takeover

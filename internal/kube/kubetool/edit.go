@@ -37,7 +37,9 @@ func (c *Client) PlanDelete(ctx context.Context, ref Ref) (*Plan, error) {
 		return nil, err
 	}
 	change, err := describe(where, live, nil, nil)
-	return &Plan{client: c, steps: []step{{change, where, live, func(ctx context.Context, live *object) error {
+	return &Plan{client: c, steps: []step{{Change: change, where: where, live: live, send: func(
+		ctx context.Context, live *object,
+	) error {
 		return remove(ctx, metav1.DeleteOptions{
 			Preconditions: &metav1.Preconditions{UID: new(live.GetUID()), ResourceVersion: new(live.GetResourceVersion())},
 		})
@@ -62,7 +64,9 @@ func (c *Client) PlanScale(ctx context.Context, ref Ref, replicas int64) (*Plan,
 		return nil, err
 	}
 	change, err := describe(where, withField(present, "spec", "replicas"), wanted, nil)
-	return &Plan{client: c, steps: []step{{change, where, live, c.merging(where.path()+"/scale", wanted)}}}, err
+	return &Plan{
+		client: c, steps: []step{{Change: change, where: where, live: live, send: c.merging(where.path()+"/scale", wanted)}},
+	}, err
 }
 
 // PlanRestart checks what kubectl rollout restart does: it stamps the pod template.
@@ -83,7 +87,9 @@ func (c *Client) PlanRestart(ctx context.Context, ref Ref, stamp time.Time) (*Pl
 		return nil, err
 	}
 	change, err := describe(where, live, after, nil)
-	return &Plan{client: c, steps: []step{{change, where, live, c.merging(where.path(), wanted)}}}, err
+	return &Plan{
+		client: c, steps: []step{{Change: change, where: where, live: live, send: c.merging(where.path(), wanted)}},
+	}, err
 }
 
 func withField[T string | int64](value T, fields ...string) *object {

@@ -35,6 +35,8 @@ type step struct {
 	live  *object
 	// send makes the write on condition that the object is still the version given.
 	send func(ctx context.Context, live *object) error
+	// outcome, if set, describes the write as it was made. The cluster assigns some values anew, such as a clusterIP.
+	outcome func() (Change, error)
 }
 
 // ObjectError says which object of a write an error is about.
@@ -47,7 +49,7 @@ type ObjectError struct {
 func (e *ObjectError) Error() string { return e.Target + ": " + e.Err.Error() }
 func (e *ObjectError) Unwrap() error { return e.Err }
 
-// Changes lists what Run will do, in its order.
+// Changes lists what Run will do, in its order, and afterwards what it did.
 func (p *Plan) Changes() []Change {
 	changes := make([]Change, len(p.steps))
 	for i, s := range p.steps {
@@ -90,6 +92,13 @@ func (p *Plan) Run(ctx context.Context) (done int, err error) {
 		}
 		if err := s.run(ctx, p); err != nil {
 			return i, &ObjectError{Target: s.Target(), Err: err}
+		}
+		if s.outcome != nil {
+			made, err := s.outcome()
+			if err != nil {
+				return i + 1, err
+			}
+			p.steps[i].Diff, p.steps[i].NotDryRun = made.Diff, false
 		}
 	}
 	return len(p.steps), nil

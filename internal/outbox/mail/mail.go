@@ -75,7 +75,7 @@ type SendJob struct {
 	// Claims tells this job from one that a replica took to its death after calling Resend.
 	Claims int32 `json:"claims"`
 
-	notice bool
+	Notice bool `json:"notice,omitempty"`
 }
 
 // Kind names the job in River.
@@ -84,7 +84,7 @@ func (SendJob) Kind() string { return "send_email" }
 // InsertOpts allows one try. The ledger keeps the schedule, so that it goes by one clock and survives any crash.
 func (j SendJob) InsertOpts() river.InsertOpts {
 	opts := river.InsertOpts{Queue: Queue, MaxAttempts: 1, UniqueOpts: postgres.OneAtATime()}
-	if j.notice {
+	if j.Notice {
 		opts.Queue = NoticeQueue
 	}
 	return opts
@@ -117,6 +117,21 @@ func (s *Service) Queue(ctx context.Context, tx pgx.Tx, now time.Time, e Email) 
 		return err
 	}
 	return s.DB.Enqueue(ctx, tx, SendJob{queued.ID, queued.Claims, e.Kind == Notice})
+}
+
+// pickedFor keeps other workers off a notice while one is wording it.
+const pickedFor = 5 * time.Second
+
+// Pick says which e-mail a job is to attempt, if any. A notice's job takes whichever due notice is about the soonest
+// end, so that a long queue makes none miss its moment. There are as many jobs as notices.
+func (s *Service) Pick(ctx context.Context, now time.Time, job SendJob) (id uuid.UUID, found bool, err error) {
+	if !job.Notice {
+		return job.ID, true, nil
+	}
+	if id, err = mailsql.New(s.DB).PickNotice(ctx, now.Add(pickedFor), now); postgres.IsMissing(err) {
+		return id, false, nil
+	}
+	return id, err == nil, err
 }
 
 // Requeue queues a job for each e-mail whose next attempt has come, or whose job was lost.

@@ -4,7 +4,7 @@ INSERT INTO emails AS e (id, tenant_id, kind, account_id, about_id, token, clust
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
 ON CONFLICT (account_id, cluster_id, role_id, namespace, ends_at) WHERE kind = 'notice'
 DO UPDATE SET state = 'pending', attempts = 0, claims = e.claims + 1, due_at = excluded.due_at,
-    requeue_at = excluded.requeue_at
+    requeue_at = excluded.requeue_at, picked_until = NULL
 WHERE e.state = 'cancelled' AND e.perhaps_sent_at IS NULL
 RETURNING id, claims;
 
@@ -13,6 +13,14 @@ UPDATE emails SET requeue_at = @again
 WHERE id IN (SELECT e.id FROM emails e WHERE e.state = 'pending' AND e.requeue_at <= @now
     ORDER BY e.requeue_at LIMIT 500 FOR UPDATE SKIP LOCKED)
 RETURNING id, kind, claims;
+
+-- name: PickNotice :one
+UPDATE emails SET picked_until = @until::timestamptz
+WHERE id = (SELECT e.id FROM emails e
+            WHERE e.state = 'pending' AND e.kind = 'notice' AND e.due_at <= @now
+              AND (e.picked_until IS NULL OR e.picked_until <= @now)
+            ORDER BY e.ends_at LIMIT 1 FOR UPDATE SKIP LOCKED)
+RETURNING id;
 
 -- name: Due :one
 SELECT * FROM emails WHERE id = $1 AND state = 'pending' AND due_at <= $2;

@@ -6,10 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgtype"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/riverqueue/river"
@@ -28,10 +30,18 @@ const (
 // DB is a connection pool that counts the transactions it commits. The gateway's cache watches the
 // count, so a change made on this replica holds here before the call that made it returns.
 type DB struct {
-	Pool      *pgxpool.Pool
+	Pool *pgxpool.Pool
+	// Pooled is set when a pooler such as PgBouncer stands in front of PostgreSQL.
+	Pooled bool
+	*shared
+}
+
+// shared is what a DB has in common with those reserved from it.
+type shared struct {
 	queue     *river.Client[pgx.Tx] // inserts only; package jobs runs the workers
 	commits   atomic.Uint64
 	committed chan struct{}
+	pools     sync.Map // the set of open *pgxpool.Pool
 }
 
 // splitsPassword reports a URL in which the end of a password would be taken for the host or the database,
@@ -60,20 +70,59 @@ func Open(ctx context.Context, url string) (*DB, error) {
 		conn.TypeMap().RegisterType(&pgtype.Type{Name: "timestamptz", OID: pgtype.TimestamptzOID, Codec: inUTC})
 		return nil
 	}
-	pool, err := pgxpool.NewWithConfig(ctx, config)
-	if err != nil {
-		return nil, fmt.Errorf("open the database: %w", err)
+	if config.ConnConfig.ValidateConnect == nil { // of several hosts, this picks the primary
+		config.ConnConfig.ValidateConnect = pgconn.ValidateConnectTargetSessionAttrsReadWrite
 	}
-	if err := pool.Ping(ctx); err != nil {
-		pool.Close()
+	db := &DB{shared: &shared{committed: make(chan struct{}, 1)}}
+	if db.Pooled, err = behindPooler(ctx, config.ConnConfig); err != nil {
 		return nil, fmt.Errorf("reach the database: %w", err)
+	} else if db.Pooled && config.ConnConfig.DefaultQueryExecMode == pgx.QueryExecModeCacheStatement {
+		// A named statement would stay on a server connection that the next transaction does not get.
+		config.ConnConfig.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
 	}
-	queue, err := river.NewClient(riverpgxv5.New(pool), &river.Config{})
-	if err != nil {
-		pool.Close()
+	if err := db.connect(ctx, config); err != nil {
 		return nil, err
 	}
-	return &DB{Pool: pool, queue: queue, committed: make(chan struct{}, 1)}, nil
+	if db.queue, err = river.NewClient(riverpgxv5.New(db.Pool), &river.Config{}); err != nil {
+		db.Close()
+		return nil, fmt.Errorf("open the job queue: %w", err)
+	}
+	return db, nil
+}
+
+// behindPooler compares the process id given at the start of a connection, which a pooler makes up, with the real one.
+func behindPooler(ctx context.Context, config *pgx.ConnConfig) (bool, error) {
+	conn, err := pgx.ConnectConfig(ctx, config)
+	if err != nil {
+		return false, err
+	}
+	defer conn.Close(ctx)
+	var pid uint32
+	err = conn.QueryRow(ctx, "SELECT pg_backend_pid()", pgx.QueryExecModeSimpleProtocol).Scan(&pid)
+	return pid != conn.PgConn().PID(), err
+}
+
+func (db *DB) connect(ctx context.Context, config *pgxpool.Config) (err error) {
+	if db.Pool, err = pgxpool.NewWithConfig(ctx, config); err != nil {
+		return fmt.Errorf("open the database: %w", err)
+	}
+	db.pools.Store(db.Pool, true)
+	return nil
+}
+
+// Reserve returns the same database with connections of its own, which no load on db can take. Close it too.
+func (db *DB) Reserve(ctx context.Context, connections int32) (*DB, error) {
+	config := db.Pool.Config()
+	config.MinConns, config.MinIdleConns, config.MaxConns = 0, 0, connections
+	reserved := &DB{Pooled: db.Pooled, shared: db.shared}
+	return reserved, reserved.connect(ctx, config)
+}
+
+// Reconnect drops every connection, reserved ones included, so that the next ones find the primary again.
+func (db *DB) Reconnect() {
+	for pool := range db.pools.Range {
+		pool.(*pgxpool.Pool).Reset()
+	}
 }
 
 // Enqueue adds a job that runs only if tx commits.
@@ -88,8 +137,18 @@ func (db *DB) Commits() uint64 { return db.commits.Load() }
 // Committed wakes its one receiver after a commit.
 func (db *DB) Committed() <-chan struct{} { return db.committed }
 
-// Ping checks that the database answers.
-func (db *DB) Ping(ctx context.Context) error { return db.Pool.Ping(ctx) }
+// Ping checks that the database answers and takes writes.
+func (db *DB) Ping(ctx context.Context) error {
+	var readOnly bool
+	err := db.QueryRow(ctx, "SELECT current_setting('transaction_read_only')::boolean").Scan(&readOnly)
+	if readOnly {
+		return ErrReadOnly
+	}
+	return err
+}
 
 // Close waits for the connections that are in use, and closes them all.
-func (db *DB) Close() { db.Pool.Close() }
+func (db *DB) Close() {
+	db.pools.Delete(db.Pool)
+	db.Pool.Close()
+}

@@ -11,6 +11,9 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 )
 
+// ErrReadOnly is a server that takes no writes, as the former primary after a failover.
+var ErrReadOnly = errors.New("the database is read-only")
+
 // IsMissing reports that a query for one row found none.
 func IsMissing(err error) bool { return errors.Is(err, pgx.ErrNoRows) }
 
@@ -20,10 +23,11 @@ func IsDuplicate(err error) bool { return code(err) == "23505" }
 // IsUnstorableText reports a NUL or bytes that are not UTF-8 in a text value.
 func IsUnstorableText(err error) bool { return code(err) == "22021" || code(err) == "22P05" }
 
-// IsUnavailable reports that the database is down, restarting, full of connections or not answering.
+// IsUnavailable reports that the database is down, restarting, read-only, full of connections or not answering.
 func IsUnavailable(err error) bool {
 	if state := code(err); state != "" {
-		return strings.HasPrefix(state, "08") || strings.HasPrefix(state, "53") || strings.HasPrefix(state, "57P")
+		return strings.HasPrefix(state, "08") || strings.HasPrefix(state, "53") ||
+			strings.HasPrefix(state, "57P") || state == "25006"
 	}
 	var connect *pgconn.ConnectError
 	var network net.Error

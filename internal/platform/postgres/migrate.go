@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"fmt"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
 	"github.com/pressly/goose/v3/lock"
@@ -32,12 +33,24 @@ func Migrate(ctx context.Context, url string) error {
 		return fmt.Errorf("the database is PostgreSQL %d; Curfew needs %d or newer", major, oldestServer)
 	}
 
-	locker, err := lock.NewPostgresSessionLocker(lock.WithLockTimeout(1, 600))
+	// The lock belongs to a transaction, because a pooler would not keep a session's.
+	turn, err := db.Reserve(ctx, 1)
 	if err != nil {
 		return err
 	}
+	defer turn.Close()
+	return turn.Tx(ctx, func(tx pgx.Tx) error {
+		if _, err := tx.Exec(ctx, fmt.Sprintf(`SET LOCAL idle_in_transaction_session_timeout = 0;
+			SET LOCAL statement_timeout = 0; SELECT pg_advisory_xact_lock(%d)`, lock.DefaultLockID)); err != nil {
+			return fmt.Errorf("wait for another replica's migration: %w", err)
+		}
+		return migrateUp(ctx, db)
+	})
+}
+
+func migrateUp(ctx context.Context, db *DB) error {
 	provider, err := goose.NewProvider(goose.DialectPostgres, stdlib.OpenDBFromPool(db.Pool), migrations.Files,
-		goose.WithSessionLocker(locker), goose.WithDisableGlobalRegistry(true),
+		goose.WithDisableGlobalRegistry(true),
 		goose.WithGoMigrations(riverSchema(db, 2, 8)))
 	if err != nil {
 		return err

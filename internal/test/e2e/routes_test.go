@@ -151,9 +151,8 @@ func (w walker) walk(r route, page bool) {
 		notTheirs = is(http.StatusNotFound)
 	}
 
-	stranger, member, auditor, outsider := is(
-		http.StatusUnauthorized,
-	), is(http.StatusForbidden), is(http.StatusForbidden), notTheirs
+	stranger, member := is(http.StatusUnauthorized), is(http.StatusForbidden)
+	auditor, outsider := member, notTheirs
 	switch r.who {
 	case everyone:
 		stranger, member, auditor, outsider = admitted, admitted, admitted, admitted

@@ -3,7 +3,6 @@ package report
 
 import (
 	"context"
-	"math"
 	"time"
 
 	"github.com/google/uuid"
@@ -61,16 +60,23 @@ func (s *Service) Access(
 	return paging.Cut(page, rows, fromRow, func(a Access) string { return a.key }), err
 }
 
-// AccessCSV is the whole of Access as a file.
+// exportBatch is how many rows of a file are in memory at a time.
+const exportBatch = 5000
+
+// AccessCSV is the whole of Access as a file. It holds no transaction while the client reads.
 func (s *Service) AccessCSV(ctx context.Context, by actor.Actor, q Question) (File, error) {
-	rows, err := s.read(ctx, by, q, "", math.MaxInt32)
+	rows, err := s.read(ctx, by, q, "", exportBatch)
 	return csvFile("access", func(write func(...string) error) error {
 		err := write("account", "cluster", "role", "cluster_role", "namespace", "group",
 			"from", "until", "granted_by", "moved_by", "reason", "grant_id")
-		for i := 0; i < len(rows) && err == nil; i++ {
-			a := fromRow(rows[i])
-			err = write(a.Account, a.Cluster, a.Role, a.ClusterRole, a.Namespace, a.Group, stamp(&a.From), stamp(a.Until),
-				a.GrantedBy, a.MovedBy, a.Reason, a.GrantID.String())
+		for err == nil && len(rows) > 0 {
+			for _, a := range paging.Map(rows, fromRow) {
+				if err := write(a.Account, a.Cluster, a.Role, a.ClusterRole, a.Namespace, a.Group, stamp(&a.From), stamp(a.Until),
+					a.GrantedBy, a.MovedBy, a.Reason, a.GrantID.String()); err != nil {
+					return err
+				}
+			}
+			rows, err = s.read(ctx, by, q, rows[len(rows)-1].Key, exportBatch)
 		}
 		return err
 	}), err

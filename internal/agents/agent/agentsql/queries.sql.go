@@ -112,9 +112,11 @@ func (q *Queries) Calls(ctx context.Context, fetch int32, sessionIds []uuid.UUID
 }
 
 const closeApproval = `-- name: CloseApproval :execrows
-UPDATE agent_approvals SET closed = true, status = $1 WHERE id = $2 AND NOT closed
+UPDATE agent_approvals SET closed = true, status = $1
+WHERE id = $2 AND NOT closed AND ($1 <> 'used' OR status = 'approved')
 `
 
+// Only one that is still approved can be used: it may have been withdrawn just now.
 func (q *Queries) CloseApproval(ctx context.Context, status string, iD uuid.UUID) (int64, error) {
 	result, err := q.db.Exec(ctx, closeApproval, status, iD)
 	if err != nil {
@@ -135,11 +137,16 @@ func (q *Queries) CountPending(ctx context.Context, sessionID uuid.UUID, now tim
 }
 
 const decide = `-- name: Decide :execrows
-UPDATE agent_approvals SET status = $2, expires_at = $3 WHERE id = $1 AND status = 'pending' AND NOT closed
+UPDATE agent_approvals SET status = $2, expires_at = $3 WHERE id = $1 AND status = $4 AND NOT closed
 `
 
-func (q *Queries) Decide(ctx context.Context, iD uuid.UUID, status string, expiresAt time.Time) (int64, error) {
-	result, err := q.db.Exec(ctx, decide, iD, status, expiresAt)
+func (q *Queries) Decide(ctx context.Context, iD uuid.UUID, status string, expiresAt time.Time, was string) (int64, error) {
+	result, err := q.db.Exec(ctx, decide,
+		iD,
+		status,
+		expiresAt,
+		was,
+	)
 	if err != nil {
 		return 0, err
 	}

@@ -11,20 +11,25 @@ import (
 )
 
 const changes = `-- name: Changes :many
-SELECT DISTINCT pg_current_snapshot()::text AS snapshot, c.tenant_id, c.account_id
+SELECT DISTINCT pg_current_snapshot()::text AS snapshot, current_setting('transaction_read_only')::boolean AS read_only,
+       c.tenant_id, c.account_id, m.account_id AS member_id, (c.group_id IS NOT NULL)::boolean AS of_group
 FROM (SELECT 1) one
 LEFT JOIN access_changes c
        ON c.xid >= pg_snapshot_xmin(CAST($1::text AS pg_snapshot))
       AND NOT pg_visible_in_snapshot(c.xid, CAST($1::text AS pg_snapshot))
+LEFT JOIN memberships m ON m.group_id = c.group_id AND m.left_at IS NULL
 `
 
 type ChangesRow struct {
 	Snapshot  string
+	ReadOnly  bool
 	TenantID  *uuid.UUID
 	AccountID *uuid.UUID
+	MemberID  *uuid.UUID
+	OfGroup   bool
 }
 
-// Always at least one row, for the snapshot.
+// Always at least one row, for the snapshot. A row with a workspace and no account stands for everyone there.
 func (q *Queries) Changes(ctx context.Context, last string) ([]ChangesRow, error) {
 	rows, err := q.db.Query(ctx, changes, last)
 	if err != nil {
@@ -34,7 +39,14 @@ func (q *Queries) Changes(ctx context.Context, last string) ([]ChangesRow, error
 	items := []ChangesRow{}
 	for rows.Next() {
 		var i ChangesRow
-		if err := rows.Scan(&i.Snapshot, &i.TenantID, &i.AccountID); err != nil {
+		if err := rows.Scan(
+			&i.Snapshot,
+			&i.ReadOnly,
+			&i.TenantID,
+			&i.AccountID,
+			&i.MemberID,
+			&i.OfGroup,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

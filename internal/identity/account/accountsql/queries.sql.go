@@ -210,7 +210,7 @@ func (q *Queries) Insert(ctx context.Context, arg InsertParams) (Account, error)
 const list = `-- name: List :many
 SELECT id, tenant_id, kind, email, name, handle, role, password_hash, language, time_zone, email_notifications, owner_id, created_by, created_at, disabled_at, deleted_at, request_notifications FROM accounts
 WHERE tenant_id = $1 AND deleted_at IS NULL AND handle > $2
-  AND (strpos(handle, $3::text) > 0 OR strpos(lower(name), $3::text) > 0)
+  AND ($3::text = '' OR strpos(searchable(handle || ' ' || name), searchable($3::text)) > 0)
 ORDER BY handle LIMIT $4::int
 `
 

@@ -199,6 +199,39 @@ func (q *Queries) Renew(ctx context.Context, arg RenewParams) (uuid.UUID, error)
 	return id, err
 }
 
+const undelivered = `-- name: Undelivered :many
+SELECT latest.about_id::uuid AS invite_id, latest.problem FROM (
+    SELECT DISTINCT ON (e.about_id) e.about_id, e.state, e.problem FROM emails e
+    WHERE e.about_id = ANY ($1::uuid[]) ORDER BY e.about_id, e.due_at DESC
+) latest WHERE latest.state <> 'sent' AND latest.problem <> ''
+`
+
+type UndeliveredRow struct {
+	InviteID uuid.UUID
+	Problem  string
+}
+
+// Of each invitation's latest e-mail. A later attempt that works leaves the state "sent".
+func (q *Queries) Undelivered(ctx context.Context, ids []uuid.UUID) ([]UndeliveredRow, error) {
+	rows, err := q.db.Query(ctx, undelivered, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []UndeliveredRow{}
+	for rows.Next() {
+		var i UndeliveredRow
+		if err := rows.Scan(&i.InviteID, &i.Problem); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const withdraw = `-- name: Withdraw :one
 UPDATE invites SET withdrawn_at = $3 WHERE tenant_id = $1 AND id = $2 AND accepted_at IS NULL AND withdrawn_at IS NULL
 RETURNING email, role

@@ -146,3 +146,31 @@ func (q *Queries) Password(ctx context.Context, tenantID uuid.UUID, handle strin
 	err := row.Scan(&i.ID, &i.PasswordHash)
 	return i, err
 }
+
+const workspacesOf = `-- name: WorkspacesOf :many
+SELECT t.slug FROM tenants t JOIN accounts a ON a.tenant_id = t.id
+WHERE a.handle = $1 AND a.kind = 'person' AND a.deleted_at IS NULL AND a.disabled_at IS NULL AND a.password_hash <> ''
+  AND NOT EXISTS (SELECT 1 FROM sso_providers p WHERE p.tenant_id = t.id AND p.required_at IS NOT NULL)
+ORDER BY t.created_at, t.id LIMIT 5
+`
+
+// Those that let the address sign in with a password, oldest first.
+func (q *Queries) WorkspacesOf(ctx context.Context, handle string) ([]string, error) {
+	rows, err := q.db.Query(ctx, workspacesOf, handle)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []string{}
+	for rows.Next() {
+		var slug string
+		if err := rows.Scan(&slug); err != nil {
+			return nil, err
+		}
+		items = append(items, slug)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}

@@ -32,4 +32,5 @@ type Email struct {
 	Problem          string
 	ProblemDetail    string
 	ProblemAt        *time.Time
+	PickedUntil      *time.Time
 }

@@ -98,7 +98,7 @@ func (q *Queries) Delay(ctx context.Context, arg DelayParams) error {
 }
 
 const due = `-- name: Due :one
-SELECT id, tenant_id, kind, account_id, about_id, token, cluster_id, role_id, namespace, ends_at, state, attempts, claims, due_at, requeue_at, perhaps_sent_at, request, idempotency_key, api_key_hash, rate_limited_until, problem, problem_detail, problem_at FROM emails WHERE id = $1 AND state = 'pending' AND due_at <= $2
+SELECT id, tenant_id, kind, account_id, about_id, token, cluster_id, role_id, namespace, ends_at, state, attempts, claims, due_at, requeue_at, perhaps_sent_at, request, idempotency_key, api_key_hash, rate_limited_until, problem, problem_detail, problem_at, picked_until FROM emails WHERE id = $1 AND state = 'pending' AND due_at <= $2
 `
 
 func (q *Queries) Due(ctx context.Context, iD uuid.UUID, dueAt time.Time) (Email, error) {
@@ -128,6 +128,7 @@ func (q *Queries) Due(ctx context.Context, iD uuid.UUID, dueAt time.Time) (Email
 		&i.Problem,
 		&i.ProblemDetail,
 		&i.ProblemAt,
+		&i.PickedUntil,
 	)
 	return i, err
 }
@@ -175,7 +176,7 @@ INSERT INTO emails AS e (id, tenant_id, kind, account_id, about_id, token, clust
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
 ON CONFLICT (account_id, cluster_id, role_id, namespace, ends_at) WHERE kind = 'notice'
 DO UPDATE SET state = 'pending', attempts = 0, claims = e.claims + 1, due_at = excluded.due_at,
-    requeue_at = excluded.requeue_at
+    requeue_at = excluded.requeue_at, picked_until = NULL
 WHERE e.state = 'cancelled' AND e.perhaps_sent_at IS NULL
 RETURNING id, claims
 `
@@ -247,6 +248,22 @@ func (q *Queries) LastSent(ctx context.Context, tenantID uuid.UUID) (time.Time, 
 	var due_at time.Time
 	err := row.Scan(&due_at)
 	return due_at, err
+}
+
+const pickNotice = `-- name: PickNotice :one
+UPDATE emails SET picked_until = $1::timestamptz
+WHERE id = (SELECT e.id FROM emails e
+            WHERE e.state = 'pending' AND e.kind = 'notice' AND e.due_at <= $2
+              AND (e.picked_until IS NULL OR e.picked_until <= $2)
+            ORDER BY e.ends_at LIMIT 1 FOR UPDATE SKIP LOCKED)
+RETURNING id
+`
+
+func (q *Queries) PickNotice(ctx context.Context, until time.Time, now time.Time) (uuid.UUID, error) {
+	row := q.db.QueryRow(ctx, pickNotice, until, now)
+	var id uuid.UUID
+	err := row.Scan(&id)
+	return id, err
 }
 
 const purge = `-- name: Purge :exec

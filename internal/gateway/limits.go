@@ -1,0 +1,84 @@
+package gateway
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/google/uuid"
+)
+
+const (
+	// A call that finds its account's places taken waits this long for one, behind a queue of so many for each place.
+	// That lets a client's burst through, such as kubectl's discovery, at a pace that leaves room for others.
+	longestQueueing = time.Second
+	queuedPerPlace  = 3
+)
+
+// Limits are what one account may have open on this replica. Zero is no limit.
+type Limits struct{ Calls, Streams int }
+
+// usage counts what each account has open. An account with nothing open has no entry.
+type usage struct {
+	mu       sync.Mutex // guards accounts and their counts
+	accounts map[uuid.UUID]*accountUsage
+}
+
+type accountUsage struct {
+	streams, calls int           // calls include those that wait
+	places         chan struct{} // holds one element for each call in flight
+}
+
+// enter takes a place for a request and returns how to give it back, or nil if the account is at its limit.
+func (u *usage) enter(ctx context.Context, limits Limits, accountID uuid.UUID, stream bool) (leave func()) {
+	if stream && limits.Streams == 0 || !stream && limits.Calls == 0 {
+		return func() {}
+	}
+	u.mu.Lock()
+	account := u.accounts[accountID]
+	if account == nil {
+		account = &accountUsage{places: make(chan struct{}, limits.Calls)}
+		u.accounts[accountID] = account
+	}
+	count, most := &account.calls, limits.Calls*(1+queuedPerPlace)
+	if stream {
+		count, most = &account.streams, limits.Streams
+	}
+	*count++
+	admitted := *count <= most
+	u.mu.Unlock()
+
+	uncount := func() {
+		u.mu.Lock()
+		defer u.mu.Unlock()
+		if *count--; account.calls+account.streams == 0 {
+			delete(u.accounts, accountID)
+		}
+	}
+	switch {
+	case admitted && stream:
+		return uncount
+	case admitted && account.takePlace(ctx):
+		return func() {
+			<-account.places
+			uncount()
+		}
+	}
+	uncount()
+	return nil
+}
+
+func (a *accountUsage) takePlace(ctx context.Context) bool {
+	select {
+	case a.places <- struct{}{}:
+		return true
+	default:
+	}
+	select {
+	case a.places <- struct{}{}:
+		return true
+	case <-time.After(longestQueueing):
+	case <-ctx.Done():
+	}
+	return false
+}
