@@ -36,9 +36,9 @@ func (p requestPages) prefill(r *request) (f pages.RequestForm, err error) {
 			return f, err
 		}
 		f.Cluster, f.Role, f.Namespace, f.Reason = old.Cluster, old.Role, old.Namespace, r.typedOr("reason", old.Reason)
-		if !old.Status.Over() {
+		if more, err := p.Requests.MayAskMore(r.ctx, r.Actor, old); err != nil || more {
 			f.Grant = &old
-			return f, nil
+			return f, err
 		} else if f.TargetDeleted = old.TargetDeleted; old.TargetDeleted {
 			f.Cluster, f.Role = "", "" // their names may have gone to others
 		}

@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/google/uuid"
 
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/grants/grant"
@@ -76,4 +79,45 @@ func TestADatabaseErrorSaysWhatWasBeingDone(t *testing.T) {
 		!strings.Contains(text, "query InsertChange: ") {
 		t.Errorf("the error is %q", text)
 	}
+}
+
+func TestAPageMakesNoTwinAndAnOldOneOnlyAddsTime(t *testing.T) {
+	t.Parallel()
+	w := world.New(t)
+	provide := func(duration string) grant.Grant {
+		draft := world.Draft(duration)
+		draft.AccountID = &w.Admin.ID
+		g, _, err := w.Grants.Provide(w.Ctx, w.Admin, w.Now, draft)
+		w.Do(err)
+		return g
+	}
+	first := provide("1h")
+	world.Equal(t, "a longer one", provide("8h").ID, first.ID)
+	world.Equal(t, "after a shorter one", provide("2h").EndsAt.Sub(w.Now), 8*time.Hour)
+	world.Equal(t, "an hour more", world.Must(w.Grants.Extend(w.Ctx, w.Admin, w.Now, first.ID, "1h")).EndsAt.Sub(w.Now),
+		9*time.Hour)
+}
+
+func TestARevokeNamesTheGrantsThatStillCoverIt(t *testing.T) {
+	t.Parallel()
+	w := world.New(t)
+	ana := w.Person("ana", actor.Member)
+	revoked := w.Grant(ana, "1h")
+	w.Grant(w.Admin, "1h")
+	want := []uuid.UUID{w.GrantGroup(w.Group("team", ana), "9h").ID}
+	for _, other := range []struct {
+		role, scope string
+		covers      bool
+	}{{"admin", "*", true}, {"viewer", "apps", false}, {"admin", "other", false}} {
+		draft := world.Draft("2h")
+		draft.AccountID, draft.Role, draft.Namespace = &ana.ID, other.role, other.scope
+		if g := world.Must(w.Grants.Create(w.Ctx, w.Admin, w.Now, draft)); other.covers {
+			want = append(want, g.ID)
+		}
+	}
+	w.Do(w.Grants.Revoke(w.Ctx, w.Admin, w.Now, revoked.ID))
+	got := paging.Map(world.Must(w.Grants.Covering(w.Ctx, w.Now, revoked.ID)), func(g grant.Grant) uuid.UUID {
+		return g.ID
+	})
+	world.Equal(t, "covering", fmt.Sprint(got), fmt.Sprint(want))
 }

@@ -113,3 +113,6 @@ WHERE g.id = @id AND o.id <> g.id AND o.cluster_id = g.cluster_id AND o.namespac
       SELECT other.grant_id FROM holdings lost JOIN holdings other ON other.account_id = lost.account_id
       WHERE lost.grant_id = @id AND is_live(other.waits_until, other.ends_at, other.revoked_at, @now::timestamptz))
 ORDER BY o.ends_at DESC NULLS FIRST, o.id LIMIT 50;
+
+-- name: Loosen :exec
+UPDATE grant_ties SET keeps_until = greatest(keeps_until, @until::timestamptz) WHERE grant_id = @grant_id;

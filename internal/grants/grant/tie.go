@@ -16,6 +16,11 @@ func Tie(ctx context.Context, tx pgx.Tx, tenantID, id, groupID uuid.UUID, keepsU
 	return grantsql.New(tx).Tie(ctx, tenantID, id, groupID, keepsUntil)
 }
 
+// Loosen notes that a grant's time until some moment is owed to no group, because an admin has given that time too.
+func Loosen(ctx context.Context, tx pgx.Tx, id uuid.UUID, until time.Time) error {
+	return grantsql.New(tx).Loosen(ctx, until, id)
+}
+
 // Untie takes away what an account that is leaving a group owes to it. With no account, it does so for every member.
 func Untie(
 	ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, groupID uuid.UUID, accountID *uuid.UUID,

@@ -10,6 +10,7 @@ import (
 	"github.com/curfew/curfew/internal/identity/account"
 	"github.com/curfew/curfew/internal/identity/tenant"
 	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/paging"
 	"github.com/curfew/curfew/internal/test/testkit/pgtest"
 	"github.com/curfew/curfew/internal/test/testkit/world"
 )
@@ -61,5 +62,16 @@ func TestEachSettingIsCheckedStoredAndAuditedOnlyWhenItChanges(t *testing.T) {
 			w.Refused(err, fault.Invalid)
 			world.Equal(t, "the field at fault", fault.All(err)[0].Field, setting.Key)
 		}
+	}
+}
+
+func TestSearchIgnoresCaseAndAccents(t *testing.T) {
+	t.Parallel()
+	w := world.New(t)
+	world.Must(w.Accounts.SetProfile(w.Ctx, w.Person("ana", actor.Member), w.Now, account.Profile{
+		Name: new("Ángela García"),
+	}))
+	for search, want := range map[string]int{"garcia": 1, " GARCÍA ": 1, "angela": 1, "ána@": 1, "garza": 0} {
+		world.Equal(t, search, len(world.Must(w.Accounts.List(w.Ctx, w.Admin, search, paging.Request{})).Items), want)
 	}
 }

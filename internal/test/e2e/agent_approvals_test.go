@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -43,7 +44,8 @@ func TestAnApprovalIsForOneCallOfOneSessionOnce(t *testing.T) {
 	s.ana.Do(http.MethodPost, "/me"+page+"/approve", "").Want(http.StatusNotFound)
 	for _, token := range []string{s.ana.Bearer(), a.Token} {
 		wantText(t, "approving with a token",
-			s.curfew.WithToken(token).Do(http.MethodPost, page+"/approve", "").Header.Get("Location"), "/login")
+			s.curfew.WithToken(token).Do(http.MethodPost, page+"/approve", "").Header.Get("Location"),
+			"/login?next="+url.QueryEscape(page))
 	}
 	s.approve(page)
 	s.ana.Submit(page+"/deny").Want(http.StatusConflict, "no longer waiting")

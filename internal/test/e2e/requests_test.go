@@ -67,8 +67,8 @@ func TestMoreTimeMovesADirectGrantOnceHoweverOftenAskedOrApproved(t *testing.T) 
 	if again := askFor(s.ana, moreTime(g, "20d")); again.ID != asked.ID || again.Duration.String() != "4h" {
 		t.Fatalf("asking again gave %+v", again)
 	}
-	if requestsInBell(second) != 1 || requestsInBell(s.ana) != 0 {
-		t.Error("a pending request belongs in the deciders' bells alone")
+	if requestsInBell(second) != 1 || requestsInBell(s.ana) != 1 {
+		t.Error("a pending request belongs in the deciders' bells and its requester's")
 	}
 	decide(s.admin, asked, "approve", `{"duration":"5h"}`).Want(http.StatusUnprocessableEntity, "4h")
 

@@ -50,7 +50,7 @@ func TestARuleApprovesWhatFitsAndLeavesTheRestToItsApprovers(t *testing.T) {
 	s.setLeft(g, 5*time.Minute)
 	overBudget := askFor(s.ana, moreTime(g, "2h"))
 	wantStatus(t, s.ana, overBudget, request.Pending)
-	if requestsInBell(lead) != 1 || requestsInBell(other) != 0 {
+	if requestsInBell(lead) != 1 || requestsInBell(other) != 1 { // the other has only a request of their own
 		t.Error("the request belongs in its approver's bell alone")
 	}
 	decide(s.ana, overBudget, "approve", "").Want(http.StatusForbidden)

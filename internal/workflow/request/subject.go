@@ -2,6 +2,7 @@ package request
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -55,10 +56,9 @@ func hold(
 	if s.origins, err = q.Origins(ctx, old.ID); err != nil {
 		return s, err
 	}
-	left := slices.ContainsFunc(s.origins, func(id uuid.UUID) bool { return !slices.Contains(groups, id) })
 	switch {
 	// A cluster or a role may have been deleted, and its name used again.
-	case left || old.Status == grant.Revoked || old.Target() != s.Target:
+	case leftAny(s.origins, groups) || old.Status == grant.Revoked || old.Target() != s.Target:
 		return s, errRevoked
 	case old.EndsAt == nil:
 		return s, errNoEnd
@@ -73,6 +73,19 @@ func hold(
 		s.old = own
 	}
 	return s, err
+}
+
+func leftAny(origins, groups []uuid.UUID) bool {
+	return slices.ContainsFunc(origins, func(id uuid.UUID) bool { return !slices.Contains(groups, id) })
+}
+
+// MayAskMore reports whether the actor may ask for more time on a grant that they hold or held. If not, they can
+// still ask for the same access anew.
+func (s *Service) MayAskMore(ctx context.Context, by actor.Actor, g grant.Grant) (bool, error) {
+	q := requestsql.New(s.DB)
+	origins, originsErr := q.Origins(ctx, g.ID)
+	groups, groupsErr := q.HoldMemberships(ctx, by.ID)
+	return g.Status != grant.Revoked && !g.TargetDeleted && !leftAny(origins, groups), errors.Join(originsErr, groupsErr)
 }
 
 // from is when the time that is asked for would begin.
@@ -102,6 +115,10 @@ func (s subject) give(
 	}
 	if byRuleOf != nil {
 		owedTo = append(owedTo, *byRuleOf)
+	} else if s.twin != nil {
+		if err := grant.Loosen(ctx, tx, s.twin.ID, end); err != nil {
+			return given, err
+		}
 	}
 
 	var keepsUntil *time.Time
