@@ -1,6 +1,7 @@
 version: "2"
 run:
   timeout: 20m
+  build-tags: [interop, screenshots]
 linters:
   default: standard
   enable:

@@ -17,10 +17,10 @@ RELEASE = -trimpath -ldflags '-s -w -X github.com/curfew/curfew/internal/
 SUBJECTS ?= $(patsubst %/queries.sql,%,$(shell find internal -name queries.sql | sort))
 GENERATED = find . -name '*_templ.go' -o -path './internal/*sql/*.go' -o -path ./static/app.css | sort | xargs cksum
 
-.PHONY: help run build quick test interop bench bench-search faults dist image image-test check lint fresh generate templ sqlc css
+.PHONY: help run build quick test interop bench bench-search faults screenshots dist image image-test check lint fresh generate templ sqlc css
 
 help: ## List the targets
-	@awk -F':.*## ' '/^[a-z-]+:.*## /{printf "  make %-10s %s\n", $$1, $$2}' Makefile
+	@awk -F':.*## ' '/^[a-z-]+:.*## /{printf "  make %-12s %s\n", $$1, $$2}' Makefile
 
 run: ## Try Curfew with a throwaway cluster and a sample workspace
 	go build -o bin/sandbox ./cmd/sandbox
@@ -45,6 +45,9 @@ bench-search: ## Measure search on a folder in the BEIR layout (BEIR=DIR) or of 
 faults: ## Break two replicas in five ways under load, and check that every promise held
 	go test -count 1 -timeout 30m -run TestFaults -v ./internal/test/e2e -faults.long
 	go test -count 1 -parallel 4 -run TestTheGatewayWorksThroughAConnector ./internal/test/e2e -connector.all
+
+screenshots: ## Take the manual's pictures from the sandbox
+	go test -tags screenshots -count 1 -run TestScreenshots ./cmd/sandbox
 
 dist: ## Build the release archives and their checksums into dist/
 	rm -rf dist && mkdir dist

@@ -823,6 +823,10 @@ func QuotaSettings(quota endpoint.Quota, typed string) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 27, "<div id=\"mcp\" class=\"scroll-mt-32\">")
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
 			templ_7745c5c3_Var37 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 				templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 				templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -835,10 +839,6 @@ func QuotaSettings(quota endpoint.Quota, typed string) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 27, "<span id=\"mcp\" class=\"scroll-mt-32\"></span>")
-				if templ_7745c5c3_Err != nil {
-					return templ_7745c5c3_Err
-				}
 				templ_7745c5c3_Err = kit.Input(kit.Field{
 					Name: "monthly_quota", Label: "endpoint.quota", Hint: "endpoint.quota_hint",
 					HintArgs: kit.Args{Value: strconv.FormatInt(quota.Used, 10)}, Type: "number", Value: typed,
@@ -853,6 +853,10 @@ func QuotaSettings(quota endpoint.Quota, typed string) templ.Component {
 				return nil
 			})
 			templ_7745c5c3_Err = kit.Form("/admin/settings/mcp", "space-y-4").Render(templ.WithChildren(ctx, templ_7745c5c3_Var37), templ_7745c5c3_Buffer)
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 28, "</div>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

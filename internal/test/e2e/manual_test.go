@@ -88,8 +88,8 @@ func TestTheManualHasEverySettingAndNoDeadLink(t *testing.T) {
 				t.Errorf("%s links to %s#%s", page, target, link[2])
 			}
 		}
-		if page != "README.md" {
-			wantWithin(t, "the README", readManual(t, "README.md"), "("+page+")")
+		if name := filepath.Base(page); name != "README.md" {
+			wantWithin(t, "the manual's index", readManual(t, "docs/README.md"), "("+name+")")
 		}
 	}
 }

@@ -476,12 +476,21 @@ func (q *Queries) Lock(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID) er
 	return err
 }
 
+const loosen = `-- name: Loosen :exec
+UPDATE grant_ties SET keeps_until = greatest(keeps_until, $1::timestamptz) WHERE grant_id = $2
+`
+
+func (q *Queries) Loosen(ctx context.Context, until time.Time, grantID uuid.UUID) error {
+	_, err := q.db.Exec(ctx, loosen, until, grantID)
+	return err
+}
+
 const matching = `-- name: Matching :one
 SELECT ARRAY(SELECT c.id FROM clusters c WHERE c.tenant_id = $1 AND c.name = $2)::uuid[] AS cluster_ids,
        ARRAY(SELECT a.id FROM accounts a WHERE $3::text <> '' AND a.tenant_id = $1
-           AND strpos(a.handle, $3) > 0)::uuid[] AS account_ids,
+           AND strpos(searchable(a.handle), searchable($3)) > 0)::uuid[] AS account_ids,
        ARRAY(SELECT g.id FROM groups g WHERE $3::text <> '' AND g.tenant_id = $1
-           AND strpos(lower(g.name), $3) > 0)::uuid[] AS group_ids
+           AND strpos(searchable(g.name), searchable($3)) > 0)::uuid[] AS group_ids
 `
 
 type MatchingRow struct {
