@@ -119,7 +119,7 @@ func fillWorkspace(ctx context.Context, curfew *server.Server, kube *kubecluster
 	}
 	kubeconfig, err := (&token.Service{
 		DB: db, GatewayURL: curfew.KubeURL(), GatewayCA: curfew.Authority.PEM(),
-	}).Kubeconfig(ctx, ana, now)
+	}).Kubeconfig(ctx, ana, now, token.Terms{})
 	s.kubeconfig = string(kubeconfig)
 	return s, err
 }

@@ -22,7 +22,7 @@ func (Status) Help() string {
 	return "Examples:\n\n\tcurfew status\n\tcurfew status --json | jq -r '.grants[].ends_at'"
 }
 
-type standing struct {
+type signInStatus struct {
 	URL     string        `json:"url"`
 	Tenant  string        `json:"tenant"`
 	Account string        `json:"account"`
@@ -36,7 +36,7 @@ func (c *Status) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s, err := apiclient.Get[standing](ctx, session, "/me/sign-in")
+	s, err := apiclient.Get[signInStatus](ctx, session, "/me/sign-in")
 	if err != nil {
 		return err
 	}

@@ -9,8 +9,6 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
-	"net/url"
-	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -26,8 +24,6 @@ import (
 	"github.com/curfew/curfew/internal/platform/secret"
 	"github.com/curfew/curfew/locales"
 )
-
-const maxURL = 2000
 
 // Service keeps each workspace's one webhook.
 type Service struct {
@@ -78,7 +74,7 @@ func (s *Service) Set(
 	if err := by.MayManage(); err != nil {
 		return "", err
 	}
-	address, addressErr := s.readURL(to.URL)
+	address, addressErr := s.Network.ReadURL("url", to.URL)
 	language, languageErr := input.Choice("language", cmp.Or(to.Language, string(locales.English)), locales.Languages...)
 	if err := errors.Join(addressErr, languageErr); err != nil {
 		return "", err
@@ -98,19 +94,6 @@ func (s *Service) Set(
 			Action: audit.WebhookSet, Details: audit.Details{Name: address.Host},
 		})
 	})
-}
-
-// readURL takes plain HTTP only where the operator has opened a private network, as for a chat server next door.
-func (s *Service) readURL(typed string) (*url.URL, error) {
-	address, err := url.Parse(strings.TrimSpace(typed))
-	switch {
-	case err != nil || len(typed) > maxURL || address.Hostname() == "",
-		address.Scheme != "https" && (address.Scheme != "http" || len(s.Network.Allowed) == 0):
-		return nil, fault.Field("url", "webhook.bad_url")
-	case s.Network.Refuses(address.Hostname()):
-		return nil, fault.Field("url", "webhook.not_public")
-	}
-	return address, nil
 }
 
 // Delete removes the webhook, and with it what was still to be posted. Admins only.

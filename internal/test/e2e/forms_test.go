@@ -124,7 +124,8 @@ func TestEveryFormActsOnceAndAnAuditorIsShownNoneThatIsLive(t *testing.T) {
 			}
 		}
 		if changes() != before || answers[0].Status < http.StatusMultipleChoices {
-			t.Errorf("%s acted again, or answered %d, which a reload would send again", action, answers[0].Status)
+			t.Errorf("%s acted again, or answered %d, which a reload would send again:\n%s",
+				action, answers[0].Status, answers[0].Body)
 		}
 		if answers[0].Status == http.StatusSeeOther {
 			acted++
@@ -159,11 +160,11 @@ func TestADoubleClickOnASlowLinkWithNoScriptsActsOnceAndShowsASecretOnce(t *test
 		must(t, proto.NetworkEmulateNetworkConditions{DownloadThroughput: -1, UploadThroughput: -1}.Call(b))
 		b.MustWaitLoad()
 	}
-	doubleClick("Join")
+	doubleClick("Make my account")
 	b.sees("header", "Ana")
 
 	b.open("/admin/invites").fill("email", "bo@acme.example")
-	doubleClick("Invite|Send")
+	doubleClick("Invite")
 	b.sees("main", "/invite/").MustReload().MustWaitLoad()
 	b.sees("main", "shown only once")
 	if sent := len(admin.Events(audit.InviteCreate)); sent != 2 {

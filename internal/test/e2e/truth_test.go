@@ -100,9 +100,9 @@ func TestWhileSignOnIsRequiredAWrongSecretIsNotSavedAndALapseShows(t *testing.T)
 	_, err := s.curfew.DB.Exec(t.Context(), `WITH vouched AS (UPDATE sign_ins SET proof = 'operator')
 		UPDATE sso_providers SET required_at = now() - interval '2 days'`)
 	must(t, err)
-	draft := sso.Draft{Settings: harness.Decode[struct{ SSO sso.Provider }](
+	draft := sso.Draft{Settings: harness.Decode[struct{ Provider sso.Provider }](
 		s.admin.Get("/tenants/me/sso"),
-	).SSO.Settings, ClientSecret: "mistyped"}
+	).Provider.Settings, ClientSecret: "mistyped"}
 	s.admin.Do(http.MethodPut, "/tenants/me/sso", harness.JSON(draft)).
 		Want(http.StatusUnprocessableEntity, "refuses this secret")
 	draft.ClientSecret = idp.ClientSecret
