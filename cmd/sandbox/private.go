@@ -40,6 +40,8 @@ func connectPrivate(
 	}
 	return func() {
 		cancel()
-		<-ended
+		if err := <-ended; err != nil {
+			log.Warn("the connector failed", "error", err)
+		}
 	}, nil
 }

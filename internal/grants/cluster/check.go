@@ -105,13 +105,15 @@ func failing(problem Problem, err error) health {
 	if away, ok := errors.AsType[*tunnel.Away](err); ok {
 		return health{problem: ConnectorAway, awayFor: time.Since(cmp.Or(away.Since, time.Now()))}
 	}
-	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	switch {
+	case untrusted:
 		problem = Untrusted
-	} else if apierrors.IsUnauthorized(err) {
+	case apierrors.IsUnauthorized(err):
 		problem = CredentialRefused
-	} else if errors.Is(err, binding.ErrIdentityLost) {
+	case errors.Is(err, binding.ErrIdentityLost):
 		problem = IdentityLost
-	} else if errors.Is(err, context.DeadlineExceeded) {
+	case errors.Is(err, context.DeadlineExceeded):
 		problem = Unreachable
 	}
 	return health{problem: problem, detail: input.Clip(err.Error(), 400)}

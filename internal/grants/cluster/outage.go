@@ -46,12 +46,13 @@ func (s *Service) followOutage(ctx context.Context, tx pgx.Tx, now time.Time, id
 	}
 	next := clustersql.OutageRow{BackAt: row.BackAt}
 	down := found.problem == Unreachable || found.problem == ConnectorAway
-	if !down && row.DownSince == nil {
+	switch {
+	case !down && row.DownSince == nil:
 		return nil
-	} else if down {
+	case down:
 		next.DownSince = cmp.Or(row.DownSince, new(now.Add(-found.awayFor)))
 		next.DownAnnounced = row.DownAnnounced || now.Sub(*next.DownSince) >= announceAfter
-	} else if row.DownAnnounced {
+	case row.DownAnnounced:
 		next.BackAt = &now
 	}
 	if err := q.SetOutage(ctx, next.DownSince, next.DownAnnounced, next.BackAt, id); err != nil ||

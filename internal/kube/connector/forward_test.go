@@ -64,7 +64,9 @@ func newMocks(t *testing.T, owner tunnel.Owner, limit ceiling.Settings) mocks {
 	t.Cleanup(func() {
 		stop()
 		link.Close()
-		<-ended
+		if err := <-ended; err != nil {
+			t.Error(err)
+		}
 		cluster.Close()
 		curfew.Close()
 	})

@@ -68,12 +68,14 @@ func BenchmarkConnectorFarAway(b *testing.B) {
 	through := l.connect(b, roundTrip).gateway(b, "connector")
 	b.ReportMetric(smallGets(b, []route{through}, 51)[0].percentile(50)/(roundTrip.Seconds()*1000), "round-trips/get")
 
-	fillWith50MB(b, l.direct(b))
-	var took samples
-	for range 7 {
-		took.time(func() { must(b, through.call(http.MethodGet, configMaps, "")) })
+	routes := []route{l.direct(b), through}
+	fillWith50MB(b, routes[0])
+	took := inTurns(routes, 7, func(r route, into *samples) {
+		into.time(func() { must(b, r.call(http.MethodGet, configMaps, "")) })
+	})
+	for i, r := range routes {
+		b.ReportMetric(50/(took[i].percentile(50)/1000), r.name+"-MB/s")
 	}
-	b.ReportMetric(50/(took.percentile(50)/1000), "list-MB/s")
 }
 
 func BenchmarkConnectorStalledReaders(b *testing.B) {
