@@ -96,6 +96,6 @@ linters:
   exclusions:
     presets: [std-error-handling]
     rules:
-      - {linters: [lll], source: '`(json|env|name|query|help|arg|cmd|short|default):".*`$'} # Go cannot break a struct tag
+      - {linters: [lll], source: '`(json|env|name|query|help|arg|cmd|short|default|placeholder|group):".*`$'} # Go cannot break a struct tag
 formatters:
   enable: [gofmt, goimports]
