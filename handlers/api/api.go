@@ -69,7 +69,8 @@ func schemaName(t reflect.Type, hint string) string {
 }
 
 // releasedNames keeps the names that generated clients know for types that have since been renamed.
-var releasedNames = strings.NewReplacer("Clilogin", "Terminal", "AccountChanges", "AccountStanding")
+var releasedNames = strings.NewReplacer("Clilogin", "Terminal", "AccountChanges", "AccountStanding",
+	"ClusterChanges", "ClusterReplacement", "GrantTimes", "GrantEnd")
 
 type uuidSchema struct{}
 

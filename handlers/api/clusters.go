@@ -7,6 +7,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/curfew/curfew/internal/grants/cluster"
+	"github.com/curfew/curfew/internal/grants/grant"
 	"github.com/curfew/curfew/internal/kube/binding"
 	"github.com/curfew/curfew/internal/kube/connector"
 )
@@ -15,6 +16,7 @@ type oneCluster struct {
 	Cluster         cluster.Cluster   `json:"cluster"`
 	ForeignBindings []binding.Foreign `json:"foreign_bindings,omitempty"`
 	Connector       *connector.Ticket `json:"connector,omitempty" doc:"Only in the answer that adds a cluster with a connector"`
+	grant.Shift
 }
 
 type oneTicket struct {
@@ -25,6 +27,12 @@ type clusterList struct {
 	Clusters       []cluster.Cluster `json:"clusters"`
 	Deleting       []cluster.Cluster `json:"deleting,omitempty" doc:"Deleted, but with bindings still to prune"`
 	ConnectorImage string            `json:"connector_image,omitempty" doc:"The image that the operator suggests for connectors"`
+}
+
+type clusterChange struct {
+	ID     uuid.UUID `path:"id"`
+	DryRun bool      `query:"dry_run" doc:"Only say who would gain and lose access by the new labels"`
+	Body   cluster.Changes
 }
 
 type clusterDeletion struct {
@@ -65,9 +73,14 @@ func (a *API) Clusters(clusters *cluster.Service) {
 			found, foreign, err := clusters.Get(ctx, c.Actor, in.ID)
 			return answer(oneCluster{Cluster: found, ForeignBindings: foreign}, err)
 		})
-	route(a, op(http.MethodPatch, workspace+"/clusters/{id}", "Replace a cluster's credential"),
-		func(ctx context.Context, c call, in *bodyByID[cluster.Replacement]) (*body[oneCluster], error) {
-			return one(clusters.ReplaceCredential(ctx, c.Actor, c.Now, in.ID, in.Body))
+	route(a, op(http.MethodPatch, workspace+"/clusters/{id}", "Change a cluster's labels, protection or credential"),
+		func(ctx context.Context, c call, in *clusterChange) (*body[oneCluster], error) {
+			if in.DryRun {
+				marked, shift, err := clusters.Rehearse(ctx, c.Actor, c.Now, in.ID, in.Body.Marks)
+				return answer(oneCluster{Cluster: marked, Shift: shift}, err)
+			}
+			changed, shift, err := clusters.Change(ctx, c.Actor, c.Now, in.ID, in.Body)
+			return answer(oneCluster{Cluster: changed, Shift: shift}, err)
 		})
 	route(a, op(http.MethodPost, workspace+"/clusters/{id}/check", "Check a cluster and repair its bindings now"),
 		func(ctx context.Context, c call, in *byID) (*body[oneCluster], error) {

@@ -15,6 +15,7 @@ type oneGrant struct {
 	Grant     grant.Grant    `json:"grant"`
 	History   []grant.Change `json:"history,omitempty"`
 	CoveredBy []grant.Grant  `json:"covered_by,omitempty" doc:"Live grants that give its holders the same access or more"`
+	Reached   []grant.Stay   `json:"reached,omitempty" doc:"For a selector: each cluster that it has matched, and when"`
 }
 
 type grantList struct {
@@ -74,11 +75,15 @@ func (a *API) Grants(grants *grant.Service) {
 				return nil, err
 			}
 			covering, err := grants.Covering(ctx, c.Now, in.ID)
-			return answer(oneGrant{found, history, covering}, err)
+			if err != nil {
+				return nil, err
+			}
+			stays, err := grants.Stays(ctx, in.ID)
+			return answer(oneGrant{found, history, covering, stays}, err)
 		})
-	route(a, op(http.MethodPatch, workspace+"/grants/{id}", "Move a grant's end"),
-		func(ctx context.Context, c call, in *bodyByID[grant.End]) (*body[oneGrant], error) {
-			return one(grants.Move(ctx, c.Actor, c.Now, in.ID, in.Body))
+	route(a, op(http.MethodPatch, workspace+"/grants/{id}", "Move a grant's end, or a scheduled one's start"),
+		func(ctx context.Context, c call, in *bodyByID[grant.Times]) (*body[oneGrant], error) {
+			return one(grants.Reschedule(ctx, c.Actor, c.Now, in.ID, in.Body))
 		})
 	route(a, op(http.MethodDelete, workspace+"/grants/{id}", "Revoke a grant"),
 		func(ctx context.Context, c call, in *byID) (*none, error) {

@@ -32,6 +32,12 @@ type memberOfGroup struct {
 	AccountID uuid.UUID `path:"account_id"`
 }
 
+type membership struct {
+	ID        uuid.UUID `path:"id"`
+	AccountID uuid.UUID `path:"account_id"`
+	Body      *group.Term
+}
+
 // Groups adds groups and their members.
 func (a *API) Groups(groups *group.Service) {
 	one := func(found group.Group, err error) (*body[oneGroup], error) { return answer(oneGroup{found}, err) }
@@ -58,7 +64,10 @@ func (a *API) Groups(groups *group.Service) {
 			return answer(memberList{page.Items, More{page.Next}}, err)
 		})
 	route(a, op(http.MethodPut, workspace+"/groups/{id}/members/{account_id}", "Put an account in a group"),
-		func(ctx context.Context, c call, in *memberOfGroup) (*none, error) {
+		func(ctx context.Context, c call, in *membership) (*none, error) {
+			if in.Body != nil {
+				return nil, groups.AddFor(ctx, c.Actor, c.Now, in.ID, in.AccountID, *in.Body)
+			}
 			return nil, groups.Add(ctx, c.Actor, c.Now, in.ID, in.AccountID)
 		})
 	route(a, op(http.MethodDelete, workspace+"/groups/{id}/members/{account_id}", "Take an account out of a group"),

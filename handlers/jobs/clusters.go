@@ -17,6 +17,7 @@ import (
 func (r *Runner) Clusters(clusters *cluster.Service, webhooks *webhook.Service, publicURL string) {
 	r.queue(binding.SyncQueue, 8)
 	r.every(cluster.SyncInterval, "clusters", clusters.ScheduleSyncs)
+	r.often(binding.FollowInterval, "follow_namespaces", clusters.Bindings.Follow)
 	work(r, time.Minute, func(ctx context.Context, job binding.SyncJob) error {
 		return clusters.Sync(ctx, job.ClusterID, r.now())
 	})

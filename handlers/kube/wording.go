@@ -41,6 +41,8 @@ func (h *Handler) word(r *gateway.Refusal) string {
 		line = "the cluster " + r.Cluster + " was removed" + see
 	case gateway.NoGrant:
 		line = "you have no grant on " + r.Cluster + see + "&cluster=" + r.Cluster
+	case gateway.NotYet:
+		line = "your " + notice.Access(r.Grant) + " starts " + h.when(r.At) + see
 	case gateway.GrantEnded:
 		line = "your " + notice.Access(r.Grant) + " ended " + h.when(r.At) + see + notice.AskAgain(r.Grant)
 	case gateway.GrantRevoked:

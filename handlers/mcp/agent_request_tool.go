@@ -9,6 +9,7 @@ import (
 	"github.com/google/uuid"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/curfew/curfew/internal/grants/grant"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/platform/paging"
@@ -16,12 +17,13 @@ import (
 )
 
 type requestArguments struct {
-	GrantID   string `json:"grant_id,omitempty" jsonschema:"For more time on a grant: its id, from whoami. Leave out cluster, role and namespace then"`
-	Cluster   string `json:"cluster,omitempty" jsonschema:"For new access"`
-	Role      string `json:"role,omitempty" jsonschema:"For new access: viewer, developer, admin, cluster-admin or one of the workspace's own"`
-	Namespace string `json:"namespace,omitempty" jsonschema:"For new access; * is the whole cluster"`
-	Duration  string `json:"duration" jsonschema:"How long, or how much longer: 30m, 2h"`
-	Reason    string `json:"reason" jsonschema:"Why, for the person who decides"`
+	GrantID         string `json:"grant_id,omitempty" jsonschema:"For more time on a grant: its id, from whoami. Leave out cluster, role and namespace then"`
+	Cluster         string `json:"cluster,omitempty" jsonschema:"For new access"`
+	ClusterSelector string `json:"cluster_selector,omitempty" jsonschema:"In place of cluster: a label selector, such as env=prod"`
+	Role            string `json:"role,omitempty" jsonschema:"For new access: viewer, developer, admin, cluster-admin or one of the workspace's own"`
+	Namespace       string `json:"namespace,omitempty" jsonschema:"For new access; * is the whole cluster, and a list looks like payments-*, shared"`
+	Duration        string `json:"duration" jsonschema:"How long, or how much longer: 30m, 2h"`
+	Reason          string `json:"reason" jsonschema:"Why, for the person who decides"`
 }
 
 func (a *Agent) addRequestTool() {
@@ -37,9 +39,9 @@ func (a *Agent) addRequestTool() {
 
 func (a *Agent) requestAccess(ctx context.Context, c *call, in requestArguments) (*sdk.CallToolResult, error) {
 	draft := request.Draft{
-		Cluster: in.Cluster, Role: in.Role, Namespace: in.Namespace, Duration: in.Duration, Reason: in.Reason,
+		Duration: in.Duration, Reason: in.Reason,
 		AgentSessionID: &c.session.ID, Agent: c.session.Name,
-	}
+	}.For(grant.Typed(in.Cluster, in.ClusterSelector, in.Role, in.Namespace))
 	if typed := strings.TrimSpace(in.GrantID); typed != "" {
 		// More time on a grant that it was not given would hand it that grant, under another name.
 		id, err := uuid.Parse(typed)

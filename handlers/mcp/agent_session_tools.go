@@ -5,11 +5,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/curfew/curfew/internal/agents/agent"
 	"github.com/curfew/curfew/internal/grants/grant"
+	"github.com/curfew/curfew/internal/platform/input"
 )
 
 const noGrants = "This session has no live grant. request_access asks for one.\n"
@@ -61,7 +63,7 @@ func (a *Agent) whoami(ctx context.Context, c *call, _ struct{}) (*sdk.CallToolR
 	var rows [][]string
 	for _, g := range given {
 		end := "never"
-		if g.Status != grant.Active {
+		if g.Status.Over() {
 			end = timestamp(g.ForNotice().StoppedAt())
 		} else if g.EndsAt != nil {
 			end = timestamp(*g.EndsAt)
@@ -82,8 +84,10 @@ func (a *Agent) listClusters(ctx context.Context, c *call, _ struct{}) (*sdk.Cal
 	}
 	live := map[[3]string]bool{}
 	for _, g := range given {
-		if g.Status == grant.Active {
-			live[[3]string{g.Cluster, g.Role, g.Namespace}] = true
+		for _, cluster := range g.Clusters {
+			if namespaces, _ := g.On(cluster); g.Status == grant.Active {
+				live[[3]string{cluster, g.Role, input.Clip(strings.Join(namespaces, ", "), 2000)}] = true
+			}
 		}
 	}
 	if len(live) == 0 {

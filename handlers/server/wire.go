@@ -82,6 +82,11 @@ func (s *Server) wire(ctx context.Context, gatewayCA []byte) (http.Handler, erro
 		}
 	)
 
+	s.onStop(func(context.Context) error {
+		bindings.Close()
+		return nil
+	})
+
 	routes := api.New(s.echo, s.config.PublicURL, signIns, s.log, s.now)
 	routes.Auth()
 	routes.SignOn(signOn)
@@ -126,7 +131,7 @@ func (s *Server) wire(ctx context.Context, gatewayCA []byte) (http.Handler, erro
 	site.Clusters(clusters)
 	site.Grants(grants, accounts, groups, clusters, roles)
 	site.People(accounts, grants, groups, tokens, endpoints)
-	site.Invites(invites)
+	site.Invites(invites, groups)
 	site.Groups(groups, accounts, grants)
 	site.Audit(events, reports, accounts, clusters)
 	site.Agents(agents, consents, accounts, grants)
@@ -137,6 +142,7 @@ func (s *Server) wire(ctx context.Context, gatewayCA []byte) (http.Handler, erro
 
 	runner := jobs.New(s.DB, s.log, s.now)
 	runner.Clusters(clusters, webhooks, s.config.PublicURL)
+	runner.Groups(groups)
 	runner.Retention()
 	runner.SignOn(signOn)
 	runner.Mail(ledger, notices, invites, signIns, requests)

@@ -2,8 +2,11 @@ package web
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/curfew/curfew/internal/grants/cluster"
+	"github.com/curfew/curfew/internal/grants/grant"
+	"github.com/curfew/curfew/internal/kube/scope"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/views/pages"
@@ -31,6 +34,7 @@ func (s *Site) Clusters(clusters *cluster.Service) {
 		}
 		return r.done(err, clustersPath+"/"+r.id("id").String(), "cluster.replaced", p.show)
 	})
+	s.post(clustersPath+"/:id/labels", p.mark)
 	s.post(clustersPath+"/:id/check", func(r *request) error {
 		_, err := p.Clusters.CheckNow(r.ctx, r.Actor, r.now, r.id("id"))
 		return r.done(err, clustersPath+"/"+r.id("id").String(), "", p.show)
@@ -74,10 +78,37 @@ func givenKubeconfig(r *request) (string, error) {
 	return cmp.Or(uploaded, r.value("kubeconfig")), err
 }
 
-func (p clusterPages) show(r *request) error {
+// mark saves labels and protected namespaces. If that changes who has access, it first shows whose.
+func (p clusterPages) mark(r *request) (err error) {
+	var marks cluster.Marks
+	if typed := r.changed("protected_namespaces"); typed != nil {
+		marks.ProtectedNamespaces = append([]string{}, scope.Split(*typed)...)
+	}
+	if typed := r.changed("labels"); typed != nil {
+		marks.Labels, err = scope.ReadLabels("labels", *typed)
+	}
+	if err == nil && r.value("previewed") != r.value("labels")+"/" {
+		var shift grant.Shift
+		if _, shift, err = p.Clusters.Rehearse(r.ctx, r.Actor, r.now, r.id("id"),
+			marks); len(shift.Gained)+len(shift.Lost) > 0 {
+			return p.showWith(r, &shift)
+		}
+	}
+	if err == nil {
+		_, _, err = p.Clusters.Mark(r.ctx, r.Actor, r.now, r.id("id"), marks)
+	}
+	return r.done(err, clustersPath+"/"+r.id("id").String(), "ui.saved", p.show)
+}
+
+func (p clusterPages) show(r *request) error { return p.showWith(r, nil) }
+
+func (p clusterPages) showWith(r *request, shift *grant.Shift) error {
 	found, foreign, err := p.Clusters.Get(r.ctx, r.Actor, r.id("id"))
 	if err != nil {
 		return err
 	}
-	return r.pageOf(found.Name, pages.Cluster(found, foreign, p.typedConnector(r)))
+	return r.pageOf(found.Name, pages.Cluster(found, foreign, p.typedConnector(r), pages.MarksForm{
+		Labels: r.typedOr("labels", scope.WriteLabels(found.Labels)), Shift: shift,
+		Protected: r.typedOr("protected_namespaces", strings.Join(found.ProtectedNamespaces, ", ")),
+	}))
 }

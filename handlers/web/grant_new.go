@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"strings"
+	"time"
 
 	"github.com/curfew/curfew/internal/grants/grant"
 	"github.com/curfew/curfew/internal/platform/fault"
@@ -16,18 +17,57 @@ import (
 var pickList = paging.Request{Limit: 200}
 
 func (r *request) access() pages.AccessForm {
-	return pages.AccessForm{Cluster: r.value("cluster"), Role: r.value("role"), Namespace: r.value("namespace")}
+	return pages.AccessForm{
+		Cluster: r.value("cluster"), Selector: r.value("cluster_selector"),
+		Role: r.value("role"), Namespace: r.value("namespace"),
+	}
+}
+
+// formOf is the form that names an access.
+func formOf(cluster, selector, role, namespace string) pages.AccessForm {
+	if selector != "" {
+		cluster = ""
+	}
+	return pages.AccessForm{Cluster: cluster, Selector: selector, Role: role, Namespace: namespace}
+}
+
+// preview adds what a form's selector or list matches now. What is wrong with them is said when the form is sent.
+func (r *request) preview(f *pages.AccessForm) (err error) {
+	if f.Access().Wide() {
+		if f.Matches, err = grant.Matches(r.ctx, r.site.signIns.DB, r.Actor, f.Access()); fault.Is(err, fault.Invalid) {
+			return nil
+		}
+	}
+	return err
+}
+
+// unseen reports whether a form has a valid selector or list whose matches its sender has not been shown.
+func (r *request) unseen(f pages.AccessForm) bool {
+	return !f.Accepted(r.value("previewed")) && r.preview(&f) == nil && f.Matches != nil
+}
+
+// optionalTime is localTime for a field that may be empty.
+func (r *request) optionalTime(field string) (*time.Time, error) {
+	if strings.TrimSpace(r.value(field)) == "" {
+		return nil, nil
+	}
+	t, err := r.localTime(field, r.value(field))
+	return &t, err
 }
 
 func typedGrant(r *request) pages.GrantForm {
 	return pages.GrantForm{
 		AccessForm: r.access(), Holder: r.value("account_id"),
-		Duration: cmp.Or(r.value("duration"), "8h"), EndsAt: r.value("ends_at"), Reason: r.value("reason"),
+		Duration: cmp.Or(r.value("duration"), "8h"), EndsAt: r.value("ends_at"),
+		StartsAt: r.value("starts_at"), Reason: r.value("reason"),
 	}
 }
 
 func (p grantPages) form(r *request, exposes bool) (err error) {
 	data := pages.NewGrantData{Form: typedGrant(r), ExposesCredential: exposes}
+	if err := r.preview(&data.Form.AccessForm); err != nil {
+		return err
+	}
 	if data.Accounts, err = p.Accounts.List(r.ctx, r.Actor, "", pickList); err != nil {
 		return err
 	}
@@ -60,6 +100,9 @@ func (p grantPages) create(r *request) error {
 			return p.form(r, true)
 		}
 	}
+	if r.unseen(form.AccessForm) {
+		return p.form(r, form.Accepted(r.value("accepted")))
+	}
 	made, existed, err := p.Grants.Provide(r.ctx, r.Actor, r.now, draft)
 	if existed {
 		return r.redirect(grantsPath+"/"+made.ID.String(), "grant.existed")
@@ -68,8 +111,9 @@ func (p grantPages) create(r *request) error {
 }
 
 func (p grantPages) draft(r *request, form pages.GrantForm) (grant.Draft, error) {
-	draft := grant.Draft{Cluster: form.Cluster, Role: form.Role, Namespace: form.Namespace, Reason: form.Reason}
-	var holderErr, endErr error
+	draft := grant.Draft{Reason: form.Reason}.For(form.Access())
+	var holderErr, startErr, endErr error
+	draft.StartsAt, startErr = r.optionalTime("starts_at")
 	if name, isGroup := strings.CutPrefix(input.Fold(form.Holder), pages.GroupPrefix); isGroup {
 		found, err := p.Groups.Find(r.ctx, r.Actor, "account_id", name)
 		draft.GroupID, holderErr = &found.ID, err
@@ -88,5 +132,5 @@ func (p grantPages) draft(r *request, form pages.GrantForm) (grant.Draft, error)
 	default:
 		draft.Duration = form.Duration
 	}
-	return draft, errors.Join(holderErr, endErr)
+	return draft, errors.Join(holderErr, startErr, endErr)
 }

@@ -31,6 +31,7 @@ func (s *Site) Grants(
 	s.post(grantsPath+"/new", p.create)
 	s.get(grantsPath+"/:id", p.show)
 	s.post(grantsPath+"/:id/end", p.move)
+	s.post(grantsPath+"/:id/start", p.reschedule)
 	s.post(grantsPath+"/:id/revoke", func(r *request) error {
 		return r.done(p.Grants.Revoke(r.ctx, r.Actor, r.now, r.id("id")),
 			grantsPath+"/"+r.id("id").String(), "grant.revoked", p.show)
@@ -56,6 +57,9 @@ func (p grantPages) show(r *request) error {
 		return err
 	}
 	data := pages.GrantData{Grant: found, History: history}
+	if data.Stays, err = p.Grants.Stays(r.ctx, found.ID); err != nil {
+		return err
+	}
 	if data.Covering, err = p.Grants.Covering(r.ctx, r.now, found.ID); err != nil {
 		return err
 	}
@@ -80,4 +84,16 @@ func (p grantPages) move(r *request) error {
 	}
 	_, err := p.Grants.Move(r.ctx, r.Actor, r.now, r.id("id"), to)
 	return r.done(err, page, "grant.moved", p.show)
+}
+
+func (p grantPages) reschedule(r *request) error {
+	page := grantsPath + "/" + r.id("id").String()
+	if r.changed("starts_at") == nil {
+		return r.redirect(page, "")
+	}
+	start, err := r.localTime("starts_at", r.value("starts_at"))
+	if err == nil {
+		_, err = p.Grants.Reschedule(r.ctx, r.Actor, r.now, r.id("id"), grant.Times{StartsAt: &start})
+	}
+	return r.done(err, page, "ui.saved", p.show)
 }

@@ -1,6 +1,8 @@
 package web
 
 import (
+	"errors"
+
 	"github.com/curfew/curfew/internal/grants/grant"
 	"github.com/curfew/curfew/internal/identity/account"
 	"github.com/curfew/curfew/internal/identity/group"
@@ -31,8 +33,10 @@ func (s *Site) Groups(groups *group.Service, accounts *account.Service, grants *
 	})
 	s.post(groupsPath+"/:id/members", func(r *request) error {
 		member, err := p.Accounts.Find(r.ctx, r.Actor, "account_id", r.value("account_id"))
-		if err == nil {
-			err = p.Groups.Add(r.ctx, r.Actor, r.now, r.id("id"), member.ID)
+		start, startErr := r.optionalTime("starts_at")
+		end, endErr := r.optionalTime("ends_at")
+		if err = errors.Join(err, startErr, endErr); err == nil {
+			err = p.Groups.AddFor(r.ctx, r.Actor, r.now, r.id("id"), member.ID, group.Term{StartsAt: start, EndsAt: end})
 		}
 		return r.done(err, groupsPath+"/"+r.id("id").String(), "group.joined", p.show)
 	})
@@ -51,7 +55,7 @@ func (p groupPages) list(r *request) error {
 }
 
 func (p groupPages) show(r *request) (err error) {
-	d := pages.GroupData{Typed: r.value("account_id")}
+	d := pages.GroupData{Typed: r.value("account_id"), StartsAt: r.value("starts_at"), EndsAt: r.value("ends_at")}
 	if d.Group, err = p.Groups.Get(r.ctx, r.Actor, r.id("id")); err != nil {
 		return err
 	}

@@ -3,20 +3,26 @@ package web
 import (
 	"net/http"
 
+	"github.com/google/uuid"
+
 	"github.com/curfew/curfew/internal/identity/account"
+	"github.com/curfew/curfew/internal/identity/group"
 	"github.com/curfew/curfew/internal/identity/invite"
 	"github.com/curfew/curfew/internal/identity/tenant"
 	"github.com/curfew/curfew/views/pages"
 )
 
 // invitePages is Admin → Invitations, and the page behind an invitation's link.
-type invitePages struct{ Invites *invite.Service }
+type invitePages struct {
+	Invites *invite.Service
+	Groups  *group.Service
+}
 
 const invitesPath = "/admin/invites"
 
 // Invites registers the pages.
-func (s *Site) Invites(invites *invite.Service) {
-	p := invitePages{invites}
+func (s *Site) Invites(invites *invite.Service, groups *group.Service) {
+	p := invitePages{invites, groups}
 	s.get(invitesPath, p.list)
 	s.post(invitesPath, func(r *request) error {
 		results, err := p.Invites.CreateMany(r.ctx, r.Actor, r.now, typedInvites(r))
@@ -40,8 +46,14 @@ func (s *Site) Invites(invites *invite.Service) {
 }
 
 func typedInvites(r *request) invite.Draft {
+	var groupIDs []uuid.UUID
+	for _, typed := range r.http.Request().PostForm["group_ids"] {
+		id, _ := uuid.Parse(typed) // no group has a malformed one
+		groupIDs = append(groupIDs, id)
+	}
 	return invite.Draft{
-		Email: r.value("email"), Role: r.typedOr("role", "member"), Language: r.typedOr("language", string(r.language())),
+		GroupIDs: groupIDs,
+		Email:    r.value("email"), Role: r.typedOr("role", "member"), Language: r.typedOr("language", string(r.language())),
 	}
 }
 
@@ -53,6 +65,10 @@ func (p invitePages) show(r *request, results []invite.Result) error {
 		return err
 	}
 	data := pages.InvitesData{Open: open, Typed: typedInvites(r), Results: results, Mailed: p.Invites.Mail.Enabled()}
+	groups, err := p.Groups.List(r.ctx, r.Actor, pickList)
+	if data.Groups = groups.Items; err != nil {
+		return err
+	}
 	if results != nil {
 		data.Typed.Email = ""
 	}

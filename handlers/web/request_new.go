@@ -21,7 +21,7 @@ func (p requestPages) form(r *request) error {
 func (p requestPages) prefill(r *request) (f pages.RequestForm, err error) {
 	f = pages.RequestForm{
 		AccessForm: r.access(), Duration: r.value("duration"),
-		OtherDuration: r.value("other_duration"), Reason: r.value("reason"),
+		OtherDuration: r.value("other_duration"), Reason: r.value("reason"), StartsAt: r.value("starts_at"),
 	}
 	f.Mailed = p.Requests.Mail.Enabled() && r.Account.RequestNotifications
 	if f.Longest, err = p.Requests.Longest(r.ctx, r.Actor); err != nil {
@@ -35,13 +35,21 @@ func (p requestPages) prefill(r *request) (f pages.RequestForm, err error) {
 		if err != nil {
 			return f, err
 		}
-		f.Cluster, f.Role, f.Namespace, f.Reason = old.Cluster, old.Role, old.Namespace, r.typedOr("reason", old.Reason)
+		f.AccessForm = formOf(old.Cluster, old.ClusterSelector, old.Role, old.Namespace)
+		f.Reason, f.Target = r.typedOr("reason", old.Reason), old.Target()
 		if more, err := p.Requests.MayAskMore(r.ctx, r.Actor, old); err != nil || more {
 			f.Grant = &old
 			return f, err
 		} else if f.TargetDeleted = old.TargetDeleted; old.TargetDeleted {
 			f.Cluster, f.Role = "", "" // their names may have gone to others
 		}
+	}
+	if f.Target, err = grant.Resolve(r.ctx, p.Requests.DB, r.TenantID, f.Access()); err != nil &&
+		!fault.Is(err, fault.Invalid) {
+		return f, err
+	}
+	if err := r.preview(&f.AccessForm); err != nil {
+		return f, err
 	}
 	if f.Clusters, err = p.Clusters.Offered(r.ctx, r.Actor); err != nil {
 		return f, err
@@ -65,10 +73,15 @@ func (p requestPages) linkedGrant(r *request) (grant.Grant, error) {
 }
 
 func (p requestPages) ask(r *request) error {
-	draft := asking.Draft{
-		Cluster: r.value("cluster"), Role: r.value("role"), Namespace: r.value("namespace"),
-		Duration: r.value("duration"), Reason: r.value("reason"),
+	start, err := r.optionalTime("starts_at")
+	if err != nil {
+		return r.retry(err, p.form)
+	} else if r.unseen(r.access()) {
+		return p.form(r)
 	}
+	draft := asking.Draft{
+		Duration: r.value("duration"), Reason: r.value("reason"), StartsAt: start,
+	}.For(r.access().Access())
 	if draft.Duration == pages.CustomEnd {
 		draft.Duration = r.value("other_duration")
 	}
@@ -79,7 +92,7 @@ func (p requestPages) ask(r *request) error {
 	switch {
 	case err != nil:
 		return r.retry(err, p.form)
-	case made.Status == asking.Approved:
+	case made.Given != nil:
 		return r.redirect("/", "request.granted_at_once")
 	case made.Unchanged:
 		return r.redirect(requestsPath+"/"+made.ID.String(), "request.already_pending")

@@ -44,6 +44,9 @@ func (p rulePages) list(r *request) error {
 
 func (p rulePages) form(r *request, typed pages.RuleForm, exposes bool) (err error) {
 	data := pages.NewRuleData{Form: typed, ExposesCredential: exposes, ID: r.http.Param("id")}
+	if err := r.preview(&data.Form.AccessForm); err != nil {
+		return err
+	}
 	if data.Groups, err = p.Groups.List(r.ctx, r.Actor, pickList); err != nil {
 		return err
 	}
@@ -62,7 +65,7 @@ func (p rulePages) edit(r *request) error {
 		return err
 	}
 	return p.form(r, pages.RuleForm{
-		AccessForm: pages.AccessForm{Cluster: stored.Cluster, Role: stored.Role, Namespace: stored.Namespace},
+		AccessForm: formOf(stored.Cluster, stored.ClusterSelector, stored.Role, stored.Namespace),
 		Group:      stored.Group, AtOnce: stored.AtOnce.String(),
 		PerDay: stored.PerDay.String(), Approvers: stored.ApproverGroup,
 	}, false)
@@ -82,10 +85,7 @@ func (p rulePages) save(r *request) error {
 	}
 	again := func(r *request) error { return p.form(r, form, false) }
 	members, err := p.Groups.Find(r.ctx, r.Actor, "group_id", form.Group)
-	draft := rule.Draft{
-		GroupID: members.ID, Cluster: form.Cluster, Role: form.Role,
-		Namespace: form.Namespace, AtOnce: form.AtOnce, PerDay: form.PerDay,
-	}
+	draft := rule.Draft{GroupID: members.ID, AtOnce: form.AtOnce, PerDay: form.PerDay}.For(form.Access())
 	if strings.TrimSpace(form.Approvers) != "" {
 		approvers, findErr := p.Groups.Find(r.ctx, r.Actor, "approver_group_id", form.Approvers)
 		draft.ApproverGroupID, err = &approvers.ID, errors.Join(err, findErr)
@@ -95,6 +95,9 @@ func (p rulePages) save(r *request) error {
 		if exposes, err = p.Rules.ExposesCredential(r.ctx, r.Actor, draft); exposes {
 			return p.form(r, form, true)
 		}
+	}
+	if err == nil && r.unseen(form.AccessForm) {
+		return p.form(r, form, form.Accepted(r.value("accepted")))
 	}
 	if err == nil && editing {
 		_, err = p.Rules.Update(r.ctx, r.Actor, r.now, r.id("id"), draft)

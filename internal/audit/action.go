@@ -46,6 +46,7 @@ const (
 	GroupCreate Action = "group.create"
 	GroupDelete Action = "group.delete"
 	GroupJoin   Action = "group.join"
+	GroupTerm   Action = "group.term"
 	GroupLeave  Action = "group.leave"
 
 	TokenCreate Action = "token.create"
@@ -55,6 +56,8 @@ const (
 	ClusterCredential     Action = "cluster.credential"
 	ClusterConnectorToken Action = "cluster.connector_token"
 	ClusterConnect        Action = "cluster.connect"
+	ClusterLabels         Action = "cluster.labels"
+	ClusterProtection     Action = "cluster.protection"
 	ClusterCeiling        Action = "cluster.ceiling"
 	ClusterRebuilt        Action = "cluster.rebuilt"
 	ClusterDown           Action = "cluster.unreachable"
@@ -67,9 +70,12 @@ const (
 	RoleCreate Action = "role.create"
 	RoleDelete Action = "role.delete"
 
-	GrantCreate Action = "grant.create"
-	GrantUpdate Action = "grant.update"
-	GrantRevoke Action = "grant.revoke"
+	GrantCreate     Action = "grant.create"
+	GrantUpdate     Action = "grant.update"
+	GrantReschedule Action = "grant.reschedule"
+	GrantJoin       Action = "grant.cluster_joined"
+	GrantLeave      Action = "grant.cluster_left"
+	GrantRevoke     Action = "grant.revoke"
 
 	RequestCreate   Action = "request.create"
 	RequestApprove  Action = "request.approve"

@@ -34,6 +34,8 @@ type Details struct {
 	Name           string     `json:"name,omitempty" doc:"The name of the thing acted on"`
 	TargetID       *uuid.UUID `json:"target_id,omitempty" doc:"Its id"`
 	Value          string     `json:"value,omitempty" doc:"What a setting became"`
+	PreviousValue  string     `json:"previous_value,omitempty"`
+	StartsAt       *time.Time `json:"starts_at,omitempty" doc:"Set for what starts later"`
 	EndsAt         *time.Time `json:"ends_at,omitempty"`
 	PreviousEndsAt *time.Time `json:"previous_ends_at,omitempty"`
 	Reason         string     `json:"reason,omitempty"`

@@ -10,6 +10,7 @@ import (
 // authorise looks twice before it refuses: the grant may just have been made on another replica.
 // The callerState has no holdings when the refusal is that the caller could not be looked up.
 func (g *Gateway) authorise(ctx context.Context, caller Caller, q Request) (callerState, *Refusal) {
+	caller.namespace = q.Namespace
 	p, refusal := g.lookUp(ctx, caller)
 	if refusal != nil || p.admit(q) == nil {
 		return p, refusal
@@ -71,17 +72,25 @@ func (p callerState) administers(namespace string) bool {
 	})
 }
 
-// lapse names the grant that stopped last, preferring one whose scope holds the request.
+// lapse names the grant that stopped last, preferring one whose scope holds the request. Failing that, it names
+// the one that is about to begin.
 func (p callerState) lapse(q Request) *Refusal {
 	refusal, inScope := p.refuse(NoGrant), false
 	for _, g := range p.grants {
 		reaches := g.Reaches(q.Namespace)
-		if !g.Over(p.now) || (inScope && !reaches) || (inScope == reaches && g.StoppedAt().Before(refusal.At)) {
+		if !g.Over(p.now) || g.Cancelled() || (inScope && !reaches) ||
+			(inScope == reaches && g.StoppedAt().Before(refusal.At)) {
 			continue
 		}
 		refusal.Reason, refusal.Grant, refusal.At, inScope = GrantEnded, g.Grant, g.StoppedAt(), reaches
 		if g.Revoked() {
 			refusal.Reason = GrantRevoked
+		}
+	}
+	for _, g := range p.grants {
+		if !g.Over(p.now) && !g.Live(p.now) && (refusal.Reason != NotYet || g.Begins().Before(refusal.At)) &&
+			g.Reaches(q.Namespace) && len(p.groups) == 0 && !inScope {
+			refusal.Reason, refusal.Grant, refusal.At = NotYet, g.Grant, g.Begins()
 		}
 	}
 	return refusal

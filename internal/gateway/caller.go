@@ -23,7 +23,8 @@ type Caller struct {
 	// Through is the agent that calls for the account, if one does.
 	Through audit.Through
 
-	token *accesscache.TokenHash // checked again for each request and while it lasts
+	namespace string                 // of the request that is being judged
+	token     *accesscache.TokenHash // checked again for each request and while it lasts
 }
 
 // Identify finds whose kubeconfig token this is, and the workspace and cluster that it is for. It does
@@ -72,7 +73,7 @@ func (g *Gateway) lookUp(ctx context.Context, caller Caller) (p callerState, ref
 	}
 	for _, grant := range p.grants {
 		if grant.Live(p.now) {
-			p.groups = append(p.groups, grant.Group)
+			p.groups = append(p.groups, grant.GroupFor(caller.namespace))
 		}
 	}
 	slices.Sort(p.groups)

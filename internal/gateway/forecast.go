@@ -99,7 +99,7 @@ func (f *forecast) allows(p callerState, grants []accesscache.Grant) bool {
 	q := f.exchange.Request
 	p.groups = nil
 	for _, g := range grants {
-		p.groups = append(p.groups, g.Group)
+		p.groups = append(p.groups, g.GroupFor(q.Namespace))
 	}
 	if !slices.ContainsFunc(grants, func(g accesscache.Grant) bool { return g.Reaches(q.Namespace) }) {
 		return false

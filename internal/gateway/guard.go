@@ -57,6 +57,7 @@ func (g *Gateway) review(
 	ctx context.Context, caller Caller, q Request, sufficient []string,
 ) (callerState, []string, *Refusal) {
 	deadline := time.Now().Add(reviewLimit)
+	caller.namespace = q.Namespace
 	p, refusal := g.lookUp(ctx, caller)
 	if refusal == nil && (p.barred() != nil || !p.has(sufficient)) {
 		g.access.Refresh(ctx) // the grant may just have been extended

@@ -23,6 +23,7 @@ const (
 	Unconfirmed     Reason = "unconfirmed"
 	ClusterDeleted  Reason = "cluster_deleted"
 	NoGrant         Reason = "no_grant"
+	NotYet          Reason = "grant_scheduled"
 	GrantEnded      Reason = "grant_ended"
 	GrantRevoked    Reason = "grant_revoked"
 	Impersonation   Reason = "impersonation"

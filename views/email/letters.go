@@ -10,6 +10,7 @@ import (
 	"github.com/curfew/curfew/internal/identity/signin"
 	"github.com/curfew/curfew/internal/identity/tenant"
 	"github.com/curfew/curfew/locales"
+	"github.com/curfew/curfew/views/news"
 )
 
 // Reader is a person with an account. They get English unless they chose otherwise.
@@ -51,6 +52,9 @@ func Notice(r Reader, g grant.Grant, unsubscribeURL string) Letter {
 		Cluster: g.Cluster, Time: r.clock(*g.EndsAt),
 	})
 	l.Facts = append(r.access(g.Cluster, g.Role, g.Namespace), Fact{r.t("grant.end"), r.clock(*g.EndsAt)})
+	if reach := news.Reach(r.language(), g); reach != "" {
+		l.Facts = append(l.Facts, Fact{r.t("scope.reach"), reach})
+	}
 	if g.Group != "" {
 		l.Facts = append(l.Facts, Fact{r.t("group.one"), g.Group})
 	}

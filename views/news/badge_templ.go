@@ -18,7 +18,7 @@ func tone(status request.Status) kit.Tone {
 	switch status {
 	case request.Pending:
 		return kit.Accent
-	case request.Approved:
+	case request.Approved, request.Scheduled:
 		return kit.Good
 	default:
 		return kit.Neutral

@@ -30,6 +30,11 @@ func Asked(l locales.Language, r request.Request) string {
 	if r.GrantID != nil {
 		return l.T("request.asked_more", args)
 	}
+	if r.StartsAt != nil {
+		return l.T("request.asked_new", args) + " " + l.T("schedule.request_starts", locales.Args{
+			Time: l.DateTime(*r.StartsAt),
+		})
+	}
 	return l.T("request.asked_new", args)
 }
 
@@ -46,6 +51,8 @@ func Outcome(l locales.Language, zone *time.Location, r request.Request) string 
 		outcome = "by_rule"
 	case r.SelfApproved:
 		outcome = "self_approved"
+	case r.Status == request.Scheduled:
+		outcome = string(request.Approved)
 	case r.Void():
 		outcome = "void"
 	}

@@ -30,7 +30,7 @@ const (
 // GrantForm is a new grant as typed. Holder is an account's handle, or GroupPrefix and a name.
 type GrantForm struct {
 	AccessForm
-	Holder, Duration, EndsAt, Reason string
+	Holder, Duration, StartsAt, EndsAt, Reason string
 }
 
 // NewGrantData is the form and its pick lists.
@@ -142,6 +142,10 @@ func NewGrant(d NewGrantData) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, "</div>")
+				if templ_7745c5c3_Err != nil {
+					return templ_7745c5c3_Err
+				}
+				templ_7745c5c3_Err = startField(d.Form.StartsAt).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

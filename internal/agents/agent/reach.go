@@ -23,8 +23,8 @@ type Reach struct {
 func FindCluster(given []grant.Grant, name string) (Reach, error) {
 	var live, all []string
 	for _, g := range given {
-		if all = append(all, g.Cluster); g.Status == grant.Active {
-			live = append(live, g.Cluster)
+		if all = append(all, g.Clusters...); g.Status == grant.Active {
+			live = append(live, g.Clusters...)
 		}
 	}
 	live, all = distinct(live), distinct(all)
@@ -40,11 +40,13 @@ func FindCluster(given []grant.Grant, name string) (Reach, error) {
 	}
 	reach := Reach{Cluster: name}
 	for _, g := range given {
+		namespaces, reaches := g.On(name)
 		// A deleted cluster's name may be in use again, and only the present one has live grants.
-		if g.Cluster == name && g.Status == grant.Active {
-			reach.ClusterID, reach.Scopes = g.ClusterID, append(reach.Scopes, g.Namespace)
-		} else if g.Cluster == name && reach.Scopes == nil {
-			reach.ClusterID = g.ClusterID
+		if reaches && (g.Status == grant.Active || reach.Scopes == nil) {
+			reach.ClusterID = g.Sites[slices.Index(g.Clusters, name)].ID
+		}
+		if g.Status == grant.Active {
+			reach.Scopes = append(reach.Scopes, namespaces...)
 		}
 	}
 	reach.Scopes = distinct(reach.Scopes)

@@ -10,6 +10,7 @@ import (
 	"github.com/curfew/curfew/internal/gateway/accesscache/accesscachesql"
 	"github.com/curfew/curfew/internal/grants/notice"
 	"github.com/curfew/curfew/internal/kube/binding"
+	"github.com/curfew/curfew/internal/kube/scope"
 )
 
 // Holdings are what an account holds on one cluster. It is shared: do not change it.
@@ -73,7 +74,7 @@ func (c *Cache) loadHoldings(ctx context.Context, now time.Time, accountID, clus
 	if err != nil {
 		return nil, unknownIfMissing(err)
 	}
-	rows, err := q.Grants(ctx, now.Add(-notice.LapseMemory), accountID, clusterID)
+	rows, err := q.Grants(ctx, clusterID, now.Add(-notice.LapseMemory), accountID)
 	if err != nil {
 		return nil, err
 	}
@@ -90,13 +91,14 @@ func (c *Cache) loadHoldings(ctx context.Context, now time.Time, accountID, clus
 		},
 	}
 	for _, row := range rows {
+		g := notice.Timed(row.StartsAt, row.WaitsUntil, row.EndsAt, row.RevokedAt)
+		if row.LeftAt != nil && (row.RevokedAt == nil || row.LeftAt.Before(g.RevokedAt)) {
+			g.RevokedAt = *row.LeftAt
+		}
+		g.ID, g.Cluster, g.Role, g.Scope = row.GrantID, holder.Cluster, row.Role, row.Namespace
+		g.Selector, g.Protected, g.Reached = row.ClusterSelector, holder.Protected, row.Reached
 		holdings.Grants = append(holdings.Grants, Grant{
-			Grant: notice.Grant{
-				ID: row.GrantID, Cluster: holder.Cluster, Role: row.Role, Scope: row.Namespace,
-				Scheduled: row.WaitsUntil != nil,
-				Start:     row.StartsAt, End: orZero(row.EndsAt), RevokedAt: orZero(row.RevokedAt),
-			},
-			ClusterRole: row.ClusterRole, Group: binding.Group(clusterID, row.RoleID, row.Namespace),
+			Grant: g, ClusterRole: row.ClusterRole, Group: binding.Group(clusterID, row.RoleID, row.Namespace),
 		})
 	}
 	return holdings, nil
@@ -107,4 +109,13 @@ func orZero(t *time.Time) time.Time {
 		return time.Time{}
 	}
 	return *t
+}
+
+// GroupFor is the group to send with a request in a namespace. A list that no longer reaches a protected namespace may
+// still have its binding there, so such a request gets a group that nothing binds.
+func (g Grant) GroupFor(namespace string) string {
+	if namespace != "" && scope.Protects(g.Protected, namespace) && scope.IsList(g.Scope) && !g.Reaches(namespace) {
+		return g.Group + ".protected"
+	}
+	return g.Group
 }

@@ -9,6 +9,7 @@ WHERE t.hash = $1;
 -- name: Holder :one
 SELECT a.tenant_id, t.slug, t.shell_notices, a.kind, a.role, a.handle, a.disabled_at,
     c.name AS cluster, c.credential_version, c.withheld, c.deleted_at,
+       protected_of(c.protected_namespaces, c.own_namespace)::text[] AS protected,
        f.ends_at AS confirmed_until, f.warn_at AS confirm_from
 FROM accounts a
 JOIN tenants t ON t.id = a.tenant_id
@@ -18,16 +19,21 @@ WHERE a.id = @account_id AND c.id = @cluster_id;
 
 -- name: Grants :many
 -- Those that had not stopped by @since and, however old, the last that had.
+-- A cluster that stops matching a selector reads as a revoke.
 WITH held AS (
-    SELECT h.grant_id, h.role_id, r.name AS role, r.cluster_role, h.namespace, h.starts_at, h.ends_at, h.revoked_at,
-           h.waits_until,
-           coalesce(least(h.revoked_at, h.ends_at), 'infinity') AS stops_at
+    SELECT h.grant_id, h.role_id, h.namespace, h.cluster_selector, h.starts_at, h.ends_at, h.revoked_at, h.waits_until,
+           gc.left_at, coalesce(least(h.revoked_at, h.ends_at, gc.left_at), 'infinity') AS stops_at
     FROM holdings h
-    JOIN roles r ON r.id = h.role_id
-    WHERE h.account_id = @account_id::uuid AND h.cluster_id = @cluster_id
+    LEFT JOIN grant_clusters gc ON gc.grant_id = h.grant_id AND gc.cluster_id = @cluster_id::uuid
+    WHERE h.account_id = @account_id::uuid AND (h.cluster_id = @cluster_id::uuid OR gc.id IS NOT NULL)
+      AND (gc.left_at IS NULL OR gc.left_at >= h.held_from)
 )
-SELECT grant_id, role_id, role, cluster_role, namespace, starts_at, ends_at, revoked_at, waits_until
+SELECT grant_id, held.role_id, r.name AS role, r.cluster_role, held.namespace, cluster_selector, starts_at, ends_at,
+       revoked_at, left_at, waits_until, coalesce(b.reached, '{}')::text[] AS reached
 FROM held
+JOIN roles r ON r.id = held.role_id
+LEFT JOIN bindings b ON b.cluster_id = @cluster_id::uuid AND b.role_id = held.role_id
+                    AND scope_key(b.namespace) = scope_key(held.namespace)
 WHERE stops_at > @since::timestamptz
   OR stops_at = (SELECT max(stops_at) FROM held WHERE stops_at <= @since::timestamptz)
 ORDER BY grant_id;

@@ -95,9 +95,9 @@ func (h health) withRights(ctx context.Context, conn *upstream.Conn, id uuid.UUI
 		return failing(CannotBind, err)
 	}
 	// The namespaces only fill a pick list, so a credential that may not list them is still good.
-	seen, _ := upstream.Get[metav1.PartialObjectMetadataList](ctx, conn, "/api/v1/namespaces?limit=500")
+	seen, _ := upstream.List[metav1.PartialObjectMetadata](ctx, conn, "/api/v1/namespaces")
 	h.namespaces = slices.DeleteFunc(
-		paging.Map(seen.Items, func(n metav1.PartialObjectMetadata) string { return input.Excerpt(n.Name) }), limit.Denies)
+		paging.Map(seen, func(n metav1.PartialObjectMetadata) string { return input.Excerpt(n.Name) }), limit.Denies)
 	return h
 }
 

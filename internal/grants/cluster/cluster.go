@@ -3,6 +3,8 @@ package cluster
 
 import (
 	"context"
+	"encoding/json"
+	"fmt"
 	"time"
 
 	"github.com/google/uuid"
@@ -51,6 +53,9 @@ type Cluster struct {
 	TokenWaiting bool               `json:"connector_token_waiting,omitempty" doc:"A new connector token has not connected yet"`
 	RefusalText  string             `json:"connector_refusal,omitempty" doc:"Why the last connector that called was turned away"`
 
+	Labels              map[string]string `json:"labels"`
+	ProtectedNamespaces []string          `json:"protected_namespaces"`
+
 	Refusal    *fault.Error `json:"-"`
 	Namespaces []string     `json:"-"`
 }
@@ -68,6 +73,10 @@ func fromRow(row clustersql.ListRow, connectors []tunnel.Connector) (c Cluster, 
 		ForeignBindings: int(row.ForeignBindings), CreatedAt: row.CreatedAt, DeletedAt: row.DeletedAt,
 		Namespaces: row.Namespaces, Connection: Direct, TokenWaiting: row.TokenWaiting,
 		Connectors: append([]tunnel.Connector{}, connectors...),
+	}
+	c.ProtectedNamespaces = row.Protected
+	if err := json.Unmarshal(row.Labels, &c.Labels); err != nil {
+		return c, fmt.Errorf("read the labels of cluster %s: %w", row.ID, err)
 	}
 	if row.ThroughConnector {
 		if c.Connection = ViaConnector; len(connectors) == 0 { // which need not wait for the next check

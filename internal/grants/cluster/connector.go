@@ -45,6 +45,7 @@ func (s *Service) CreateForConnector(
 		return made, ticket, err
 	}
 	name, err := input.Label("name", draft.Name)
+	err = errors.Join(err, draft.check())
 	if draft.Kubeconfig != "" {
 		err = errors.Join(err, refuse("connector.or_kubeconfig"))
 	}
@@ -54,8 +55,8 @@ func (s *Service) CreateForConnector(
 	id := uuid.New()
 	err = s.DB.Tx(ctx, func(tx pgx.Tx) (err error) {
 		q := clustersql.New(tx)
-		if err := q.Insert(ctx, id, by.TenantID, name, now); err != nil {
-			return fault.Duplicate(err, "name", name)
+		if err := insert(ctx, tx, by, now, id, name, draft.Marks); err != nil {
+			return err
 		}
 		if err := q.AwaitConnector(ctx, id); err != nil {
 			return err

@@ -25,6 +25,9 @@ func (s *Service) Delete(ctx context.Context, by actor.Actor, now time.Time, id 
 	}
 	return s.DB.Tx(ctx, func(tx pgx.Tx) error {
 		q := clustersql.New(tx)
+		if err := grant.LockLabels(ctx, tx, by.TenantID); err != nil {
+			return err
+		}
 		row, err := q.Lock(ctx, by.TenantID, id)
 		if err != nil {
 			return fault.Missing(err)
@@ -37,6 +40,9 @@ func (s *Service) Delete(ctx context.Context, by actor.Actor, now time.Time, id 
 				return err
 			}
 			if err := grant.RevokeAllOf(ctx, tx, by, now, id); err != nil {
+				return err
+			}
+			if _, err := grant.Rematch(ctx, tx, by, now, grant.Labelled{ID: id, Name: row.Name}); err != nil {
 				return err
 			}
 			event := audit.Event{Action: audit.ClusterDelete, Cluster: row.Name, Details: audit.Details{TargetID: &id}}

@@ -1,6 +1,7 @@
 -- name: List :many
 SELECT c.id, c.name, c.server, c.context, c.version, c.unverified_tls, c.problem, c.problem_detail, c.checked_at,
        c.credential_expires_at, c.created_at, c.deleted_at, c.namespaces, c.ceiling, c.connector_refusal,
+       c.labels, protected_of(c.protected_namespaces, c.own_namespace)::text[] AS protected,
        c.down_since, (c.credential = '')::boolean AS through_connector,
        (c.next_connector_token IS NOT NULL)::boolean AS token_waiting,
        (SELECT count(*) FROM foreign_bindings f WHERE f.cluster_id = c.id) AS foreign_bindings
@@ -64,7 +65,8 @@ SELECT name FROM clusters WHERE tenant_id = $1 AND fingerprint = $2 AND deleted_
 
 -- name: LiveGrants :many
 SELECT (account || group_name || ' (' || role || ', ' || namespace || ')')::text AS summary FROM named_grants
-WHERE cluster_id = @cluster_id AND revoked_at IS NULL AND (ends_at IS NULL OR ends_at > @now::timestamptz)
+WHERE id IN (SELECT r.grant_id FROM grant_reach r WHERE r.cluster_id = @cluster_id AND r.left_at IS NULL)
+  AND revoked_at IS NULL AND (ends_at IS NULL OR ends_at > @now::timestamptz)
 ORDER BY 1;
 
 -- name: Alerts :many
@@ -122,3 +124,9 @@ UPDATE clusters SET down_since = @down_since, down_announced = @down_announced, 
 
 -- name: CountUnreachable :one
 SELECT count(*) FROM clusters WHERE down_announced AND deleted_at IS NULL;
+
+-- name: SetLabels :exec
+UPDATE clusters SET labels = $2 WHERE id = $1;
+
+-- name: SetProtected :exec
+UPDATE clusters SET protected_namespaces = $2 WHERE id = $1;

@@ -17,6 +17,7 @@ import (
 	"github.com/curfew/curfew/internal/kube/upstream"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/input"
+	"github.com/curfew/curfew/internal/platform/postgres"
 )
 
 // Draft is a cluster as an admin adds it.
@@ -24,6 +25,7 @@ type Draft struct {
 	Name       string `json:"name"`
 	Kubeconfig string `json:"kubeconfig,omitempty" doc:"Its text, YAML or JSON, with embedded data only. The current context is used"`
 	Connector  bool   `json:"connector,omitempty" doc:"In place of a kubeconfig: the cluster will dial in"`
+	Marks
 }
 
 // Create adds a cluster once its credential has passed every check. Admins only. A failed check is
@@ -34,13 +36,17 @@ func (s *Service) Create(ctx context.Context, by actor.Actor, now time.Time, dra
 	}
 	name, nameErr := input.Label("name", draft.Name)
 	config, configErr := parseKubeconfig(draft.Kubeconfig)
-	if err := errors.Join(nameErr, configErr); err != nil {
+	if err := errors.Join(nameErr, configErr, draft.check()); err != nil {
 		return Cluster{}, err
 	}
 	id := uuid.New()
-	return s.store(ctx, by, now, id, config, audit.ClusterCreate, func(q *clustersql.Queries, _ health) error {
-		return fault.Duplicate(q.Insert(ctx, id, by.TenantID, name, now), "name", name)
+	made, err := s.store(ctx, by, now, id, config, audit.ClusterCreate, func(tx pgx.Tx, _ health) error {
+		return insert(ctx, tx, by, now, id, name, draft.Marks)
 	})
+	if err == nil {
+		postgres.AfterCommit(ctx, func(ctx context.Context) { s.spreadIfReached(ctx, now, id) })
+	}
+	return made, err
 }
 
 // Replacement is a new credential for a cluster.
@@ -64,14 +70,15 @@ func (s *Service) ReplaceCredential(
 	if err != nil {
 		return Cluster{}, err
 	}
-	return s.store(ctx, by, now, id, config, audit.ClusterCredential, func(q *clustersql.Queries, found health) error {
+	return s.store(ctx, by, now, id, config, audit.ClusterCredential, func(tx pgx.Tx, found health) error {
+		q := clustersql.New(tx)
 		return successor{found.fingerprint, config.credential.Server, with.Rebuilt}.mayTakeOver(ctx, q, now, id)
 	})
 }
 
 // store checks a kubeconfig and makes it the credential of the row that prepare leaves in place.
 func (s *Service) store(ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID, config kubeconfig,
-	action audit.Action, prepare func(*clustersql.Queries, health) error,
+	action audit.Action, prepare func(pgx.Tx, health) error,
 ) (stored Cluster, err error) {
 	found, err := vet(ctx, id, config)
 	if err != nil {
@@ -83,7 +90,7 @@ func (s *Service) store(ctx context.Context, by actor.Actor, now time.Time, id u
 	}
 	err = s.DB.Tx(ctx, func(tx pgx.Tx) error {
 		q := clustersql.New(tx)
-		if err := prepare(q, found); err != nil {
+		if err := prepare(tx, found); err != nil {
 			return err
 		}
 		if err := q.SetCredential(ctx, clustersql.SetCredentialParams{

@@ -54,7 +54,11 @@ func (s *Service) move(
 		case to(g) == End{}:
 			return fault.Field("ends_at", "input.required")
 		}
-		end, err := to(g).resolve(now, 0)
+		from := now
+		if g.Status == Scheduled && to(g).Duration != "" {
+			from = g.StartsAt
+		}
+		end, err := to(g).resolve(from, 0)
 		if err != nil {
 			return err
 		} else if g.Status == Scheduled && end != nil && !end.After(g.StartsAt) {
@@ -72,8 +76,7 @@ func Lock(ctx context.Context, tx pgx.Tx, tenantID, id uuid.UUID, now time.Time)
 	if err := q.Lock(ctx, tenantID, id); err != nil {
 		return Grant{}, err
 	}
-	row, err := q.Get(ctx, tenantID, id)
-	return fromRow(row, now), fault.Missing(err)
+	return load(ctx, tx, tenantID, id, now)
 }
 
 // SetEnd stores and audits the new end of a locked, active grant, for a caller that has decided it is due.
@@ -126,7 +129,12 @@ func (s *Service) revokeIf(
 		if err := revoke(ctx, tx, by, now, g); err != nil {
 			return err
 		}
-		return s.DB.Enqueue(ctx, tx, binding.SyncJob{ClusterID: g.ClusterID})
+		for _, site := range g.Sites {
+			if err := s.DB.Enqueue(ctx, tx, binding.SyncJob{ClusterID: site.ID}); err != nil {
+				return err
+			}
+		}
+		return nil
 	})
 }
 

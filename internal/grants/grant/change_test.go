@@ -73,7 +73,7 @@ func TestADatabaseErrorSaysWhatWasBeingDone(t *testing.T) {
 	t.Parallel()
 	w := world.New(t)
 	g := w.Grant(w.Admin, "1h")
-	world.Must(w.DB.Exec(w.Ctx, "DROP TABLE grant_changes"))
+	world.Must(w.DB.Exec(w.Ctx, "ALTER TABLE grant_changes RENAME TO elsewhere"))
 	err := w.Grants.Revoke(w.Ctx, w.Admin, w.Now, g.ID)
 	if text := fmt.Sprint(err); !strings.Contains(text, "grant.Revoke: ") ||
 		!strings.Contains(text, "query InsertChange: ") {

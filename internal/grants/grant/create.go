@@ -14,6 +14,7 @@ import (
 	"github.com/curfew/curfew/internal/kube/binding"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/input"
+	"github.com/curfew/curfew/internal/platform/paging"
 	"github.com/curfew/curfew/internal/platform/postgres"
 )
 
@@ -21,26 +22,54 @@ import (
 type Draft struct {
 	AccountID *uuid.UUID `json:"account_id,omitempty"`
 	GroupID   *uuid.UUID `json:"group_id,omitempty"`
-	Cluster   string     `json:"cluster"`
+	Cluster   string     `json:"cluster,omitempty"`
 	Role      string     `json:"role"`
-	Namespace string     `json:"namespace" doc:"* for the whole cluster"`
+	Namespace string     `json:"namespace,omitempty" doc:"* for the whole cluster"`
 	Reason    string     `json:"reason,omitempty"`
 	End
+
+	ClusterSelector string     `json:"cluster_selector,omitempty" example:"env=prod" doc:"In place of cluster: a label selector"`
+	Namespaces      []string   `json:"namespaces,omitempty" doc:"In place of namespace: names, patterns and !exclusions"`
+	StartsAt        *time.Time `json:"starts_at,omitempty" doc:"Now if absent. A duration runs from it"`
+}
+
+// Access is what the draft is for.
+func (d Draft) Access() Access {
+	return Access{
+		Cluster: d.Cluster, Selector: d.ClusterSelector, Role: d.Role, Namespace: d.Namespace, Namespaces: d.Namespaces,
+	}
+}
+
+// For gives the draft for another access.
+func (d Draft) For(a Access) Draft {
+	d.Cluster, d.ClusterSelector, d.Role = a.Cluster, a.Selector, a.Role
+	d.Namespace, d.Namespaces = a.Namespace, a.Namespaces
+	return d
 }
 
 // Terms are a checked Draft.
 type Terms struct {
 	AccountID, GroupID *uuid.UUID
 	Target
-	EndsAt *time.Time
-	Reason string
+	StartsAt *time.Time // nil for now
+	EndsAt   *time.Time
+	Reason   string
 	// Continues is the group's grant that this is extra time on. It starts when that one ends, and is revoked with it.
 	Continues *Grant
 }
 
-// Create makes a grant that starts now, and its binding. Admins only. A holder that is not in the
+// Create makes a grant and its bindings. Admins only. A holder that is not in the
 // workspace is NotFound. The grant stands even when the binding cannot be made; its Binding says why.
 func (s *Service) Create(ctx context.Context, by actor.Actor, now time.Time, draft Draft) (Grant, error) {
+	made, err := s.Store(ctx, by, now, draft)
+	if err != nil {
+		return Grant{}, err
+	}
+	return s.Bind(ctx, now, made), nil
+}
+
+// Store is Create without the bindings, for a caller that makes many grants and then spreads them all.
+func (s *Service) Store(ctx context.Context, by actor.Actor, now time.Time, draft Draft) (Grant, error) {
 	if err := by.MayManage(); err != nil {
 		return Grant{}, err
 	}
@@ -53,10 +82,7 @@ func (s *Service) Create(ctx context.Context, by actor.Actor, now time.Time, dra
 		made, err = Issue(ctx, tx, by, now, terms)
 		return err
 	})
-	if err != nil {
-		return Grant{}, err
-	}
-	return s.Bind(ctx, made), nil
+	return made, err
 }
 
 // ExposesCredential checks a draft as Create does, and reports whether it would let its holders read
@@ -69,7 +95,7 @@ func (s *Service) ExposesCredential(ctx context.Context, by actor.Actor, now tim
 	if err != nil {
 		return false, err
 	}
-	return s.Bindings.ExposesCredential(ctx, terms.ClusterID, terms.Need)
+	return Exposes(ctx, s.Bindings, by.TenantID, terms.Target)
 }
 
 func (d Draft) check(ctx context.Context, tx grantsql.DBTX, tenantID uuid.UUID, now time.Time) (Terms, error) {
@@ -90,33 +116,42 @@ func (d Draft) check(ctx context.Context, tx grantsql.DBTX, tenantID uuid.UUID, 
 			holderErr = fault.Field("account_id", "grant.holder_disabled")
 		}
 	}
-	target, targetErr := Resolve(ctx, tx, tenantID, d.Cluster, d.Role, d.Namespace)
-	end, endErr := d.resolve(now, MinLength)
+	target, targetErr := Resolve(ctx, tx, tenantID, d.Access())
+	start, startErr := Start(d.StartsAt, now, MaxLead)
+	end, endErr := d.After(start, now)
 	reason, reasonErr := input.Text("reason", d.Reason, MaxReason)
-	terms := Terms{AccountID: d.AccountID, GroupID: d.GroupID, Target: target, EndsAt: end, Reason: reason}
-	return terms, errors.Join(holderErr, targetErr, endErr, reasonErr)
+	terms := Terms{
+		AccountID: d.AccountID, GroupID: d.GroupID, Target: target, StartsAt: start, EndsAt: end, Reason: reason,
+	}
+	return terms, errors.Join(holderErr, targetErr, startErr, endErr, reasonErr)
 }
 
 // Issue stores and audits a grant for a caller that has decided it is due. Call Bind once tx commits.
 func Issue(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, terms Terms) (Grant, error) {
 	q, id := grantsql.New(tx), uuid.New()
 	row := grantsql.InsertParams{
-		ID: id, TenantID: by.TenantID, AccountID: terms.AccountID, GroupID: terms.GroupID, ClusterID: terms.ClusterID,
+		ID: id, TenantID: by.TenantID, AccountID: terms.AccountID, GroupID: terms.GroupID,
+		ClusterID: terms.NamedCluster(), ClusterSelector: terms.Selector,
 		RoleID: terms.RoleID, Namespace: terms.Namespace, StartsAt: now, EndsAt: terms.EndsAt, Reason: terms.Reason,
 		GrantedBy: by.AccountID(), EmailAt: emailAt(now, terms.EndsAt),
 	}
 	if before := terms.Continues; before != nil {
-		row.Continues, row.StartsAt, row.WaitsUntil = &before.ID, *before.EndsAt, before.EndsAt
+		row.Continues, terms.StartsAt = &before.ID, before.EndsAt
+	}
+	if terms.StartsAt != nil {
+		row.StartsAt, row.WaitsUntil = *terms.StartsAt, terms.StartsAt
 		row.EmailAt = emailAt(row.StartsAt, terms.EndsAt)
 	}
 	if err := q.Insert(ctx, row); err != nil {
 		return Grant{}, err
 	}
-	stored, err := q.Get(ctx, by.TenantID, id)
+	if err := joinFleet(ctx, tx, now, by.TenantID, id, terms.Target); err != nil {
+		return Grant{}, err
+	}
+	made, err := load(ctx, tx, by.TenantID, id, now)
 	if err != nil {
 		return Grant{}, err
 	}
-	made := fromRow(stored, now)
 	event := made.event(audit.GrantCreate)
 	event.Reason = made.Reason
 	if event.SelfGranted, err = q.Holds(ctx, id, by.ID); err != nil {
@@ -127,7 +162,15 @@ func Issue(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, terms 
 
 // Bind puts a new grant's binding in place once the grant is committed. It returns the grant with the outcome, which
 // is still pending inside a caller's transaction.
-func (s *Service) Bind(ctx context.Context, g Grant) Grant {
+func (s *Service) Bind(ctx context.Context, now time.Time, g Grant) Grant {
+	if g.Target().Wide() {
+		bound := []Grant{g}
+		postgres.AfterCommit(ctx, func(ctx context.Context) {
+			s.Bindings.Spread(ctx, now, paging.Map(g.Sites, func(site Site) uuid.UUID { return site.ID })...)
+			_ = locate(ctx, s.DB, bound) // the grant is stored, so at worst it reads as pending
+		})
+		return bound[0]
+	}
 	state := binding.State{Problem: binding.Pending}
 	postgres.AfterCommit(ctx, func(ctx context.Context) {
 		// The grant is stored, so the call must not read as failed. After an error the repair job takes over.

@@ -2,6 +2,7 @@
 package grant
 
 import (
+	"context"
 	"time"
 
 	"github.com/google/uuid"
@@ -10,6 +11,8 @@ import (
 	"github.com/curfew/curfew/internal/grants/grant/grantsql"
 	"github.com/curfew/curfew/internal/grants/notice"
 	"github.com/curfew/curfew/internal/kube/binding"
+	"github.com/curfew/curfew/internal/kube/scope"
+	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/postgres"
 )
 
@@ -57,9 +60,9 @@ type Grant struct {
 	GroupID   *uuid.UUID     `json:"group_id" nullable:"true"`
 	Account   string         `json:"account,omitempty" doc:"The holder's e-mail address, or bot:<name>"`
 	Group     string         `json:"group,omitempty"`
-	Cluster   string         `json:"cluster"`
+	Cluster   string         `json:"cluster" doc:"Its name, or the selector"`
 	Role      string         `json:"role"`
-	Namespace string         `json:"namespace" doc:"* for the whole cluster"`
+	Namespace string         `json:"namespace" doc:"* for the whole cluster, or the list as text"`
 	StartsAt  time.Time      `json:"starts_at"`
 	EndsAt    *time.Time     `json:"ends_at" doc:"Null for a permanent grant"`
 	RevokedAt *time.Time     `json:"revoked_at,omitempty"`
@@ -69,7 +72,17 @@ type Grant struct {
 	GrantedBy string         `json:"granted_by"`
 	Binding   *binding.State `json:"binding,omitempty" doc:"Present while an active grant's binding is not in place"`
 
-	ClusterID   uuid.UUID `json:"-"`
+	ClusterSelector string   `json:"cluster_selector,omitempty"`
+	Namespaces      []string `json:"namespaces,omitempty"`
+	Clusters        []string `json:"clusters" doc:"The clusters that it reaches now, or did when it stopped"`
+
+	EndsWithMembership bool `json:"ends_with_membership,omitempty" doc:"The end is that of the holder's membership of the group"`
+
+	Sites []Site `json:"-"`
+	// PlaceID and ScopeKey stand for the cluster or selector and for the scope, where these must fit an index.
+	PlaceID     uuid.UUID `json:"-"`
+	ScopeKey    string    `json:"-"`
+	ClusterID   uuid.UUID `json:"-"` // zero with a selector
 	RoleID      uuid.UUID `json:"-"`
 	ClusterRole string    `json:"-"`
 	// TargetDeleted is set once its cluster or its role is deleted.
@@ -83,7 +96,23 @@ func (g Grant) Holder() string { return g.Account + g.Group }
 
 // Target is what the grant opens.
 func (g Grant) Target() Target {
-	return Target{g.ClusterID, binding.Need{RoleID: g.RoleID, ClusterRole: g.ClusterRole, Namespace: g.Namespace}}
+	return Target{
+		g.ClusterID, g.ClusterSelector, binding.Need{RoleID: g.RoleID, ClusterRole: g.ClusterRole, Namespace: g.Namespace},
+	}
+}
+
+// Access is Target by names.
+func (g Grant) Access() Access { return Typed(g.Cluster, g.ClusterSelector, g.Role, g.Namespace) }
+
+// load reads a grant with all that it reaches.
+func load(ctx context.Context, db grantsql.DBTX, tenantID, id uuid.UUID, now time.Time) (Grant, error) {
+	row, err := grantsql.New(db).Get(ctx, tenantID, id)
+	if err != nil {
+		return Grant{}, fault.Missing(err)
+	}
+	found := []Grant{fromRow(row, now)}
+	err = locate(ctx, db, found)
+	return found[0], err
 }
 
 func fromRow(row grantsql.NamedGrant, now time.Time) Grant {
@@ -93,7 +122,13 @@ func fromRow(row grantsql.NamedGrant, now time.Time) Grant {
 		RevokedAt: row.RevokedAt, GivenBack: row.GivenBack, TargetDeleted: row.TargetDeleted, waitsUntil: row.WaitsUntil,
 
 		Reason: row.Reason, GrantedBy: row.GrantedByHandle,
-		ClusterID: row.ClusterID, RoleID: row.RoleID, ClusterRole: row.ClusterRole,
+		RoleID: row.RoleID, ClusterRole: row.ClusterRole, PlaceID: row.PlaceID, ScopeKey: row.ScopeKey,
+		ClusterSelector: row.ClusterSelector, Namespaces: scope.Entries(row.Namespace), Clusters: []string{},
+	}
+	if row.ClusterID != nil {
+		g.ClusterID, g.Clusters, g.Sites = *row.ClusterID, []string{
+			row.Cluster,
+		}, []Site{{ID: *row.ClusterID, Name: row.Cluster}}
 	}
 	if g.Status = StatusOf(g.ForNotice(), now); g.Status == Active && row.BindingProblem != "" {
 		g.Binding = &binding.State{Problem: binding.Problem(row.BindingProblem), Detail: row.BindingDetail}
@@ -103,6 +138,7 @@ func fromRow(row grantsql.NamedGrant, now time.Time) Grant {
 
 func (g Grant) event(action audit.Action) audit.Event {
 	return audit.Event{Action: action, AccountID: g.AccountID, Cluster: g.Cluster, Details: audit.Details{
-		TargetID: &g.ID, Account: g.Account, Group: g.Group, Role: g.Role, Namespace: g.Namespace, EndsAt: g.EndsAt,
+		TargetID: &g.ID, Account: g.Account, Group: g.Group, Role: g.Role, Namespace: scope.ForAudit(g.Namespace),
+		StartsAt: g.waitsUntil, EndsAt: g.EndsAt,
 	}}
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/grants/grant/grantsql"
-	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/paging"
 )
 
@@ -37,13 +36,12 @@ func (s *Service) Get(ctx context.Context, by actor.Actor, now time.Time, id uui
 	if err := by.MayOversee(); err != nil {
 		return Grant{}, nil, err
 	}
-	q := grantsql.New(s.DB)
-	row, err := q.Get(ctx, by.TenantID, id)
+	g, err := load(ctx, s.DB, by.TenantID, id, now)
 	if err != nil {
-		return Grant{}, nil, fault.Missing(err)
+		return Grant{}, nil, err
 	}
-	changes, err := q.Changes(ctx, id)
-	return fromRow(row, now), paging.Map(changes, func(c grantsql.ChangesRow) Change {
+	changes, err := grantsql.New(s.DB).Changes(ctx, id)
+	return g, paging.Map(changes, func(c grantsql.ChangesRow) Change {
 		return Change{At: c.At, Author: c.Author, Kind: ChangeKind(c.Kind), EndsAt: c.EndsAt}
 	}), err
 }

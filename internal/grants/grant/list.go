@@ -1,7 +1,9 @@
 package grant
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -59,9 +61,10 @@ func (s *Service) List(
 		rows, err = q.List(ctx, params)
 		return err
 	})
-	return paging.Cut(page, rows,
+	found := paging.Cut(page, rows,
 		func(row grantsql.NamedGrant) Grant { return fromRow(row, now) },
-		func(g Grant) string { return paging.TimeKey(g.StartsAt, g.ID) }), err
+		func(g Grant) string { return paging.TimeKey(g.StartsAt, g.ID) })
+	return found, cmp.Or(err, locate(ctx, s.DB, found.Items))
 }
 
 // Held lists an account's live and scheduled grants, direct and through groups, those that end soonest first.
@@ -90,14 +93,29 @@ func Holdings(
 	ctx context.Context, db grantsql.DBTX, tenantID, accountID uuid.UUID, now, since time.Time,
 ) ([]Grant, error) {
 	rows, err := grantsql.New(db).Held(ctx, tenantID, accountID, since)
-	held, seen := []Grant{}, map[uuid.UUID]bool{}
+	if err != nil {
+		return nil, err
+	}
+	held, place := []Grant{}, map[uuid.UUID]int{}
 	for _, row := range rows {
-		row.NamedGrant.RevokedAt = row.LostAt
-		// Someone who left a group and came back has a row for each stay, the present one first.
+		own := row.NamedGrant
+		own.RevokedAt, own.StartsAt, own.WaitsUntil, own.EndsAt = row.LostAt, row.OwnStart, row.OwnWait, row.OwnEnd
+		g := fromRow(own, now)
+		g.EndsWithMembership = g.EndsAt != nil && (row.NamedGrant.EndsAt == nil || g.EndsAt.Before(*row.NamedGrant.EndsAt))
+		// Someone who left a group and came back has a row for each stay, and the present one counts.
 		// Another replica's clock may put a revoke after now; it is a revoke all the same.
-		if g := fromRow(row.NamedGrant, now); !seen[g.ID] && (!g.Status.Over() || since.Before(now)) {
-			held, seen[g.ID] = append(held, g), true
+		switch at, seen := place[g.ID]; {
+		case g.Status.Over() && !since.Before(now):
+		case !seen:
+			place[g.ID], held = len(held), append(held, g)
+		case !g.Status.Over():
+			held[at] = g
 		}
 	}
-	return held, err
+	slices.SortStableFunc(held, func(a, b Grant) int {
+		return cmp.Or(a.EndsAt, &never).Compare(*cmp.Or(b.EndsAt, &never))
+	})
+	return held, locate(ctx, db, held)
 }
+
+var never = time.Date(lastYear+1, 1, 1, 0, 0, 0, 0, time.UTC)

@@ -11,7 +11,7 @@ import (
 // ForNotice is the grant as the notice rules see it.
 func (g Grant) ForNotice() notice.Grant {
 	n := notice.Timed(g.StartsAt, g.waitsUntil, g.EndsAt, g.RevokedAt)
-	n.ID, n.Cluster, n.Role, n.Scope = g.ID, g.Cluster, g.Role, g.Namespace
+	n.ID, n.Cluster, n.Selector, n.Role, n.Scope = g.ID, g.Cluster, g.ClusterSelector, g.Role, g.Namespace
 	return n
 }
 
@@ -50,7 +50,7 @@ func Split(held []Grant) (live, lost []Grant) {
 
 // SameAccess reports whether two grants are for the same role, cluster and scope.
 func (g Grant) SameAccess(other Grant) bool {
-	return g.ClusterID == other.ClusterID && g.RoleID == other.RoleID && g.Namespace == other.Namespace
+	return g.Target() == other.Target()
 }
 
 // AboutToEnd reports whether the moment for the grant's e-mail has come, which no client's notice precedes.

@@ -1,6 +1,56 @@
 -- name: ClusterByName :one
 SELECT id, ceiling FROM clusters WHERE tenant_id = $1 AND name = $2 AND deleted_at IS NULL FOR SHARE;
 
+-- name: Fleet :many
+SELECT id, name, labels, protected_of(protected_namespaces, own_namespace)::text[] AS protected
+FROM clusters WHERE tenant_id = $1 AND deleted_at IS NULL ORDER BY name;
+
+-- name: Seen :many
+SELECT id, namespaces FROM clusters WHERE id = ANY (@ids::uuid[]);
+
+-- name: HoldLabels :exec
+SELECT pg_advisory_xact_lock_shared(hashtextextended('labels of ' || (@tenant_id::uuid)::text, 0));
+
+-- name: LockLabels :exec
+SELECT pg_advisory_xact_lock(hashtextextended('labels of ' || (@tenant_id::uuid)::text, 0));
+
+-- name: Selecting :many
+SELECT sqlc.embed(g), EXISTS (
+    SELECT 1 FROM grant_clusters c WHERE c.grant_id = g.id AND c.cluster_id = @cluster_id AND c.left_at IS NULL
+) AS reaches
+FROM named_grants g
+WHERE g.tenant_id = @tenant_id AND g.cluster_selector <> ''
+  AND NOT is_over(g.ends_at, g.revoked_at, @now::timestamptz)
+ORDER BY g.account, g.group_name, g.id;
+
+-- name: JoinClusters :exec
+INSERT INTO grant_clusters (tenant_id, grant_id, cluster_id, joined_at)
+SELECT @tenant_id, @grant_id, unnest(@cluster_ids::uuid[]), @now::timestamptz;
+
+-- name: LeaveCluster :exec
+UPDATE grant_clusters SET left_at = @now::timestamptz
+WHERE grant_id = @grant_id AND cluster_id = @cluster_id AND left_at IS NULL;
+
+-- name: Sites :many
+SELECT r.grant_id, r.cluster_id, c.name, coalesce(b.reached, '{}')::text[] AS reached,
+       coalesce(b.problem, 'pending')::text AS problem, coalesce(b.detail, '')::text AS detail
+FROM grants g
+JOIN grant_reach r ON r.grant_id = g.id AND r.left_at IS NULL
+JOIN clusters c ON c.id = r.cluster_id
+LEFT JOIN bindings b
+       ON b.cluster_id = r.cluster_id AND b.role_id = g.role_id AND scope_key(b.namespace) = scope_key(g.namespace)
+WHERE g.id = ANY (@ids::uuid[]) AND r.grant_id = ANY (@ids::uuid[]);
+
+-- name: Stays :many
+SELECT c.name AS cluster, r.joined_at, r.left_at FROM grant_clusters r JOIN clusters c ON c.id = r.cluster_id
+WHERE r.grant_id = $1 ORDER BY c.name, r.joined_at;
+
+-- name: RoleNames :many
+SELECT name FROM roles WHERE tenant_id = $1 AND deleted_at IS NULL ORDER BY built_in DESC, id LIMIT 30;
+
+-- name: SetStart :exec
+UPDATE grants SET starts_at = $2, waits_until = $3, ends_at = $4, email_at = $5 WHERE id = $1;
+
 -- name: RoleByName :one
 SELECT id, cluster_role FROM roles WHERE tenant_id = $1 AND name = $2 AND deleted_at IS NULL FOR SHARE;
 
@@ -12,8 +62,8 @@ SELECT id FROM groups WHERE tenant_id = $1 AND id = $2 AND deleted_at IS NULL FO
 
 -- name: Insert :exec
 INSERT INTO grants (id, tenant_id, account_id, group_id, cluster_id, role_id, namespace, starts_at, ends_at, reason,
-                    granted_by, email_at, waits_until, continues)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14);
+                    granted_by, email_at, waits_until, continues, cluster_selector)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15);
 
 -- name: Get :one
 SELECT * FROM named_grants WHERE tenant_id = $1 AND id = $2;
@@ -60,7 +110,8 @@ SELECT ARRAY(SELECT c.id FROM clusters c WHERE c.tenant_id = @tenant_id AND c.na
 -- name: List :many
 SELECT g.* FROM named_grants g
 WHERE g.tenant_id = @tenant_id AND (g.starts_at, g.id) < (@before::timestamptz, @before_id::uuid)
-  AND (@cluster::text = '' OR g.cluster_id = ANY (@cluster_ids::uuid[]))
+  AND (@cluster::text = '' OR g.cluster_id = ANY (@cluster_ids::uuid[]) OR g.id = ANY (ARRAY(
+      SELECT c.grant_id FROM grant_clusters c WHERE c.cluster_id = ANY (@cluster_ids::uuid[]) AND c.left_at IS NULL)))
   AND (sqlc.narg(holder_id)::uuid IS NULL OR g.account_id = sqlc.narg(holder_id) OR g.group_id = sqlc.narg(holder_id))
   AND (@holder::text = '' OR g.account_id = ANY (@account_ids::uuid[]) OR g.group_id = ANY (@group_ids::uuid[]))
   AND CASE @status::text
@@ -73,11 +124,12 @@ WHERE g.tenant_id = @tenant_id AND (g.starts_at, g.id) < (@before::timestamptz, 
 ORDER BY g.starts_at DESC, g.id DESC LIMIT sqlc.arg('fetch')::int;
 
 -- name: Held :many
-SELECT sqlc.embed(g), h.revoked_at AS lost_at
+SELECT sqlc.embed(g), h.revoked_at AS lost_at, h.starts_at AS own_start, h.waits_until AS own_wait,
+       h.ends_at AS own_end
 FROM holdings h JOIN named_grants g ON g.id = h.grant_id
 WHERE h.tenant_id = @tenant_id AND h.account_id = @account_id::uuid
   AND (NOT is_over(h.ends_at, h.revoked_at, @since::timestamptz) OR h.revoked_at > @since::timestamptz)
-ORDER BY g.ends_at, g.cluster, g.namespace, g.role, g.id, h.revoked_at DESC;
+ORDER BY h.ends_at, g.cluster, g.namespace, g.role, g.id, h.revoked_at DESC;
 
 -- name: Tie :exec
 INSERT INTO grant_ties (tenant_id, grant_id, group_id, keeps_until) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING;
@@ -98,7 +150,8 @@ SELECT pg_advisory_xact_lock(hashtextextended('grants of ' || (@holder_id::uuid)
 -- name: Twin :one
 SELECT id FROM grants
 WHERE (account_id = @holder_id::uuid OR group_id = @holder_id::uuid)
-  AND cluster_id = @cluster_id AND role_id = @role_id AND namespace = @namespace
+  AND cluster_id IS NOT DISTINCT FROM sqlc.narg(cluster_id) AND cluster_selector = @cluster_selector
+  AND role_id = @role_id AND namespace = @namespace
   AND NOT is_over(ends_at, revoked_at, @now::timestamptz) AND is_live(waits_until, NULL, NULL, @at::timestamptz)
   AND (ends_at IS NULL OR ends_at >= @at::timestamptz)
 ORDER BY ends_at DESC NULLS FIRST LIMIT 1 FOR NO KEY UPDATE;
@@ -106,7 +159,9 @@ ORDER BY ends_at DESC NULLS FIRST LIMIT 1 FOR NO KEY UPDATE;
 -- name: Covering :many
 -- Each built-in ClusterRole includes those before it, and cluster-admin includes any.
 SELECT o.* FROM named_grants o, named_grants g
-WHERE g.id = @id AND o.id <> g.id AND o.cluster_id = g.cluster_id AND o.namespace IN (g.namespace, '*')
+WHERE g.id = @id AND o.id <> g.id AND o.namespace IN (g.namespace, '*')
+  AND (o.place_id = g.place_id OR EXISTS (
+      SELECT 1 FROM grant_clusters c WHERE c.grant_id = o.id AND c.cluster_id = g.cluster_id AND c.left_at IS NULL))
   AND (o.cluster_role IN (g.cluster_role, 'cluster-admin')
        OR array_position('{view,edit,admin}', o.cluster_role) > array_position('{view,edit,admin}', g.cluster_role))
   AND o.id IN (

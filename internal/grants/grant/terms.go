@@ -12,6 +12,7 @@ import (
 	"github.com/curfew/curfew/internal/grants/grant/grantsql"
 	"github.com/curfew/curfew/internal/kube/binding"
 	"github.com/curfew/curfew/internal/kube/ceiling"
+	"github.com/curfew/curfew/internal/kube/scope"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/platform/postgres"
@@ -21,37 +22,107 @@ import (
 const (
 	MinLength = 10 * time.Second
 	MaxReason = 1000
-	lastYear  = 9000 // leaves room for any zone within RFC 3339's four digits
+	// MaxLead is how far ahead a grant or a membership may start.
+	MaxLead  = 366 * input.Day
+	lastYear = 9000 // leaves room for any zone within RFC 3339's four digits
 )
 
-// Target is what a grant opens: a role on a scope of a cluster.
+// Target is what a grant opens: a role on a scope of a cluster, or of the clusters that a selector matches.
 type Target struct {
-	ClusterID uuid.UUID
+	ClusterID uuid.UUID // zero with a selector
+	Selector  string
 	binding.Need
 }
 
-// Resolve looks up a cluster and a role by name, and holds off their deletion until tx ends.
-// It reports every field that is wrong, and refuses what is above the cluster's ceiling.
-func Resolve(
-	ctx context.Context, tx grantsql.DBTX, tenantID uuid.UUID, cluster, role, namespace string,
-) (Target, error) {
-	q := grantsql.New(tx)
-	site, clusterErr := q.ClusterByName(ctx, tenantID, input.Fold(cluster))
-	if postgres.IsMissing(clusterErr) {
-		clusterErr = unknown("cluster", "grant.unknown_cluster", cluster)
-	} else if clusterErr != nil {
-		return Target{}, clusterErr
+// TargetOf makes a Target of the columns that grants, rules and requests share.
+func TargetOf(clusterID *uuid.UUID, selector string, need binding.Need) Target {
+	return Target{*cmp.Or(clusterID, &uuid.Nil), selector, need}
+}
+
+// NamedCluster is the cluster as the database keeps it: nil with a selector.
+func (t Target) NamedCluster() *uuid.UUID {
+	if t.Selector != "" {
+		return nil
 	}
-	found, roleErr := q.RoleByName(ctx, tenantID, input.Fold(role))
+	return &t.ClusterID
+}
+
+// Wide reports whether the target has a selector or a list.
+func (t Target) Wide() bool { return t.Selector != "" || scope.IsList(t.Namespace) }
+
+// Access is a Target by names. It has a Cluster or a Selector, and a Namespace or Namespaces.
+type Access struct {
+	Cluster, Selector, Role, Namespace string
+	Namespaces                         []string
+}
+
+// Typed is the Access of a form, a command or an answer, where one field holds a namespace or a list. A selector takes
+// the cluster's place.
+func Typed(cluster, selector, role, namespaces string) Access {
+	a := Access{Cluster: cluster, Role: role, Namespace: namespaces}
+	if strings.TrimSpace(selector) != "" {
+		a.Cluster, a.Selector = "", selector
+	}
+	if text := strings.TrimSpace(namespaces); scope.IsList(text) || strings.HasPrefix(text, "!") {
+		a.Namespace, a.Namespaces = "", append([]string{}, scope.Split(text)...)
+	}
+	return a
+}
+
+// Wide reports whether the access has a selector or a list.
+func (a Access) Wide() bool { return a.Selector != "" || a.Namespaces != nil }
+
+// Scope reads the namespace or the list.
+func (a Access) Scope() (string, error) {
+	if a.Namespaces == nil {
+		return input.Scope("namespace", a.Namespace)
+	} else if a.Namespace != "" {
+		return "", fault.Field("namespaces", "scope.namespace_or_list")
+	}
+	return scope.List("namespaces", a.Namespaces)
+}
+
+// Resolve looks up a cluster and a role by name, and holds off their deletion until tx ends. It reports every field
+// that is wrong, and refuses what is above a named cluster's ceiling. A selector may match no cluster yet.
+func Resolve(ctx context.Context, tx grantsql.DBTX, tenantID uuid.UUID, access Access) (target Target, err error) {
+	q := grantsql.New(tx)
+	var site grantsql.ClusterByNameRow
+	var clusterErr, scopeErr error
+	switch {
+	case access.Selector == "":
+		if site, clusterErr = q.ClusterByName(ctx, tenantID, input.Fold(access.Cluster)); postgres.IsMissing(clusterErr) {
+			clusterErr = unknown("cluster", "grant.unknown_cluster", access.Cluster)
+		} else if clusterErr != nil {
+			return Target{}, clusterErr
+		}
+	case access.Cluster != "":
+		clusterErr = fault.Field("cluster_selector", "scope.cluster_or_selector")
+	default:
+		if err := q.HoldLabels(ctx, tenantID); err != nil {
+			return Target{}, err
+		}
+		target.Selector, clusterErr = scope.Selector("cluster_selector", access.Selector)
+	}
+	found, roleErr := q.RoleByName(ctx, tenantID, input.Fold(access.Role))
 	if postgres.IsMissing(roleErr) {
-		roleErr = unknown("role", "grant.unknown_role", role)
+		roleErr = unknownRole(ctx, q, tenantID, access.Role)
 	} else if roleErr != nil {
 		return Target{}, roleErr
 	}
-	scope, scopeErr := input.Scope("namespace", namespace)
-	target := Target{site.ID, binding.Need{RoleID: found.ID, ClusterRole: found.ClusterRole, Namespace: scope}}
+	target.ClusterID, target.RoleID, target.ClusterRole = site.ID, found.ID, found.ClusterRole
+	target.Namespace, scopeErr = access.Scope()
 	limit, err := ceiling.Read(site.Ceiling)
-	return target, cmp.Or(errors.Join(clusterErr, roleErr, scopeErr, err), limit.Check(found.ClusterRole, scope))
+	return target, cmp.Or(errors.Join(clusterErr, roleErr, scopeErr, err), binding.CheckCeiling(limit, target.Need))
+}
+
+func unknownRole(ctx context.Context, q *grantsql.Queries, tenantID uuid.UUID, typed string) error {
+	names, err := q.RoleNames(ctx, tenantID)
+	if err != nil || input.Fold(typed) == "" {
+		return cmp.Or(err, unknown("role", "", typed))
+	}
+	return fault.Field("role", "grant.unknown_role", fault.Args{
+		Name: input.Excerpt(typed), Value: strings.Join(names, ", "),
+	})
 }
 
 func unknown(field, message, name string) error {
@@ -95,4 +166,28 @@ func (e End) resolve(now time.Time, shortest time.Duration) (*time.Time, error) 
 		return nil, fault.Field(field, "grant.too_far")
 	}
 	return &end, nil
+}
+
+// Start reads a start that was asked for, and gives nil for now. One that has only just passed is now, since the
+// caller's clock may be behind.
+func Start(asked *time.Time, now time.Time, lead time.Duration) (*time.Time, error) {
+	switch {
+	case asked == nil:
+		return nil, nil
+	case now.Sub(*asked) > time.Minute:
+		return nil, fault.Field("starts_at", "schedule.start_in_past")
+	case !asked.After(now):
+		return nil, nil
+	case asked.Sub(now) > lead:
+		return nil, fault.Field("starts_at", "schedule.start_too_far", fault.Args{Count: int(lead / input.Day)})
+	}
+	return new(asked.UTC().Truncate(time.Microsecond)), nil
+}
+
+// After gives the end of something that starts at start, or now if that is nil. No end is nil.
+func (e End) After(start *time.Time, now time.Time) (*time.Time, error) {
+	if start != nil && e.EndsAt != nil && !e.EndsAt.After(*start) {
+		return nil, fault.Field("ends_at", "grant.end_before_start")
+	}
+	return e.resolve(*cmp.Or(start, &now), MinLength)
 }

@@ -25,15 +25,25 @@ func Loosen(ctx context.Context, tx pgx.Tx, id uuid.UUID, until time.Time) error
 func Untie(
 	ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, groupID uuid.UUID, accountID *uuid.UUID,
 ) error {
+	return UntieAt(ctx, tx, by, now, now, groupID, accountID)
+}
+
+// UntieAt is Untie for a membership that ends at a later moment. What is owed then ends with it, and so gives notice.
+func UntieAt(
+	ctx context.Context, tx pgx.Tx, by actor.Actor, now, at time.Time, groupID uuid.UUID, accountID *uuid.UUID,
+) error {
 	ties, err := grantsql.New(tx).Tied(ctx, groupID, accountID, now)
 	if err != nil {
 		return err
 	}
 	for _, tie := range ties {
+		if at.After(now) && (tie.KeepsUntil == nil || tie.KeepsUntil.Before(at)) {
+			tie.KeepsUntil = &at
+		}
 		g, err := Lock(ctx, tx, by.TenantID, tie.GrantID, now)
 		switch {
 		case err != nil || g.Status.Over():
-		case tie.KeepsUntil == nil || !tie.KeepsUntil.After(now):
+		case tie.KeepsUntil == nil || !tie.KeepsUntil.After(now) || !tie.KeepsUntil.After(g.StartsAt):
 			err = revoke(ctx, tx, by, now, g)
 		case g.EndsAt == nil || g.EndsAt.After(*tie.KeepsUntil):
 			_, err = SetEnd(ctx, tx, by, now, g, tie.KeepsUntil)

@@ -26,7 +26,8 @@ func Twin(
 	ctx context.Context, tx pgx.Tx, now, at time.Time, tenantID, holderID uuid.UUID, target Target,
 ) (*Grant, error) {
 	id, err := grantsql.New(tx).Twin(ctx, grantsql.TwinParams{
-		HolderID: holderID, ClusterID: target.ClusterID, RoleID: target.RoleID, Namespace: target.Namespace, Now: now, At: at,
+		HolderID: holderID, ClusterID: target.NamedCluster(), ClusterSelector: target.Selector,
+		RoleID: target.RoleID, Namespace: target.Namespace, Now: now, At: at,
 	})
 	if postgres.IsMissing(err) {
 		return nil, nil
@@ -59,7 +60,7 @@ func (s *Service) Provide(
 		if err != nil {
 			return err
 		}
-		twin, err := Twin(ctx, tx, now, now, by.TenantID, holderID, terms.Target)
+		twin, err := Twin(ctx, tx, now, *cmp.Or(terms.StartsAt, &now), by.TenantID, holderID, terms.Target)
 		switch existed = twin != nil; {
 		case err != nil:
 		case twin == nil:
@@ -73,12 +74,13 @@ func (s *Service) Provide(
 	}); err != nil {
 		return Grant{}, false, err
 	}
-	return s.Bind(ctx, g), existed, nil
+	return s.Bind(ctx, now, g), existed, nil
 }
 
 // Covering lists the live grants that give a grant's holders the same access or more, so that nobody takes a revoke
 // for the end of that access. It is for a caller that has been let read the grant.
 func (s *Service) Covering(ctx context.Context, now time.Time, id uuid.UUID) ([]Grant, error) {
 	rows, err := grantsql.New(s.DB).Covering(ctx, id, now)
-	return paging.Map(rows, func(row grantsql.NamedGrant) Grant { return fromRow(row, now) }), err
+	covering := paging.Map(rows, func(row grantsql.NamedGrant) Grant { return fromRow(row, now) })
+	return covering, cmp.Or(err, locate(ctx, s.DB, covering))
 }

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+
+	"github.com/curfew/curfew/internal/kube/scope"
 )
 
 // WholeCluster is the scope of a grant on every namespace.
@@ -20,11 +22,19 @@ type Grant struct {
 	Scheduled            bool      // it was made to start later. Any other grant gives access as soon as it is stored
 	End                  time.Time // zero for a permanent grant
 	RevokedAt            time.Time // zero unless revoked
+	// JoinsAt is set when the holder's membership begins after the grant does, which leaves the grant's length alone.
+	JoinsAt  time.Time
+	Selector string // empty for a grant that names its cluster
+	// On one cluster: its protected namespaces, and those that a list reaches there.
+	Protected, Reached []string
 }
 
 // Timed makes a Grant of the times that the database holds, where nil means none.
 func Timed(start time.Time, waitsUntil, end, revokedAt *time.Time) Grant {
 	g := Grant{Start: start, Scheduled: waitsUntil != nil}
+	if waitsUntil != nil && waitsUntil.After(start) {
+		g.JoinsAt = *waitsUntil
+	}
 	if end != nil {
 		g.End = *end
 	}
@@ -34,12 +44,15 @@ func Timed(start time.Time, waitsUntil, end, revokedAt *time.Time) Grant {
 	return g
 }
 
+// Begins is when a scheduled grant first gives its holder access.
+func (g Grant) Begins() time.Time { return cmp.Or(g.JoinsAt, g.Start) }
+
 // Permanent reports whether the grant has no end.
 func (g Grant) Permanent() bool { return g.End.IsZero() }
 
 // Live reports whether the grant gives access. It is the one place in Go that says so, as is_live is in SQL.
 func (g Grant) Live(now time.Time) bool {
-	return !g.Over(now) && (!g.Scheduled || !now.Before(g.Start))
+	return !g.Over(now) && (!g.Scheduled || !now.Before(g.Begins()))
 }
 
 // Over reports whether the grant has ended or was revoked. RevokedAt is not compared with now, because it comes from
@@ -50,7 +63,7 @@ func (g Grant) Over(now time.Time) bool {
 
 // TakesOverBy reports whether the grant is not over and will have started at t.
 func (g Grant) TakesOverBy(t, now time.Time) bool {
-	return !g.Over(now) && (!g.Scheduled || !g.Start.After(t))
+	return !g.Over(now) && (!g.Scheduled || !g.Begins().After(t))
 }
 
 // StoppedAt is when a grant that is over ended or was revoked, whichever came first.
@@ -66,13 +79,17 @@ func (g Grant) Revoked() bool {
 	return !g.RevokedAt.IsZero() && (g.Permanent() || g.RevokedAt.Before(g.End))
 }
 
+// Cancelled reports whether the grant was revoked before it began, so that it never gave anything.
+func (g Grant) Cancelled() bool { return g.Scheduled && g.Revoked() && g.RevokedAt.Before(g.Begins()) }
+
 // Reaches reports whether a request in the namespace, empty for none, is in the grant's scope.
-func (g Grant) Reaches(namespace string) bool { return g.Scope == WholeCluster || g.Scope == namespace }
+func (g Grant) Reaches(namespace string) bool { return scope.Reaches(g.Scope, namespace, g.Protected) }
 
 func (g Grant) sameAccess(other Grant) bool { return compareAccess(g, other) == 0 }
 
 func (g Grant) outlasts(t time.Time) bool { return g.Permanent() || g.End.After(t) }
 
 func compareAccess(a, b Grant) int {
-	return cmp.Or(cmp.Compare(a.Cluster, b.Cluster), cmp.Compare(a.Role, b.Role), cmp.Compare(a.Scope, b.Scope))
+	return cmp.Or(cmp.Compare(a.Cluster, b.Cluster), cmp.Compare(a.Role, b.Role), cmp.Compare(a.Scope, b.Scope),
+		cmp.Compare(a.Selector, b.Selector))
 }

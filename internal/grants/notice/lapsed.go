@@ -15,7 +15,7 @@ const LapseMemory = 24 * time.Hour
 func Lapsed(grants []Grant, namespace string, now time.Time) []Grant {
 	var candidates, found []Grant
 	for _, g := range grants {
-		if g.Over(now) && g.Reaches(namespace) && now.Sub(g.StoppedAt()) < LapseMemory {
+		if g.Over(now) && !g.Cancelled() && g.Reaches(namespace) && now.Sub(g.StoppedAt()) < LapseMemory {
 			candidates = append(candidates, g)
 		}
 	}

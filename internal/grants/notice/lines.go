@@ -1,9 +1,13 @@
 package notice
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
+
+	"github.com/curfew/curfew/internal/kube/scope"
 )
 
 // MaxLines is the most that Curfew adds to one answer.
@@ -67,12 +71,20 @@ func (v Voice) Ends(g Grant, now time.Time) string {
 
 // Access names what a grant gives, as in "access to prod as viewer on the whole cluster".
 func Access(g Grant) string {
-	scope := "namespace " + g.Scope
-	if g.Scope == WholeCluster {
-		scope = "the whole cluster"
+	where := "namespace " + g.Scope
+	switch entries := scope.Entries(g.Scope); {
+	case g.Scope == WholeCluster:
+		where = "the whole cluster"
+	case len(entries) > spelledOut:
+		where = fmt.Sprintf("%d namespaces", cmp.Or(len(g.Reached), len(entries)))
+	case entries != nil:
+		where = "namespaces " + strings.Join(entries, ", ")
 	}
-	return "access to " + g.Cluster + " as " + g.Role + " on " + scope
+	return "access to " + g.Cluster + " as " + g.Role + " on " + where
 }
+
+// spelledOut is the longest list that a sentence gives in full.
+const spelledOut = 3
 
 // Clock is the time of day as notices give it, as in "14:05 UTC".
 func Clock(t time.Time) string { return t.UTC().Format("15:04 UTC") }

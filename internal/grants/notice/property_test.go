@@ -1,6 +1,7 @@
 package notice
 
 import (
+	"reflect"
 	"slices"
 	"testing"
 	"time"
@@ -55,7 +56,7 @@ func TestNoticesComeSoonestFirstWhateverTheOrderOfGrants(t *testing.T) {
 		for _, rule := range []func([]Grant, time.Time) []Grant{every, Bell, InWindow, EmailsDue} {
 			got := rule(grants, now)
 			if !slices.IsSortedFunc(got, func(a, b Grant) int { return a.End.Compare(b.End) }) ||
-				!slices.Equal(got, rule(shuffled, now)) {
+				!reflect.DeepEqual(got, rule(shuffled, now)) {
 				t.Fatalf("%v, then %v", got, rule(shuffled, now))
 			}
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/grants/grant"
 	"github.com/curfew/curfew/internal/grants/rule/rulesql"
+	"github.com/curfew/curfew/internal/kube/binding"
 	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/platform/paging"
 )
@@ -20,6 +21,7 @@ type Offer struct {
 	Available input.Length `json:"available" doc:"The most that would be granted now"`
 
 	taken []Period
+	fleet grant.Fleet
 }
 
 // Offers lists what the actor can take without waiting.
@@ -34,12 +36,17 @@ func OffersTo(ctx context.Context, db rulesql.DBTX, tenantID, accountID uuid.UUI
 	if err != nil || len(rules) == 0 {
 		return []Offer{}, err
 	}
+	fleet, err := grant.LoadFleet(ctx, db, tenantID)
+	if err != nil {
+		return nil, err
+	}
 	taken, err := q.Taken(ctx, accountID, now.Add(-input.Day))
 	return paging.Map(rules, func(row rulesql.LiveRule) Offer {
-		offer := Offer{Rule: fromRow(row)}
+		offer := Offer{Rule: fromRow(row, fleet), fleet: fleet}
 		for _, t := range taken {
 			// Deleting a rule and adding it again does not give the day's time back.
-			if t.RuleID == offer.ID || t.RuleDeleted && offer.covers(t.ClusterID, t.RoleID, t.Namespace) {
+			if t.RuleID == offer.ID || t.RuleDeleted && fleet.Within(grant.TargetOf(t.ClusterID, t.ClusterSelector,
+				binding.Need{RoleID: t.RoleID, Namespace: t.Namespace}), offer.target) {
 				offer.taken = append(offer.taken, Period{t.GivenFrom, t.Until})
 			}
 		}
@@ -54,7 +61,7 @@ func (o Offer) limits() Limits { return Limits{time.Duration(o.AtOnce), time.Dur
 // active, on top of it. Until that grant is about to end, what is left of it counts towards "at a time",
 // or asking again and again would take a whole day's allowance in one go.
 func (o Offer) Longest(target grant.Target, onTopOf *grant.Grant, now time.Time) time.Duration {
-	if !o.covers(target.ClusterID, target.RoleID, target.Namespace) {
+	if !o.Gives(target) {
 		return 0
 	}
 	limits, from := o.limits(), now

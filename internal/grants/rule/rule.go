@@ -10,8 +10,10 @@ import (
 
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/grants/grant"
 	"github.com/curfew/curfew/internal/grants/rule/rulesql"
 	"github.com/curfew/curfew/internal/kube/binding"
+	"github.com/curfew/curfew/internal/kube/scope"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/platform/paging"
@@ -38,22 +40,33 @@ type Rule struct {
 	ApproverGroup   string       `json:"approver_group,omitempty"`
 	CreatedAt       time.Time    `json:"created_at"`
 
-	clusterID, roleID uuid.UUID
+	ClusterSelector string   `json:"cluster_selector,omitempty"`
+	Namespaces      []string `json:"namespaces,omitempty"`
+	Clusters        []string `json:"clusters" doc:"The clusters that it matches now"`
+
+	target grant.Target
 }
 
-func fromRow(row rulesql.LiveRule) Rule {
+func fromRow(row rulesql.LiveRule, fleet grant.Fleet) Rule {
+	target := grant.TargetOf(row.ClusterID, row.ClusterSelector,
+		binding.Need{RoleID: row.RoleID, ClusterRole: row.ClusterRole, Namespace: row.Namespace})
 	return Rule{
 		ID: row.ID, GroupID: row.GroupID, Group: row.GroupName, Cluster: row.Cluster,
 		Role: row.Role, Namespace: row.Namespace,
 		AtOnce: input.Seconds(row.AtOnceSeconds), PerDay: input.Seconds(row.PerDaySeconds),
 		ApproverGroupID: row.ApproverGroupID, ApproverGroup: row.ApproverGroup, CreatedAt: row.CreatedAt,
-		clusterID: row.ClusterID, roleID: row.RoleID,
+		ClusterSelector: row.ClusterSelector, Namespaces: scope.Entries(row.Namespace),
+		Clusters: fleet.Of(target).Names(), target: target,
 	}
 }
 
-func (r Rule) covers(clusterID, roleID uuid.UUID, namespace string) bool {
-	return r.clusterID == clusterID && r.roleID == roleID &&
-		(r.Namespace == namespace || r.Namespace == input.WholeCluster)
+func load(ctx context.Context, db rulesql.DBTX, tenantID, id uuid.UUID) (Rule, error) {
+	row, err := rulesql.New(db).Get(ctx, tenantID, id)
+	if err != nil {
+		return Rule{}, fault.Missing(err)
+	}
+	fleet, err := grant.LoadFleet(ctx, db, tenantID)
+	return fromRow(row, fleet), err
 }
 
 // Get gives admins and auditors one rule.
@@ -61,13 +74,12 @@ func (s *Service) Get(ctx context.Context, by actor.Actor, id uuid.UUID) (Rule, 
 	if err := by.MayOversee(); err != nil {
 		return Rule{}, err
 	}
-	row, err := rulesql.New(s.DB).Get(ctx, by.TenantID, id)
-	return fromRow(row), fault.Missing(err)
+	return load(ctx, s.DB, by.TenantID, id)
 }
 
 func (r Rule) event(action audit.Action) audit.Event {
 	return audit.Event{Action: action, Cluster: r.Cluster, Details: audit.Details{
-		RuleID: &r.ID, Group: r.Group, Role: r.Role, Namespace: r.Namespace,
+		RuleID: &r.ID, Group: r.Group, Role: r.Role, Namespace: scope.ForAudit(r.Namespace),
 		Duration: r.AtOnce.String(), Value: r.PerDay.String(), Name: r.ApproverGroup,
 	}}
 }
@@ -81,8 +93,13 @@ func (s *Service) List(ctx context.Context, by actor.Actor, page paging.Request)
 	if err != nil {
 		return paging.Page[Rule]{}, err
 	}
+	fleet, err := grant.LoadFleet(ctx, s.DB, by.TenantID)
+	if err != nil {
+		return paging.Page[Rule]{}, err
+	}
 	rows, err := rulesql.New(s.DB).List(ctx, by.TenantID, before, beforeID, page.Fetch())
-	return paging.Cut(page, rows, fromRow, func(r Rule) string { return paging.TimeKey(r.CreatedAt, r.ID) }), err
+	return paging.Cut(page, rows, func(row rulesql.LiveRule) Rule { return fromRow(row, fleet) },
+		func(r Rule) string { return paging.TimeKey(r.CreatedAt, r.ID) }), err
 }
 
 // Delete removes a rule. Admins only. Grants that it gave run to their end.
@@ -99,6 +116,9 @@ func (s *Service) Delete(ctx context.Context, by actor.Actor, now time.Time, id 
 		if err != nil {
 			return fault.Missing(err)
 		}
-		return audit.Record(ctx, tx, by, now, fromRow(row).event(audit.RuleDelete))
+		return audit.Record(ctx, tx, by, now, fromRow(row, nil).event(audit.RuleDelete))
 	})
 }
+
+// Target is what the rule is for.
+func (r Rule) Target() grant.Target { return r.target }

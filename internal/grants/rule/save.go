@@ -21,12 +21,29 @@ import (
 // Draft is a rule as an admin asks for it.
 type Draft struct {
 	GroupID         uuid.UUID  `json:"group_id"`
-	Cluster         string     `json:"cluster"`
+	Cluster         string     `json:"cluster,omitempty"`
 	Role            string     `json:"role"`
-	Namespace       string     `json:"namespace" doc:"* for the whole cluster, or any one namespace of it"`
+	Namespace       string     `json:"namespace,omitempty" doc:"* for the whole cluster, or any one namespace of it"`
 	AtOnce          string     `json:"at_once,omitempty" example:"2h" doc:"The most that is granted at a time. Leave both limits out to name approvers only"`
 	PerDay          string     `json:"per_day,omitempty" example:"8h" doc:"The most in any 24 hours"`
 	ApproverGroupID *uuid.UUID `json:"approver_group_id,omitempty" doc:"Its members may decide the requests that do not fit"`
+
+	ClusterSelector string   `json:"cluster_selector,omitempty" example:"env=prod" doc:"In place of cluster: a label selector"`
+	Namespaces      []string `json:"namespaces,omitempty" doc:"In place of namespace: names, patterns and !exclusions"`
+}
+
+// Access is what the draft is for.
+func (d Draft) Access() grant.Access {
+	return grant.Access{
+		Cluster: d.Cluster, Selector: d.ClusterSelector, Role: d.Role, Namespace: d.Namespace, Namespaces: d.Namespaces,
+	}
+}
+
+// For gives the draft for another access.
+func (d Draft) For(a grant.Access) Draft {
+	d.Cluster, d.ClusterSelector, d.Role = a.Cluster, a.Selector, a.Role
+	d.Namespace, d.Namespaces = a.Namespace, a.Namespaces
+	return d
 }
 
 // Create adds a rule. Admins only. A second one for the same group and access is a Conflict.
@@ -55,7 +72,8 @@ func (s *Service) save(
 		}
 		q := rulesql.New(tx)
 		err = q.Save(ctx, rulesql.SaveParams{
-			ID: id, TenantID: by.TenantID, GroupID: draft.GroupID, ClusterID: target.ClusterID,
+			ID: id, TenantID: by.TenantID, GroupID: draft.GroupID,
+			ClusterID: target.NamedCluster(), ClusterSelector: target.Selector,
 			RoleID: target.RoleID, Namespace: target.Namespace,
 			AtOnceSeconds: int64(limits.AtOnce.Seconds()), PerDaySeconds: int64(limits.PerDay.Seconds()),
 			ApproverGroupID: draft.ApproverGroupID, CreatedAt: now,
@@ -65,11 +83,12 @@ func (s *Service) save(
 		} else if err != nil {
 			return err
 		}
-		row, err := q.Get(ctx, by.TenantID, id)
-		if err != nil {
-			return fault.Missing(err)
+		if made, err = load(ctx, tx, by.TenantID, id); err != nil {
+			return err
 		}
-		made = fromRow(row)
+		if err := Refit(ctx, tx, by.TenantID, nil); err != nil {
+			return err
+		}
 		return audit.Record(ctx, tx, by, now, made.event(action))
 	})
 	return made, err
@@ -85,7 +104,7 @@ func (s *Service) ExposesCredential(ctx context.Context, by actor.Actor, draft D
 	if err != nil {
 		return false, err
 	}
-	return s.Bindings.ExposesCredential(ctx, target.ClusterID, target.Need)
+	return grant.Exposes(ctx, s.Bindings, by.TenantID, target)
 }
 
 func (d Draft) check(ctx context.Context, tx rulesql.DBTX, tenantID uuid.UUID) (grant.Target, Limits, error) {
@@ -97,7 +116,7 @@ func (d Draft) check(ctx context.Context, tx rulesql.DBTX, tenantID uuid.UUID) (
 			return grant.Target{}, Limits{}, fault.Missing(err)
 		}
 	}
-	target, targetErr := grant.Resolve(ctx, tx, tenantID, d.Cluster, d.Role, d.Namespace)
+	target, targetErr := grant.Resolve(ctx, tx, tenantID, d.Access())
 	limits, limitsErr := d.limits()
 	return target, limits, errors.Join(targetErr, limitsErr)
 }

@@ -1,6 +1,7 @@
 package group
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -17,11 +18,13 @@ import (
 
 // Member is an account in a group.
 type Member struct {
-	AccountID uuid.UUID `json:"account_id"`
-	Account   string    `json:"account"`
-	Name      string    `json:"name"`
-	JoinedAt  time.Time `json:"joined_at"`
-	AddedBy   string    `json:"added_by"`
+	AccountID uuid.UUID  `json:"account_id"`
+	Account   string     `json:"account"`
+	Name      string     `json:"name"`
+	JoinedAt  time.Time  `json:"joined_at"`
+	AddedBy   string     `json:"added_by"`
+	Waiting   bool       `json:"scheduled,omitempty" doc:"The membership starts at joined_at, which is ahead"`
+	EndsAt    *time.Time `json:"ends_at,omitempty"`
 }
 
 // Members gives admins and auditors a group's members, by address.
@@ -68,17 +71,26 @@ func (s *Service) Remove(ctx context.Context, by actor.Actor, now time.Time, id,
 
 // AddInTx is Add inside a transaction, for a caller that has already checked who may.
 func AddInTx(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, id, accountID uuid.UUID) error {
+	return join(ctx, tx, by, now, id, accountID, Term{})
+}
+
+// join takes a checked term. It leaves alone that of a membership that is running.
+func join(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, id, accountID uuid.UUID, term Term) error {
 	event, err := hold(ctx, tx, by, id, accountID, audit.GroupJoin)
 	if err != nil {
 		return err
 	}
+	if _, err := current(ctx, tx, by.TenantID, now, id, accountID); err != nil {
+		return err
+	}
 	joined, err := groupsql.New(tx).Join(ctx, groupsql.JoinParams{
-		ID: uuid.New(), TenantID: by.TenantID, GroupID: id, AccountID: accountID, JoinedAt: now, AddedBy: by.AccountID(),
+		ID: uuid.New(), TenantID: by.TenantID, GroupID: id, AccountID: accountID, AddedBy: by.AccountID(),
+		JoinedAt: *cmp.Or(term.StartsAt, &now), WaitsUntil: term.StartsAt, Waiting: term.StartsAt != nil, EndsAt: term.EndsAt,
 	})
 	if err != nil || joined == 0 {
 		return err
 	}
-	event.SelfGranted = accountID == by.ID
+	event.SelfGranted, event.StartsAt, event.EndsAt = accountID == by.ID, term.StartsAt, term.EndsAt
 	return audit.Record(ctx, tx, by, now, event)
 }
 

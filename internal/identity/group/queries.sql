@@ -20,7 +20,8 @@ UPDATE groups SET deleted_at = $3 WHERE tenant_id = $1 AND id = $2 AND deleted_a
 UPDATE memberships SET left_at = $2, removed_by = $3 WHERE group_id = $1 AND left_at IS NULL;
 
 -- name: Members :many
-SELECT m.account_id, a.handle AS account, a.name, m.joined_at, coalesce(author.handle, 'curfew')::text AS added_by
+SELECT m.account_id, a.handle AS account, a.name, m.joined_at, coalesce(author.handle, 'curfew')::text AS added_by,
+       m.waiting, m.ends_at
 FROM memberships m JOIN accounts a ON a.id = m.account_id LEFT JOIN accounts author ON author.id = m.added_by
 WHERE m.group_id = @group_id AND m.left_at IS NULL AND a.handle > @after
 ORDER BY a.handle LIMIT sqlc.arg('fetch')::int;
@@ -37,9 +38,28 @@ FOR SHARE;
 
 -- name: Join :execrows
 -- An admin who adds someone whom sign-on put there takes the membership over, so that sign-on leaves it alone.
-INSERT INTO memberships AS m (id, tenant_id, group_id, account_id, joined_at, added_by) VALUES ($1, $2, $3, $4, $5, $6)
+INSERT INTO memberships AS m (id, tenant_id, group_id, account_id, joined_at, added_by, waits_until, waiting, ends_at)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
 ON CONFLICT (group_id, account_id) WHERE left_at IS NULL DO UPDATE SET added_by = excluded.added_by
 WHERE m.added_by IS NULL AND excluded.added_by IS NOT NULL;
+
+-- name: Current :one
+SELECT id, waits_until, ends_at FROM memberships WHERE group_id = $1 AND account_id = $2 AND left_at IS NULL
+FOR NO KEY UPDATE;
+
+-- name: SetTerm :exec
+UPDATE memberships
+SET joined_at = coalesce(sqlc.narg(joined_at), joined_at), ends_at = @ends_at, added_by = coalesce(added_by, @added_by),
+    waits_until = CASE WHEN sqlc.narg(joined_at)::timestamptz IS NULL THEN waits_until ELSE @waits_until END,
+    waiting = @waiting
+WHERE id = @id;
+
+-- name: Begin :exec
+UPDATE memberships SET waiting = false WHERE waiting AND left_at IS NULL AND waits_until <= @now::timestamptz;
+
+-- name: Lapsed :many
+SELECT tenant_id, group_id, account_id FROM memberships WHERE left_at IS NULL AND ends_at <= @now::timestamptz
+LIMIT 500;
 
 -- name: Leave :one
 UPDATE memberships SET left_at = $3, removed_by = $4 WHERE group_id = $1 AND account_id = $2 AND left_at IS NULL

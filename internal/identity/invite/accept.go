@@ -33,7 +33,9 @@ func open(ctx context.Context, db invitesql.DBTX, now time.Time, token string) (
 	if invite.Status != Pending {
 		return Invite{}, fault.New(fault.Gone, "invite.link."+string(invite.Status))
 	}
-	return invite, nil
+	found := []Invite{invite}
+	err = withGroups(ctx, db, found)
+	return found[0], err
 }
 
 // Accept makes the account of whoever has a link. The invitation's language is not taken as their choice.
@@ -87,6 +89,9 @@ func Redeem(
 	}
 	joined, err := account.AddPerson(ctx, tx, invite.TenantID, now, invite.Email, invite.Role, person)
 	if err != nil {
+		return account.Account{}, err
+	}
+	if err := joinGroups(ctx, tx, now, invite, joined.ID); err != nil {
 		return account.Account{}, err
 	}
 	event := invite.event(audit.InviteAccept)

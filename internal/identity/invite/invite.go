@@ -2,8 +2,10 @@
 package invite
 
 import (
+	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -53,6 +55,10 @@ type Invite struct {
 	ExpiresAt    time.Time        `json:"expires_at"`
 	EmailProblem mail.Problem     `json:"email_problem,omitempty" doc:"In the list: why its e-mail has not been delivered"`
 
+	GroupIDs []uuid.UUID `json:"group_ids,omitempty"`
+	Groups   []string    `json:"groups,omitempty"`
+
+	inviter     actor.Actor
 	TenantID    uuid.UUID `json:"-"`
 	Workspace   string    `json:"-"`
 	InviterName string    `json:"-"`
@@ -63,6 +69,7 @@ func fromRow(row invitesql.NamedInvite, now time.Time) Invite {
 		ID: row.ID, Email: row.Email, Role: actor.Role(row.Role), Language: locales.Language(row.Language), Status: Pending,
 		InvitedBy: row.Inviter, CreatedAt: row.CreatedAt, ExpiresAt: row.ExpiresAt,
 		TenantID: row.TenantID, Workspace: row.Workspace, InviterName: row.InviterName,
+		inviter: actor.Actor{TenantID: row.TenantID, ID: row.InvitedBy, Handle: row.Inviter},
 	}
 	switch {
 	case row.AcceptedAt != nil:
@@ -76,7 +83,9 @@ func fromRow(row invitesql.NamedInvite, now time.Time) Invite {
 }
 
 func (i Invite) event(action audit.Action) audit.Event {
-	return audit.Event{Action: action, Details: audit.Details{TargetID: &i.ID, Account: i.Email, Value: string(i.Role)}}
+	return audit.Event{Action: action, Details: audit.Details{
+		TargetID: &i.ID, Account: i.Email, Value: string(i.Role), Group: strings.Join(i.Groups, ", "),
+	}}
 }
 
 // URL is the page for a link's token.
@@ -99,13 +108,14 @@ func (s *Service) List(
 		return paging.Page[Invite]{}, err
 	}
 	undelivered, err := q.Undelivered(ctx, paging.Map(rows, func(row invitesql.NamedInvite) uuid.UUID { return row.ID }))
-	return paging.Cut(page, rows, func(row invitesql.NamedInvite) Invite {
+	found := paging.Cut(page, rows, func(row invitesql.NamedInvite) Invite {
 		i := fromRow(row, now)
 		if at := slices.IndexFunc(undelivered, func(u invitesql.UndeliveredRow) bool { return u.InviteID == i.ID }); at >= 0 {
 			i.EmailProblem = mail.Problem(undelivered[at].Problem)
 		}
 		return i
-	}, func(i Invite) string { return paging.TimeKey(i.CreatedAt, i.ID) }), err
+	}, func(i Invite) string { return paging.TimeKey(i.CreatedAt, i.ID) })
+	return found, cmp.Or(err, withGroups(ctx, s.DB, found.Items))
 }
 
 // Purge deletes the invitations that expired long ago.

@@ -44,3 +44,12 @@ SELECT latest.about_id::uuid AS invite_id, latest.problem FROM (
     SELECT DISTINCT ON (e.about_id) e.about_id, e.state, e.problem FROM emails e
     WHERE e.about_id = ANY (@ids::uuid[]) ORDER BY e.about_id, e.due_at DESC
 ) latest WHERE latest.state <> 'sent' AND latest.problem <> '';
+
+-- name: AddGroup :execrows
+INSERT INTO invite_groups (tenant_id, invite_id, group_id)
+SELECT g.tenant_id, @invite_id, g.id FROM groups g
+WHERE g.tenant_id = @tenant_id AND g.id = @group_id AND g.deleted_at IS NULL;
+
+-- name: Groups :many
+SELECT ig.invite_id, g.id, g.name FROM invite_groups ig JOIN groups g ON g.id = ig.group_id
+WHERE ig.invite_id = ANY (@ids::uuid[]) AND g.deleted_at IS NULL ORDER BY lower(g.name);

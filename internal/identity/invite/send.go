@@ -23,9 +23,10 @@ import (
 
 // Draft is an invitation as an admin asks for it.
 type Draft struct {
-	Email    string `json:"email"`
-	Role     string `json:"role" doc:"member, auditor or admin"`
-	Language string `json:"language,omitempty" doc:"Of the invitation alone: en (the default) or es"`
+	Email    string      `json:"email"`
+	Role     string      `json:"role" doc:"member, auditor or admin"`
+	Language string      `json:"language,omitempty" doc:"Of the invitation alone: en (the default) or es"`
+	GroupIDs []uuid.UUID `json:"group_ids,omitempty" doc:"The groups that the newcomer joins"`
 }
 
 // Sent is an invitation and its link, which is shown this once.
@@ -70,6 +71,9 @@ func (s *Service) Create(ctx context.Context, by actor.Actor, now time.Time, dra
 		if postgres.IsDuplicate(err) {
 			return fault.New(fault.Conflict, "invite.already_invited", fault.Args{Value: email}).On("email")
 		} else if err != nil {
+			return err
+		}
+		if err := addGroups(ctx, tx, by.TenantID, id, draft.GroupIDs); err != nil {
 			return err
 		}
 		sent, err = s.send(ctx, tx, by, now, token, audit.InviteCreate)

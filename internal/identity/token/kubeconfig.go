@@ -62,7 +62,7 @@ func (s *Service) kubeconfig(
 			config.Contexts[cluster.Name] = &clientcmdapi.Context{
 				Cluster: entry, AuthInfo: entry, Namespace: namespaceOn(cluster.Name, held),
 			}
-			granted := slices.ContainsFunc(held, func(g grant.Grant) bool { return g.Cluster == cluster.Name })
+			granted := slices.ContainsFunc(held, func(g grant.Grant) bool { return slices.Contains(g.Clusters, cluster.Name) })
 			if config.CurrentContext == "" && (granted || len(held) == 0) {
 				config.CurrentContext = cluster.Name
 			}
@@ -78,8 +78,8 @@ func (s *Service) kubeconfig(
 // namespaceOn picks the granted namespace that lasts longest.
 func namespaceOn(cluster string, soonestFirst []grant.Grant) string {
 	for _, g := range slices.Backward(soonestFirst) {
-		if g.Cluster == cluster && g.Namespace != input.WholeCluster {
-			return g.Namespace
+		if namespaces, _ := g.On(cluster); len(namespaces) > 0 && namespaces[0] != input.WholeCluster {
+			return namespaces[0]
 		}
 	}
 	return "default"

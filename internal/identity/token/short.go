@@ -81,7 +81,7 @@ func (s *Service) Contexts(ctx context.Context, by actor.Actor, now time.Time) (
 		return Context{
 			Cluster: c.Name, Server: s.server(by.TenantSlug, c.Name),
 			CA: string(s.GatewayCA), Namespace: namespaceOn(c.Name, held),
-			Granted: slices.ContainsFunc(held, func(g grant.Grant) bool { return g.Cluster == c.Name }),
+			Granted: slices.ContainsFunc(held, func(g grant.Grant) bool { return slices.Contains(g.Clusters, c.Name) }),
 		}
 	}), err
 }

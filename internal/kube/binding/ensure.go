@@ -14,6 +14,7 @@ import (
 
 	"github.com/curfew/curfew/internal/kube/binding/bindingsql"
 	"github.com/curfew/curfew/internal/kube/ceiling"
+	"github.com/curfew/curfew/internal/kube/scope"
 	"github.com/curfew/curfew/internal/kube/upstream"
 	"github.com/curfew/curfew/internal/platform/postgres"
 )
@@ -25,6 +26,8 @@ const patience = 4 * time.Second
 type Service struct {
 	DB    *postgres.DB
 	Conns *upstream.Pool
+
+	followers followers
 }
 
 // Ensure puts one binding in place and records how that went. Call it after the grant has committed.
@@ -40,7 +43,7 @@ func (s *Service) Ensure(ctx context.Context, clusterID uuid.UUID, need Need) (S
 	if cluster.fits(need) {
 		state, _ = place(brief, conn, need.object(clusterID))
 	}
-	return state, s.save(ctx, cluster, need, state)
+	return state, s.save(ctx, cluster, need, state, nil)
 }
 
 func place(ctx context.Context, conn *upstream.Conn, want object) (state State, changed bool) {
@@ -115,7 +118,21 @@ type site struct {
 	limit ceiling.Ceiling
 }
 
-func (c site) fits(need Need) bool { return c.limit.Check(need.ClusterRole, need.Namespace) == nil }
+func (c site) fits(need Need) bool { return CheckCeiling(c.limit, need) == nil }
+
+// CheckCeiling says why a need is above a ceiling. A list may have patterns that match denied namespaces, which it then
+// leaves out, but may not name one.
+func CheckCeiling(limit ceiling.Ceiling, need Need) error {
+	if !scope.IsList(need.Namespace) {
+		return limit.Check(need.ClusterRole, need.Namespace)
+	}
+	for _, name := range scope.Names(need.Namespace) {
+		if err := limit.Check(need.ClusterRole, name); err != nil {
+			return err
+		}
+	}
+	return ceiling.Ceiling{Roles: limit.Roles}.Check(need.ClusterRole, need.Namespace)
+}
 
 func (s *Service) open(ctx context.Context, clusterID uuid.UUID) (cluster site, conn *upstream.Conn, err error) {
 	if cluster.ClusterRow, err = bindingsql.New(s.DB).Cluster(ctx, clusterID); err != nil {
@@ -128,9 +145,9 @@ func (s *Service) open(ctx context.Context, clusterID uuid.UUID) (cluster site, 
 	return cluster, conn, err
 }
 
-func (s *Service) save(ctx context.Context, cluster site, need Need, state State) error {
+func (s *Service) save(ctx context.Context, cluster site, need Need, state State, reached []string) error {
 	return bindingsql.New(s.DB).SaveState(ctx, bindingsql.SaveStateParams{
 		TenantID: cluster.TenantID, ClusterID: cluster.ID, RoleID: need.RoleID, Namespace: need.Namespace,
-		Problem: string(state.Problem), Detail: state.Detail,
+		Problem: string(state.Problem), Detail: state.Detail, Reached: append([]string{}, reached...),
 	})
 }

@@ -4,13 +4,17 @@
 package binding
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"net/url"
+	"regexp"
 	"strings"
 
 	"github.com/google/uuid"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/curfew/curfew/internal/kube/scope"
 	"github.com/curfew/curfew/internal/platform/input"
 )
 
@@ -23,8 +27,21 @@ const rbacPath = "/apis/rbac.authorization.k8s.io/v1"
 func User(tenantSlug, handle string) string { return "curfew:" + tenantSlug + ":" + handle }
 
 // Group is the group that the gateway sends for a live (role, scope).
-func Group(clusterID, roleID uuid.UUID, scope string) string {
-	return groupPrefix(clusterID) + roleID.String() + ":" + scope
+func Group(clusterID, roleID uuid.UUID, namespaces string) string {
+	if scope.IsList(namespaces) {
+		return listGroup(clusterID, roleID, listKey(namespaces))
+	}
+	return groupPrefix(clusterID) + roleID.String() + ":" + namespaces
+}
+
+// listGroup has a dot, which no namespace has. A list is one group, however many namespaces have its binding.
+func listGroup(clusterID, roleID uuid.UUID, key string) string {
+	return groupPrefix(clusterID) + roleID.String() + ":list." + key
+}
+
+func listKey(list string) string {
+	digest := sha256.Sum256([]byte(list))
+	return hex.EncodeToString(digest[:16])
 }
 
 func groupPrefix(clusterID uuid.UUID) string { return "curfew:" + clusterID.String() + ":" }
@@ -56,12 +73,33 @@ func (n Need) object(clusterID uuid.UUID) object {
 	return want
 }
 
+// member is the binding that a list has in one of its namespaces.
+func (n Need) member(clusterID uuid.UUID, key, namespace string) object {
+	n.Namespace = namespace
+	want := n.object(clusterID)
+	want.Name += "-" + key
+	want.Subjects[0].Name = listGroup(clusterID, n.RoleID, key)
+	return want
+}
+
+var nameTail = regexp.MustCompile(`^([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})(?:-([0-9a-f]{32}))?$`)
+
+// readName gives the role in the name of one of Curfew's bindings and, if it is a list's, the list's key.
+func readName(clusterID uuid.UUID, name string) (roleID uuid.UUID, key string, ok bool) {
+	tail, found := strings.CutPrefix(name, namePrefix(clusterID))
+	parts := nameTail.FindStringSubmatch(tail)
+	if !found || parts == nil {
+		return uuid.Nil, "", false
+	}
+	return uuid.MustParse(parts[1]), parts[2], true
+}
+
 func namePrefix(clusterID uuid.UUID) string { return "curfew-" + clusterID.String() + "-" }
 
 // ours goes by the name. The label proves nothing, as anyone who copies a binding copies it too.
 func ours(clusterID uuid.UUID, o object) bool {
-	role, found := strings.CutPrefix(o.Name, namePrefix(clusterID))
-	return found && uuid.Validate(role) == nil
+	_, _, ok := readName(clusterID, o.Name)
+	return ok
 }
 
 func collectionOf(o object) string {

@@ -1,24 +1,35 @@
 -- name: Cluster :one
-SELECT c.id, c.tenant_id, t.slug AS tenant_slug, c.name, c.own_namespace, c.credential_version, c.ceiling
+SELECT c.id, c.tenant_id, t.slug AS tenant_slug, c.name, c.own_namespace, c.credential_version, c.ceiling, c.withheld,
+       protected_of(c.protected_namespaces, c.own_namespace)::text[] AS protected
 FROM clusters c JOIN tenants t ON t.id = c.tenant_id
 WHERE c.id = $1;
 
 -- name: Needs :many
-SELECT n.role_id, n.namespace, r.name AS role, r.cluster_role,
+SELECT n.role_id, n.namespace, r.name AS role, r.cluster_role, coalesce(b.reached, '{}')::text[] AS reached,
        coalesce(b.problem, 'pending')::text AS problem, coalesce(b.detail, '')::text AS detail
-FROM (SELECT DISTINCT g.role_id, g.namespace FROM grants g
-      WHERE g.cluster_id = @cluster_id AND NOT is_over(g.ends_at, g.revoked_at, @now::timestamptz)) n
+FROM (SELECT DISTINCT g.role_id, g.namespace FROM grant_reach gr JOIN grants g ON g.id = gr.grant_id
+      WHERE gr.cluster_id = @cluster_id AND gr.left_at IS NULL
+        AND NOT is_over(g.ends_at, g.revoked_at, @now::timestamptz)) n
 JOIN roles r ON r.id = n.role_id
-LEFT JOIN bindings b ON b.cluster_id = @cluster_id AND b.role_id = n.role_id AND b.namespace = n.namespace;
+LEFT JOIN bindings b
+       ON b.cluster_id = @cluster_id AND b.role_id = n.role_id AND scope_key(b.namespace) = scope_key(n.namespace)
+ORDER BY n.role_id, n.namespace;
+
+-- name: Followed :many
+SELECT DISTINCT gr.cluster_id FROM grants g JOIN grant_reach gr ON gr.grant_id = g.id AND gr.left_at IS NULL
+WHERE NOT is_over(g.ends_at, g.revoked_at, @now::timestamptz)
+  AND (g.cluster_selector <> '' OR g.namespace ~ ',|.[*]|[*].');
 
 -- name: SaveState :exec
-INSERT INTO bindings (tenant_id, cluster_id, role_id, namespace, problem, detail) VALUES ($1, $2, $3, $4, $5, $6)
-ON CONFLICT (cluster_id, role_id, namespace) DO UPDATE SET problem = excluded.problem, detail = excluded.detail;
+INSERT INTO bindings (tenant_id, cluster_id, role_id, namespace, problem, detail, reached)
+VALUES ($1, $2, $3, $4, $5, $6, $7)
+ON CONFLICT (cluster_id, role_id, scope_key(namespace))
+DO UPDATE SET problem = excluded.problem, detail = excluded.detail, reached = excluded.reached;
 
 -- name: ForgetUnneeded :exec
 DELETE FROM bindings b WHERE b.cluster_id = @cluster_id AND NOT EXISTS (
-    SELECT 1 FROM grants g
-    WHERE g.cluster_id = b.cluster_id AND g.role_id = b.role_id AND g.namespace = b.namespace
+    SELECT 1 FROM grant_reach gr JOIN grants g ON g.id = gr.grant_id
+    WHERE gr.cluster_id = @cluster_id AND gr.left_at IS NULL AND g.role_id = b.role_id AND g.namespace = b.namespace
       AND NOT is_over(g.ends_at, g.revoked_at, @now::timestamptz));
 
 -- name: Foreign :many

@@ -9,8 +9,8 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"github.com/curfew/curfew/internal/kube/scope"
 	"github.com/curfew/curfew/internal/kube/upstream"
-	"github.com/curfew/curfew/internal/platform/input"
 )
 
 // ExposesCredential reports whether a need lets its holders read Secrets on the whole cluster or in
@@ -18,7 +18,7 @@ import (
 // cannot be asked, every role but "view" is taken to.
 func (s *Service) ExposesCredential(ctx context.Context, clusterID uuid.UUID, need Need) (bool, error) {
 	cluster, conn, err := s.open(ctx, clusterID)
-	if err != nil || (need.Namespace != input.WholeCluster && need.Namespace != cluster.OwnNamespace) {
+	if err != nil || !scope.Reaches(need.Namespace, cluster.OwnNamespace, cluster.Protected) {
 		return false, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)

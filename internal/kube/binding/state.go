@@ -30,6 +30,7 @@ const (
 type State struct {
 	Problem Problem `json:"problem" enum:"pending,no_namespace,no_cluster_role,above_ceiling,refused,unreachable"`
 	Detail  string  `json:"detail,omitempty" doc:"The cluster's own words"`
+	Cluster string  `json:"cluster,omitempty" doc:"For a grant with a selector, a cluster where this is so"`
 }
 
 func failed(err error) State {

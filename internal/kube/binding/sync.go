@@ -3,6 +3,7 @@ package binding
 import (
 	"context"
 	"errors"
+	"sync"
 	"time"
 
 	"github.com/google/uuid"
@@ -11,6 +12,7 @@ import (
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/kube/binding/bindingsql"
+	"github.com/curfew/curfew/internal/kube/scope"
 	"github.com/curfew/curfew/internal/kube/upstream"
 	"github.com/curfew/curfew/internal/platform/postgres"
 )
@@ -68,14 +70,19 @@ func (s *Service) prune(
 		return nil, err
 	}
 	needed := map[string]bool{}
+	lists := map[string]Need{} // by the name of their bindings
 	for _, row := range needs {
-		needed[pathOf(needOf(row).object(clusterID))] = cluster.fits(needOf(row))
+		if need := needOf(row); scope.IsList(need.Namespace) {
+			lists[need.member(clusterID, listKey(need.Namespace), "").Name] = need
+		} else {
+			needed[pathOf(need.object(clusterID))] = cluster.fits(need)
+		}
 	}
 	kept := map[string]object{}
 	for _, o := range all {
 		switch {
 		case !ours(clusterID, o):
-		case needed[pathOf(o)]:
+		case needed[pathOf(o)], cluster.admits(lists[o.Name], o.Namespace):
 			kept[pathOf(o)] = o
 		default:
 			err = errors.Join(err, conn.Delete(ctx, pathOf(o)))
@@ -92,11 +99,16 @@ func (s *Service) repair(
 		return err
 	}
 	roleExists := map[string]bool{}
+	existing := sync.OnceValues(func() ([]namespace, error) { return listNamespaces(ctx, conn) })
 	for _, row := range needs {
 		need := needOf(row)
+		if scope.IsList(need.Namespace) {
+			err = errors.Join(err, s.repairList(ctx, conn, cluster, row, kept, existing, now))
+			continue
+		}
 		want := need.object(cluster.ID)
 		intact := matches(kept[pathOf(want)], want)
-		was, state := State{Problem(row.Problem), row.Detail}, State{}
+		was, state := stateOf(row), State{}
 		if !cluster.fits(need) {
 			state.Problem = AboveCeiling
 		} else if !intact || !roleExists[need.ClusterRole] {
@@ -111,7 +123,7 @@ func (s *Service) repair(
 			}
 		}
 		if state != was {
-			err = errors.Join(err, s.save(ctx, cluster, need, state))
+			err = errors.Join(err, s.save(ctx, cluster, need, state, nil))
 		}
 	}
 	return err
@@ -119,4 +131,8 @@ func (s *Service) repair(
 
 func needOf(row bindingsql.NeedsRow) Need {
 	return Need{RoleID: row.RoleID, ClusterRole: row.ClusterRole, Namespace: row.Namespace}
+}
+
+func stateOf(row bindingsql.NeedsRow) State {
+	return State{Problem: Problem(row.Problem), Detail: row.Detail}
 }

@@ -81,9 +81,13 @@ func (w Warden) OwnCall(method, path string, body []byte) ([]byte, error) {
 
 // permitted gives the binding that Curfew would make under o's name, if o is that one and fits the ceiling.
 func (w Warden) permitted(o object) (object, error) {
-	roleID, err := uuid.Parse(strings.TrimPrefix(o.Name, namePrefix(w.ClusterID)))
-	want := Need{RoleID: roleID, ClusterRole: o.RoleRef.Name, Namespace: scopeOf(o)}.object(w.ClusterID)
-	if err != nil || o.Name != want.Name || !matches(o, want) {
+	roleID, key, ok := readName(w.ClusterID, o.Name)
+	need := Need{RoleID: roleID, ClusterRole: o.RoleRef.Name, Namespace: scopeOf(o)}
+	want := need.object(w.ClusterID)
+	if key != "" && o.Namespace != "" {
+		want = need.member(w.ClusterID, key, o.Namespace)
+	}
+	if !ok || o.Name != want.Name || !matches(o, want) {
 		return want, errors.New("a binding must bear this cluster's name and bind only its own group")
 	}
 	return want, w.Ceiling.Check(o.RoleRef.Name, scopeOf(o))

@@ -54,6 +54,11 @@ func CommitOnlyIf(ctx context.Context, condition Condition) context.Context {
 	return context.WithValue(ctx, conditionKey{}, condition)
 }
 
+// Unconditional lifts CommitOnlyIf, for Curfew's own work that a caller's change has set off.
+func Unconditional(ctx context.Context) context.Context {
+	return context.WithValue(ctx, conditionKey{}, nil)
+}
+
 func (db *DB) transact(ctx context.Context, change func(*transaction) error) error {
 	own := &transaction{}
 	if outer := transactionIn(ctx); outer != nil {

@@ -9,6 +9,8 @@ func requestsArea() area {
 		},
 		pages: []route{
 			{"GET", "/requests", signedIn, ""},
+			{"POST", "/admin/grants/{grant}/start", admins, "starts_at=2099-01-01T00:00"},
+			{"POST", "/admin/clusters/{cluster}/labels", admins, "labels=a%3Db"},
 			{"GET", "/requests/all", overseers, ""},
 			{"GET", "/requests/new?grant={grant}", signedIn, ""},
 			{"POST", "/requests/new", signedIn, "grant={grant}&duration=1h&reason=x"},

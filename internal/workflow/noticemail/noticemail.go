@@ -80,7 +80,7 @@ func (s *Service) StillDue(
 	}
 	held, err := grant.Holdings(ctx, s.DB, person.TenantID, person.ID, now, now)
 	for _, g := range grant.Noticed(held, now, notice.EmailsDue) {
-		if g.ClusterID == ending.ClusterID && g.RoleID == ending.RoleID && g.Namespace == ending.Namespace &&
+		if g.PlaceID == ending.ClusterID && g.RoleID == ending.RoleID && g.ScopeKey == ending.Namespace &&
 			g.EndsAt.Equal(ending.EndsAt) {
 			return &g, err
 		}

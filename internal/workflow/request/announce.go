@@ -35,5 +35,8 @@ func (s *Service) announce(ctx context.Context, tx pgx.Tx, now time.Time, r Requ
 			return err
 		}
 	}
+	if r.Status == Scheduled {
+		r.Status = Approved // the news is the approval
+	}
 	return webhook.Queue(ctx, s.DB, tx, webhook.Job{TenantID: r.tenantID, RequestID: r.ID, Status: string(r.Status)})
 }

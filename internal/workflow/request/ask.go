@@ -1,6 +1,7 @@
 package request
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -30,9 +31,27 @@ type Draft struct {
 	Duration  string     `json:"duration" example:"2h"`
 	Reason    string     `json:"reason"`
 
+	ClusterSelector string     `json:"cluster_selector,omitempty" example:"env=prod" doc:"In place of cluster: a label selector"`
+	Namespaces      []string   `json:"namespaces,omitempty" doc:"In place of namespace: names, patterns and !exclusions"`
+	StartsAt        *time.Time `json:"starts_at,omitempty" doc:"For new access that starts later. The duration runs from it"`
+
 	// Set when an agent asks. No rule applies then.
 	AgentSessionID *uuid.UUID `json:"-"`
 	Agent          string     `json:"-"`
+}
+
+// Access is what the draft is for.
+func (d Draft) Access() grant.Access {
+	return grant.Access{
+		Cluster: d.Cluster, Selector: d.ClusterSelector, Role: d.Role, Namespace: d.Namespace, Namespaces: d.Namespaces,
+	}
+}
+
+// For gives the draft for another access.
+func (d Draft) For(a grant.Access) Draft {
+	d.Cluster, d.ClusterSelector, d.Role = a.Cluster, a.Selector, a.Role
+	d.Namespace, d.Namespaces = a.Namespace, a.Namespaces
+	return d
 }
 
 // Each request e-mails every admin, so asking and withdrawing in a loop must stop somewhere.
@@ -46,21 +65,25 @@ const doubleClick = 10 * time.Second
 // was never the actor's is NotFound; one that was revoked or has no end is a Conflict.
 func (s *Service) Ask(ctx context.Context, by actor.Actor, now time.Time, draft Draft) (made Request, err error) {
 	if draft.GrantID != nil {
-		if draft.Cluster+draft.Role+draft.Namespace != "" {
+		if draft.Cluster+draft.Role+draft.Namespace != "" || draft.Access().Wide() || draft.StartsAt != nil {
 			return Request{}, fault.Field("grant_id", "request.grant_or_access")
 		}
 		old, err := s.Extendable(ctx, by, now, *draft.GrantID)
 		if err != nil {
 			return Request{}, err
 		}
-		draft.Cluster, draft.Role, draft.Namespace = old.Cluster, old.Role, old.Namespace
+		if old.EndsWithMembership {
+			return Request{}, fault.New(fault.Conflict, "schedule.ends_with_membership", fault.Args{Group: old.Group})
+		}
+		draft = draft.For(old.Access())
 	}
 	longest, err := s.Longest(ctx, by)
 	if err != nil {
 		return Request{}, err
 	}
 	length, lengthErr := input.DurationBetween("duration", draft.Duration, grant.MinLength, longest)
-	var reasonErr error
+	var startErr, reasonErr error
+	draft.StartsAt, startErr = grant.Start(draft.StartsAt, now, longest)
 	if draft.Reason, reasonErr = input.Text("reason", draft.Reason, grant.MaxReason); reasonErr == nil &&
 		draft.Reason == "" {
 		reasonErr = fault.Field("reason", "request.reason_required")
@@ -71,14 +94,14 @@ func (s *Service) Ask(ctx context.Context, by actor.Actor, now time.Time, draft 
 		if err != nil && !fault.Is(err, fault.Invalid) {
 			return err
 		}
-		if err := errors.Join(err, lengthErr, reasonErr); err != nil {
+		if err := errors.Join(err, startErr, lengthErr, reasonErr); err != nil {
 			return err
 		}
 		made, given, err = s.ask(ctx, tx, by, now, about, length, draft)
 		return err
 	})
 	if err == nil && given != nil {
-		s.Grants.Bind(ctx, *given)
+		s.Grants.Bind(ctx, now, *given)
 	}
 	return made, err
 }
@@ -90,9 +113,14 @@ func (s *Service) ask(
 	if err != nil {
 		return Request{}, nil, err
 	}
+	longest := func(o rule.Offer) time.Duration { return about.longest(o, now) }
 	fitting := slices.IndexFunc(offers, func(o rule.Offer) bool {
-		return draft.AgentSessionID == nil && o.Longest(about.Target, about.old, now) >= length
+		return draft.AgentSessionID == nil && longest(o) >= length
 	})
+	var why string
+	if fitting < 0 && draft.AgentSessionID == nil {
+		why = rule.WhyNot(offers, about.Target, longest).Error()
+	}
 	q := requestsql.New(tx)
 	rows, err := q.Recent(ctx, by.ID, now.Add(-Life))
 	if err != nil {
@@ -111,7 +139,10 @@ func (s *Service) ask(
 		if (waits || repeated) && earlier.asksFor(about, draft) {
 			earlier.Unchanged = earlier.Duration != input.Length(length) || earlier.Reason != draft.Reason ||
 				now.Sub(earlier.CreatedAt) > doubleClick
-			return earlier, nil, nil
+			earlier.WaitsBecause = why
+			found := []Request{earlier}
+			err := locate(ctx, tx, found)
+			return found[0], nil, err
 		}
 		if waits {
 			pending++
@@ -128,6 +159,7 @@ func (s *Service) ask(
 		return Request{}, nil, err
 	}
 	if fitting < 0 {
+		made.WaitsBecause = why
 		return made, nil, s.announce(ctx, tx, now, made)
 	}
 	return s.approve(ctx, tx, actor.System(by.TenantID), now, made, about, verdict{
@@ -137,7 +169,8 @@ func (s *Service) ask(
 
 // asksFor tells an agent's request for new access from anyone else's, as only it adds to that agent's grants.
 func (r Request) asksFor(about subject, draft Draft) bool {
-	return r.clusterID == about.ClusterID && r.roleID == about.RoleID && r.Namespace == about.Namespace &&
+	r.target.ClusterRole = about.ClusterRole
+	return r.target == about.Target && cmp.Or(r.StartsAt, &time.Time{}).Equal(*cmp.Or(draft.StartsAt, &time.Time{})) &&
 		sameID(r.GrantID, draft.GrantID) && (r.GrantID != nil || sameID(r.agentSessionID, draft.AgentSessionID))
 }
 
@@ -146,13 +179,19 @@ func sameID(a, b *uuid.UUID) bool { return a == b || a != nil && b != nil && *a 
 func insert(
 	ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, about subject, length time.Duration, draft Draft,
 ) (Request, error) {
-	id := uuid.New()
+	id, expires := uuid.New(), now.Add(Life)
+	if draft.StartsAt != nil && draft.StartsAt.Add(length).Before(expires) {
+		expires = draft.StartsAt.Add(length)
+	}
 	if err := requestsql.New(tx).Insert(ctx, requestsql.InsertParams{
 		ID: id, TenantID: by.TenantID, AccountID: by.ID, GrantID: draft.GrantID,
-		ClusterID: about.ClusterID, RoleID: about.RoleID,
+		ClusterID: about.NamedCluster(), ClusterSelector: about.Selector, StartsAt: draft.StartsAt, RoleID: about.RoleID,
 		Namespace: about.Namespace, Seconds: int64(length.Seconds()), Reason: draft.Reason,
-		AgentSessionID: draft.AgentSessionID, Agent: draft.Agent, CreatedAt: now, ExpiresAt: now.Add(Life),
+		AgentSessionID: draft.AgentSessionID, Agent: draft.Agent, CreatedAt: now, ExpiresAt: expires,
 	}); err != nil {
+		return Request{}, err
+	}
+	if err := rule.Refit(ctx, tx, by.TenantID, &id); err != nil {
 		return Request{}, err
 	}
 	made, err := Load(ctx, tx, by.TenantID, id, now)

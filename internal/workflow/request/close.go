@@ -1,6 +1,7 @@
 package request
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -13,6 +14,7 @@ import (
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/grants/grant"
 	"github.com/curfew/curfew/internal/grants/rule"
+	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/platform/postgres"
 	"github.com/curfew/curfew/internal/workflow/request/requestsql"
@@ -48,7 +50,11 @@ func (s *Service) approve(
 		}
 		byRuleOf = &groupID
 	}
-	v.until = about.from(now).Add(v.length)
+	from := about.from(now)
+	v.until = about.owedUntil(cmp.Or(about.start, &from).Add(v.length), byRuleOf)
+	if v.length = v.until.Sub(from); v.length <= 0 {
+		return Request{}, nil, fault.New(fault.Conflict, "schedule.no_time_left")
+	}
 	given, err := about.give(ctx, tx, by, now, v.until, r, byRuleOf)
 	if err != nil {
 		return Request{}, nil, err

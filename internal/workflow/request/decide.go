@@ -47,9 +47,8 @@ func (s *Service) Approve(
 	}
 	var given *grant.Grant
 	err = s.DB.Tx(ctx, func(tx pgx.Tx) error {
-		about, err := hold(ctx, tx, now, by.TenantID, r.AccountID, Draft{
-			GrantID: r.GrantID, Cluster: r.Cluster, Role: r.Role, Namespace: r.Namespace,
-		})
+		about, err := hold(ctx, tx, now, by.TenantID, r.AccountID,
+			Draft{GrantID: r.GrantID, StartsAt: r.StartsAt}.For(r.Access()))
 		if err != nil {
 			return err
 		}
@@ -62,7 +61,7 @@ func (s *Service) Approve(
 	if err != nil {
 		return Request{}, err
 	}
-	s.Grants.Bind(ctx, *given)
+	s.Grants.Bind(ctx, now, *given)
 	return r, nil
 }
 

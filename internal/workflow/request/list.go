@@ -1,6 +1,7 @@
 package request
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -65,9 +66,10 @@ func (s *Service) list(
 		rows, err = requestsql.New(tx).List(ctx, params)
 		return err
 	})
-	return paging.Cut(page, rows, asOf(params.Now), func(r Request) string {
+	found = paging.Cut(page, rows, asOf(params.Now), func(r Request) string {
 		return paging.TimeKey(r.CreatedAt, r.ID)
-	}), err
+	})
+	return found, cmp.Or(err, locate(ctx, s.DB, found.Items))
 }
 
 func asOf(now time.Time) func(requestsql.NamedRequest) Request {
@@ -97,13 +99,13 @@ func (s *Service) Get(ctx context.Context, by actor.Actor, now time.Time, id uui
 
 // ExposesCredential reports whether approving r would let its requester read Curfew's own credential.
 func (s *Service) ExposesCredential(ctx context.Context, r Request) (bool, error) {
-	target, err := grant.Resolve(ctx, s.DB, r.tenantID, r.Cluster, r.Role, r.Namespace)
+	target, err := grant.Resolve(ctx, s.DB, r.tenantID, r.Access())
 	if fault.Is(err, fault.Invalid) {
 		return false, nil // it cannot be approved, and approving it says why
 	} else if err != nil {
 		return false, err
 	}
-	return s.Grants.Bindings.ExposesCredential(ctx, target.ClusterID, target.Need)
+	return grant.Exposes(ctx, s.Grants.Bindings, r.tenantID, target)
 }
 
 // GroupGrant gives the group's grant that r is for more time on, if it is and that grant is still running.
@@ -123,7 +125,8 @@ func (s *Service) Bell(ctx context.Context, by actor.Actor, now time.Time) ([]Re
 	rows, err := requestsql.New(s.DB).Bell(ctx, requestsql.BellParams{
 		TenantID: by.TenantID, AccountID: by.ID, Admin: by.IsAdmin(), Now: now, Since: now.Add(-2 * Life),
 	})
-	return paging.Map(rows, asOf(now)), err
+	found := paging.Map(rows, asOf(now))
+	return found, cmp.Or(err, locate(ctx, s.DB, found))
 }
 
 // MarkSeen takes the outcomes among shown out of the actor's bell.

@@ -2,19 +2,19 @@
 SELECT (disabled_at IS NULL)::boolean FROM accounts WHERE id = $1 FOR SHARE;
 
 -- name: HoldMemberships :many
-SELECT group_id FROM memberships WHERE account_id = $1 AND left_at IS NULL ORDER BY id FOR SHARE;
+SELECT group_id, ends_at FROM members WHERE account_id = $1 ORDER BY id FOR SHARE;
 
 -- name: Origins :many
 SELECT group_id::uuid FROM grant_origins WHERE grant_id = $1;
 
 -- name: Approves :one
-SELECT EXISTS (SELECT 1 FROM memberships m JOIN live_rules r ON r.approver_group_id = m.group_id
-    WHERE m.account_id = $1 AND m.left_at IS NULL);
+SELECT EXISTS (SELECT 1 FROM members m JOIN live_rules r ON r.approver_group_id = m.group_id
+    WHERE m.account_id = $1);
 
 -- name: Insert :exec
 INSERT INTO requests (id, tenant_id, account_id, grant_id, cluster_id, role_id, namespace,
-    seconds, reason, agent_session_id, agent, created_at, expires_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13);
+    seconds, reason, agent_session_id, agent, created_at, expires_at, cluster_selector, starts_at)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15);
 
 -- name: Get :one
 SELECT * FROM named_requests WHERE tenant_id = $1 AND id = $2;
@@ -53,9 +53,10 @@ WHERE r.tenant_id = @tenant_id AND (r.created_at, r.id) < (@before::timestamptz,
   AND (sqlc.narg(approver_id)::uuid IS NULL
        OR EXISTS (SELECT 1 FROM request_approvers ap
            WHERE ap.request_id = r.id AND ap.account_id = sqlc.narg(approver_id)))
-  AND (@status::text = '' OR r.status IN (@status, 'pending'))
+  AND (@status::text = '' OR r.status IN (@status, 'pending') OR @status = 'scheduled')
   AND @status::text IN ('', CASE WHEN r.void THEN 'withdrawn' WHEN r.status = 'pending'
-      AND r.expires_at <= @now::timestamptz THEN 'expired' ELSE r.status END)
+      AND r.expires_at <= @now::timestamptz THEN 'expired'
+      WHEN r.given_waits_until > @now::timestamptz THEN 'scheduled' ELSE r.status END)
 ORDER BY r.created_at DESC, r.id DESC LIMIT sqlc.arg('fetch')::int;
 
 -- Every page runs this, so it picks the latest few before it joins anything.

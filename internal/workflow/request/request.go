@@ -6,12 +6,15 @@ package request
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
 
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/grants/grant"
+	"github.com/curfew/curfew/internal/kube/binding"
+	"github.com/curfew/curfew/internal/kube/scope"
 	"github.com/curfew/curfew/internal/outbox/mail"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/input"
@@ -34,20 +37,22 @@ type Service struct {
 	PublicURL string
 }
 
-// Status is where a request stands. One that is not Pending never changes again.
+// Status is where a request stands. Only one that is Pending can be decided.
 type Status string
 
 // The statuses.
 const (
-	Pending   Status = "pending"
-	Approved  Status = "approved"
+	Pending  Status = "pending"
+	Approved Status = "approved"
+	// Scheduled is how an approved request reads until its start.
+	Scheduled Status = "scheduled"
 	Denied    Status = "denied"
 	Withdrawn Status = "withdrawn"
 	Expired   Status = "expired"
 )
 
 // Statuses lists them for filters.
-var Statuses = []Status{Pending, Approved, Denied, Withdrawn, Expired}
+var Statuses = []Status{Pending, Approved, Scheduled, Denied, Withdrawn, Expired}
 
 // Request is a request as of some moment.
 type Request struct {
@@ -61,7 +66,7 @@ type Request struct {
 	Namespace string       `json:"namespace"`
 	Duration  input.Length `json:"duration"`
 	Reason    string       `json:"reason"`
-	Status    Status       `json:"status" enum:"pending,approved,denied,withdrawn,expired"`
+	Status    Status       `json:"status" enum:"pending,approved,scheduled,denied,withdrawn,expired"`
 	CreatedAt time.Time    `json:"created_at"`
 	ExpiresAt time.Time    `json:"expires_at"`
 
@@ -75,9 +80,16 @@ type Request struct {
 	GrantEndsAt  *time.Time `json:"-"`
 	SelfApproved bool       `json:"self_approved,omitempty"`
 
-	tenantID, clusterID, roleID uuid.UUID
-	agentSessionID              *uuid.UUID
-	seen                        bool
+	ClusterSelector string     `json:"cluster_selector,omitempty"`
+	Namespaces      []string   `json:"namespaces,omitempty"`
+	Clusters        []string   `json:"clusters" doc:"The clusters that it matches now"`
+	StartsAt        *time.Time `json:"starts_at,omitempty"`
+	WaitsBecause    string     `json:"waits_because,omitempty" doc:"When it is made: why no rule approved it at once, and what would fit"`
+
+	tenantID       uuid.UUID
+	target         grant.Target // without its ClusterRole
+	agentSessionID *uuid.UUID
+	seen           bool
 }
 
 // Given is what an approval gave.
@@ -100,7 +112,11 @@ func fromRow(row requestsql.NamedRequest, now time.Time) Request {
 		Duration: input.Seconds(row.Seconds), Reason: row.Reason,
 		Status: Status(row.Status), CreatedAt: row.CreatedAt, ExpiresAt: row.ExpiresAt,
 		DecidedAt: row.ClosedAt, DecidedBy: row.Closer, Note: row.Note, RuleID: row.RuleID, GrantEndsAt: row.GrantEndsAt,
-		tenantID: row.TenantID, clusterID: row.ClusterID, roleID: row.RoleID,
+		tenantID: row.TenantID, StartsAt: row.StartsAt,
+		ClusterSelector: row.ClusterSelector, Namespaces: scope.Entries(row.Namespace), Clusters: []string{row.Cluster},
+		target: grant.TargetOf(row.ClusterID, row.ClusterSelector, binding.Need{
+			RoleID: row.RoleID, Namespace: row.Namespace,
+		}),
 		agentSessionID: row.AgentSessionID, seen: row.Seen,
 	}
 	switch {
@@ -111,6 +127,9 @@ func fromRow(row requestsql.NamedRequest, now time.Time) Request {
 	case r.Status == Approved:
 		r.Given = &Given{*row.GivenID, input.Length(row.GivenUntil.Sub(*row.GivenFrom)), *row.GivenUntil}
 		r.SelfApproved = row.ClosedBy != nil && *row.ClosedBy == r.AccountID
+		if row.GivenWaitsUntil != nil && row.GivenWaitsUntil.After(now) {
+			r.Status = Scheduled
+		}
 	}
 	return r
 }
@@ -121,7 +140,28 @@ func Load(ctx context.Context, db requestsql.DBTX, tenantID, id uuid.UUID, now t
 	if err != nil {
 		return Request{}, fault.Missing(err)
 	}
-	return fromRow(row, now), nil
+	found := []Request{fromRow(row, now)}
+	err = locate(ctx, db, found)
+	return found[0], err
+}
+
+// locate fills in the clusters that the selectors among some requests of one workspace match.
+func locate(ctx context.Context, db requestsql.DBTX, requests []Request) error {
+	if !slices.ContainsFunc(requests, func(r Request) bool { return r.ClusterSelector != "" }) {
+		return nil
+	}
+	fleet, err := grant.LoadFleet(ctx, db, requests[0].tenantID)
+	for i, r := range requests {
+		if r.ClusterSelector != "" {
+			requests[i].Clusters = fleet.Of(r.target).Names()
+		}
+	}
+	return err
+}
+
+// Access is what the request is for.
+func (r Request) Access() grant.Access {
+	return grant.Typed(r.Cluster, r.ClusterSelector, r.Role, r.Namespace)
 }
 
 // URL is the request's page. It names the workspace, so that someone who is signed out lands on its sign-in.
@@ -131,6 +171,7 @@ func (s *Service) URL(tenantSlug string, id uuid.UUID) string {
 
 func (r Request) event(action audit.Action) audit.Event {
 	return audit.Event{Action: action, AccountID: &r.AccountID, Cluster: r.Cluster, Details: audit.Details{
-		TargetID: &r.ID, Account: r.Account, Role: r.Role, Namespace: r.Namespace, Duration: r.Duration.String(),
+		TargetID: &r.ID, Account: r.Account, Role: r.Role, Namespace: scope.ForAudit(r.Namespace),
+		Duration: r.Duration.String(), StartsAt: r.StartsAt,
 	}}
 }

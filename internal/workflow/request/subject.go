@@ -11,6 +11,7 @@ import (
 
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/grants/grant"
+	"github.com/curfew/curfew/internal/grants/rule"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/workflow/request/requestsql"
 )
@@ -18,10 +19,12 @@ import (
 // subject is what a request is about, locked so that it stays as it is until the transaction ends.
 type subject struct {
 	grant.Target
-	accountID uuid.UUID
-	old       *grant.Grant // nil for new access
-	twin      *grant.Grant // for new access: the account's own live grant for it, if it has one
-	origins   []uuid.UUID  // the groups that the account owes old to
+	accountID   uuid.UUID
+	old         *grant.Grant             // nil for new access
+	twin        *grant.Grant             // for new access: the account's own live grant for it, if it has one
+	origins     []uuid.UUID              // the groups that the account owes old to
+	start       *time.Time               // when new access was asked to begin, if not at once
+	memberships map[uuid.UUID]*time.Time // the account's groups, each with the end of its membership
 }
 
 func hold(
@@ -37,15 +40,18 @@ func hold(
 	} else if !enabled {
 		return s, errClosed
 	}
-	s.accountID = accountID
-	if s.Target, err = grant.Resolve(ctx, tx, tenantID, want.Cluster, want.Role, want.Namespace); err != nil {
+	s.accountID, s.start, s.memberships = accountID, want.StartsAt, map[uuid.UUID]*time.Time{}
+	if s.Target, err = grant.Resolve(ctx, tx, tenantID, want.Access()); err != nil {
 		return s, err
 	}
 	groups, err := q.HoldMemberships(ctx, accountID)
+	for _, m := range groups {
+		s.memberships[m.GroupID] = m.EndsAt
+	}
 	if err != nil {
 		return s, err
 	} else if want.GrantID == nil {
-		s.twin, err = grant.Twin(ctx, tx, now, now, tenantID, accountID, s.Target)
+		s.twin, err = grant.Twin(ctx, tx, now, s.from(now), tenantID, accountID, s.Target)
 		return s, err
 	}
 	old, err := grant.Lock(ctx, tx, tenantID, *want.GrantID, now)
@@ -75,8 +81,10 @@ func hold(
 	return s, err
 }
 
-func leftAny(origins, groups []uuid.UUID) bool {
-	return slices.ContainsFunc(origins, func(id uuid.UUID) bool { return !slices.Contains(groups, id) })
+func leftAny(origins []uuid.UUID, groups []requestsql.HoldMembershipsRow) bool {
+	return slices.ContainsFunc(origins, func(id uuid.UUID) bool {
+		return !slices.ContainsFunc(groups, func(m requestsql.HoldMembershipsRow) bool { return m.GroupID == id })
+	})
 }
 
 // MayAskMore reports whether the actor may ask for more time on a grant that they hold or held. If not, they can
@@ -85,15 +93,38 @@ func (s *Service) MayAskMore(ctx context.Context, by actor.Actor, g grant.Grant)
 	q := requestsql.New(s.DB)
 	origins, originsErr := q.Origins(ctx, g.ID)
 	groups, groupsErr := q.HoldMemberships(ctx, by.ID)
-	return g.Status != grant.Revoked && !g.TargetDeleted && !leftAny(origins, groups), errors.Join(originsErr, groupsErr)
+	may := g.Status != grant.Revoked && !g.TargetDeleted && !g.EndsWithMembership && !leftAny(origins, groups)
+	return may, errors.Join(originsErr, groupsErr)
 }
 
 // from is when the time that is asked for would begin.
 func (s subject) from(now time.Time) time.Time {
 	if s.old != nil && !s.old.Status.Over() {
 		return *s.old.EndsAt
+	} else if s.start != nil && s.start.After(now) {
+		return *s.start
 	}
 	return now
+}
+
+// longest is the most that an offer gives of the subject at once.
+func (s subject) longest(o rule.Offer, now time.Time) time.Duration {
+	if end := s.memberships[o.GroupID]; end != nil && !end.After(s.from(now)) {
+		return 0
+	} else if s.start != nil {
+		return o.LongestFrom(s.Target, *s.start)
+	}
+	return o.Longest(s.Target, s.old, now)
+}
+
+// owedUntil brings an end forward to that of any membership that the access is owed to, so that it gives notice.
+func (s subject) owedUntil(end time.Time, byRuleOf *uuid.UUID) time.Time {
+	for groupID, leaves := range s.memberships {
+		if leaves != nil && leaves.Before(end) && (sameID(&groupID, byRuleOf) || slices.Contains(s.origins, groupID)) {
+			end = *leaves
+		}
+	}
+	return end
 }
 
 var (
@@ -112,6 +143,8 @@ func (s subject) give(
 		own = s.old
 	} else if running {
 		terms.Continues = s.old
+	} else if s.from(now).After(now) {
+		terms.StartsAt = s.start
 	}
 	if byRuleOf != nil {
 		owedTo = append(owedTo, *byRuleOf)

@@ -59,35 +59,43 @@ func (q *Queries) Changes(ctx context.Context, last string) ([]ChangesRow, error
 
 const grants = `-- name: Grants :many
 WITH held AS (
-    SELECT h.grant_id, h.role_id, r.name AS role, r.cluster_role, h.namespace, h.starts_at, h.ends_at, h.revoked_at,
-           h.waits_until,
-           coalesce(least(h.revoked_at, h.ends_at), 'infinity') AS stops_at
+    SELECT h.grant_id, h.role_id, h.namespace, h.cluster_selector, h.starts_at, h.ends_at, h.revoked_at, h.waits_until,
+           gc.left_at, coalesce(least(h.revoked_at, h.ends_at, gc.left_at), 'infinity') AS stops_at
     FROM holdings h
-    JOIN roles r ON r.id = h.role_id
-    WHERE h.account_id = $2::uuid AND h.cluster_id = $3
+    LEFT JOIN grant_clusters gc ON gc.grant_id = h.grant_id AND gc.cluster_id = $1::uuid
+    WHERE h.account_id = $3::uuid AND (h.cluster_id = $1::uuid OR gc.id IS NOT NULL)
+      AND (gc.left_at IS NULL OR gc.left_at >= h.held_from)
 )
-SELECT grant_id, role_id, role, cluster_role, namespace, starts_at, ends_at, revoked_at, waits_until
+SELECT grant_id, held.role_id, r.name AS role, r.cluster_role, held.namespace, cluster_selector, starts_at, ends_at,
+       revoked_at, left_at, waits_until, coalesce(b.reached, '{}')::text[] AS reached
 FROM held
-WHERE stops_at > $1::timestamptz
-  OR stops_at = (SELECT max(stops_at) FROM held WHERE stops_at <= $1::timestamptz)
+JOIN roles r ON r.id = held.role_id
+LEFT JOIN bindings b ON b.cluster_id = $1::uuid AND b.role_id = held.role_id
+                    AND scope_key(b.namespace) = scope_key(held.namespace)
+WHERE stops_at > $2::timestamptz
+  OR stops_at = (SELECT max(stops_at) FROM held WHERE stops_at <= $2::timestamptz)
 ORDER BY grant_id
 `
 
 type GrantsRow struct {
-	GrantID     uuid.UUID
-	RoleID      uuid.UUID
-	Role        string
-	ClusterRole string
-	Namespace   string
-	StartsAt    time.Time
-	EndsAt      *time.Time
-	RevokedAt   *time.Time
-	WaitsUntil  *time.Time
+	GrantID         uuid.UUID
+	RoleID          uuid.UUID
+	Role            string
+	ClusterRole     string
+	Namespace       string
+	ClusterSelector string
+	StartsAt        time.Time
+	EndsAt          *time.Time
+	RevokedAt       *time.Time
+	LeftAt          *time.Time
+	WaitsUntil      *time.Time
+	Reached         []string
 }
 
 // Those that had not stopped by @since and, however old, the last that had.
-func (q *Queries) Grants(ctx context.Context, since time.Time, accountID uuid.UUID, clusterID uuid.UUID) ([]GrantsRow, error) {
-	rows, err := q.db.Query(ctx, grants, since, accountID, clusterID)
+// A cluster that stops matching a selector reads as a revoke.
+func (q *Queries) Grants(ctx context.Context, clusterID uuid.UUID, since time.Time, accountID uuid.UUID) ([]GrantsRow, error) {
+	rows, err := q.db.Query(ctx, grants, clusterID, since, accountID)
 	if err != nil {
 		return nil, err
 	}
@@ -101,10 +109,13 @@ func (q *Queries) Grants(ctx context.Context, since time.Time, accountID uuid.UU
 			&i.Role,
 			&i.ClusterRole,
 			&i.Namespace,
+			&i.ClusterSelector,
 			&i.StartsAt,
 			&i.EndsAt,
 			&i.RevokedAt,
+			&i.LeftAt,
 			&i.WaitsUntil,
+			&i.Reached,
 		); err != nil {
 			return nil, err
 		}
@@ -119,6 +130,7 @@ func (q *Queries) Grants(ctx context.Context, since time.Time, accountID uuid.UU
 const holder = `-- name: Holder :one
 SELECT a.tenant_id, t.slug, t.shell_notices, a.kind, a.role, a.handle, a.disabled_at,
     c.name AS cluster, c.credential_version, c.withheld, c.deleted_at,
+       protected_of(c.protected_namespaces, c.own_namespace)::text[] AS protected,
        f.ends_at AS confirmed_until, f.warn_at AS confirm_from
 FROM accounts a
 JOIN tenants t ON t.id = a.tenant_id
@@ -139,6 +151,7 @@ type HolderRow struct {
 	CredentialVersion int32
 	Withheld          bool
 	DeletedAt         *time.Time
+	Protected         []string
 	ConfirmedUntil    *time.Time
 	ConfirmFrom       *time.Time
 }
@@ -158,6 +171,7 @@ func (q *Queries) Holder(ctx context.Context, accountID uuid.UUID, clusterID uui
 		&i.CredentialVersion,
 		&i.Withheld,
 		&i.DeletedAt,
+		&i.Protected,
 		&i.ConfirmedUntil,
 		&i.ConfirmFrom,
 	)

@@ -11,7 +11,7 @@ import (
 )
 
 const alerts = `-- name: Alerts :many
-WITH own AS (SELECT id, tenant_id, name, server, context, credential, credential_version, credential_expires_at, own_namespace, unverified_tls, version, namespaces, problem, problem_detail, checked_at, created_at, deleted_at, fingerprint, withheld, connector_token, next_connector_token, connector_refusal, offered_fingerprint, ceiling, down_since, down_announced, back_at FROM clusters c WHERE c.tenant_id = $1 AND c.deleted_at IS NULL)
+WITH own AS (SELECT id, tenant_id, name, server, context, credential, credential_version, credential_expires_at, own_namespace, unverified_tls, version, namespaces, problem, problem_detail, checked_at, created_at, deleted_at, fingerprint, withheld, connector_token, next_connector_token, connector_refusal, offered_fingerprint, ceiling, down_since, down_announced, back_at, labels, protected_namespaces FROM clusters c WHERE c.tenant_id = $1 AND c.deleted_at IS NULL)
 SELECT id, name, 'expiring'::text AS kind, credential_expires_at::timestamptz AS at FROM own
 WHERE credential_expires_at < $2::timestamptz
 UNION ALL SELECT id, name, 'unreachable', down_since FROM own WHERE down_announced
@@ -244,6 +244,7 @@ func (q *Queries) Insert(ctx context.Context, iD uuid.UUID, tenantID uuid.UUID, 
 const list = `-- name: List :many
 SELECT c.id, c.name, c.server, c.context, c.version, c.unverified_tls, c.problem, c.problem_detail, c.checked_at,
        c.credential_expires_at, c.created_at, c.deleted_at, c.namespaces, c.ceiling, c.connector_refusal,
+       c.labels, protected_of(c.protected_namespaces, c.own_namespace)::text[] AS protected,
        c.down_since, (c.credential = '')::boolean AS through_connector,
        (c.next_connector_token IS NOT NULL)::boolean AS token_waiting,
        (SELECT count(*) FROM foreign_bindings f WHERE f.cluster_id = c.id) AS foreign_bindings
@@ -268,6 +269,8 @@ type ListRow struct {
 	Namespaces          []string
 	Ceiling             []byte
 	ConnectorRefusal    []byte
+	Labels              []byte
+	Protected           []string
 	DownSince           *time.Time
 	ThroughConnector    bool
 	TokenWaiting        bool
@@ -299,6 +302,8 @@ func (q *Queries) List(ctx context.Context, tenantID uuid.UUID, iD *uuid.UUID) (
 			&i.Namespaces,
 			&i.Ceiling,
 			&i.ConnectorRefusal,
+			&i.Labels,
+			&i.Protected,
 			&i.DownSince,
 			&i.ThroughConnector,
 			&i.TokenWaiting,
@@ -316,7 +321,8 @@ func (q *Queries) List(ctx context.Context, tenantID uuid.UUID, iD *uuid.UUID) (
 
 const liveGrants = `-- name: LiveGrants :many
 SELECT (account || group_name || ' (' || role || ', ' || namespace || ')')::text AS summary FROM named_grants
-WHERE cluster_id = $1 AND revoked_at IS NULL AND (ends_at IS NULL OR ends_at > $2::timestamptz)
+WHERE id IN (SELECT r.grant_id FROM grant_reach r WHERE r.cluster_id = $1 AND r.left_at IS NULL)
+  AND revoked_at IS NULL AND (ends_at IS NULL OR ends_at > $2::timestamptz)
 ORDER BY 1
 `
 
@@ -547,6 +553,15 @@ func (q *Queries) SetHealth(ctx context.Context, arg SetHealthParams) (int64, er
 	return result.RowsAffected(), nil
 }
 
+const setLabels = `-- name: SetLabels :exec
+UPDATE clusters SET labels = $2 WHERE id = $1
+`
+
+func (q *Queries) SetLabels(ctx context.Context, iD uuid.UUID, labels []byte) error {
+	_, err := q.db.Exec(ctx, setLabels, iD, labels)
+	return err
+}
+
 const setNextToken = `-- name: SetNextToken :exec
 UPDATE clusters SET next_connector_token = $2, connector_refusal = NULL, offered_fingerprint = '' WHERE id = $1
 `
@@ -567,6 +582,15 @@ func (q *Queries) SetOutage(ctx context.Context, downSince *time.Time, downAnnou
 		backAt,
 		iD,
 	)
+	return err
+}
+
+const setProtected = `-- name: SetProtected :exec
+UPDATE clusters SET protected_namespaces = $2 WHERE id = $1
+`
+
+func (q *Queries) SetProtected(ctx context.Context, iD uuid.UUID, protectedNamespaces []string) error {
+	_, err := q.db.Exec(ctx, setProtected, iD, protectedNamespaces)
 	return err
 }
 

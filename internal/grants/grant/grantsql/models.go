@@ -13,7 +13,7 @@ type NamedGrant struct {
 	TenantID        uuid.UUID
 	AccountID       *uuid.UUID
 	GroupID         *uuid.UUID
-	ClusterID       uuid.UUID
+	ClusterID       *uuid.UUID
 	RoleID          uuid.UUID
 	Namespace       string
 	StartsAt        time.Time
@@ -24,6 +24,7 @@ type NamedGrant struct {
 	EmailAt         *time.Time
 	WaitsUntil      *time.Time
 	Continues       *uuid.UUID
+	ClusterSelector string
 	Cluster         string
 	Role            string
 	ClusterRole     string
@@ -34,4 +35,6 @@ type NamedGrant struct {
 	BindingDetail   string
 	GivenBack       bool
 	TargetDeleted   bool
+	PlaceID         uuid.UUID
+	ScopeKey        string
 }

@@ -119,8 +119,10 @@ func (q *Queries) Continuing(ctx context.Context, iD *uuid.UUID, now time.Time) 
 }
 
 const covering = `-- name: Covering :many
-SELECT o.id, o.tenant_id, o.account_id, o.group_id, o.cluster_id, o.role_id, o.namespace, o.starts_at, o.ends_at, o.revoked_at, o.reason, o.granted_by, o.email_at, o.waits_until, o.continues, o.cluster, o.role, o.cluster_role, o.account, o.group_name, o.granted_by_handle, o.binding_problem, o.binding_detail, o.given_back, o.target_deleted FROM named_grants o, named_grants g
-WHERE g.id = $1 AND o.id <> g.id AND o.cluster_id = g.cluster_id AND o.namespace IN (g.namespace, '*')
+SELECT o.id, o.tenant_id, o.account_id, o.group_id, o.cluster_id, o.role_id, o.namespace, o.starts_at, o.ends_at, o.revoked_at, o.reason, o.granted_by, o.email_at, o.waits_until, o.continues, o.cluster_selector, o.cluster, o.role, o.cluster_role, o.account, o.group_name, o.granted_by_handle, o.binding_problem, o.binding_detail, o.given_back, o.target_deleted, o.place_id, o.scope_key FROM named_grants o, named_grants g
+WHERE g.id = $1 AND o.id <> g.id AND o.namespace IN (g.namespace, '*')
+  AND (o.place_id = g.place_id OR EXISTS (
+      SELECT 1 FROM grant_clusters c WHERE c.grant_id = o.id AND c.cluster_id = g.cluster_id AND c.left_at IS NULL))
   AND (o.cluster_role IN (g.cluster_role, 'cluster-admin')
        OR array_position('{view,edit,admin}', o.cluster_role) > array_position('{view,edit,admin}', g.cluster_role))
   AND o.id IN (
@@ -155,6 +157,7 @@ func (q *Queries) Covering(ctx context.Context, iD uuid.UUID, now time.Time) ([]
 			&i.EmailAt,
 			&i.WaitsUntil,
 			&i.Continues,
+			&i.ClusterSelector,
 			&i.Cluster,
 			&i.Role,
 			&i.ClusterRole,
@@ -165,6 +168,45 @@ func (q *Queries) Covering(ctx context.Context, iD uuid.UUID, now time.Time) ([]
 			&i.BindingDetail,
 			&i.GivenBack,
 			&i.TargetDeleted,
+			&i.PlaceID,
+			&i.ScopeKey,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const fleet = `-- name: Fleet :many
+SELECT id, name, labels, protected_of(protected_namespaces, own_namespace)::text[] AS protected
+FROM clusters WHERE tenant_id = $1 AND deleted_at IS NULL ORDER BY name
+`
+
+type FleetRow struct {
+	ID        uuid.UUID
+	Name      string
+	Labels    []byte
+	Protected []string
+}
+
+func (q *Queries) Fleet(ctx context.Context, tenantID uuid.UUID) ([]FleetRow, error) {
+	rows, err := q.db.Query(ctx, fleet, tenantID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []FleetRow{}
+	for rows.Next() {
+		var i FleetRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.Name,
+			&i.Labels,
+			&i.Protected,
 		); err != nil {
 			return nil, err
 		}
@@ -177,7 +219,7 @@ func (q *Queries) Covering(ctx context.Context, iD uuid.UUID, now time.Time) ([]
 }
 
 const get = `-- name: Get :one
-SELECT id, tenant_id, account_id, group_id, cluster_id, role_id, namespace, starts_at, ends_at, revoked_at, reason, granted_by, email_at, waits_until, continues, cluster, role, cluster_role, account, group_name, granted_by_handle, binding_problem, binding_detail, given_back, target_deleted FROM named_grants WHERE tenant_id = $1 AND id = $2
+SELECT id, tenant_id, account_id, group_id, cluster_id, role_id, namespace, starts_at, ends_at, revoked_at, reason, granted_by, email_at, waits_until, continues, cluster_selector, cluster, role, cluster_role, account, group_name, granted_by_handle, binding_problem, binding_detail, given_back, target_deleted, place_id, scope_key FROM named_grants WHERE tenant_id = $1 AND id = $2
 `
 
 func (q *Queries) Get(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID) (NamedGrant, error) {
@@ -199,6 +241,7 @@ func (q *Queries) Get(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID) (Na
 		&i.EmailAt,
 		&i.WaitsUntil,
 		&i.Continues,
+		&i.ClusterSelector,
 		&i.Cluster,
 		&i.Role,
 		&i.ClusterRole,
@@ -209,21 +252,27 @@ func (q *Queries) Get(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID) (Na
 		&i.BindingDetail,
 		&i.GivenBack,
 		&i.TargetDeleted,
+		&i.PlaceID,
+		&i.ScopeKey,
 	)
 	return i, err
 }
 
 const held = `-- name: Held :many
-SELECT g.id, g.tenant_id, g.account_id, g.group_id, g.cluster_id, g.role_id, g.namespace, g.starts_at, g.ends_at, g.revoked_at, g.reason, g.granted_by, g.email_at, g.waits_until, g.continues, g.cluster, g.role, g.cluster_role, g.account, g.group_name, g.granted_by_handle, g.binding_problem, g.binding_detail, g.given_back, g.target_deleted, h.revoked_at AS lost_at
+SELECT g.id, g.tenant_id, g.account_id, g.group_id, g.cluster_id, g.role_id, g.namespace, g.starts_at, g.ends_at, g.revoked_at, g.reason, g.granted_by, g.email_at, g.waits_until, g.continues, g.cluster_selector, g.cluster, g.role, g.cluster_role, g.account, g.group_name, g.granted_by_handle, g.binding_problem, g.binding_detail, g.given_back, g.target_deleted, g.place_id, g.scope_key, h.revoked_at AS lost_at, h.starts_at AS own_start, h.waits_until AS own_wait,
+       h.ends_at AS own_end
 FROM holdings h JOIN named_grants g ON g.id = h.grant_id
 WHERE h.tenant_id = $1 AND h.account_id = $2::uuid
   AND (NOT is_over(h.ends_at, h.revoked_at, $3::timestamptz) OR h.revoked_at > $3::timestamptz)
-ORDER BY g.ends_at, g.cluster, g.namespace, g.role, g.id, h.revoked_at DESC
+ORDER BY h.ends_at, g.cluster, g.namespace, g.role, g.id, h.revoked_at DESC
 `
 
 type HeldRow struct {
 	NamedGrant NamedGrant
 	LostAt     *time.Time
+	OwnStart   time.Time
+	OwnWait    *time.Time
+	OwnEnd     *time.Time
 }
 
 func (q *Queries) Held(ctx context.Context, tenantID uuid.UUID, accountID uuid.UUID, since time.Time) ([]HeldRow, error) {
@@ -251,6 +300,7 @@ func (q *Queries) Held(ctx context.Context, tenantID uuid.UUID, accountID uuid.U
 			&i.NamedGrant.EmailAt,
 			&i.NamedGrant.WaitsUntil,
 			&i.NamedGrant.Continues,
+			&i.NamedGrant.ClusterSelector,
 			&i.NamedGrant.Cluster,
 			&i.NamedGrant.Role,
 			&i.NamedGrant.ClusterRole,
@@ -261,7 +311,12 @@ func (q *Queries) Held(ctx context.Context, tenantID uuid.UUID, accountID uuid.U
 			&i.NamedGrant.BindingDetail,
 			&i.NamedGrant.GivenBack,
 			&i.NamedGrant.TargetDeleted,
+			&i.NamedGrant.PlaceID,
+			&i.NamedGrant.ScopeKey,
 			&i.LostAt,
+			&i.OwnStart,
+			&i.OwnWait,
+			&i.OwnEnd,
 		); err != nil {
 			return nil, err
 		}
@@ -295,6 +350,15 @@ func (q *Queries) HoldGroup(ctx context.Context, tenantID uuid.UUID, iD uuid.UUI
 	return id, err
 }
 
+const holdLabels = `-- name: HoldLabels :exec
+SELECT pg_advisory_xact_lock_shared(hashtextextended('labels of ' || ($1::uuid)::text, 0))
+`
+
+func (q *Queries) HoldLabels(ctx context.Context, tenantID uuid.UUID) error {
+	_, err := q.db.Exec(ctx, holdLabels, tenantID)
+	return err
+}
+
 const holds = `-- name: Holds :one
 SELECT EXISTS (SELECT 1 FROM holdings
     WHERE grant_id = $1 AND account_id = $2::uuid AND revoked_at IS NULL)
@@ -309,25 +373,26 @@ func (q *Queries) Holds(ctx context.Context, grantID uuid.UUID, accountID uuid.U
 
 const insert = `-- name: Insert :exec
 INSERT INTO grants (id, tenant_id, account_id, group_id, cluster_id, role_id, namespace, starts_at, ends_at, reason,
-                    granted_by, email_at, waits_until, continues)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)
+                    granted_by, email_at, waits_until, continues, cluster_selector)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)
 `
 
 type InsertParams struct {
-	ID         uuid.UUID
-	TenantID   uuid.UUID
-	AccountID  *uuid.UUID
-	GroupID    *uuid.UUID
-	ClusterID  uuid.UUID
-	RoleID     uuid.UUID
-	Namespace  string
-	StartsAt   time.Time
-	EndsAt     *time.Time
-	Reason     string
-	GrantedBy  *uuid.UUID
-	EmailAt    *time.Time
-	WaitsUntil *time.Time
-	Continues  *uuid.UUID
+	ID              uuid.UUID
+	TenantID        uuid.UUID
+	AccountID       *uuid.UUID
+	GroupID         *uuid.UUID
+	ClusterID       *uuid.UUID
+	RoleID          uuid.UUID
+	Namespace       string
+	StartsAt        time.Time
+	EndsAt          *time.Time
+	Reason          string
+	GrantedBy       *uuid.UUID
+	EmailAt         *time.Time
+	WaitsUntil      *time.Time
+	Continues       *uuid.UUID
+	ClusterSelector string
 }
 
 func (q *Queries) Insert(ctx context.Context, arg InsertParams) error {
@@ -346,6 +411,7 @@ func (q *Queries) Insert(ctx context.Context, arg InsertParams) error {
 		arg.EmailAt,
 		arg.WaitsUntil,
 		arg.Continues,
+		arg.ClusterSelector,
 	)
 	return err
 }
@@ -377,10 +443,36 @@ func (q *Queries) InsertChange(ctx context.Context, arg InsertChangeParams) erro
 	return err
 }
 
+const joinClusters = `-- name: JoinClusters :exec
+INSERT INTO grant_clusters (tenant_id, grant_id, cluster_id, joined_at)
+SELECT $1, $2, unnest($3::uuid[]), $4::timestamptz
+`
+
+func (q *Queries) JoinClusters(ctx context.Context, tenantID uuid.UUID, grantID uuid.UUID, clusterIds []uuid.UUID, now time.Time) error {
+	_, err := q.db.Exec(ctx, joinClusters,
+		tenantID,
+		grantID,
+		clusterIds,
+		now,
+	)
+	return err
+}
+
+const leaveCluster = `-- name: LeaveCluster :exec
+UPDATE grant_clusters SET left_at = $1::timestamptz
+WHERE grant_id = $2 AND cluster_id = $3 AND left_at IS NULL
+`
+
+func (q *Queries) LeaveCluster(ctx context.Context, now time.Time, grantID uuid.UUID, clusterID uuid.UUID) error {
+	_, err := q.db.Exec(ctx, leaveCluster, now, grantID, clusterID)
+	return err
+}
+
 const list = `-- name: List :many
-SELECT g.id, g.tenant_id, g.account_id, g.group_id, g.cluster_id, g.role_id, g.namespace, g.starts_at, g.ends_at, g.revoked_at, g.reason, g.granted_by, g.email_at, g.waits_until, g.continues, g.cluster, g.role, g.cluster_role, g.account, g.group_name, g.granted_by_handle, g.binding_problem, g.binding_detail, g.given_back, g.target_deleted FROM named_grants g
+SELECT g.id, g.tenant_id, g.account_id, g.group_id, g.cluster_id, g.role_id, g.namespace, g.starts_at, g.ends_at, g.revoked_at, g.reason, g.granted_by, g.email_at, g.waits_until, g.continues, g.cluster_selector, g.cluster, g.role, g.cluster_role, g.account, g.group_name, g.granted_by_handle, g.binding_problem, g.binding_detail, g.given_back, g.target_deleted, g.place_id, g.scope_key FROM named_grants g
 WHERE g.tenant_id = $1 AND (g.starts_at, g.id) < ($2::timestamptz, $3::uuid)
-  AND ($4::text = '' OR g.cluster_id = ANY ($5::uuid[]))
+  AND ($4::text = '' OR g.cluster_id = ANY ($5::uuid[]) OR g.id = ANY (ARRAY(
+      SELECT c.grant_id FROM grant_clusters c WHERE c.cluster_id = ANY ($5::uuid[]) AND c.left_at IS NULL)))
   AND ($6::uuid IS NULL OR g.account_id = $6 OR g.group_id = $6)
   AND ($7::text = '' OR g.account_id = ANY ($8::uuid[]) OR g.group_id = ANY ($9::uuid[]))
   AND CASE $10::text
@@ -446,6 +538,7 @@ func (q *Queries) List(ctx context.Context, arg ListParams) ([]NamedGrant, error
 			&i.EmailAt,
 			&i.WaitsUntil,
 			&i.Continues,
+			&i.ClusterSelector,
 			&i.Cluster,
 			&i.Role,
 			&i.ClusterRole,
@@ -456,6 +549,8 @@ func (q *Queries) List(ctx context.Context, arg ListParams) ([]NamedGrant, error
 			&i.BindingDetail,
 			&i.GivenBack,
 			&i.TargetDeleted,
+			&i.PlaceID,
+			&i.ScopeKey,
 		); err != nil {
 			return nil, err
 		}
@@ -473,6 +568,15 @@ SELECT 1 FROM grants WHERE tenant_id = $1 AND id = $2 FOR NO KEY UPDATE
 
 func (q *Queries) Lock(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID) error {
 	_, err := q.db.Exec(ctx, lock, tenantID, iD)
+	return err
+}
+
+const lockLabels = `-- name: LockLabels :exec
+SELECT pg_advisory_xact_lock(hashtextextended('labels of ' || ($1::uuid)::text, 0))
+`
+
+func (q *Queries) LockLabels(ctx context.Context, tenantID uuid.UUID) error {
+	_, err := q.db.Exec(ctx, lockLabels, tenantID)
 	return err
 }
 
@@ -532,6 +636,124 @@ func (q *Queries) RoleByName(ctx context.Context, tenantID uuid.UUID, name strin
 	return i, err
 }
 
+const roleNames = `-- name: RoleNames :many
+SELECT name FROM roles WHERE tenant_id = $1 AND deleted_at IS NULL ORDER BY built_in DESC, id LIMIT 30
+`
+
+func (q *Queries) RoleNames(ctx context.Context, tenantID uuid.UUID) ([]string, error) {
+	rows, err := q.db.Query(ctx, roleNames, tenantID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []string{}
+	for rows.Next() {
+		var name string
+		if err := rows.Scan(&name); err != nil {
+			return nil, err
+		}
+		items = append(items, name)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const seen = `-- name: Seen :many
+SELECT id, namespaces FROM clusters WHERE id = ANY ($1::uuid[])
+`
+
+type SeenRow struct {
+	ID         uuid.UUID
+	Namespaces []string
+}
+
+func (q *Queries) Seen(ctx context.Context, ids []uuid.UUID) ([]SeenRow, error) {
+	rows, err := q.db.Query(ctx, seen, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []SeenRow{}
+	for rows.Next() {
+		var i SeenRow
+		if err := rows.Scan(&i.ID, &i.Namespaces); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const selecting = `-- name: Selecting :many
+SELECT g.id, g.tenant_id, g.account_id, g.group_id, g.cluster_id, g.role_id, g.namespace, g.starts_at, g.ends_at, g.revoked_at, g.reason, g.granted_by, g.email_at, g.waits_until, g.continues, g.cluster_selector, g.cluster, g.role, g.cluster_role, g.account, g.group_name, g.granted_by_handle, g.binding_problem, g.binding_detail, g.given_back, g.target_deleted, g.place_id, g.scope_key, EXISTS (
+    SELECT 1 FROM grant_clusters c WHERE c.grant_id = g.id AND c.cluster_id = $1 AND c.left_at IS NULL
+) AS reaches
+FROM named_grants g
+WHERE g.tenant_id = $2 AND g.cluster_selector <> ''
+  AND NOT is_over(g.ends_at, g.revoked_at, $3::timestamptz)
+ORDER BY g.account, g.group_name, g.id
+`
+
+type SelectingRow struct {
+	NamedGrant NamedGrant
+	Reaches    bool
+}
+
+func (q *Queries) Selecting(ctx context.Context, clusterID uuid.UUID, tenantID uuid.UUID, now time.Time) ([]SelectingRow, error) {
+	rows, err := q.db.Query(ctx, selecting, clusterID, tenantID, now)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []SelectingRow{}
+	for rows.Next() {
+		var i SelectingRow
+		if err := rows.Scan(
+			&i.NamedGrant.ID,
+			&i.NamedGrant.TenantID,
+			&i.NamedGrant.AccountID,
+			&i.NamedGrant.GroupID,
+			&i.NamedGrant.ClusterID,
+			&i.NamedGrant.RoleID,
+			&i.NamedGrant.Namespace,
+			&i.NamedGrant.StartsAt,
+			&i.NamedGrant.EndsAt,
+			&i.NamedGrant.RevokedAt,
+			&i.NamedGrant.Reason,
+			&i.NamedGrant.GrantedBy,
+			&i.NamedGrant.EmailAt,
+			&i.NamedGrant.WaitsUntil,
+			&i.NamedGrant.Continues,
+			&i.NamedGrant.ClusterSelector,
+			&i.NamedGrant.Cluster,
+			&i.NamedGrant.Role,
+			&i.NamedGrant.ClusterRole,
+			&i.NamedGrant.Account,
+			&i.NamedGrant.GroupName,
+			&i.NamedGrant.GrantedByHandle,
+			&i.NamedGrant.BindingProblem,
+			&i.NamedGrant.BindingDetail,
+			&i.NamedGrant.GivenBack,
+			&i.NamedGrant.TargetDeleted,
+			&i.NamedGrant.PlaceID,
+			&i.NamedGrant.ScopeKey,
+			&i.Reaches,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const setEnd = `-- name: SetEnd :exec
 WITH untied AS (DELETE FROM grant_ties t WHERE t.grant_id = $1 AND t.keeps_until >= $2)
 UPDATE grants g SET ends_at = $2, email_at = $3 WHERE g.id = $1
@@ -541,6 +763,107 @@ UPDATE grants g SET ends_at = $2, email_at = $3 WHERE g.id = $1
 func (q *Queries) SetEnd(ctx context.Context, iD uuid.UUID, endsAt *time.Time, emailAt *time.Time) error {
 	_, err := q.db.Exec(ctx, setEnd, iD, endsAt, emailAt)
 	return err
+}
+
+const setStart = `-- name: SetStart :exec
+UPDATE grants SET starts_at = $2, waits_until = $3, ends_at = $4, email_at = $5 WHERE id = $1
+`
+
+type SetStartParams struct {
+	ID         uuid.UUID
+	StartsAt   time.Time
+	WaitsUntil *time.Time
+	EndsAt     *time.Time
+	EmailAt    *time.Time
+}
+
+func (q *Queries) SetStart(ctx context.Context, arg SetStartParams) error {
+	_, err := q.db.Exec(ctx, setStart,
+		arg.ID,
+		arg.StartsAt,
+		arg.WaitsUntil,
+		arg.EndsAt,
+		arg.EmailAt,
+	)
+	return err
+}
+
+const sites = `-- name: Sites :many
+SELECT r.grant_id, r.cluster_id, c.name, coalesce(b.reached, '{}')::text[] AS reached,
+       coalesce(b.problem, 'pending')::text AS problem, coalesce(b.detail, '')::text AS detail
+FROM grants g
+JOIN grant_reach r ON r.grant_id = g.id AND r.left_at IS NULL
+JOIN clusters c ON c.id = r.cluster_id
+LEFT JOIN bindings b
+       ON b.cluster_id = r.cluster_id AND b.role_id = g.role_id AND scope_key(b.namespace) = scope_key(g.namespace)
+WHERE g.id = ANY ($1::uuid[]) AND r.grant_id = ANY ($1::uuid[])
+`
+
+type SitesRow struct {
+	GrantID   uuid.UUID
+	ClusterID uuid.UUID
+	Name      string
+	Reached   []string
+	Problem   string
+	Detail    string
+}
+
+func (q *Queries) Sites(ctx context.Context, ids []uuid.UUID) ([]SitesRow, error) {
+	rows, err := q.db.Query(ctx, sites, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []SitesRow{}
+	for rows.Next() {
+		var i SitesRow
+		if err := rows.Scan(
+			&i.GrantID,
+			&i.ClusterID,
+			&i.Name,
+			&i.Reached,
+			&i.Problem,
+			&i.Detail,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const stays = `-- name: Stays :many
+SELECT c.name AS cluster, r.joined_at, r.left_at FROM grant_clusters r JOIN clusters c ON c.id = r.cluster_id
+WHERE r.grant_id = $1 ORDER BY c.name, r.joined_at
+`
+
+type StaysRow struct {
+	Cluster  string
+	JoinedAt time.Time
+	LeftAt   *time.Time
+}
+
+func (q *Queries) Stays(ctx context.Context, grantID uuid.UUID) ([]StaysRow, error) {
+	rows, err := q.db.Query(ctx, stays, grantID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []StaysRow{}
+	for rows.Next() {
+		var i StaysRow
+		if err := rows.Scan(&i.Cluster, &i.JoinedAt, &i.LeftAt); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const takeTurn = `-- name: TakeTurn :exec
@@ -601,25 +924,28 @@ func (q *Queries) Tied(ctx context.Context, groupID uuid.UUID, accountID *uuid.U
 const twin = `-- name: Twin :one
 SELECT id FROM grants
 WHERE (account_id = $1::uuid OR group_id = $1::uuid)
-  AND cluster_id = $2 AND role_id = $3 AND namespace = $4
-  AND NOT is_over(ends_at, revoked_at, $5::timestamptz) AND is_live(waits_until, NULL, NULL, $6::timestamptz)
-  AND (ends_at IS NULL OR ends_at >= $6::timestamptz)
+  AND cluster_id IS NOT DISTINCT FROM $2 AND cluster_selector = $3
+  AND role_id = $4 AND namespace = $5
+  AND NOT is_over(ends_at, revoked_at, $6::timestamptz) AND is_live(waits_until, NULL, NULL, $7::timestamptz)
+  AND (ends_at IS NULL OR ends_at >= $7::timestamptz)
 ORDER BY ends_at DESC NULLS FIRST LIMIT 1 FOR NO KEY UPDATE
 `
 
 type TwinParams struct {
-	HolderID  uuid.UUID
-	ClusterID uuid.UUID
-	RoleID    uuid.UUID
-	Namespace string
-	Now       time.Time
-	At        time.Time
+	HolderID        uuid.UUID
+	ClusterID       *uuid.UUID
+	ClusterSelector string
+	RoleID          uuid.UUID
+	Namespace       string
+	Now             time.Time
+	At              time.Time
 }
 
 func (q *Queries) Twin(ctx context.Context, arg TwinParams) (uuid.UUID, error) {
 	row := q.db.QueryRow(ctx, twin,
 		arg.HolderID,
 		arg.ClusterID,
+		arg.ClusterSelector,
 		arg.RoleID,
 		arg.Namespace,
 		arg.Now,

@@ -12,7 +12,7 @@ type LiveRule struct {
 	ID              uuid.UUID
 	TenantID        uuid.UUID
 	GroupID         uuid.UUID
-	ClusterID       uuid.UUID
+	ClusterID       *uuid.UUID
 	RoleID          uuid.UUID
 	Namespace       string
 	AtOnceSeconds   int64
@@ -20,8 +20,10 @@ type LiveRule struct {
 	ApproverGroupID *uuid.UUID
 	CreatedAt       time.Time
 	DeletedAt       *time.Time
+	ClusterSelector string
 	GroupName       string
 	Cluster         string
 	Role            string
+	ClusterRole     string
 	ApproverGroup   string
 }

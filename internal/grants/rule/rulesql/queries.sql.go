@@ -10,6 +10,48 @@ import (
 	"github.com/google/uuid"
 )
 
+const all = `-- name: All :many
+SELECT id, tenant_id, group_id, cluster_id, role_id, namespace, at_once_seconds, per_day_seconds, approver_group_id, created_at, deleted_at, cluster_selector, group_name, cluster, role, cluster_role, approver_group FROM live_rules WHERE tenant_id = $1
+`
+
+func (q *Queries) All(ctx context.Context, tenantID uuid.UUID) ([]LiveRule, error) {
+	rows, err := q.db.Query(ctx, all, tenantID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []LiveRule{}
+	for rows.Next() {
+		var i LiveRule
+		if err := rows.Scan(
+			&i.ID,
+			&i.TenantID,
+			&i.GroupID,
+			&i.ClusterID,
+			&i.RoleID,
+			&i.Namespace,
+			&i.AtOnceSeconds,
+			&i.PerDaySeconds,
+			&i.ApproverGroupID,
+			&i.CreatedAt,
+			&i.DeletedAt,
+			&i.ClusterSelector,
+			&i.GroupName,
+			&i.Cluster,
+			&i.Role,
+			&i.ClusterRole,
+			&i.ApproverGroup,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const delete = `-- name: Delete :one
 UPDATE rules SET deleted_at = $2 WHERE id = $1 AND deleted_at IS NULL RETURNING id
 `
@@ -22,7 +64,7 @@ func (q *Queries) Delete(ctx context.Context, iD uuid.UUID, deletedAt *time.Time
 }
 
 const get = `-- name: Get :one
-SELECT id, tenant_id, group_id, cluster_id, role_id, namespace, at_once_seconds, per_day_seconds, approver_group_id, created_at, deleted_at, group_name, cluster, role, approver_group FROM live_rules WHERE tenant_id = $1 AND id = $2
+SELECT id, tenant_id, group_id, cluster_id, role_id, namespace, at_once_seconds, per_day_seconds, approver_group_id, created_at, deleted_at, cluster_selector, group_name, cluster, role, cluster_role, approver_group FROM live_rules WHERE tenant_id = $1 AND id = $2
 `
 
 func (q *Queries) Get(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID) (LiveRule, error) {
@@ -40,9 +82,11 @@ func (q *Queries) Get(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID) (Li
 		&i.ApproverGroupID,
 		&i.CreatedAt,
 		&i.DeletedAt,
+		&i.ClusterSelector,
 		&i.GroupName,
 		&i.Cluster,
 		&i.Role,
+		&i.ClusterRole,
 		&i.ApproverGroup,
 	)
 	return i, err
@@ -60,7 +104,7 @@ func (q *Queries) HoldGroup(ctx context.Context, tenantID uuid.UUID, iD uuid.UUI
 }
 
 const list = `-- name: List :many
-SELECT id, tenant_id, group_id, cluster_id, role_id, namespace, at_once_seconds, per_day_seconds, approver_group_id, created_at, deleted_at, group_name, cluster, role, approver_group FROM live_rules WHERE tenant_id = $1 AND (created_at, id) < ($2::timestamptz, $3::uuid)
+SELECT id, tenant_id, group_id, cluster_id, role_id, namespace, at_once_seconds, per_day_seconds, approver_group_id, created_at, deleted_at, cluster_selector, group_name, cluster, role, cluster_role, approver_group FROM live_rules WHERE tenant_id = $1 AND (created_at, id) < ($2::timestamptz, $3::uuid)
 ORDER BY created_at DESC, id DESC LIMIT $4::int
 `
 
@@ -90,9 +134,11 @@ func (q *Queries) List(ctx context.Context, tenantID uuid.UUID, before time.Time
 			&i.ApproverGroupID,
 			&i.CreatedAt,
 			&i.DeletedAt,
+			&i.ClusterSelector,
 			&i.GroupName,
 			&i.Cluster,
 			&i.Role,
+			&i.ClusterRole,
 			&i.ApproverGroup,
 		); err != nil {
 			return nil, err
@@ -106,8 +152,8 @@ func (q *Queries) List(ctx context.Context, tenantID uuid.UUID, before time.Time
 }
 
 const ofMember = `-- name: OfMember :many
-SELECT r.id, r.tenant_id, r.group_id, r.cluster_id, r.role_id, r.namespace, r.at_once_seconds, r.per_day_seconds, r.approver_group_id, r.created_at, r.deleted_at, r.group_name, r.cluster, r.role, r.approver_group FROM live_rules r JOIN memberships m ON m.group_id = r.group_id
-WHERE r.tenant_id = $1 AND m.account_id = $2 AND m.left_at IS NULL AND r.at_once_seconds > 0
+SELECT r.id, r.tenant_id, r.group_id, r.cluster_id, r.role_id, r.namespace, r.at_once_seconds, r.per_day_seconds, r.approver_group_id, r.created_at, r.deleted_at, r.cluster_selector, r.group_name, r.cluster, r.role, r.cluster_role, r.approver_group FROM live_rules r JOIN members m ON m.group_id = r.group_id
+WHERE r.tenant_id = $1 AND m.account_id = $2 AND r.at_once_seconds > 0
 ORDER BY r.cluster, r.namespace DESC, r.role, r.id
 `
 
@@ -132,9 +178,11 @@ func (q *Queries) OfMember(ctx context.Context, tenantID uuid.UUID, accountID uu
 			&i.ApproverGroupID,
 			&i.CreatedAt,
 			&i.DeletedAt,
+			&i.ClusterSelector,
 			&i.GroupName,
 			&i.Cluster,
 			&i.Role,
+			&i.ClusterRole,
 			&i.ApproverGroup,
 		); err != nil {
 			return nil, err
@@ -149,24 +197,25 @@ func (q *Queries) OfMember(ctx context.Context, tenantID uuid.UUID, accountID uu
 
 const save = `-- name: Save :exec
 INSERT INTO rules (id, tenant_id, group_id, cluster_id, role_id, namespace, at_once_seconds,
-    per_day_seconds, approver_group_id, created_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
+    per_day_seconds, approver_group_id, created_at, cluster_selector)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
 ON CONFLICT (id) DO UPDATE
 SET group_id = $3, cluster_id = $4, role_id = $5, namespace = $6, at_once_seconds = $7, per_day_seconds = $8,
-    approver_group_id = $9
+    approver_group_id = $9, cluster_selector = $11
 `
 
 type SaveParams struct {
 	ID              uuid.UUID
 	TenantID        uuid.UUID
 	GroupID         uuid.UUID
-	ClusterID       uuid.UUID
+	ClusterID       *uuid.UUID
 	RoleID          uuid.UUID
 	Namespace       string
 	AtOnceSeconds   int64
 	PerDaySeconds   int64
 	ApproverGroupID *uuid.UUID
 	CreatedAt       time.Time
+	ClusterSelector string
 }
 
 func (q *Queries) Save(ctx context.Context, arg SaveParams) error {
@@ -181,26 +230,40 @@ func (q *Queries) Save(ctx context.Context, arg SaveParams) error {
 		arg.PerDaySeconds,
 		arg.ApproverGroupID,
 		arg.CreatedAt,
+		arg.ClusterSelector,
 	)
+	return err
+}
+
+const setFits = `-- name: SetFits :exec
+WITH unfit AS (DELETE FROM request_rules f WHERE f.request_id = $2 AND f.rule_id <> ALL ($3::uuid[]))
+INSERT INTO request_rules (tenant_id, request_id, rule_id) SELECT $1, $2, unnest($3::uuid[])
+ON CONFLICT DO NOTHING
+`
+
+func (q *Queries) SetFits(ctx context.Context, tenantID uuid.UUID, requestID uuid.UUID, ruleIds []uuid.UUID) error {
+	_, err := q.db.Exec(ctx, setFits, tenantID, requestID, ruleIds)
 	return err
 }
 
 const taken = `-- name: Taken :many
 SELECT r.rule_id::uuid AS rule_id, r.given_from::timestamptz AS given_from,
        least(r.given_until, g.ends_at, g.revoked_at)::timestamptz AS until, r.cluster_id, r.role_id, r.namespace,
+       r.cluster_selector,
        (NOT EXISTS (SELECT 1 FROM live_rules l WHERE l.id = r.rule_id))::boolean AS rule_deleted
 FROM requests r JOIN grants g ON g.id = r.given_id
 WHERE r.account_id = $1 AND r.rule_id IS NOT NULL AND r.given_until > $2::timestamptz
 `
 
 type TakenRow struct {
-	RuleID      uuid.UUID
-	GivenFrom   time.Time
-	Until       time.Time
-	ClusterID   uuid.UUID
-	RoleID      uuid.UUID
-	Namespace   string
-	RuleDeleted bool
+	RuleID          uuid.UUID
+	GivenFrom       time.Time
+	Until           time.Time
+	ClusterID       *uuid.UUID
+	RoleID          uuid.UUID
+	Namespace       string
+	ClusterSelector string
+	RuleDeleted     bool
 }
 
 // Time that was given back, revoked or cut short was not had.
@@ -220,7 +283,47 @@ func (q *Queries) Taken(ctx context.Context, accountID uuid.UUID, since time.Tim
 			&i.ClusterID,
 			&i.RoleID,
 			&i.Namespace,
+			&i.ClusterSelector,
 			&i.RuleDeleted,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const waiting = `-- name: Waiting :many
+SELECT id, cluster_id, cluster_selector, role_id, namespace FROM requests
+WHERE tenant_id = $1 AND status = 'pending' AND ($2::uuid IS NULL OR id = $2)
+`
+
+type WaitingRow struct {
+	ID              uuid.UUID
+	ClusterID       *uuid.UUID
+	ClusterSelector string
+	RoleID          uuid.UUID
+	Namespace       string
+}
+
+func (q *Queries) Waiting(ctx context.Context, tenantID uuid.UUID, iD *uuid.UUID) ([]WaitingRow, error) {
+	rows, err := q.db.Query(ctx, waiting, tenantID, iD)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []WaitingRow{}
+	for rows.Next() {
+		var i WaitingRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.ClusterID,
+			&i.ClusterSelector,
+			&i.RoleID,
+			&i.Namespace,
 		); err != nil {
 			return nil, err
 		}

@@ -10,6 +10,33 @@ import (
 	"github.com/google/uuid"
 )
 
+const begin = `-- name: Begin :exec
+UPDATE memberships SET waiting = false WHERE waiting AND left_at IS NULL AND waits_until <= $1::timestamptz
+`
+
+func (q *Queries) Begin(ctx context.Context, now time.Time) error {
+	_, err := q.db.Exec(ctx, begin, now)
+	return err
+}
+
+const current = `-- name: Current :one
+SELECT id, waits_until, ends_at FROM memberships WHERE group_id = $1 AND account_id = $2 AND left_at IS NULL
+FOR NO KEY UPDATE
+`
+
+type CurrentRow struct {
+	ID         uuid.UUID
+	WaitsUntil *time.Time
+	EndsAt     *time.Time
+}
+
+func (q *Queries) Current(ctx context.Context, groupID uuid.UUID, accountID uuid.UUID) (CurrentRow, error) {
+	row := q.db.QueryRow(ctx, current, groupID, accountID)
+	var i CurrentRow
+	err := row.Scan(&i.ID, &i.WaitsUntil, &i.EndsAt)
+	return i, err
+}
+
 const delete = `-- name: Delete :one
 UPDATE groups SET deleted_at = $3 WHERE tenant_id = $1 AND id = $2 AND deleted_at IS NULL RETURNING name
 `
@@ -90,18 +117,22 @@ func (q *Queries) Insert(ctx context.Context, iD uuid.UUID, tenantID uuid.UUID, 
 }
 
 const join = `-- name: Join :execrows
-INSERT INTO memberships AS m (id, tenant_id, group_id, account_id, joined_at, added_by) VALUES ($1, $2, $3, $4, $5, $6)
+INSERT INTO memberships AS m (id, tenant_id, group_id, account_id, joined_at, added_by, waits_until, waiting, ends_at)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
 ON CONFLICT (group_id, account_id) WHERE left_at IS NULL DO UPDATE SET added_by = excluded.added_by
 WHERE m.added_by IS NULL AND excluded.added_by IS NOT NULL
 `
 
 type JoinParams struct {
-	ID        uuid.UUID
-	TenantID  uuid.UUID
-	GroupID   uuid.UUID
-	AccountID uuid.UUID
-	JoinedAt  time.Time
-	AddedBy   *uuid.UUID
+	ID         uuid.UUID
+	TenantID   uuid.UUID
+	GroupID    uuid.UUID
+	AccountID  uuid.UUID
+	JoinedAt   time.Time
+	AddedBy    *uuid.UUID
+	WaitsUntil *time.Time
+	Waiting    bool
+	EndsAt     *time.Time
 }
 
 // An admin who adds someone whom sign-on put there takes the membership over, so that sign-on leaves it alone.
@@ -113,11 +144,45 @@ func (q *Queries) Join(ctx context.Context, arg JoinParams) (int64, error) {
 		arg.AccountID,
 		arg.JoinedAt,
 		arg.AddedBy,
+		arg.WaitsUntil,
+		arg.Waiting,
+		arg.EndsAt,
 	)
 	if err != nil {
 		return 0, err
 	}
 	return result.RowsAffected(), nil
+}
+
+const lapsed = `-- name: Lapsed :many
+SELECT tenant_id, group_id, account_id FROM memberships WHERE left_at IS NULL AND ends_at <= $1::timestamptz
+LIMIT 500
+`
+
+type LapsedRow struct {
+	TenantID  uuid.UUID
+	GroupID   uuid.UUID
+	AccountID uuid.UUID
+}
+
+func (q *Queries) Lapsed(ctx context.Context, now time.Time) ([]LapsedRow, error) {
+	rows, err := q.db.Query(ctx, lapsed, now)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []LapsedRow{}
+	for rows.Next() {
+		var i LapsedRow
+		if err := rows.Scan(&i.TenantID, &i.GroupID, &i.AccountID); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const leave = `-- name: Leave :one
@@ -186,7 +251,8 @@ func (q *Queries) List(ctx context.Context, tenantID uuid.UUID, after string, fe
 }
 
 const members = `-- name: Members :many
-SELECT m.account_id, a.handle AS account, a.name, m.joined_at, coalesce(author.handle, 'curfew')::text AS added_by
+SELECT m.account_id, a.handle AS account, a.name, m.joined_at, coalesce(author.handle, 'curfew')::text AS added_by,
+       m.waiting, m.ends_at
 FROM memberships m JOIN accounts a ON a.id = m.account_id LEFT JOIN accounts author ON author.id = m.added_by
 WHERE m.group_id = $1 AND m.left_at IS NULL AND a.handle > $2
 ORDER BY a.handle LIMIT $3::int
@@ -198,6 +264,8 @@ type MembersRow struct {
 	Name      string
 	JoinedAt  time.Time
 	AddedBy   string
+	Waiting   bool
+	EndsAt    *time.Time
 }
 
 func (q *Queries) Members(ctx context.Context, groupID uuid.UUID, after string, fetch int32) ([]MembersRow, error) {
@@ -215,6 +283,8 @@ func (q *Queries) Members(ctx context.Context, groupID uuid.UUID, after string, 
 			&i.Name,
 			&i.JoinedAt,
 			&i.AddedBy,
+			&i.Waiting,
+			&i.EndsAt,
 		); err != nil {
 			return nil, err
 		}
@@ -254,4 +324,33 @@ func (q *Queries) Of(ctx context.Context, tenantID uuid.UUID, accountID uuid.UUI
 		return nil, err
 	}
 	return items, nil
+}
+
+const setTerm = `-- name: SetTerm :exec
+UPDATE memberships
+SET joined_at = coalesce($1, joined_at), ends_at = $2, added_by = coalesce(added_by, $3),
+    waits_until = CASE WHEN $1::timestamptz IS NULL THEN waits_until ELSE $4 END,
+    waiting = $5
+WHERE id = $6
+`
+
+type SetTermParams struct {
+	JoinedAt   *time.Time
+	EndsAt     *time.Time
+	AddedBy    *uuid.UUID
+	WaitsUntil *time.Time
+	Waiting    bool
+	ID         uuid.UUID
+}
+
+func (q *Queries) SetTerm(ctx context.Context, arg SetTermParams) error {
+	_, err := q.db.Exec(ctx, setTerm,
+		arg.JoinedAt,
+		arg.EndsAt,
+		arg.AddedBy,
+		arg.WaitsUntil,
+		arg.Waiting,
+		arg.ID,
+	)
+	return err
 }

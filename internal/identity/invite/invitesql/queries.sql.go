@@ -21,6 +21,20 @@ func (q *Queries) Accept(ctx context.Context, iD uuid.UUID, acceptedAt *time.Tim
 	return id, err
 }
 
+const addGroup = `-- name: AddGroup :execrows
+INSERT INTO invite_groups (tenant_id, invite_id, group_id)
+SELECT g.tenant_id, $1, g.id FROM groups g
+WHERE g.tenant_id = $2 AND g.id = $3 AND g.deleted_at IS NULL
+`
+
+func (q *Queries) AddGroup(ctx context.Context, inviteID uuid.UUID, tenantID uuid.UUID, groupID uuid.UUID) (int64, error) {
+	result, err := q.db.Exec(ctx, addGroup, inviteID, tenantID, groupID)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
 const byHash = `-- name: ByHash :one
 SELECT id, tenant_id, email, role, language, hash, invited_by, created_at, expires_at, accepted_at, withdrawn_at, workspace, inviter, inviter_name, inviter_is_admin FROM named_invites WHERE hash = $1
 `
@@ -46,6 +60,37 @@ func (q *Queries) ByHash(ctx context.Context, hash []byte) (NamedInvite, error) 
 		&i.InviterIsAdmin,
 	)
 	return i, err
+}
+
+const groups = `-- name: Groups :many
+SELECT ig.invite_id, g.id, g.name FROM invite_groups ig JOIN groups g ON g.id = ig.group_id
+WHERE ig.invite_id = ANY ($1::uuid[]) AND g.deleted_at IS NULL ORDER BY lower(g.name)
+`
+
+type GroupsRow struct {
+	InviteID uuid.UUID
+	ID       uuid.UUID
+	Name     string
+}
+
+func (q *Queries) Groups(ctx context.Context, ids []uuid.UUID) ([]GroupsRow, error) {
+	rows, err := q.db.Query(ctx, groups, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []GroupsRow{}
+	for rows.Next() {
+		var i GroupsRow
+		if err := rows.Scan(&i.InviteID, &i.ID, &i.Name); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const insert = `-- name: Insert :exec

@@ -11,7 +11,8 @@ import (
 )
 
 const cluster = `-- name: Cluster :one
-SELECT c.id, c.tenant_id, t.slug AS tenant_slug, c.name, c.own_namespace, c.credential_version, c.ceiling
+SELECT c.id, c.tenant_id, t.slug AS tenant_slug, c.name, c.own_namespace, c.credential_version, c.ceiling, c.withheld,
+       protected_of(c.protected_namespaces, c.own_namespace)::text[] AS protected
 FROM clusters c JOIN tenants t ON t.id = c.tenant_id
 WHERE c.id = $1
 `
@@ -24,6 +25,8 @@ type ClusterRow struct {
 	OwnNamespace      string
 	CredentialVersion int32
 	Ceiling           []byte
+	Withheld          bool
+	Protected         []string
 }
 
 func (q *Queries) Cluster(ctx context.Context, id uuid.UUID) (ClusterRow, error) {
@@ -37,8 +40,36 @@ func (q *Queries) Cluster(ctx context.Context, id uuid.UUID) (ClusterRow, error)
 		&i.OwnNamespace,
 		&i.CredentialVersion,
 		&i.Ceiling,
+		&i.Withheld,
+		&i.Protected,
 	)
 	return i, err
+}
+
+const followed = `-- name: Followed :many
+SELECT DISTINCT gr.cluster_id FROM grants g JOIN grant_reach gr ON gr.grant_id = g.id AND gr.left_at IS NULL
+WHERE NOT is_over(g.ends_at, g.revoked_at, $1::timestamptz)
+  AND (g.cluster_selector <> '' OR g.namespace ~ ',|.[*]|[*].')
+`
+
+func (q *Queries) Followed(ctx context.Context, now time.Time) ([]uuid.UUID, error) {
+	rows, err := q.db.Query(ctx, followed, now)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []uuid.UUID{}
+	for rows.Next() {
+		var cluster_id uuid.UUID
+		if err := rows.Scan(&cluster_id); err != nil {
+			return nil, err
+		}
+		items = append(items, cluster_id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const foreign = `-- name: Foreign :many
@@ -115,8 +146,8 @@ func (q *Queries) ForgetForeign(ctx context.Context, arg ForgetForeignParams) er
 
 const forgetUnneeded = `-- name: ForgetUnneeded :exec
 DELETE FROM bindings b WHERE b.cluster_id = $1 AND NOT EXISTS (
-    SELECT 1 FROM grants g
-    WHERE g.cluster_id = b.cluster_id AND g.role_id = b.role_id AND g.namespace = b.namespace
+    SELECT 1 FROM grant_reach gr JOIN grants g ON g.id = gr.grant_id
+    WHERE gr.cluster_id = $1 AND gr.left_at IS NULL AND g.role_id = b.role_id AND g.namespace = b.namespace
       AND NOT is_over(g.ends_at, g.revoked_at, $2::timestamptz))
 `
 
@@ -126,12 +157,15 @@ func (q *Queries) ForgetUnneeded(ctx context.Context, clusterID uuid.UUID, now t
 }
 
 const needs = `-- name: Needs :many
-SELECT n.role_id, n.namespace, r.name AS role, r.cluster_role,
+SELECT n.role_id, n.namespace, r.name AS role, r.cluster_role, coalesce(b.reached, '{}')::text[] AS reached,
        coalesce(b.problem, 'pending')::text AS problem, coalesce(b.detail, '')::text AS detail
-FROM (SELECT DISTINCT g.role_id, g.namespace FROM grants g
-      WHERE g.cluster_id = $1 AND NOT is_over(g.ends_at, g.revoked_at, $2::timestamptz)) n
+FROM (SELECT DISTINCT g.role_id, g.namespace FROM grant_reach gr JOIN grants g ON g.id = gr.grant_id
+      WHERE gr.cluster_id = $1 AND gr.left_at IS NULL
+        AND NOT is_over(g.ends_at, g.revoked_at, $2::timestamptz)) n
 JOIN roles r ON r.id = n.role_id
-LEFT JOIN bindings b ON b.cluster_id = $1 AND b.role_id = n.role_id AND b.namespace = n.namespace
+LEFT JOIN bindings b
+       ON b.cluster_id = $1 AND b.role_id = n.role_id AND scope_key(b.namespace) = scope_key(n.namespace)
+ORDER BY n.role_id, n.namespace
 `
 
 type NeedsRow struct {
@@ -139,6 +173,7 @@ type NeedsRow struct {
 	Namespace   string
 	Role        string
 	ClusterRole string
+	Reached     []string
 	Problem     string
 	Detail      string
 }
@@ -157,6 +192,7 @@ func (q *Queries) Needs(ctx context.Context, clusterID uuid.UUID, now time.Time)
 			&i.Namespace,
 			&i.Role,
 			&i.ClusterRole,
+			&i.Reached,
 			&i.Problem,
 			&i.Detail,
 		); err != nil {
@@ -199,8 +235,10 @@ func (q *Queries) SaveForeign(ctx context.Context, arg SaveForeignParams) error 
 }
 
 const saveState = `-- name: SaveState :exec
-INSERT INTO bindings (tenant_id, cluster_id, role_id, namespace, problem, detail) VALUES ($1, $2, $3, $4, $5, $6)
-ON CONFLICT (cluster_id, role_id, namespace) DO UPDATE SET problem = excluded.problem, detail = excluded.detail
+INSERT INTO bindings (tenant_id, cluster_id, role_id, namespace, problem, detail, reached)
+VALUES ($1, $2, $3, $4, $5, $6, $7)
+ON CONFLICT (cluster_id, role_id, scope_key(namespace))
+DO UPDATE SET problem = excluded.problem, detail = excluded.detail, reached = excluded.reached
 `
 
 type SaveStateParams struct {
@@ -210,6 +248,7 @@ type SaveStateParams struct {
 	Namespace string
 	Problem   string
 	Detail    string
+	Reached   []string
 }
 
 func (q *Queries) SaveState(ctx context.Context, arg SaveStateParams) error {
@@ -220,6 +259,7 @@ func (q *Queries) SaveState(ctx context.Context, arg SaveStateParams) error {
 		arg.Namespace,
 		arg.Problem,
 		arg.Detail,
+		arg.Reached,
 	)
 	return err
 }

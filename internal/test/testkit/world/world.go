@@ -56,6 +56,7 @@ func New(t testing.TB) *World {
 	t.Cleanup(conns.Close)
 	w.Accounts, w.Groups = &account.Service{DB: w.DB, Keys: w.Keys}, &group.Service{DB: w.DB}
 	w.Grants = &grant.Service{DB: w.DB, Bindings: &binding.Service{DB: w.DB, Conns: conns}}
+	t.Cleanup(w.Grants.Bindings.Close)
 	w.Admin = w.Workspace("acme")
 	AddCluster(t, w.DB, w.Admin.TenantID, "prod")
 	return w

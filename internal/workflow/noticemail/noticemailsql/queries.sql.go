@@ -12,7 +12,8 @@ import (
 
 const candidates = `-- name: Candidates :many
 WITH unsent AS MATERIALIZED (
-    SELECT DISTINCT h.tenant_id, h.account_id, h.cluster_id, h.role_id, h.namespace, h.ends_at
+    SELECT DISTINCT h.tenant_id, h.account_id, place_id(h.cluster_id, h.cluster_selector)::uuid AS cluster_id,
+           h.role_id, scope_key(h.namespace)::text AS namespace, h.ends_at
     FROM holdings h
     WHERE is_live(h.waits_until, h.ends_at, h.revoked_at, $1::timestamptz) AND h.email_at <= $1::timestamptz
       AND h.ends_at > $1::timestamptz -- lets the index skip the permanent ones
@@ -20,7 +21,7 @@ WITH unsent AS MATERIALIZED (
           SELECT 1 FROM emails e
           WHERE e.kind = 'notice' AND e.ends_at > $1::timestamptz
             AND (e.account_id, e.cluster_id, e.role_id, e.namespace, e.ends_at) = (h.account_id,
-                h.cluster_id, h.role_id, h.namespace, h.ends_at)
+                place_id(h.cluster_id, h.cluster_selector), h.role_id, scope_key(h.namespace), h.ends_at)
             AND (e.state <> 'cancelled' OR e.perhaps_sent_at IS NOT NULL))
 )
 SELECT dense_rank() OVER (ORDER BY u.ends_at, u.account_id, u.cluster_id, u.role_id, u.namespace) AS candidate,
@@ -30,7 +31,8 @@ FROM unsent u
 JOIN accounts a ON a.id = u.account_id AND a.kind = 'person' AND a.disabled_at IS NULL AND a.email_notifications
 JOIN LATERAL (
     SELECT o.grant_id, o.starts_at, o.ends_at, o.waits_until FROM holdings o
-    WHERE (o.account_id, o.cluster_id, o.role_id, o.namespace) = (u.account_id, u.cluster_id, u.role_id, u.namespace)
+    WHERE (o.account_id, place_id(o.cluster_id, o.cluster_selector), o.role_id, scope_key(o.namespace))
+        = (u.account_id, u.cluster_id, u.role_id, u.namespace)
       AND NOT is_over(o.ends_at, o.revoked_at, $1::timestamptz)
       AND (o.ends_at IS NULL OR o.ends_at >= u.ends_at)
     OFFSET 0 -- keeps this a look-up per candidate rather than a second pass over every grant

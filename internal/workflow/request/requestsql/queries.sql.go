@@ -11,8 +11,8 @@ import (
 )
 
 const approves = `-- name: Approves :one
-SELECT EXISTS (SELECT 1 FROM memberships m JOIN live_rules r ON r.approver_group_id = m.group_id
-    WHERE m.account_id = $1 AND m.left_at IS NULL)
+SELECT EXISTS (SELECT 1 FROM members m JOIN live_rules r ON r.approver_group_id = m.group_id
+    WHERE m.account_id = $1)
 `
 
 func (q *Queries) Approves(ctx context.Context, accountID uuid.UUID) (bool, error) {
@@ -34,7 +34,7 @@ func (q *Queries) ApprovesFor(ctx context.Context, requestID uuid.UUID, accountI
 }
 
 const bell = `-- name: Bell :many
-SELECT n.id, n.tenant_id, n.account_id, n.grant_id, n.cluster_id, n.role_id, n.namespace, n.seconds, n.reason, n.agent_session_id, n.agent, n.created_at, n.expires_at, n.status, n.closed_at, n.closed_by, n.note, n.rule_id, n.given_id, n.given_from, n.given_until, n.seen, n.account, n.cluster, n.role, n.grant_ends_at, n.closer, n.void FROM named_requests n WHERE NOT n.void AND n.id = ANY (ARRAY(
+SELECT n.id, n.tenant_id, n.account_id, n.grant_id, n.cluster_id, n.role_id, n.namespace, n.seconds, n.reason, n.agent_session_id, n.agent, n.created_at, n.expires_at, n.status, n.closed_at, n.closed_by, n.note, n.rule_id, n.given_id, n.given_from, n.given_until, n.seen, n.cluster_selector, n.starts_at, n.account, n.cluster, n.role, n.grant_ends_at, n.given_waits_until, n.closer, n.void FROM named_requests n WHERE NOT n.void AND n.id = ANY (ARRAY(
     SELECT r.id FROM requests r
     WHERE r.tenant_id = $1 AND r.status = 'pending' AND r.expires_at > $2::timestamptz
       AND ($3::bool OR EXISTS (SELECT 1 FROM memberships m JOIN rules ru ON ru.approver_group_id = m.group_id
@@ -101,10 +101,13 @@ func (q *Queries) Bell(ctx context.Context, arg BellParams) ([]NamedRequest, err
 			&i.GivenFrom,
 			&i.GivenUntil,
 			&i.Seen,
+			&i.ClusterSelector,
+			&i.StartsAt,
 			&i.Account,
 			&i.Cluster,
 			&i.Role,
 			&i.GrantEndsAt,
+			&i.GivenWaitsUntil,
 			&i.Closer,
 			&i.Void,
 		); err != nil {
@@ -201,7 +204,7 @@ func (q *Queries) Deciders(ctx context.Context, tenantID uuid.UUID, requestID uu
 }
 
 const get = `-- name: Get :one
-SELECT id, tenant_id, account_id, grant_id, cluster_id, role_id, namespace, seconds, reason, agent_session_id, agent, created_at, expires_at, status, closed_at, closed_by, note, rule_id, given_id, given_from, given_until, seen, account, cluster, role, grant_ends_at, closer, void FROM named_requests WHERE tenant_id = $1 AND id = $2
+SELECT id, tenant_id, account_id, grant_id, cluster_id, role_id, namespace, seconds, reason, agent_session_id, agent, created_at, expires_at, status, closed_at, closed_by, note, rule_id, given_id, given_from, given_until, seen, cluster_selector, starts_at, account, cluster, role, grant_ends_at, given_waits_until, closer, void FROM named_requests WHERE tenant_id = $1 AND id = $2
 `
 
 func (q *Queries) Get(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID) (NamedRequest, error) {
@@ -230,10 +233,13 @@ func (q *Queries) Get(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID) (Na
 		&i.GivenFrom,
 		&i.GivenUntil,
 		&i.Seen,
+		&i.ClusterSelector,
+		&i.StartsAt,
 		&i.Account,
 		&i.Cluster,
 		&i.Role,
 		&i.GrantEndsAt,
+		&i.GivenWaitsUntil,
 		&i.Closer,
 		&i.Void,
 	)
@@ -252,22 +258,27 @@ func (q *Queries) HoldAccount(ctx context.Context, id uuid.UUID) (bool, error) {
 }
 
 const holdMemberships = `-- name: HoldMemberships :many
-SELECT group_id FROM memberships WHERE account_id = $1 AND left_at IS NULL ORDER BY id FOR SHARE
+SELECT group_id, ends_at FROM members WHERE account_id = $1 ORDER BY id FOR SHARE
 `
 
-func (q *Queries) HoldMemberships(ctx context.Context, accountID uuid.UUID) ([]uuid.UUID, error) {
+type HoldMembershipsRow struct {
+	GroupID uuid.UUID
+	EndsAt  *time.Time
+}
+
+func (q *Queries) HoldMemberships(ctx context.Context, accountID uuid.UUID) ([]HoldMembershipsRow, error) {
 	rows, err := q.db.Query(ctx, holdMemberships, accountID)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	items := []uuid.UUID{}
+	items := []HoldMembershipsRow{}
 	for rows.Next() {
-		var group_id uuid.UUID
-		if err := rows.Scan(&group_id); err != nil {
+		var i HoldMembershipsRow
+		if err := rows.Scan(&i.GroupID, &i.EndsAt); err != nil {
 			return nil, err
 		}
-		items = append(items, group_id)
+		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err
@@ -277,24 +288,26 @@ func (q *Queries) HoldMemberships(ctx context.Context, accountID uuid.UUID) ([]u
 
 const insert = `-- name: Insert :exec
 INSERT INTO requests (id, tenant_id, account_id, grant_id, cluster_id, role_id, namespace,
-    seconds, reason, agent_session_id, agent, created_at, expires_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)
+    seconds, reason, agent_session_id, agent, created_at, expires_at, cluster_selector, starts_at)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)
 `
 
 type InsertParams struct {
-	ID             uuid.UUID
-	TenantID       uuid.UUID
-	AccountID      uuid.UUID
-	GrantID        *uuid.UUID
-	ClusterID      uuid.UUID
-	RoleID         uuid.UUID
-	Namespace      string
-	Seconds        int64
-	Reason         string
-	AgentSessionID *uuid.UUID
-	Agent          string
-	CreatedAt      time.Time
-	ExpiresAt      time.Time
+	ID              uuid.UUID
+	TenantID        uuid.UUID
+	AccountID       uuid.UUID
+	GrantID         *uuid.UUID
+	ClusterID       *uuid.UUID
+	RoleID          uuid.UUID
+	Namespace       string
+	Seconds         int64
+	Reason          string
+	AgentSessionID  *uuid.UUID
+	Agent           string
+	CreatedAt       time.Time
+	ExpiresAt       time.Time
+	ClusterSelector string
+	StartsAt        *time.Time
 }
 
 func (q *Queries) Insert(ctx context.Context, arg InsertParams) error {
@@ -312,6 +325,8 @@ func (q *Queries) Insert(ctx context.Context, arg InsertParams) error {
 		arg.Agent,
 		arg.CreatedAt,
 		arg.ExpiresAt,
+		arg.ClusterSelector,
+		arg.StartsAt,
 	)
 	return err
 }
@@ -347,15 +362,16 @@ func (q *Queries) Lapsed(ctx context.Context, now time.Time) ([]LapsedRow, error
 }
 
 const list = `-- name: List :many
-SELECT r.id, r.tenant_id, r.account_id, r.grant_id, r.cluster_id, r.role_id, r.namespace, r.seconds, r.reason, r.agent_session_id, r.agent, r.created_at, r.expires_at, r.status, r.closed_at, r.closed_by, r.note, r.rule_id, r.given_id, r.given_from, r.given_until, r.seen, r.account, r.cluster, r.role, r.grant_ends_at, r.closer, r.void FROM named_requests r
+SELECT r.id, r.tenant_id, r.account_id, r.grant_id, r.cluster_id, r.role_id, r.namespace, r.seconds, r.reason, r.agent_session_id, r.agent, r.created_at, r.expires_at, r.status, r.closed_at, r.closed_by, r.note, r.rule_id, r.given_id, r.given_from, r.given_until, r.seen, r.cluster_selector, r.starts_at, r.account, r.cluster, r.role, r.grant_ends_at, r.given_waits_until, r.closer, r.void FROM named_requests r
 WHERE r.tenant_id = $1 AND (r.created_at, r.id) < ($2::timestamptz, $3::uuid)
   AND ($4::uuid IS NULL OR r.account_id = $4)
   AND ($5::uuid IS NULL
        OR EXISTS (SELECT 1 FROM request_approvers ap
            WHERE ap.request_id = r.id AND ap.account_id = $5))
-  AND ($6::text = '' OR r.status IN ($6, 'pending'))
+  AND ($6::text = '' OR r.status IN ($6, 'pending') OR $6 = 'scheduled')
   AND $6::text IN ('', CASE WHEN r.void THEN 'withdrawn' WHEN r.status = 'pending'
-      AND r.expires_at <= $7::timestamptz THEN 'expired' ELSE r.status END)
+      AND r.expires_at <= $7::timestamptz THEN 'expired'
+      WHEN r.given_waits_until > $7::timestamptz THEN 'scheduled' ELSE r.status END)
 ORDER BY r.created_at DESC, r.id DESC LIMIT $8::int
 `
 
@@ -411,10 +427,13 @@ func (q *Queries) List(ctx context.Context, arg ListParams) ([]NamedRequest, err
 			&i.GivenFrom,
 			&i.GivenUntil,
 			&i.Seen,
+			&i.ClusterSelector,
+			&i.StartsAt,
 			&i.Account,
 			&i.Cluster,
 			&i.Role,
 			&i.GrantEndsAt,
+			&i.GivenWaitsUntil,
 			&i.Closer,
 			&i.Void,
 		); err != nil {
@@ -471,7 +490,7 @@ func (q *Queries) Origins(ctx context.Context, grantID uuid.UUID) ([]uuid.UUID, 
 }
 
 const recent = `-- name: Recent :many
-SELECT id, tenant_id, account_id, grant_id, cluster_id, role_id, namespace, seconds, reason, agent_session_id, agent, created_at, expires_at, status, closed_at, closed_by, note, rule_id, given_id, given_from, given_until, seen, account, cluster, role, grant_ends_at, closer, void FROM named_requests WHERE account_id = $1 AND created_at > $2 ORDER BY created_at DESC
+SELECT id, tenant_id, account_id, grant_id, cluster_id, role_id, namespace, seconds, reason, agent_session_id, agent, created_at, expires_at, status, closed_at, closed_by, note, rule_id, given_id, given_from, given_until, seen, cluster_selector, starts_at, account, cluster, role, grant_ends_at, given_waits_until, closer, void FROM named_requests WHERE account_id = $1 AND created_at > $2 ORDER BY created_at DESC
 `
 
 func (q *Queries) Recent(ctx context.Context, accountID uuid.UUID, since time.Time) ([]NamedRequest, error) {
@@ -506,10 +525,13 @@ func (q *Queries) Recent(ctx context.Context, accountID uuid.UUID, since time.Ti
 			&i.GivenFrom,
 			&i.GivenUntil,
 			&i.Seen,
+			&i.ClusterSelector,
+			&i.StartsAt,
 			&i.Account,
 			&i.Cluster,
 			&i.Role,
 			&i.GrantEndsAt,
+			&i.GivenWaitsUntil,
 			&i.Closer,
 			&i.Void,
 		); err != nil {

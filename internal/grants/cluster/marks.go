@@ -1,0 +1,157 @@
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/curfew/curfew/internal/audit"
+	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/grants/cluster/clustersql"
+	"github.com/curfew/curfew/internal/grants/grant"
+	"github.com/curfew/curfew/internal/grants/rule"
+	"github.com/curfew/curfew/internal/kube/scope"
+	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/postgres"
+)
+
+// Marks decide which wide grants and rules reach a cluster. Each replaces what the cluster has, and nil leaves it
+// alone.
+type Marks struct {
+	Labels              map[string]string `json:"labels,omitzero" required:"false"`
+	ProtectedNamespaces []string          `json:"protected_namespaces,omitzero" required:"false" doc:"Names and patterns that no pattern matches"`
+}
+
+func (m Marks) check() error {
+	_, err := scope.Patterns("protected_namespaces", m.ProtectedNamespaces)
+	return errors.Join(scope.CheckLabels("labels", m.Labels), err)
+}
+
+// Changes are new marks, a new credential, or both.
+type Changes struct {
+	Marks
+	Kubeconfig string `json:"kubeconfig,omitempty"`
+	Rebuilt    bool   `json:"rebuilt,omitempty" doc:"Confirms that the grants go to a cluster other than the one they were for"`
+}
+
+// Change is ReplaceCredential and Mark in one call. Admins only.
+func (s *Service) Change(
+	ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID, to Changes,
+) (Cluster, grant.Shift, error) {
+	if to.Kubeconfig != "" || to.Labels == nil && to.ProtectedNamespaces == nil {
+		if err := cmp.Or(by.MayManage(), to.check()); err != nil {
+			return Cluster{}, grant.Shift{}, err
+		}
+		if _, err := s.ReplaceCredential(ctx, by, now, id, Replacement{to.Kubeconfig, to.Rebuilt}); err != nil {
+			return Cluster{}, grant.Shift{}, err
+		}
+	}
+	return s.Mark(ctx, by, now, id, to.Marks)
+}
+
+// Mark changes a cluster's labels or protected namespaces, and says which grants it joined and left. Admins only.
+func (s *Service) Mark(
+	ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID, marks Marks,
+) (Cluster, grant.Shift, error) {
+	marked, shift, err := s.StoreMarks(ctx, by, now, id, marks)
+	if err == nil && (marks.ProtectedNamespaces != nil || len(shift.Gained)+len(shift.Lost) > 0) {
+		postgres.AfterCommit(ctx, func(ctx context.Context) { s.Bindings.Spread(ctx, now, id) })
+	}
+	return marked, shift, err
+}
+
+var errRehearsal = errors.New("only a rehearsal")
+
+// Rehearse says what Mark would do, and changes nothing.
+func (s *Service) Rehearse(
+	ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID, marks Marks,
+) (marked Cluster, shift grant.Shift, err error) {
+	if err := s.DB.Together(ctx, func(ctx context.Context) error {
+		marked, shift, err = s.StoreMarks(ctx, by, now, id, marks)
+		return errRehearsal
+	}); !errors.Is(err, errRehearsal) {
+		return marked, shift, err
+	}
+	return marked, shift, err
+}
+
+// StoreMarks is Mark without the bindings, for a caller that changes many clusters and then spreads them all.
+func (s *Service) StoreMarks(
+	ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID, marks Marks,
+) (marked Cluster, shift grant.Shift, err error) {
+	if err := cmp.Or(by.MayManage(), marks.check()); err != nil {
+		return marked, shift, err
+	}
+	err = s.DB.Tx(ctx, func(tx pgx.Tx) error {
+		if err := grant.LockLabels(ctx, tx, by.TenantID); err != nil {
+			return err
+		}
+		before, err := get(ctx, tx, by.TenantID, id)
+		if err != nil {
+			return err
+		}
+		if shift, err = mark(ctx, tx, by, now, before, marks); err != nil {
+			return err
+		}
+		marked, err = get(ctx, tx, by.TenantID, id)
+		return err
+	})
+	return marked, shift, err
+}
+
+// insert adds a cluster's row. Even one without labels joins grants, such as that for "env!=prod".
+func insert(
+	ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, id uuid.UUID, name string, marks Marks,
+) error {
+	if err := grant.LockLabels(ctx, tx, by.TenantID); err != nil {
+		return err
+	}
+	if err := clustersql.New(tx).Insert(ctx, id, by.TenantID, name, now); err != nil {
+		return fault.Duplicate(err, "name", name)
+	}
+	_, err := mark(ctx, tx, by, now, Cluster{ID: id, Name: name, Labels: map[string]string{}}, marks)
+	return err
+}
+
+func (s *Service) spreadIfReached(ctx context.Context, now time.Time, id uuid.UUID) {
+	// After an error the sync job makes the bindings.
+	if live, err := clustersql.New(s.DB).LiveGrants(ctx, id, now); err == nil && len(live) > 0 {
+		s.Bindings.Spread(ctx, now, id)
+	}
+}
+
+func mark(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, c Cluster, to Marks) (grant.Shift, error) {
+	q := clustersql.New(tx)
+	record := func(action audit.Action, before, after string) error {
+		return audit.Record(ctx, tx, by, now, audit.Event{
+			Action: action, Cluster: c.Name, Details: audit.Details{TargetID: &c.ID, Value: after, PreviousValue: before},
+		})
+	}
+	protected, _ := scope.Patterns("", to.ProtectedNamespaces) // checked already
+	if to.ProtectedNamespaces != nil && (c.ProtectedNamespaces == nil || !slices.Equal(protected, c.ProtectedNamespaces)) {
+		if err := cmp.Or(q.SetProtected(ctx, c.ID, protected), record(audit.ClusterProtection,
+			strings.Join(c.ProtectedNamespaces, ", "), strings.Join(protected, ", "))); err != nil {
+			return grant.Shift{}, err
+		}
+	}
+	if to.Labels != nil && !maps.Equal(to.Labels, c.Labels) {
+		encoded, _ := json.Marshal(to.Labels) // strings always encode
+		if err := cmp.Or(q.SetLabels(ctx, c.ID, encoded),
+			record(audit.ClusterLabels, scope.WriteLabels(c.Labels), scope.WriteLabels(to.Labels))); err != nil {
+			return grant.Shift{}, err
+		}
+		c.Labels = to.Labels
+	}
+	if err := rule.Refit(ctx, tx, by.TenantID, nil); err != nil {
+		return grant.Shift{}, err
+	}
+	return grant.Rematch(ctx, tx, by, now, grant.Labelled{ID: c.ID, Name: c.Name, Labels: c.Labels})
+}

@@ -1,0 +1,144 @@
+package grant
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/grants/grant/grantsql"
+	"github.com/curfew/curfew/internal/kube/binding"
+	"github.com/curfew/curfew/internal/kube/scope"
+	"github.com/curfew/curfew/internal/platform/paging"
+)
+
+// Site is one cluster that a grant reaches.
+type Site struct {
+	ID      uuid.UUID
+	Name    string
+	Reached []string // for a list, the namespaces that it matches there
+}
+
+// On gives the namespaces that the grant reaches on a cluster, where "*" is all of it, and whether it reaches it.
+func (g Grant) On(cluster string) (namespaces []string, reaches bool) {
+	at := slices.IndexFunc(g.Sites, func(site Site) bool { return site.Name == cluster })
+	if at < 0 {
+		return nil, false
+	} else if g.Namespaces == nil {
+		return []string{g.Namespace}, true
+	} else if len(g.Sites[at].Reached) == 0 {
+		return scope.Names(g.Namespace), true
+	}
+	return g.Sites[at].Reached, true
+}
+
+// NamespaceCount is how many different namespaces a list reaches across its clusters.
+func (g Grant) NamespaceCount() int {
+	names := map[string]bool{}
+	for _, site := range g.Sites {
+		for _, name := range site.Reached {
+			names[name] = true
+		}
+	}
+	return len(names)
+}
+
+// locate fills in where the wide ones among some grants reach, and the trouble that most needs a look. A namespace that
+// only some of a selector's clusters have is no trouble.
+func locate(ctx context.Context, db grantsql.DBTX, grants []Grant) error {
+	var wide []uuid.UUID
+	for _, g := range grants {
+		if g.Target().Wide() {
+			wide = append(wide, g.ID)
+		}
+	}
+	if wide == nil {
+		return nil
+	}
+	rows, err := grantsql.New(db).Sites(ctx, wide)
+	if err != nil {
+		return err
+	}
+	slices.SortFunc(rows, func(a, b grantsql.SitesRow) int { return strings.Compare(a.Name, b.Name) })
+	byGrant := map[uuid.UUID][]grantsql.SitesRow{}
+	for _, row := range rows {
+		byGrant[row.GrantID] = append(byGrant[row.GrantID], row)
+	}
+	for i := range grants {
+		if g := &grants[i]; g.Target().Wide() {
+			g.place(byGrant[g.ID])
+		}
+	}
+	return nil
+}
+
+func (g *Grant) place(rows []grantsql.SitesRow) {
+	g.Sites = paging.Map(rows, func(row grantsql.SitesRow) Site { return Site{row.ClusterID, row.Name, row.Reached} })
+	g.Clusters = paging.Map(rows, func(row grantsql.SitesRow) string { return row.Name })
+	if g.Binding = nil; g.Status != Active || len(rows) == 0 {
+		return
+	}
+	urgency := func(row grantsql.SitesRow) int {
+		rank := slices.Index([]binding.Problem{
+			binding.NoNamespace, binding.InPlace, binding.Pending,
+		}, binding.Problem(row.Problem))
+		if rank < 0 {
+			return math.MaxInt
+		}
+		return rank
+	}
+	worst := slices.MaxFunc(rows, func(a, b grantsql.SitesRow) int { return cmp.Compare(urgency(a), urgency(b)) })
+	if worst.Problem != string(binding.InPlace) {
+		g.Binding = &binding.State{Problem: binding.Problem(worst.Problem), Detail: worst.Detail}
+		if g.ClusterSelector != "" {
+			g.Binding.Cluster = worst.Name
+		}
+	}
+}
+
+// Stay is a stretch of time in which a grant's selector matched a cluster.
+type Stay struct {
+	Cluster  string     `json:"cluster"`
+	JoinedAt time.Time  `json:"joined_at"`
+	LeftAt   *time.Time `json:"left_at"`
+}
+
+// Stays says where a grant with a selector has reached, and when. It is for a caller that has been let read the grant.
+func (s *Service) Stays(ctx context.Context, id uuid.UUID) ([]Stay, error) {
+	rows, err := grantsql.New(s.DB).Stays(ctx, id)
+	return paging.Map(rows, func(row grantsql.StaysRow) Stay { return Stay(row) }), err
+}
+
+// Matches gives what an access would reach now, by the namespaces that each cluster had at its last check. Only admins
+// and auditors are told the namespaces.
+func Matches(ctx context.Context, db grantsql.DBTX, by actor.Actor, access Access) ([]Site, error) {
+	target, err := Resolve(ctx, db, by.TenantID, access)
+	if err != nil {
+		return nil, err
+	}
+	fleet, err := LoadFleet(ctx, db, by.TenantID)
+	if err != nil {
+		return nil, err
+	}
+	fleet = fleet.Of(target)
+	seen := map[uuid.UUID][]string{}
+	if by.Oversees() && scope.IsList(target.Namespace) {
+		rows, err := grantsql.New(db).Seen(ctx, fleet.IDs())
+		if err != nil {
+			return nil, err
+		}
+		for _, row := range rows {
+			seen[row.ID] = row.Namespaces
+		}
+	}
+	return paging.Map(fleet, func(c Labelled) Site {
+		return Site{c.ID, c.Name, slices.DeleteFunc(seen[c.ID], func(name string) bool {
+			return !scope.Reaches(target.Namespace, name, c.Protected)
+		})}
+	}), nil
+}

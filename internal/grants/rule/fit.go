@@ -1,0 +1,106 @@
+package rule
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/curfew/curfew/internal/grants/grant"
+	"github.com/curfew/curfew/internal/grants/rule/rulesql"
+	"github.com/curfew/curfew/internal/kube/binding"
+	"github.com/curfew/curfew/internal/kube/scope"
+	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/input"
+	"github.com/curfew/curfew/internal/platform/paging"
+)
+
+// Gives reports whether the rule gives a target at once, for some length of time.
+func (o Offer) Gives(target grant.Target) bool {
+	return o.fleet.Within(target, o.target) && o.guarded(target) == ""
+}
+
+// guarded names a protected namespace that a rule on the whole cluster would hand out without naming it. Under such a
+// rule "edit" and "admin" on the whole cluster would give the same Secrets, so they wait too. Any other role on the
+// whole cluster is what its rule was written for.
+func (o Offer) guarded(target grant.Target) string {
+	protected := o.fleet.Protected(target)
+	if o.Namespace != input.WholeCluster || len(protected) == 0 {
+		return ""
+	}
+	if target.Namespace == input.WholeCluster && slices.Contains([]string{"edit", "admin"}, o.target.ClusterRole) {
+		return protected[0]
+	}
+	for _, name := range scope.Names(target.Namespace) {
+		if scope.Protects(protected, name) {
+			return name
+		}
+	}
+	return ""
+}
+
+// LongestFrom is Longest for new access that starts later.
+func (o Offer) LongestFrom(target grant.Target, start time.Time) time.Duration {
+	if !o.Gives(target) {
+		return 0
+	}
+	return o.limits().Longest(o.taken, start)
+}
+
+// WhyNot says why none of an account's rules gave a target at once, and what would fit. longest is how much of it an
+// offer gives.
+func WhyNot(offers []Offer, target grant.Target, longest func(Offer) time.Duration) *fault.Error {
+	var most time.Duration
+	var others []string
+	why := fault.New(fault.Forbidden, "fit.no_rule")
+	for _, o := range offers {
+		most = max(most, longest(o))
+		others = append(others, o.Role+" "+o.Cluster+"/"+input.Excerpt(o.Namespace))
+		if o.Gives(target) {
+			why = fault.New(fault.Forbidden, "fit.spent")
+		} else if o.fleet.Within(target, o.target) && why.Message != "fit.spent" {
+			why = fault.New(fault.Forbidden, "fit.protected", fault.Args{Name: o.guarded(target)})
+		}
+	}
+	if most >= grant.MinLength {
+		return fault.New(fault.Forbidden, "fit.too_long", fault.Args{Duration: input.FormatDuration(most)})
+	} else if why.Message == "fit.no_rule" && others != nil {
+		return fault.New(fault.Forbidden, "fit.outside", fault.Args{Value: input.Clip(strings.Join(others, "; "), 500)})
+	}
+	return why
+}
+
+// Refit notes which rules each pending request lies within, and so who may decide it. Call it with a new request's id,
+// or with nil after a rule or a cluster's labels have changed.
+func Refit(ctx context.Context, tx pgx.Tx, tenantID uuid.UUID, requestID *uuid.UUID) error {
+	q := rulesql.New(tx)
+	waiting, err := q.Waiting(ctx, tenantID, requestID)
+	if err != nil || len(waiting) == 0 {
+		return err
+	}
+	rows, err := q.All(ctx, tenantID)
+	if err != nil {
+		return err
+	}
+	fleet, err := grant.LoadFleet(ctx, tx, tenantID)
+	if err != nil {
+		return err
+	}
+	rules := paging.Map(rows, func(row rulesql.LiveRule) Rule { return fromRow(row, nil) })
+	for _, r := range waiting {
+		asked := grant.TargetOf(r.ClusterID, r.ClusterSelector, binding.Need{RoleID: r.RoleID, Namespace: r.Namespace})
+		fitting := []uuid.UUID{}
+		for _, rule := range rules {
+			if fleet.Within(asked, rule.target) {
+				fitting = append(fitting, rule.ID)
+			}
+		}
+		if err := q.SetFits(ctx, tenantID, r.ID, fitting); err != nil {
+			return err
+		}
+	}
+	return nil
+}

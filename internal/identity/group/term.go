@@ -1,0 +1,112 @@
+package group
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/curfew/curfew/internal/audit"
+	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/grants/grant"
+	"github.com/curfew/curfew/internal/identity/group/groupsql"
+	"github.com/curfew/curfew/internal/platform/postgres"
+)
+
+// Term is when a membership starts and ends.
+type Term struct {
+	StartsAt *time.Time `json:"starts_at,omitempty" doc:"Now if absent"`
+	EndsAt   *time.Time `json:"ends_at,omitempty" doc:"No end if absent"`
+}
+
+func (t Term) check(now time.Time) (_ Term, err error) {
+	if t.StartsAt, err = grant.Start(t.StartsAt, now, grant.MaxLead); err != nil || t.EndsAt == nil {
+		return t, err
+	}
+	t.EndsAt, err = grant.End{EndsAt: t.EndsAt}.After(t.StartsAt, now)
+	return t, err
+}
+
+// AddFor puts an account in a group for a term, or gives a member that term instead of the one they have. Admins only.
+// A member who is given a later start leaves the group until then.
+func (s *Service) AddFor(ctx context.Context, by actor.Actor, now time.Time, id, accountID uuid.UUID, term Term) error {
+	if err := by.MayManage(); err != nil {
+		return err
+	}
+	return s.DB.Tx(ctx, func(tx pgx.Tx) error {
+		event, err := hold(ctx, tx, by, id, accountID, audit.GroupTerm)
+		if err != nil {
+			return err
+		}
+		stay, err := current(ctx, tx, by.TenantID, now, id, accountID)
+		if err != nil {
+			return err
+		}
+		begun := stay != nil && (stay.WaitsUntil == nil || !stay.WaitsUntil.After(now))
+		if begun && term.StartsAt != nil && !term.StartsAt.After(now) {
+			term.StartsAt = nil // the same call again, after its start
+		}
+		if term, err = term.check(now); err != nil {
+			return err
+		}
+		if begun && term.StartsAt != nil {
+			if stay, err = nil, RemoveInTx(ctx, tx, by, now, id, accountID); err != nil {
+				return err
+			}
+		}
+		if stay == nil || sameTime(stay.EndsAt, term.EndsAt) && (begun || sameTime(stay.WaitsUntil, term.StartsAt)) {
+			return join(ctx, tx, by, now, id, accountID, term)
+		}
+		row := groupsql.SetTermParams{ID: stay.ID, EndsAt: term.EndsAt, AddedBy: by.AccountID()}
+		if !begun {
+			row.JoinedAt, row.WaitsUntil, row.Waiting = cmp.Or(term.StartsAt, &now), term.StartsAt, term.StartsAt != nil
+		}
+		if err := groupsql.New(tx).SetTerm(ctx, row); err != nil {
+			return err
+		}
+		if term.EndsAt != nil {
+			if err := grant.UntieAt(ctx, tx, by, now, *term.EndsAt, id, &accountID); err != nil {
+				return err
+			}
+		}
+		event.StartsAt, event.EndsAt, event.PreviousEndsAt = term.StartsAt, term.EndsAt, stay.EndsAt
+		event.SelfGranted = accountID == by.ID
+		return audit.Record(ctx, tx, by, now, event)
+	})
+}
+
+func sameTime(a, b *time.Time) bool { return a == b || a != nil && b != nil && a.Equal(*b) }
+
+// current locks an account's stay in a group, and gives nil if it has none. It closes one whose end has passed.
+func current(
+	ctx context.Context, tx pgx.Tx, tenantID uuid.UUID, now time.Time, id, accountID uuid.UUID,
+) (*groupsql.CurrentRow, error) {
+	stay, err := groupsql.New(tx).Current(ctx, id, accountID)
+	switch {
+	case postgres.IsMissing(err):
+		return nil, nil
+	case err == nil && stay.EndsAt != nil && !stay.EndsAt.After(now):
+		return nil, RemoveInTx(ctx, tx, actor.System(tenantID), now, id, accountID)
+	}
+	return &stay, err
+}
+
+// Sweep starts and closes, in every workspace, the memberships whose time has come. A group's grants follow the term
+// without it; rules and approvals wait for it.
+func (s *Service) Sweep(ctx context.Context, now time.Time) error {
+	q := groupsql.New(s.DB)
+	if err := q.Begin(ctx, now); err != nil {
+		return err
+	}
+	lapsed, err := q.Lapsed(ctx, now)
+	for _, m := range lapsed {
+		err = errors.Join(err, s.DB.Tx(ctx, func(tx pgx.Tx) error {
+			_, err := current(ctx, tx, m.TenantID, now, m.GroupID, m.AccountID)
+			return err
+		}))
+	}
+	return err
+}

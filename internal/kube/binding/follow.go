@@ -1,0 +1,152 @@
+package binding
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/curfew/curfew/internal/kube/binding/bindingsql"
+	"github.com/curfew/curfew/internal/kube/scope"
+	"github.com/curfew/curfew/internal/platform/paging"
+	"github.com/curfew/curfew/internal/platform/postgres"
+)
+
+// FollowInterval is how often the clusters that wide grants reach are looked at for new namespaces.
+const FollowInterval = 2 * time.Second
+
+const (
+	roundLimit = time.Minute
+	// fleetPatience is how long a person waits for several clusters, of which one may be down.
+	fleetPatience = 600 * time.Millisecond
+)
+
+// followers run one round at a time for each cluster, apart from every other, so that a cluster that is down holds up
+// none. What they remember only saves work: the sync job reaches the same result without them.
+type followers struct {
+	mu       sync.Mutex // guards the fields below, and each follower's
+	clusters map[uuid.UUID]*follower
+	closed   bool
+	running  sync.WaitGroup
+}
+
+type follower struct {
+	next   chan struct{}      // closed when the round that has been asked for ends; nil if none has been
+	cancel context.CancelFunc // nil while no round runs
+	synced [sha256.Size]byte  // what the last round that succeeded saw; only the running round touches it
+}
+
+// Follow starts a round in each cluster that a wide grant reaches. It does not wait for them.
+func (s *Service) Follow(ctx context.Context, now time.Time) error {
+	ids, err := bindingsql.New(s.DB).Followed(ctx, now)
+	for _, id := range ids {
+		s.startRound(ctx, id, now)
+	}
+	return err
+}
+
+// Spread brings some clusters' bindings up to date with a change that has committed. It waits for a moment, so that a
+// script's next call usually works, and the rounds carry on after that.
+func (s *Service) Spread(ctx context.Context, now time.Time, clusterIDs ...uuid.UUID) {
+	wait := fleetPatience
+	if len(clusterIDs) == 1 {
+		wait = patience
+	}
+	ctx, cancel := context.WithTimeout(ctx, wait)
+	defer cancel()
+	for _, done := range paging.Map(clusterIDs, func(id uuid.UUID) chan struct{} { return s.startRound(ctx, id, now) }) {
+		select {
+		case <-done:
+		case <-ctx.Done():
+		}
+	}
+}
+
+// Close ends the rounds that are running, and lets no other begin.
+func (s *Service) Close() {
+	all := &s.followers
+	all.mu.Lock()
+	all.closed = true
+	for _, f := range all.clusters {
+		if f.cancel != nil {
+			f.cancel()
+		}
+	}
+	all.mu.Unlock()
+	all.running.Wait()
+}
+
+// startRound returns a channel that is closed when a round that began after the call has ended.
+func (s *Service) startRound(ctx context.Context, id uuid.UUID, now time.Time) chan struct{} {
+	all := &s.followers
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	if all.clusters == nil {
+		all.clusters = map[uuid.UUID]*follower{}
+	}
+	f := cmp.Or(all.clusters[id], &follower{})
+	if all.clusters[id] = f; f.next == nil {
+		f.next = make(chan struct{})
+	}
+	if f.cancel == nil && !all.closed {
+		ctx, f.cancel = context.WithCancel(postgres.Unconditional(context.WithoutCancel(ctx)))
+		all.running.Go(func() { s.rounds(ctx, id, f, now) })
+	}
+	return f.next
+}
+
+func (s *Service) rounds(ctx context.Context, id uuid.UUID, f *follower, now time.Time) {
+	for began := time.Now(); ; {
+		s.followers.mu.Lock()
+		done := f.next
+		if f.next = nil; done == nil {
+			f.cancel()
+			f.cancel = nil
+		}
+		s.followers.mu.Unlock()
+		if done == nil {
+			return
+		}
+		// The sync job meets the same trouble, and reports it as the cluster's health.
+		if seen, err := s.round(ctx, id, f.synced, now.Add(time.Since(began))); err == nil {
+			f.synced = seen
+		}
+		close(done)
+	}
+}
+
+// round syncs a cluster if what is needed there, or its set of namespaces, is not what was last synced.
+func (s *Service) round(
+	ctx context.Context, id uuid.UUID, synced [sha256.Size]byte, now time.Time,
+) (seen [sha256.Size]byte, err error) {
+	ctx, cancel := context.WithTimeout(ctx, roundLimit)
+	defer cancel()
+	cluster, conn, err := s.open(ctx, id)
+	if err != nil || cluster.Withheld {
+		return seen, err
+	}
+	needs, err := bindingsql.New(s.DB).Needs(ctx, id, now)
+	if err != nil {
+		return seen, err
+	}
+	digest, awaitsNamespaces := sha256.New(), false
+	_, _ = fmt.Fprintln(digest, cluster.Protected, cluster.limit, cluster.CredentialVersion)
+	for _, row := range needs {
+		_, _ = fmt.Fprintln(digest, row.RoleID, row.Namespace, row.Problem == string(Pending))
+		awaitsNamespaces = awaitsNamespaces || scope.IsList(row.Namespace) || row.Problem == string(NoNamespace)
+	}
+	if awaitsNamespaces {
+		existing, _ := listNamespaces(ctx, conn) // Sync asks again, and records a refusal
+		for _, found := range existing {
+			_, _ = fmt.Fprintln(digest, found.UID)
+		}
+	}
+	if seen = [sha256.Size]byte(digest.Sum(nil)); seen == synced {
+		return seen, nil
+	}
+	return seen, s.Sync(ctx, id, now)
+}
