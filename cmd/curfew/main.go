@@ -23,6 +23,14 @@ type commands struct {
 	Logout     cli.Logout     `cmd:"" group:"Client" help:"End the sign-in, and remove its contexts."`
 	Status     cli.Status     `cmd:"" group:"Client" help:"Show your grants and the time they have left."`
 	Request    cli.Request    `cmd:"" group:"Client" help:"Ask for access, or for more time."`
+	Grant      cli.Grant      `cmd:"" group:"Admin" help:"Give a person, a bot or a group a role."`
+	Grants     cli.Grants     `cmd:"" group:"Admin" help:"List the workspace's grants."`
+	Revoke     cli.Revoke     `cmd:"" group:"Admin" help:"End a grant now."`
+	Requests   cli.Requests   `cmd:"" group:"Admin" help:"List the requests that wait for a decision."`
+	Approve    cli.Approve    `cmd:"" group:"Admin" help:"Approve a request."`
+	Deny       cli.Deny       `cmd:"" group:"Admin" help:"Deny a request."`
+	Apply      cli.Apply      `cmd:"" group:"Admin" help:"Make the workspace match a configuration file."`
+	Export     cli.Export     `cmd:"" group:"Admin" help:"Print the workspace as a configuration file."`
 	Kubeconfig cli.Kubeconfig `cmd:"" group:"Client" help:"Bring your contexts up to date with the workspace's clusters."`
 	Token      cli.Token      `cmd:"" group:"Client" help:"Print a short-lived credential for kubectl."`
 	Cluster    struct {
@@ -70,7 +78,13 @@ func main() {
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		kong.BindTo(ctx, (*context.Context)(nil)),
 	)
-	kongplete.Complete(parser, kongplete.WithPredictor("file", complete.PredictFiles("*")),
+	names := func(kind string) kongplete.Option {
+		return kongplete.WithPredictor(kind, complete.PredictFunc(func(complete.Args) []string {
+			return cli.Choices(ctx, kind)
+		}))
+	}
+	kongplete.Complete(parser, names("clusters"), names("roles"), names("namespaces"),
+		kongplete.WithPredictor("file", complete.PredictFiles("*")),
 		kongplete.WithPredictor("dir", complete.PredictDirs("*")))
 	command, err := parser.Parse(os.Args[1:])
 	if err != nil {

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 
@@ -27,6 +28,7 @@ type clusterList struct {
 	Clusters       []cluster.Cluster `json:"clusters"`
 	Deleting       []cluster.Cluster `json:"deleting,omitempty" doc:"Deleted, but with bindings still to prune"`
 	ConnectorImage string            `json:"connector_image,omitempty" doc:"The image that the operator suggests for connectors"`
+	More
 }
 
 type clusterChange struct {
@@ -46,9 +48,10 @@ func (a *API) Clusters(clusters *cluster.Service) {
 		return answer(oneCluster{Cluster: found}, err)
 	}
 	route(a, op(http.MethodGet, workspace+"/clusters", "List clusters"),
-		func(ctx context.Context, c call, _ *none) (*body[clusterList], error) {
+		func(ctx context.Context, c call, in *MaybePaged) (*body[clusterList], error) {
 			present, leaving, err := clusters.List(ctx, c.Actor)
-			return answer(clusterList{present, leaving, clusters.Connectors.Image}, err)
+			page, cursorErr := pageOf(*in, present, func(c cluster.Cluster) string { return c.Name })
+			return answer(clusterList{page.Items, leaving, clusters.Connectors.Image, More{page.Next}}, cmp.Or(err, cursorErr))
 		})
 	route(a, creates(workspace+"/clusters", "Add a cluster, with a kubeconfig or for a connector"),
 		func(ctx context.Context, c call, in *body[cluster.Draft]) (*body[oneCluster], error) {

@@ -90,6 +90,19 @@ type Paged struct {
 
 func (p Paged) request() paging.Request { return paging.Request(p) }
 
+// MaybePaged is the input of a list that was released whole, and so stays whole unless a page is asked for.
+type MaybePaged struct {
+	Limit  int    `query:"limit" minimum:"1" maximum:"500" doc:"Without it or a cursor, the whole list"`
+	Cursor string `query:"cursor" doc:"next_cursor of the page before"`
+}
+
+func pageOf[T any](in MaybePaged, all []T, name func(T) string) (paging.Page[T], error) {
+	if in == (MaybePaged{}) {
+		return paging.Page[T]{Items: all}, nil
+	}
+	return paging.Of(paging.Request(in), all, name)
+}
+
 // More is embedded in the answer of such a list.
 type More struct {
 	NextCursor string `json:"next_cursor,omitempty" doc:"Absent on the last page"`

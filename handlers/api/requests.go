@@ -16,6 +16,10 @@ type oneRequest struct {
 	Request request.Request `json:"request"`
 }
 
+type lastRefusal struct {
+	Refusal *request.Remedy `json:"refusal,omitempty" doc:"Absent if there was none in the last day"`
+}
+
 type requestList struct {
 	Requests []request.Request `json:"requests"`
 	More
@@ -38,6 +42,11 @@ func (a *API) Requests(requests *request.Service) {
 	route(a, creates("/me/requests", "Ask for access, or for more time on a grant"),
 		func(ctx context.Context, c call, in *body[request.Draft]) (*body[oneRequest], error) {
 			return one(requests.Ask(ctx, c.Actor, c.Now, in.Body))
+		})
+	route(a, op(http.MethodGet, "/me/last-refusal", "Show the least access that would have allowed my last refused call"),
+		func(ctx context.Context, c call, _ *none) (*body[lastRefusal], error) {
+			remedy, err := requests.LastRefusal(ctx, c.Actor, c.Now)
+			return answer(lastRefusal{remedy}, err)
 		})
 	route(a, op(http.MethodGet, "/me/requests", "List my requests, newest first"),
 		func(ctx context.Context, c call, in *requestQuery) (*body[requestList], error) {

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 
@@ -13,14 +14,16 @@ type oneRole struct {
 
 type roleList struct {
 	Roles []role.Role `json:"roles"`
+	More
 }
 
 // Roles adds the workspace's roles.
 func (a *API) Roles(roles *role.Service) {
 	route(a, op(http.MethodGet, workspace+"/roles", "List roles"),
-		func(ctx context.Context, c call, _ *none) (*body[roleList], error) {
+		func(ctx context.Context, c call, in *MaybePaged) (*body[roleList], error) {
 			all, err := roles.List(ctx, c.Actor)
-			return answer(roleList{all}, err)
+			page, cursorErr := pageOf(*in, all, func(r role.Role) string { return r.Name })
+			return answer(roleList{page.Items, More{page.Next}}, cmp.Or(err, cursorErr))
 		})
 	route(a, creates(workspace+"/roles", "Name a ClusterRole"),
 		func(ctx context.Context, c call, in *body[role.Draft]) (*body[oneRole], error) {

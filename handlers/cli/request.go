@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,28 +11,29 @@ import (
 
 	"github.com/curfew/curfew/internal/client/apiclient"
 	"github.com/curfew/curfew/internal/grants/grant"
+	"github.com/curfew/curfew/internal/kube/scope"
 	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/workflow/request"
 )
 
 // Request is `curfew request`.
 type Request struct {
-	Target    `embed:""`
-	Cluster   string `placeholder:"NAME" help:"The cluster."`
-	Role      string `placeholder:"NAME" help:"The role, such as viewer or developer."`
-	Namespace string `short:"n" placeholder:"NAME" help:"The namespace, or '*' for the whole cluster."`
-	Extend    bool   `help:"Ask for more time on the grant that you have. The three flags above pick one of several."`
-	Grant     string `placeholder:"ID" help:"Ask for more time on this grant."`
-	Duration  string `short:"d" default:"1h" help:"How long, such as 90m, 8h or 3d."`
-	Reason    string `short:"r" required:"" help:"Why, for whoever decides."`
-	Wait      bool   `short:"w" help:"Wait for the decision, and fail unless it is an approval."`
-	JSON      bool   `help:"Print the request as JSON."`
+	Target   `embed:""`
+	Access   `embed:""`
+	Last     bool   `help:"Ask for the least that would have allowed your last refused call."`
+	Extend   bool   `help:"Ask for more time on the grant that you have. --cluster, --role and --namespace pick one of several."`
+	Grant    string `placeholder:"ID" help:"Ask for more time on this grant."`
+	Duration string `short:"d" default:"1h" help:"How long, such as 90m, 8h or 3d."`
+	Reason   string `short:"r" required:"" help:"Why, for whoever decides."`
+	Wait     bool   `short:"w" help:"Wait for the decision, and fail unless it is an approval."`
+	JSON     bool   `help:"Print the request as JSON."`
 }
 
 // Help gives examples.
 func (Request) Help() string {
 	return "Examples:\n\n\tcurfew request --cluster prod --role developer -n apps -d 2h -r \"Roll back " +
 		"checkout\" --wait\n" +
+		"\tcurfew request --last -r \"Debug the failing job\"\n" +
 		"\tcurfew request --extend -d 30m -r \"The migration is still running\""
 }
 
@@ -55,6 +57,9 @@ func (c *Request) Run(ctx context.Context) error {
 	}
 	r := asked.Request
 	if r.Status == request.Pending {
+		if r.WaitsBecause != "" {
+			say("This needs an approval. %s", r.WaitsBecause)
+		}
 		say("Asked for %s of %s. Follow or withdraw it at %s/requests/%s", r.Duration,
 			access(r.Cluster, r.Role, r.Namespace), session.URL, r.ID)
 	}
@@ -84,6 +89,10 @@ func verdict(r request.Request) error {
 	switch {
 	case r.Status == request.Pending:
 		return nil
+	case r.Status == request.Scheduled:
+		say("Approved: you will have %s from %s until %s.", access(r.Cluster, r.Role, r.Namespace), clock(*r.StartsAt),
+			clock(r.Given.EndsAt))
+		return nil
 	case r.Given != nil:
 		say("Approved: you have %s until %s.", access(r.Cluster, r.Role, r.Namespace), clock(r.Given.EndsAt))
 		return nil
@@ -102,12 +111,24 @@ func access(cluster, role, namespace string) string {
 
 func (c *Request) draft(ctx context.Context, session *apiclient.Session) (request.Draft, error) {
 	draft := request.Draft{Duration: c.Duration, Reason: c.Reason}
-	if !c.Extend && c.Grant == "" {
-		if draft.Cluster, draft.Role, draft.Namespace = c.Cluster, c.Role, c.Namespace; c.Cluster == "" || c.Role == "" ||
-			c.Namespace == "" {
-			return draft, errors.New("give --cluster, --role and --namespace for new access, or --extend for more time")
+	var err error
+	if draft.StartsAt, err = moment("--starts-at", c.StartsAt); err != nil {
+		return draft, err
+	}
+	switch extends := c.Extend || c.Grant != ""; {
+	case c.Last && (extends || c.Cluster+c.ClusterSelector+c.Role+c.namespaces() != ""):
+		return draft, errors.New("--last names the access by itself; leave out the other flags that do")
+	case c.Last:
+		last, err := apiclient.Get[struct{ Refusal *request.Remedy }](ctx, session, "/me/last-refusal")
+		if err != nil || last.Refusal == nil {
+			return draft, cmp.Or(err, errors.New("in the last day, nothing was refused you that a role would allow"))
 		}
-		return draft, nil
+		say("Your last refused call was to %s.", last.Refusal.Call)
+		return draft.For(last.Refusal.Access()), nil
+	case !extends && !c.whole():
+		return draft, errors.New("give --cluster, --role and --namespace for new access, or --extend for more time")
+	case !extends:
+		return draft.For(c.asked()), nil
 	}
 	held, err := liveGrants(ctx, session)
 	if err != nil {
@@ -115,8 +136,10 @@ func (c *Request) draft(ctx context.Context, session *apiclient.Session) (reques
 	}
 	differs := func(typed, value string) bool { return typed != "" && input.Fold(typed) != value }
 	held = slices.DeleteFunc(held, func(g grant.Grant) bool {
-		return g.EndsAt == nil || differs(c.Grant, g.ID.String()) || differs(c.Cluster, g.Cluster) ||
-			differs(c.Role, g.Role) || differs(c.Namespace, g.Namespace)
+		return g.EndsAt == nil || differs(c.Grant, g.ID.String()) ||
+			c.Cluster != "" && !slices.Contains(g.Clusters, input.Fold(c.Cluster)) && differs(c.Cluster, g.Cluster) ||
+			differs(c.Role, g.Role) || differs(c.namespaces(), g.Namespace) ||
+			c.ClusterSelector != "" && scope.Parsed(c.ClusterSelector).String() != g.ClusterSelector
 	})
 	if len(held) == 0 {
 		return draft, errors.New(

@@ -3,11 +3,14 @@ package cli
 import (
 	"context"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/curfew/curfew/internal/client/apiclient"
 	"github.com/curfew/curfew/internal/grants/grant"
+	"github.com/curfew/curfew/internal/grants/rule"
 	"github.com/curfew/curfew/internal/platform/input"
+	"github.com/curfew/curfew/internal/workflow/request"
 	"github.com/curfew/curfew/locales"
 )
 
@@ -23,14 +26,16 @@ func (Status) Help() string {
 }
 
 type signInStatus struct {
-	URL     string        `json:"url"`
-	Tenant  string        `json:"tenant"`
-	Account string        `json:"account"`
-	EndsAt  time.Time     `json:"ends_at"`
-	Grants  []grant.Grant `json:"grants"`
+	URL     string            `json:"url"`
+	Tenant  string            `json:"tenant"`
+	Account string            `json:"account"`
+	EndsAt  time.Time         `json:"ends_at"`
+	Grants  []grant.Grant     `json:"grants"`
+	Pending []request.Request `json:"pending"`
+	Rules   []rule.Offer      `json:"rules"`
 }
 
-// Run shows who is signed in, and their live grants.
+// Run shows who is signed in, their grants, what they wait for and what they can take.
 func (c *Status) Run(ctx context.Context) error {
 	session, err := c.session()
 	if err != nil {
@@ -44,23 +49,60 @@ func (c *Status) Run(ctx context.Context) error {
 	if s.Grants, err = liveGrants(ctx, session); err != nil {
 		return err
 	}
+	if s.Pending, err = collect[request.Request](ctx, session, "/me/requests?status=pending", "requests"); err != nil {
+		return err
+	}
+	offers, err := apiclient.Get[struct{ Rules []rule.Offer }](ctx, session, "/me/rules")
+	if s.Rules = offers.Rules; err != nil {
+		return err
+	}
 	if c.JSON {
 		return printJSON(s)
 	}
 	say("Signed in to %s at %s as %s, until %s.", s.Tenant, s.URL, s.Account, clock(s.EndsAt))
-	if len(s.Grants) == 0 {
+	if err := printHeld(slices.DeleteFunc(slices.Clone(s.Grants), upcoming)); err != nil {
+		return err
+	}
+	var prospects [][]string
+	for _, g := range s.Grants {
+		if upcoming(g) {
+			prospects = append(prospects, []string{
+				"Upcoming:", plain(access(g.Cluster, g.Role, g.Namespace)), "from " + clock(g.StartsAt),
+			})
+		}
+	}
+	for _, r := range s.Pending {
+		prospects = append(prospects, []string{"Pending:", plain(access(r.Cluster, r.Role, r.Namespace)), lengthOf(r)})
+	}
+	for _, o := range s.Rules {
+		if o.Available > 0 {
+			prospects = append(prospects, []string{
+				"To take:", plain(access(o.Cluster, o.Role, o.Namespace)), "up to " + o.Available.String(),
+			})
+		}
+	}
+	if prospects == nil {
+		return nil
+	}
+	return printTable(append([][]string{{}}, prospects...))
+}
+
+func upcoming(g grant.Grant) bool { return g.Status == grant.Scheduled }
+
+func printHeld(grants []grant.Grant) error {
+	if len(grants) == 0 {
 		say("You have no access right now. Ask for some with `curfew request`.")
 		return nil
 	}
 	rows := [][]string{{"CLUSTER", "ROLE", "NAMESPACE", "ENDS", "LEFT"}}
-	for _, g := range s.Grants {
+	for _, g := range grants {
 		ends, left := "never", "-"
 		if g.EndsAt != nil {
 			if ends, left = clock(*g.EndsAt), locales.Span(time.Until(*g.EndsAt)); time.Until(*g.EndsAt) < input.Day {
 				left = amber(os.Stdout, left)
 			}
 		}
-		rows = append(rows, []string{plain(g.Cluster), plain(g.Role), plain(g.Namespace), ends, left})
+		rows = append(rows, []string{clustersOf(g), plain(g.Role), input.Excerpt(g.Namespace), ends, left})
 	}
 	return printTable(rows)
 }

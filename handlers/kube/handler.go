@@ -19,6 +19,7 @@ type Handler struct {
 	Gateway *gateway.Gateway
 	Voice   notice.Voice
 	Home    string // the page that refusals link to
+	Advise  Adviser
 	Address func(*http.Request) string
 	Now     func() time.Time
 	// Tunnels counts upgraded connections, which http.Server.Shutdown does not wait for.
@@ -54,11 +55,17 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	caller.Address = h.Address(r)
 	exchange, err := h.Gateway.Open(caller, inner)
 	if err != nil {
+		h.noteRefusal(caller, cluster, inner, err)
 		h.refuse(w, inner, err)
 		return
 	}
 	defer exchange.Close()
 
+	if h.answerAcross(w, inner, caller, exchange) {
+		return
+	}
+	h.allowAcross(caller, exchange)
+	h.advise(caller, cluster, exchange)
 	response := exchange.Response
 	if location := response.Header.Get("Location"); location != "" && response.StatusCode/100 == 3 {
 		response.Header.Set("Location", prefix+location)

@@ -16,11 +16,15 @@ func (h *Handler) warn(exchange *gateway.Exchange) {
 	} else {
 		lines = h.Voice.Warnings(exchange.Grants, h.Now())
 	}
+	h.addNotices(exchange.Response.Header, lines, exchange)
+}
+
+func (h *Handler) addNotices(header http.Header, lines []string, exchange *gateway.Exchange) {
 	for _, line := range h.Voice.WithCredential(lines, exchange.Credential, h.home(), h.Now()) {
 		metrics.HeaderNotices.Inc()
 		// 299 is the only code that client-go shows.
-		exchange.Response.Header.Add("Warning", "299 - "+strconv.Quote(line))
+		header.Add("Warning", "299 - "+strconv.Quote(line))
 		// kubectl keeps schemas on disk with their headers, and would print this notice days later.
-		exchange.Response.Header.Set("Cache-Control", "no-store")
+		header.Set("Cache-Control", "no-store")
 	}
 }

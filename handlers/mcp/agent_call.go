@@ -5,8 +5,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
 	"path"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -16,8 +18,10 @@ import (
 	"github.com/curfew/curfew/internal/gateway"
 	"github.com/curfew/curfew/internal/grants/notice"
 	"github.com/curfew/curfew/internal/kube/kubetool"
+	"github.com/curfew/curfew/internal/kube/upstream"
 	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/platform/metrics"
+	"github.com/curfew/curfew/internal/workflow/request"
 )
 
 // afterwards bounds what is still done for a call whose own time is up.
@@ -30,8 +34,23 @@ type call struct {
 	address string
 
 	// Set for a tool that works on a cluster.
-	reach agent.Reach
-	kube  *kubetool.Client
+	reach   agent.Reach
+	kube    *kubetool.Client
+	refused atomic.Pointer[upstream.Request] // the last call that the cluster refused
+}
+
+// noting remembers in a call what the cluster refused.
+type noting struct {
+	next http.RoundTripper
+	call *call
+}
+
+func (n noting) RoundTrip(r *http.Request) (*http.Response, error) {
+	response, err := n.next.RoundTrip(r)
+	if err == nil && response.StatusCode == http.StatusForbidden {
+		n.call.refused.Store(new(upstream.ReadRequest(r)))
+	}
+	return response, err
 }
 
 // add registers a tool, each call of which is admitted first and recorded afterwards.
@@ -91,7 +110,8 @@ func addClusterTool[A clusterArguments](a *Agent, tool *sdk.Tool, run func(conte
 		}
 		c.Cluster = c.reach.Cluster
 		c.kube = &kubetool.Client{
-			Transport: a.Gateway.Transport(caller), Catalogs: &a.catalogs, ClusterID: c.reach.ClusterID, Scopes: c.reach.Scopes,
+			Transport: noting{a.Gateway.Transport(caller), c},
+			Catalogs:  &a.catalogs, ClusterID: c.reach.ClusterID, Scopes: c.reach.Scopes,
 		}
 		text, err := run(ctx, c, arguments)
 		return a.conclude(ctx, c, caller, ref.Namespace, text, err), nil
@@ -114,6 +134,14 @@ func (a *Agent) conclude(
 		}
 		for _, g := range notice.Lapsed(grants, namespace, now) {
 			lines = append(lines, fmt.Sprintf("The %s stopped at %s.", notice.Access(g), notice.Clock(g.StoppedAt())))
+		}
+		if refused := c.refused.Load(); refused != nil && strings.Contains(failure.Error(), " cannot ") {
+			// Without advice the refusal must still be told.
+			if advice, _ := a.Requests.Advise(late, c.session.Holder, now, request.Refused{
+				ClusterID: c.reach.ClusterID, Cluster: c.reach.Cluster, Call: *refused, ByAgent: true,
+			}); advice != "" {
+				lines = append(lines, a.Voice.Prefix+": "+advice)
+			}
 		}
 		lines = append(lines, "whoami lists the grants that you may use, and request_access asks for another.")
 	}

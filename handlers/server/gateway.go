@@ -16,7 +16,7 @@ import (
 const gatewayConnections = 8
 
 // gateway starts the path to the clusters, as s.Gateway, and builds the handler of the Kubernetes listener.
-func (s *Server) gateway(ctx context.Context, conns *upstream.Pool) (http.Handler, error) {
+func (s *Server) gateway(ctx context.Context, conns *upstream.Pool, advise kube.Adviser) (http.Handler, error) {
 	address, err := s.config.clientAddress()
 	if err != nil {
 		return nil, err
@@ -40,6 +40,6 @@ func (s *Server) gateway(ctx context.Context, conns *upstream.Pool) (http.Handle
 	})
 	return &kube.Handler{
 		Gateway: s.Gateway, Voice: notice.Voice{Prefix: s.config.NoticePrefix},
-		Home: s.config.PublicURL + "/", Address: address, Now: s.now, Tunnels: &tunnels,
+		Home: s.config.PublicURL + "/", Address: address, Now: s.now, Tunnels: &tunnels, Advise: advise,
 	}, nil
 }

@@ -26,6 +26,7 @@ import (
 	"github.com/curfew/curfew/internal/outbox/mail"
 	"github.com/curfew/curfew/internal/outbox/webhook"
 	"github.com/curfew/curfew/internal/workflow/bell"
+	"github.com/curfew/curfew/internal/workflow/configfile"
 	"github.com/curfew/curfew/internal/workflow/noticemail"
 	"github.com/curfew/curfew/internal/workflow/report"
 	"github.com/curfew/curfew/internal/workflow/request"
@@ -102,6 +103,10 @@ func (s *Server) wire(ctx context.Context, gatewayCA []byte) (http.Handler, erro
 	routes.Grants(grants)
 	routes.Requests(requests)
 	routes.Rules(rules)
+	routes.Config(&configfile.Service{
+		DB: s.DB, Accounts: accounts, Clusters: clusters, Grants: grants, Groups: groups, Roles: roles, Rules: rules,
+	})
+	routes.Choices(clusters, roles, grants)
 	routes.Webhook(webhooks)
 	routes.Agents(agents)
 	routes.Bell(bells)
@@ -160,7 +165,7 @@ func (s *Server) wire(ctx context.Context, gatewayCA []byte) (http.Handler, erro
 		return nil, err
 	}
 	s.onStop(runner.Stop)
-	front, err := s.gateway(ctx, conns)
+	front, err := s.gateway(ctx, conns, requests.Advise)
 	if err != nil {
 		return nil, err
 	}

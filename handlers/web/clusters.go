@@ -9,6 +9,7 @@ import (
 	"github.com/curfew/curfew/internal/kube/scope"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/input"
+	"github.com/curfew/curfew/internal/platform/paging"
 	"github.com/curfew/curfew/views/pages"
 )
 
@@ -50,7 +51,11 @@ func (p clusterPages) list(r *request) error {
 	if err != nil {
 		return err
 	}
-	return r.page("nav.clusters", pages.Clusters(present, leaving))
+	page, err := paging.Of(r.paging(), present, func(c cluster.Cluster) string { return c.Name })
+	if err != nil {
+		return err
+	}
+	return r.page("nav.clusters", pages.Clusters(page.Items, leaving, page.Next))
 }
 
 func (p clusterPages) form(r *request) error {

@@ -8,10 +8,13 @@ import (
 	"mime"
 	"net/http"
 	"strconv"
+	"sync"
 
 	"github.com/a-h/templ"
+	"github.com/google/uuid"
 
 	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/workflow/configfile"
 	"github.com/curfew/curfew/locales"
 	"github.com/curfew/curfew/views/kit"
 	"github.com/curfew/curfew/views/layout"
@@ -59,6 +62,13 @@ func (r *request) draw(c templ.Component) error {
 	viewer := kit.Viewer{
 		Actor: r.Actor, Language: r.language(), Location: r.Account.Location(),
 		Now: r.now, URL: r.http.Request().URL, DrewSecret: &r.drewSecret, Sent: r.http.Request().PostForm, Faults: r.faults,
+	}
+	managed := sync.OnceValues(func() (map[uuid.UUID]bool, error) {
+		return configfile.ManagedIDs(r.ctx, r.site.signIns.DB, r.Actor)
+	})
+	viewer.Managed = func(id uuid.UUID) bool {
+		ids, _ := managed() // the page is still of use without its marks
+		return ids[id]
 	}
 	var html bytes.Buffer
 	if err := c.Render(kit.For(r.ctx, viewer), &html); err != nil {

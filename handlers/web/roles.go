@@ -2,6 +2,7 @@ package web
 
 import (
 	"github.com/curfew/curfew/internal/grants/role"
+	"github.com/curfew/curfew/internal/platform/paging"
 	"github.com/curfew/curfew/views/pages"
 )
 
@@ -16,7 +17,11 @@ func (s *Site) Roles(roles *role.Service) {
 		if err != nil {
 			return err
 		}
-		return r.page("nav.roles", pages.Roles(all, typed(r)))
+		page, err := paging.Of(r.paging(), all, func(one role.Role) string { return one.Name })
+		if err != nil {
+			return err
+		}
+		return r.page("nav.roles", pages.Roles(page.Items, page.Next, typed(r)))
 	}
 	s.get(path, list)
 	s.post(path, func(r *request) error {

@@ -7,6 +7,8 @@ import (
 	"net/url"
 	"time"
 
+	"github.com/google/uuid"
+
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/locales"
@@ -23,6 +25,8 @@ type Viewer struct {
 	// DrewSecret is set by a component that draws something to copy. A form's result is then shown only once.
 	DrewSecret *bool
 	Faults     []*fault.Error
+	// Managed reports whether a configuration file names the thing with an id. It reads the database when first called.
+	Managed func(uuid.UUID) bool
 }
 
 // Args fill a message's placeholders.

@@ -39,7 +39,8 @@ type Problem struct {
 	Status int    `json:"status"`
 	Detail string `json:"detail"`
 	Errors []struct {
-		Field string `json:"field"`
+		Field   string `json:"field"`
+		Message string `json:"message"`
 	} `json:"errors"`
 }
 
@@ -69,6 +70,9 @@ func Passing(err error) bool {
 
 // Nothing is the type of an answer that has no body, or whose body is of no use.
 type Nothing = struct{}
+
+// File is the type of an answer that is not JSON.
+type File []byte
 
 // Post makes a call that needs no sign-in.
 func Post[Out, In any](ctx context.Context, s *Server, path string, in In) (Out, error) {
@@ -102,6 +106,12 @@ func send[Out any](ctx context.Context, s *Server, c call) (out Out, err error) 
 	}
 	defer response.Body.Close()
 	answer := json.NewDecoder(io.LimitReader(response.Body, maxAnswer))
+	if file, wanted := any(&out).(*File); wanted && response.StatusCode == http.StatusOK {
+		if *file, err = io.ReadAll(response.Body); err != nil {
+			err = s.explain(err)
+		}
+		return out, err
+	}
 	var problem Problem
 	switch status := response.StatusCode; {
 	case status == http.StatusNoContent, status < http.StatusMultipleChoices && answer.Decode(&out) == nil:

@@ -201,6 +201,11 @@ func (s *Session) Upload(ctx context.Context, path string, file []byte) error {
 	return err
 }
 
+// PostFile calls a route whose body is a file.
+func PostFile[Out any](ctx context.Context, s *Session, path string, file []byte) (Out, error) {
+	return authorised[Out](ctx, s, call{method: http.MethodPost, path: path, body: file, timeout: knowledge.UploadTimeout})
+}
+
 // Delete calls a route that deletes.
 func (s *Session) Delete(ctx context.Context, path string) error {
 	_, err := authorised[Nothing](ctx, s, call{method: http.MethodDelete, path: path, timeout: callTimeout})

@@ -171,3 +171,6 @@ ORDER BY o.ends_at DESC NULLS FIRST, o.id LIMIT 50;
 
 -- name: Loosen :exec
 UPDATE grant_ties SET keeps_until = greatest(keeps_until, @until::timestamptz) WHERE grant_id = @grant_id;
+
+-- name: AllNamespaces :many
+SELECT DISTINCT unnest(namespaces)::text FROM clusters WHERE tenant_id = $1 AND deleted_at IS NULL;

@@ -142,3 +142,21 @@ func Matches(ctx context.Context, db grantsql.DBTX, by actor.Actor, access Acces
 		})}
 	}), nil
 }
+
+// KnownNamespaces gives admins and auditors the namespaces of every cluster, and anyone else those that they reach.
+func (s *Service) KnownNamespaces(ctx context.Context, by actor.Actor, now time.Time) (names []string, err error) {
+	if by.Oversees() {
+		names, err = grantsql.New(s.DB).AllNamespaces(ctx, by.TenantID)
+	} else {
+		var held []Grant
+		held, err = s.Held(ctx, by, now, by.ID)
+		for _, g := range held {
+			for _, cluster := range g.Clusters {
+				reached, _ := g.On(cluster)
+				names = append(names, reached...)
+			}
+		}
+	}
+	slices.Sort(names)
+	return append([]string{}, slices.Compact(names)...), err
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/google/uuid"
@@ -28,6 +29,7 @@ type Service struct {
 	Conns *upstream.Pool
 
 	followers followers
+	roles     sync.Map // of seenRole, by roleKey
 }
 
 // Ensure puts one binding in place and records how that went. Call it after the grant has committed.

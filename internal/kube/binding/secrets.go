@@ -29,9 +29,6 @@ func (s *Service) ExposesCredential(ctx context.Context, clusterID uuid.UUID, ne
 }
 
 func readsSecrets(rule rbacv1.PolicyRule) bool {
-	has := func(values []string, wanted ...string) bool {
-		return slices.ContainsFunc(values, func(v string) bool { return v == "*" || slices.Contains(wanted, v) })
-	}
 	return has(rule.APIGroups, "") && has(rule.Resources, "secrets") && has(rule.Verbs, "get", "list", "watch")
 }
 

@@ -3,6 +3,7 @@ package paging
 
 import (
 	"encoding/base64"
+	"slices"
 	"strings"
 	"time"
 
@@ -87,3 +88,16 @@ func Map[Row, T any](rows []Row, convert func(Row) T) []T {
 }
 
 var errCursor = fault.Field("cursor", "input.cursor")
+
+// Of makes a page of a list that is all in memory, in any order. If the item that the cursor names is gone, the page
+// starts at the first whose name sorts after it.
+func Of[T any](r Request, all []T, name func(T) string) (Page[T], error) {
+	after, err := r.After()
+	from := slices.IndexFunc(all, func(item T) bool { return name(item) == after }) + 1
+	if from == 0 {
+		if from = slices.IndexFunc(all, func(item T) bool { return name(item) > after }); from < 0 {
+			from = len(all)
+		}
+	}
+	return Cut(r, all[from:], func(item T) T { return item }, name), err
+}

@@ -91,6 +91,7 @@ func TestHelmInstallsUpgradesAndShowsTheNotice(t *testing.T) {
 		t.Fatalf("install: %+v", o)
 	}
 	s.curfew.Clock.Advance(7*time.Hour + 18*time.Minute)
+	wantWithin(t, "helm list -A", helm("list", "-A").stdout, "shop")
 	o := helm("upgrade", "shop", chart, "--set", "colour=blue")
 	must(t, o.err)
 	wantWithin(t, "upgrade", o.stderr, "curfew: your access to prod as developer on namespace "+s.namespace+" ends in 4")

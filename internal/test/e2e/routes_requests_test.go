@@ -29,6 +29,11 @@ func requestsArea() area {
 			{"POST", "/admin/settings/webhook/delete", admins, ""},
 		},
 		api: []route{
+			{"GET", "/me/choices", signedIn, ""},
+			{"GET", "/me/last-refusal", signedIn, ""},
+			{"GET", "/tenants/me/config", overseers, ""},
+			{"POST", "/tenants/me/config", admins, "{}"},
+			{"GET", "/config.schema.json", everyone, ""},
 			{"GET", "/me/rules", signedIn, ""},
 			{"GET", "/me/requests", signedIn, ""},
 			{"POST", "/me/requests", signedIn, `{"grant_id":"{grant}","duration":"1h","reason":"x"}`},

@@ -86,3 +86,14 @@ UPDATE requests SET seen = true WHERE account_id = @account_id AND id = ANY (@id
 -- name: Lapsed :many
 SELECT tenant_id, id FROM named_requests WHERE status = 'pending' AND (void OR expires_at <= @now::timestamptz)
 LIMIT 500;
+
+-- name: Roles :many
+SELECT id, name, cluster_role FROM roles WHERE tenant_id = $1 AND deleted_at IS NULL ORDER BY built_in DESC, id;
+
+-- name: SaveRefusal :exec
+INSERT INTO last_refusals (account_id, tenant_id, at, call, cluster, role, namespace)
+VALUES ($1, $2, $3, $4, $5, $6, $7)
+ON CONFLICT (account_id) DO UPDATE SET at = $3, call = $4, cluster = $5, role = $6, namespace = $7;
+
+-- name: LastRefusal :one
+SELECT call, cluster, role, namespace FROM last_refusals WHERE account_id = @account_id AND at > @since;

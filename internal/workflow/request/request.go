@@ -7,6 +7,7 @@ package request
 import (
 	"context"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/google/uuid"
@@ -35,6 +36,8 @@ type Service struct {
 	Grants    *grant.Service
 	Mail      *mail.Service
 	PublicURL string
+
+	advising sync.Map // the accounts for which Advise is running
 }
 
 // Status is where a request stands. Only one that is Pending can be decided.

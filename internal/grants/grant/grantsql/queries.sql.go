@@ -39,6 +39,30 @@ func (q *Queries) ActiveOf(ctx context.Context, tenantID uuid.UUID, ownerID uuid
 	return items, nil
 }
 
+const allNamespaces = `-- name: AllNamespaces :many
+SELECT DISTINCT unnest(namespaces)::text FROM clusters WHERE tenant_id = $1 AND deleted_at IS NULL
+`
+
+func (q *Queries) AllNamespaces(ctx context.Context, tenantID uuid.UUID) ([]string, error) {
+	rows, err := q.db.Query(ctx, allNamespaces, tenantID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []string{}
+	for rows.Next() {
+		var column_1 string
+		if err := rows.Scan(&column_1); err != nil {
+			return nil, err
+		}
+		items = append(items, column_1)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const changes = `-- name: Changes :many
 SELECT c.at, coalesce(a.handle, 'curfew')::text AS author, c.kind, c.ends_at
 FROM grant_changes c LEFT JOIN accounts a ON a.id = c.author_id

@@ -361,6 +361,29 @@ func (q *Queries) Lapsed(ctx context.Context, now time.Time) ([]LapsedRow, error
 	return items, nil
 }
 
+const lastRefusal = `-- name: LastRefusal :one
+SELECT call, cluster, role, namespace FROM last_refusals WHERE account_id = $1 AND at > $2
+`
+
+type LastRefusalRow struct {
+	Call      string
+	Cluster   string
+	Role      string
+	Namespace string
+}
+
+func (q *Queries) LastRefusal(ctx context.Context, accountID uuid.UUID, since time.Time) (LastRefusalRow, error) {
+	row := q.db.QueryRow(ctx, lastRefusal, accountID, since)
+	var i LastRefusalRow
+	err := row.Scan(
+		&i.Call,
+		&i.Cluster,
+		&i.Role,
+		&i.Namespace,
+	)
+	return i, err
+}
+
 const list = `-- name: List :many
 SELECT r.id, r.tenant_id, r.account_id, r.grant_id, r.cluster_id, r.role_id, r.namespace, r.seconds, r.reason, r.agent_session_id, r.agent, r.created_at, r.expires_at, r.status, r.closed_at, r.closed_by, r.note, r.rule_id, r.given_id, r.given_from, r.given_until, r.seen, r.cluster_selector, r.starts_at, r.account, r.cluster, r.role, r.grant_ends_at, r.given_waits_until, r.closer, r.void FROM named_requests r
 WHERE r.tenant_id = $1 AND (r.created_at, r.id) < ($2::timestamptz, $3::uuid)
@@ -543,4 +566,63 @@ func (q *Queries) Recent(ctx context.Context, accountID uuid.UUID, since time.Ti
 		return nil, err
 	}
 	return items, nil
+}
+
+const roles = `-- name: Roles :many
+SELECT id, name, cluster_role FROM roles WHERE tenant_id = $1 AND deleted_at IS NULL ORDER BY built_in DESC, id
+`
+
+type RolesRow struct {
+	ID          uuid.UUID
+	Name        string
+	ClusterRole string
+}
+
+func (q *Queries) Roles(ctx context.Context, tenantID uuid.UUID) ([]RolesRow, error) {
+	rows, err := q.db.Query(ctx, roles, tenantID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []RolesRow{}
+	for rows.Next() {
+		var i RolesRow
+		if err := rows.Scan(&i.ID, &i.Name, &i.ClusterRole); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const saveRefusal = `-- name: SaveRefusal :exec
+INSERT INTO last_refusals (account_id, tenant_id, at, call, cluster, role, namespace)
+VALUES ($1, $2, $3, $4, $5, $6, $7)
+ON CONFLICT (account_id) DO UPDATE SET at = $3, call = $4, cluster = $5, role = $6, namespace = $7
+`
+
+type SaveRefusalParams struct {
+	AccountID uuid.UUID
+	TenantID  uuid.UUID
+	At        time.Time
+	Call      string
+	Cluster   string
+	Role      string
+	Namespace string
+}
+
+func (q *Queries) SaveRefusal(ctx context.Context, arg SaveRefusalParams) error {
+	_, err := q.db.Exec(ctx, saveRefusal,
+		arg.AccountID,
+		arg.TenantID,
+		arg.At,
+		arg.Call,
+		arg.Cluster,
+		arg.Role,
+		arg.Namespace,
+	)
+	return err
 }

@@ -1,0 +1,105 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/curfew/curfew/internal/client/apiclient"
+	"github.com/curfew/curfew/internal/workflow/configfile"
+)
+
+const configPath = "/tenants/me/config"
+
+// Apply is `curfew apply`.
+type Apply struct {
+	Target `embed:""`
+	File   string `short:"f" required:"" placeholder:"FILE" predictor:"file" help:"The YAML file, or - for standard input."`
+	DryRun bool   `help:"Print what would change, and change nothing."`
+	Prune  bool   `help:"Also remove what a file made and this one no longer has."`
+	JSON   bool   `help:"Print JSON."`
+}
+
+// Help gives examples.
+func (Apply) Help() string {
+	return "Examples:\n\n\tcurfew apply -f access.yaml --prune --dry-run\n\tcurfew apply -f access.yaml --prune"
+}
+
+type plan struct {
+	Changes []configfile.Change `json:"changes"`
+}
+
+// Run prints the changes as the lines of a diff, which a pull request shows in colour.
+func (c *Apply) Run(ctx context.Context) error {
+	session, err := c.session()
+	if err != nil {
+		return err
+	}
+	text, err := c.read()
+	if err != nil {
+		return fmt.Errorf("read the configuration: %w", err)
+	}
+	path := fmt.Sprintf("%s?dry_run=%t&prune=%t", configPath, c.DryRun, c.Prune)
+	done, err := apiclient.PostFile[plan](ctx, session, path, text)
+	if problem, ok := errors.AsType[*apiclient.Problem](err); ok && len(problem.Errors) > 0 {
+		for _, mistake := range problem.Errors {
+			say("%s, %s: %s", c.File, mistake.Field, mistake.Message)
+		}
+		return errors.New("nothing was changed")
+	} else if err != nil {
+		return err
+	} else if c.JSON {
+		return printJSON(done)
+	}
+	var out strings.Builder
+	counts, signs := map[configfile.Step]int{}, map[configfile.Step]string{
+		configfile.Create: "+", configfile.Update: "~", configfile.Delete: "-",
+	}
+	for _, change := range done.Changes {
+		counts[change.Action]++
+		line := fmt.Sprintf("%s %s %s %s: %s", signs[change.Action], change.Action, change.Kind, change.Name, change.Detail)
+		out.WriteString(plain(strings.TrimSuffix(line, ": ")) + "\n")
+	}
+	summary := "\n%d created, %d updated, %d deleted.\n"
+	if c.DryRun {
+		summary = "\n%d to create, %d to update, %d to delete. This was a dry run, so nothing was changed.\n"
+	}
+	if len(done.Changes) == 0 {
+		out.WriteString("No changes: the workspace matches the file.\n")
+	} else {
+		fmt.Fprintf(&out, summary, counts[configfile.Create], counts[configfile.Update], counts[configfile.Delete])
+	}
+	_, err = fmt.Print(out.String())
+	return err
+}
+
+func (c *Apply) read() ([]byte, error) {
+	if c.File == "-" {
+		return io.ReadAll(os.Stdin)
+	}
+	return os.ReadFile(c.File)
+}
+
+// Export is `curfew export`.
+type Export struct {
+	Target `embed:""`
+}
+
+// Help gives examples.
+func (Export) Help() string { return "Examples:\n\n\tcurfew export > access.yaml" }
+
+// Run prints the file.
+func (c *Export) Run(ctx context.Context) error {
+	session, err := c.session()
+	if err != nil {
+		return err
+	}
+	text, err := apiclient.Get[apiclient.File](ctx, session, configPath)
+	if err == nil {
+		_, err = os.Stdout.Write(text)
+	}
+	return err
+}

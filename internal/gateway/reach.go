@@ -1,0 +1,74 @@
+package gateway
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	authorizationv1 "k8s.io/api/authorization/v1"
+	apirequest "k8s.io/apiserver/pkg/endpoints/request"
+
+	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/grants/notice"
+	"github.com/curfew/curfew/internal/kube/scope"
+	"github.com/curfew/curfew/internal/kube/upstream"
+)
+
+// probes is how many of a role's namespaces are asked about before the role is taken not to allow something.
+const probes = 3
+
+// Reach is who a caller is, and the namespaces that their live grants name or match.
+type Reach struct {
+	Actor      actor.Actor
+	Namespaces []string // sorted; a grant on the whole cluster adds none
+
+	state  callerState
+	byRole map[string][]string
+}
+
+// Reach looks a caller up, and asks the cluster nothing. It fails with a *Refusal.
+func (g *Gateway) Reach(ctx context.Context, caller Caller) (Reach, error) {
+	p, refusal := g.lookUp(ctx, caller)
+	if refusal == nil {
+		refusal = p.barred()
+	}
+	if refusal != nil {
+		return Reach{}, refusal
+	}
+	reach := Reach{Actor: p.Actor, state: p, byRole: map[string][]string{}}
+	for _, grant := range p.grants {
+		names := grant.Reached
+		if !scope.IsList(grant.Scope) {
+			names = []string{grant.Scope}
+		}
+		for _, name := range names {
+			if grant.Live(p.now) && name != notice.WholeCluster &&
+				(!scope.Protects(grant.Protected, name) || grant.Reaches(name)) {
+				reach.byRole[grant.ClusterRole] = append(reach.byRole[grant.ClusterRole], name)
+				reach.Namespaces = append(reach.Namespaces, name)
+			}
+		}
+	}
+	reach.Namespaces = slices.Compact(slices.Sorted(slices.Values(reach.Namespaces)))
+	return reach, nil
+}
+
+// Allowing narrows a Reach to the namespaces in which the caller has a role that allows something. It asks the cluster
+// once for each role, as the caller, so that a list across namespaces does not fill the audit with refusals.
+func (g *Gateway) Allowing(ctx context.Context, reach Reach, what authorizationv1.ResourceAttributes) (names []string) {
+	p := reach.state
+	for _, namespaces := range reach.byRole {
+		if slices.ContainsFunc(namespaces[:min(len(namespaces), probes)], func(name string) bool {
+			q := Request{Request: upstream.Request{RequestInfo: apirequest.RequestInfo{
+				IsResourceRequest: true, Verb: what.Verb, APIGroup: what.Group, Resource: what.Resource, Namespace: name,
+			}}}
+			return g.allowed(ctx, time.Now().Add(forecastLimit), p, q)
+		}) {
+			names = append(names, namespaces...)
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names)))
+}
+
+// Closing is closed when streams must end for a shutdown.
+func (g *Gateway) Closing() <-chan struct{} { return g.serving.Done() }

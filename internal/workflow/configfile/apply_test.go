@@ -1,0 +1,124 @@
+package configfile_test
+
+import (
+	"fmt"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/curfew/curfew/internal/audit"
+	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/grants/cluster"
+	"github.com/curfew/curfew/internal/grants/role"
+	"github.com/curfew/curfew/internal/grants/rule"
+	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/paging"
+	"github.com/curfew/curfew/internal/test/testkit/pgtest"
+	"github.com/curfew/curfew/internal/test/testkit/world"
+	"github.com/curfew/curfew/internal/workflow/configfile"
+)
+
+func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }
+
+type scene struct {
+	*world.World
+	files *configfile.Service
+}
+
+func newScene(t testing.TB) scene {
+	w := world.New(t)
+	return scene{w, &configfile.Service{
+		DB: w.DB, Accounts: w.Accounts, Grants: w.Grants, Groups: w.Groups, Roles: &role.Service{DB: w.DB},
+		Clusters: &cluster.Service{DB: w.DB}, Rules: &rule.Service{DB: w.DB},
+	}}
+}
+
+func (s scene) apply(text string, o configfile.Options) string {
+	s.T.Helper()
+	changes, err := s.files.Apply(s.Ctx, s.Admin, s.Now, []byte(text), o)
+	s.Do(err)
+	return strings.Join(paging.Map(changes, func(c configfile.Change) string {
+		return fmt.Sprint(c.Action, " ", c.Kind, " ", c.Name)
+	}), "; ")
+}
+
+const sample = `x-payments: &payments {group: payments, cluster_selector: env=prod, namespaces: [pay-*, "!pay-pci"]}
+clusters: [{name: prod, labels: {env: prod, tier: 1}}]
+roles: [{name: drainer, cluster_role: node-drainer}]
+groups: [{name: Payments, members: [Ana@acme.example, "bot:deploy"]}]
+bots: [{name: deploy}]
+rules:
+  - {name: take, <<: *payments, role: developer, at_once: 120m, per_day: 8h}
+grants:
+  - {name: read, <<: *payments, role: viewer, permanent: true}
+---
+grants:
+  - {name: drain, account: bot:deploy, cluster: prod, role: drainer, namespace: "*", ends_at: 2100-01-01T01:00:00Z}
+  - {name: past, group: payments, cluster: prod, role: admin, namespace: apps, ends_at: 2020-01-01}
+---
+`
+
+func TestAFileAppliesOnceAndPrunesOnlyWhatItMade(t *testing.T) {
+	t.Parallel()
+	s := newScene(t)
+	ana, bo := s.Person("ana", actor.Member), s.Person("bo", actor.Member)
+	s.Grant(bo, "1h")
+	fromWindows, prune := "\ufeff"+strings.ReplaceAll(sample, "\n", "\r\n"), configfile.Options{Prune: true}
+	const first = "update cluster prod; create role drainer; create bot deploy; create group payments; " +
+		"create member payments/ana@acme.example; create member payments/bot:deploy; create rule take; " +
+		"create grant read; create grant drain"
+	world.Equal(t, "a dry run", s.apply(sample, configfile.Options{DryRun: true}), first)
+	world.Equal(t, "the first run", s.apply(fromWindows, configfile.Options{}), first)
+	world.Equal(t, "what ana reaches", s.Held(ana)[0].Clusters[0], "prod")
+	world.Equal(t, "the second run", s.apply(sample, prune), "")
+	exported := string(world.Must(s.files.Export(s.Ctx, s.Admin, s.Now)))
+	world.Equal(t, "the export", s.apply(exported, prune), "")
+
+	edited := strings.NewReplacer("120m", "1h", "2100", "2099", "name: read", "name: look").Replace(sample)
+	world.Equal(t, "an edit and a new name", s.apply(edited, prune), "update rule take; update grant drain")
+	world.Equal(t, "another role", s.apply(strings.Replace(edited, "viewer", "admin", 1), prune), "update grant look")
+	world.Equal(t, "ana's one grant", len(s.Held(ana)), 1)
+
+	team := world.Must(s.Groups.Find(s.Ctx, s.Admin, "", "payments")).ID
+	s.Do(s.Groups.Add(s.Ctx, s.Admin, s.Now, team, bo.ID))
+	world.Equal(t, "without --prune", s.apply("{}", configfile.Options{}), "")
+	world.Equal(t, "with it", s.apply("{}", prune), "delete grant drain; delete grant look; delete rule take; "+
+		"delete member payments/ana@acme.example; delete member payments/bot:deploy; delete bot deploy; delete role drainer")
+	world.Equal(t, "members that an admin added", world.Must(s.Groups.Get(s.Ctx, s.Admin, team)).MemberCount, 1)
+	world.Equal(t, "grants that an admin made", len(s.Held(bo)), 1)
+}
+
+func TestEveryMistakeIsReportedWithItsLineAndNothingChanges(t *testing.T) {
+	t.Parallel()
+	s := newScene(t)
+	for text, wanted := range map[string][]string{
+		`groups:
+  - name: team
+    members:
+      - admin@acme.exmaple
+grant:
+  - name: a
+grants:
+  - {name: a, group: team, cluster: prod, role: veiwer, namespace: apps, permanent: true}
+  - {name: b, group: team, cluster: prod, role: viewer, namespace: apps, duration: 1h}
+  - {name: c, group: team, cluster_selector: "env in", role: viewer, namespace: apps, permanent: true}
+  - {name: c}
+  - {name: d, group: team, cluster: prod, role: viewer, namespaces: apps, permanent: true}
+`: {
+			`line 4 .*“admin@acme.example”\?`, `line 5: .*“grants”\?`, `line 8 \(role\).*“viewer”\?`, "line 9 .*ends_at",
+			"line 10 .*not a label selector", "line 11 .*twice", "line 12 .*as a list",
+		},
+		"grants:\n  - namespaces:\n    - a*\n    - !ab\n": {"line 4: .*quotes"},
+		"grants:\n  - namespace: *\n":                     {"line 2: .*quotes"},
+		"x-a: &a [*a]":                                    {"line 1: .*too many"},
+		"# nothing\n":                                     {"line 1: .*empty"},
+	} {
+		_, err := s.files.Apply(s.Ctx, s.Admin, s.Now, []byte(text), configfile.Options{})
+		s.Refused(err, fault.Invalid)
+		if !regexp.MustCompile("^" + strings.Join(wanted, ".*\n") + ".*$").MatchString(err.Error()) {
+			t.Errorf("got:\n%v\nwant %q", err, wanted)
+		}
+	}
+	world.Equal(t, "groups made", len(s.Events(audit.GroupCreate)), 0)
+}

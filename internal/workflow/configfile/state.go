@@ -1,0 +1,173 @@
+package configfile
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/grants/grant"
+	"github.com/curfew/curfew/internal/grants/role"
+	"github.com/curfew/curfew/internal/platform/input"
+	"github.com/curfew/curfew/internal/workflow/configfile/configfilesql"
+)
+
+// Kind is a sort of thing that a file names.
+type Kind string
+
+// The kinds.
+const (
+	KindCluster Kind = "cluster"
+	KindRole    Kind = "role"
+	KindBot     Kind = "bot"
+	KindGroup   Kind = "group"
+	KindMember  Kind = "member"
+	KindRule    Kind = "rule"
+	KindGrant   Kind = "grant"
+)
+
+type ref struct {
+	kind Kind
+	name string
+}
+
+type mark struct {
+	id   uuid.UUID
+	made bool
+}
+
+// state is the workspace as a file sees it.
+type state struct {
+	fleet       grant.Fleet
+	roles       []role.Role
+	accounts    []configfilesql.AccountsRow
+	groups      []configfilesql.GroupsRow
+	memberships []configfilesql.MembershipsRow
+	rules       []configfilesql.RulesRow
+	grants      []configfilesql.GrantsRow
+	marks       map[ref]mark
+}
+
+func (s *Service) load(ctx context.Context, by actor.Actor, now time.Time) (w state, err error) {
+	q := configfilesql.New(s.DB)
+	var failed [7]error
+	w.fleet, failed[0] = grant.LoadFleet(ctx, s.DB, by.TenantID)
+	w.roles, failed[1] = s.Roles.List(ctx, by)
+	w.accounts, failed[2] = q.Accounts(ctx, by.TenantID)
+	w.groups, failed[3] = q.Groups(ctx, by.TenantID)
+	w.memberships, failed[4] = q.Memberships(ctx, by.TenantID)
+	w.rules, failed[5] = q.Rules(ctx, by.TenantID)
+	w.grants, failed[6] = q.Grants(ctx, by.TenantID, now)
+	managed, err := q.Managed(ctx, by.TenantID)
+	w.marks = map[ref]mark{}
+	for _, row := range managed {
+		w.marks[ref{Kind(row.Kind), row.Name}] = mark{row.TargetID, row.Made}
+	}
+	return w, cmp.Or(append(failed[:], err)...)
+}
+
+// ManagedIDs tells admins and auditors which of the workspace's things a file names, so that pages can mark them.
+func ManagedIDs(ctx context.Context, db configfilesql.DBTX, by actor.Actor) (map[uuid.UUID]bool, error) {
+	if err := by.MayOversee(); err != nil {
+		return nil, err
+	}
+	ids, err := configfilesql.New(db).ManagedIDs(ctx, by.TenantID)
+	managed := make(map[uuid.UUID]bool, len(ids))
+	for _, id := range ids {
+		managed[id] = true
+	}
+	return managed, err
+}
+
+func ruleOf(row configfilesql.RulesRow) Rule {
+	return Rule{
+		Group: row.GroupName, Access: accessOf(row.Cluster, row.ClusterSelector, row.Role, row.Namespace),
+		AtOnce: input.Seconds(row.AtOnceSeconds).String(), PerDay: input.Seconds(row.PerDaySeconds).String(),
+		ApproverGroup: row.ApproverGroup,
+	}
+}
+
+func grantOf(row configfilesql.GrantsRow, now time.Time) Grant {
+	g := Grant{
+		Group: row.GroupName, Account: row.Account,
+		Access:    accessOf(row.Cluster, row.ClusterSelector, row.Role, row.Namespace),
+		Permanent: row.EndsAt == nil, Reason: row.Reason,
+	}
+	if row.WaitsUntil != nil && row.WaitsUntil.After(now) {
+		g.StartsAt = row.WaitsUntil.Format(time.RFC3339Nano)
+	}
+	if row.EndsAt != nil {
+		g.EndsAt = row.EndsAt.Format(time.RFC3339Nano)
+	}
+	return g
+}
+
+// Export gives admins and auditors the file that the workspace matches. It leaves out what is meant to pass: grants
+// that were requested, and memberships that have a term or that single sign-on keeps.
+func (s *Service) Export(ctx context.Context, by actor.Actor, now time.Time) ([]byte, error) {
+	if err := by.MayOversee(); err != nil {
+		return nil, err
+	}
+	w, err := s.load(ctx, by, now)
+	if err != nil {
+		return nil, err
+	}
+	var text bytes.Buffer
+	encoder := yaml.NewEncoder(&text)
+	encoder.SetIndent(2)
+	if err := cmp.Or(encoder.Encode(w.file(now)), encoder.Close()); err != nil {
+		return nil, fmt.Errorf("write the configuration: %w", err)
+	}
+	return text.Bytes(), nil
+}
+
+func (w state) file(now time.Time) (file File) {
+	names := map[uuid.UUID]string{}
+	for r, m := range w.marks {
+		names[m.id] = r.name
+	}
+	named := func(id uuid.UUID, holder, role string) Entry {
+		holder, _, _ = strings.Cut(strings.TrimPrefix(holder, "bot:"), "@")
+		return Entry{Name: cmp.Or(names[id], input.Fold(holder+"-"+role+"-"+id.String()[:8]))}
+	}
+	for _, c := range w.fleet {
+		file.Clusters = append(file.Clusters, Cluster{Entry{Name: c.Name}, c.Labels, c.Protected})
+	}
+	for _, r := range w.roles {
+		if !r.BuiltIn {
+			file.Roles = append(file.Roles, Role{Entry{Name: r.Name}, r.ClusterRole})
+		}
+	}
+	for _, a := range w.accounts {
+		if actor.Kind(a.Kind) == actor.Bot {
+			file.Bots = append(file.Bots, Bot{Entry{Name: a.Name}})
+		}
+	}
+	members := map[uuid.UUID][]string{}
+	for _, m := range w.memberships {
+		if m.Standing {
+			members[m.GroupID] = append(members[m.GroupID], m.Handle)
+		}
+	}
+	for _, g := range w.groups {
+		file.Groups = append(file.Groups, Group{Entry{Name: g.Name}, members[g.ID]})
+	}
+	for _, row := range w.rules {
+		r := ruleOf(row)
+		r.Entry = named(row.ID, r.Group, r.Role)
+		file.Rules = append(file.Rules, r)
+	}
+	for _, row := range w.grants {
+		if g := grantOf(row, now); !row.Requested || names[row.ID] != "" {
+			g.Entry = named(row.ID, g.Group+g.Account, g.Role)
+			file.Grants = append(file.Grants, g)
+		}
+	}
+	return file
+}
