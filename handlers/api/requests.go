@@ -26,7 +26,7 @@ type requestList struct {
 }
 
 type requestQuery struct {
-	Status string `query:"status" doc:"pending, approved, denied, withdrawn or expired"`
+	Status string `query:"status" doc:"pending, approved, scheduled, denied, withdrawn or expired"`
 	Paged
 }
 

@@ -135,8 +135,10 @@ func (s *Service) round(
 	}
 	digest, awaitsNamespaces := sha256.New(), false
 	_, _ = fmt.Fprintln(digest, cluster.Protected, cluster.limit, cluster.CredentialVersion)
+	pending := false
 	for _, row := range needs {
-		_, _ = fmt.Fprintln(digest, row.RoleID, row.Namespace, row.Problem == string(Pending))
+		pending = pending || row.Problem == string(Pending)
+		_, _ = fmt.Fprintln(digest, row.RoleID, row.Namespace, len(row.Reached))
 		awaitsNamespaces = awaitsNamespaces || scope.IsList(row.Namespace) || row.Problem == string(NoNamespace)
 	}
 	if awaitsNamespaces {
@@ -145,7 +147,7 @@ func (s *Service) round(
 			_, _ = fmt.Fprintln(digest, found.UID)
 		}
 	}
-	if seen = [sha256.Size]byte(digest.Sum(nil)); seen == synced {
+	if seen = [sha256.Size]byte(digest.Sum(nil)); seen == synced && !pending {
 		return seen, nil
 	}
 	return seen, s.Sync(ctx, id, now)

@@ -89,7 +89,11 @@ func BenchmarkWideGrant(b *testing.B) {
 	})
 	b.Run("get under 500 namespaces", func(b *testing.B) {
 		l.namespaces(b, "team-x", 449)
-		compare(b, []route{person(b, "single", "default"), person(b, "wide", "team-*, default")}, 2000, small)
+		routes := []route{person(b, "single", "default"), person(b, "wide", "team-*, default")}
+		if routes[1].call(http.MethodGet, "/api/v1/pods", "") == nil {
+			b.Error("a list across 500 namespaces was not refused")
+		}
+		compare(b, routes, 2000, small)
 	})
 }
 
