@@ -78,7 +78,7 @@ func collect[T any](ctx context.Context, session *apiclient.Session, path, colle
 			return nil, err
 		}
 		var items []T
-		if err := json.Unmarshal(page[collection], &items); err != nil {
+		if err := json.Unmarshal(page[collection], &items); err != nil && page[collection] != nil {
 			return nil, fmt.Errorf("read the list of %s: %w", collection, err)
 		}
 		if all = append(all, items...); json.Unmarshal(page["next_cursor"], &cursor) != nil {

@@ -74,6 +74,11 @@ func (h *Handler) answerAcross(
 	if x.Response.StatusCode != http.StatusForbidden || !joinable(q, r.URL.Query()) {
 		return false
 	}
+	// A connector's refusal says what to do instead, and may come to someone who can read far more than these.
+	var refusal metav1.Status
+	if amend(x.Response, &refusal, func() bool { return false }); !deniedByRBAC.MatchString(refusal.Message) {
+		return false
+	}
 	a := &across{Handler: h, w: w, r: r, caller: caller, whole: x}
 	a.reach, a.names = h.readable(r.Context(), caller,
 		authorizationv1.ResourceAttributes{Verb: q.Verb, Group: q.APIGroup, Resource: q.Resource})
