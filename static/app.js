@@ -129,3 +129,8 @@ for (const select of all("select[data-guess-zone]")) {
 document.querySelector("[data-forgot]")?.addEventListener("click", (event) => {
   event.currentTarget.search = new URLSearchParams({ tenant: document.getElementById("field-tenant").value });
 });
+
+for (const button of all("[data-choose-all]")) {
+  button.hidden = false;
+  button.addEventListener("click", () => button.form.querySelectorAll("[name=ids]").forEach((box) => (box.checked = true)));
+}

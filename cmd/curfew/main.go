@@ -39,6 +39,10 @@ type commands struct {
 	Knowledge struct {
 		Sync cli.KnowledgeSync `cmd:"" help:"Upload the documents of a directory that changed."`
 	} `cmd:"" group:"Client" help:"Manage documents."`
+	Audit struct {
+		List   cli.Audit   `cmd:"" default:"withargs" help:"Show the workspace's audit events. This is the default."`
+		Verify verifyAudit `cmd:"" help:"On the server, check that a workspace's audit is as it was sealed."`
+	} `cmd:"" group:"Client" help:"Read or verify the audit."`
 	Completion cli.Completion `cmd:"" group:"Client" help:"Print a shell's completion script."`
 
 	Serve     serve   `cmd:"" group:"Server" help:"Migrate the database and serve."`

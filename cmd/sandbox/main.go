@@ -106,6 +106,9 @@ func run(ctx context.Context, out io.Writer) (err error) {
 	if err != nil {
 		return err
 	}
+	if err := leaveEvidence(ctx, curfew, actorOf(sample.admin), shell, apps.shellTarget); err != nil {
+		return err
+	}
 	link, closeDoor, err := openDoor(curfew, sample.admin)
 	if err != nil {
 		return err
@@ -144,6 +147,7 @@ See the warning, in another terminal:
 
 In place of "get pods", try "logs -f %[6]s" or "exec -it %[6]s -- sh",
 then revoke the grant in the browser. Pods are not containers: that shell runs on this machine.
+It is recorded, like the sample at Admin → Audit → Recordings.
 
 The cluster "private" dials in through a connector, under a ceiling:
 

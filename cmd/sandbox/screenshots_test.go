@@ -19,7 +19,9 @@ import (
 var (
 	directory = flag.String("dir", "../../docs/images", "where the pictures go")
 	shots     = flag.String("shots", "home=/ #bell,grant=/admin/grants/new,"+
-		"request=/ main>*>ul>li>div>a.btn,audit=/admin/audit", "name=path, each with things to click after spaces")
+		"request=/ a[href^='/requests/new?grant'].btn,audit=/admin/audit,"+
+		"receipt=/ a[href^='/account/grants/'],recording=/admin/audit/recordings td>a",
+		"name=path, each with things to click after spaces")
 	phone = flag.Bool("phone", false, "also take each at 375 px, in Spanish and dark")
 )
 

@@ -29,6 +29,7 @@ type grantQuery struct {
 	Holder    string    `query:"holder" doc:"Part of an address, or of a bot's or group's name"`
 	AccountID uuid.UUID `query:"account_id" doc:"Direct grants only"`
 	GroupID   uuid.UUID `query:"group_id"`
+	Unused    bool      `query:"unused" doc:"Only those that were live and unused for the last 30 days"`
 	Paged
 }
 
@@ -60,6 +61,7 @@ func (a *API) Grants(grants *grant.Service) {
 			}
 			filter := grant.Filter{
 				Status: in.Status, Cluster: in.Cluster, Holder: in.Holder, HolderID: cmp.Or(in.AccountID, in.GroupID),
+				Unused: in.Unused,
 			}
 			page, err := grants.List(ctx, c.Actor, c.Now, filter, in.request())
 			return answer(grantList{page.Items, More{page.Next}}, err)

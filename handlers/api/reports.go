@@ -7,7 +7,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/curfew/curfew/internal/audit"
+	"github.com/curfew/curfew/internal/identity/account"
 	"github.com/curfew/curfew/internal/workflow/report"
 )
 
@@ -34,10 +34,14 @@ type accessList struct {
 }
 
 // Reports adds the audit's export and the access report.
-func (a *API) Reports(reports *report.Service) {
+func (a *API) Reports(reports *report.Service, accounts *account.Service) {
 	route(a, op(http.MethodGet, workspace+"/audit/export", "Stream every audit event that matches"),
 		func(ctx context.Context, c call, in *exportQuery) (*huma.StreamResponse, error) {
-			return a.download(reports.Export(ctx, c.Actor, audit.Filter(in.AuditFilter), in.Format))
+			filter, err := in.read(ctx, c, accounts)
+			if err != nil {
+				return nil, err
+			}
+			return a.download(reports.Export(ctx, c.Actor, filter, in.Format))
 		})
 	route(a, op(http.MethodGet, workspace+"/audit/access", "List who could do what in a period, who gave it and why"),
 		func(ctx context.Context, c call, in *accessQuery) (*body[accessList], error) {

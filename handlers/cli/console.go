@@ -53,7 +53,13 @@ func amber(f *os.File, text string) string {
 
 // printJSON also escapes the control characters above ASCII's first 32, which JSON itself allows.
 func printJSON[T any](value T) error {
-	text, err := json.MarshalIndent(value, "", "  ")
+	return printEscaped(json.MarshalIndent(value, "", "  "))
+}
+
+func printJSONLine[T any](value T) error { return printEscaped(json.Marshal(value)) }
+
+// printEscaped also escapes the control characters that JSON allows as they are.
+func printEscaped(text []byte, err error) error {
 	if err != nil {
 		return err
 	}

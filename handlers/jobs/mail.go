@@ -95,6 +95,12 @@ func (m mailer) letter(ctx context.Context, now time.Time, e mail.Email) (*email
 		return new(email.PasswordLink(reader, m.SignIns.LinkURL(e.Token))), err
 	case mail.RequestWaiting, mail.RequestOutcome:
 		return m.aboutRequest(ctx, now, reader, e)
+	case mail.RetentionLowered:
+		lowerings, err := tenant.Lowerings(ctx, m.Ledger.DB, e.TenantID, now)
+		if err != nil || len(lowerings) == 0 {
+			return nil, err
+		}
+		return new(email.RetentionLowered(reader, lowerings)), nil
 	case mail.Test:
 		return new(email.Test(reader)), nil
 	default:

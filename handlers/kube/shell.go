@@ -2,9 +2,9 @@ package kube
 
 import (
 	"encoding/json"
+	"errors"
 	"io"
 	"net/url"
-	"strings"
 	"time"
 
 	"github.com/curfew/curfew/internal/gateway"
@@ -17,45 +17,68 @@ import (
 // header has just given is repeated, with the link.
 const shortCommand = 2 * time.Second
 
-// shell is the client of an exec or attach that can be spoken to.
+// shell is the client of an exec or attach, whose frames are followed.
 type shell struct {
-	io.ReadWriteCloser
-	frames   *execstream.Writer
-	farewell func()
+	io.Reader
+	*execstream.Writer
+	conn     io.ReadWriteCloser
+	exchange *gateway.Exchange
+	handler  *Handler
 }
 
-func (s shell) Write(p []byte) (int, error) { return s.frames.Write(p) }
+func (s shell) Read(p []byte) (int, error) {
+	n, err := s.Reader.Read(p)
+	return n, s.stopIfUnreadable(err)
+}
 
+func (s shell) Write(p []byte) (int, error) {
+	n, err := s.Writer.Write(p)
+	return n, s.stopIfUnreadable(err)
+}
+
+func (s shell) stopIfUnreadable(err error) error {
+	if errors.Is(err, execstream.ErrUnreadable) {
+		s.exchange.CutFor(gateway.NotRecordable)
+	}
+	return err
+}
+
+func (s shell) Close() error { return s.conn.Close() }
+
+// CloseWrite first tells the client why it was cut, if it was.
 func (s shell) CloseWrite() error {
-	s.farewell()
-	return closeWrite(s.ReadWriteCloser)
+	if refusal := s.exchange.Cut(); refusal != nil {
+		status := s.handler.status(refusal)
+		status.Reason = "" // kubectl words some reasons itself, and drops the message
+		encoded, _ := json.Marshal(status)
+		_ = s.Fail(encoded) // the connection closes either way
+	}
+	return closeWrite(s.conn)
 }
 
-// narrate makes a client hear of its grant's end beforehand, and of why it was cut.
-func (h *Handler) narrate(
-	client io.ReadWriteCloser, exchange *gateway.Exchange, options url.Values,
-) io.ReadWriteCloser {
+// follow has a shell recorded if it must be, and makes its client hear of that and of its grant's end.
+func (h *Handler) follow(conn io.ReadWriteCloser, exchange *gateway.Exchange, options url.Values) shell {
 	// Without a terminal, stdout may be a file on its way somewhere.
-	channel, opened := execstream.Stderr, isSet(options, "stderr")
-	if isSet(options, "tty") && isSet(options, "stdout") {
+	channel, opened := execstream.Stderr, gateway.IsSet(options, "stderr")
+	if exchange.Request.Terminal && gateway.IsSet(options, "stdout") {
 		channel, opened = execstream.Stdout, true
-	} else if isSet(options, "tty") {
+	} else if exchange.Request.Terminal {
 		opened = false // a terminal has no stderr
 	}
-	frames := execstream.NewWriter(client, channel)
+	in, frames := execstream.Follow(exchange.Response.Header, conn, channel, tap(exchange.Recorder))
+	if exchange.Recorder != nil && channel == execstream.Stdout {
+		line := h.Voice.Prefix + ": this shell is recorded"
+		if exchange.Recorder.WithInput() {
+			line += ", with all that you type"
+		}
+		_ = frames.Open(line) // a client that has gone is noticed by the next write
+	}
 	if opened && channel == execstream.Stdout {
 		go h.tell(frames, exchange, 0)
 	} else if opened {
 		go h.tell(frames, exchange, shortCommand)
 	}
-	return shell{client, frames, func() {
-		if refusal := exchange.Cut(); refusal != nil {
-			status := h.status(refusal)
-			status.Reason = "" // kubectl words some reasons itself, and drops the message
-			encoded, _ := json.Marshal(status)
-			_ = frames.Fail(encoded) // the connection closes either way
-		}
-	}}
+	return shell{in, frames, conn, exchange, h}
 }
 
 func (h *Handler) tell(frames *execstream.Writer, exchange *gateway.Exchange, firstWait time.Duration) {
@@ -80,9 +103,4 @@ func (h *Handler) tell(frames *execstream.Writer, exchange *gateway.Exchange, fi
 		}
 		metrics.ShellNotices.Inc()
 	}
-}
-
-// isSet reads a boolean as the API server does.
-func isSet(options url.Values, name string) bool {
-	return options.Has(name) && options.Get(name) != "0" && !strings.EqualFold(options.Get(name), "false")
 }

@@ -9,21 +9,25 @@ import (
 	"time"
 
 	"github.com/curfew/curfew/internal/gateway"
-	"github.com/curfew/curfew/internal/kube/execstream"
 )
 
 // tunnel carries an upgraded connection until one side or the gateway ends it.
 func (h *Handler) tunnel(w http.ResponseWriter, r *http.Request, exchange *gateway.Exchange) {
 	h.Tunnels.Add(1)
 	defer h.Tunnels.Done()
+	exitCode := func() *int { return nil }
+	if exchange.Request.Shell() {
+		defer func() { h.Gateway.EndShell(exchange, exitCode()) }()
+	}
 	conn, err := hijack(w, exchange.Request.Upgrade, exchange.Response.Header)
 	if err != nil {
 		panic(http.ErrAbortHandler)
 	}
 	defer conn.Close()
 	client, grace := conn, time.Duration(0)
-	if exchange.Request.Shell() && execstream.Speaks(exchange.Response.Header) {
-		client, grace = h.narrate(conn, exchange, r.URL.Query()), linger
+	if exchange.Request.Shell() {
+		followed := h.follow(conn, exchange, r.URL.Query())
+		client, grace, exitCode = followed, linger, followed.ExitCode
 	}
 	defer context.AfterFunc(exchange.Context(), func() {
 		// The cluster is let go at once. A shell's client has a moment to take the reason.

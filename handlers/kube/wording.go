@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/curfew/curfew/internal/audit/recording"
 	"github.com/curfew/curfew/internal/gateway"
 	"github.com/curfew/curfew/internal/grants/notice"
 )
@@ -82,6 +83,13 @@ func (h *Handler) word(r *gateway.Refusal) string {
 	case gateway.TooManyStreams:
 		line = fmt.Sprintf("your account has its limit of %d watches, logs and shells open; close some",
 			h.Gateway.Limits.Streams)
+	case gateway.NotRecordable:
+		line = "shells are recorded in this workspace, and one that is opened this way cannot be; use kubectl exec"
+	case gateway.NotRecorded:
+		line = "shells are recorded in this workspace, and the recording cannot be stored; try again shortly"
+	case gateway.RecordingFull:
+		line = fmt.Sprintf("this shell's recording has reached its limit of %d MiB; open a new shell",
+			recording.MaxTerminal>>20)
 	case gateway.NoDatabase:
 		line = "the gateway cannot reach its database, so it cannot check or record access; try again shortly"
 	case gateway.ShuttingDown:

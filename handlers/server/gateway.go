@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/curfew/curfew/handlers/kube"
+	"github.com/curfew/curfew/internal/audit/recording"
 	"github.com/curfew/curfew/internal/gateway"
 	"github.com/curfew/curfew/internal/gateway/accesscache"
 	"github.com/curfew/curfew/internal/grants/notice"
@@ -33,6 +34,7 @@ func (s *Server) gateway(ctx context.Context, conns *upstream.Pool, advise kube.
 	s.background(trail.Run)
 	s.Gateway = gateway.New(view, conns, trail, s.log, s.now)
 	s.Gateway.Limits = gateway.Limits{Calls: s.config.AccountCalls, Streams: s.config.AccountStreams}
+	s.Gateway.Recordings = &recording.Service{DB: s.gatewayDB, Keys: s.Keys}
 	var tunnels sync.WaitGroup
 	s.onStop(func(context.Context) error {
 		tunnels.Wait() // they are cut already, and have seconds at most to say why

@@ -9,6 +9,9 @@ import (
 	"github.com/curfew/curfew/handlers/web"
 	"github.com/curfew/curfew/internal/agents/agent"
 	"github.com/curfew/curfew/internal/audit"
+	"github.com/curfew/curfew/internal/audit/recording"
+	"github.com/curfew/curfew/internal/audit/seal"
+	"github.com/curfew/curfew/internal/audit/sink"
 	"github.com/curfew/curfew/internal/grants/cluster"
 	"github.com/curfew/curfew/internal/grants/grant"
 	"github.com/curfew/curfew/internal/grants/role"
@@ -28,6 +31,7 @@ import (
 	"github.com/curfew/curfew/internal/workflow/bell"
 	"github.com/curfew/curfew/internal/workflow/configfile"
 	"github.com/curfew/curfew/internal/workflow/noticemail"
+	"github.com/curfew/curfew/internal/workflow/receipt"
 	"github.com/curfew/curfew/internal/workflow/report"
 	"github.com/curfew/curfew/internal/workflow/request"
 )
@@ -57,7 +61,7 @@ func (s *Server) wire(ctx context.Context, gatewayCA []byte) (http.Handler, erro
 	}
 	var (
 		ledger    = &mail.Service{DB: s.DB, Keys: s.Keys, Resend: resend, Log: s.log}
-		tenants   = &tenant.Service{DB: s.DB, Keys: s.Keys}
+		tenants   = &tenant.Service{DB: s.DB, Keys: s.Keys, Mail: ledger}
 		accounts  = &account.Service{DB: s.DB, Keys: s.Keys}
 		signIns   = &signin.Service{DB: s.DB, Keys: s.Keys, Mail: ledger, PublicURL: s.config.PublicURL}
 		terminals = &clilogin.Service{DB: s.DB, SignIns: signIns}
@@ -69,15 +73,21 @@ func (s *Server) wire(ctx context.Context, gatewayCA []byte) (http.Handler, erro
 		roles     = &role.Service{DB: s.DB}
 		grants    = &grant.Service{DB: s.DB, Bindings: bindings}
 		groups    = &group.Service{DB: s.DB}
-		events    = &audit.Service{DB: s.DB}
-		reports   = &report.Service{DB: s.DB, Events: events}
-		rules     = &rule.Service{DB: s.DB, Bindings: bindings}
-		requests  = &request.Service{DB: s.DB, Grants: grants, Mail: ledger, PublicURL: s.config.PublicURL}
-		webhooks  = &webhook.Service{DB: s.DB, Keys: s.Keys, Network: network, Client: network.Client(s.config.Roots)}
-		agents    = &agent.Service{DB: s.DB, Keys: s.Keys, PublicURL: s.config.PublicURL}
-		consents  = s.oauth(agents, network.Client(s.config.Roots))
-		notices   = &noticemail.Service{DB: s.DB, Mail: ledger}
-		bells     = &bell.Service{
+		seals     = &seal.Service{DB: s.DB, Keys: s.Keys, Now: s.now, Tally: receipt.Tally}
+		events    = &audit.Service{DB: s.DB, CatchUp: seals.CatchUp}
+		receipts  = &receipt.Service{DB: s.DB, Grants: grants, Seals: seals}
+		shells    = &recording.Service{DB: s.DB, Keys: s.Keys}
+		sinks     = &sink.Service{
+			DB: s.DB, Keys: s.Keys, Network: network, Client: network.Client(s.config.Roots), Log: s.log, Now: s.now,
+		}
+		reports  = &report.Service{DB: s.DB, Events: events}
+		rules    = &rule.Service{DB: s.DB, Bindings: bindings}
+		requests = &request.Service{DB: s.DB, Grants: grants, Mail: ledger, PublicURL: s.config.PublicURL}
+		webhooks = &webhook.Service{DB: s.DB, Keys: s.Keys, Network: network, Client: network.Client(s.config.Roots)}
+		agents   = &agent.Service{DB: s.DB, Keys: s.Keys, PublicURL: s.config.PublicURL}
+		consents = s.oauth(agents, network.Client(s.config.Roots))
+		notices  = &noticemail.Service{DB: s.DB, Mail: ledger}
+		bells    = &bell.Service{
 			DB: s.DB, Agents: agents, Grants: grants, Requests: requests, Tokens: tokens, Knowledge: documents,
 			Clusters: clusters,
 		}
@@ -110,8 +120,10 @@ func (s *Server) wire(ctx context.Context, gatewayCA []byte) (http.Handler, erro
 	routes.Webhook(webhooks)
 	routes.Agents(agents)
 	routes.Bell(bells)
-	routes.Audit(events)
-	routes.Reports(reports)
+	routes.Audit(events, accounts, seals, sinks)
+	routes.Recordings(shells)
+	routes.Receipts(receipts)
+	routes.Reports(reports, accounts)
 	routes.Documents(documents)
 	routes.Sources(documents)
 	routes.Endpoints(endpoints)
@@ -128,17 +140,20 @@ func (s *Server) wire(ctx context.Context, gatewayCA []byte) (http.Handler, erro
 	site.Settings(tenants)
 	site.Mail(ledger, accounts)
 	site.Webhook(webhooks)
+	site.Sink(sinks)
 	site.Roles(roles)
 	site.Requests(requests, rules, clusters, roles)
 	site.Home(grants, clusters, tokens, requests, rules, roles)
 	site.Rules(rules, groups, clusters, roles)
 	site.MyAccount(accounts, tokens)
 	site.Clusters(clusters)
-	site.Grants(grants, accounts, groups, clusters, roles)
+	site.Grants(grants, accounts, groups, clusters, roles, receipts)
+	site.Receipts(receipts)
+	site.Recordings(shells, accounts, clusters)
 	site.People(accounts, grants, groups, tokens, endpoints)
 	site.Invites(invites, groups)
 	site.Groups(groups, accounts, grants)
-	site.Audit(events, reports, accounts, clusters)
+	site.Audit(events, reports, accounts, clusters, seals)
 	site.Agents(agents, consents, accounts, grants)
 	site.Knowledge(documents)
 	site.Sources(documents)
@@ -148,7 +163,8 @@ func (s *Server) wire(ctx context.Context, gatewayCA []byte) (http.Handler, erro
 	runner := jobs.New(s.DB, s.log, s.now)
 	runner.Clusters(clusters, webhooks, s.config.PublicURL)
 	runner.Groups(groups)
-	runner.Retention()
+	runner.Retention(seals)
+	runner.Evidence(seals, sinks, shells)
 	runner.SignOn(signOn)
 	runner.Mail(ledger, notices, invites, signIns, requests)
 	runner.Requests(requests, webhooks)

@@ -3,13 +3,16 @@ package web
 import (
 	"cmp"
 	"errors"
+	"io"
 	"strings"
 	"time"
 
 	"github.com/curfew/curfew/internal/audit"
+	"github.com/curfew/curfew/internal/audit/seal"
 	"github.com/curfew/curfew/internal/grants/cluster"
 	"github.com/curfew/curfew/internal/identity/account"
 	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/workflow/report"
 	"github.com/curfew/curfew/views/pages"
 )
@@ -20,14 +23,21 @@ type auditPages struct {
 	Reports  *report.Service
 	Accounts *account.Service
 	Clusters *cluster.Service
+	Seals    *seal.Service
 }
 
 // Audit registers the pages.
 func (s *Site) Audit(
 	events *audit.Service, reports *report.Service, accounts *account.Service, clusters *cluster.Service,
+	seals *seal.Service,
 ) {
-	p := auditPages{events, reports, accounts, clusters}
+	p := auditPages{events, reports, accounts, clusters, seals}
 	s.get("/admin/audit", p.events)
+	s.get("/admin/audit/checkpoint", func(r *request) error {
+		text, err := seals.Checkpoint(r.ctx, r.Actor)
+		name := "checkpoint_" + r.TenantSlug + r.now.UTC().Format("_2006-01-02-1504.txt")
+		return r.download(textFile(name, "text/plain; charset=utf-8", []byte(text)), err)
+	})
 	s.get("/admin/audit/access", p.access)
 }
 
@@ -45,9 +55,17 @@ func (p auditPages) events(r *request) (err error) {
 	case format != "":
 		return r.download(p.Reports.Export(r.ctx, r.Actor, filter, format))
 	default:
-		if d.Events, err = p.Events.List(r.ctx, r.Actor, filter, r.paging()); err != nil {
+		d.Events, err = p.Events.List(r.ctx, r.Actor, filter, r.paging())
+		if fault.Is(err, fault.Invalid) {
+			r.note(fault.All(err))
+		} else if err != nil {
 			return err
+		} else if filter.Handle != "" && len(filter.AccountIDs)+len(d.Events.Items) == 0 {
+			r.note(fault.All(fault.Field("account", "account.unknown", fault.Args{Value: input.Excerpt(filter.Handle)})))
 		}
+	}
+	if d.Verification, err = seal.LastVerification(r.ctx, p.Seals.DB, r.Actor); err != nil {
+		return err
 	}
 	if d.Accounts, err = p.Accounts.List(r.ctx, r.Actor, "", pickList); err != nil {
 		return err
@@ -59,10 +77,17 @@ func (p auditPages) events(r *request) (err error) {
 }
 
 func (p auditPages) filter(r *request, form pages.AuditForm) (audit.Filter, error) {
-	filter := audit.Filter{Action: form.Action, Cluster: form.Cluster}
-	var accountErr, sinceErr, untilErr error
-	if strings.TrimSpace(form.Account) != "" {
-		filter.AccountID, accountErr = p.Accounts.EverNamed(r.ctx, r.Actor, "account", form.Account)
+	filter := audit.Filter{
+		Action: form.Action, Cluster: form.Cluster, Handle: strings.TrimSpace(form.Account), Namespace: form.Namespace,
+		Verb: form.Verb, Resource: form.Resource, Name: form.Name, Outcome: form.Outcome,
+		HideDiscovery: form.Discovery != "true",
+	}
+	var accountErr, grantErr, sinceErr, untilErr error
+	if filter.Handle != "" {
+		filter.AccountIDs, accountErr = p.Accounts.EverNamed(r.ctx, r.Actor, filter.Handle)
+	}
+	if form.Grant != "" && filter.GrantID.UnmarshalText([]byte(strings.TrimSpace(form.Grant))) != nil {
+		grantErr = fault.Field("grant_id", "audit.bad_grant")
 	}
 	if form.Since != "" {
 		filter.Since, sinceErr = r.localTime("since", form.Since)
@@ -70,7 +95,7 @@ func (p auditPages) filter(r *request, form pages.AuditForm) (audit.Filter, erro
 	if form.Until != "" {
 		filter.Until, untilErr = r.localTime("until", form.Until)
 	}
-	return filter, errors.Join(accountErr, sinceErr, untilErr)
+	return filter, errors.Join(accountErr, grantErr, sinceErr, untilErr)
 }
 
 func (p auditPages) access(r *request) (err error) {
@@ -100,4 +125,11 @@ func (r *request) download(file report.File, err error) error {
 	}
 	r.attach(file.Name, file.ContentType)
 	return file.Write(r.http.Response())
+}
+
+func textFile(name, contentType string, content []byte) report.File {
+	return report.File{Name: name, ContentType: contentType, Write: func(w io.Writer) error {
+		_, err := w.Write(content)
+		return err
+	}}
 }

@@ -1,11 +1,16 @@
 package web
 
 import (
+	"net/url"
+
+	"github.com/google/uuid"
+
 	"github.com/curfew/curfew/internal/grants/cluster"
 	"github.com/curfew/curfew/internal/grants/grant"
 	"github.com/curfew/curfew/internal/grants/role"
 	"github.com/curfew/curfew/internal/identity/account"
 	"github.com/curfew/curfew/internal/identity/group"
+	"github.com/curfew/curfew/internal/workflow/receipt"
 	"github.com/curfew/curfew/views/pages"
 )
 
@@ -16,6 +21,7 @@ type grantPages struct {
 	Groups   *group.Service
 	Clusters *cluster.Service
 	Roles    *role.Service
+	Receipts *receipt.Service
 }
 
 const grantsPath = "/admin/grants"
@@ -23,12 +29,13 @@ const grantsPath = "/admin/grants"
 // Grants registers the pages.
 func (s *Site) Grants(
 	grants *grant.Service, accounts *account.Service, groups *group.Service,
-	clusters *cluster.Service, roles *role.Service,
+	clusters *cluster.Service, roles *role.Service, receipts *receipt.Service,
 ) {
-	p := grantPages{grants, accounts, groups, clusters, roles}
+	p := grantPages{grants, accounts, groups, clusters, roles, receipts}
 	s.get(grantsPath, p.list)
 	s.get(grantsPath+"/new", func(r *request) error { return p.form(r, false) })
 	s.post(grantsPath+"/new", p.create)
+	s.post(grantsPath+"/revoke", p.revokeChosen)
 	s.get(grantsPath+"/:id", p.show)
 	s.post(grantsPath+"/:id/end", p.move)
 	s.post(grantsPath+"/:id/start", p.reschedule)
@@ -40,6 +47,7 @@ func (s *Site) Grants(
 
 func (p grantPages) list(r *request) error {
 	filter := grant.Filter{Status: r.value("status"), Cluster: r.value("cluster"), Holder: r.value("holder")}
+	filter.Unused = r.value("unused") == "true"
 	page, err := p.Grants.List(r.ctx, r.Actor, r.now, filter, r.paging())
 	if err != nil {
 		return err
@@ -52,11 +60,11 @@ func (p grantPages) list(r *request) error {
 }
 
 func (p grantPages) show(r *request) error {
-	found, history, err := p.Grants.Get(r.ctx, r.Actor, r.now, r.id("id"))
-	if err != nil {
-		return err
+	story, err := p.Receipts.Of(r.ctx, r.Actor, r.now, r.id("id"))
+	if err != nil || r.value("format") != "" {
+		return r.downloadReceipt(story, err)
 	}
-	data := pages.GrantData{Grant: found, History: history}
+	found, data := story.Grant, pages.GrantData{Receipt: story}
 	if data.Stays, err = p.Grants.Stays(r.ctx, found.ID); err != nil {
 		return err
 	}
@@ -96,4 +104,15 @@ func (p grantPages) reschedule(r *request) error {
 		_, err = p.Grants.Reschedule(r.ctx, r.Actor, r.now, r.id("id"), grant.Times{StartsAt: &start})
 	}
 	return r.done(err, page, "ui.saved", p.show)
+}
+
+func (p grantPages) revokeChosen(r *request) error {
+	chosen, err := read[struct {
+		IDs []uuid.UUID `form:"ids"`
+	}](r)
+	if err == nil {
+		err = p.Grants.RevokeMany(r.ctx, r.Actor, r.now, chosen.IDs)
+	}
+	back := url.URL{Path: grantsPath, RawQuery: r.value("filters")}
+	return r.done(err, back.Path+"?"+back.Query().Encode(), "review.revoked", p.list)
 }

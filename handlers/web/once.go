@@ -50,6 +50,7 @@ func actOnce(h handler) handler {
 		defer cancel()
 		defer context.AfterFunc(browser, func() { time.AfterFunc(finishing, cancel) })()
 		r.ctx = ctx
+		defer func() { r.ctx = browser }() // an error page is drawn after this returns
 		first := once.Outcome{At: r.now, SignInBefore: r.session.signIn, Page: r.pageOfForm()}
 		answer, err := r.record(h)
 		if err != nil || answer.status >= http.StatusBadRequest {
@@ -77,26 +78,26 @@ func (r *request) sendingID() (id uuid.UUID, tokened bool) {
 	return r.site.forms.ID(parts...), sent.PostForm.Has(kit.TokenField) || sent.URL.Query().Has(kit.TokenField)
 }
 
-// recording holds an answer back. Its headers are those of the real one.
-type recording struct {
+// heldAnswer holds an answer back. Its headers are those of the real one.
+type heldAnswer struct {
 	http.ResponseWriter
 	status int
 	body   bytes.Buffer
 }
 
-func (a *recording) WriteHeader(status int)      { a.status = status }
-func (a *recording) Write(p []byte) (int, error) { return a.body.Write(p) }
-func (a *recording) Unwrap() http.ResponseWriter { return a.ResponseWriter }
+func (a *heldAnswer) WriteHeader(status int)      { a.status = status }
+func (a *heldAnswer) Write(p []byte) (int, error) { return a.body.Write(p) }
+func (a *heldAnswer) Unwrap() http.ResponseWriter { return a.ResponseWriter }
 
-func (r *request) record(h handler) (*recording, error) {
+func (r *request) record(h handler) (*heldAnswer, error) {
 	actual := r.http.Response()
-	answer := &recording{ResponseWriter: actual.Writer}
+	answer := &heldAnswer{ResponseWriter: actual.Writer}
 	r.http.SetResponse(echo.NewResponse(answer, r.site.echo))
 	defer r.http.SetResponse(actual)
 	return answer, h(r)
 }
 
-func (r *request) settle(id uuid.UUID, outcome once.Outcome, answer *recording) error {
+func (r *request) settle(id uuid.UUID, outcome once.Outcome, answer *heldAnswer) error {
 	header := answer.Header()
 	outcome.Location, outcome.Cookies, outcome.SignInAfter = header.Get("Location"), header["Set-Cookie"], r.session.signIn
 	var result *once.Result

@@ -6,6 +6,7 @@ import (
 	"github.com/a-h/templ"
 
 	"github.com/curfew/curfew/internal/identity/tenant"
+	"github.com/curfew/curfew/internal/workflow/retention"
 	"github.com/curfew/curfew/views/pages"
 )
 
@@ -21,12 +22,21 @@ func (s *Site) Settings(tenants *tenant.Service) {
 				setting.Type(&to, *typed)
 			}
 		}
+		if loss, err := foreseeLoss(r, tenants, to); err != nil {
+			return r.retry(err, s.showSettings)
+		} else if loss != nil && r.value("lower") != "true" {
+			return r.page("retention.title", pages.ConfirmLowering(*loss, r.http.Request().PostForm))
+		}
 		_, err := tenants.Configure(r.ctx, r.Actor, r.now, to)
 		return r.done(err, settingsPath, "ui.saved", s.showSettings)
 	})
 	s.settings = append(s.settings, func(r *request) (templ.Component, error) {
 		t, err := tenants.Get(r.ctx, r.Actor)
-		return pages.WorkspaceSettings(t), err
+		if err != nil {
+			return nil, err
+		}
+		lowerings, err := tenant.Lowerings(r.ctx, tenants.DB, t.ID, r.now)
+		return pages.WorkspaceSettings(t, lowerings), err
 	})
 }
 
@@ -47,4 +57,19 @@ func (r *request) typedOr(name, stored string) string {
 		return sent.PostForm.Get(name)
 	}
 	return stored
+}
+
+func foreseeLoss(r *request, tenants *tenant.Service, to tenant.Settings) (*retention.Loss, error) {
+	if err := r.Actor.MayManage(); err != nil {
+		return nil, err
+	}
+	before, err := tenants.Get(r.ctx, r.Actor)
+	if err != nil {
+		return nil, err
+	}
+	after, err := before.With(to)
+	if err != nil {
+		return nil, err
+	}
+	return retention.Foresee(r.ctx, tenants.DB, r.now, before, after)
 }

@@ -112,4 +112,10 @@ const (
 	AgentDeny    Action = "agent.deny"
 
 	KubeRequest Action = "kube.request"
+	ShellEnd    Action = "shell.end"
+
+	RecordingOpen Action = "recording.open"
+	SinkSet       Action = "sink.set"
+	SinkDelete    Action = "sink.delete"
+	VerifyFail    Action = "audit.verify_failed"
 )

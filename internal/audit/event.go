@@ -1,11 +1,13 @@
 package audit
 
 import (
+	"net/http"
 	"time"
 
 	"github.com/google/uuid"
 
 	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/platform/input"
 )
 
 // Event is one entry of the audit. Record fills in everything above Action.
@@ -23,6 +25,7 @@ type Event struct {
 	Cluster   string     `json:"cluster,omitempty"`
 	Status    int        `json:"status,omitempty" doc:"The answer to a cluster request, once known"`
 	Details
+	Operation string `json:"operation,omitempty" doc:"The verb, or else exec, attach or portforward, whichever verb carried those"`
 }
 
 // Details are the facts that only some actions have. Names are stored as they were at the time.
@@ -56,7 +59,10 @@ type Details struct {
 	Count         int         `json:"count,omitempty" doc:"How many refusals of the account this event stands for, when they came too fast to store"`
 	Grants        []uuid.UUID `json:"grants,omitempty" doc:"The grants that were live"`
 	AuditID       string      `json:"audit_id,omitempty" doc:"The request's id in the cluster's own audit log"`
-	DryRun        bool        `json:"dry_run,omitempty" doc:"An agent's write was only being checked"`
+	DryRun        bool        `json:"dry_run,omitempty" doc:"The write was only being checked"`
+
+	ExitCode        *int   `json:"exit_code,omitempty" doc:"Of a shell, if the cluster told it"`
+	RecordingSHA256 string `json:"recording_sha256,omitempty" doc:"Set if the shell was recorded. The recording's id is target_id"`
 }
 
 // Through names the agent that acted for the actor, if one did.
@@ -73,4 +79,21 @@ func Stamp(by actor.Actor, now time.Time, e Event) Event {
 		e.TokenID = &by.TokenID
 	}
 	return e
+}
+
+// Refused reports that Curfew or the cluster said no to a cluster request.
+func (e Event) Refused() bool {
+	return e.Status == http.StatusUnauthorized || e.Status == http.StatusForbidden ||
+		e.Status == http.StatusTooManyRequests
+}
+
+// ShellEnded is the event for the end of the shell that e opened. The reason is Curfew's, if it cut the shell.
+func (e Event) ShellEnded(at time.Time, exitCode *int, reason string) Event {
+	return Event{
+		ID: uuid.Must(uuid.NewV7()), TenantID: e.TenantID, At: at, Actor: e.Actor, ActorID: e.ActorID, Address: e.Address,
+		TokenID: e.TokenID, Action: ShellEnd, Cluster: e.Cluster, Details: Details{
+			TargetID: &e.ID, Namespace: e.Namespace, Name: e.Name, Command: e.Command, Grants: e.Grants,
+			Duration: input.Length(max(at.Sub(e.At), 0).Round(time.Second)).String(), ExitCode: exitCode, Reason: reason,
+		},
+	}
 }

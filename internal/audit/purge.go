@@ -4,22 +4,26 @@ import (
 	"context"
 	"time"
 
+	"github.com/google/uuid"
+
 	"github.com/curfew/curfew/internal/audit/auditsql"
-	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/platform/postgres"
 )
 
 // purgeBatch keeps each delete short when a retention is lowered over millions of events.
 const purgeBatch = 10_000
 
-// Purge deletes, in every workspace, the events that are older than its retention.
-func Purge(ctx context.Context, db postgres.Querier, now time.Time) error {
-	q := auditsql.New(db)
-	workspaces, err := q.Retentions(ctx)
-	for _, w := range workspaces {
-		for deleted := int64(purgeBatch); deleted == purgeBatch && err == nil; {
-			deleted, err = q.Purge(ctx, w.ID, now.Add(-time.Duration(w.AuditRetentionDays)*input.Day), purgeBatch)
-		}
+// CountBefore counts a workspace's events that are older than a time, up to a limit.
+func CountBefore(
+	ctx context.Context, db postgres.Querier, tenantID uuid.UUID, at time.Time, limit int32,
+) (int64, error) {
+	return auditsql.New(db).CountBefore(ctx, tenantID, at, limit)
+}
+
+// Purge deletes those events. The chain must have been told first, or it will miss them.
+func Purge(ctx context.Context, db postgres.Querier, tenantID uuid.UUID, before time.Time) (err error) {
+	for deleted := int64(purgeBatch); deleted == purgeBatch && err == nil; {
+		deleted, err = auditsql.New(db).Purge(ctx, tenantID, before, purgeBatch)
 	}
 	return err
 }

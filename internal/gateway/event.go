@@ -18,8 +18,8 @@ func (p callerState) event(caller Caller, q Request) audit.Event {
 	details := audit.Details{
 		Verb: clip(q.Verb), APIGroup: clip(q.APIGroup), Resource: clip(q.Resource), Subresource: clip(q.Subresource),
 		Namespace: clip(q.Namespace), Name: clip(q.Name), Through: caller.Through,
-		// Only where Curfew wrote the request: a DELETE's body can overrule what its query claims.
-		DryRun: q.dryRun && caller.Through.AgentSessionID != nil,
+		// A DELETE's body can overrule its query, so that is settled with the answer. A proxy or a token ignores it.
+		DryRun: q.dryRun && !q.deletes() && !q.EntersPod() && !q.mintsToken(),
 	}
 	if !q.IsResourceRequest || q.Ambiguous || q.Subresource == "proxy" {
 		details.Path = clip(q.Path)

@@ -9,6 +9,8 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/curfew/curfew/internal/audit"
+	"github.com/curfew/curfew/internal/audit/recording"
 	"github.com/curfew/curfew/internal/grants/notice"
 )
 
@@ -27,7 +29,10 @@ type Exchange struct {
 	Credential notice.Credential
 	// Waited is how long the cluster took to begin its answer.
 	Waited time.Duration
+	// Recorder is set for a shell that must be recorded. All that passes must be given to it first.
+	Recorder *recording.Recorder
 
+	event  audit.Event
 	caller Caller
 	opened callerState
 	ctx    context.Context
@@ -44,6 +49,9 @@ func (g *Gateway) Open(caller Caller, r *http.Request) (opened *Exchange, _ erro
 	// The place comes first, so that nothing waits between being authorised and being forwarded.
 	leave := g.usage.enter(r.Context(), g.Limits, caller.AccountID, q.Stream())
 	p, refusal := g.authorise(r.Context(), caller, q)
+	if refusal == nil && q.kubeletShell() && p.ShellRecording != recording.Off {
+		refusal = p.refuse(NotRecordable)
+	}
 	if leave == nil && refusal == nil {
 		refusal = p.refuse(TooManyCalls)
 		if q.Stream() {
@@ -75,18 +83,28 @@ func (g *Gateway) Open(caller Caller, r *http.Request) (opened *Exchange, _ erro
 	// Any request can be made to last, by a slow body if nothing else. Most end before this fires.
 	x.guard = time.AfterFunc(guardAfter, func() { g.guard(x, caller, p) })
 
-	event := p.event(caller, q)
-	event.AuditID = event.ID.String()
-	record, err := g.trail.begin(x.ctx, event, q.sensitive())
+	x.event = p.event(caller, q)
+	x.event.AuditID = x.event.ID.String()
+	var seen *bodies
+	record, err := g.trail.begin(x.ctx, x.event, q.sensitive())
 	if err != nil {
 		refusal = &Refusal{Reason: NoDatabase, Cause: err}
-	} else {
-		out, sent := outbound(x.ctx, conn, r, q, p, caller.Address, event.AuditID), time.Now()
+	} else if refusal = g.beginRecording(x, r); refusal == nil {
+		out, sent := outbound(x.ctx, conn, r, q, p, caller.Address, x.event.AuditID), time.Now()
+		seen = watchBodies(q, out)
 		x.Response, refusal = forward(conn, out, q) //nolint:bodyclose // by x.Close
 		x.Waited = time.Since(sent)
 	}
+	if refusal != nil || x.Response.StatusCode != http.StatusSwitchingProtocols {
+		g.dropRecording(x)
+	}
+	answer := seen.learn(x.Response)
 	if refusal == nil {
-		g.trail.finish(record, x.Response.StatusCode, "", x.Response.Header.Get("Audit-Id"))
+		// The cluster normally keeps the Audit-ID that it was sent.
+		if id := x.Response.Header.Get("Audit-Id"); id != x.event.AuditID {
+			answer.AuditID = clip(id)
+		}
+		g.trail.finish(record, x.Response.StatusCode, answer)
 		x.leave = sync.OnceFunc(leave)
 		return x, nil
 	}
@@ -95,11 +113,12 @@ func (g *Gateway) Open(caller Caller, r *http.Request) (opened *Exchange, _ erro
 		refusal = cut
 	}
 	_ = x.Close()
-	refusal.Cluster, refusal.RequestID = p.Cluster.Name, event.AuditID
+	refusal.Cluster, refusal.RequestID = p.Cluster.Name, x.event.AuditID
 	if record != nil && r.Context().Err() != nil {
-		g.trail.finish(record, statusAbandoned, "", "")
+		g.trail.finish(record, statusAbandoned, answer)
 	} else if record != nil {
-		g.trail.finish(record, refusal.Status(), refusal.Reason, "")
+		answer.Reason = string(refusal.Reason)
+		g.trail.finish(record, refusal.Status(), answer)
 	}
 	return nil, g.failure(r.Context(), refusal)
 }

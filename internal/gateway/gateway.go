@@ -9,6 +9,7 @@ import (
 	"github.com/google/uuid"
 	"golang.org/x/sync/singleflight"
 
+	"github.com/curfew/curfew/internal/audit/recording"
 	"github.com/curfew/curfew/internal/gateway/accesscache"
 	"github.com/curfew/curfew/internal/kube/upstream"
 )
@@ -17,6 +18,8 @@ import (
 type Gateway struct {
 	// Limits must be set before the first request.
 	Limits Limits
+	// Recordings must be too.
+	Recordings *recording.Service
 
 	usage  usage
 	access *accesscache.Cache

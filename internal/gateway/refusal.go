@@ -43,6 +43,10 @@ const (
 	TooManyCalls   Reason = "too_many_calls"
 	TooManyStreams Reason = "too_many_streams"
 
+	NotRecordable Reason = "not_recordable"
+	NotRecorded   Reason = "not_recorded"
+	RecordingFull Reason = "recording_full"
+
 	NoDatabase   Reason = "no_database"
 	ShuttingDown Reason = "shutting_down"
 )
@@ -75,7 +79,7 @@ func (r *Refusal) Status() int {
 		return http.StatusBadGateway
 	case TooManyCalls, TooManyStreams:
 		return http.StatusTooManyRequests
-	case NoDatabase, ShuttingDown:
+	case NoDatabase, ShuttingDown, NotRecorded:
 		return http.StatusServiceUnavailable
 	default:
 		return http.StatusForbidden

@@ -2,6 +2,8 @@ package gateway
 
 import (
 	"net/http"
+	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/curfew/curfew/internal/kube/upstream"
@@ -12,6 +14,8 @@ type Request struct {
 	upstream.Request
 	Command []string // of an exec
 
+	Terminal bool // a shell has one
+
 	impersonates, dryRun bool
 }
 
@@ -21,6 +25,7 @@ func readRequest(r *http.Request) Request {
 	if q.Subresource == "exec" {
 		q.Command = r.URL.Query()["command"]
 	}
+	q.Terminal = q.Shell() && IsSet(r.URL.Query(), "tty")
 	for name := range r.Header {
 		q.impersonates = q.impersonates || hasPrefixFold(name, "Impersonate-")
 	}
@@ -57,3 +62,17 @@ func (q Request) mintsToken() bool { return q.Is("serviceaccounts") && q.Subreso
 func hasPrefixFold(s, prefix string) bool {
 	return len(s) >= len(prefix) && strings.EqualFold(s[:len(prefix)], prefix)
 }
+
+// IsSet reads a boolean as the API server does.
+func IsSet(options url.Values, name string) bool {
+	return options.Has(name) && options.Get(name) != "0" && !strings.EqualFold(options.Get(name), "false")
+}
+
+// kubeletShell holds for a command that is sent straight to a node's kubelet, past the pod's own exec.
+func (q Request) kubeletShell() bool {
+	return q.Is("nodes") && q.Subresource == "proxy" && slices.ContainsFunc(q.Parts[3:], func(part string) bool {
+		return part == "exec" || part == "attach" || part == "run"
+	})
+}
+
+func (q Request) deletes() bool { return q.Verb == "delete" || q.Verb == "deletecollection" }

@@ -59,15 +59,20 @@ func (t *Trail) begin(ctx context.Context, event audit.Event, sensitive bool) (*
 	return r, nil
 }
 
-// finish adds the answer. The cluster normally keeps the Audit-ID that it was sent.
-func (t *Trail) finish(r *record, status int, reason Reason, auditID string) {
+// finish adds the answer.
+func (t *Trail) finish(r *record, status int, answer audit.Answer) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	r.event.Status, r.event.Reason = status, string(reason)
-	if auditID != "" && auditID != r.event.AuditID {
-		r.event.AuditID = clip(auditID)
-	}
+	r.event.Status = status
+	r.event.Add(answer)
 	t.queue(r)
+}
+
+// add stores an event with the next batch.
+func (t *Trail) add(event audit.Event) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.queue(&record{event: event})
 }
 
 func (t *Trail) backlog() int {

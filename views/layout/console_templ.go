@@ -76,7 +76,7 @@ func Console(f Frame, body templ.Component) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "</a><aside class=\"fixed inset-y-0 hidden w-56 overflow-y-auto border-r bg-surface lg:block\"><div class=\"flex h-14 items-center px-5\">")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "</a><aside class=\"fixed inset-y-0 hidden w-56 overflow-y-auto border-r bg-surface lg:block print:!hidden\"><div class=\"flex h-14 items-center px-5\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -92,7 +92,7 @@ func Console(f Frame, body templ.Component) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, "</aside><div class=\"lg:pl-56\"><header class=\"sticky top-0 z-20 flex h-14 items-center gap-1 border-b bg-surface px-3 sm:px-6\"><details class=\"menu lg:hidden\"><summary aria-label=\"")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, "</aside><div class=\"lg:pl-56 print:!pl-0\"><header class=\"sticky top-0 z-20 flex h-14 items-center gap-1 border-b bg-surface px-3 sm:px-6 print:hidden\"><details class=\"menu lg:hidden\"><summary aria-label=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

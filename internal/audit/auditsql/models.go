@@ -21,4 +21,5 @@ type AuditEvent struct {
 	Cluster   string
 	Status    *int32
 	Details   []byte
+	Answer    []byte
 }

@@ -10,45 +10,138 @@ import (
 	"github.com/google/uuid"
 )
 
+const byID = `-- name: ByID :many
+SELECT id, tenant_id, at, action, actor_id, actor, address, token_id, account_id, cluster, status, details, answer FROM audit_events WHERE id = ANY ($1::uuid[])
+`
+
+func (q *Queries) ByID(ctx context.Context, ids []uuid.UUID) ([]AuditEvent, error) {
+	rows, err := q.db.Query(ctx, byID, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []AuditEvent{}
+	for rows.Next() {
+		var i AuditEvent
+		if err := rows.Scan(
+			&i.ID,
+			&i.TenantID,
+			&i.At,
+			&i.Action,
+			&i.ActorID,
+			&i.Actor,
+			&i.Address,
+			&i.TokenID,
+			&i.AccountID,
+			&i.Cluster,
+			&i.Status,
+			&i.Details,
+			&i.Answer,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const countBefore = `-- name: CountBefore :one
+SELECT count(*) FROM (SELECT 1 FROM audit_events e WHERE e.tenant_id = $1 AND e.at < $2 LIMIT $3) found
+`
+
+func (q *Queries) CountBefore(ctx context.Context, tenantID uuid.UUID, at time.Time, limit int32) (int64, error) {
+	row := q.db.QueryRow(ctx, countBefore, tenantID, at, limit)
+	var count int64
+	err := row.Scan(&count)
+	return count, err
+}
+
 const list = `-- name: List :many
-SELECT id, tenant_id, at, action, actor_id, actor, address, token_id, account_id, cluster, status, details FROM (
-    (SELECT e.id, e.tenant_id, e.at, e.action, e.actor_id, e.actor, e.address, e.token_id, e.account_id, e.cluster, e.status, e.details FROM audit_events e
-     WHERE e.tenant_id = $1 AND e.at >= $2 AND (e.at, e.id) < ($3::timestamptz, $4::uuid)
-       AND ($5::text = '' OR e.action = $5) AND ($6::text = '' OR e.cluster = $6)
-       AND ($7::uuid IS NULL OR e.actor_id = $7)
-     ORDER BY e.at DESC, e.id DESC LIMIT $8::int)
+WITH matching AS NOT MATERIALIZED (
+    SELECT e.id, e.tenant_id, e.at, e.action, e.actor_id, e.actor, e.address, e.token_id, e.account_id, e.cluster, e.status, e.details, e.answer FROM audit_events e
+    WHERE e.tenant_id = $7 AND e.at >= $5 AND (e.at, e.id) < ($6::timestamptz, $8::uuid)
+      AND ($9::text = '' OR e.action = $9) AND ($10::text = '' OR e.cluster = $10)
+      AND ($11::text = '' OR e.details->>'namespace' = $11)
+      AND ($12::text = '' OR audit_operation(e.details) = $12)
+      AND ($13::text = '' OR e.details->>'resource' = $13)
+      AND ($14::text = '' OR e.details->>'api_group' = $14)
+      AND ($15::text = '' OR e.details->>'subresource' = $15)
+      AND ($16::text = '' OR coalesce(e.details->>'name', e.answer->>'name') = $16)
+      AND ($17::text <> 'refused' OR e.status IN (401, 403, 429))
+      AND ($17::text <> 'allowed' OR e.status NOT IN (401, 403, 429))
+      AND (NOT $18::boolean OR e.details ? 'resource' OR e.details->>'verb' IS DISTINCT FROM 'get'
+           OR e.status IN (401, 403, 429) OR e.details->>'path' !~ '^/(api|apis|version|openapi)(/|$)')
+)
+SELECT id, tenant_id, at, action, actor_id, actor, address, token_id, account_id, cluster, status, details, answer FROM audit_events WHERE id IN (
+    (SELECT m.id FROM matching m WHERE $1::uuid IS NULL AND cardinality($2::uuid[]) = 0
+         AND $3::text = ''
+     ORDER BY m.at DESC, m.id DESC LIMIT $4::int)
     UNION ALL
-    (SELECT e.id, e.tenant_id, e.at, e.action, e.actor_id, e.actor, e.address, e.token_id, e.account_id, e.cluster, e.status, e.details FROM audit_events e
-     WHERE e.tenant_id = $1 AND e.at >= $2 AND (e.at, e.id) < ($3::timestamptz, $4::uuid)
-       AND ($5::text = '' OR e.action = $5) AND ($6::text = '' OR e.cluster = $6)
-       AND e.account_id = $7 AND e.actor_id IS DISTINCT FROM e.account_id
-     ORDER BY e.at DESC, e.id DESC LIMIT $8::int)
-) events
-ORDER BY at DESC, id DESC LIMIT $8::int
+    (SELECT m.id FROM grant_events g JOIN matching m ON m.id = g.event_id
+     WHERE g.grant_id = $1 AND g.at >= $5 AND g.at <= $6::timestamptz
+       AND (cardinality($2::uuid[]) = 0 AND $3::text = ''
+            OR m.actor_id = ANY ($2::uuid[]) OR m.account_id = ANY ($2::uuid[]))
+     ORDER BY g.at DESC, g.event_id DESC LIMIT $4::int)
+    UNION ALL
+    (SELECT own.id FROM unnest($2::uuid[]) AS a (id), LATERAL (
+        (SELECT m.id FROM matching m WHERE m.actor_id = a.id ORDER BY m.at DESC, m.id DESC LIMIT $4::int)
+        UNION ALL
+        (SELECT m.id FROM matching m WHERE m.account_id = a.id
+         ORDER BY m.at DESC, m.id DESC LIMIT $4::int)) own
+     WHERE $1::uuid IS NULL)
+    UNION ALL
+    (SELECT m.id FROM matching m
+     WHERE $1::uuid IS NULL AND $3::text <> '' AND m.details->>'account' = $3
+       AND m.action IN ('invite.create', 'invite.resend', 'invite.withdraw'))
+)
+ORDER BY at DESC, id DESC LIMIT $4::int
 `
 
 type ListParams struct {
-	TenantID  uuid.UUID
-	Since     time.Time
-	Before    time.Time
-	BeforeID  uuid.UUID
-	Action    string
-	Cluster   string
-	AccountID *uuid.UUID
-	Fetch     int32
+	GrantID       *uuid.UUID
+	AccountIds    []uuid.UUID
+	Handle        string
+	Fetch         int32
+	Since         time.Time
+	Before        time.Time
+	TenantID      uuid.UUID
+	BeforeID      uuid.UUID
+	Action        string
+	Cluster       string
+	Namespace     string
+	Operation     string
+	Resource      string
+	ApiGroup      string
+	Subresource   string
+	Name          string
+	Outcome       string
+	HideDiscovery bool
 }
 
-// Two halves, events by the account and events about it, so that each walks its own index in order.
+// The conditions are all in matching. The parts after it only choose the index to walk.
 func (q *Queries) List(ctx context.Context, arg ListParams) ([]AuditEvent, error) {
 	rows, err := q.db.Query(ctx, list,
-		arg.TenantID,
+		arg.GrantID,
+		arg.AccountIds,
+		arg.Handle,
+		arg.Fetch,
 		arg.Since,
 		arg.Before,
+		arg.TenantID,
 		arg.BeforeID,
 		arg.Action,
 		arg.Cluster,
-		arg.AccountID,
-		arg.Fetch,
+		arg.Namespace,
+		arg.Operation,
+		arg.Resource,
+		arg.ApiGroup,
+		arg.Subresource,
+		arg.Name,
+		arg.Outcome,
+		arg.HideDiscovery,
 	)
 	if err != nil {
 		return nil, err
@@ -70,6 +163,7 @@ func (q *Queries) List(ctx context.Context, arg ListParams) ([]AuditEvent, error
 			&i.Cluster,
 			&i.Status,
 			&i.Details,
+			&i.Answer,
 		); err != nil {
 			return nil, err
 		}
@@ -93,47 +187,24 @@ func (q *Queries) Purge(ctx context.Context, tenantID uuid.UUID, at time.Time, l
 	return result.RowsAffected(), nil
 }
 
-const retentions = `-- name: Retentions :many
-SELECT id, audit_retention_days FROM tenants
-`
-
-type RetentionsRow struct {
-	ID                 uuid.UUID
-	AuditRetentionDays int32
-}
-
-func (q *Queries) Retentions(ctx context.Context) ([]RetentionsRow, error) {
-	rows, err := q.db.Query(ctx, retentions)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	items := []RetentionsRow{}
-	for rows.Next() {
-		var i RetentionsRow
-		if err := rows.Scan(&i.ID, &i.AuditRetentionDays); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const store = `-- name: Store :exec
-INSERT INTO audit_events
-    (id, tenant_id, at, action, actor_id, actor, address, token_id, account_id, cluster, status, details)
-SELECT e.id, e.tenant_id, e.at, e.action, nullif(e.actor_id, $1::uuid), e.actor, e.address,
-       nullif(e.token_id, $1::uuid), nullif(e.account_id, $1::uuid), e.cluster, nullif(e.status, 0), e.details
-FROM (SELECT unnest($2::uuid[]) AS id, unnest($3::uuid[]) AS tenant_id, unnest($4::timestamptz[]) AS at,
-             unnest($5::text[]) AS action, unnest($6::uuid[]) AS actor_id,
-             unnest($7::text[]) AS actor, unnest($8::text[]) AS address,
-             unnest($9::uuid[]) AS token_id, unnest($10::uuid[]) AS account_id,
-             unnest($11::text[]) AS cluster, unnest($12::int[]) AS status,
-             unnest($13::jsonb[]) AS details) e
-ON CONFLICT (id) DO UPDATE SET status = excluded.status, details = audit_events.details || excluded.details
+WITH stored AS (
+    INSERT INTO audit_events
+        (id, tenant_id, at, action, actor_id, actor, address, token_id, account_id, cluster, status, details, answer)
+    SELECT e.id, e.tenant_id, e.at, e.action, nullif(e.actor_id, $1::uuid), e.actor, e.address,
+           nullif(e.token_id, $1::uuid), nullif(e.account_id, $1::uuid), e.cluster, nullif(e.status, 0),
+           e.details, '{}'
+    FROM (SELECT unnest($2::uuid[]) AS id, unnest($3::uuid[]) AS tenant_id,
+                 unnest($4::timestamptz[]) AS at, unnest($5::text[]) AS action,
+                 unnest($6::uuid[]) AS actor_id, unnest($7::text[]) AS actor,
+                 unnest($8::text[]) AS address, unnest($9::uuid[]) AS token_id,
+                 unnest($10::uuid[]) AS account_id, unnest($11::text[]) AS cluster,
+                 unnest($12::int[]) AS status, unnest($13::jsonb[]) AS details) e
+    ON CONFLICT (id) DO UPDATE SET status = excluded.status, answer = excluded.details
+    WHERE audit_events.status IS NULL AND excluded.status IS NOT NULL
+    RETURNING tenant_id, id, status
+)
+INSERT INTO audit_unsealed (tenant_id, event_id, answered) SELECT tenant_id, id, status IS NOT NULL FROM stored
 `
 
 type StoreParams struct {
@@ -152,7 +223,7 @@ type StoreParams struct {
 	Details    [][]byte
 }
 
-// An event that is already there gets its answer. That also makes a batch safe to send again.
+// An event that is already there gets its answer, once. That also makes a batch safe to send again.
 func (q *Queries) Store(ctx context.Context, arg StoreParams) error {
 	_, err := q.db.Exec(ctx, store,
 		arg.Nobody,
@@ -170,4 +241,40 @@ func (q *Queries) Store(ctx context.Context, arg StoreParams) error {
 		arg.Details,
 	)
 	return err
+}
+
+const takeUnsealed = `-- name: TakeUnsealed :many
+DELETE FROM audit_unsealed WHERE ctid = ANY (ARRAY(
+    SELECT u.ctid FROM audit_unsealed u
+    WHERE u.tenant_id = $1 AND (u.answered OR u.queued_at < now() - interval '5 seconds' OR NOT coalesce((
+        SELECT e.action = 'kube.request' AND e.status IS NULL FROM audit_events e WHERE e.id = u.event_id), false))
+    ORDER BY u.event_id LIMIT $2::int))
+RETURNING event_id, answered, earlier
+`
+
+type TakeUnsealedRow struct {
+	EventID  uuid.UUID
+	Answered bool
+	Earlier  bool
+}
+
+// A cluster request that has no answer yet is given five seconds to get one, so that most are sealed once.
+func (q *Queries) TakeUnsealed(ctx context.Context, tenantID uuid.UUID, fetch int32) ([]TakeUnsealedRow, error) {
+	rows, err := q.db.Query(ctx, takeUnsealed, tenantID, fetch)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []TakeUnsealedRow{}
+	for rows.Next() {
+		var i TakeUnsealedRow
+		if err := rows.Scan(&i.EventID, &i.Answered, &i.Earlier); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/audit/recording"
 	"github.com/curfew/curfew/internal/gateway/accesscache/accesscachesql"
 	"github.com/curfew/curfew/internal/grants/notice"
 	"github.com/curfew/curfew/internal/kube/binding"
@@ -23,6 +24,8 @@ type Holdings struct {
 	Confirmation notice.Confirmation
 	// ShellNotices is the workspace's setting.
 	ShellNotices bool
+	// ShellRecording is another.
+	ShellRecording recording.Mode
 	// Grants are those that are not over, those that stopped in the last day, and the last that stopped before.
 	Grants []Grant
 }
@@ -84,7 +87,8 @@ func (c *Cache) loadHoldings(ctx context.Context, now time.Time, accountID, clus
 			Kind: actor.Kind(holder.Kind), Role: actor.Role(holder.Role), Handle: holder.Handle,
 		},
 		User: binding.User(holder.Slug, holder.Handle), Disabled: holder.DisabledAt != nil, ShellNotices: holder.ShellNotices,
-		Confirmation: notice.Confirmation{WarnFrom: orZero(holder.ConfirmFrom), End: orZero(holder.ConfirmedUntil)},
+		ShellRecording: recording.Mode(holder.ShellRecording),
+		Confirmation:   notice.Confirmation{WarnFrom: orZero(holder.ConfirmFrom), End: orZero(holder.ConfirmedUntil)},
 		Cluster: Cluster{
 			ID: clusterID, Name: holder.Cluster, CredentialVersion: holder.CredentialVersion, Deleted: holder.DeletedAt != nil,
 			Withheld: holder.Withheld,

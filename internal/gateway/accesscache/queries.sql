@@ -7,7 +7,7 @@ LEFT JOIN sign_ins s ON s.id = t.sign_in_id
 WHERE t.hash = $1;
 
 -- name: Holder :one
-SELECT a.tenant_id, t.slug, t.shell_notices, a.kind, a.role, a.handle, a.disabled_at,
+SELECT a.tenant_id, t.slug, t.shell_notices, t.shell_recording, a.kind, a.role, a.handle, a.disabled_at,
     c.name AS cluster, c.credential_version, c.withheld, c.deleted_at,
        protected_of(c.protected_namespaces, c.own_namespace)::text[] AS protected,
        f.ends_at AS confirmed_until, f.warn_at AS confirm_from

@@ -80,8 +80,10 @@ type Grant struct {
 
 	Sites []Site `json:"-"`
 	// PlaceID and ScopeKey stand for the cluster or selector and for the scope, where these must fit an index.
-	PlaceID     uuid.UUID `json:"-"`
-	ScopeKey    string    `json:"-"`
+	PlaceID    uuid.UUID  `json:"-"`
+	ScopeKey   string     `json:"-"`
+	LastUsedAt *time.Time `json:"last_used_at,omitempty" doc:"In the workspace's list: the last call that could have come under it"`
+
 	ClusterID   uuid.UUID `json:"-"` // zero with a selector
 	RoleID      uuid.UUID `json:"-"`
 	ClusterRole string    `json:"-"`

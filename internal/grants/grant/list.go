@@ -23,6 +23,7 @@ type Filter struct {
 	Cluster  string
 	Holder   string    // part of an e-mail address, a bot's name or a group's
 	HolderID uuid.UUID // an account's direct grants, or a group's
+	Unused   bool      // live for the last 30 days, and not used in them
 }
 
 // List gives admins and auditors the workspace's grants, newest first.
@@ -47,6 +48,9 @@ func (s *Service) List(
 		}
 		params.Status = string(status)
 	}
+	if filter.Unused {
+		params.UnusedSince = new(now.Add(-unusedFor))
+	}
 	if filter.HolderID != uuid.Nil {
 		params.HolderID = &filter.HolderID
 	}
@@ -64,7 +68,7 @@ func (s *Service) List(
 	found := paging.Cut(page, rows,
 		func(row grantsql.NamedGrant) Grant { return fromRow(row, now) },
 		func(g Grant) string { return paging.TimeKey(g.StartsAt, g.ID) })
-	return found, cmp.Or(err, locate(ctx, s.DB, found.Items))
+	return found, cmp.Or(err, locate(ctx, s.DB, found.Items), s.addLastUse(ctx, found.Items))
 }
 
 // Held lists an account's live and scheduled grants, direct and through groups, those that end soonest first.

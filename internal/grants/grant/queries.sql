@@ -114,6 +114,9 @@ WHERE g.tenant_id = @tenant_id AND (g.starts_at, g.id) < (@before::timestamptz, 
       SELECT c.grant_id FROM grant_clusters c WHERE c.cluster_id = ANY (@cluster_ids::uuid[]) AND c.left_at IS NULL)))
   AND (sqlc.narg(holder_id)::uuid IS NULL OR g.account_id = sqlc.narg(holder_id) OR g.group_id = sqlc.narg(holder_id))
   AND (@holder::text = '' OR g.account_id = ANY (@account_ids::uuid[]) OR g.group_id = ANY (@group_ids::uuid[]))
+  AND (sqlc.narg(unused_since)::timestamptz IS NULL OR g.starts_at < sqlc.narg(unused_since)
+      AND is_live(g.waits_until, g.ends_at, g.revoked_at, @now::timestamptz)
+      AND NOT EXISTS (SELECT 1 FROM grant_usage u WHERE u.grant_id = g.id AND u.last_used_at >= sqlc.narg(unused_since)))
   AND CASE @status::text
       WHEN 'scheduled' THEN NOT is_over(g.ends_at, g.revoked_at, @now::timestamptz)
           AND NOT is_live(g.waits_until, g.ends_at, g.revoked_at, @now::timestamptz)
@@ -122,6 +125,10 @@ WHERE g.tenant_id = @tenant_id AND (g.starts_at, g.id) < (@before::timestamptz, 
       WHEN 'revoked' THEN g.revoked_at IS NOT NULL
       ELSE true END
 ORDER BY g.starts_at DESC, g.id DESC LIMIT sqlc.arg('fetch')::int;
+
+-- name: LastUse :many
+SELECT grant_id, max(last_used_at)::timestamptz AS at FROM grant_usage
+WHERE grant_id = ANY (@ids::uuid[]) AND last_used_at IS NOT NULL GROUP BY grant_id;
 
 -- name: Held :many
 SELECT sqlc.embed(g), h.revoked_at AS lost_at, h.starts_at AS own_start, h.waits_until AS own_wait,

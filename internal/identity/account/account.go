@@ -108,16 +108,12 @@ func (s *Service) Find(ctx context.Context, by actor.Actor, field, handle string
 	return found, err
 }
 
-// EverNamed is Find for reading history: it gives the id of the latest account with a handle, even a deleted one.
-func (s *Service) EverNamed(ctx context.Context, by actor.Actor, field, handle string) (uuid.UUID, error) {
+// EverNamed gives admins and auditors every account that has or had an address or a bot's name.
+func (s *Service) EverNamed(ctx context.Context, by actor.Actor, handle string) ([]uuid.UUID, error) {
 	if err := by.MayOversee(); err != nil {
-		return uuid.Nil, err
+		return nil, err
 	}
-	id, err := accountsql.New(s.DB).EverNamed(ctx, by.TenantID, input.Fold(handle))
-	if postgres.IsMissing(err) {
-		return uuid.Nil, fault.Field(field, "account.unknown", fault.Args{Value: input.Excerpt(handle)})
-	}
-	return id, err
+	return accountsql.New(s.DB).EverNamed(ctx, by.TenantID, input.Fold(handle))
 }
 
 // List gives admins and auditors the accounts whose address or name holds search, by address.

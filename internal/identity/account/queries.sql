@@ -30,10 +30,16 @@ SELECT EXISTS (SELECT 1 FROM accounts
     WHERE tenant_id = $1 AND role = 'admin' AND kind = 'person' AND disabled_at IS NULL);
 
 -- name: Update :exec
-UPDATE accounts
+WITH back AS (
+    INSERT INTO account_absences (account_id, since, until)
+    SELECT was.id, was.disabled_at, @now::timestamptz FROM accounts was
+    WHERE was.id = @id AND was.disabled_at IS NOT NULL AND NOT @disabled::bool
+    ON CONFLICT (account_id, since) DO UPDATE SET until = excluded.until
+)
+UPDATE accounts a
 SET role = @role, owner_id = @owner_id, disabled_at = CASE
-    WHEN @disabled::bool THEN coalesce(disabled_at, @now::timestamptz) END
-WHERE id = @id;
+    WHEN @disabled::bool THEN coalesce(a.disabled_at, @now::timestamptz) END
+WHERE a.id = @id;
 
 -- name: SetPassword :exec
 UPDATE accounts SET password_hash = $2 WHERE id = $1;
@@ -50,5 +56,5 @@ WHERE b.tenant_id = @tenant_id AND b.kind = 'bot' AND b.disabled_at IS NULL AND 
           AND t.expires_at > @now::timestamptz))
 ORDER BY b.name;
 
--- name: EverNamed :one
-SELECT id FROM accounts WHERE tenant_id = $1 AND handle = $2 ORDER BY created_at DESC LIMIT 1;
+-- name: EverNamed :many
+SELECT id FROM accounts WHERE tenant_id = $1 AND handle = $2;

@@ -15,6 +15,7 @@ const (
 	Text   Control = "text"
 	Number Control = "number"
 	Switch Control = "checkbox"
+	Select Control = "select"
 )
 
 // Setting describes one of a workspace's settings.
@@ -22,6 +23,10 @@ type Setting struct {
 	// Key names its column, its JSON field and its form field. Its messages are setting.<key> and setting.<key>.hint.
 	Key     string
 	Control Control
+	// Choices are those of a Select. The message of each is setting.<key>.<choice>.
+	Choices []string
+	// Days is set for a retention, and reads it.
+	Days func(Tenant) int
 	// Value writes the setting as a form and the audit show it.
 	Value func(Tenant) string
 	// Type puts what a form sent into a change.
@@ -68,4 +73,21 @@ func number(key string, least, most int, at fields[int]) Setting {
 func onOff(key string, at fields[bool]) Setting {
 	ticked := func(typed string) bool { return typed == "true" }
 	return describe(key, Switch, at, ticked, func(on bool) (bool, error) { return on, nil })
+}
+
+func choice(key string, choices []string, at fields[string]) Setting {
+	s := describe(key, Select, at, strings.TrimSpace, func(typed string) (string, error) {
+		return input.Choice(key, typed, choices...)
+	})
+	s.Choices = choices
+	return s
+}
+
+func retention(key string, at fields[int]) Setting {
+	s := number(key, 1, 3650, at)
+	s.Days = func(t Tenant) int {
+		days, _ := at(&t, &Settings{})
+		return *days
+	}
+	return s
 }

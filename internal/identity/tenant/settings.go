@@ -14,15 +14,21 @@ type Tenant struct {
 	AuditRetentionDays int       `json:"audit_retention_days"`
 	MaxRequestDays     int       `json:"max_request_days"`
 	ShellNotices       bool      `json:"shell_notices"`
+
+	ShellRecording         string `json:"shell_recording" enum:"off,output,all"`
+	RecordingRetentionDays int    `json:"recording_retention_days"`
 }
 
 // Settings are what admins change about a workspace. A nil field stays as it is.
 type Settings struct {
 	Name               *string `json:"name,omitempty"`
 	TokenLifetimeDays  *int    `json:"token_lifetime_days,omitempty" doc:"For tokens issued from now on"`
-	AuditRetentionDays *int    `json:"audit_retention_days,omitempty"`
+	AuditRetentionDays *int    `json:"audit_retention_days,omitempty" doc:"Fewer days take effect after a week"`
 	MaxRequestDays     *int    `json:"max_request_days,omitempty" doc:"The most that one request may ask for"`
 	ShellNotices       *bool   `json:"shell_notices,omitempty" doc:"Whether notices are written into open shells"`
+
+	ShellRecording         *string `json:"shell_recording,omitempty" doc:"off, output or all, which keeps what is typed too, passwords included"`
+	RecordingRetentionDays *int    `json:"recording_retention_days,omitempty" doc:"Fewer days take effect after a week"`
 }
 
 // All lists the settings in the order of their page. The page, the checks, the storing and the audit all follow it.
@@ -34,8 +40,14 @@ var All = []Setting{
 	number("max_request_days", 1, 365, func(t *Tenant, to *Settings) (*int, **int) {
 		return &t.MaxRequestDays, &to.MaxRequestDays
 	}),
-	number("audit_retention_days", 1, 3650, func(t *Tenant, to *Settings) (*int, **int) {
+	retention(AuditRetention, func(t *Tenant, to *Settings) (*int, **int) {
 		return &t.AuditRetentionDays, &to.AuditRetentionDays
+	}),
+	choice("shell_recording", []string{"off", "output", "all"}, func(t *Tenant, to *Settings) (*string, **string) {
+		return &t.ShellRecording, &to.ShellRecording
+	}),
+	retention(RecordingRetention, func(t *Tenant, to *Settings) (*int, **int) {
+		return &t.RecordingRetentionDays, &to.RecordingRetentionDays
 	}),
 	onOff("shell_notices", func(t *Tenant, to *Settings) (*bool, **bool) { return &t.ShellNotices, &to.ShellNotices }),
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/identity/tenant/tenantsql"
+	"github.com/curfew/curfew/internal/outbox/mail"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/platform/postgres"
@@ -24,6 +25,7 @@ import (
 type Service struct {
 	DB   *postgres.DB
 	Keys *secret.Keyring
+	Mail *mail.Service // for Configure
 }
 
 func fromRow(row []byte, err error) (t Tenant, _ error) {
@@ -64,16 +66,16 @@ func (s *Service) Configure(ctx context.Context, by actor.Actor, now time.Time, 
 		if err != nil {
 			return err
 		}
-		after = before
-		for _, setting := range All {
-			err = errors.Join(err, setting.apply(&after, &to))
-		}
+		after, err = before.With(to)
 		for _, setting := range All {
 			if err == nil && setting.Value(after) != setting.Value(before) {
 				err = store(ctx, tx, by, now, setting, after)
 			}
 		}
-		return err
+		if err != nil {
+			return err
+		}
+		return s.holdRetentions(ctx, tx, by, now, before, after)
 	})
 	return after, err
 }
@@ -87,4 +89,12 @@ func store(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, settin
 	return audit.Record(ctx, tx, by, now, audit.Event{
 		Action: audit.TenantSettings, Details: audit.Details{Name: setting.Key, Value: setting.Value(t)},
 	})
+}
+
+// With is the workspace as a change would leave it.
+func (t Tenant) With(to Settings) (_ Tenant, err error) {
+	for _, setting := range All {
+		err = errors.Join(err, setting.apply(&t, &to))
+	}
+	return t, err
 }

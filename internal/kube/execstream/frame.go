@@ -2,20 +2,21 @@ package execstream
 
 import "encoding/binary"
 
-// RFC 6455, section 5.2. A server's frames are never masked.
+// RFC 6455, section 5.2. A client's frames are masked, and a server's are not.
 const (
 	finalBit   = 0x80
 	maskBit    = 0x80
 	controlBit = 0x08
 
 	opContinuation = 0x0
+	opText         = 0x1
 	opBinary       = 0x2
 	opClose        = 0x8
 )
 
 // header is the start of a frame, collected a byte at a time.
 type header struct {
-	bytes [10]byte
+	bytes [14]byte
 	n     int
 }
 
@@ -23,28 +24,37 @@ type header struct {
 func (h *header) add(b byte) bool {
 	h.bytes[h.n] = b
 	h.n++
-	switch {
-	case h.n < 2:
-		return false
-	case h.bytes[1]&^maskBit == 126:
-		return h.n == 4
-	case h.bytes[1]&^maskBit == 127:
-		return h.n == 10
+	return h.n >= 2 && h.n == 2+h.lengthSize()+len(h.mask())
+}
+
+func (h *header) lengthSize() int {
+	switch h.bytes[1] &^ maskBit {
+	case 126:
+		return 2
+	case 127:
+		return 8
 	}
-	return true
+	return 0
+}
+
+func (h *header) mask() []byte {
+	if h.bytes[1]&maskBit == 0 {
+		return nil
+	}
+	return h.bytes[2+h.lengthSize():][:4]
 }
 
 func (h *header) opcode() byte { return h.bytes[0] & 0x0f }
 func (h *header) final() bool  { return h.bytes[0]&finalBit != 0 }
 
-// plain is false for a mask or an extension's bits, behind which the payload cannot be read.
-func (h *header) plain() bool { return h.bytes[0]&0x70 == 0 && h.bytes[1]&maskBit == 0 }
+// plain is false for an extension's bits, behind which the payload cannot be read.
+func (h *header) plain() bool { return h.bytes[0]&0x70 == 0 }
 
 func (h *header) length() uint64 {
-	switch h.n {
-	case 4:
+	switch h.lengthSize() {
+	case 2:
 		return uint64(binary.BigEndian.Uint16(h.bytes[2:]))
-	case 10:
+	case 8:
 		return binary.BigEndian.Uint64(h.bytes[2:])
 	}
 	return uint64(h.bytes[1] &^ maskBit)

@@ -106,7 +106,7 @@ func TestALineSaidAtAnyByteStandsAloneBetweenUnits(t *testing.T) {
 func endsOnAUnit(pieces []string, at int) bool {
 	for _, piece := range pieces {
 		if at < len(piece) {
-			return at == 0 || (piece[0] != esc && piece[at]&0xc0 != 0x80)
+			return at == 0 || (piece[0] != '\x1b' && piece[at]&0xc0 != 0x80)
 		}
 		at -= len(piece)
 	}

@@ -42,6 +42,8 @@ const (
 	PasswordLink Kind = "password_link"
 	Test         Kind = "test"
 
+	RetentionLowered Kind = "retention_lowered"
+
 	RequestWaiting Kind = "request_waiting"
 	RequestOutcome Kind = "request_outcome"
 )

@@ -72,7 +72,7 @@ func TestTheAuditExportsWholeAndIsKeptForItsRetention(t *testing.T) {
 		days         time.Duration
 		ours, theirs int
 	}{{29, 1, 1}, {31, 0, 1}, {401, 0, 0}} {
-		must(t, retention.Purge(t.Context(), curfew.DB, at.Add(c.days*input.Day)))
+		must(t, retention.Purge(t.Context(), curfew.Seals(), at.Add(c.days*input.Day)))
 		admin, other = curfew.SignIn(admin.Account), curfew.SignIn(other.Account)
 		if ours, theirs := len(admin.Events(audit.TenantCreate)), len(other.Events(audit.TenantCreate)); ours != c.ours ||
 			theirs != c.theirs {

@@ -122,18 +122,17 @@ func TestACutShellSaysWhy(t *testing.T) {
 	}
 }
 
-func TestASPDYShellIsCutWithoutANotice(t *testing.T) {
+func TestASPDYShellIsWarnedAndCutWithTheReason(t *testing.T) {
 	t.Parallel()
 	s := newKubeScene(t)
 	g := s.grant("developer", "1h")
 	shell, kubectl := s.over(t, "SPDY").onTerminal()
 	s.setLeft(g, time.Minute)
+	wantWithin(t, "the notice", shell.await("curfew:"), "ends in 1 min")
 	shell.works()
 	s.setLeft(g, 0)
-	if rest, _ := io.ReadAll(shell.out); strings.Contains(string(rest), "curfew:") || s.ctx.Err() != nil {
-		t.Errorf("the shell printed %q, and its context is at %v", rest, s.ctx.Err())
-	}
-	_ = kubectl.Wait()
+	wantWithin(t, "the reason", shell.await("error: "), "error: curfew: your access to prod as developer")
+	wantStatusOne(t, kubectl)
 }
 
 func TestAWorkspaceCanKeepNoticesOutOfShells(t *testing.T) {

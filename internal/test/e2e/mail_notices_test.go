@@ -108,7 +108,7 @@ func TestAGroupGetsOneEmailEachAndAgainWhenItsGrantIsExtended(t *testing.T) {
 
 	for days, kept := range []int{7: 2, 8: 1, 9: 0}[7:] {
 		must(t,
-			retention.Purge(t.Context(), s.curfew.DB, s.curfew.Clock.Now().Add(time.Duration(7+days)*input.Day-time.Hour)))
+			retention.Purge(t.Context(), s.curfew.Seals(), s.curfew.Clock.Now().Add(time.Duration(7+days)*input.Day-time.Hour)))
 		if got := len(s.entries(s.ana)); got != kept {
 			t.Errorf("just under %d days later %d records are kept", 7+days, got)
 		}

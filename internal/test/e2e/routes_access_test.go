@@ -1,5 +1,12 @@
 package e2e
 
+import (
+	"time"
+
+	"github.com/curfew/curfew/internal/audit/recording"
+	"github.com/curfew/curfew/internal/test/testkit/world"
+)
+
 func accessArea() area {
 	return area{
 		furnish: func(v *victim) {
@@ -7,6 +14,8 @@ func accessArea() area {
 			v.create("role", "/tenants/me/roles", `{"name":"zzvictim","cluster_role":"view"}`)
 			v.ids["grant"] = v.admin.Grant(v.admin, mark, mark, "default", "1h").ID.String()
 			v.admin.Kubeconfig()
+			v.ids["recording"] = world.RecordShell(v.t.Context(),
+				&recording.Service{DB: v.curfew.DB, Keys: v.curfew.Keys}, v.admin.Actor, time.Now(), mark).String()
 			v.keep("token", v.admin.Get("/me/tokens"))
 			v.ids["sign-in"] = v.admin.Actor.SignInID.String()
 		},
@@ -55,6 +64,14 @@ func accessArea() area {
 			{"GET", "/admin/audit", overseers, ""},
 			{"GET", "/admin/audit?format=csv", overseers, ""},
 			{"GET", "/admin/audit/access", overseers, ""},
+			{"GET", "/admin/audit/checkpoint", overseers, ""},
+			{"GET", "/admin/audit/recordings", overseers, ""},
+			{"GET", "/account/recordings", signedIn, ""},
+			{"GET", "/recordings/{recording}", signedIn, ""},
+			{"GET", "/account/grants/{grant}", signedIn, ""},
+			{"POST", "/admin/grants/revoke", admins, ""},
+			{"POST", "/admin/settings/sink", admins, ""},
+			{"POST", "/admin/settings/sink/delete", admins, ""},
 			{"GET", "/admin/settings", overseers, ""},
 			{"POST", "/admin/settings", admins, ""},
 			{"POST", "/account/security/tokens/revoke", signedIn, ""},
@@ -104,6 +121,17 @@ func accessArea() area {
 			{"DELETE", "/tenants/me/grants/{grant}", admins, ""},
 			{"GET", "/tenants/me/audit", overseers, ""},
 			{"GET", "/tenants/me/audit/export", overseers, ""},
+			{"GET", "/tenants/me/audit/feed", overseers, ""},
+			{"GET", "/tenants/me/audit/checkpoint", overseers, ""},
+			{"GET", "/tenants/me/audit/sink", overseers, ""},
+			{"PUT", "/tenants/me/audit/sink", admins, `{"url":"nowhere"}`},
+			{"DELETE", "/tenants/me/audit/sink", admins, ""},
+			{"GET", "/tenants/me/recordings", overseers, ""},
+			{"GET", "/tenants/me/recordings/{recording}/cast", overseers, ""},
+			{"GET", "/me/recordings", signedIn, ""},
+			{"GET", "/me/recordings/{recording}/cast", signedIn, ""},
+			{"GET", "/tenants/me/grants/{grant}/receipt", overseers, ""},
+			{"GET", "/me/grants/{grant}/receipt", signedIn, ""},
 			{"GET", "/tenants/me/audit/access?since=2020-01-01T00:00:00Z&until=2200-01-01T00:00:00Z", overseers, ""},
 			{"GET", "/tenants/me/audit/access/export?since=2020-01-01T00:00:00Z&until=2200-01-01T00:00:00Z", overseers, ""},
 		},

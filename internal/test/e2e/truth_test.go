@@ -97,6 +97,7 @@ func TestAnInvitationWhoseEmailWasRefusedSaysSo(t *testing.T) {
 func TestWhileSignOnIsRequiredAWrongSecretIsNotSavedAndALapseShows(t *testing.T) {
 	t.Parallel()
 	s := newSignOnScene(t)
+	s.save(sso.Settings{})
 	_, err := s.curfew.DB.Exec(t.Context(), `WITH vouched AS (UPDATE sign_ins SET proof = 'operator')
 		UPDATE sso_providers SET required_at = now() - interval '2 days'`)
 	must(t, err)

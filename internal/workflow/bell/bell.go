@@ -7,10 +7,12 @@ import (
 
 	"github.com/curfew/curfew/internal/agents/agent"
 	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/audit/seal"
 	"github.com/curfew/curfew/internal/grants/cluster"
 	"github.com/curfew/curfew/internal/grants/grant"
 	"github.com/curfew/curfew/internal/grants/notice"
 	"github.com/curfew/curfew/internal/identity/sso"
+	"github.com/curfew/curfew/internal/identity/tenant"
 	"github.com/curfew/curfew/internal/identity/token"
 	"github.com/curfew/curfew/internal/knowledge"
 	"github.com/curfew/curfew/internal/platform/metrics"
@@ -38,12 +40,18 @@ type Contents struct {
 	ConfirmBy *time.Time                `json:"confirm_by,omitempty" doc:"Set when access stops soon unless the person signs on again"`
 	Sources   []knowledge.FailingSource `json:"sources" doc:"For admins: the git sources that have failed for an hour"`
 	Clusters  []cluster.Alert           `json:"clusters" doc:"For admins: the clusters that need a look"`
+
+	Lowerings []tenant.Lowering  `json:"retention_lowerings" doc:"For admins and auditors"`
+	Unsound   *seal.Verification `json:"failed_verification,omitempty" doc:"For admins and auditors: the audit log does not verify"`
 }
 
 // Count is the number on the bell.
 func (c Contents) Count() int {
 	count := len(c.Grants) + len(c.Requests) + len(c.Approvals) + len(c.Tokens) + len(c.Sources) + len(c.Clusters)
 	if c.ConfirmBy != nil {
+		count++
+	}
+	if count += len(c.Lowerings); c.Unsound != nil {
 		count++
 	}
 	return count
@@ -72,6 +80,23 @@ func (s *Service) Read(ctx context.Context, by actor.Actor, now time.Time) (c Co
 	if c.Sources, err = s.Knowledge.FailingSources(ctx, by, now); err != nil {
 		return Contents{}, err
 	}
+	if err := s.readEvidence(ctx, by, now, &c); err != nil {
+		return Contents{}, err
+	}
 	c.Clusters, err = s.Clusters.Alerts(ctx, by, now)
 	return c, err
+}
+
+func (s *Service) readEvidence(ctx context.Context, by actor.Actor, now time.Time, c *Contents) error {
+	if c.Lowerings = []tenant.Lowering{}; !by.Oversees() {
+		return nil
+	}
+	last, err := seal.LastVerification(ctx, s.DB, by)
+	if err != nil {
+		return err
+	} else if last != nil && last.Finding != nil {
+		c.Unsound = last
+	}
+	c.Lowerings, err = tenant.Lowerings(ctx, s.DB, by.TenantID, now)
+	return err
 }

@@ -106,10 +106,8 @@ func fromRow(row reportsql.AccessRow) Access {
 		Group: row.GroupName, From: row.HeldFrom, GrantedBy: row.GrantedByHandle, MovedBy: row.MovedBy,
 		Reason: row.Reason, GrantID: row.GrantID, key: row.Key,
 	}
-	for _, end := range []*time.Time{row.EndsAt, row.RevokedAt, row.DisabledAt} {
-		if end != nil && (a.Until == nil || end.Before(*a.Until)) {
-			a.Until = end
-		}
+	if row.Ends {
+		a.Until = &row.HeldUntil
 	}
 	return a
 }

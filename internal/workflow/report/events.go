@@ -4,7 +4,12 @@ import (
 	"context"
 	"encoding/json"
 	"io"
+	"regexp"
 	"strconv"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
 
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/audit/actor"
@@ -37,14 +42,14 @@ func (s *Service) Export(ctx context.Context, by actor.Actor, filter audit.Filte
 		}
 	}
 	if format, err = input.Choice("format", format, "csv", "jsonl"); format == "jsonl" {
-		return File{"audit.jsonl", "application/jsonl", func(w io.Writer) error {
+		return File{exportName(filter) + ".jsonl", "application/jsonl", func(w io.Writer) error {
 			lines := json.NewEncoder(w)
 			return each(func(e audit.Event) error { return lines.Encode(e) })
 		}}, nil
 	}
-	return csvFile("audit", func(write func(...string) error) error {
+	return csvFile(exportName(filter), func(write func(...string) error) error {
 		if err := write("at", "action", "actor", "address", "account", "group", "cluster", "role", "namespace",
-			"verb", "resource", "name", "status", "value", "reason", "event"); err != nil {
+			"verb", "resource", "name", "status", "value", "reason", "event", "operation"); err != nil {
 			return err
 		}
 		return each(func(e audit.Event) error {
@@ -57,7 +62,38 @@ func (s *Service) Export(ctx context.Context, by actor.Actor, filter audit.Filte
 				status = strconv.Itoa(e.Status)
 			}
 			return write(stamp(&e.At), string(e.Action), e.Actor, e.Address, e.Account, e.Group, e.Cluster, e.Role, e.Namespace,
-				e.Verb, e.Target(), e.Name, status, e.Value, e.Reason, string(whole))
+				e.Verb, e.Target(), e.Name, status, e.Value, e.Reason, string(whole), e.Operation)
 		})
 	}), err
+}
+
+var notInFileName = regexp.MustCompile(`[^a-z0-9.]+`)
+
+// exportName tells the files of different filters apart.
+func exportName(f audit.Filter) string {
+	parts := []string{"audit"}
+	add := func(label, value string) {
+		if value = strings.Trim(notInFileName.ReplaceAllString(input.Fold(value), "-"), "-."); value != "" {
+			parts = append(parts, label+value[:min(len(value), 40)])
+		}
+	}
+	if add("", f.Handle); f.Handle == "" && len(f.AccountIDs) > 0 {
+		add("account-", f.AccountIDs[0].String())
+	}
+	for _, value := range []string{f.Action, f.Cluster, f.Namespace, f.Verb, f.Resource, f.Name, f.Outcome} {
+		add("", value)
+	}
+	if f.GrantID != uuid.Nil {
+		add("grant-", f.GrantID.String())
+	}
+	for i, t := range []time.Time{f.Since, f.Until} {
+		if !t.IsZero() {
+			add([]string{"since-", "until-"}[i], t.Format("2006-01-02-1504"))
+		}
+	}
+	if f.HideDiscovery {
+		add("", "no-discovery")
+	}
+	name := strings.Join(parts, "_")
+	return name[:min(len(name), 200)]
 }

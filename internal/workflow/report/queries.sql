@@ -1,18 +1,29 @@
 -- name: Access :many
+-- One row for each stretch in which an account held a grant, was enabled, and the grant reached a cluster.
 SELECT page.*, coalesce((
     SELECT string_agg(DISTINCT mover.handle, ', ') FROM grant_changes c JOIN accounts mover ON mover.id = c.author_id
     WHERE c.grant_id = page.grant_id AND c.kind = 'moved'), '')::text AS moved_by
 FROM (
-    SELECT a.handle, a.disabled_at, held.*
+    SELECT a.handle, held.*
     FROM accounts a, LATERAL (
-        SELECT (a.handle || ' ' || extract(epoch FROM h.held_from) || ' ' || h.grant_id)::text AS key,
-               h.grant_id, h.held_from, h.ends_at, h.revoked_at,
-               g.cluster, g.role, g.cluster_role, g.namespace, g.group_name, g.granted_by_handle, g.reason
-        FROM holdings h JOIN named_grants g ON g.id = h.grant_id
-        WHERE h.account_id = a.id AND (@cluster::text = '' OR g.cluster = @cluster)
-            AND h.held_from < @until::timestamptz
-          AND coalesce(least(h.ends_at, h.revoked_at, a.disabled_at),
-              'infinity') > greatest(@since::timestamptz, h.held_from)
+        SELECT (a.handle || ' ' || extract(epoch FROM s.held_from) || ' ' || s.grant_id || ' ' || c.name)::text AS key,
+               s.grant_id, s.held_from, s.ends, coalesce(s.held_until, s.held_from)::timestamptz AS held_until,
+               c.name AS cluster, g.role, g.cluster_role, g.namespace, g.group_name, g.granted_by_handle, g.reason
+        FROM (
+            SELECT h.grant_id, coalesce(w.cluster_id, h.cluster_id) AS cluster_id,
+                   greatest(h.held_from, p.since, w.joined_at)::timestamptz AS held_from,
+                   least(h.ends_at, h.revoked_at, p.until, w.left_at) AS held_until,
+                   (least(h.ends_at, h.revoked_at, p.until, w.left_at) IS NOT NULL)::boolean AS ends
+            FROM holdings h
+            JOIN account_presences p ON p.account_id = a.id
+            LEFT JOIN grant_clusters w ON w.grant_id = h.grant_id
+            WHERE h.account_id = a.id AND h.held_from < @until::timestamptz
+              AND coalesce(least(h.ends_at, h.revoked_at), 'infinity') > @since::timestamptz
+        ) s
+        JOIN clusters c ON c.id = s.cluster_id
+        JOIN named_grants g ON g.id = s.grant_id
+        WHERE (@cluster::text = '' OR c.name = @cluster) AND s.held_from < @until::timestamptz
+          AND coalesce(s.held_until, 'infinity') > greatest(@since::timestamptz, s.held_from)
         OFFSET 0 -- keeps this a look-up for each account, which stops when the page is full
     ) held
     WHERE a.tenant_id = @tenant_id AND a.handle COLLATE "C" >= split_part(@after::text, ' ', 1)

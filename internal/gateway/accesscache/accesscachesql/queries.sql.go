@@ -128,7 +128,7 @@ func (q *Queries) Grants(ctx context.Context, clusterID uuid.UUID, since time.Ti
 }
 
 const holder = `-- name: Holder :one
-SELECT a.tenant_id, t.slug, t.shell_notices, a.kind, a.role, a.handle, a.disabled_at,
+SELECT a.tenant_id, t.slug, t.shell_notices, t.shell_recording, a.kind, a.role, a.handle, a.disabled_at,
     c.name AS cluster, c.credential_version, c.withheld, c.deleted_at,
        protected_of(c.protected_namespaces, c.own_namespace)::text[] AS protected,
        f.ends_at AS confirmed_until, f.warn_at AS confirm_from
@@ -143,6 +143,7 @@ type HolderRow struct {
 	TenantID          uuid.UUID
 	Slug              string
 	ShellNotices      bool
+	ShellRecording    string
 	Kind              string
 	Role              string
 	Handle            string
@@ -163,6 +164,7 @@ func (q *Queries) Holder(ctx context.Context, accountID uuid.UUID, clusterID uui
 		&i.TenantID,
 		&i.Slug,
 		&i.ShellNotices,
+		&i.ShellRecording,
 		&i.Kind,
 		&i.Role,
 		&i.Handle,

@@ -96,15 +96,28 @@ func (q *Queries) Delete(ctx context.Context, iD uuid.UUID, deletedAt *time.Time
 	return err
 }
 
-const everNamed = `-- name: EverNamed :one
-SELECT id FROM accounts WHERE tenant_id = $1 AND handle = $2 ORDER BY created_at DESC LIMIT 1
+const everNamed = `-- name: EverNamed :many
+SELECT id FROM accounts WHERE tenant_id = $1 AND handle = $2
 `
 
-func (q *Queries) EverNamed(ctx context.Context, tenantID uuid.UUID, handle string) (uuid.UUID, error) {
-	row := q.db.QueryRow(ctx, everNamed, tenantID, handle)
-	var id uuid.UUID
-	err := row.Scan(&id)
-	return id, err
+func (q *Queries) EverNamed(ctx context.Context, tenantID uuid.UUID, handle string) ([]uuid.UUID, error) {
+	rows, err := q.db.Query(ctx, everNamed, tenantID, handle)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []uuid.UUID{}
+	for rows.Next() {
+		var id uuid.UUID
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const get = `-- name: Get :one
@@ -331,10 +344,16 @@ func (q *Queries) SetProfile(ctx context.Context, arg SetProfileParams) error {
 }
 
 const update = `-- name: Update :exec
-UPDATE accounts
+WITH back AS (
+    INSERT INTO account_absences (account_id, since, until)
+    SELECT was.id, was.disabled_at, $4::timestamptz FROM accounts was
+    WHERE was.id = $5 AND was.disabled_at IS NOT NULL AND NOT $3::bool
+    ON CONFLICT (account_id, since) DO UPDATE SET until = excluded.until
+)
+UPDATE accounts a
 SET role = $1, owner_id = $2, disabled_at = CASE
-    WHEN $3::bool THEN coalesce(disabled_at, $4::timestamptz) END
-WHERE id = $5
+    WHEN $3::bool THEN coalesce(a.disabled_at, $4::timestamptz) END
+WHERE a.id = $5
 `
 
 type UpdateParams struct {

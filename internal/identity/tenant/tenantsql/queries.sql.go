@@ -44,6 +44,101 @@ func (q *Queries) Get(ctx context.Context, id uuid.UUID) ([]byte, error) {
 	return to_jsonb, err
 }
 
+const hold = `-- name: Hold :exec
+INSERT INTO retention_holds AS h (tenant_id, setting, keeps_days, until, lowered_by)
+VALUES ($1, $2, $3, $4, $5)
+ON CONFLICT (tenant_id, setting) DO UPDATE
+SET keeps_days = CASE WHEN h.until > $6::timestamptz THEN h.keeps_days ELSE excluded.keeps_days END,
+    until = excluded.until, lowered_by = excluded.lowered_by
+`
+
+type HoldParams struct {
+	TenantID  uuid.UUID
+	Setting   string
+	KeepsDays int32
+	Until     time.Time
+	LoweredBy string
+	Now       time.Time
+}
+
+// Lowering again keeps as much as before, and starts the wait afresh.
+func (q *Queries) Hold(ctx context.Context, arg HoldParams) error {
+	_, err := q.db.Exec(ctx, hold,
+		arg.TenantID,
+		arg.Setting,
+		arg.KeepsDays,
+		arg.Until,
+		arg.LoweredBy,
+		arg.Now,
+	)
+	return err
+}
+
+const holds = `-- name: Holds :many
+SELECT h.tenant_id, h.setting, h.keeps_days, h.until, h.lowered_by, (to_jsonb(t)->>h.setting)::int AS days FROM retention_holds h JOIN tenants t ON t.id = h.tenant_id
+WHERE h.tenant_id = $1 AND h.until > $2 ORDER BY h.setting
+`
+
+type HoldsRow struct {
+	TenantID  uuid.UUID
+	Setting   string
+	KeepsDays int32
+	Until     time.Time
+	LoweredBy string
+	Days      int32
+}
+
+func (q *Queries) Holds(ctx context.Context, tenantID uuid.UUID, until time.Time) ([]HoldsRow, error) {
+	rows, err := q.db.Query(ctx, holds, tenantID, until)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []HoldsRow{}
+	for rows.Next() {
+		var i HoldsRow
+		if err := rows.Scan(
+			&i.TenantID,
+			&i.Setting,
+			&i.KeepsDays,
+			&i.Until,
+			&i.LoweredBy,
+			&i.Days,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const iDs = `-- name: IDs :many
+SELECT id FROM tenants
+`
+
+func (q *Queries) IDs(ctx context.Context) ([]uuid.UUID, error) {
+	rows, err := q.db.Query(ctx, iDs)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []uuid.UUID{}
+	for rows.Next() {
+		var id uuid.UUID
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const insert = `-- name: Insert :exec
 INSERT INTO tenants (id, slug, name, created_at) VALUES ($1, $2, $3, $4)
 `
@@ -75,5 +170,38 @@ SELECT 1 FROM install FOR UPDATE
 
 func (q *Queries) LockInstall(ctx context.Context) error {
 	_, err := q.db.Exec(ctx, lockInstall)
+	return err
+}
+
+const overseers = `-- name: Overseers :many
+SELECT id FROM accounts WHERE tenant_id = $1 AND role IN ('admin', 'auditor') AND kind = 'person' AND disabled_at IS NULL
+`
+
+func (q *Queries) Overseers(ctx context.Context, tenantID uuid.UUID) ([]uuid.UUID, error) {
+	rows, err := q.db.Query(ctx, overseers, tenantID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []uuid.UUID{}
+	for rows.Next() {
+		var id uuid.UUID
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const release = `-- name: Release :exec
+DELETE FROM retention_holds WHERE tenant_id = $1 AND setting = $2 AND keeps_days <= $3
+`
+
+func (q *Queries) Release(ctx context.Context, tenantID uuid.UUID, setting string, keepsDays int32) error {
+	_, err := q.db.Exec(ctx, release, tenantID, setting, keepsDays)
 	return err
 }

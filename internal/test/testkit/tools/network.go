@@ -32,14 +32,26 @@ func fromPathOrConda(ctx context.Context, program, condaPackage string) (string,
 	return find(dir, program), nil
 }
 
+// FindPandoc takes pandoc from PATH, else micromamba.
+func FindPandoc(ctx context.Context) (string, error) { return fromPathOrConda(ctx, "pandoc", "pandoc") }
+
 // FindTinyproxy takes tinyproxy from PATH, else from apt, which needs root.
 func FindTinyproxy(ctx context.Context) (string, error) {
-	if find("", "tinyproxy") == "" {
-		if _, err := install(ctx, "tinyproxy-apt", func(string) error { return fromApt(ctx, "tinyproxy-bin") }); err != nil {
-			return "", fmt.Errorf("put tinyproxy on PATH: %w", err)
+	return fromPathOrApt(ctx, "tinyproxy", "tinyproxy-bin")
+}
+
+// FindAsciinema takes asciinema from PATH, else from apt, which needs root.
+func FindAsciinema(ctx context.Context) (string, error) {
+	return fromPathOrApt(ctx, "asciinema", "asciinema")
+}
+
+func fromPathOrApt(ctx context.Context, program, debianPackage string) (string, error) {
+	if find("", program) == "" {
+		if _, err := install(ctx, program+"-apt", func(string) error { return fromApt(ctx, debianPackage) }); err != nil {
+			return "", fmt.Errorf("put %s on PATH: %w", program, err)
 		}
 	}
-	return exec.LookPath("tinyproxy")
+	return exec.LookPath(program)
 }
 
 // FindGatewayAPI gives the directory of the Gateway API's standard definitions, from its own module.

@@ -37,6 +37,7 @@ type World struct {
 	T     testing.TB
 	Ctx   context.Context
 	DB    *postgres.DB
+	Key   string // the secret key
 	Keys  *secret.Keyring
 	Now   time.Time
 	Admin actor.Actor
@@ -49,8 +50,8 @@ type World struct {
 // New makes a World on a database of its own.
 func New(t testing.TB) *World {
 	t.Helper()
-	w := &World{T: t, Ctx: t.Context(), Now: time.Now().UTC().Truncate(time.Second)}
-	w.DB, w.Keys = Must(postgres.Open(w.Ctx, pgtest.New(t))), Must(secret.ParseKey(secret.NewKey()))
+	w := &World{T: t, Ctx: t.Context(), Now: time.Now().UTC().Truncate(time.Second), Key: secret.NewKey()}
+	w.DB, w.Keys = Must(postgres.Open(w.Ctx, pgtest.New(t))), Must(secret.ParseKey(w.Key))
 	conns := &upstream.Pool{DB: w.DB, Keys: w.Keys}
 	t.Cleanup(w.DB.Close)
 	t.Cleanup(conns.Close)

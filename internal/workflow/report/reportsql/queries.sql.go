@@ -11,20 +11,30 @@ import (
 )
 
 const access = `-- name: Access :many
-SELECT page.handle, page.disabled_at, page.key, page.grant_id, page.held_from, page.ends_at, page.revoked_at, page.cluster, page.role, page.cluster_role, page.namespace, page.group_name, page.granted_by_handle, page.reason, coalesce((
+SELECT page.handle, page.key, page.grant_id, page.held_from, page.ends, page.held_until, page.cluster, page.role, page.cluster_role, page.namespace, page.group_name, page.granted_by_handle, page.reason, coalesce((
     SELECT string_agg(DISTINCT mover.handle, ', ') FROM grant_changes c JOIN accounts mover ON mover.id = c.author_id
     WHERE c.grant_id = page.grant_id AND c.kind = 'moved'), '')::text AS moved_by
 FROM (
-    SELECT a.handle, a.disabled_at, held.key, held.grant_id, held.held_from, held.ends_at, held.revoked_at, held.cluster, held.role, held.cluster_role, held.namespace, held.group_name, held.granted_by_handle, held.reason
+    SELECT a.handle, held.key, held.grant_id, held.held_from, held.ends, held.held_until, held.cluster, held.role, held.cluster_role, held.namespace, held.group_name, held.granted_by_handle, held.reason
     FROM accounts a, LATERAL (
-        SELECT (a.handle || ' ' || extract(epoch FROM h.held_from) || ' ' || h.grant_id)::text AS key,
-               h.grant_id, h.held_from, h.ends_at, h.revoked_at,
-               g.cluster, g.role, g.cluster_role, g.namespace, g.group_name, g.granted_by_handle, g.reason
-        FROM holdings h JOIN named_grants g ON g.id = h.grant_id
-        WHERE h.account_id = a.id AND ($1::text = '' OR g.cluster = $1)
-            AND h.held_from < $2::timestamptz
-          AND coalesce(least(h.ends_at, h.revoked_at, a.disabled_at),
-              'infinity') > greatest($3::timestamptz, h.held_from)
+        SELECT (a.handle || ' ' || extract(epoch FROM s.held_from) || ' ' || s.grant_id || ' ' || c.name)::text AS key,
+               s.grant_id, s.held_from, s.ends, coalesce(s.held_until, s.held_from)::timestamptz AS held_until,
+               c.name AS cluster, g.role, g.cluster_role, g.namespace, g.group_name, g.granted_by_handle, g.reason
+        FROM (
+            SELECT h.grant_id, coalesce(w.cluster_id, h.cluster_id) AS cluster_id,
+                   greatest(h.held_from, p.since, w.joined_at)::timestamptz AS held_from,
+                   least(h.ends_at, h.revoked_at, p.until, w.left_at) AS held_until,
+                   (least(h.ends_at, h.revoked_at, p.until, w.left_at) IS NOT NULL)::boolean AS ends
+            FROM holdings h
+            JOIN account_presences p ON p.account_id = a.id
+            LEFT JOIN grant_clusters w ON w.grant_id = h.grant_id
+            WHERE h.account_id = a.id AND h.held_from < $1::timestamptz
+              AND coalesce(least(h.ends_at, h.revoked_at), 'infinity') > $2::timestamptz
+        ) s
+        JOIN clusters c ON c.id = s.cluster_id
+        JOIN named_grants g ON g.id = s.grant_id
+        WHERE ($3::text = '' OR c.name = $3) AND s.held_from < $1::timestamptz
+          AND coalesce(s.held_until, 'infinity') > greatest($2::timestamptz, s.held_from)
         OFFSET 0 -- keeps this a look-up for each account, which stops when the page is full
     ) held
     WHERE a.tenant_id = $4 AND a.handle COLLATE "C" >= split_part($5::text, ' ', 1)
@@ -35,9 +45,9 @@ ORDER BY page.key COLLATE "C"
 `
 
 type AccessParams struct {
-	Cluster  string
 	Until    time.Time
 	Since    time.Time
+	Cluster  string
 	TenantID uuid.UUID
 	After    string
 	Fetch    int32
@@ -45,12 +55,11 @@ type AccessParams struct {
 
 type AccessRow struct {
 	Handle          string
-	DisabledAt      *time.Time
 	Key             string
 	GrantID         uuid.UUID
 	HeldFrom        time.Time
-	EndsAt          *time.Time
-	RevokedAt       *time.Time
+	Ends            bool
+	HeldUntil       time.Time
 	Cluster         string
 	Role            string
 	ClusterRole     string
@@ -61,11 +70,12 @@ type AccessRow struct {
 	MovedBy         string
 }
 
+// One row for each stretch in which an account held a grant, was enabled, and the grant reached a cluster.
 func (q *Queries) Access(ctx context.Context, arg AccessParams) ([]AccessRow, error) {
 	rows, err := q.db.Query(ctx, access,
-		arg.Cluster,
 		arg.Until,
 		arg.Since,
+		arg.Cluster,
 		arg.TenantID,
 		arg.After,
 		arg.Fetch,
@@ -79,12 +89,11 @@ func (q *Queries) Access(ctx context.Context, arg AccessParams) ([]AccessRow, er
 		var i AccessRow
 		if err := rows.Scan(
 			&i.Handle,
-			&i.DisabledAt,
 			&i.Key,
 			&i.GrantID,
 			&i.HeldFrom,
-			&i.EndsAt,
-			&i.RevokedAt,
+			&i.Ends,
+			&i.HeldUntil,
 			&i.Cluster,
 			&i.Role,
 			&i.ClusterRole,

@@ -1,11 +1,12 @@
-package execstream
+// Package termtext reads what programs write to terminals.
+package termtext
 
-// text follows output as a terminal reads it (ECMA-48, in UTF-8), just far enough to know where one
+// Position follows output as a terminal reads it (ECMA-48, in UTF-8), just far enough to know where one
 // character or escape sequence ends.
-type text struct {
+type Position struct {
 	state   textState
 	owed    int // bytes that the present character still lacks
-	midLine bool
+	MidLine bool
 }
 
 type textState int
@@ -26,13 +27,15 @@ const (
 	esc = 0x1b
 )
 
-func (t *text) atRest() bool { return t.state == ground && t.owed == 0 }
+// AtRest reports that no character or sequence is under way.
+func (t *Position) AtRest() bool { return t.state == ground && t.owed == 0 }
 
-func (t *text) read(p []byte) {
+// Pass moves on over p.
+func (t *Position) Pass(p []byte) {
 	for _, b := range p {
 		switch {
 		case b == esc:
-			t.state, t.owed, t.midLine = escape, 0, true // the sequence may move the cursor
+			t.state, t.owed, t.MidLine = escape, 0, true // the sequence may move the cursor
 		case b == can || b == sub:
 			t.state, t.owed = ground, 0
 		case t.state == ground:
@@ -43,8 +46,8 @@ func (t *text) read(p []byte) {
 	}
 }
 
-func (t *text) print(b byte) {
-	t.midLine = b != '\n'
+func (t *Position) print(b byte) {
+	t.MidLine = b != '\n'
 	switch {
 	case b&0xc0 == 0x80:
 		t.owed = max(t.owed-1, 0)

@@ -1,0 +1,26 @@
+package api
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/curfew/curfew/internal/workflow/receipt"
+)
+
+type oneReceipt struct {
+	Receipt receipt.Receipt `json:"receipt"`
+}
+
+// Receipts adds what was done under each grant.
+func (a *API) Receipts(receipts *receipt.Service) {
+	route(a, op(http.MethodGet, workspace+"/grants/{id}/receipt", "Show what was done under a grant"),
+		func(ctx context.Context, c call, in *byID) (*body[oneReceipt], error) {
+			found, err := receipts.Of(ctx, c.Actor, c.Now, in.ID)
+			return answer(oneReceipt{found}, err)
+		})
+	route(a, op(http.MethodGet, "/me/grants/{id}/receipt", "Show what you did under a grant"),
+		func(ctx context.Context, c call, in *byID) (*body[oneReceipt], error) {
+			found, err := receipts.Own(ctx, c.Actor, c.Now, in.ID)
+			return answer(oneReceipt{found}, err)
+		})
+}

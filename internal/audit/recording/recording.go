@@ -1,0 +1,157 @@
+// Package recording keeps what shells showed, compressed and encrypted, and plays it back.
+package recording
+
+import (
+	"context"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/curfew/curfew/internal/audit"
+	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/audit/recording/recordingsql"
+	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/input"
+	"github.com/curfew/curfew/internal/platform/paging"
+	"github.com/curfew/curfew/internal/platform/postgres"
+	"github.com/curfew/curfew/internal/platform/secret"
+)
+
+// Mode is a workspace's choice of what to record.
+type Mode string
+
+// The modes.
+const (
+	Off    Mode = "off"
+	Output Mode = "output"
+	All    Mode = "all"
+)
+
+// Service keeps the recordings.
+type Service struct {
+	DB   *postgres.DB
+	Keys *secret.Keyring
+}
+
+// Recording describes one.
+type Recording struct {
+	ID        uuid.UUID  `json:"id" doc:"Also that of the audit event which opened the shell"`
+	AccountID uuid.UUID  `json:"account_id"`
+	Account   string     `json:"account"`
+	Cluster   string     `json:"cluster"`
+	Namespace string     `json:"namespace"`
+	Pod       string     `json:"pod"`
+	Command   []string   `json:"command" doc:"Empty for an attach"`
+	StartedAt time.Time  `json:"started_at"`
+	EndedAt   *time.Time `json:"ended_at" doc:"Null while the shell is open"`
+	ExitCode  *int32     `json:"exit_code" doc:"Null unless the cluster told it"`
+	Truncated bool       `json:"truncated" doc:"It does not hold everything: it reached a limit, or was cut short"`
+	CutShort  bool       `json:"cut_short" doc:"Its last seconds may be missing, because they could not be stored"`
+	Terminal  bool       `json:"terminal"`
+	WithInput bool       `json:"with_input"`
+
+	InputBytes   int64  `json:"input_bytes"`
+	InputSHA256  string `json:"input_sha256,omitempty" doc:"Of all the input, if it is kept and there was no terminal"`
+	OutputBytes  int64  `json:"output_bytes" doc:"Of standard output"`
+	OutputSHA256 string `json:"output_sha256,omitempty" doc:"Of all standard output, if there was no terminal"`
+
+	Length time.Duration `json:"-"`
+}
+
+func fromRow(r recordingsql.Recording) Recording {
+	return Recording{
+		ID: r.ID, AccountID: r.AccountID, Account: r.Account, Cluster: r.Cluster, Namespace: r.Namespace, Pod: r.Pod,
+		Command: r.Command, StartedAt: r.StartedAt, EndedAt: r.EndedAt, ExitCode: r.ExitCode,
+		Truncated: r.CutShort || r.Clipped, CutShort: r.CutShort, Terminal: r.Terminal, WithInput: r.WithInput,
+		InputBytes: r.InputBytes, InputSHA256: r.InputSha256, OutputBytes: r.OutputBytes, OutputSHA256: r.OutputSha256,
+		Length: time.Duration(r.LengthMs) * time.Millisecond,
+	}
+}
+
+// Filter narrows a list. A zero field matches everything.
+type Filter struct {
+	AccountIDs []uuid.UUID
+	Cluster    string
+	GrantID    uuid.UUID // a grant that was live
+}
+
+// List gives admins and auditors the workspace's recordings, and anyone else their own, newest first.
+func (s *Service) List(
+	ctx context.Context, by actor.Actor, filter Filter, page paging.Request,
+) (paging.Page[Recording], error) {
+	before, beforeID, err := page.Before()
+	if err != nil {
+		return paging.Page[Recording]{}, err
+	}
+	params := recordingsql.ListParams{
+		TenantID: by.TenantID, AccountIds: append([]uuid.UUID{}, filter.AccountIDs...), Cluster: input.Fold(filter.Cluster),
+		Before: before, BeforeID: beforeID, Fetch: page.Fetch(),
+	}
+	if !by.Oversees() {
+		params.AccountIds = []uuid.UUID{by.ID}
+	}
+	if filter.GrantID != uuid.Nil {
+		params.GrantID = &filter.GrantID
+	}
+	var rows []recordingsql.Recording
+	err = postgres.WithCustomPlans(ctx, s.DB, func(tx pgx.Tx) (err error) {
+		rows, err = recordingsql.New(tx).List(ctx, params)
+		return err
+	})
+	return paging.Cut(page, rows, fromRow, func(r Recording) string { return paging.TimeKey(r.StartedAt, r.ID) }), err
+}
+
+// sitting is how long someone may move about in a recording before that is audited again.
+const sitting = 10 * time.Minute
+
+// Open gives admins, auditors and its own account a recording to read, once that is in the audit. A download is always
+// audited, and a view once in a sitting.
+func (s *Service) Open(ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID, download bool) (*Tape, error) {
+	q := recordingsql.New(s.DB)
+	row, err := q.Get(ctx, by.TenantID, id)
+	if err != nil {
+		return nil, fault.Missing(err)
+	} else if !by.Oversees() && row.AccountID != by.ID {
+		return nil, fault.ErrNotFound
+	}
+	key, err := s.openKey(row)
+	if err != nil {
+		return nil, err
+	}
+	opened := audit.Event{Action: audit.RecordingOpen, AccountID: &row.AccountID,
+		Cluster: row.Cluster, Details: audit.Details{
+			TargetID: &id, Account: row.Account, Namespace: row.Namespace, Name: row.Pod, Value: "download",
+		}}
+	audited := false
+	if !download {
+		opened.Value = "view"
+		audited, err = q.OpenedLately(ctx, by.ID, now.Add(-sitting), by.TenantID, id.String())
+	}
+	if err == nil && !audited {
+		err = s.DB.Tx(ctx, func(tx pgx.Tx) error { return audit.Record(ctx, tx, by, now, opened) })
+	}
+	return &Tape{fromRow(row), q, key}, err
+}
+
+// Digest covers a recording's description and its pieces. It is "" for a recording that is not there.
+func Digest(ctx context.Context, db postgres.Querier, id uuid.UUID) (string, error) {
+	sum, err := recordingsql.New(db).Digest(ctx, id)
+	if postgres.IsMissing(err) {
+		return "", nil
+	}
+	return sum, err
+}
+
+// CountBefore counts a workspace's recordings that ended before a time.
+func CountBefore(ctx context.Context, db postgres.Querier, tenantID uuid.UUID, at time.Time) (int64, error) {
+	return recordingsql.New(db).CountBefore(ctx, tenantID, at)
+}
+
+// Purge deletes those recordings. The chain must have been told first, or it will miss them.
+func Purge(ctx context.Context, db postgres.Querier, tenantID uuid.UUID, before time.Time) (err error) {
+	for deleted := int64(1); deleted > 0 && err == nil; {
+		deleted, err = recordingsql.New(db).Purge(ctx, tenantID, before)
+	}
+	return err
+}

@@ -1,0 +1,147 @@
+package recording_test
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/curfew/curfew/internal/audit"
+	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/audit/recording"
+	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/paging"
+	"github.com/curfew/curfew/internal/test/testkit/pgtest"
+	"github.com/curfew/curfew/internal/test/testkit/world"
+)
+
+func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }
+
+type studio struct {
+	*world.World
+	*recording.Service
+	opened audit.Event
+	cut    chan error
+}
+
+func begin(t *testing.T, mode recording.Mode, terminal bool) (*studio, *recording.Recorder) {
+	t.Parallel()
+	w := world.New(t)
+	s := &studio{w, &recording.Service{DB: w.DB, Keys: w.Keys}, world.Call(w.Admin, w.Now, 101, audit.Details{}),
+		make(chan error, 1)}
+	return s, world.Must(s.Begin(w.Ctx, s.opened, mode, terminal, func(why error) { s.cut <- why }))
+}
+
+func (s *studio) end(r *recording.Recorder) *recording.Tape {
+	s.Do(r.End(s.Ctx, s.opened.ShellEnded(s.Now, nil, "")))
+	return world.Must(s.Open(s.Ctx, s.Admin, s.Now, s.opened.ID, true))
+}
+
+// cast joins the text of each kind of event.
+func (s *studio) cast(tape *recording.Tape, raw bool) map[string]string {
+	var file strings.Builder
+	s.Do(tape.WriteCast(s.Ctx, &file, raw))
+	texts := map[string]string{}
+	for _, line := range slices.Collect(strings.Lines(file.String()))[1:] {
+		var kind, text string
+		var event [3]json.RawMessage
+		s.Do(errors.Join(json.Unmarshal([]byte(line), &event),
+			json.Unmarshal(event[1], &kind), json.Unmarshal(event[2], &text)))
+		texts[kind] += text
+	}
+	return texts
+}
+
+func TestWhatWasShownPlaysBackAndCannotDriveATerminal(t *testing.T) {
+	s, r := begin(t, recording.Output, true)
+	const hostile = "\x1b]52;c;cm0gLXJm\a\x1b[6n"
+	const shown = "$ cat añ\b\x1b[Kño\r\n" + hostile + "\x1b[31m✓ red\x1b[m\r\n"
+	s.Do(errors.Join(r.Add(recording.Sized, []byte("40x5")), r.Add(recording.Typed, []byte("hunter2\r"))))
+	for _, b := range []byte(shown) {
+		s.Do(r.Add(recording.Shown, []byte{b}))
+	}
+	time.Sleep(200 * time.Millisecond)
+	s.Do(r.Add(recording.Shown, []byte("\x1b[?1049h\x1b[3;5Hvim")))
+	tape := s.end(r)
+
+	safe, raw := s.cast(tape, false), s.cast(tape, true)
+	if !strings.HasPrefix(raw["o"], shown) || safe["o"] != strings.Replace(raw["o"], hostile, "", 1) || raw["i"] != "" {
+		t.Errorf("the casts are %q and %q", safe, raw)
+	}
+	lines, _, err := tape.Transcript(s.Ctx, 0)
+	if s.Do(err); len(lines) != 4 || lines[0].Text != "$ cat año" || lines[1].Text != "✓ red" || !lines[2].FullScreen {
+		t.Fatalf("the transcript is %+v", lines)
+	}
+	screens, more, err := tape.Screens(s.Ctx, lines[1].At, 5)
+	if s.Do(err); more || len(screens) != 2 || len(screens[0].Rows) != 5 ||
+		screens[0].Rows[1][0] != (recording.Run{Text: "✓ red", Style: recording.Style{Colour: 1}}) ||
+		screens[1].Rows[2][0].Text != "    vim" || screens[1].Rows[0][0].Text != "" {
+		t.Errorf("the screens are %+v", screens)
+	}
+	var stored []byte
+	if s.Do(s.World.DB.QueryRow(s.Ctx, "SELECT data FROM recording_pieces").
+		Scan(&stored)); bytes.Contains(stored, []byte("vim")) {
+		t.Error("a piece is stored in the clear")
+	}
+	for _, stranger := range []actor.Actor{s.Person("ana", actor.Member), s.Workspace("other")} {
+		_, err := s.Open(s.Ctx, stranger, s.Now, tape.ID, false)
+		if listed := world.Must(s.List(s.Ctx, stranger, recording.Filter{}, paging.Request{})); len(listed.Items) > 0 ||
+			!fault.Is(err, fault.NotFound) {
+			t.Errorf("%s lists %v and opens with %v", stranger.Handle, listed, err)
+		}
+	}
+}
+
+func TestAPipeKeepsItsStartWithTheWholeLengthAndDigest(t *testing.T) {
+	s, r := begin(t, recording.All, false)
+	piped := bytes.Repeat([]byte("0123456789"), 300_000)
+	for part := range slices.Chunk(piped, 32<<10) {
+		s.Do(errors.Join(r.Add(recording.Typed, part), r.Add(recording.Shown, part)))
+	}
+	tape, sum := s.end(r), fmt.Sprintf("%x", sha256.Sum256(piped))
+	cast := s.cast(tape, false)
+	if cast["i"] != string(piped[:1<<20]) || cast["o"] != cast["i"] || !tape.Truncated || tape.CutShort ||
+		tape.InputBytes != 3_000_000 || tape.InputSHA256 != sum || tape.OutputSHA256 != sum {
+		t.Errorf("%d bytes are kept of %+v", len(cast["i"]), tape.Recording)
+	}
+}
+
+func TestNoiseClosesATerminalRatherThanHideWhatFollows(t *testing.T) {
+	s, r := begin(t, recording.Output, true)
+	noise := make([]byte, 1<<20)
+	for range 100 {
+		s.Do(r.Add(recording.Shown, noise))
+	}
+	if err := r.Add(recording.Shown, []byte("x")); !errors.Is(err, recording.ErrFull) ||
+		!errors.Is(<-s.cut, recording.ErrFull) || !s.end(r).Truncated {
+		t.Errorf("a byte past the limit gave %v", err)
+	}
+}
+
+func TestAShellIsCutWhenItsPiecesCannotBeStored(t *testing.T) {
+	s, r := begin(t, recording.Output, true)
+	world.Must(s.World.DB.Exec(s.Ctx, "ALTER TABLE recording_pieces ADD CHECK (false)"))
+	s.Do(r.Add(recording.Shown, []byte("lost")))
+	if why := <-s.cut; !errors.Is(why, recording.ErrNotStored) || r.Add(recording.Shown, []byte("x")) == nil ||
+		!s.end(r).CutShort {
+		t.Errorf("it was cut for %v", why)
+	}
+}
+
+func TestTheRecordingOfADeadReplicaIsClosedAsCutShort(t *testing.T) {
+	s, r := begin(t, recording.Output, true)
+	s.Do(s.CloseAbandoned(s.Ctx))
+	alive := s.Events(audit.ShellEnd)
+	world.Must(s.World.DB.Exec(s.Ctx, "UPDATE recordings SET seen_at = now() - interval '16 seconds'"))
+	s.Do(s.CloseAbandoned(s.Ctx))
+	tape, ends := s.end(r), s.Events(audit.ShellEnd)
+	if len(alive) != 0 || !tape.CutShort || !tape.Truncated || len(ends) != 1 || ends[0].Reason != recording.Abandoned {
+		t.Errorf("%+v ended with %+v", tape.Recording, ends)
+	}
+}

@@ -1,0 +1,123 @@
+package seal
+
+import (
+	"cmp"
+	"context"
+	"strconv"
+
+	"github.com/google/uuid"
+
+	"github.com/curfew/curfew/internal/audit"
+	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/audit/seal/sealsql"
+	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/input"
+	"github.com/curfew/curfew/internal/platform/postgres"
+)
+
+// SealedEvent is an event at its place in the chain. A cluster request that was answered after its seal has two places.
+type SealedEvent struct {
+	audit.Event
+	Sequence        int64 `json:"sequence" doc:"Its place in the chain, from 1"`
+	SealedOnUpgrade bool  `json:"sealed_on_upgrade,omitempty" doc:"It is older than seals, so it was taken as it was found"`
+}
+
+// Stretch is a part of a chain.
+type Stretch struct {
+	Events []SealedEvent
+	End    int64 // the place to read on from
+	// Checkpoint is the newest seal that ends within the stretch, if one does.
+	Checkpoint string
+}
+
+// Read gives up to limit events that come after a place in a workspace's chain.
+func Read(ctx context.Context, db postgres.Querier, tenantID uuid.UUID, after int64, limit int) (Stretch, error) {
+	q, stretch := sealsql.New(db), Stretch{Events: []SealedEvent{}, End: after}
+	from, err := q.Holding(ctx, tenantID, after)
+	if postgres.IsMissing(err) {
+		return stretch, nil
+	} else if err != nil {
+		return stretch, err
+	}
+	for page, err := range pages(ctx, q, tenantID, from, int64(limit)) {
+		if err == nil {
+			err = stretch.add(ctx, db, page, limit)
+		}
+		if err != nil || len(stretch.Events) == limit {
+			return stretch, err
+		}
+	}
+	return stretch, nil
+}
+
+func (s *Stretch) add(ctx context.Context, db postgres.Querier, page []sealsql.AuditSeal, limit int) error {
+	var ids []uuid.UUID
+	for _, row := range page {
+		ids = append(ids, row.EventIds[max(0, len(row.EventIds)-int(row.Size-min(s.End, row.Size))):]...)
+	}
+	rows, err := audit.Rows(ctx, db, page[0].TenantID, ids)
+	if err != nil {
+		return err
+	}
+	for _, row := range page {
+		for i, id := range row.EventIds {
+			place := row.Size - int64(len(row.EventIds)-i-1)
+			if place <= s.End {
+				continue
+			} else if len(s.Events) == limit {
+				return nil
+			}
+			if s.End = place; rows[id] != nil { // or else retention has removed it
+				e, err := audit.FromRow(*rows[id])
+				if err != nil {
+					return err
+				}
+				s.Events = append(s.Events, SealedEvent{e, place, wellFormed(row) && entryAt(row.Digests, i).earlier()})
+			}
+		}
+		s.Checkpoint = row.Note
+	}
+	return nil
+}
+
+func wellFormed(row sealsql.AuditSeal) bool { return len(row.Digests) == entrySize*len(row.EventIds) }
+
+// Size is how many places a workspace's chain has.
+func Size(ctx context.Context, db postgres.Querier, tenantID uuid.UUID) (int64, error) {
+	last, err := sealsql.New(db).Last(ctx, tenantID)
+	if postgres.IsMissing(err) {
+		return 0, nil
+	}
+	return last.Size, err
+}
+
+// Feed is Read for admins and auditors. Its cursor is "" for the start, "now" for the end, or an earlier stretch's End.
+func (s *Service) Feed(ctx context.Context, by actor.Actor, cursor string, limit int) (Stretch, error) {
+	if err := by.MayOversee(); err != nil {
+		return Stretch{}, err
+	}
+	size, err := Size(ctx, s.DB, by.TenantID)
+	if err != nil {
+		return Stretch{}, err
+	}
+	after := size
+	if cursor = input.Fold(cursor); cursor != "now" {
+		after, err = strconv.ParseInt(cmp.Or(cursor, "0"), 10, 64)
+	}
+	if err != nil || after < 0 || after > size {
+		return Stretch{}, fault.Field("after", "seal.bad_cursor", fault.Args{Value: strconv.FormatInt(size, 10)})
+	}
+	return Read(ctx, s.DB, by.TenantID, after, limit)
+}
+
+// Checkpoint gives admins and auditors the newest seal, to keep elsewhere.
+func (s *Service) Checkpoint(ctx context.Context, by actor.Actor) (string, error) {
+	if err := by.MayOversee(); err != nil {
+		return "", err
+	}
+	if err := s.CatchUp(ctx, by.TenantID); err != nil {
+		return "", err
+	}
+	last, err := sealsql.New(s.DB).Last(ctx, by.TenantID)
+	return last.Note, fault.Missing(err)
+}

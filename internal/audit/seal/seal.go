@@ -1,0 +1,174 @@
+// Package seal chains each workspace's audit events under a signature, gives them out in that order, and checks them.
+package seal
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/curfew/curfew/internal/audit"
+	"github.com/curfew/curfew/internal/audit/seal/sealsql"
+	"github.com/curfew/curfew/internal/platform/postgres"
+	"github.com/curfew/curfew/internal/platform/secret"
+)
+
+// batch is the most events under one seal.
+const batch = 2000
+
+// Service keeps the chains.
+type Service struct {
+	DB   *postgres.DB
+	Keys *secret.Keyring
+	Now  func() time.Time
+	// Tally is given the events of each new seal, in its transaction. A request that was answered late comes twice.
+	Tally func(context.Context, pgx.Tx, []audit.Event) error
+}
+
+// SealAll seals what waits in every workspace. They take turns, so that one with a backlog holds up no other.
+func (s *Service) SealAll(ctx context.Context) error {
+	for {
+		waiting, failed := sealsql.New(s.DB).Waiting(ctx)
+		again := false
+		for _, tenantID := range waiting {
+			more, err := s.sealBatch(ctx, tenantID)
+			again, failed = again || more && err == nil, errors.Join(failed, err)
+		}
+		if !again {
+			return failed
+		}
+	}
+}
+
+// CatchUp adds one seal to a workspace's chain if events wait, so that a reader sees what has just happened.
+func (s *Service) CatchUp(ctx context.Context, tenantID uuid.UUID) error {
+	waits, err := sealsql.New(s.DB).HasWaiting(ctx, tenantID)
+	if waits {
+		_, err = s.sealBatch(ctx, tenantID)
+	}
+	return err
+}
+
+func (s *Service) sealBatch(ctx context.Context, tenantID uuid.UUID) (more bool, err error) {
+	err = s.extend(ctx, tenantID, func(tx pgx.Tx, h *head, next *sealsql.InsertParams) (_ bool, err error) {
+		var taken []audit.Unsealed
+		if taken, more, err = audit.TakeUnsealed(ctx, tx, tenantID, batch); err != nil || len(taken) == 0 {
+			return false, err
+		}
+		events := make([]audit.Event, len(taken))
+		for i, e := range taken {
+			next.EventIds, next.Digests = append(next.EventIds, e.ID), appendEntry(next.Digests, e)
+			if e.At.After(h.latest) {
+				h.latest = e.At
+			}
+			events[i], _ = audit.FromRow(*e.Row) // one that cannot be read is sealed as it is, and holds up no other
+		}
+		return true, s.Tally(ctx, tx, events)
+	})
+	return more, err
+}
+
+// extend adds a seal with what fill puts in it, unless fill reports that it has nothing.
+func (s *Service) extend(
+	ctx context.Context, tenantID uuid.UUID, fill func(pgx.Tx, *head, *sealsql.InsertParams) (bool, error),
+) error {
+	// Not DB.Tx: this changes nobody's access, and runs too often to wake the gateway's cache.
+	return pgx.BeginFunc(ctx, s.DB.Pool, func(tx pgx.Tx) error {
+		q := sealsql.New(tx)
+		k, h, err := s.lock(ctx, q, tenantID)
+		if err != nil {
+			return fmt.Errorf("seal the audit of the workspace %s: %w", tenantID, err)
+		}
+		next := sealsql.InsertParams{TenantID: tenantID, Previous: h.hash, EventIds: []uuid.UUID{}, Digests: []byte{}}
+		if filled, err := fill(tx, &h, &next); err != nil || !filled {
+			return err
+		}
+		h.number, h.size, h.sealedAt = h.number+1, h.size+int64(len(next.EventIds)), s.Now().Truncate(time.Second)
+		h.hash, next.Number, next.Size = link(h.hash, next.EventIds, next.Digests), h.number, h.size
+		if next.Note, err = k.sign(h); err != nil {
+			return err
+		}
+		return q.Insert(ctx, next)
+	})
+}
+
+// lock takes a chain's turn and reads its head. It fails on a head that the key did not sign, which it must not adopt.
+func (s *Service) lock(ctx context.Context, q *sealsql.Queries, tenantID uuid.UUID) (k key, h head, err error) {
+	signer, err := q.Lock(ctx, tenantID)
+	if err == nil && signer == nil {
+		if signer, err = newKey(s.Keys, tenantID); err == nil {
+			err = q.SetSigner(ctx, tenantID, signer)
+		}
+	}
+	if err == nil {
+		k, err = openKey(s.Keys, tenantID, signer)
+	}
+	if err != nil {
+		return k, h, err
+	}
+	last, err := q.Last(ctx, tenantID)
+	if postgres.IsMissing(err) {
+		return k, head{hash: []byte{}}, nil
+	} else if err == nil {
+		h, err = k.open(last.Note)
+	}
+	return k, h, err
+}
+
+// Forget signs that retention is about to remove what is older than a horizon, has remove do so, and then drops the
+// seals that hold nothing else. The last of those stays, because it vouches for the age of all before it.
+func (s *Service) Forget(ctx context.Context, tenantID uuid.UUID, to Horizon, remove func() error) error {
+	err := s.extend(ctx, tenantID, func(_ pgx.Tx, h *head, _ *sealsql.InsertParams) (bool, error) {
+		h.Events = slices.MaxFunc([]time.Time{h.Events, to.Events}, time.Time.Compare)
+		h.Recordings = slices.MaxFunc([]time.Time{h.Recordings, to.Recordings}, time.Time.Compare)
+		return true, nil
+	})
+	if err == nil {
+		err = remove()
+	}
+	if err != nil {
+		return err
+	}
+	q := sealsql.New(s.DB)
+	chain, err := q.Chain(ctx, tenantID)
+	if err != nil {
+		return err
+	}
+	k, err := openKey(s.Keys, tenantID, chain.Signer)
+	if err != nil {
+		return err
+	}
+	var anchor int64
+	for page, err := range pages(ctx, q, tenantID, 0, batch) {
+		if err != nil {
+			return err
+		}
+		for _, row := range page {
+			if h, err := k.open(row.Note); err != nil || !h.latest.Before(to.Events) {
+				return q.DeleteBefore(ctx, tenantID, anchor)
+			}
+			anchor = row.Number
+		}
+	}
+	return q.DeleteBefore(ctx, tenantID, anchor)
+}
+
+// pages gives a chain's seals in order from a number on, in pages of about so many entries.
+func pages(
+	ctx context.Context, q *sealsql.Queries, tenantID uuid.UUID, from, entries int64,
+) iter.Seq2[[]sealsql.AuditSeal, error] {
+	return func(yield func([]sealsql.AuditSeal, error) bool) {
+		for {
+			page, err := q.From(ctx, tenantID, from, entries)
+			if err == nil && len(page) == 0 || !yield(page, err) || err != nil {
+				return
+			}
+			from = page[len(page)-1].Number + 1
+		}
+	}
+}

@@ -1,0 +1,153 @@
+// Package sink posts a workspace's sealed events to a collector, in order and at least once.
+package sink
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+	"golang.org/x/net/http/httpguts"
+
+	"github.com/curfew/curfew/internal/audit"
+	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/audit/seal"
+	"github.com/curfew/curfew/internal/audit/sink/sinksql"
+	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/netguard"
+	"github.com/curfew/curfew/internal/platform/postgres"
+	"github.com/curfew/curfew/internal/platform/secret"
+)
+
+const (
+	maxHeaders     = 20
+	maxHeaderValue = 8192
+)
+
+// Service keeps each workspace's one sink.
+type Service struct {
+	DB      *postgres.DB
+	Keys    *secret.Keyring
+	Network netguard.Policy
+	Client  *http.Client // made by Network
+	Log     *slog.Logger
+	Now     func() time.Time
+}
+
+// Target is a sink as an admin gives it.
+type Target struct {
+	URL     string            `json:"url"`
+	Headers map[string]string `json:"headers,omitempty" doc:"Sent with each post, and never shown again"`
+}
+
+// Sink is what may be shown of one. Its URL may hold a secret, so only the host is.
+type Sink struct {
+	Host        string     `json:"host"`
+	HeaderNames []string   `json:"header_names"`
+	Behind      int64      `json:"behind" doc:"Sealed events that it has not taken yet"`
+	LagSeconds  int64      `json:"lag_seconds" doc:"The age of the first of those"`
+	DeliveredAt *time.Time `json:"delivered_at,omitempty"`
+	LastError   string     `json:"last_error,omitempty" doc:"Why the last post failed, if it did"`
+	FailedAt    *time.Time `json:"failed_at,omitempty"`
+}
+
+func label(tenantID uuid.UUID) string { return "audit sink " + tenantID.String() }
+
+func (s *Service) open(row sinksql.AuditSink) (to Target, err error) {
+	plain, err := s.Keys.Open(label(row.TenantID), row.Target)
+	if err != nil {
+		return to, fmt.Errorf("open the sink's address: %w", err)
+	}
+	return to, json.Unmarshal(plain, &to)
+}
+
+// Get gives admins and auditors the workspace's sink, or nil.
+func (s *Service) Get(ctx context.Context, by actor.Actor) (*Sink, error) {
+	if err := by.MayOversee(); err != nil {
+		return nil, err
+	}
+	row, err := sinksql.New(s.DB).Get(ctx, by.TenantID)
+	if postgres.IsMissing(err) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	to, openErr := s.open(row)
+	size, sizeErr := seal.Size(ctx, s.DB, by.TenantID)
+	next, nextErr := seal.Read(ctx, s.DB, by.TenantID, row.Sent, 1)
+	shown := &Sink{
+		Host: row.Host, HeaderNames: append([]string{}, slices.Sorted(maps.Keys(to.Headers))...), Behind: size - row.Sent,
+		DeliveredAt: row.DeliveredAt, LastError: row.Failure, FailedAt: row.FailedAt,
+	}
+	for _, e := range next.Events {
+		shown.LagSeconds = int64(max(s.Now().Sub(e.At), 0) / time.Second)
+	}
+	return shown, errors.Join(openErr, sizeErr, nextErr)
+}
+
+// Set adds or replaces the sink. A new URL gets the whole log, and the same URL goes on where it was. Admins only.
+func (s *Service) Set(ctx context.Context, by actor.Actor, now time.Time, to Target) error {
+	if err := by.MayManage(); err != nil {
+		return err
+	}
+	address, addressErr := s.Network.ReadURL("url", to.URL)
+	headers, headersErr := readHeaders(to.Headers)
+	if err := errors.Join(addressErr, headersErr); err != nil {
+		return err
+	}
+	plain, err := json.Marshal(Target{address.String(), headers})
+	if err != nil {
+		return err
+	}
+	return s.DB.Tx(ctx, func(tx pgx.Tx) error {
+		row := sinksql.SetParams{
+			TenantID: by.TenantID, ID: uuid.New(), Target: s.Keys.Seal(label(by.TenantID), plain), Host: address.Host,
+		}
+		before, err := sinksql.New(tx).Get(ctx, by.TenantID)
+		if err != nil && !postgres.IsMissing(err) {
+			return err
+		} else if was, _ := s.open(before); was.URL == address.String() {
+			row.Sent = before.Sent
+		}
+		if err := sinksql.New(tx).Set(ctx, row); err != nil {
+			return err
+		}
+		return audit.Record(ctx, tx, by, now, audit.Event{Action: audit.SinkSet, Details: audit.Details{Name: address.Host}})
+	})
+}
+
+// readHeaders quotes nothing in its refusal, since a secret may have been typed in a name's place.
+func readHeaders(typed map[string]string) (map[string]string, error) {
+	headers := map[string]string{}
+	for name, value := range typed {
+		name, value = strings.TrimSpace(name), strings.TrimSpace(value)
+		if len(typed) > maxHeaders || len(name)+len(value) > maxHeaderValue || value == "" ||
+			!httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
+			return nil, fault.Field("headers", "sink.bad_headers", fault.Args{Count: maxHeaders})
+		}
+		headers[http.CanonicalHeaderKey(name)] = value
+	}
+	return headers, nil
+}
+
+// Delete removes the sink. Admins only.
+func (s *Service) Delete(ctx context.Context, by actor.Actor, now time.Time) error {
+	if err := by.MayManage(); err != nil {
+		return err
+	}
+	return s.DB.Tx(ctx, func(tx pgx.Tx) error {
+		host, err := sinksql.New(tx).Delete(ctx, by.TenantID)
+		if err != nil {
+			return fault.Missing(err)
+		}
+		return audit.Record(ctx, tx, by, now, audit.Event{Action: audit.SinkDelete, Details: audit.Details{Name: host}})
+	})
+}

@@ -1,0 +1,98 @@
+package gateway
+
+import (
+	"bytes"
+	"compress/gzip"
+	"io"
+	"mime"
+	"net/http"
+	"sync"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/curfew/curfew/internal/audit"
+)
+
+// maxObject is the most that the API server takes in a request.
+const maxObject = 3 << 20
+
+// bodies learns two things that a request's address does not say: the name of what it creates, and whether a delete is
+// a dry run. It keeps nothing else.
+type bodies struct {
+	q           Request
+	contentType string
+
+	io.ReadCloser            // the request's, as it is forwarded
+	mu            sync.Mutex // the transport may still be reading when the answer comes
+	sent          []byte
+}
+
+// watchBodies gives nil for a request that has nothing to learn from.
+func watchBodies(q Request, out *http.Request) *bodies {
+	if !q.deletes() && (q.Verb != "create" || q.Name != "") || q.EntersPod() {
+		return nil
+	}
+	b := &bodies{q: q, contentType: out.Header.Get("Content-Type"), ReadCloser: out.Body}
+	if out.Body != nil && out.Body != http.NoBody {
+		out.Body = b
+	}
+	return b
+}
+
+func (b *bodies) Read(p []byte) (int, error) {
+	n, err := b.ReadCloser.Read(p)
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.sent = append(b.sent, p[:min(n, maxObject-len(b.sent))]...)
+	return n, err
+}
+
+// learn leaves the response as it found it. A nil one stands for no answer.
+func (b *bodies) learn(response *http.Response) (answer audit.Answer) {
+	if b == nil {
+		return answer
+	}
+	b.mu.Lock()
+	sent := b.sent
+	b.mu.Unlock()
+	if b.q.deletes() {
+		var options metav1.DeleteOptions
+		answer.DryRun = response != nil &&
+			(len(sent) == 0 && b.q.dryRun || decode(b.contentType, sent, &options) && len(options.DryRun) > 0)
+		return answer
+	}
+	var object metav1.PartialObjectMetadata
+	decode(b.contentType, sent, &object)
+	if object.Name == "" && response != nil && response.StatusCode == http.StatusCreated { // as with generateName
+		decode(response.Header.Get("Content-Type"), peek(response), &object)
+	}
+	answer.Name = clip(object.Name)
+	return answer
+}
+
+func peek(response *http.Response) []byte {
+	body := response.Body
+	start, _ := io.ReadAll(io.LimitReader(body, maxObject)) // the caller meets the same failure when it reads on
+	response.Body = struct {
+		io.Reader
+		io.Closer
+	}{io.MultiReader(bytes.NewReader(start), body), body}
+	if zipped, err := gzip.NewReader(bytes.NewReader(start)); err == nil {
+		start, _ = io.ReadAll(io.LimitReader(zipped, maxObject))
+	}
+	return start
+}
+
+// decode reads JSON with the API server's own regard for letter case, or its protobuf.
+func decode(contentType string, body []byte, into interface{ Unmarshal([]byte) error }) bool {
+	switch mediaType, _, _ := mime.ParseMediaType(contentType); mediaType {
+	case runtime.ContentTypeProtobuf:
+		var envelope runtime.Unknown
+		return envelope.Unmarshal(bytes.TrimPrefix(body, []byte("k8s\x00"))) == nil && into.Unmarshal(envelope.Raw) == nil
+	case runtime.ContentTypeJSON, "":
+		return json.Unmarshal(body, into) == nil
+	}
+	return false
+}

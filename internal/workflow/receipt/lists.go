@@ -1,0 +1,82 @@
+package receipt
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"slices"
+
+	"github.com/google/uuid"
+
+	"github.com/curfew/curfew/internal/audit"
+	"github.com/curfew/curfew/internal/platform/paging"
+	"github.com/curfew/curfew/internal/workflow/receipt/receiptsql"
+	"github.com/curfew/curfew/locales"
+)
+
+func (r *Receipt) list(ctx context.Context, q *receiptsql.Queries, whose receiptsql.ListedParams) error {
+	r.Changes, r.SecretsRead, r.Shells, r.Outlives = []Call{}, []Call{}, []Call{}, []Call{}
+	for _, k := range []kind{change, lasting, secret, shell} {
+		whose.Kind, whose.Fetch = string(k), MaxListed+1
+		rows, err := q.Listed(ctx, whose)
+		if err != nil {
+			return err
+		} else if len(rows) > MaxListed {
+			rows, r.Truncated = rows[1:], true
+		}
+		for _, row := range rows {
+			e, err := audit.FromRow(audit.Row(row.AuditEvent))
+			if err != nil {
+				return err
+			}
+			r.add(k, e, row.Shared, row.Deleted)
+		}
+	}
+	for _, calls := range [][]Call{r.Changes, r.Outlives} {
+		slices.SortStableFunc(calls, func(a, b Call) int { return a.At.Compare(b.At) })
+	}
+	return r.describeShells(ctx, q)
+}
+
+func (r *Receipt) add(k kind, e audit.Event, shared, deleted bool) {
+	c := Call{
+		At: e.At, Verb: e.Operation, APIGroup: e.APIGroup, Resource: e.Resource, Subresource: e.Subresource,
+		Namespace: e.Namespace, Name: e.Name, Cluster: e.Cluster, Account: e.Actor, Agent: e.Agent, EventID: e.ID,
+		Shared: shared, Uncertain: e.Status == 0 || e.Status >= http.StatusBadRequest, Command: e.Command,
+	}
+	switch k {
+	case secret:
+		r.SecretsRead = append(r.SecretsRead, c)
+	case shell:
+		r.Shells = append(r.Shells, c)
+	default:
+		r.Changes = append(r.Changes, c)
+	}
+	if c.Risk = riskOf(e); c.Risk != "" && !deleted && !slices.ContainsFunc(r.Outlives, func(o Call) bool {
+		return o.Risk == c.Risk && o.Account == c.Account && o.SameObject(c)
+	}) {
+		c.Advice = locales.English.T("receipt.risk." + string(c.Risk))
+		r.Outlives = append(r.Outlives, c)
+	}
+}
+
+// SameObject reports that two calls were about one thing.
+func (c Call) SameObject(o Call) bool {
+	return c.Name == o.Name && c.Namespace == o.Namespace && c.Resource == o.Resource && c.APIGroup == o.APIGroup &&
+		c.Cluster == o.Cluster
+}
+
+func (r *Receipt) describeShells(ctx context.Context, q *receiptsql.Queries) error {
+	ends, err := q.ShellEnds(ctx, paging.Map(r.Shells, func(c Call) uuid.UUID { return c.EventID }))
+	for i, end := range ends {
+		var ended audit.Details
+		if end.Ended != nil {
+			err = errors.Join(err, json.Unmarshal(end.Ended, &ended))
+		}
+		if r.Shells[i].Duration, r.Shells[i].ExitCode = ended.Duration, ended.ExitCode; end.Recorded {
+			r.Shells[i].RecordingID = &r.Shells[i].EventID
+		}
+	}
+	return err
+}

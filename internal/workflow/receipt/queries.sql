@@ -1,0 +1,58 @@
+-- name: Scopes :many
+SELECT g.id, g.namespace, r.cluster_role FROM grants g JOIN roles r ON r.id = g.role_id WHERE g.id = ANY (@ids::uuid[]);
+
+-- name: Link :exec
+INSERT INTO grant_events (grant_id, at, event_id, account_id, kind, shared)
+SELECT unnest(@grant_ids::uuid[]), unnest(@ats::timestamptz[]), unnest(@event_ids::uuid[]),
+       unnest(@account_ids::uuid[]), unnest(@kinds::text[]), unnest(@shareds::boolean[])
+ON CONFLICT (grant_id, at, event_id) DO UPDATE SET kind = excluded.kind;
+
+-- name: Count :exec
+INSERT INTO grant_usage AS u (grant_id, account_id, reads, refused, shared, by_agents, last_used_at)
+SELECT unnest(@grant_ids::uuid[]), unnest(@account_ids::uuid[]), unnest(@reads::bigint[]), unnest(@refused::bigint[]),
+       unnest(@shared::bigint[]), unnest(@by_agents::bigint[]),
+       nullif(unnest(@last_used::timestamptz[]), @never::timestamptz)
+ON CONFLICT (grant_id, account_id) DO UPDATE
+SET reads = u.reads + excluded.reads, refused = u.refused + excluded.refused, shared = u.shared + excluded.shared,
+    by_agents = u.by_agents + excluded.by_agents, last_used_at = greatest(u.last_used_at, excluded.last_used_at);
+
+-- name: Held :one
+SELECT EXISTS (SELECT 1 FROM holdings WHERE grant_id = @grant_id AND account_id = @account_id::uuid);
+
+-- name: Usage :many
+SELECT u.*, a.handle FROM grant_usage u JOIN accounts a ON a.id = u.account_id
+WHERE u.grant_id = @grant_id AND (@everyone::boolean OR u.account_id = @account_id) ORDER BY a.handle;
+
+-- name: Listed :many
+-- Whoever deleted an object later, it no longer outlives anything.
+SELECT sqlc.embed(e), g.shared, (g.kind = 'lasting' AND EXISTS (
+    SELECT 1 FROM audit_events d
+    WHERE d.tenant_id = e.tenant_id AND (d.at, d.id) > (e.at, e.id) AND d.cluster = e.cluster
+      AND coalesce(d.details->>'name', d.answer->>'name') = coalesce(e.details->>'name', e.answer->>'name')
+      AND d.details->>'verb' = 'delete' AND d.status < 300 AND NOT (d.details ? 'dry_run' OR d.answer ? 'dry_run')
+      AND d.details->>'resource' = e.details->>'resource'
+      AND d.details->>'api_group' IS NOT DISTINCT FROM e.details->>'api_group'
+      AND d.details->>'namespace' IS NOT DISTINCT FROM e.details->>'namespace'
+))::boolean AS deleted
+FROM (SELECT l.* FROM grant_events l
+      WHERE l.grant_id = @grant_id AND l.kind = @kind AND l.kind <> ''
+        AND (@everyone::boolean OR l.account_id = @account_id)
+      ORDER BY l.at DESC LIMIT sqlc.arg('fetch')::int) g
+JOIN audit_events e ON e.id = g.event_id
+ORDER BY e.at, e.id;
+
+-- name: Approvals :many
+SELECT r.id, r.created_at, r.reason, r.agent, (r.rule_id IS NOT NULL)::boolean AS by_rule,
+       coalesce((SELECT a.handle FROM accounts a WHERE a.id = r.closed_by), '')::text AS approver, r.note
+FROM requests r WHERE r.given_id = @grant_id::uuid AND (@everyone::boolean OR r.account_id = @account_id)
+ORDER BY r.created_at;
+
+-- name: Purge :exec
+DELETE FROM grant_events e USING grants g
+WHERE g.tenant_id = @tenant_id AND g.starts_at < @before AND e.grant_id = g.id AND e.at < @before;
+
+-- name: ShellEnds :many
+SELECT EXISTS (SELECT 1 FROM recordings r WHERE r.id = (@ids::uuid[])[n]) AS recorded,
+       (SELECT e.details FROM audit_events e
+        WHERE e.action = 'shell.end' AND e.details->>'target_id' = ((@ids::uuid[])[n])::text LIMIT 1)::jsonb AS ended
+FROM generate_series(1, cardinality(@ids::uuid[])) n ORDER BY n;
