@@ -129,13 +129,13 @@ type install struct {
 	admin, ana *harness.Client
 }
 
-func (l lab) install(b *testing.B) (i install) {
+func (l lab) install(b *testing.B, env ...string) (i install) {
 	database, err := embedded.Start(b.Context(), b.TempDir())
 	must(b, err)
 	b.Cleanup(func() { _ = database.Stop() })
 	i.Curfew, i.process = harness.Spawn(b, server.StoreConfig{
 		DatabaseURL: database.URL(), SecretKey: secret.NewKey(),
-	}, "CURFEW_METRICS_LISTEN=127.0.0.1:0")
+	}, append(env, "CURFEW_METRICS_LISTEN=127.0.0.1:0")...)
 	token, err := l.GatewayToken(b.Context())
 	must(b, err)
 	i.admin = i.Workspace("acme")
@@ -153,13 +153,17 @@ func (i install) gateway(b *testing.B, name string) route {
 }
 
 func routeOf(b *testing.B, name string, holder *harness.Client) route {
+	return newRoute(b, name, configOf(b, holder))
+}
+
+func configOf(b *testing.B, holder *harness.Client) *rest.Config {
 	kubeconfig, err := clientcmd.LoadFromFile(holder.Kubeconfig())
 	must(b, err)
 	config, err := clientcmd.NewDefaultClientConfig(*kubeconfig, &clientcmd.ConfigOverrides{
 		CurrentContext: "prod",
 	}).ClientConfig()
 	must(b, err)
-	return newRoute(b, name, config)
+	return config
 }
 
 func (i install) residentKiB(b *testing.B) float64 {

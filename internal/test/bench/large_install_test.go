@@ -1,7 +1,6 @@
 package bench
 
 import (
-	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -108,31 +107,6 @@ func BenchmarkLargeInstall(b *testing.B) {
 			percentiles(b, func() { admin.VisitRaw(http.MethodGet, page, nil).Want(http.StatusOK) })
 			b.ReportMetric(trips(curfew, admin, page), "queries")
 			b.ReportMetric(trips(empty, emptyAdmin, strings.Split(page, "?")[0]), "queries-when-empty")
-		})
-	}
-}
-
-// BenchmarkAuditPage has five million events over 400 days. One person makes a third of them, and one in a
-// thousand is a grant.
-func BenchmarkAuditPage(b *testing.B) {
-	curfew, admin := largeInstall(b)
-	execute(b, curfew,
-		`INSERT INTO audit_events (id, tenant_id, at, action, actor_id, actor, address, cluster, details)
-		 SELECT gen_random_uuid(), t.id, now() - '400 days'::interval + n * '6.9 seconds'::interval,
-		        CASE WHEN n % 1000 = 1 THEN 'grant.create' ELSE 'kube.request' END,
-		        people.ids[CASE WHEN n % 3 = 0 THEN 1
-		            ELSE 1 + n % 9973 END], 'someone', '127.0.0.1', 'c' || n % 7, '{"verb":"get","resource":"pods"}'
-		 FROM tenants t, (SELECT array_agg(id ORDER BY email) AS ids FROM accounts) people, generate_series(1, 5000000) n`,
-		`VACUUM ANALYZE audit_events`)
-	const busiest = "account=admin@acme.example"
-	longAgo := time.Now().AddDate(0, 0, -300).Format("2006-01-02T15:04")
-	for _, filter := range []string{
-		"", busiest, "account=p77@acme.example", "action=grant.create", "cluster=c3", "until=" + longAgo,
-		busiest + "&action=grant.create&cluster=c3", busiest + "&cluster=c9",
-		fmt.Sprintf("account=p77@acme.example&cluster=c3&until=%s", longAgo),
-	} {
-		b.Run("?"+filter, func(b *testing.B) {
-			percentiles(b, func() { admin.VisitRaw(http.MethodGet, "/admin/audit?"+filter, nil).Want(http.StatusOK) })
 		})
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -17,6 +18,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/curfew/curfew/handlers/server"
+	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/grants/grant"
 	"github.com/curfew/curfew/internal/platform/postgres/embedded"
@@ -38,6 +40,7 @@ type fleet struct {
 	database    *pgtest.Relay
 	cluster     *link.Link
 	resend      *resendmock.Server
+	collected   sync.Map // the ids of the events that the sink was sent
 }
 
 func newFleet(t *testing.T) *fleet {
@@ -51,6 +54,7 @@ func newFleet(t *testing.T) *fleet {
 	store := server.StoreConfig{DatabaseURL: postgres.URL(), SecretKey: secret.NewKey()}
 	env := []string{
 		"CURFEW_RESEND_API_KEY=" + resendmock.Key, "CURFEW_MAIL_FROM=curfew@example.com", "CURFEW_RESEND_URL=" + f.resend.URL,
+		"CURFEW_ALLOWED_NETWORKS=127.0.0.1/32",
 	}
 	f.replicas[0], _ = harness.Spawn(t, store, env...)
 	f.database = pgtest.NewRelay(t, store.DatabaseURL)
@@ -60,6 +64,13 @@ func newFleet(t *testing.T) *fleet {
 	f.startSecond()
 	f.kubeScene = newKubeSceneOn(t, f.replicas[0], "https://"+f.cluster.Address, cluster.CA)
 	f.ctx = t.Context()
+	collector := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		for e, lines := (audit.Event{}), json.NewDecoder(r.Body); lines.Decode(&e) == nil; {
+			f.collected.Store(e.ID, true)
+		}
+	}))
+	t.Cleanup(collector.Close)
+	f.admin.Do(http.MethodPut, "/tenants/me/audit/sink", `{"url":"`+collector.URL+`"}`).Want(http.StatusOK)
 	return f
 }
 

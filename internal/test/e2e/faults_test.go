@@ -10,6 +10,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/test/testkit/harness"
 	"github.com/curfew/curfew/internal/test/testkit/resendmock"
@@ -75,6 +78,7 @@ func TestFaultsBreakNoPromise(t *testing.T) {
 	}
 	f.wantOneEmailEach(due)
 	f.wantEveryWriteAudited()
+	f.wantEvidenceWhole()
 }
 
 // loseAccessDuring has one person's grant end and another's revoked while something is broken.
@@ -164,4 +168,20 @@ func (f *fleet) wantEveryWriteAudited() {
 	if f.t.Logf("%d writes reached the cluster", len(writes)); audited != len(writes) || audited == 0 {
 		f.t.Errorf("%d of them are in the audit", audited)
 	}
+}
+
+func (f *fleet) wantEvidenceWhole() {
+	rows, _ := f.curfew.DB.Query(f.ctx, "SELECT id FROM audit_events")
+	missing, err := pgx.CollectRows(rows, pgx.RowTo[uuid.UUID])
+	must(f.t, err)
+	f.t.Logf("%d events are in the audit", len(missing))
+	harness.Eventually(f.t, "the sink to have every event", func() bool {
+		missing = slices.DeleteFunc(missing, func(id uuid.UUID) bool {
+			_, sent := f.collected.Load(id)
+			return sent
+		})
+		return len(missing) == 0
+	})
+	_, err = f.curfew.Seals().Verify(f.ctx, f.admin.Account.TenantID, "")
+	must(f.t, err)
 }
