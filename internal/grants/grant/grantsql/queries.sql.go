@@ -482,6 +482,36 @@ func (q *Queries) JoinClusters(ctx context.Context, tenantID uuid.UUID, grantID 
 	return err
 }
 
+const lastUse = `-- name: LastUse :many
+SELECT grant_id, max(last_used_at)::timestamptz AS at FROM grant_usage
+WHERE grant_id = ANY ($1::uuid[]) AND last_used_at IS NOT NULL GROUP BY grant_id
+`
+
+type LastUseRow struct {
+	GrantID uuid.UUID
+	At      time.Time
+}
+
+func (q *Queries) LastUse(ctx context.Context, ids []uuid.UUID) ([]LastUseRow, error) {
+	rows, err := q.db.Query(ctx, lastUse, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []LastUseRow{}
+	for rows.Next() {
+		var i LastUseRow
+		if err := rows.Scan(&i.GrantID, &i.At); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const leaveCluster = `-- name: LeaveCluster :exec
 UPDATE grant_clusters SET left_at = $1::timestamptz
 WHERE grant_id = $2 AND cluster_id = $3 AND left_at IS NULL
@@ -499,29 +529,33 @@ WHERE g.tenant_id = $1 AND (g.starts_at, g.id) < ($2::timestamptz, $3::uuid)
       SELECT c.grant_id FROM grant_clusters c WHERE c.cluster_id = ANY ($5::uuid[]) AND c.left_at IS NULL)))
   AND ($6::uuid IS NULL OR g.account_id = $6 OR g.group_id = $6)
   AND ($7::text = '' OR g.account_id = ANY ($8::uuid[]) OR g.group_id = ANY ($9::uuid[]))
-  AND CASE $10::text
+  AND ($10::timestamptz IS NULL OR g.starts_at < $10
+      AND is_live(g.waits_until, g.ends_at, g.revoked_at, $11::timestamptz)
+      AND NOT EXISTS (SELECT 1 FROM grant_usage u WHERE u.grant_id = g.id AND u.last_used_at >= $10))
+  AND CASE $12::text
       WHEN 'scheduled' THEN NOT is_over(g.ends_at, g.revoked_at, $11::timestamptz)
           AND NOT is_live(g.waits_until, g.ends_at, g.revoked_at, $11::timestamptz)
       WHEN 'active' THEN is_live(g.waits_until, g.ends_at, g.revoked_at, $11::timestamptz)
       WHEN 'ended' THEN g.revoked_at IS NULL AND is_over(g.ends_at, g.revoked_at, $11::timestamptz)
       WHEN 'revoked' THEN g.revoked_at IS NOT NULL
       ELSE true END
-ORDER BY g.starts_at DESC, g.id DESC LIMIT $12::int
+ORDER BY g.starts_at DESC, g.id DESC LIMIT $13::int
 `
 
 type ListParams struct {
-	TenantID   uuid.UUID
-	Before     time.Time
-	BeforeID   uuid.UUID
-	Cluster    string
-	ClusterIds []uuid.UUID
-	HolderID   *uuid.UUID
-	Holder     string
-	AccountIds []uuid.UUID
-	GroupIds   []uuid.UUID
-	Status     string
-	Now        time.Time
-	Fetch      int32
+	TenantID    uuid.UUID
+	Before      time.Time
+	BeforeID    uuid.UUID
+	Cluster     string
+	ClusterIds  []uuid.UUID
+	HolderID    *uuid.UUID
+	Holder      string
+	AccountIds  []uuid.UUID
+	GroupIds    []uuid.UUID
+	UnusedSince *time.Time
+	Now         time.Time
+	Status      string
+	Fetch       int32
 }
 
 func (q *Queries) List(ctx context.Context, arg ListParams) ([]NamedGrant, error) {
@@ -535,8 +569,9 @@ func (q *Queries) List(ctx context.Context, arg ListParams) ([]NamedGrant, error
 		arg.Holder,
 		arg.AccountIds,
 		arg.GroupIds,
-		arg.Status,
+		arg.UnusedSince,
 		arg.Now,
+		arg.Status,
 		arg.Fetch,
 	)
 	if err != nil {
