@@ -100,8 +100,8 @@ func (c *Audit) Run(ctx context.Context) error {
 }
 
 func (c *Audit) query() (url.Values, error) {
-	since, sinceErr := moment("--since", c.Since)
-	until, untilErr := moment("--until", c.Until)
+	since, sinceErr := pastMoment("--since", c.Since)
+	until, untilErr := pastMoment("--until", c.Until)
 	query := url.Values{
 		"account": {c.Account}, "action": {c.Action}, "cluster": {c.Cluster}, "namespace": {c.Namespace}, "verb": {c.Verb},
 		"resource": {c.Resource}, "name": {c.Name}, "grant_id": {c.Grant}, "outcome": {c.Outcome},
@@ -111,7 +111,7 @@ func (c *Audit) query() (url.Values, error) {
 	return query, errors.Join(sinceErr, untilErr)
 }
 
-func moment(flag, typed string) (string, error) {
+func pastMoment(flag, typed string) (string, error) {
 	if typed = strings.TrimSpace(typed); typed == "" {
 		return "", nil
 	} else if ago, err := input.Duration(flag, typed); err == nil {
