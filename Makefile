@@ -43,7 +43,7 @@ bench-search: ## Measure search on a folder in the BEIR layout (BEIR=DIR) or of 
 	go test -run '^$$' -bench '$(BENCH)' -timeout 60m ./handlers/mcp -beir '$(BEIR)' -runbooks '$(RUNBOOKS)'
 
 faults: ## Break two replicas in five ways under load, and check that every promise held
-	go test -count 1 -timeout 30m -run TestFaults -v ./internal/test/e2e -faults.long
+	go test -tags faults -count 1 -timeout 30m -run TestFaults -v ./internal/test/e2e -faults.long
 	go test -count 1 -parallel 4 -run TestTheGatewayWorksThroughAConnector ./internal/test/e2e -connector.all
 
 screenshots: ## Take the manual's pictures from the sandbox

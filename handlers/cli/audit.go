@@ -117,12 +117,11 @@ func pastMoment(flag, typed string) (string, error) {
 	} else if ago, err := input.Duration(flag, typed); err == nil {
 		return time.Now().Add(-ago).Format(time.RFC3339), nil
 	}
-	for _, layout := range []string{time.RFC3339, time.DateTime, "2006-01-02 15:04", time.DateOnly} {
-		if t, err := time.ParseInLocation(layout, typed, time.Local); err == nil {
-			return t.Format(time.RFC3339Nano), nil
-		}
+	at, err := moment(flag, typed)
+	if err != nil {
+		return "", fmt.Errorf("%w, or as a length of time ago such as 2h", err)
 	}
-	return "", fmt.Errorf("%s takes a time such as 2027-03-03T09:00:00Z, a date, or a length such as 2h", flag)
+	return at.Format(time.RFC3339Nano), nil
 }
 
 func latestEvents(ctx context.Context, s *apiclient.Session, query url.Values, limit int) ([]audit.Event, error) {

@@ -48,7 +48,6 @@ func TestAnApprovalIsForOneCallOfOneSessionOnce(t *testing.T) {
 			"/login?next="+url.QueryEscape(page))
 	}
 	s.approve(page)
-	s.ana.Submit(page+"/deny").Want(http.StatusConflict, "no longer waiting")
 
 	a.proposes("apply", manifestOf(configMap("app", "trace")))
 	a.proposes("apply", forced(configMap("app", "debug")))
@@ -57,6 +56,7 @@ func TestAnApprovalIsForOneCallOfOneSessionOnce(t *testing.T) {
 	a.does("apply", debug, "Done")
 	wantText(t, "after it", s.level(), "debug")
 	s.ana.Page(page, "has used the approval")
+	s.ana.Submit(page+"/deny").Want(http.StatusConflict, "no longer waiting")
 
 	s.behind("delete", "cm", "app") // so the cluster is once more just as it was shown
 	if again := a.proposes("apply", debug); again == page {

@@ -41,7 +41,7 @@ func TestTheAuditFiltersAndReadsAsSentences(t *testing.T) {
 
 	s.admin.Page("/admin/audit?account=Ana@acme.example&cluster=prod",
 		"admin@acme.example granted ana@acme.example developer on namespace "+s.pod.Namespace+" of prod, with no end.",
-		"ana@acme.example asked prod to create configmaps in namespace "+s.pod.Namespace).Without("signed in.")
+		"ana@acme.example asked prod to create configmaps ", " in namespace "+s.pod.Namespace).Without("signed in.")
 	s.admin.Visit(http.MethodGet, "/admin/audit?since=soon", nil).
 		Want(http.StatusUnprocessableEntity, "Give a date and a time")
 }

@@ -49,7 +49,7 @@ func TestAReceiptTellsWhatKubectlDidAndTheCommandsReadAndVerifyTheLog(t *testing
 	for _, query := range []string{
 		"namspace=apps", "outcome=maybe", "since=2030-01-02T00:00:00Z&until=2030-01-01T00:00:00Z",
 	} {
-		s.admin.Get("/tenants/me/audit?" + query).Want(http.StatusUnprocessableEntity)
+		s.admin.Do(http.MethodGet, "/tenants/me/audit?"+query, "").Want(http.StatusUnprocessableEntity)
 	}
 
 	l := newLaptop(t, "").as(s.curfew, s.admin)

@@ -1,3 +1,5 @@
+//go:build faults
+
 package e2e
 
 import (
@@ -47,7 +49,7 @@ func newLoadedGateway(t *testing.T, memoryCap int) loadedGateway {
 	return g
 }
 
-// scaled is n in `make faults`, and a fiftieth of it in the ordinary test run.
+// scaled is n in `make faults`, and a fiftieth of it without -faults.long.
 func scaled(n int) int {
 	if *longFaults {
 		return n

@@ -21,7 +21,8 @@ func TestFromTheSetUpLinkToAGrantInTheBell(t *testing.T) {
 	b.follow(curfew.SetupLink).fill("workspace", "Acme").fill("slug", "acme").fill("email", "Ana@Acme.example").
 		fill("name", "Ana").fill("password", harness.Password).choose("time_zone", "Europe/Madrid").
 		press("button", "Make the workspace")
-	b.press("main a", "Add a cluster").fill("name", "prod").MustElement("[name=file]").MustSetFiles(scriptedKubeconfig(t))
+	b.press("main a", "Add a cluster").press("main a", "With a kubeconfig").fill("name", "prod").
+		MustElement("[name=file]").MustSetFiles(scriptedKubeconfig(t))
 	b.press("button", "Check and add").sees("main", "Healthy", "Kubeconfig context used", "curfew")
 	b.press("main a", "Grant access").choose("account_id", "ana@acme.example").choose("role", "developer").
 		fill("namespace", pod.Namespace)

@@ -91,14 +91,16 @@ func TestTheKeyRotatesWhileReplicasServe(t *testing.T) {
 	s := newKubeScene(t)
 	s.grant("viewer", "8h")
 	s.admin.Do(http.MethodPut, "/tenants/me/webhook", `{"url":"https://chat.example/hook"}`).Want(http.StatusOK)
+	s.admin.Get("/tenants/me/audit/checkpoint")
 	store, fresh := s.curfew.Config.StoreConfig, secret.NewKey()
 	operate(t, s.curfew.Env(), false, "a comma and the old key", "key", "rotate")
 
 	store.SecretKey = fresh + ", " + store.SecretKey
 	both := s.reopen(store)
-	operate(t, both.Env(), true, "new key: 3.", "key", "rotate") // the authority's, the cluster's and the webhook's
+	// The authority's, the cluster's, the webhook's and the one that signs the audit.
+	operate(t, both.Env(), true, "new key: 4.", "key", "rotate")
 	operate(t, both.Env(), true, "new key: 0.", "key", "rotate")
 	store.SecretKey = fresh
-	s.reopen(store)
+	operate(t, s.reopen(store).Env(), true, "verifies", "audit", "verify", "--tenant", "acme")
 	operate(t, s.curfew.Env(), false, "another secret key", "key", "rotate")
 }

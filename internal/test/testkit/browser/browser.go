@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 	"sync"
 	"syscall"
@@ -52,7 +53,8 @@ func Page(t testing.TB) *rod.Page {
 	t.Cleanup(cancel)
 	return page.Context(ctx).WithPanic(func(failure any) {
 		t.Helper()
-		t.Fatal(failure)
+		shown, _ := page.Timeout(5 * time.Second).Eval(`() => location.href + "\n" + document.body.innerText`)
+		t.Fatalf("%v\n%s\n%v", failure, debug.Stack(), shown)
 	}).MustSetViewport(1280, 800, 1, false)
 }
 
