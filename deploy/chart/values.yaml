@@ -4,7 +4,7 @@ imagePullSecrets: []
 replicas: 2
 
 # Required: a Secret whose keys are settings. It needs CURFEW_DATABASE_URL and CURFEW_SECRET_KEY, and is
-# the place for CURFEW_RESEND_API_KEY.
+# the place for CURFEW_SMTP_URL or CURFEW_RESEND_API_KEY.
 existingSecret: ""
 # Other settings, such as CURFEW_MAIL_FROM and CURFEW_TRUSTED_PROXIES.
 env: {}

@@ -12,7 +12,7 @@ type emailState struct {
 }
 
 type testResult struct {
-	Sent bool `json:"sent" doc:"False while Resend has not answered yet"`
+	Sent bool `json:"sent" doc:"False while the mail service has not answered yet"`
 }
 
 type forgotten struct {

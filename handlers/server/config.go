@@ -68,7 +68,7 @@ func (c *Config) tidy() error {
 		}
 	}
 	_, proxyErr := c.trustedProxies()
-	_, mailErr := c.resend()
+	_, mailErr := c.sender(nil)
 	return errors.Join(append(errs, proxyErr, mailErr, c.KnowledgeConfig.tidy(),
 		tidyOrigin("CURFEW_PUBLIC_URL", &c.PublicURL, "https", "http"),
 		tidyOrigin("CURFEW_KUBE_PUBLIC_URL", &c.KubePublicURL, "https"))...)

@@ -55,12 +55,12 @@ func (s *Server) wire(ctx context.Context, gatewayCA []byte) (http.Handler, erro
 	if err != nil {
 		return nil, err
 	}
-	resend, err := s.config.resend()
+	sender, err := s.config.sender(s.config.Roots)
 	if err != nil {
 		return nil, err
 	}
 	var (
-		ledger    = &mail.Service{DB: s.DB, Keys: s.Keys, Resend: resend, Log: s.log}
+		ledger    = &mail.Service{DB: s.DB, Keys: s.Keys, Sender: sender, Log: s.log}
 		tenants   = &tenant.Service{DB: s.DB, Keys: s.Keys, Mail: ledger}
 		accounts  = &account.Service{DB: s.DB, Keys: s.Keys}
 		signIns   = &signin.Service{DB: s.DB, Keys: s.Keys, Mail: ledger, PublicURL: s.config.PublicURL}

@@ -60,7 +60,8 @@ func (s *Service) Attempt(
 		return 0, q.Cancel(ctx, id, row.Claims, now)
 	case int(row.Attempts) >= attemptsFor(email.Kind),
 		row.PerhapsSentAt != nil &&
-			(now.Sub(*row.PerhapsSentAt) > keyLife || !bytes.Equal(row.ApiKeyHash, s.Resend.keyHash())):
+			(now.Sub(*row.PerhapsSentAt) > keyLife || s.Sender.keyHash() == nil ||
+				!bytes.Equal(row.ApiKeyHash, s.Sender.keyHash())):
 		return s.settle(ctx, now, row, outcome{problem: Unsure, perhapsSent: true})
 	}
 
@@ -77,13 +78,13 @@ func (s *Service) Attempt(
 	}
 	claimed, err := q.Claim(ctx, mailsql.ClaimParams{
 		ID: id, Claims: row.Claims, Now: now, LeaseEnd: now.Add(lease),
-		Request: row.Request, IdempotencyKey: row.IdempotencyKey, ApiKeyHash: s.Resend.keyHash(),
+		Request: row.Request, IdempotencyKey: row.IdempotencyKey, ApiKeyHash: s.Sender.keyHash(),
 	})
 	if err != nil || claimed == 0 {
 		return 0, err
 	}
 	row.Claims, row.Attempts = row.Claims+1, row.Attempts+1
-	return s.settle(ctx, now, row, s.Resend.send(ctx, request, row.IdempotencyKey))
+	return s.settle(ctx, now, row, s.Sender.send(ctx, id, request, row.IdempotencyKey))
 }
 
 func (s *Service) open(row mailsql.Email) (Email, error) {
@@ -101,7 +102,7 @@ func (s *Service) open(row mailsql.Email) (Email, error) {
 
 func (s *Service) seal(id uuid.UUID, m Message) ([]byte, error) {
 	request := resend.SendEmailRequest{
-		From: s.Resend.From, To: []string{m.To}, Subject: m.Subject, Html: m.HTML, Text: m.Text,
+		From: s.Sender.from(), To: []string{m.To}, Subject: m.Subject, Html: m.HTML, Text: m.Text,
 	}
 	if m.UnsubscribeURL != "" {
 		request.Headers = map[string]string{

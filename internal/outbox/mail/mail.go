@@ -1,9 +1,9 @@
-// Package mail sends e-mail through Resend, and never the same one twice.
+// Package mail sends e-mail through Resend or SMTP, and never the same one twice.
 //
 // Each e-mail is a row in a ledger, inserted with the job that sends it. Before each call to Resend the
 // row is marked "perhaps sent", with the request and its idempotency key. Only a plain refusal clears the
 // mark. While it stands, any retry, on any replica and after any crash, repeats the same bytes under the
-// same key, which Resend answers without sending again.
+// same key, which Resend answers without sending again. SMTP has no such key, so there the mark ends the attempts.
 package mail
 
 import (
@@ -13,6 +13,7 @@ import (
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
+	"github.com/resend/resend-go/v2"
 	"github.com/riverqueue/river"
 
 	"github.com/curfew/curfew/internal/outbox/mail/mailsql"
@@ -21,16 +22,25 @@ import (
 	"github.com/curfew/curfew/internal/platform/secret"
 )
 
-// Service is the ledger. Without a Resend it queues nothing.
+// Service is the ledger. Without a Sender it queues nothing.
 type Service struct {
 	DB     *postgres.DB
 	Keys   *secret.Keyring
-	Resend *Resend
+	Sender Sender
 	Log    *slog.Logger
 }
 
+// Sender is a *Resend or an *SMTP.
+type Sender interface {
+	from() string
+	// keyHash tells under whose account an idempotency key holds. It is nil if the sender has no such keys.
+	keyHash() []byte
+	// send makes one call. The ledger keeps each e-mail in the form that Resend takes, whichever sender it is for.
+	send(ctx context.Context, id uuid.UUID, request *resend.SendEmailRequest, idempotencyKey string) outcome
+}
+
 // Enabled reports whether e-mail is set up.
-func (s *Service) Enabled() bool { return s.Resend != nil }
+func (s *Service) Enabled() bool { return s.Sender != nil }
 
 // Kind says what an e-mail is for.
 type Kind string

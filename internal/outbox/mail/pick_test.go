@@ -17,7 +17,7 @@ func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }
 
 func TestNoticesArePickedSoonestEndFirstAndEachOnce(t *testing.T) {
 	w := world.New(t)
-	ledger := &mail.Service{DB: w.DB, Keys: w.Keys, Resend: mail.NewResend("key", "curfew@example.com", nil)}
+	ledger := &mail.Service{DB: w.DB, Keys: w.Keys, Sender: mail.NewResend("key", "curfew@example.com", nil)}
 	for _, hours := range []int{20, 9, 12, 1} {
 		w.Do(w.DB.Tx(w.Ctx, func(tx pgx.Tx) error {
 			return ledger.Queue(w.Ctx, tx, w.Now, mail.Email{

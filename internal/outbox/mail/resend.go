@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/google/uuid"
 	"github.com/resend/resend-go/v2"
 
 	"github.com/curfew/curfew/internal/platform/input"
@@ -22,8 +23,7 @@ const callTimeout = 15 * time.Second
 
 // Resend is the service, with the key and the sender to use.
 type Resend struct {
-	From string
-
+	sender string
 	client *resend.Client
 	key    string
 }
@@ -34,13 +34,16 @@ func NewResend(key, from string, base *url.URL) *Resend {
 	if base != nil {
 		client.BaseURL = base.JoinPath("/")
 	}
-	return &Resend{From: from, client: client, key: key}
+	return &Resend{sender: from, client: client, key: key}
 }
+
+func (r *Resend) from() string { return r.sender }
 
 func (r *Resend) keyHash() []byte { return secret.Hash(r.key)[:8] }
 
-// send makes one call.
-func (r *Resend) send(ctx context.Context, request *resend.SendEmailRequest, idempotencyKey string) outcome {
+func (r *Resend) send(
+	ctx context.Context, _ uuid.UUID, request *resend.SendEmailRequest, idempotencyKey string,
+) outcome {
 	_, err := r.client.Emails.SendWithOptions(ctx, request, &resend.SendEmailOptions{IdempotencyKey: idempotencyKey})
 	if err == nil {
 		return outcome{}

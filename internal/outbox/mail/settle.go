@@ -57,7 +57,7 @@ func (s *Service) settle(
 		"attempts", row.Attempts, "reason", o.problem, "detail", o.detail)
 	if failure.GiveUp {
 		metrics.EmailsLost.Inc()
-		log.ErrorContext(ctx, "notify: e-mail not sent")
+		log.ErrorContext(ctx, "notify: e-mail not sent", "uncertain", row.PerhapsSentAt != nil)
 	} else {
 		metrics.EmailsDelayed.Inc()
 		log.WarnContext(ctx, "notify: e-mail delayed", "retry_at", failure.DueAt)

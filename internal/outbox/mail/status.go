@@ -38,7 +38,7 @@ func (s *Service) Status(ctx context.Context, by actor.Actor) (Status, error) {
 	if err := by.MayOversee(); err != nil || !s.Enabled() {
 		return Status{}, err
 	}
-	from := s.Resend.From
+	from := s.Sender.from()
 	status := Status{Configured: true, From: from, TrialSender: strings.HasSuffix(
 		strings.ToLower(strings.TrimSuffix(from, ">")), "@resend.dev",
 	)}
@@ -57,7 +57,7 @@ func (s *Service) Status(ctx context.Context, by actor.Actor) (Status, error) {
 }
 
 // SendTest sends an admin an e-mail, and waits a few seconds to tell how that went: sent, an Upstream
-// fault with the cause, or neither yet. Without Resend it is a Conflict.
+// fault with the cause, or neither yet. Without a Sender it is a Conflict.
 func (s *Service) SendTest(ctx context.Context, by actor.Actor, now time.Time) (sent bool, err error) {
 	if err := by.MayManage(); err != nil {
 		return false, err

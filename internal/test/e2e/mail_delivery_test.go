@@ -104,7 +104,7 @@ func TestAnEmailIsTriedSixTimesOnItsSchedule(t *testing.T) {
 	}
 	s.awaitEntry(s.ana, entry{State: "failed", Attempts: 6})
 	harness.Eventually(t, "the log line", func() bool { return s.gaveUp() == 1 })
-	s.admin.Page("/admin/settings", "Last failure", "Resend did not answer")
+	s.admin.Page("/admin/settings", "Last failure", "mail service did not answer")
 }
 
 func TestAnEmailThatMayHaveLeftIsNotRepeatedOnceResendHasForgottenIt(t *testing.T) {
@@ -190,7 +190,7 @@ func TestSettingsSayWhetherEmailWorks(t *testing.T) {
 	resend.Always(resendmock.Answer{Status: http.StatusForbidden, Message: "The domain is not verified"})
 	admin.Submit("/admin/settings/test-email")
 	harness.Eventually(t, "the failure", func() bool {
-		return strings.Contains(admin.Page("/admin/settings").Body, "Resend refused the key or the sender")
+		return strings.Contains(admin.Page("/admin/settings").Body, "mail service refused the key or the sender")
 	})
 	if len(resend.Calls()) != 2 {
 		t.Errorf("an e-mail was queued while there was no key: %+v", resend.Calls())

@@ -1,0 +1,198 @@
+package mail
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"net"
+	netmail "net/mail"
+	"net/smtp"
+	"net/textproto"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/google/uuid"
+	"github.com/resend/resend-go/v2"
+	gomail "github.com/wneessen/go-mail"
+
+	"github.com/curfew/curfew/internal/platform/input"
+)
+
+// SMTP is a mail server, with the sender to use.
+type SMTP struct {
+	sender         *netmail.Address
+	written        string // the sender as the operator wrote it
+	address        string
+	user, password string
+	security       security
+	tls            *tls.Config
+}
+
+// security is how a connection gets its TLS.
+type security int
+
+const (
+	startTLS  security = iota
+	implicit           // from the first byte
+	ifOffered          // on loopback, where there is no network to listen on
+	plainText
+)
+
+// NewSMTP reads smtp://user:password@host:port or smtps://…. Nil roots are the system's. Its errors never repeat the
+// URL, which holds a password.
+func NewSMTP(rawURL string, from *netmail.Address, written string, roots *x509.CertPool) (*SMTP, error) {
+	u, err := url.Parse(rawURL)
+	if err != nil || u.Hostname() == "" || (u.Scheme != "smtp" && u.Scheme != "smtps") ||
+		strings.Trim(u.Path, "/") != "" || u.Fragment != "" {
+		return nil, errors.New("give smtp://user:password@host:587 or smtps://…, with any / ? # or % in the password " +
+			"percent-encoded")
+	}
+	s := &SMTP{sender: from, written: written, user: u.User.Username()}
+	s.password, _ = u.User.Password()
+	s.tls = &tls.Config{ServerName: u.Hostname(), RootCAs: roots, MinVersion: tls.VersionTLS12}
+	port := "587"
+	switch {
+	case u.RawQuery != "" && u.RawQuery != "tls=required" && (u.RawQuery != "tls=off" || u.Scheme == "smtps"):
+		return nil, errors.New("the only options are ?tls=required and, with smtp://, ?tls=off")
+	case u.Scheme == "smtps":
+		s.security, port = implicit, "465"
+	case u.RawQuery == "tls=off":
+		s.security = plainText
+	case u.RawQuery == "" && (u.Hostname() == "localhost" || net.ParseIP(u.Hostname()).IsLoopback()):
+		// A relay on the same machine nearly always has a certificate of its own making.
+		s.security, s.tls.InsecureSkipVerify = ifOffered, true
+	}
+	s.address = net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), port))
+	return s, nil
+}
+
+func (s *SMTP) from() string { return s.written }
+
+// keyHash is nil, because SMTP has no idempotency key.
+func (s *SMTP) keyHash() []byte { return nil }
+
+func (s *SMTP) send(ctx context.Context, id uuid.UUID, request *resend.SendEmailRequest, _ string) outcome {
+	problem, err := s.deliver(ctx, id, request)
+	if err == nil {
+		return outcome{}
+	}
+	if reply, replied := errors.AsType[*textproto.Error](err); replied && reply.Code < 500 {
+		problem = NoAnswer
+	} else if replied && problem == Unsure {
+		problem = BadEmail
+	} else if !replied && problem == BadEmail {
+		problem = NoAnswer
+	}
+	detail := err.Error()
+	if s.password != "" {
+		detail = strings.ReplaceAll(detail, s.password, "[the password]")
+	}
+	return outcome{problem: problem, perhapsSent: problem == Unsure, detail: input.Clip(detail, 300)}
+}
+
+// deliver holds one conversation. With an error it says what a failure at that step means, for send to refine by the
+// server's reply.
+func (s *SMTP) deliver(ctx context.Context, id uuid.UUID, request *resend.SendEmailRequest) (Problem, error) {
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	conn, err := new(net.Dialer).DialContext(ctx, "tcp", s.address)
+	if err != nil {
+		return NoAnswer, fmt.Errorf("connect: %w", err)
+	}
+	context.AfterFunc(ctx, func() { _ = conn.Close() })
+	secured := conn
+	if s.security == implicit {
+		secured = tls.Client(conn, s.tls)
+	}
+	client, err := smtp.NewClient(secured, s.tls.ServerName)
+	if err != nil {
+		return NoAnswer, fmt.Errorf("wait for the greeting: %w", err)
+	}
+	if err := s.introduce(client); err != nil {
+		return BadSettings, err
+	}
+	if err := client.Rcpt(request.To[0]); err != nil {
+		return BadEmail, fmt.Errorf("name the recipient: %w", err)
+	}
+	body, err := client.Data()
+	if err == nil {
+		_, err = s.message(id, request).WriteTo(body)
+	}
+	if err != nil {
+		return BadEmail, fmt.Errorf("write the e-mail: %w", err)
+	}
+	if err := body.Close(); err != nil {
+		return Unsure, fmt.Errorf("end the e-mail: %w", err)
+	}
+	_ = client.Quit() // the server has taken the e-mail already
+	return "", nil
+}
+
+func (s *SMTP) domain() string { return s.sender.Address[strings.LastIndex(s.sender.Address, "@")+1:] }
+
+// introduce secures the connection, signs in and names the sender.
+func (s *SMTP) introduce(client *smtp.Client) error {
+	if err := client.Hello(s.domain()); err != nil {
+		return fmt.Errorf("greet the server: %w", err)
+	}
+	switch offered, _ := client.Extension("STARTTLS"); {
+	case s.security == startTLS && !offered:
+		return errors.New("the server does not offer STARTTLS; use smtps://, or add ?tls=off to send in the clear")
+	case s.security == startTLS, s.security == ifOffered && offered:
+		if err := client.StartTLS(s.tls); err != nil {
+			return fmt.Errorf("start TLS: %w", err)
+		}
+	}
+	if s.user != "" {
+		if err := client.Auth(&passwordAuth{user: s.user, password: s.password}); err != nil {
+			return fmt.Errorf("sign in: %w", err)
+		}
+	}
+	if err := client.Mail(s.sender.Address); err != nil {
+		return fmt.Errorf("name the sender: %w", err)
+	}
+	return nil
+}
+
+func (s *SMTP) message(id uuid.UUID, request *resend.SendEmailRequest) *gomail.Msg {
+	m := gomail.NewMsg(gomail.WithNoDefaultUserAgent())
+	m.FromMailAddress(s.sender)
+	m.ToMailAddress(&netmail.Address{Address: request.To[0]})
+	m.Subject(request.Subject)
+	m.SetMessageIDWithValue(id.String() + "@" + s.domain())
+	m.SetGenHeader("Auto-Submitted", "auto-generated")
+	for name, value := range request.Headers {
+		m.SetGenHeaderPreformatted(gomail.Header(name), value) // folding would break the link
+	}
+	m.SetBodyString(gomail.TypeTextPlain, request.Text)
+	m.AddAlternativeString(gomail.TypeTextHTML, request.Html)
+	return m
+}
+
+// passwordAuth speaks PLAIN, or LOGIN to a server such as Exchange that offers nothing else.
+type passwordAuth struct {
+	user, password string
+	sentUser       bool
+}
+
+func (a *passwordAuth) Start(server *smtp.ServerInfo) (string, []byte, error) {
+	if slices.Contains(server.Auth, "PLAIN") {
+		return "PLAIN", []byte("\x00" + a.user + "\x00" + a.password), nil
+	}
+	return "LOGIN", nil, nil
+}
+
+func (a *passwordAuth) Next(_ []byte, more bool) ([]byte, error) {
+	switch {
+	case !more:
+		return nil, nil
+	case a.sentUser:
+		return []byte(a.password), nil
+	}
+	a.sentUser = true
+	return []byte(a.user), nil
+}
