@@ -21,11 +21,22 @@ func (Kubeconfig) Help() string {
 	return "Examples:\n\n\tcurfew kubeconfig\n\tKUBECONFIG=~/.kube/work curfew kubeconfig"
 }
 
-// Run merges the contexts again.
+// Run merges the contexts again. A person's own sign-in comes before a CURFEW_TOKEN, or their contexts would stop
+// working in every other terminal.
 func (c *Kubeconfig) Run(ctx context.Context) error {
 	session, err := c.stored()
+	if variable("CURFEW_BOT") != "" || err != nil && inEnvironment() {
+		session, err = c.fromEnvironment()
+	}
 	if err != nil {
 		return err
+	}
+	if !session.Stored() {
+		me, err := apiclient.Get[struct{ Tenant string }](ctx, session, "/me/sign-in")
+		if err != nil {
+			return err
+		}
+		session.Tenant = me.Tenant
 	}
 	return showContexts(ctx, session)
 }
@@ -49,7 +60,11 @@ func showContexts(ctx context.Context, session *apiclient.Session) error {
 	if err != nil {
 		return err
 	}
-	merged := file.Merge(session.Address, program, contexts)
+	var flags []string
+	if !session.Stored() {
+		flags = []string{"--from-environment"}
+	}
+	merged := file.Merge(session.Address, program, contexts, flags...)
 	if err := file.Save(); err != nil {
 		return err
 	}

@@ -30,22 +30,49 @@ func (t Target) filter() (filter apiclient.Address, err error) {
 	return filter, err
 }
 
-// session uses CURFEW_TOKEN unless --tenant picks a sign-in, so that a context in a kubeconfig is always the
-// same person, or --url names another server than the token's.
+func variable(name string) string { return strings.TrimSpace(os.Getenv(name)) }
+
+// session uses the environment's credential unless --tenant picks a sign-in, so that a context in a kubeconfig is
+// always the same person, or --url names another server than the credential's.
 func (t Target) session() (*apiclient.Session, error) {
-	bearer := strings.TrimSpace(os.Getenv("CURFEW_TOKEN"))
-	if bearer == "" || t.Tenant != "" {
+	if !inEnvironment() || t.Tenant != "" {
 		return t.stored()
 	}
 	address, err := t.filter()
-	if err != nil || address.URL == "" {
-		return nil, cmp.Or(err, errors.New("CURFEW_TOKEN is set without CURFEW_URL; set both or neither"))
+	if err != nil {
+		return nil, err
 	}
 	if own, _ := (Target{}).filter(); own.URL != "" && own.URL != address.URL {
 		return t.stored()
 	}
+	return t.fromEnvironment()
+}
+
+func inEnvironment() bool { return variable("CURFEW_TOKEN") != "" || variable("CURFEW_BOT") != "" }
+
+// fromEnvironment is the session of CURFEW_TOKEN, or else of CURFEW_BOT. Neither goes to a server but CURFEW_URL.
+func (t Target) fromEnvironment() (*apiclient.Session, error) {
+	address, err := t.filter()
+	own, _ := (Target{}).filter()
+	bearer, name := variable("CURFEW_TOKEN"), "CURFEW_TOKEN"
+	if bearer == "" {
+		name = "CURFEW_BOT"
+	}
+	switch {
+	case err != nil:
+		return nil, err
+	case !inEnvironment() || own.URL != "" && own.URL != address.URL:
+		return nil, fmt.Errorf("this context needs CURFEW_URL=%s with CURFEW_TOKEN or CURFEW_BOT; set them, or run "+
+			"`curfew login`", address.URL)
+	case address.URL == "":
+		return nil, fmt.Errorf("%s is set without CURFEW_URL; set both or neither", name)
+	}
 	authority, err := readAuthority(os.Getenv("CURFEW_CA_FILE"))
-	return apiclient.WithToken(&apiclient.Server{URL: address.URL, CA: authority}, bearer), err
+	server := &apiclient.Server{URL: address.URL, CA: authority}
+	if bearer != "" {
+		return apiclient.WithToken(server, bearer), err
+	}
+	return apiclient.InPipeline(server, cmp.Or(address.Tenant, variable("CURFEW_TENANT")), variable("CURFEW_BOT")), err
 }
 
 func (t Target) stored() (*apiclient.Session, error) {

@@ -18,6 +18,8 @@ type Token struct {
 	Target  `embed:""`
 	Cluster string `xor:"for" placeholder:"NAME" help:"Default: that of kubectl's current context, or the only one."`
 	API     bool   `xor:"for" help:"Print a JWT for the JSON API instead."`
+
+	FromEnvironment bool `help:"Use CURFEW_TOKEN or CURFEW_BOT, and never a sign-in on this machine."`
 }
 
 // Help gives examples.
@@ -39,7 +41,11 @@ type execStatus struct {
 
 // Run prints an ExecCredential, from the cache if it can.
 func (c *Token) Run(ctx context.Context) error {
-	session, err := c.session()
+	open := c.session
+	if c.FromEnvironment {
+		open = c.fromEnvironment
+	}
+	session, err := open()
 	if err != nil {
 		return err
 	}

@@ -24,6 +24,7 @@ import (
 	"github.com/curfew/curfew/internal/identity/sso"
 	"github.com/curfew/curfew/internal/identity/tenant"
 	"github.com/curfew/curfew/internal/identity/token"
+	"github.com/curfew/curfew/internal/identity/trust"
 	"github.com/curfew/curfew/internal/kube/binding"
 	"github.com/curfew/curfew/internal/kube/upstream"
 	"github.com/curfew/curfew/internal/outbox/mail"
@@ -68,16 +69,19 @@ func (s *Server) wire(ctx context.Context, gatewayCA []byte) (http.Handler, erro
 		signOn    = &sso.Service{DB: s.DB, SignIns: signIns, Client: network.Client(s.config.Roots), Log: s.log}
 		invites   = &invite.Service{DB: s.DB, Mail: ledger, PublicURL: s.config.PublicURL}
 		tokens    = &token.Service{DB: s.DB, GatewayURL: s.config.KubePublicURL, GatewayCA: gatewayCA}
-		bindings  = &binding.Service{DB: s.DB, Conns: conns}
-		clusters  = &cluster.Service{DB: s.DB, Conns: conns, Bindings: bindings, Connectors: connectors}
-		roles     = &role.Service{DB: s.DB}
-		grants    = &grant.Service{DB: s.DB, Bindings: bindings}
-		groups    = &group.Service{DB: s.DB}
-		seals     = &seal.Service{DB: s.DB, Keys: s.Keys, Now: s.now, Tally: receipt.Tally}
-		events    = &audit.Service{DB: s.DB, CatchUp: seals.CatchUp}
-		receipts  = &receipt.Service{DB: s.DB, Grants: grants, Seals: seals}
-		shells    = &recording.Service{DB: s.DB, Keys: s.Keys}
-		sinks     = &sink.Service{
+		trusts    = &trust.Service{
+			DB: s.DB, Network: network, Client: network.Client(s.config.Roots), PublicURL: s.config.PublicURL,
+		}
+		bindings = &binding.Service{DB: s.DB, Conns: conns}
+		clusters = &cluster.Service{DB: s.DB, Conns: conns, Bindings: bindings, Connectors: connectors}
+		roles    = &role.Service{DB: s.DB}
+		grants   = &grant.Service{DB: s.DB, Bindings: bindings}
+		groups   = &group.Service{DB: s.DB}
+		seals    = &seal.Service{DB: s.DB, Keys: s.Keys, Now: s.now, Tally: receipt.Tally}
+		events   = &audit.Service{DB: s.DB, CatchUp: seals.CatchUp}
+		receipts = &receipt.Service{DB: s.DB, Grants: grants, Seals: seals}
+		shells   = &recording.Service{DB: s.DB, Keys: s.Keys}
+		sinks    = &sink.Service{
 			DB: s.DB, Keys: s.Keys, Network: network, Client: network.Client(s.config.Roots), Log: s.log, Now: s.now,
 		}
 		reports  = &report.Service{DB: s.DB, Events: events}
@@ -107,6 +111,7 @@ func (s *Server) wire(ctx context.Context, gatewayCA []byte) (http.Handler, erro
 	routes.Groups(groups)
 	routes.Mail(ledger)
 	routes.Tokens(tokens)
+	routes.Trusts(trusts)
 	routes.Terminals(terminals, tokens)
 	routes.Clusters(clusters)
 	routes.Roles(roles)
@@ -150,8 +155,8 @@ func (s *Server) wire(ctx context.Context, gatewayCA []byte) (http.Handler, erro
 	site.Grants(grants, accounts, groups, clusters, roles, receipts)
 	site.Receipts(receipts)
 	site.Recordings(shells, accounts, clusters)
-	site.People(accounts, grants, groups, tokens, endpoints)
 	site.Invites(invites, groups)
+	site.People(accounts, grants, groups, tokens, endpoints, trusts)
 	site.Groups(groups, accounts, grants)
 	site.Audit(events, reports, accounts, clusters, seals)
 	site.Agents(agents, consents, accounts, grants)

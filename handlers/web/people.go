@@ -8,6 +8,7 @@ import (
 	"github.com/curfew/curfew/internal/identity/account"
 	"github.com/curfew/curfew/internal/identity/group"
 	"github.com/curfew/curfew/internal/identity/token"
+	"github.com/curfew/curfew/internal/identity/trust"
 	"github.com/curfew/curfew/internal/knowledge/endpoint"
 	"github.com/curfew/curfew/views/pages"
 )
@@ -19,6 +20,7 @@ type peoplePages struct {
 	Groups    *group.Service
 	Tokens    *token.Service
 	Endpoints *endpoint.Service
+	Trusts    *trust.Service
 }
 
 const peoplePath = "/admin/people"
@@ -26,9 +28,10 @@ const peoplePath = "/admin/people"
 // People registers the pages.
 func (s *Site) People(
 	accounts *account.Service, grants *grant.Service, groups *group.Service,
-	tokens *token.Service, endpoints *endpoint.Service,
+	tokens *token.Service, endpoints *endpoint.Service, trusts *trust.Service,
 ) {
-	p := peoplePages{accounts, grants, groups, tokens, endpoints}
+	p := peoplePages{accounts, grants, groups, tokens, endpoints, trusts}
+	p.trusts(s)
 	const one = peoplePath + "/:id"
 	s.get(peoplePath, p.list)
 	s.post(peoplePath, func(r *request) error {
@@ -143,6 +146,9 @@ func (p peoplePages) reveal(r *request, failure error, secret pages.Revealed) (e
 	}
 	d.Lapsed = slices.Contains(lapsed, id)
 	if d.Account.Kind == actor.Bot {
+		if d.Trusts, err = p.Trusts.List(r.ctx, r.Actor, id); err != nil {
+			return err
+		}
 		if d.Owner, err = p.Accounts.OwnerOf(r.ctx, r.Actor, d.Account); err != nil {
 			return err
 		}

@@ -52,6 +52,11 @@ const (
 	TokenCreate Action = "token.create"
 	TokenRevoke Action = "token.revoke"
 
+	TrustCreate   Action = "trust.create"
+	TrustDelete   Action = "trust.delete"
+	TrustExchange Action = "trust.exchange"
+	TrustRefuse   Action = "trust.refuse"
+
 	ClusterCreate         Action = "cluster.create"
 	ClusterCredential     Action = "cluster.credential"
 	ClusterConnectorToken Action = "cluster.connector_token"

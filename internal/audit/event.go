@@ -46,6 +46,7 @@ type Details struct {
 	RuleID         *uuid.UUID `json:"rule_id,omitempty" doc:"The rule that approved a request at once"`
 	SelfGranted    bool       `json:"self_granted,omitempty" doc:"The actor widened their own access"`
 	Secrets        bool       `json:"secrets,omitempty" doc:"An agent was allowed to read Secret values"`
+	Pipeline       actor.Run  `json:"pipeline,omitzero" doc:"The run that acted as the bot"`
 	Through
 
 	Verb          string      `json:"verb,omitempty"`
@@ -75,6 +76,7 @@ type Through struct {
 func Stamp(by actor.Actor, now time.Time, e Event) Event {
 	e.ID, e.TenantID, e.At = uuid.Must(uuid.NewV7()), by.TenantID, now
 	e.Actor, e.ActorID, e.Address = by.Handle, by.AccountID(), by.Address
+	e.Pipeline = by.Run
 	if by.TokenID != uuid.Nil {
 		e.TokenID = &by.TokenID
 	}

@@ -31,7 +31,7 @@ func (p callerState) event(caller Caller, q Request) audit.Event {
 		}
 	}
 	by := p.Actor
-	by.Address, by.TokenID = clip(caller.Address), p.token.ID
+	by.Address, by.TokenID, by.Run = clip(caller.Address), p.token.ID, p.token.Run
 	return audit.Stamp(by, p.now, audit.Event{Action: audit.KubeRequest, Cluster: p.Cluster.Name, Details: details})
 }
 

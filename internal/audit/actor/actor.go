@@ -2,6 +2,9 @@
 package actor
 
 import (
+	"encoding/json"
+	"fmt"
+
 	"github.com/google/uuid"
 
 	"github.com/curfew/curfew/internal/platform/fault"
@@ -40,6 +43,32 @@ type Actor struct {
 	Address    string
 	SignInID   uuid.UUID // zero unless a cookie or a JWT was shown
 	TokenID    uuid.UUID // zero unless a token was shown
+	Run        Run       // zero unless that token was given to a pipeline
+}
+
+// Run is one run of a pipeline, as its ID token described it.
+type Run struct {
+	Subject    string `json:"subject,omitempty"`
+	Repository string `json:"repository,omitempty"`
+	Ref        string `json:"ref,omitempty"`
+	ID         string `json:"run,omitempty"`
+}
+
+// ReadRun reads the run that is stored with a token, if one is.
+func ReadRun(stored []byte) (run Run, err error) {
+	if stored != nil {
+		if err := json.Unmarshal(stored, &run); err != nil {
+			return run, fmt.Errorf("read a token's run: %w", err)
+		}
+	}
+	return run, nil
+}
+
+func (r Run) String() string {
+	if r.Repository == "" {
+		return r.Subject
+	}
+	return r.Repository + " " + r.Ref + " #" + r.ID
 }
 
 // System is Curfew acting by itself in a workspace, as its jobs do.

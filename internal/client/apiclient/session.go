@@ -19,12 +19,13 @@ import (
 // renewAhead leaves a client time to use the token that it is handed.
 const renewAhead = 5 * time.Minute
 
-// Session calls a server as one account: with a sign-in from a Store, or with a token that was given.
+// Session calls a server as one account: with a sign-in from a Store, with a token that was given, or as a pipeline.
 type Session struct {
 	Address
-	server *Server
-	store  Store
-	given  string
+	server   *Server
+	store    Store
+	given    string
+	pipeline *pipeline
 }
 
 // Open is the session of a stored sign-in.
@@ -39,7 +40,7 @@ func WithToken(server *Server, bearer string) *Session {
 }
 
 // Stored reports whether the session is a sign-in on this machine.
-func (s *Session) Stored() bool { return s.given == "" }
+func (s *Session) Stored() bool { return s.given == "" && s.pipeline == nil }
 
 // SignedOut is the error that sends a person to `curfew login`.
 func SignedOut(a Address, why string) error {
@@ -67,6 +68,9 @@ func (c Cached) serves(refused string) bool {
 
 // APIToken gives a token for the API other than refused, which may be "".
 func (s *Session) APIToken(ctx context.Context, refused string) (string, error) {
+	if s.pipeline != nil {
+		return s.exchange(ctx, refused)
+	}
 	if !s.Stored() {
 		return s.given, nil
 	}
@@ -115,7 +119,11 @@ type refreshBody struct {
 // ClusterToken gives a token for a cluster: the cached one, unless it is nearly over or was refused.
 func (s *Session) ClusterToken(ctx context.Context, cluster string, refused bool) (Cached, error) {
 	if !s.Stored() {
-		return s.mint(ctx, s.given, cluster)
+		bearer, err := s.APIToken(ctx, "")
+		if err != nil {
+			return Cached{}, err
+		}
+		return s.mint(ctx, bearer, cluster)
 	}
 	in, err := s.store.Read(s.Address)
 	held, unwanted := in.Clusters[cluster], ""
@@ -220,7 +228,7 @@ func authorised[Out any](ctx context.Context, s *Session, c call) (out Out, err 
 		if out, err = send[Out](ctx, s.server, c); StatusOf(err) != http.StatusUnauthorized {
 			return out, err
 		}
-		if !s.Stored() {
+		if s.given != "" {
 			return out, &Problem{
 				Status: http.StatusUnauthorized,
 				Detail: "CURFEW_TOKEN was refused; give a live one, or unset it and run `curfew login`",

@@ -24,15 +24,15 @@ type Merged struct {
 }
 
 // Merge gives a sign-in one context for each cluster, whose credentials come from program, and drops those
-// of clusters that are gone. It sets the current context only when there is none.
-func (f *File) Merge(owner apiclient.Address, program string, contexts []token.Context) []Merged {
+// of clusters that are gone. It sets the current context only when there is none. The flags go to `curfew token`.
+func (f *File) Merge(owner apiclient.Address, program string, contexts []token.Context, flags ...string) []Merged {
 	f.remove(func(m Mark) bool {
 		return m.Owner() == owner &&
 			!slices.ContainsFunc(contexts, func(c token.Context) bool { return c.Cluster == m.Cluster })
 	})
 	merged := make([]Merged, len(contexts))
 	for i, c := range contexts {
-		merged[i] = f.merge(Mark{owner.URL, owner.Tenant, c.Cluster}, program, c)
+		merged[i] = f.merge(Mark{owner.URL, owner.Tenant, c.Cluster}, program, c, flags)
 	}
 	if f.config.CurrentContext == "" && len(contexts) > 0 {
 		f.config.CurrentContext = merged[max(0, slices.IndexFunc(contexts, func(c token.Context) bool {
@@ -42,7 +42,7 @@ func (f *File) Merge(owner apiclient.Address, program string, contexts []token.C
 	return merged
 }
 
-func (f *File) merge(mark Mark, program string, c token.Context) Merged {
+func (f *File) merge(mark Mark, program string, c token.Context, flags []string) Merged {
 	host := mark.URL
 	if u, err := url.Parse(mark.URL); err == nil {
 		host = u.Hostname()
@@ -59,7 +59,9 @@ func (f *File) merge(mark Mark, program string, c token.Context) Merged {
 	}, "curfew-"+long)
 	user.Extensions, user.Exec = mark.extensions(), &clientcmdapi.ExecConfig{
 		APIVersion: ExecVersion, Command: program, InteractiveMode: clientcmdapi.NeverExecInteractiveMode,
-		Args:        []string{"token", "--url", mark.URL, "--tenant", mark.Tenant, "--cluster", mark.Cluster},
+		Args: append([]string{
+			"token", "--url", mark.URL, "--tenant", mark.Tenant, "--cluster", mark.Cluster,
+		}, flags...),
 		InstallHint: "The curfew command has moved. Run `curfew kubeconfig` to point this context at it again.",
 	}
 

@@ -1,5 +1,5 @@
 -- name: Token :one
-SELECT t.id, t.tenant_id, t.account_id, c.id AS cluster_id, t.expires_at, t.revoked_at,
+SELECT t.id, t.tenant_id, t.account_id, c.id AS cluster_id, t.expires_at, t.revoked_at, t.parent_id, t.run,
        s.expires_at AS sign_in_expires_at, s.ended_at AS sign_in_ended_at
 FROM tokens t
 JOIN clusters c ON c.id = t.cluster_id

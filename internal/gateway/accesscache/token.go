@@ -6,6 +6,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/gateway/accesscache/accesscachesql"
 	"github.com/curfew/curfew/internal/grants/notice"
 	"github.com/curfew/curfew/internal/platform/postgres"
@@ -18,6 +19,7 @@ type Token struct {
 	Ends                     notice.Credential // what its user is warned of
 	Revoked                  bool
 	SignedOut                bool
+	Run                      actor.Run
 }
 
 // Token looks up a token, whatever its state. An unknown one is never remembered.
@@ -45,7 +47,10 @@ func (c *Cache) loadToken(ctx context.Context, era uint64, hash TokenHash) (*Tok
 		ID: row.ID, AccountID: row.AccountID, ClusterID: row.ClusterID, ExpiresAt: row.ExpiresAt,
 		Revoked: row.RevokedAt != nil, SignedOut: row.SignInEndedAt != nil,
 	}
-	if token.Ends.SignIn = orZero(row.SignInExpiresAt); row.SignInExpiresAt == nil {
+	if token.Run, err = actor.ReadRun(row.Run); err != nil {
+		return nil, err
+	}
+	if token.Ends.SignIn = orZero(row.SignInExpiresAt); row.SignInExpiresAt == nil && row.ParentID == nil {
 		token.Ends.Kubeconfig = row.ExpiresAt
 	}
 	if row.SignInExpiresAt != nil && row.SignInExpiresAt.Before(token.ExpiresAt) {

@@ -24,8 +24,16 @@ WHERE s.account_id = ANY (@account_ids::uuid[]) AND s.ended_at IS NULL AND s.pro
   AND EXISTS (SELECT 1 FROM refresh_tokens r WHERE r.sign_in_id = s.id) = @terminals::boolean;
 
 -- name: InsertToken :exec
-INSERT INTO tokens (id, tenant_id, account_id, cluster_id, hash, created_by, created_at, expires_at, sign_in_id)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9);
+INSERT INTO tokens (id, tenant_id, account_id, cluster_id, hash, created_by, created_at, expires_at, sign_in_id,
+    trust_id, parent_id, run)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12);
+
+-- name: TokenOrigin :one
+SELECT trust_id, run FROM tokens WHERE id = $1;
+
+-- name: RevokeTrustTokens :exec
+UPDATE tokens SET revoked_at = @now::timestamptz
+WHERE account_id = @account_id AND trust_id = @trust_id::uuid AND revoked_at IS NULL;
 
 -- name: LiveAPIToken :one
 SELECT k.id, k.tenant_id, k.account_id, k.expires_at, coalesce(k.last_used_at, 'epoch')::timestamptz AS last_seen_at,
@@ -51,8 +59,8 @@ UPDATE tokens SET sign_in_id = @to_id::uuid WHERE sign_in_id = @from_id::uuid AN
 UPDATE tokens k SET revoked_at = @now::timestamptz
 FROM unrevoked_tokens u
 WHERE u.id = k.id AND k.account_id = ANY (@account_ids::uuid[]) AND k.revoked_at IS NULL
-  AND (sqlc.narg(id)::uuid IS NULL OR k.id = sqlc.narg(id))
-RETURNING k.id, k.sign_in_id, u.cluster;
+  AND (sqlc.narg(id)::uuid IS NULL OR k.id = sqlc.narg(id) OR k.parent_id = sqlc.narg(id))
+RETURNING k.id, u.short, u.cluster;
 
 -- name: InsertLink :exec
 INSERT INTO password_links (hash, tenant_id, account_id, expires_at, by_operator, made_by)

@@ -52,3 +52,19 @@ func RevokeToken(ctx context.Context, tx pgx.Tx, now time.Time, accountID, id uu
 	}
 	return Ended{Tokens: revoked}, err
 }
+
+// Origin is the trust that a token came from and the run that it was given to. Most tokens have neither.
+type Origin = credentialsql.TokenOriginRow
+
+// TokenOrigin reads it.
+func TokenOrigin(ctx context.Context, db postgres.Querier, id uuid.UUID) (Origin, error) {
+	return credentialsql.New(db).TokenOrigin(ctx, id)
+}
+
+// RevokeTrustTokens ends every token that came from one of a bot's trusts. Lock the bot's row first.
+func RevokeTrustTokens(ctx context.Context, tx pgx.Tx, now time.Time, botID, trustID uuid.UUID) error {
+	if err := JudgeBeforeChanging(ctx, tx, botID); err != nil {
+		return err
+	}
+	return credentialsql.New(tx).RevokeTrustTokens(ctx, now, botID, trustID)
+}

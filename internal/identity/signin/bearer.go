@@ -8,6 +8,7 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 	"github.com/google/uuid"
 
+	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/identity/credential"
 	"github.com/curfew/curfew/internal/platform/fault"
 )
@@ -43,7 +44,15 @@ func (s *Service) Bearer(ctx context.Context, now time.Time, client Client, toke
 			return Caller{}, err
 		}
 		caller, err := s.caller(ctx, client, row)
+		if err != nil {
+			return Caller{}, err
+		}
+		origin, err := credential.TokenOrigin(ctx, s.DB, row.ID)
+		if err != nil {
+			return Caller{}, err
+		}
 		caller.TokenID = row.ID
+		caller.Run, err = actor.ReadRun(origin.Run)
 		return caller, err
 	}
 	var claims jwt.RegisteredClaims

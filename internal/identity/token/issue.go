@@ -19,7 +19,8 @@ import (
 
 const (
 	kubePrefix = "curfew_kube_"
-	apiPrefix  = "curfew_api_"
+	// APIPrefix starts a bot's API token.
+	APIPrefix = "curfew_api_"
 )
 
 // Issued is a new token. Its value is shown this once.
@@ -92,7 +93,7 @@ func issue(
 		Action: audit.TokenCreate, AccountID: &holder.ID,
 		Details: audit.Details{TargetID: &issued.ID, Account: holder.Handle, EndsAt: &issued.ExpiresAt},
 	}
-	prefix := apiPrefix
+	prefix := APIPrefix
 	if cluster != nil {
 		prefix, row.ClusterID, event.Cluster = kubePrefix, &cluster.ID, cluster.Name
 	}

@@ -56,7 +56,7 @@ func (s *Service) revoke(
 
 func eventsOf(ended credential.Ended) (events []audit.Event) {
 	for _, token := range ended.Tokens {
-		if token.SignInID == nil { // a terminal fetches one every hour, and one event below stands for them all
+		if !token.Short { // terminals and pipelines fetch these all day, and an event for each would bury the rest
 			events = append(events, audit.Event{
 				Action: audit.TokenRevoke, Cluster: token.Cluster, Details: audit.Details{TargetID: &token.ID},
 			})

@@ -21,21 +21,18 @@ import (
 
 const shortLife = time.Hour
 
-// Short is a token for one cluster that works only while the sign-in that asked for it does.
+// Short is a token for one cluster that works only while the sign-in or the API token that asked for it does.
 type Short struct {
 	Token     string `json:"token"`
 	ExpiresIn int    `json:"expires_in" doc:"Seconds; an hour at most"`
 }
 
-// Short issues one to a person, whose sign-in lasts until signInEnd.
+// Short issues one to the caller, whose sign-in or API token lasts until signInEnd.
 func (s *Service) Short(
 	ctx context.Context, by actor.Actor, now, signInEnd time.Time, cluster string,
 ) (short Short, err error) {
-	if err := by.MustBePerson(); err != nil {
-		return Short{}, err
-	}
 	life := min(shortLife, signInEnd.Sub(now))
-	err = s.issuing(ctx, by, by.ID, actor.Person, func(tx pgx.Tx, _ tokensql.HolderRow) error {
+	err = s.issuing(ctx, by, by.ID, by.Kind, func(tx pgx.Tx, _ tokensql.HolderRow) error {
 		clusters, err := tokensql.New(tx).Clusters(ctx, by.TenantID)
 		if err != nil {
 			return err
@@ -45,8 +42,17 @@ func (s *Service) Short(
 			return fault.Field("cluster", "terminal.no_cluster", fault.Args{Value: input.Excerpt(cluster)})
 		}
 		row := credential.NewToken{
-			ID: uuid.New(), TenantID: by.TenantID, AccountID: by.ID, ClusterID: &clusters[at].ID, SignInID: &by.SignInID,
+			ID: uuid.New(), TenantID: by.TenantID, AccountID: by.ID, ClusterID: &clusters[at].ID,
 			CreatedBy: by.ID, CreatedAt: now, ExpiresAt: now.Add(life),
+		}
+		if by.Kind == actor.Person {
+			row.SignInID = &by.SignInID
+		} else {
+			origin, err := credential.TokenOrigin(ctx, tx, by.TokenID)
+			if err != nil {
+				return err
+			}
+			row.ParentID, row.TrustID, row.Run = &by.TokenID, origin.TrustID, origin.Run
 		}
 		short.Token, row.Hash = secret.NewToken(kubePrefix)
 		if err := credential.StoreToken(ctx, tx, row); err != nil {

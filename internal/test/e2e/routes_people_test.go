@@ -1,6 +1,8 @@
 package e2e
 
-import "net/http"
+import (
+	"net/http"
+)
 
 func peopleArea() area {
 	return area{
@@ -8,6 +10,7 @@ func peopleArea() area {
 			v.ids["person"] = v.admin.Account.ID.String()
 			v.create("bot", "/tenants/me/accounts", `{"kind":"bot","name":"zzvictim"}`)
 			v.create("bot-token", "/tenants/me/accounts/{bot}/tokens", "")
+			v.create("trust", "/tenants/me/accounts/{bot}/trusts", `{"issuer":"https://ci.invalid","claims":{"sub":"zzvictim"}}`)
 			v.create("invite", "/tenants/me/invites", `{"email":"zzvictim@example.com","role":"admin"}`)
 			v.create("group", "/tenants/me/groups", `{"name":"zzvictim"}`)
 			v.admin.Do(http.MethodPut, v.fill("/tenants/me/groups/{group}/members/{bot}"), "").Want(http.StatusNoContent)
@@ -31,6 +34,8 @@ func peopleArea() area {
 			{"POST", "/admin/people/{bot}/tokens/revoke", admins, ""},
 			{"POST", "/admin/people/{bot}/tokens/{bot-token}/revoke", admins, ""},
 			{"POST", "/admin/people/{person}/password-link", admins, ""},
+			{"POST", "/admin/people/{bot}/trusts", admins, "issuer=https://ci.invalid&claims=sub%3Da"},
+			{"POST", "/admin/people/{bot}/trusts/{trust}/delete", admins, ""},
 			{"GET", "/admin/invites", overseers, ""},
 			{"POST", "/admin/invites", admins, ""},
 			{"POST", "/admin/invites/{invite}/resend", admins, ""},
@@ -58,6 +63,10 @@ func peopleArea() area {
 			{"POST", "/tenants/me/accounts/{bot}/tokens", admins, ""},
 			{"DELETE", "/tenants/me/accounts/{bot}/tokens", admins, ""},
 			{"DELETE", "/tenants/me/accounts/{bot}/tokens/{bot-token}", admins, ""},
+			{"POST", "/auth/oidc", everyone, ""},
+			{"GET", "/tenants/me/accounts/{bot}/trusts", overseers, ""},
+			{"POST", "/tenants/me/accounts/{bot}/trusts", admins, `{"issuer":"https://ci.invalid","claims":{"sub":"a"}}`},
+			{"DELETE", "/tenants/me/accounts/{bot}/trusts/{trust}", admins, ""},
 			{"GET", "/tenants/me/invites", overseers, ""},
 			{"POST", "/tenants/me/invites", admins, ""},
 			{"POST", "/tenants/me/invites/{invite}/resend", admins, ""},

@@ -190,7 +190,7 @@ func (q *Queries) Purge(ctx context.Context, at time.Time) error {
 }
 
 const token = `-- name: Token :one
-SELECT t.id, t.tenant_id, t.account_id, c.id AS cluster_id, t.expires_at, t.revoked_at,
+SELECT t.id, t.tenant_id, t.account_id, c.id AS cluster_id, t.expires_at, t.revoked_at, t.parent_id, t.run,
        s.expires_at AS sign_in_expires_at, s.ended_at AS sign_in_ended_at
 FROM tokens t
 JOIN clusters c ON c.id = t.cluster_id
@@ -205,6 +205,8 @@ type TokenRow struct {
 	ClusterID       uuid.UUID
 	ExpiresAt       time.Time
 	RevokedAt       *time.Time
+	ParentID        *uuid.UUID
+	Run             []byte
 	SignInExpiresAt *time.Time
 	SignInEndedAt   *time.Time
 }
@@ -219,6 +221,8 @@ func (q *Queries) Token(ctx context.Context, hash []byte) (TokenRow, error) {
 		&i.ClusterID,
 		&i.ExpiresAt,
 		&i.RevokedAt,
+		&i.ParentID,
+		&i.Run,
 		&i.SignInExpiresAt,
 		&i.SignInEndedAt,
 	)

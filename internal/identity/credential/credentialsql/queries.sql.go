@@ -173,8 +173,9 @@ func (q *Queries) InsertSignIn(ctx context.Context, arg InsertSignInParams) erro
 }
 
 const insertToken = `-- name: InsertToken :exec
-INSERT INTO tokens (id, tenant_id, account_id, cluster_id, hash, created_by, created_at, expires_at, sign_in_id)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
+INSERT INTO tokens (id, tenant_id, account_id, cluster_id, hash, created_by, created_at, expires_at, sign_in_id,
+    trust_id, parent_id, run)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
 `
 
 type InsertTokenParams struct {
@@ -187,6 +188,9 @@ type InsertTokenParams struct {
 	CreatedAt time.Time
 	ExpiresAt time.Time
 	SignInID  *uuid.UUID
+	TrustID   *uuid.UUID
+	ParentID  *uuid.UUID
+	Run       []byte
 }
 
 func (q *Queries) InsertToken(ctx context.Context, arg InsertTokenParams) error {
@@ -200,6 +204,9 @@ func (q *Queries) InsertToken(ctx context.Context, arg InsertTokenParams) error 
 		arg.CreatedAt,
 		arg.ExpiresAt,
 		arg.SignInID,
+		arg.TrustID,
+		arg.ParentID,
+		arg.Run,
 	)
 	return err
 }
@@ -381,14 +388,14 @@ const revokeTokens = `-- name: RevokeTokens :many
 UPDATE tokens k SET revoked_at = $1::timestamptz
 FROM unrevoked_tokens u
 WHERE u.id = k.id AND k.account_id = ANY ($2::uuid[]) AND k.revoked_at IS NULL
-  AND ($3::uuid IS NULL OR k.id = $3)
-RETURNING k.id, k.sign_in_id, u.cluster
+  AND ($3::uuid IS NULL OR k.id = $3 OR k.parent_id = $3)
+RETURNING k.id, u.short, u.cluster
 `
 
 type RevokeTokensRow struct {
-	ID       uuid.UUID
-	SignInID *uuid.UUID
-	Cluster  string
+	ID      uuid.UUID
+	Short   bool
+	Cluster string
 }
 
 // Expired tokens are revoked too, because a stream outlives its token's expiry.
@@ -401,7 +408,7 @@ func (q *Queries) RevokeTokens(ctx context.Context, now time.Time, accountIds []
 	items := []RevokeTokensRow{}
 	for rows.Next() {
 		var i RevokeTokensRow
-		if err := rows.Scan(&i.ID, &i.SignInID, &i.Cluster); err != nil {
+		if err := rows.Scan(&i.ID, &i.Short, &i.Cluster); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -410,6 +417,16 @@ func (q *Queries) RevokeTokens(ctx context.Context, now time.Time, accountIds []
 		return nil, err
 	}
 	return items, nil
+}
+
+const revokeTrustTokens = `-- name: RevokeTrustTokens :exec
+UPDATE tokens SET revoked_at = $1::timestamptz
+WHERE account_id = $2 AND trust_id = $3::uuid AND revoked_at IS NULL
+`
+
+func (q *Queries) RevokeTrustTokens(ctx context.Context, now time.Time, accountID uuid.UUID, trustID uuid.UUID) error {
+	_, err := q.db.Exec(ctx, revokeTrustTokens, now, accountID, trustID)
+	return err
 }
 
 const spendLinks = `-- name: SpendLinks :exec
@@ -429,6 +446,22 @@ WHERE (hash = $1 OR sign_in_id = $2) AND hash <> $3 AND NOT spent
 func (q *Queries) SpendRefreshTokens(ctx context.Context, replaced []byte, signInID *uuid.UUID, shown []byte) error {
 	_, err := q.db.Exec(ctx, spendRefreshTokens, replaced, signInID, shown)
 	return err
+}
+
+const tokenOrigin = `-- name: TokenOrigin :one
+SELECT trust_id, run FROM tokens WHERE id = $1
+`
+
+type TokenOriginRow struct {
+	TrustID *uuid.UUID
+	Run     []byte
+}
+
+func (q *Queries) TokenOrigin(ctx context.Context, id uuid.UUID) (TokenOriginRow, error) {
+	row := q.db.QueryRow(ctx, tokenOrigin, id)
+	var i TokenOriginRow
+	err := row.Scan(&i.TrustID, &i.Run)
+	return i, err
 }
 
 const touchAgentSession = `-- name: TouchAgentSession :exec

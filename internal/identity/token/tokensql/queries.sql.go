@@ -44,7 +44,7 @@ SELECT k.id, k.account_id, a.handle AS account, k.cluster,
     k.created_at, k.expires_at, k.last_used_at
 FROM accounts a JOIN unrevoked_tokens k ON k.account_id = a.id
 WHERE (a.id = $1 OR a.owner_id = $1)
-  AND k.expires_at > $2 AND k.sign_in_id IS NULL
+  AND k.expires_at > $2 AND NOT k.short
   AND CASE WHEN a.id = $1 THEN k.expires_at <= $3::timestamptz
       AND k.last_used_at > $4::timestamptz
            ELSE k.expires_at <= $5::timestamptz END
@@ -137,7 +137,7 @@ const list = `-- name: List :many
 SELECT k.id, k.account_id, a.handle AS account, k.cluster,
     k.created_at, k.expires_at, k.last_used_at
 FROM unrevoked_tokens k JOIN accounts a ON a.id = k.account_id
-WHERE k.account_id = $1 AND k.expires_at > $2 AND k.sign_in_id IS NULL
+WHERE k.account_id = $1 AND k.expires_at > $2 AND NOT k.short
   AND (k.created_at, k.id) < ($3::timestamptz, $4::uuid)
 ORDER BY k.created_at DESC, k.id DESC LIMIT $5::int
 `

@@ -59,6 +59,7 @@ func (c *Cluster) startControlPlane(ctx context.Context) error {
 		"--watch-cache=false", // before etcd 3.4.31, the cache of a quiet resource lags and new watches time out
 		"--tls-cert-file=cert.pem", "--tls-private-key-file=key.pem",
 		"--token-auth-file=tokens.csv", "--authorization-mode=RBAC", "--disable-admission-plugins=ServiceAccount",
+		"--service-account-issuer="+c.URL, "--service-account-jwks-uri="+c.URL+"/openid/v1/jwks",
 		"--service-account-issuer=https://kubernetes.default.svc",
 		"--service-account-key-file=signer.pem", "--service-account-signing-key-file=signer.pem",
 		"--kubelet-client-certificate=cert.pem", "--kubelet-client-key=key.pem",

@@ -1,0 +1,149 @@
+package trust
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/input"
+)
+
+// The issuers that everyone in the world shares.
+const (
+	GitHub = "https://token.actions.githubusercontent.com"
+	GitLab = "https://gitlab.com"
+)
+
+const (
+	maxClaims = 20
+	maxValue  = 500
+)
+
+// Claims are what an ID token must say. A value that ends in * matches whatever starts with the rest.
+type Claims map[string]string
+
+// ReadClaims reads one name=value a line.
+func ReadClaims(text string) (Claims, error) {
+	claims := Claims{}
+	for line := range strings.Lines(text) {
+		name, value, paired := strings.Cut(line, "=")
+		if name = strings.TrimSpace(name); name == "" && !paired {
+			continue
+		}
+		if _, repeated := claims[name]; repeated || !paired {
+			return nil, fault.Field("claims", "trust.bad_claim", fault.Args{Name: input.Excerpt(name)})
+		}
+		claims[name] = value
+	}
+	return claims, nil
+}
+
+func (c Claims) String() string {
+	var pairs []string
+	for _, name := range slices.Sorted(maps.Keys(c)) {
+		pairs = append(pairs, name+"="+c[name])
+	}
+	return strings.Join(pairs, ", ")
+}
+
+var (
+	claimName = regexp.MustCompile(`^[!-~]{1,200}$`)
+	// Every token has these, and they do not say whose it is.
+	impersonal = []string{"iss", "aud", "exp", "iat", "nbf", "jti"}
+
+	exact      = regexp.MustCompile(`^[^*]+$`)
+	ownersPath = regexp.MustCompile(`^[^*/]+/`)
+	// owners lists, for each shared issuer's host, the claims that can name an owner, and how their values must look
+	// to do so. "acme*" does not: anyone can register acme-evil.
+	owners = map[string]map[string]*regexp.Regexp{
+		strings.TrimPrefix(GitHub, "https://"): {
+			"repository_id": exact, "repository_owner_id": exact, "repository_owner": exact, "repository": ownersPath,
+			"sub": regexp.MustCompile(`^repo:[^*/]+/`),
+		},
+		strings.TrimPrefix(GitLab, "https://"): {
+			"project_id": exact, "namespace_id": exact, "project_path": ownersPath,
+			"namespace_path": regexp.MustCompile(`^[^*]+$|^[^*/]+/`), "sub": regexp.MustCompile(`^project_path:[^*/]+/`),
+		},
+	}
+)
+
+// tidy trims the claims, and refuses those that would let strangers in.
+func (c Claims) tidy(issuerHost string) (Claims, error) {
+	if len(c) > maxClaims {
+		return nil, fault.Field("claims", "trust.too_many_claims", fault.Args{Count: maxClaims})
+	}
+	tidied, pinned, owned := Claims{}, false, owners[issuerHost] == nil
+	for _, typed := range slices.Sorted(maps.Keys(c)) {
+		name := strings.TrimSpace(typed)
+		value, err := input.Line("claims", c[typed], maxValue)
+		start := strings.TrimSuffix(value, "*")
+		if err != nil || !claimName.MatchString(name) || tidied[name] != "" || strings.Contains(start, "*") {
+			return nil, fault.Field("claims", "trust.bad_claim", fault.Args{Name: input.Excerpt(name)})
+		}
+		tidied[name] = value
+		pinned = pinned || start != "" && !slices.Contains(impersonal, name)
+		if shape := owners[issuerHost][name]; shape != nil && shape.MatchString(value) {
+			owned = true
+		}
+	}
+	switch {
+	case !owned:
+		return nil, fault.Field("claims", "trust.no_owner")
+	case !pinned:
+		return nil, fault.Field("claims", "trust.pins_nothing")
+	}
+	return tidied, nil
+}
+
+// idClaims is what an ID token says.
+type idClaims map[string]json.RawMessage
+
+// values gives a claim as text. A list has several values, and a claim that is absent has none.
+func (c idClaims) values(name string) (texts []string) {
+	var items []json.RawMessage
+	if json.Unmarshal(c[name], &items) != nil {
+		items = []json.RawMessage{c[name]}
+	}
+	for _, item := range items {
+		text := string(item) // a number or a boolean stays as it is written
+		if text != "" && text != "null" && text[0] != '{' && text[0] != '[' {
+			_ = json.Unmarshal(item, &text)
+			texts = append(texts, text)
+		}
+	}
+	return texts
+}
+
+// shown is a claim as it may be stored.
+func (c idClaims) shown(name string) string {
+	return input.Clip(strings.Join(c.values(name), " "), 300)
+}
+
+// run reads GitHub's names, or else GitLab's.
+func (c idClaims) run() actor.Run {
+	return actor.Run{
+		Subject: c.shown("sub"), Repository: cmp.Or(c.shown("repository"), c.shown("project_path")),
+		Ref: c.shown("ref"), ID: cmp.Or(c.shown("run_id"), c.shown("pipeline_id")),
+	}
+}
+
+// unmet names the claims of a token that the trust does not take.
+func (t Trust) unmet(said idClaims) (names []string) {
+	if !slices.Contains(said.values("aud"), t.Audience) {
+		names = append(names, "aud")
+	}
+	for _, name := range slices.Sorted(maps.Keys(t.Claims)) {
+		start, open := strings.CutSuffix(t.Claims[name], "*")
+		if !slices.ContainsFunc(said.values(name), func(value string) bool {
+			return value == start || open && strings.HasPrefix(value, start)
+		}) {
+			names = append(names, name)
+		}
+	}
+	return names
+}

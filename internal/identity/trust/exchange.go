@@ -1,0 +1,199 @@
+package trust
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-jose/go-jose/v4"
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/curfew/curfew/internal/audit"
+	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/identity/account"
+	"github.com/curfew/curfew/internal/identity/credential"
+	"github.com/curfew/curfew/internal/identity/tenant"
+	"github.com/curfew/curfew/internal/identity/token"
+	"github.com/curfew/curfew/internal/identity/trust/trustsql"
+	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/input"
+	"github.com/curfew/curfew/internal/platform/postgres"
+	"github.com/curfew/curfew/internal/platform/secret"
+	"github.com/curfew/curfew/internal/platform/throttle"
+	"github.com/curfew/curfew/locales"
+)
+
+const (
+	tokenLife = time.Hour
+	// skew allows for an issuer whose clock is a little ahead.
+	skew = time.Minute
+)
+
+var (
+	errRefused = fault.New(fault.Unauthenticated, "trust.refused")
+	// Refusals beyond these are not recorded, so that a stranger cannot fill the audit. They hold up no good token.
+	refusalsFromNetwork = throttle.Limit{Name: "exchange network", Attempts: 60, Window: 15 * time.Minute}
+	refusalsOfBot       = throttle.Limit{Name: "exchange bot", Attempts: 300, Window: 15 * time.Minute}
+
+	algorithms = []jose.SignatureAlgorithm{
+		jose.RS256, jose.RS384, jose.RS512, jose.PS256, jose.PS384, jose.PS512,
+		jose.ES256, jose.ES384, jose.ES512, jose.EdDSA,
+	}
+)
+
+// Offer is an ID token, and the bot that its bearer wants to be.
+type Offer struct {
+	Tenant  string `json:"tenant,omitempty" doc:"A workspace's slug; the install's first workspace without it"`
+	Bot     string `json:"bot"`
+	IDToken string `json:"id_token"`
+}
+
+// Pass is an API token for a pipeline.
+type Pass struct {
+	Token     string    `json:"token"`
+	ExpiresAt time.Time `json:"expires_at"`
+}
+
+// Cause sorts refusals. Each has a message, trust.cause.<name>.
+type Cause string
+
+// The causes.
+const (
+	Unreadable Cause = "unreadable"
+	Unsigned   Cause = "signature"
+	NoKeys     Cause = "keys"
+	Mismatch   Cause = "claim"
+	Disabled   Cause = "disabled"
+)
+
+// Refusal is why an exchange failed. Only admins and auditors learn it.
+type Refusal struct {
+	At    time.Time `json:"at"`
+	Cause Cause     `json:"cause" enum:"unreadable,signature,keys,claim,disabled"`
+	Claim string    `json:"claim,omitempty" doc:"The claim that did not match"`
+	Value string    `json:"value,omitempty" doc:"What the token said there, or why the keys could not be fetched"`
+}
+
+// In words the refusal.
+func (r Refusal) In(language locales.Language) string {
+	return language.T("trust.cause."+string(r.Cause), locales.Args{Name: r.Claim, Value: r.Value})
+}
+
+// Exchange trades an ID token for an API token, for anyone. Every refusal reads the same.
+func (s *Service) Exchange(ctx context.Context, now time.Time, address string, offer Offer) (Pass, error) {
+	workspace, err := tenant.LoadBySlug(ctx, s.DB, offer.Tenant)
+	var bot account.Account
+	if err == nil {
+		bot, err = account.LoadByHandle(ctx, s.DB, workspace.ID, "bot:"+strings.TrimPrefix(input.Fold(offer.Bot), "bot:"))
+	}
+	if fault.Is(err, fault.NotFound) {
+		return Pass{}, errRefused
+	} else if err != nil {
+		return Pass{}, err
+	}
+	trusts, err := load(ctx, s.DB, bot.ID)
+	if err != nil {
+		return Pass{}, err
+	}
+	matched, run, refusal := s.match(ctx, now, trusts, strings.TrimSpace(offer.IDToken))
+	if refusal == nil && bot.Disabled {
+		refusal = &Refusal{Cause: Disabled}
+	}
+	if refusal != nil {
+		stranger := actor.Stranger(workspace.ID, address)
+		stranger.Run = run
+		return Pass{}, cmp.Or(s.record(ctx, stranger, now, bot, *refusal), error(errRefused))
+	}
+	by := bot.Actor(workspace.Slug, address)
+	by.Run = run
+	return s.issue(ctx, by, now, bot, matched)
+}
+
+// match finds the trust that takes a token. The run is known only if the token's signature holds.
+func (s *Service) match(
+	ctx context.Context, now time.Time, trusts []Trust, idToken string,
+) (Trust, actor.Run, *Refusal) {
+	var said idClaims
+	signed, err := jose.ParseSignedCompact(idToken, algorithms)
+	if err != nil || json.Unmarshal(signed.UnsafePayloadWithoutVerification(), &said) != nil {
+		return Trust{}, actor.Run{}, &Refusal{Cause: Unreadable}
+	}
+	mismatch := func(claim string) *Refusal { return &Refusal{Cause: Mismatch, Claim: claim, Value: said.shown(claim)} }
+	issuer := strings.TrimRight(strings.Join(said.values("iss"), " "), "/")
+	if trusts = slices.DeleteFunc(trusts, func(t Trust) bool { return t.Issuer != issuer }); len(trusts) == 0 {
+		return Trust{}, actor.Run{}, mismatch("iss")
+	}
+	if genuine, err := s.signedBy(ctx, now, issuer, signed); err != nil {
+		return Trust{}, actor.Run{}, &Refusal{Cause: NoKeys, Value: input.Clip(err.Error(), 300)}
+	} else if !genuine {
+		return Trust{}, actor.Run{}, &Refusal{Cause: Unsigned}
+	}
+	var expires, starts float64
+	if json.Unmarshal(said["exp"], &expires) != nil || expires <= float64(now.Unix()) {
+		return Trust{}, said.run(), mismatch("exp")
+	}
+	if said["nbf"] != nil && (json.Unmarshal(said["nbf"], &starts) != nil || starts > float64(now.Add(skew).Unix())) {
+		return Trust{}, said.run(), mismatch("nbf")
+	}
+	nearest := slices.MinFunc(trusts, func(a, b Trust) int { return len(a.unmet(said)) - len(b.unmet(said)) })
+	if unmet := nearest.unmet(said); len(unmet) > 0 {
+		return Trust{}, said.run(), mismatch(unmet[0])
+	}
+	return nearest, said.run(), nil
+}
+
+func (s *Service) record(ctx context.Context, by actor.Actor, now time.Time, bot account.Account, r Refusal) error {
+	if err := throttle.Take(ctx, s.DB, now, refusalsFromNetwork.For(bot.ID.String(), throttle.Network(by.Address)),
+		refusalsOfBot.For(bot.ID.String())); fault.Is(err, fault.Throttled) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return s.DB.Tx(ctx, func(tx pgx.Tx) error {
+		if err := trustsql.New(tx).NoteRefusal(ctx, trustsql.NoteRefusalParams{
+			AccountID: bot.ID, At: now, Cause: string(r.Cause), Claim: r.Claim, Value: r.Value,
+		}); err != nil {
+			return err
+		}
+		event := bot.Event(audit.TrustRefuse)
+		event.Name, event.Value, event.Reason = r.Claim, r.Value, r.In(locales.English)
+		return audit.Record(ctx, tx, by, now, event)
+	})
+}
+
+func (s *Service) issue(
+	ctx context.Context, by actor.Actor, now time.Time, bot account.Account, t Trust,
+) (Pass, error) {
+	run, err := json.Marshal(by.Run)
+	if err != nil {
+		return Pass{}, fmt.Errorf("write a token's run: %w", err)
+	}
+	pass := Pass{ExpiresAt: now.Add(tokenLife).Truncate(time.Second)}
+	row := credential.NewToken{
+		ID: uuid.New(), TenantID: bot.TenantID, AccountID: bot.ID, CreatedBy: bot.ID, CreatedAt: now,
+		ExpiresAt: pass.ExpiresAt, TrustID: &t.ID, Run: run,
+	}
+	pass.Token, row.Hash = secret.NewToken(token.APIPrefix)
+	return pass, s.DB.Tx(ctx, func(tx pgx.Tx) error {
+		q := trustsql.New(tx)
+		if err := q.LockBot(ctx, bot.TenantID, bot.ID); err != nil {
+			return err
+		}
+		if _, err := q.StillTrusted(ctx, t.ID); postgres.IsMissing(err) {
+			return errRefused
+		} else if err != nil {
+			return err
+		}
+		if err := credential.StoreToken(ctx, tx, row); err != nil {
+			return err
+		}
+		event := bot.Event(audit.TrustExchange)
+		event.TargetID, event.Name, event.EndsAt, by.TokenID = &t.ID, t.Issuer, &pass.ExpiresAt, row.ID
+		return audit.Record(ctx, tx, by, now, event)
+	})
+}
