@@ -134,3 +134,20 @@ for (const button of all("[data-choose-all]")) {
   button.hidden = false;
   button.addEventListener("click", () => button.form.querySelectorAll("[name=ids]").forEach((box) => (box.checked = true)));
 }
+
+// A passkey's button asks the browser, and sends its form with the answer.
+for (const button of all("[data-passkey]")) {
+  button.addEventListener("click", async (event) => {
+    event.preventDefault();
+    const options = JSON.parse(button.dataset.options);
+    try {
+      const answer = await (options.user
+        ? navigator.credentials.create({ publicKey: PublicKeyCredential.parseCreationOptionsFromJSON(options) })
+        : navigator.credentials.get({ publicKey: PublicKeyCredential.parseRequestOptionsFromJSON(options) }));
+      button.form.elements[button.dataset.passkey].value = JSON.stringify(answer);
+      button.form.submit();
+    } catch {
+      button.nextElementSibling.hidden = false;
+    }
+  });
+}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/curfew/curfew/handlers/server"
+	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/identity/signin"
 	"github.com/curfew/curfew/internal/platform/install"
 )
@@ -40,5 +41,32 @@ func (c *resetPassword) Run(ctx context.Context) (err error) {
 		return err
 	}
 	_, err = fmt.Println(link.URL)
+	return err
+}
+
+type resetFactors struct {
+	Tenant             string `help:"The workspace's slug. Default: the first workspace."`
+	Email              string `required:"" help:"The person's e-mail address."`
+	server.StoreConfig `embed:""`
+}
+
+func (c *resetFactors) Run(ctx context.Context) (err error) {
+	if err := c.MustHaveData(); err != nil {
+		return err
+	}
+	store, err := server.AttachStore(ctx, c.StoreConfig)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, store.Close()) }()
+	signIns := signin.Service{DB: store.DB}
+	person, err := signIns.OperatorFinds(ctx, c.Tenant, c.Email)
+	if err != nil {
+		return err
+	}
+	if err := signIns.Factors().Reset(ctx, actor.Operator(person.TenantID), time.Now(), person.ID); err != nil {
+		return err
+	}
+	_, err = fmt.Println("The second factors of", person.Handle, "are gone. Their password now signs them in.")
 	return err
 }

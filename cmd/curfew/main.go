@@ -52,6 +52,7 @@ type commands struct {
 	} `cmd:"" group:"Server" help:"Manage workspaces."`
 	Account struct {
 		ResetPassword resetPassword `cmd:"" help:"Print a one-time link that sets a person's password."`
+		ResetFactors  resetFactors  `cmd:"" help:"Take a person's second factors away, when no admin can."`
 	} `cmd:"" group:"Server" help:"Manage accounts."`
 	Backup  backup  `cmd:"" group:"Server" help:"Write the embedded database to a file. The server may be running."`
 	Restore restore `cmd:"" group:"Server" help:"Replace the embedded database with a backup. Stop the server first."`

@@ -27,7 +27,7 @@ func openDoor(curfew *server.Server, person account.Account) (link string, close
 			Address: "127.0.0.1", UserAgent: r.UserAgent(),
 		}, person)
 		if err == nil {
-			cookie, err = web.SessionCookie(curfew.Keys, curfew.URL(), caller.SignInID)
+			cookie, err = web.SessionCookie(curfew.Keys, curfew.URL(), caller.SignInID, time.Now())
 		}
 		if err != nil {
 			http.Error(w, err.Error(), http.StatusInternalServerError)

@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"time"
 
@@ -32,7 +33,11 @@ func (a *API) admit(op operation) func(huma.Context, func(huma.Context)) {
 		c := call{Client: signin.Client{Address: e.RealIP(), UserAgent: e.Request().UserAgent()}}
 		if op.audience != anyone {
 			var err error
-			if c.Caller, err = a.authorise(ctx.Context(), c.Client, ctx.Header("Authorization"), op.audience); err != nil {
+			if c.Caller, err = a.authorise(ctx.Context(), c.Client, ctx.Header("Authorization"), op.audience); err == nil &&
+				c.LacksFactor && !slices.Contains(withoutFactor, op.Method+" "+op.Path) {
+				err = fault.New(fault.Forbidden, "factor.set_up_first")
+			}
+			if err != nil {
 				a.Fail(err, e)
 				return
 			}

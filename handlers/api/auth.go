@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 
+	"github.com/curfew/curfew/internal/identity/factor"
 	"github.com/curfew/curfew/internal/identity/signin"
 )
 
@@ -15,6 +16,7 @@ type signInList struct {
 type linkUse struct {
 	Token    string `json:"token" doc:"The last segment of the link"`
 	Password string `json:"password"`
+	Code     string `json:"code,omitempty" doc:"The second factor, if the account has one"`
 }
 
 // Auth adds signing in and out, and passwords.
@@ -30,6 +32,7 @@ func (a *API) Auth() {
 			caller, err := a.signIns.Login(ctx, c.Now, c.Client, in.Body)
 			return jwt(c, caller, err)
 		})
+	a.factors()
 	route(a, op(http.MethodPost, "/auth/logout", "End this sign-in"),
 		func(ctx context.Context, c call, _ *none) (*none, error) {
 			return nil, a.signIns.End(ctx, c.Actor, c.Now, c.SignInID)
@@ -37,7 +40,9 @@ func (a *API) Auth() {
 	route(a,
 		op(http.MethodPost, "/auth/password/reset", "Set a password with a one-time link, and sign in").openTo(anyone),
 		func(ctx context.Context, c call, in *body[linkUse]) (*body[signin.JWT], error) {
-			caller, err := a.signIns.UseLink(ctx, c.Now, c.Client, in.Body.Token, in.Body.Password)
+			caller, err := a.signIns.UseLink(ctx, c.Now, c.Client, in.Body.Token, in.Body.Password, factor.Answer{
+				Code: in.Body.Code,
+			})
 			return jwt(c, caller, err)
 		})
 	route(a, op(http.MethodPost, "/me/password", "Change my password, end all my sign-ins and start a new one"),

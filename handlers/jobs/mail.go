@@ -101,6 +101,8 @@ func (m mailer) letter(ctx context.Context, now time.Time, e mail.Email) (*email
 			return nil, err
 		}
 		return new(email.RetentionLowered(reader, lowerings)), nil
+	case mail.FactorsReset:
+		return new(email.FactorsReset(reader)), nil
 	case mail.Test:
 		return new(email.Test(reader)), nil
 	default:

@@ -54,7 +54,11 @@ func (p myAccountPages) security(r *request) error {
 	if err != nil {
 		return err
 	}
-	return r.page("nav.security", pages.Security(tokens, signIns.Items, r.Proof != credential.BySignOn))
+	factors, err := r.factorsData()
+	if err != nil {
+		return err
+	}
+	return r.page("nav.security", pages.Security(tokens, signIns.Items, factors, r.Proof != credential.BySignOn))
 }
 
 func (p myAccountPages) changePassword(r *request) error {

@@ -6,6 +6,7 @@ import (
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/grants/grant"
 	"github.com/curfew/curfew/internal/identity/account"
+	"github.com/curfew/curfew/internal/identity/factor"
 	"github.com/curfew/curfew/internal/identity/group"
 	"github.com/curfew/curfew/internal/identity/token"
 	"github.com/curfew/curfew/internal/identity/trust"
@@ -54,6 +55,9 @@ func (s *Site) People(
 	s.post(one+"/password-link", func(r *request) error {
 		link, err := s.signIns.MakeLink(r.ctx, r.Actor, r.now, r.id("id"))
 		return p.reveal(r, err, pages.Revealed{Value: link.URL, Message: "signin.link_made", Until: link.ExpiresAt})
+	})
+	s.post(one+"/factors/reset", func(r *request) error {
+		return p.back(r, s.signIns.Factors().Reset(r.ctx, r.Actor, r.now, r.id("id")), "factor.was_reset")
 	})
 	s.post(one+"/tokens", func(r *request) error {
 		issued, err := p.Tokens.BotAPIToken(r.ctx, r.Actor, r.now, r.id("id"), token.Terms{Duration: r.value("duration")})
@@ -142,6 +146,9 @@ func (p peoplePages) reveal(r *request, failure error, secret pages.Revealed) (e
 	}
 	lapsed, err := r.site.signOn.Lapsed(r.ctx, r.Actor, r.now)
 	if err != nil {
+		return err
+	}
+	if d.Factors, err = factor.Load(r.ctx, r.site.signIns.DB, id); err != nil {
 		return err
 	}
 	d.Lapsed = slices.Contains(lapsed, id)

@@ -150,7 +150,7 @@ func (r *request) attach(filename, contentType string) {
 
 // pollBell does not count as activity, and gives someone who is signed out no page to draw in the bell.
 func (s *Site) pollBell(r *request) error {
-	if !r.signedIn() {
+	if !r.signedIn() || r.LacksFactor {
 		return r.http.NoContent(http.StatusUnauthorized)
 	}
 	contents, err := s.bells.Read(r.ctx, r.Actor, r.now)

@@ -3,6 +3,7 @@ package web
 import (
 	"net/http"
 	"strings"
+	"time"
 
 	"github.com/google/uuid"
 	"github.com/gorilla/securecookie"
@@ -20,6 +21,8 @@ type session struct {
 	signIn uuid.UUID
 	tenant string // kept after signing out, so that the next sign-in goes to the same workspace
 	flash  string // the id of a message for the next page
+
+	provedAt time.Time // when this browser last gave a password or a factor
 }
 
 type sessionStore struct{ *sessions.CookieStore }
@@ -40,19 +43,22 @@ func (s sessionStore) read(r *http.Request) (read session) {
 	read.signIn, _ = uuid.Parse(id)
 	read.tenant, _ = stored.Values["tenant"].(string)
 	read.flash, _ = stored.Values["flash"].(string)
+	proved, _ := stored.Values["proved"].(int64)
+	read.provedAt = time.Unix(proved, 0)
 	return read
 }
 
 func (s sessionStore) cookie(of session) (*http.Cookie, error) {
 	stored := sessions.NewSession(s, cookieName)
 	stored.Values["sign_in"], stored.Values["tenant"], stored.Values["flash"] = of.signIn.String(), of.tenant, of.flash
+	stored.Values["proved"] = of.provedAt.Unix()
 	value, err := securecookie.EncodeMulti(cookieName, stored.Values, s.Codecs...)
 	return sessions.NewCookie(cookieName, value, s.Options), err
 }
 
-// SessionCookie is the cookie of a browser that holds a sign-in.
-func SessionCookie(keys *secret.Keyring, publicURL string, signIn uuid.UUID) (*http.Cookie, error) {
-	return newSessionStore(keys, publicURL).cookie(session{signIn: signIn})
+// SessionCookie is the cookie of a browser that holds a sign-in, and has just proved it.
+func SessionCookie(keys *secret.Keyring, publicURL string, signIn uuid.UUID, now time.Time) (*http.Cookie, error) {
+	return newSessionStore(keys, publicURL).cookie(session{signIn: signIn, provedAt: now})
 }
 
 func (r *request) saveSession() error {
@@ -65,7 +71,7 @@ func (r *request) saveSession() error {
 
 // enter gives the browser a sign-in, and sends it on.
 func (r *request) enter(caller signin.Caller, to, flash string) error {
-	r.session = session{signIn: caller.SignInID, tenant: caller.TenantSlug}
+	r.session = session{signIn: caller.SignInID, tenant: caller.TenantSlug, provedAt: r.now}
 	return r.redirect(to, flash)
 }
 

@@ -2,10 +2,12 @@ package web
 
 import (
 	"cmp"
+	"errors"
 	"net/http"
 	"net/url"
 	"strings"
 
+	"github.com/curfew/curfew/internal/identity/factor"
 	"github.com/curfew/curfew/internal/identity/signin"
 	"github.com/curfew/curfew/views/pages"
 )
@@ -14,6 +16,7 @@ import (
 func (s *Site) SignIn() {
 	s.public(http.MethodGet, "/login", s.loginForm)
 	s.public(http.MethodPost, "/login", s.login)
+	s.factorPages()
 	s.post("/logout", s.logout)
 	s.public(http.MethodGet, "/password/:token", s.passwordForm)
 	s.public(http.MethodPost, "/password/:token", s.setPassword)
@@ -35,15 +38,27 @@ func (r *request) drawLogin(tenant, next string) error {
 	if err != nil {
 		return err
 	}
+	challenge, err := r.site.signIns.Factors().AskToSign(r.now)
+	if err != nil {
+		return err
+	}
 	return r.plain("signin.title", pages.Login(pages.LoginForm{
-		Email: r.value("email"), Tenant: tenant, Next: localPath(next),
+		Email: r.value("email"), Tenant: tenant, Next: localPath(next), Passkey: challenge,
 	}, offer))
 }
 
-func (s *Site) login(r *request) error {
-	caller, err := s.signIns.LoginAnywhere(r.ctx, r.now, r.client,
-		signin.Credentials{Email: r.value("email"), Password: r.value("password"), Tenant: r.value("tenant")})
-	if err != nil {
+func (s *Site) login(r *request) (err error) {
+	var caller signin.Caller
+	if signed := r.signed(pages.UsedPasskey); signed.Response != "" {
+		caller, err = s.signIns.LoginByPasskey(r.ctx, r.now, r.client, signed)
+	} else {
+		caller, err = s.signIns.LoginAnywhere(r.ctx, r.now, r.client, signin.Credentials{
+			Email: r.value("email"), Password: r.value("password"), Code: r.value("code"), Tenant: r.value("tenant"),
+		})
+	}
+	if halfway, ok := errors.AsType[*signin.Halfway](err); ok {
+		return r.secondStep(halfway.Ticket)
+	} else if err != nil {
 		return r.retry(err, s.loginForm)
 	}
 	return r.enter(caller, localPath(r.value("next")), "")
@@ -73,11 +88,19 @@ func (s *Site) passwordForm(r *request) error {
 		return err
 	}
 	r.Account.Language = person.Language
-	return r.plain("signin.set_password", pages.SetPassword(person.Email))
+	held, err := factor.Load(r.ctx, s.signIns.DB, person.ID)
+	if err != nil {
+		return err
+	}
+	challenge, err := s.signIns.Factors().AskToSign(r.now)
+	if err != nil {
+		return err
+	}
+	return r.plain("signin.set_password", pages.SetPassword(person.Email, held.Any(), challenge))
 }
 
 func (s *Site) setPassword(r *request) error {
-	caller, err := s.signIns.UseLink(r.ctx, r.now, r.client, r.http.Param("token"), r.value("password"))
+	caller, err := s.signIns.UseLink(r.ctx, r.now, r.client, r.http.Param("token"), r.value("password"), r.factorAnswer())
 	if err != nil {
 		return r.retry(err, s.passwordForm)
 	}

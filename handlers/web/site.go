@@ -148,6 +148,9 @@ func signedIn(h handler) handler {
 			cmp.Or(wanted, r.TenantSlug) != r.TenantSlug {
 			return r.signInFirst(wanted)
 		}
+		if r.LacksFactor && !strings.HasPrefix(r.http.Path(), factorsPath) && r.http.Path() != "/logout" {
+			return r.leadToFactors()
+		}
 		if !r.polling() {
 			if err := r.site.signIns.Touch(r.ctx, r.now, r.Caller); err != nil {
 				return err
@@ -163,6 +166,6 @@ func signedIn(h handler) handler {
 			}
 		}
 		r.ctx = credential.Judged(r.ctx, r.Actor, r.site.now)
-		return h(r)
+		return r.askAgain(h)
 	}
 }

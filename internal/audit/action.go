@@ -20,6 +20,13 @@ const (
 
 	UserRequestNotifications Action = "user.request_notifications"
 
+	UserFactorAdd       Action = "user.factor_add"
+	UserFactorRemove    Action = "user.factor_remove"
+	UserFactorFailed    Action = "user.factor_failed"
+	UserRecoveryCodes   Action = "user.recovery_codes"
+	UserRecoveryUsed    Action = "user.recovery_used"
+	AccountFactorsReset Action = "account.factors_reset"
+
 	AccountCreate  Action = "account.create"
 	AccountRole    Action = "account.role"
 	AccountOwner   Action = "account.owner"

@@ -75,6 +75,13 @@ func PasswordLink(r Reader, link string) Letter {
 	return l
 }
 
+// FactorsReset tells the reader that their second factors are gone.
+func FactorsReset(r Reader) Letter {
+	l := r.letter("factor.mail.subject", "factor.mail.lead", "factor.mail.footer", locales.Args{})
+	l.Links = []Link{r.link("nav.security", "/account/factors", url.Values{})}
+	return l
+}
+
 // Test shows an admin that e-mail works.
 func Test(r Reader) Letter {
 	l := r.letter("email.test.subject", "email.test.lead", "email.test.footer", locales.Args{})

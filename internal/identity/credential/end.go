@@ -37,6 +37,7 @@ type Cause string
 const (
 	Disabled       Cause = "account disabled or deleted"
 	NewPassword    Cause = "new password"
+	FactorsReset   Cause = "second factors reset"
 	RevokeAll      Cause = "revoke all"
 	SignOnRequired Cause = "sign-on required"
 	SignOnLapsed   Cause = "sign-on lapsed for good"
@@ -52,6 +53,7 @@ type spared struct {
 var causes = map[Cause]spared{
 	Disabled:       {},
 	NewPassword:    {kinds: []Kind{Token}},
+	FactorsReset:   {kinds: []Kind{Token, PasswordLink}, proofs: []Proof{BySignOn}},
 	RevokeAll:      {kinds: []Kind{BrowserSignIn, PasswordLink}},
 	SignOnRequired: {kinds: []Kind{Token, AgentSession}, proofs: []Proof{BySignOn, ByOperator}},
 	SignOnLapsed:   {kinds: []Kind{PasswordLink}, proofs: []Proof{ByOperator}},

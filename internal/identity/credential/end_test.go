@@ -43,6 +43,10 @@ var events = []struct {
 		h.Do(http.MethodPost, "/auth/password/reset", `{"token":"`+h.passwordLink()+`","password":"another long one"}`).
 			Want(http.StatusOK)
 	}},
+	{"second factors reset", credential.FactorsReset, row(true, true, false, true, false), func(h *holder) {
+		world.Must(h.curfew.DB.Exec(h.t.Context(), "INSERT INTO authenticators VALUES ($1, 'x')", h.Account.ID))
+		h.admin.Delete(h.path + "/factors")
+	}},
 	{"revoke all", credential.RevokeAll, row(false, true, true, true, false), func(h *holder) { h.Delete("/me/tokens") }},
 	{"revoke all, by an admin", credential.RevokeAll, row(false, true, true, true, false), func(h *holder) {
 		h.admin.Delete(h.path + "/tokens")

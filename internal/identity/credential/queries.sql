@@ -1,10 +1,16 @@
 -- name: InsertSignIn :exec
-INSERT INTO sign_ins (id, tenant_id, account_id, address, user_agent, created_at, last_seen_at, expires_at, proof)
-VALUES (@id, @tenant_id, @account_id, @address, @user_agent, @created_at, @created_at, @expires_at, @proof);
+INSERT INTO sign_ins (id, tenant_id, account_id, address, user_agent, created_at, last_seen_at, expires_at, proof,
+    lacks_factor)
+VALUES (@id, @tenant_id, @account_id, @address, @user_agent, @created_at, @created_at, @expires_at, @proof,
+    @lacks_factor);
+
+-- name: FactorAdded :exec
+UPDATE sign_ins SET lacks_factor = false, ended_at = CASE WHEN id <> @kept THEN @now::timestamptz END
+WHERE account_id = @account_id AND lacks_factor AND ended_at IS NULL;
 
 -- name: LiveSignIn :one
 SELECT s.id, s.tenant_id, s.account_id, least(s.expires_at, c.ends_at)::timestamptz AS expires_at, s.last_seen_at,
-       t.slug AS tenant_slug, t.name AS tenant_name, s.proof, a.role
+       t.slug AS tenant_slug, t.name AS tenant_name, s.proof, a.role, s.lacks_factor
 FROM sign_ins s
 JOIN tenants t ON t.id = s.tenant_id
 JOIN accounts a ON a.id = s.account_id AND a.disabled_at IS NULL
@@ -37,7 +43,7 @@ WHERE account_id = @account_id AND trust_id = @trust_id::uuid AND revoked_at IS 
 
 -- name: LiveAPIToken :one
 SELECT k.id, k.tenant_id, k.account_id, k.expires_at, coalesce(k.last_used_at, 'epoch')::timestamptz AS last_seen_at,
-       t.slug AS tenant_slug, t.name AS tenant_name, ''::text AS proof, a.role
+       t.slug AS tenant_slug, t.name AS tenant_name, ''::text AS proof, a.role, false AS lacks_factor
 FROM tokens k
 JOIN tenants t ON t.id = k.tenant_id
 JOIN accounts a ON a.id = k.account_id AND a.disabled_at IS NULL

@@ -74,3 +74,8 @@ func SignedOutIfMissing(err error) error {
 	}
 	return err
 }
+
+// FactorAdded frees the sign-in that set up a required second factor, and ends any other that was waiting to.
+func FactorAdded(ctx context.Context, tx pgx.Tx, now time.Time, accountID, signInID uuid.UUID) error {
+	return credentialsql.New(tx).FactorAdded(ctx, signInID, now, accountID)
+}

@@ -11,6 +11,7 @@ import (
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/identity/account"
 	"github.com/curfew/curfew/internal/identity/credential"
+	"github.com/curfew/curfew/internal/identity/factor"
 	"github.com/curfew/curfew/internal/identity/signin/signinsql"
 	"github.com/curfew/curfew/internal/identity/tenant"
 	"github.com/curfew/curfew/internal/platform/fault"
@@ -47,20 +48,24 @@ func (s *Service) MakeLink(
 	return link, err
 }
 
-// OperatorLink is MakeLink for whoever runs the server.
-func (s *Service) OperatorLink(ctx context.Context, now time.Time, slug, email string) (Link, error) {
+// OperatorFinds looks a person up for whoever runs the server.
+func (s *Service) OperatorFinds(ctx context.Context, slug, email string) (account.Account, error) {
 	workspace, err := tenant.LoadBySlug(ctx, s.DB, slug)
 	if fault.Is(err, fault.NotFound) {
-		return Link{}, fault.Field("tenant", "tenant.unknown", fault.Args{Value: input.Excerpt(slug)})
+		return account.Account{}, fault.Field("tenant", "tenant.unknown", fault.Args{Value: input.Excerpt(slug)})
 	} else if err != nil {
-		return Link{}, err
+		return account.Account{}, err
 	}
-	operator := actor.Operator(workspace.ID)
-	person, err := (&account.Service{DB: s.DB}).Find(ctx, operator, "email", email)
+	return (&account.Service{DB: s.DB}).Find(ctx, actor.Operator(workspace.ID), "email", email)
+}
+
+// OperatorLink is MakeLink for whoever runs the server.
+func (s *Service) OperatorLink(ctx context.Context, now time.Time, slug, email string) (Link, error) {
+	person, err := s.OperatorFinds(ctx, slug, email)
 	if err != nil {
 		return Link{}, err
 	}
-	return s.MakeLink(ctx, operator, now, person.ID)
+	return s.MakeLink(ctx, actor.Operator(person.TenantID), now, person.ID)
 }
 
 // LinkURL is the page for a link's token.
@@ -111,14 +116,20 @@ func openLink(ctx context.Context, db signinsql.DBTX, now time.Time, token strin
 	}
 }
 
-// UseLink sets the password, ends the person's sign-ins and their other links, and signs them in afresh.
-func (s *Service) UseLink(ctx context.Context, now time.Time, client Client, token, password string) (Caller, error) {
+// UseLink sets the password, ends the person's sign-ins and their other links, and signs them in afresh. The
+// link does not stand in for a second factor.
+func (s *Service) UseLink(
+	ctx context.Context, now time.Time, client Client, token, password string, answer factor.Answer,
+) (Caller, error) {
 	person, err := s.OpenLink(ctx, now, token)
 	if err != nil {
 		return Caller{}, err
 	}
 	hash, err := account.HashNewPassword("password", password)
 	if err != nil {
+		return Caller{}, err
+	}
+	if err := s.checkFactor(ctx, now, client, person, answer); err != nil {
 		return Caller{}, err
 	}
 	var proof credential.Proof

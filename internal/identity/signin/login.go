@@ -8,7 +8,7 @@ import (
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/identity/account"
-	"github.com/curfew/curfew/internal/identity/credential"
+	"github.com/curfew/curfew/internal/identity/factor"
 	"github.com/curfew/curfew/internal/identity/signin/signinsql"
 	"github.com/curfew/curfew/internal/identity/tenant"
 	"github.com/curfew/curfew/internal/platform/fault"
@@ -32,6 +32,7 @@ var errWrongPassword = fault.New(fault.Unauthenticated, "signin.wrong")
 type Credentials struct {
 	Email    string `json:"email"`
 	Password string `json:"password"`
+	Code     string `json:"code,omitempty" doc:"From an authenticator, or a recovery code"`
 	Tenant   string `json:"tenant,omitempty" doc:"A workspace's slug; the install's first workspace without it"`
 }
 
@@ -108,5 +109,5 @@ func (s *Service) Login(ctx context.Context, now time.Time, client Client, given
 	if err != nil {
 		return Caller{}, err
 	}
-	return s.start(ctx, now, client, person, &row.PasswordHash, credential.ByPassword)
+	return s.afterPassword(ctx, now, client, person, row.PasswordHash, factor.Answer{Code: given.Code})
 }

@@ -9,9 +9,6 @@ import (
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/identity/account"
 	"github.com/curfew/curfew/internal/identity/credential"
-	"github.com/curfew/curfew/internal/identity/signin/signinsql"
-	"github.com/curfew/curfew/internal/platform/fault"
-	"github.com/curfew/curfew/internal/platform/secret"
 	"github.com/curfew/curfew/internal/platform/throttle"
 )
 
@@ -34,18 +31,7 @@ func (s *Service) ChangePassword(
 	if err := passwordWorks(ctx, s.DB, now, caller.Account); err != nil {
 		return Caller{}, err
 	}
-	counter := guessesAtOwnPassword.For(caller.ID.String())
-	if err := throttle.Take(ctx, s.DB, now, counter); err != nil {
-		return Caller{}, err
-	}
-	row, err := signinsql.New(s.DB).Password(ctx, caller.TenantID, caller.Handle)
-	if err != nil {
-		return Caller{}, credential.SignedOutIfMissing(err)
-	}
-	if !secret.PasswordMatches(row.PasswordHash, change.Current) {
-		return Caller{}, fault.Field("current_password", "signin.wrong_current")
-	}
-	if err := throttle.Refund(ctx, s.DB, counter); err != nil {
+	if err := s.checkOwnPassword(ctx, caller, now, "current_password", change.Current); err != nil {
 		return Caller{}, err
 	}
 	hash, err := account.HashNewPassword("new_password", change.New)

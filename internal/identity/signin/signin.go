@@ -12,6 +12,7 @@ import (
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/identity/account"
 	"github.com/curfew/curfew/internal/identity/credential"
+	"github.com/curfew/curfew/internal/identity/factor"
 	"github.com/curfew/curfew/internal/identity/signin/signinsql"
 	"github.com/curfew/curfew/internal/outbox/mail"
 	"github.com/curfew/curfew/internal/platform/fault"
@@ -45,6 +46,8 @@ type Caller struct {
 	TenantName string
 	Proof      credential.Proof // empty for a bot
 	ExpiresAt  time.Time        // of the sign-in or the token
+	// LacksFactor means that the caller may do nothing but set up the second factor that their workspace requires.
+	LacksFactor bool
 
 	lastSeenAt time.Time
 }
@@ -75,10 +78,13 @@ func (s *Service) caller(ctx context.Context, client Client, row credential.Live
 	if fault.Is(err, fault.NotFound) || found.Disabled {
 		return Caller{}, fault.ErrSignedOut
 	}
+	if err == nil && row.LacksFactor {
+		row.LacksFactor, err = factor.Required(ctx, s.DB, found)
+	}
 	return Caller{
 		Actor: found.Actor(row.TenantSlug, client.Address), Account: found,
 		TenantName: row.TenantName, Proof: credential.Proof(row.Proof),
-		ExpiresAt: row.ExpiresAt, lastSeenAt: row.LastSeenAt,
+		ExpiresAt: row.ExpiresAt, LacksFactor: row.LacksFactor, lastSeenAt: row.LastSeenAt,
 	}, err
 }
 

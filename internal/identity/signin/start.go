@@ -10,6 +10,7 @@ import (
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/identity/account"
 	"github.com/curfew/curfew/internal/identity/credential"
+	"github.com/curfew/curfew/internal/identity/factor"
 	"github.com/curfew/curfew/internal/identity/signin/signinsql"
 	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/platform/postgres"
@@ -65,15 +66,20 @@ func insert(
 	ctx context.Context, tx pgx.Tx, now time.Time, client Client, person account.Account,
 	proof credential.Proof, life time.Duration,
 ) (uuid.UUID, error) {
+	lacksFactor := false
 	if proof == credential.ByPassword {
-		if err := passwordWorks(ctx, tx, now, person); err != nil {
+		err := passwordWorks(ctx, tx, now, person)
+		if err == nil {
+			lacksFactor, err = factor.Lacks(ctx, tx, person)
+		}
+		if err != nil {
 			return uuid.Nil, err
 		}
 	}
 	id := uuid.New()
 	if err := credential.StoreSignIn(ctx, tx, credential.NewSignIn{
 		ID: id, TenantID: person.TenantID, AccountID: person.ID, Address: client.Address, Proof: string(proof),
-		UserAgent: input.Clip(client.UserAgent, 300), CreatedAt: now, ExpiresAt: now.Add(life),
+		UserAgent: input.Clip(client.UserAgent, 300), CreatedAt: now, ExpiresAt: now.Add(life), LacksFactor: lacksFactor,
 	}); err != nil {
 		return uuid.Nil, err
 	}

@@ -1,9 +1,17 @@
 package tenant
 
-import "github.com/google/uuid"
+import (
+	"github.com/google/uuid"
+)
 
 // MaxName is the longest name of a workspace, in characters.
 const MaxName = 200
+
+// Of whom a workspace can require a second factor.
+const (
+	OfAdmins   = "admins"
+	OfEveryone = "everyone"
+)
 
 // Tenant is a workspace. Each JSON name is that of its column.
 type Tenant struct {
@@ -17,6 +25,7 @@ type Tenant struct {
 
 	ShellRecording         string `json:"shell_recording" enum:"off,output,all"`
 	RecordingRetentionDays int    `json:"recording_retention_days"`
+	RequireSecondFactor    string `json:"require_second_factor" enum:"off,admins,everyone"`
 }
 
 // Settings are what admins change about a workspace. A nil field stays as it is.
@@ -27,6 +36,7 @@ type Settings struct {
 	MaxRequestDays     *int    `json:"max_request_days,omitempty" doc:"The most that one request may ask for"`
 	ShellNotices       *bool   `json:"shell_notices,omitempty" doc:"Whether notices are written into open shells"`
 
+	RequireSecondFactor    *string `json:"require_second_factor,omitempty" doc:"off, admins or everyone"`
 	ShellRecording         *string `json:"shell_recording,omitempty" doc:"off, output or all, which keeps what is typed too, passwords included"`
 	RecordingRetentionDays *int    `json:"recording_retention_days,omitempty" doc:"Fewer days take effect after a week"`
 }
@@ -48,6 +58,11 @@ var All = []Setting{
 	}),
 	retention(RecordingRetention, func(t *Tenant, to *Settings) (*int, **int) {
 		return &t.RecordingRetentionDays, &to.RecordingRetentionDays
+	}),
+	choice("require_second_factor", []string{
+		"off", OfAdmins, OfEveryone,
+	}, func(t *Tenant, to *Settings) (*string, **string) {
+		return &t.RequireSecondFactor, &to.RequireSecondFactor
 	}),
 	onOff("shell_notices", func(t *Tenant, to *Settings) (*bool, **bool) { return &t.ShellNotices, &to.ShellNotices }),
 }

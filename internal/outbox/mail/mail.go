@@ -54,6 +54,8 @@ const (
 
 	RetentionLowered Kind = "retention_lowered"
 
+	FactorsReset Kind = "factors_reset"
+
 	RequestWaiting Kind = "request_waiting"
 	RequestOutcome Kind = "request_outcome"
 )
@@ -129,6 +131,18 @@ func (s *Service) Queue(ctx context.Context, tx pgx.Tx, now time.Time, e Email) 
 		return err
 	}
 	return s.DB.Enqueue(ctx, tx, SendJob{queued.ID, queued.Claims, e.Kind == Notice})
+}
+
+// Leave is Queue for an action that a command may take beside the server, not knowing whether e-mail is set up there.
+// A nil Service leaves the e-mail in the ledger for the server to find.
+func (s *Service) Leave(ctx context.Context, tx pgx.Tx, now time.Time, e Email) error {
+	if s != nil {
+		return s.Queue(ctx, tx, now, e)
+	}
+	_, err := mailsql.New(tx).Insert(ctx, mailsql.InsertParams{
+		ID: uuid.New(), TenantID: e.TenantID, Kind: string(e.Kind), AccountID: e.AccountID, DueAt: now, RequeueAt: now,
+	})
+	return err
 }
 
 // pickedFor keeps other workers off a notice while one is wording it.

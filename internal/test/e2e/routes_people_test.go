@@ -16,6 +16,15 @@ func peopleArea() area {
 			v.admin.Do(http.MethodPut, v.fill("/tenants/me/groups/{group}/members/{bot}"), "").Want(http.StatusNoContent)
 		},
 		pages: []route{
+			{"POST", "/login/factor", keyed, ""},
+			{"GET", "/account/factors", signedIn, ""},
+			{"POST", "/account/factors/totp", signedIn, ""},
+			{"POST", "/account/factors/totp/confirm", signedIn, ""},
+			{"POST", "/account/factors/totp/remove", signedIn, ""},
+			{"POST", "/account/factors/passkeys", keyed, ""}, // besides a sign-in, it takes a passkey
+			{"POST", "/account/factors/passkeys/{person}/remove", signedIn, ""},
+			{"POST", "/account/factors/recovery-codes", signedIn, ""},
+			{"POST", "/admin/people/{bot}/factors/reset", admins, ""},
 			{"GET", "/forgot", everyone, ""},
 			{"POST", "/forgot", everyone, ""},
 			{"GET", "/invite/:token", everyone, ""},
@@ -63,6 +72,12 @@ func peopleArea() area {
 			{"POST", "/tenants/me/accounts/{bot}/tokens", admins, ""},
 			{"DELETE", "/tenants/me/accounts/{bot}/tokens", admins, ""},
 			{"DELETE", "/tenants/me/accounts/{bot}/tokens/{bot-token}", admins, ""},
+			{"GET", "/me/factors", signedIn, ""},
+			{"POST", "/me/totp", signedIn, ""},
+			{"POST", "/me/totp/confirm", signedIn, ""},
+			{"POST", "/me/totp/remove", signedIn, ""},
+			{"POST", "/me/recovery-codes", signedIn, ""},
+			{"DELETE", "/tenants/me/accounts/{bot}/factors", admins, ""},
 			{"POST", "/auth/oidc", everyone, ""},
 			{"GET", "/tenants/me/accounts/{bot}/trusts", overseers, ""},
 			{"POST", "/tenants/me/accounts/{bot}/trusts", admins, `{"issuer":"https://ci.invalid","claims":{"sub":"a"}}`},

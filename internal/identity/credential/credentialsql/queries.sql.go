@@ -52,6 +52,16 @@ func (q *Queries) EndSignIns(ctx context.Context, now time.Time, accountIds []uu
 	return result.RowsAffected(), nil
 }
 
+const factorAdded = `-- name: FactorAdded :exec
+UPDATE sign_ins SET lacks_factor = false, ended_at = CASE WHEN id <> $1 THEN $2::timestamptz END
+WHERE account_id = $3 AND lacks_factor AND ended_at IS NULL
+`
+
+func (q *Queries) FactorAdded(ctx context.Context, kept uuid.UUID, now time.Time, accountID uuid.UUID) error {
+	_, err := q.db.Exec(ctx, factorAdded, kept, now, accountID)
+	return err
+}
+
 const insertAgentSession = `-- name: InsertAgentSession :exec
 INSERT INTO agent_sessions (id, tenant_id, account_id, name, mode, secrets, created_by, starts_at, ends_at)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
@@ -143,19 +153,22 @@ func (q *Queries) InsertRefreshToken(ctx context.Context, arg InsertRefreshToken
 }
 
 const insertSignIn = `-- name: InsertSignIn :exec
-INSERT INTO sign_ins (id, tenant_id, account_id, address, user_agent, created_at, last_seen_at, expires_at, proof)
-VALUES ($1, $2, $3, $4, $5, $6, $6, $7, $8)
+INSERT INTO sign_ins (id, tenant_id, account_id, address, user_agent, created_at, last_seen_at, expires_at, proof,
+    lacks_factor)
+VALUES ($1, $2, $3, $4, $5, $6, $6, $7, $8,
+    $9)
 `
 
 type InsertSignInParams struct {
-	ID        uuid.UUID
-	TenantID  uuid.UUID
-	AccountID uuid.UUID
-	Address   string
-	UserAgent string
-	CreatedAt time.Time
-	ExpiresAt time.Time
-	Proof     string
+	ID          uuid.UUID
+	TenantID    uuid.UUID
+	AccountID   uuid.UUID
+	Address     string
+	UserAgent   string
+	CreatedAt   time.Time
+	ExpiresAt   time.Time
+	Proof       string
+	LacksFactor bool
 }
 
 func (q *Queries) InsertSignIn(ctx context.Context, arg InsertSignInParams) error {
@@ -168,6 +181,7 @@ func (q *Queries) InsertSignIn(ctx context.Context, arg InsertSignInParams) erro
 		arg.CreatedAt,
 		arg.ExpiresAt,
 		arg.Proof,
+		arg.LacksFactor,
 	)
 	return err
 }
@@ -213,7 +227,7 @@ func (q *Queries) InsertToken(ctx context.Context, arg InsertTokenParams) error 
 
 const liveAPIToken = `-- name: LiveAPIToken :one
 SELECT k.id, k.tenant_id, k.account_id, k.expires_at, coalesce(k.last_used_at, 'epoch')::timestamptz AS last_seen_at,
-       t.slug AS tenant_slug, t.name AS tenant_name, ''::text AS proof, a.role
+       t.slug AS tenant_slug, t.name AS tenant_name, ''::text AS proof, a.role, false AS lacks_factor
 FROM tokens k
 JOIN tenants t ON t.id = k.tenant_id
 JOIN accounts a ON a.id = k.account_id AND a.disabled_at IS NULL
@@ -221,15 +235,16 @@ WHERE (k.hash = $1 OR k.id = $2) AND k.cluster_id IS NULL AND k.revoked_at IS NU
 `
 
 type LiveAPITokenRow struct {
-	ID         uuid.UUID
-	TenantID   uuid.UUID
-	AccountID  uuid.UUID
-	ExpiresAt  time.Time
-	LastSeenAt time.Time
-	TenantSlug string
-	TenantName string
-	Proof      string
-	Role       string
+	ID          uuid.UUID
+	TenantID    uuid.UUID
+	AccountID   uuid.UUID
+	ExpiresAt   time.Time
+	LastSeenAt  time.Time
+	TenantSlug  string
+	TenantName  string
+	Proof       string
+	Role        string
+	LacksFactor bool
 }
 
 func (q *Queries) LiveAPIToken(ctx context.Context, hash []byte, iD uuid.UUID, now time.Time) (LiveAPITokenRow, error) {
@@ -245,13 +260,14 @@ func (q *Queries) LiveAPIToken(ctx context.Context, hash []byte, iD uuid.UUID, n
 		&i.TenantName,
 		&i.Proof,
 		&i.Role,
+		&i.LacksFactor,
 	)
 	return i, err
 }
 
 const liveSignIn = `-- name: LiveSignIn :one
 SELECT s.id, s.tenant_id, s.account_id, least(s.expires_at, c.ends_at)::timestamptz AS expires_at, s.last_seen_at,
-       t.slug AS tenant_slug, t.name AS tenant_name, s.proof, a.role
+       t.slug AS tenant_slug, t.name AS tenant_name, s.proof, a.role, s.lacks_factor
 FROM sign_ins s
 JOIN tenants t ON t.id = s.tenant_id
 JOIN accounts a ON a.id = s.account_id AND a.disabled_at IS NULL
@@ -260,15 +276,16 @@ WHERE s.id = $1 AND s.ended_at IS NULL AND s.expires_at > $2 AND (c.ends_at IS N
 `
 
 type LiveSignInRow struct {
-	ID         uuid.UUID
-	TenantID   uuid.UUID
-	AccountID  uuid.UUID
-	ExpiresAt  time.Time
-	LastSeenAt time.Time
-	TenantSlug string
-	TenantName string
-	Proof      string
-	Role       string
+	ID          uuid.UUID
+	TenantID    uuid.UUID
+	AccountID   uuid.UUID
+	ExpiresAt   time.Time
+	LastSeenAt  time.Time
+	TenantSlug  string
+	TenantName  string
+	Proof       string
+	Role        string
+	LacksFactor bool
 }
 
 func (q *Queries) LiveSignIn(ctx context.Context, iD uuid.UUID, now time.Time) (LiveSignInRow, error) {
@@ -284,6 +301,7 @@ func (q *Queries) LiveSignIn(ctx context.Context, iD uuid.UUID, now time.Time) (
 		&i.TenantName,
 		&i.Proof,
 		&i.Role,
+		&i.LacksFactor,
 	)
 	return i, err
 }

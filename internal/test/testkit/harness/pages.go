@@ -53,7 +53,7 @@ func (c *Client) Submit(path string, fields ...string) Response {
 
 // Cookie is what a browser with the client's sign-in would hold.
 func (c *Client) Cookie() *http.Cookie {
-	cookie, err := web.SessionCookie(c.curfew.Keys, c.curfew.URL(), c.caller.SignInID)
+	cookie, err := web.SessionCookie(c.curfew.Keys, c.curfew.URL(), c.caller.SignInID, c.curfew.Clock.Now())
 	if err != nil {
 		c.curfew.t.Fatal(err)
 	}

@@ -1,0 +1,83 @@
+package web
+
+import (
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/identity/credential"
+	"github.com/curfew/curfew/internal/identity/factor"
+	"github.com/curfew/curfew/internal/platform/input"
+	"github.com/curfew/curfew/views/kit"
+	"github.com/curfew/curfew/views/pages"
+)
+
+// provedFor is how long a password or a factor vouches for what is hard to take back.
+const provedFor = 10 * time.Minute
+
+// hardToTakeBack reports whether the form that was sent is one of those that ask again.
+func (r *request) hardToTakeBack() bool {
+	path, role := r.http.Path(), input.Fold(r.value("role"))
+	switch {
+	case path == factorsPath+"/totp/confirm": // its first half has asked
+		return false
+	case strings.HasPrefix(path, factorsPath), path == peoplePath+"/:id/factors/reset",
+		strings.HasPrefix(path, signOnPath),
+		strings.HasPrefix(path, "/admin/") && strings.Contains(path, "sink"):
+		return true
+	case path == peoplePath+"/:id":
+		return role == string(actor.Admin) && r.changed("role") != nil
+	case path == invitesPath:
+		return role == string(actor.Admin)
+	case strings.HasPrefix(path, grantsPath), strings.HasPrefix(path, rulesPath):
+		return role == "cluster-admin" || r.value("duration") == pages.NoEnd || r.value("permanent") == "true"
+	case path == settingsPath:
+		return slices.ContainsFunc([]string{
+			"require_second_factor", "audit_retention_days", "shell_recording", "recording_retention_days",
+		}, func(key string) bool { return r.changed(key) != nil })
+	}
+	return false
+}
+
+// askAgain runs h, after asking who this is if the form is hard to take back and they last showed that a while ago.
+// The question carries the form along. Single sign-on leaves this to the provider.
+func (r *request) askAgain(h handler) error {
+	sent := r.http.Request()
+	if sent.Method != http.MethodPost || sent.PostForm == nil || r.Proof == credential.BySignOn ||
+		r.now.Sub(r.session.provedAt) <= provedFor || !r.hardToTakeBack() {
+		return h(r)
+	}
+	if r.value("password") == "" && !r.factorAnswer().Given() {
+		r.status = http.StatusUnauthorized // so the form, which may hold a secret, is neither spent nor stored
+		return drawQuestion(r)
+	}
+	if err := r.site.signIns.Prove(r.ctx, r.Caller, r.now, r.value("password"), r.factorAnswer()); err != nil {
+		return r.retry(err, drawQuestion)
+	}
+	r.session.provedAt = r.now
+	if err := r.saveSession(); err != nil {
+		return err
+	}
+	return h(r)
+}
+
+func drawQuestion(r *request) error {
+	held, err := factor.Load(r.ctx, r.site.signIns.DB, r.ID)
+	if err != nil {
+		return err
+	}
+	var challenge factor.Challenge
+	if len(held.Passkeys) > 0 {
+		if challenge, err = r.site.signIns.Factors().AskToSign(r.now); err != nil {
+			return err
+		}
+	}
+	form := maps.Clone(r.http.Request().PostForm)
+	for _, own := range []string{kit.TokenField, "password", "code", pages.UsedPasskey, pages.UsedPasskey + "_challenge"} {
+		form.Del(own)
+	}
+	return r.plain("factor.again", pages.AskAgain(form, held.Any(), challenge, r.pageOfForm()))
+}

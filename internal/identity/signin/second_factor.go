@@ -1,0 +1,134 @@
+package signin
+
+import (
+	"context"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/curfew/curfew/internal/identity/account"
+	"github.com/curfew/curfew/internal/identity/credential"
+	"github.com/curfew/curfew/internal/identity/factor"
+	"github.com/curfew/curfew/internal/identity/signin/signinsql"
+	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/secret"
+	"github.com/curfew/curfew/internal/platform/throttle"
+)
+
+// ticketLife is how long someone has for their second factor after their password.
+const ticketLife = 10 * time.Minute
+
+var (
+	errNeedsFactor = fault.New(fault.Unauthenticated, "factor.needed").On("code")
+	// ErrTicket says that the password must be given again.
+	ErrTicket = fault.New(fault.Unauthenticated, "factor.too_late")
+)
+
+// Halfway is the error of a right password that came without the account's second factor.
+type Halfway struct {
+	// Ticket stands for the password in Finish.
+	Ticket string
+}
+
+func (h *Halfway) Error() string { return errNeedsFactor.Error() }
+func (h *Halfway) Unwrap() error { return errNeedsFactor }
+
+type ticket struct {
+	TenantID, AccountID uuid.UUID
+	PasswordHash        string
+	Until               time.Time
+}
+
+// Factors keeps the second factors that this service asks for.
+func (s *Service) Factors() *factor.Service {
+	return &factor.Service{DB: s.DB, Keys: s.Keys, Mail: s.Mail, PublicURL: s.PublicURL}
+}
+
+// checkFactor passes if the person has no second factor, or has given it.
+func (s *Service) checkFactor(
+	ctx context.Context, now time.Time, client Client, person account.Account, answer factor.Answer,
+) error {
+	switch held, err := factor.Load(ctx, s.DB, person.ID); {
+	case err != nil || !held.Any():
+		return err
+	case !answer.Given():
+		return errNeedsFactor
+	}
+	return s.Factors().Check(ctx, now, client.Address, person, answer)
+}
+
+// afterPassword signs in a person whose password was right, unless they owe a second factor.
+func (s *Service) afterPassword(
+	ctx context.Context, now time.Time, client Client, person account.Account, hash string, answer factor.Answer,
+) (Caller, error) {
+	if err := s.checkFactor(ctx, now, client, person, answer); errors.Is(err, errNeedsFactor) {
+		plain, err := json.Marshal(ticket{person.TenantID, person.ID, hash, now.Add(ticketLife)})
+		if err != nil {
+			return Caller{}, fmt.Errorf("write a sign-in's ticket: %w", err)
+		}
+		return Caller{}, &Halfway{base64.RawURLEncoding.EncodeToString(s.Keys.Seal("sign-in ticket", plain))}
+	} else if err != nil {
+		return Caller{}, err
+	}
+	return s.start(ctx, now, client, person, &hash, credential.ByPassword)
+}
+
+// Finish signs in someone who was Halfway.
+func (s *Service) Finish(
+	ctx context.Context, now time.Time, client Client, sealed string, answer factor.Answer,
+) (Caller, error) {
+	var t ticket
+	raw, _ := base64.RawURLEncoding.DecodeString(sealed) // what is damaged does not open
+	plain, err := s.Keys.Open("sign-in ticket", raw)
+	if err != nil || json.Unmarshal(plain, &t) != nil || now.After(t.Until) {
+		return Caller{}, ErrTicket
+	}
+	person, err := account.Load(ctx, s.DB, t.TenantID, t.AccountID)
+	if err != nil {
+		return Caller{}, err
+	}
+	return s.afterPassword(ctx, now, client, person, t.PasswordHash, answer)
+}
+
+// LoginByPasskey signs a person in with no password. Like a password, it stops working when sign-on is required.
+func (s *Service) LoginByPasskey(
+	ctx context.Context, now time.Time, client Client, signed factor.Signed,
+) (Caller, error) {
+	person, err := s.Factors().Signer(ctx, now, signed)
+	if err != nil {
+		return Caller{}, err
+	}
+	return s.Start(ctx, now, client, person)
+}
+
+// Prove checks that the caller is still the person who signed in, by a second factor or else by their password.
+func (s *Service) Prove(
+	ctx context.Context, caller Caller, now time.Time, password string, answer factor.Answer,
+) error {
+	if answer.Given() {
+		return s.Factors().Check(ctx, now, caller.Address, caller.Account, answer)
+	}
+	return s.checkOwnPassword(ctx, caller, now, "password", password)
+}
+
+func (s *Service) checkOwnPassword(ctx context.Context, caller Caller, now time.Time, field, password string) error {
+	if err := caller.MustBePerson(); err != nil {
+		return err
+	}
+	counter := guessesAtOwnPassword.For(caller.ID.String())
+	if err := throttle.Take(ctx, s.DB, now, counter); err != nil {
+		return err
+	}
+	row, err := signinsql.New(s.DB).Password(ctx, caller.TenantID, caller.Handle)
+	if err != nil {
+		return credential.SignedOutIfMissing(err)
+	}
+	if !secret.PasswordMatches(row.PasswordHash, password) {
+		return fault.Field(field, "signin.wrong_current")
+	}
+	return throttle.Refund(ctx, s.DB, counter)
+}

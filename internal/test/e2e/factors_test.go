@@ -1,0 +1,153 @@
+package e2e
+
+import (
+	"fmt"
+	"net/http"
+	"os/exec"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/go-rod/rod/lib/proto"
+
+	"github.com/curfew/curfew/handlers/server"
+	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/identity/factor"
+	"github.com/curfew/curfew/internal/identity/signin"
+	"github.com/curfew/curfew/internal/test/testkit/browser"
+	"github.com/curfew/curfew/internal/test/testkit/harness"
+	"github.com/curfew/curfew/internal/test/testkit/resendmock"
+	"github.com/curfew/curfew/internal/test/testkit/tools"
+)
+
+// nextCode moves on to the next half-minute, and has oathtool say its code.
+func nextCode(t *testing.T, curfew *harness.Curfew, key string) string {
+	curfew.Clock.Advance(30 * time.Second)
+	program, err := tools.FindOathtool(t.Context())
+	must(t, err)
+	code, err := exec.Command(program, "--totp", "--base32", fmt.Sprintf("--now=@%d", curfew.Clock.Now().Unix()), key).
+		Output()
+	must(t, err)
+	return string(code[:3]) + " " + string(code[3:])
+}
+
+func setUpAuthenticator(t *testing.T, curfew *harness.Curfew, c *harness.Client) (key string, recovery []string) {
+	key = harness.Decode[factor.Authenticator](c.Do(http.MethodPost, "/me/totp",
+		`{"password":"`+harness.Password+`"}`)).Secret
+	return key, harness.Decode[struct {
+		Codes []string `json:"recovery_codes"`
+	}](c.Do(http.MethodPost, "/me/totp/confirm", fmt.Sprintf(`{"code":%q}`, nextCode(t, curfew, key))).
+		Want(http.StatusOK)).Codes
+}
+
+func loginWithCode(curfew *harness.Curfew, email, code string) harness.Response {
+	return curfew.Stranger().Do(http.MethodPost, "/auth/login",
+		harness.JSON(signin.Credentials{Email: email, Password: harness.Password, Code: code}))
+}
+
+func TestEveryWayInAsksForTheCodeWhichWorksOnce(t *testing.T) {
+	t.Parallel()
+	curfew := harness.Start(t)
+	admin, stranger := curfew.Workspace("acme"), curfew.Stranger()
+	email := admin.Account.Email
+	admin.Do(http.MethodPost, "/me/totp", `{"password":"wrong"}`).Want(http.StatusUnprocessableEntity)
+	key, recovery := setUpAuthenticator(t, curfew, admin)
+	loginWithCode(curfew, email, "").Want(http.StatusUnauthorized, "second factor")
+	for _, code := range []string{nextCode(t, curfew, key), strings.ToUpper(recovery[9])} {
+		loginWithCode(curfew, email, code).Want(http.StatusOK)
+		loginWithCode(curfew, email, code).Want(http.StatusUnauthorized)
+	}
+
+	step := stranger.Submit("/login", "email", email, "password", harness.Password).Want(http.StatusOK)
+	ticket := regexp.MustCompile(`name="ticket" value="([^"]+)"`).FindStringSubmatch(step.Body)[1]
+	stranger.Submit("/login/factor", "ticket", ticket, "code", "1").Want(http.StatusUnauthorized, "code is wrong")
+	stranger.Submit("/login/factor", "ticket", ticket, "code", nextCode(t, curfew, key)).Want(http.StatusSeeOther)
+	curfew.Clock.Advance(16 * time.Minute)
+	stranger.Submit("/login/factor", "ticket", ticket, "code", recovery[0]).Want(http.StatusUnauthorized, "too long")
+
+	for range 10 {
+		loginWithCode(curfew, email, "1").Want(http.StatusUnauthorized)
+	}
+	loginWithCode(curfew, email, nextCode(t, curfew, key)).Want(http.StatusTooManyRequests)
+
+	link := harness.Decode[signin.Link](admin.Create("/tenants/me/accounts/"+admin.Account.ID.String()+"/password-link",
+		""))
+	page := strings.TrimPrefix(link.URL, curfew.URL())
+	stranger.Submit(page, "password", "another long one").Want(http.StatusUnauthorized, `name="code"`)
+	stranger.Submit(page, "password", "another long one", "code", recovery[0]).Want(http.StatusSeeOther)
+}
+
+func TestARequiredFactorLocksNobodyOutAndCanBeReset(t *testing.T) {
+	t.Parallel()
+	inbox := resendmock.Start()
+	t.Cleanup(inbox.Close)
+	curfew := harness.Start(t, inbox.Configure)
+	admin := curfew.Workspace("acme")
+	ana := admin.Colleague("ana@acme.example", actor.Member).Account
+	admin.Do(http.MethodPatch, "/tenants/me", `{"require_second_factor":"admins"}`).Want(http.StatusOK)
+	curfew.SignIn(ana).Get("/me/grants")
+	admin.Do(http.MethodPatch, "/tenants/me", `{"require_second_factor":"everyone"}`).Want(http.StatusOK)
+
+	led, other := curfew.SignIn(ana), curfew.SignIn(ana)
+	led.Do(http.MethodPost, "/me/kubeconfig", "").Want(http.StatusForbidden, "requires a second factor")
+	wantText(t, "where a page leads", led.Visit(http.MethodGet, "/requests", nil).Header.Get("Location"),
+		"/account/factors?next=%2Frequests")
+	led.Page("/account/factors", "Set up an authenticator")
+	led.Submit("/account/factors/totp").Want(http.StatusOK, "QR code")
+	setUpAuthenticator(t, curfew, led)
+	led.Get("/me/grants")
+	other.Do(http.MethodGet, "/me", "").Want(http.StatusUnauthorized)
+	led.Submit("/account/factors/totp/remove").Want(http.StatusConflict, "Add another")
+
+	admin.Delete("/tenants/me/accounts/" + ana.ID.String() + "/factors")
+	loginWithCode(curfew, ana.Email, "").Want(http.StatusOK)
+	setUpAuthenticator(t, curfew, admin)
+	if out, err := harness.Command(t, curfew.Env(), "account", "reset-factors", "--email", admin.Account.Email).
+		CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	loginWithCode(curfew, admin.Account.Email, "").Want(http.StatusOK)
+	harness.Eventually(t, "both e-mails", func() bool {
+		return len(inbox.Inbox(ana.Email)) > 0 && len(inbox.Inbox(admin.Account.Email)) > 0
+	})
+}
+
+func TestAPasskeySignsInAndAnswersWhenAFormAsksAgain(t *testing.T) {
+	t.Parallel()
+	address := harness.FreeAddress(t)
+	site := "http://" + strings.Replace(address, "127.0.0.1", "localhost", 1)
+	curfew := harness.Start(t, func(c *server.Config) { c.Listen, c.PublicURL = address, site })
+	admin, page := curfew.Workspace("acme"), browser.Page(t)
+	must(t, proto.WebAuthnEnable{}.Call(page))
+	_, err := proto.WebAuthnAddVirtualAuthenticator{Options: &proto.WebAuthnVirtualAuthenticatorOptions{
+		Protocol: proto.WebAuthnAuthenticatorProtocolCtap2, Transport: proto.WebAuthnAuthenticatorTransportInternal,
+		HasResidentKey: true, HasUserVerification: true, IsUserVerified: true, AutomaticPresenceSimulation: true,
+	}}.Call(page)
+	must(t, err)
+	press := func(button string) {
+		page.MustElementR("button", button)
+		page.MustWaitLoad().MustElementR("button", button).MustClick()
+	}
+	page.MustNavigate(site + "/login?next=/account/security").MustElement("#field-email").MustInput(admin.Account.Email)
+	page.MustElement("#field-password").MustInput(harness.Password)
+	press(`^\s*Sign in\s*$`)
+	press("Add a passkey")
+	page.MustElementR("body", "stands in for your second factor once")
+	loginWithCode(curfew, admin.Account.Email, "").Want(http.StatusUnauthorized)
+
+	must(t, proto.NetworkClearBrowserCookies{}.Call(page))
+	ana := admin.Colleague("ana@acme.example", actor.Member).Account.ID.String()
+	page.MustNavigate(site + "/admin/people/" + ana)
+	press("Sign in with a passkey")
+	page.MustElement("#field-role").MustSelect("Admin")
+	curfew.Clock.Advance(11 * time.Minute)
+	press(`^\s*Save\s*$`)
+	page.MustElement("#field-password").MustInput("wrong")
+	press("Continue")
+	page.MustElement("[aria-invalid=true]")
+	admin.Get("/tenants/me/accounts/"+ana).Want(http.StatusOK, `"role":"member"`)
+	press("Use a passkey")
+	page.MustElement("#field-role")
+	admin.Get("/tenants/me/accounts/"+ana).Want(http.StatusOK, `"role":"admin"`)
+}
