@@ -1,7 +1,7 @@
 version: "2"
 run:
   timeout: 20m
-  build-tags: [interop, screenshots]
+  build-tags: [faults, image, interop, screenshots]
 linters:
   default: standard
   enable:

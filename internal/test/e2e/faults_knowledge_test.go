@@ -70,7 +70,7 @@ func (l loadedLibrary) peakMemory() (bytes int) {
 	return bytes << 10
 }
 
-// mebibytesOf repeats a line. The ordinary test run uses a twentieth of the size.
+// mebibytesOf repeats a line. Without -faults.long it uses a twentieth of the size.
 func mebibytesOf(size int, line string) string {
 	if size <<= 20; !*longFaults {
 		size /= 20
