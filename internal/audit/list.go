@@ -21,7 +21,7 @@ import (
 type Service struct {
 	DB *postgres.DB
 	// CatchUp seals what waits. Which grant an event came under is worked out then.
-	CatchUp func(ctx context.Context, tenantID uuid.UUID) error
+	CatchUp func(ctx context.Context, tenantID uuid.UUID)
 }
 
 // Filter narrows a list. A zero field matches everything.
@@ -73,7 +73,7 @@ func (s *Service) List(
 		params.Before, params.BeforeID, err = page.Before()
 	}
 	if err == nil && params.GrantID != nil {
-		err = s.CatchUp(ctx, by.TenantID)
+		s.CatchUp(ctx, by.TenantID)
 	}
 	if err != nil {
 		return paging.Page[Event]{}, err

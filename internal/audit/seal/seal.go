@@ -45,13 +45,14 @@ func (s *Service) SealAll(ctx context.Context) error {
 	}
 }
 
-// CatchUp adds one seal to a workspace's chain if events wait, so that a reader sees what has just happened.
-func (s *Service) CatchUp(ctx context.Context, tenantID uuid.UUID) error {
-	waits, err := sealsql.New(s.DB).HasWaiting(ctx, tenantID)
-	if waits {
-		_, err = s.sealBatch(ctx, tenantID)
+// CatchUp adds one seal to a workspace's chain if events wait, so that a reader sees what has just happened. A chain that
+// is damaged or busy must not close the page that revokes a grant, so failures are left for SealAll to report.
+func (s *Service) CatchUp(ctx context.Context, tenantID uuid.UUID) {
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+	defer cancel()
+	if waits, _ := sealsql.New(s.DB).HasWaiting(ctx, tenantID); waits {
+		_, _ = s.sealBatch(ctx, tenantID)
 	}
-	return err
 }
 
 func (s *Service) sealBatch(ctx context.Context, tenantID uuid.UUID) (more bool, err error) {

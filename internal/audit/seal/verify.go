@@ -191,7 +191,7 @@ func (v *verifier) checkEvent(ctx context.Context, id uuid.UUID, e entry, row *a
 		return nil
 	}
 	ended, err := audit.FromRow(*row)
-	if err != nil || ended.RecordingSHA256 == "" {
+	if err != nil || ended.RecordingSHA256 == "" || ended.TargetID == nil {
 		return err
 	}
 	v.Recordings++

@@ -124,9 +124,7 @@ func (s *Service) read(
 	if r.Grant, r.History, err = s.Grants.Get(ctx, by, now, whose.GrantID); err != nil {
 		return r, err
 	}
-	if err := s.Seals.CatchUp(ctx, by.TenantID); err != nil {
-		return r, err
-	}
+	s.Seals.CatchUp(ctx, by.TenantID)
 	kept, err := tenant.InForce(ctx, s.DB, by.TenantID, now)
 	if err != nil {
 		return r, err

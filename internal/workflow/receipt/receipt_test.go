@@ -65,7 +65,7 @@ func TestAReceiptListsWhatWasDoneAndWhatMayOutliveIt(t *testing.T) {
 	call(ana, 200, "get secrets db")
 	call(ana, 101, "get pods/exec web")
 	call(ana, 200, "delete pods other", func(d *audit.Details) { d.Namespace = "web" })
-	call(ana, 403, "list nodes", func(d *audit.Details) { d.Namespace = "" })
+	call(ana, 403, "list nodes", func(d *audit.Details) { d.Namespace, d.Grants = "", append(d.Grants, g.ID) })
 
 	r := world.Must(receipts.Of(w.Ctx, w.Admin, w.Now, g.ID))
 	for got, want := range map[string]string{

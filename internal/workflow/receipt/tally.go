@@ -66,7 +66,10 @@ func Tally(ctx context.Context, tx pgx.Tx, events []audit.Event) error {
 		} else if e.Resource != "" && !isReview(e) || e.Action == audit.ShellEnd { // not discovery, which needs no grant
 			grants = known.under(e)
 		}
-		for _, id := range grants {
+		for i, id := range grants {
+			if slices.Contains(grants[:i], id) { // held in two ways at once
+				continue
+			}
 			h := holding{id, *cmp.Or(e.ActorID, &uuid.Nil)}
 			links.GrantIds, links.AccountIds = append(links.GrantIds, id), append(links.AccountIds, h.accountID)
 			links.Ats, links.EventIds = append(links.Ats, e.At), append(links.EventIds, e.ID)
