@@ -9,7 +9,8 @@ DELETE FROM recordings WHERE id = $1 AND ended_at IS NULL;
 -- name: AddPiece :one
 -- An empty piece is only a sign of life. Sending a piece again does no harm.
 WITH alive AS (
-    UPDATE recordings r SET seen_at = now(), length_ms = @length_ms WHERE r.id = @id AND r.ended_at IS NULL RETURNING r.id
+    UPDATE recordings r SET seen_at = now(), length_ms = @length_ms
+    WHERE r.id = @id AND r.ended_at IS NULL RETURNING r.id
 ), added AS (
     INSERT INTO recording_pieces (recording_id, number, data)
     SELECT alive.id, @number::int, @data::bytea FROM alive WHERE length(@data::bytea) > 0 ON CONFLICT DO NOTHING
@@ -28,9 +29,9 @@ SELECT * FROM recordings WHERE ended_at IS NULL AND seen_at < now() - interval '
 -- name: Digest :one
 -- This is a stored format: it must never change.
 SELECT encode(pg_catalog.sha256(convert_to(jsonb_build_array(
-           r.id, r.tenant_id, r.account_id, r.account, r.cluster, r.namespace, r.pod, r.command, r.grant_ids, r.terminal,
-           r.with_input, extract(epoch FROM r.started_at), extract(epoch FROM r.ended_at), r.length_ms, r.exit_code,
-           r.cut_short, r.clipped, r.input_bytes, r.input_sha256, r.output_bytes, r.output_sha256)::text, 'UTF8')
+           r.id, r.tenant_id, r.account_id, r.account, r.cluster, r.namespace, r.pod, r.command, r.grant_ids,
+           r.terminal, r.with_input, extract(epoch FROM r.started_at), extract(epoch FROM r.ended_at), r.length_ms,
+           r.exit_code, r.cut_short, r.clipped, r.input_bytes, r.input_sha256, r.output_bytes, r.output_sha256)::text, 'UTF8')
        || coalesce((SELECT string_agg(int4send(p.number) || pg_catalog.sha256(p.data), '' ORDER BY p.number)
                     FROM recording_pieces p WHERE p.recording_id = r.id), '')), 'hex')::text
 FROM recordings r WHERE r.id = $1;

@@ -116,7 +116,8 @@ WHERE g.tenant_id = @tenant_id AND (g.starts_at, g.id) < (@before::timestamptz, 
   AND (@holder::text = '' OR g.account_id = ANY (@account_ids::uuid[]) OR g.group_id = ANY (@group_ids::uuid[]))
   AND (sqlc.narg(unused_since)::timestamptz IS NULL OR g.starts_at < sqlc.narg(unused_since)
       AND is_live(g.waits_until, g.ends_at, g.revoked_at, @now::timestamptz)
-      AND NOT EXISTS (SELECT 1 FROM grant_usage u WHERE u.grant_id = g.id AND u.last_used_at >= sqlc.narg(unused_since)))
+      AND NOT EXISTS (SELECT 1 FROM grant_usage u
+                      WHERE u.grant_id = g.id AND u.last_used_at >= sqlc.narg(unused_since)))
   AND CASE @status::text
       WHEN 'scheduled' THEN NOT is_over(g.ends_at, g.revoked_at, @now::timestamptz)
           AND NOT is_live(g.waits_until, g.ends_at, g.revoked_at, @now::timestamptz)

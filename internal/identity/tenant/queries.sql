@@ -36,4 +36,5 @@ SET keeps_days = CASE WHEN h.until > @now::timestamptz THEN h.keeps_days ELSE ex
 DELETE FROM retention_holds WHERE tenant_id = $1 AND setting = $2 AND keeps_days <= $3;
 
 -- name: Overseers :many
-SELECT id FROM accounts WHERE tenant_id = $1 AND role IN ('admin', 'auditor') AND kind = 'person' AND disabled_at IS NULL;
+SELECT id FROM accounts
+WHERE tenant_id = $1 AND role IN ('admin', 'auditor') AND kind = 'person' AND disabled_at IS NULL;

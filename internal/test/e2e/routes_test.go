@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/test/testkit/harness"
 )
@@ -105,7 +106,8 @@ func TestEveryRouteKeepsOutThoseItIsNotFor(t *testing.T) {
 	}
 	for _, e := range v.admin.Events("") {
 		ownAffair := strings.HasPrefix(string(e.Action), "user.") ||
-			e.AccountID != nil && e.ActorID != nil && *e.AccountID == *e.ActorID
+			e.AccountID != nil && e.ActorID != nil && *e.AccountID == *e.ActorID ||
+			e.Action == audit.RecordingOpen && e.Actor == w.auditor.Actor.Handle // which is reading
 		if slices.Contains([]string{w.member.Actor.Handle, w.auditor.Actor.Handle}, e.Actor) && !ownAffair ||
 			e.Actor == w.outsider.Actor.Handle {
 			t.Errorf("%s got to do %s", e.Actor, e.Action)
