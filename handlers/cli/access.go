@@ -81,8 +81,10 @@ func collect[T any](ctx context.Context, session *apiclient.Session, path, colle
 		if err := json.Unmarshal(page[collection], &items); err != nil && page[collection] != nil {
 			return nil, fmt.Errorf("read the list of %s: %w", collection, err)
 		}
-		if all = append(all, items...); json.Unmarshal(page["next_cursor"], &cursor) != nil {
+		if all = append(all, items...); page["next_cursor"] == nil {
 			return all, nil
+		} else if err := json.Unmarshal(page["next_cursor"], &cursor); err != nil {
+			return nil, fmt.Errorf("read the cursor of the list of %s: %w", collection, err)
 		}
 	}
 }

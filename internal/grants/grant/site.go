@@ -27,11 +27,12 @@ type Site struct {
 // On gives the namespaces that the grant reaches on a cluster, where "*" is all of it, and whether it reaches it.
 func (g Grant) On(cluster string) (namespaces []string, reaches bool) {
 	at := slices.IndexFunc(g.Sites, func(site Site) bool { return site.Name == cluster })
-	if at < 0 {
+	switch {
+	case at < 0:
 		return nil, false
-	} else if g.Namespaces == nil {
+	case g.Namespaces == nil:
 		return []string{g.Namespace}, true
-	} else if len(g.Sites[at].Reached) == 0 {
+	case len(g.Sites[at].Reached) == 0:
 		return scope.Names(g.Namespace), true
 	}
 	return g.Sites[at].Reached, true

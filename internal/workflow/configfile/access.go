@@ -67,7 +67,7 @@ func (r *run) known(e Entry, a Access) bool {
 func (e Rule) identity() string { return input.Fold(e.Group) + "\n" + e.key() }
 
 func (e Rule) describe() string {
-	text := e.Group + " may take " + e.Access.String()
+	text := e.Group + " may take " + e.inWords()
 	if e.AtOnce != "" {
 		text += ", " + e.AtOnce + " at once and " + e.PerDay + " a day"
 	} else {
@@ -142,7 +142,7 @@ func (e Grant) term() string {
 }
 
 func (e Grant) describe() string {
-	return e.Group + e.Account + " has " + e.Access.String() + ", " + e.term()
+	return e.Group + e.Account + " has " + e.inWords() + ", " + e.term()
 }
 
 // moment reads one of a grant's times, and spells it as an export does.

@@ -123,7 +123,7 @@ func (a Access) key() string {
 	return strings.Join([]string{input.Fold(a.Cluster), selector, input.Fold(a.Role), namespaces}, "\n")
 }
 
-func (a Access) String() string {
+func (a Access) inWords() string {
 	return input.Fold(a.Role) + " on " + input.Clip(cmp.Or(a.Namespace, strings.Join(a.Namespaces, ", ")), 200) + " of " +
 		cmp.Or(a.ClusterSelector, a.Cluster)
 }
