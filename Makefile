@@ -7,7 +7,7 @@ PKGS ?= ./...
 BENCH ?= .
 # The packages whose tests need a cluster or a browser, and those whose goroutines share memory.
 SLOW  := ./internal/test/e2e ./internal/test/bench ./internal/test/testkit/... ./cmd/sandbox
-RACED := ./internal/gateway/... ./internal/kube/... ./handlers/kube ./handlers/mcp ./internal/test/e2e
+RACED := ./internal/gateway/... ./internal/kube/... ./internal/audit/... ./handlers/kube ./handlers/mcp
 except = $(filter-out $(shell go list $(1)),$(shell go list $(PKGS)))
 export RAPID_SEED ?= 1
 VERSION ?= $(shell git describe --tags --always --dirty)
@@ -17,7 +17,7 @@ RELEASE = -trimpath -ldflags '-s -w -X github.com/curfew/curfew/internal/
 SUBJECTS ?= $(patsubst %/queries.sql,%,$(shell find internal -name queries.sql | sort))
 GENERATED = find . -name '*_templ.go' -o -path './internal/*sql/*.go' -o -path ./static/app.css | sort | xargs cksum
 
-.PHONY: help run build quick test interop bench bench-search faults screenshots dist image image-test check lint fresh generate templ sqlc css
+.PHONY: help run build quick test race interop bench bench-search faults screenshots dist image image-test check lint fresh generate templ sqlc css
 
 help: ## List the targets
 	@awk -F':.*## ' '/^[a-z-]+:.*## /{printf "  make %-12s %s\n", $$1, $$2}' Makefile
@@ -35,6 +35,9 @@ quick: ## Test the rules, on a real PostgreSQL with no cluster
 test: ## Run every test against real PostgreSQL, Kubernetes and Chromium, some with the race detector
 	@go test -timeout 15m -parallel 4 $(call except,$(RACED))
 	go test -timeout 15m -parallel 4 -race $(RACED)
+
+race: ## Run the end-to-end tests with the race detector too
+	go test -timeout 40m -parallel 4 -race ./internal/test/e2e
 
 bench: ## Measure the gateway beside kubectl proxy and nginx, and the pages of a large install
 	go test -run '^$$' -bench '$(BENCH)' -benchtime 3s -timeout 60m ./internal/test/bench

@@ -891,7 +891,7 @@ func event(e audit.Event) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if e.RecordingSHA256 != "" {
+		if e.RecordingSHA256 != "" && e.TargetID != nil {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 52, "<a class=\"link\" href=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

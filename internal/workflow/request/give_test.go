@@ -51,11 +51,11 @@ func (s *scene) ask(duration, reason string) request.Request {
 	}))
 }
 
-func (s *scene) moreTime(g grant.Grant, duration string) request.Given {
+func (s *scene) anHourMore(g grant.Grant) {
 	asked := world.Must(s.requests.Ask(s.Ctx, s.ana, s.Now, request.Draft{
-		GrantID: &g.ID, Duration: duration, Reason: "late",
+		GrantID: &g.ID, Duration: "1h", Reason: "late",
 	}))
-	return *world.Must(s.requests.Approve(s.Ctx, s.Admin, s.Now, asked.ID, request.Decision{})).Given
+	world.Must(s.requests.Approve(s.Ctx, s.Admin, s.Now, asked.ID, request.Decision{}))
 }
 
 // holds checks ana's grants that are not over, each as its status and the hours from now to its start and its end.
@@ -90,15 +90,15 @@ func TestTakingTwiceOrApprovingAfterATakeLeavesOneGrant(t *testing.T) {
 func TestMoreTimeOnAGroupsGrantCoversOnlyThatTimeAndGoesWithIt(t *testing.T) {
 	s := newScene(t)
 	shared := s.GrantGroup(s.terms.GroupID, "20h")
-	s.moreTime(shared, "1h")
+	s.anHourMore(shared)
 	s.holds("active 0..20, scheduled 20..21")
-	s.moreTime(shared, "1h")
+	s.anHourMore(shared)
 	s.holds("active 0..20, scheduled 20..22")
 	world.Equal(t, "grants in the bell", len(grant.Noticed(s.Held(s.ana), s.Now, notice.Bell)), 0)
 	s.Do(s.Grants.Revoke(s.Ctx, s.Admin, s.Now, shared.ID))
 	s.holds("")
 
-	s.moreTime(s.GrantGroup(s.terms.GroupID, "20h"), "1h")
+	s.anHourMore(s.GrantGroup(s.terms.GroupID, "20h"))
 	s.Pass(20 * time.Hour)
 	s.holds("active 0..1")
 }
