@@ -108,4 +108,8 @@ func TestWhatCouldHideInputStopsATappedStream(t *testing.T) {
 	}, masked(finalBit|0x40|opBinary, []byte("\x00x"))); err == nil {
 		t.Error("a compressed frame passed")
 	}
+	hidden := slices.Concat(masked(opBinary, []byte{9}), masked(finalBit|opContinuation, []byte("\x00id")))
+	if _, err := heard(http.Header{"Upgrade": {"websocket"}}, hidden); !errors.Is(err, ErrUnreadable) {
+		t.Errorf("input in a fragment of another channel's message gave %v", err)
+	}
 }

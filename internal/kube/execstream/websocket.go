@@ -56,6 +56,10 @@ func (s *socket) begin() error {
 	if !s.header.plain() || op == opContinuation && !s.inMessage {
 		return ErrUnreadable
 	}
+	// The API server takes each of a client's fragments for a message, so one could carry input under another channel.
+	if op == opContinuation && s.header.mask() != nil && s.named && s.channel != Stdin {
+		return ErrUnreadable
+	}
 	if op != opContinuation && op&controlBit == 0 {
 		s.inMessage, s.named, s.digits = true, false, nil
 	}
