@@ -27,6 +27,7 @@ func leaveEvidence(
 		return err
 	}
 	for _, command := range []string{
+		"config use-context prod", // which the welcome's commands rely on too
 		"create configmap checkout-tuning --from-literal=pool=20",
 		"create secret generic checkout-db --from-literal=password=sample",
 		"get secret checkout-db",

@@ -38,6 +38,9 @@ func TestScreenshots(t *testing.T) {
 			link = line
 		}
 	}
+	if link == "" {
+		t.Fatal("the sandbox did not start; `make run` says why")
+	}
 	defer browser.Stop()
 
 	take := func(suffix string, width int, language, scheme string) {

@@ -207,7 +207,10 @@ func AgentsOf(holder account.Account, sessions paging.Page[agent.Session], terms
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = kit.Header(kit.Heading{Text: kit.T(ctx, "agent.of", kit.Args{Account: holder.Handle}), Back: personPath(holder), BackLabel: "account.one"}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = kit.Header(kit.Heading{
+			Text: kit.T(ctx, "agent.of", kit.Args{Account: holder.Handle}), Back: personPath(holder),
+			BackLabel: "account.one",
+		}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -356,7 +359,9 @@ func AgentToken(opened agent.Opened, back string) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = kit.Secret(opened.Token, "agent.token_once", kit.Args{Time: kit.DateTime(ctx, opened.Session.EndsAt), Link: opened.URL}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = kit.Secret(
+			opened.Token, "agent.token_once", kit.Args{Time: kit.DateTime(ctx, opened.Session.EndsAt), Link: opened.URL},
+		).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -87,7 +87,9 @@ func NewGrant(d NewGrantData) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = kit.Header(kit.Heading{Text: kit.T(ctx, "grant.new"), Hint: "grant.new_hint", Back: "/admin/grants", BackLabel: "nav.grants"}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = kit.Header(kit.Heading{
+			Text: kit.T(ctx, "grant.new"), Hint: "grant.new_hint", Back: "/admin/grants", BackLabel: "nav.grants",
+		}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -121,7 +123,10 @@ func NewGrant(d NewGrantData) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = kit.Picker(kit.Field{Name: "account_id", Label: "grant.holder", Value: d.Form.Holder, Required: true}, d.holders(ctx), d.Accounts.Next+d.Groups.Next == "").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = kit.Picker(
+					kit.Field{Name: "account_id", Label: "grant.holder", Value: d.Form.Holder, Required: true}, d.holders(ctx),
+					d.Accounts.Next+d.Groups.Next == "",
+				).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

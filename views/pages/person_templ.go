@@ -906,12 +906,18 @@ func manage(d PersonData) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = kit.Confirm(kit.Destruction{Action: personPath(a) + "/disable", Label: "account.do_disable", Message: "account.disable_warning", Args: kit.Args{Account: a.Handle}}).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = kit.Confirm(kit.Destruction{
+					Action: personPath(a) + "/disable", Label: "account.do_disable", Message: "account.disable_warning",
+					Args: kit.Args{Account: a.Handle},
+				}).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 			}
-			templ_7745c5c3_Err = kit.Confirm(kit.Destruction{Action: personPath(a) + "/delete", Label: "account.do_delete", Message: "account.delete_warning", Args: kit.Args{Account: a.Handle}}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = kit.Confirm(kit.Destruction{
+				Action: personPath(a) + "/delete", Label: "account.do_delete", Message: "account.delete_warning",
+				Args: kit.Args{Account: a.Handle},
+			}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

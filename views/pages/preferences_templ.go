@@ -44,7 +44,8 @@ func zoneSelect(chosen string) templ.Component {
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		templ_7745c5c3_Err = kit.Select(kit.Field{
-			Name: "time_zone", Label: "account.time_zone", Value: chosen, Attrs: templ.Attributes{"data-guess-zone": chosen == ""},
+			Name: "time_zone", Label: "account.time_zone", Value: chosen,
+			Attrs: templ.Attributes{"data-guess-zone": chosen == ""},
 		}, kit.Options(account.Zones()...)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err

@@ -107,7 +107,10 @@ func Roles(all []role.Role, next string, typed role.Draft) templ.Component {
 						return templ_7745c5c3_Err
 					}
 				} else if kit.View(ctx).IsAdmin() {
-					templ_7745c5c3_Err = kit.Confirm(kit.Destruction{Action: "/admin/roles/" + r.ID.String() + "/delete", Label: "role.delete", Message: "role.delete_warning", Args: kit.Args{Role: r.Name, Count: int(r.Rules)}, Small: true}).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = kit.Confirm(kit.Destruction{
+						Action: "/admin/roles/" + r.ID.String() + "/delete", Label: "role.delete",
+						Message: "role.delete_warning", Args: kit.Args{Role: r.Name, Count: int(r.Rules)}, Small: true,
+					}).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -164,7 +167,10 @@ func Roles(all []role.Role, next string, typed role.Draft) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = kit.Input(kit.Field{Name: "cluster_role", Label: "role.cluster_role", Value: typed.ClusterRole, Placeholder: "node-drainer", Required: true}).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = kit.Input(kit.Field{
+						Name: "cluster_role", Label: "role.cluster_role", Value: typed.ClusterRole, Placeholder: "node-drainer",
+						Required: true,
+					}).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

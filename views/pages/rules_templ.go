@@ -344,7 +344,10 @@ func NewRule(d NewRuleData) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = kit.Picker(kit.Field{Name: "group_id", Label: "group.one", Value: d.Form.Group, Required: true}, kit.Any(ctx, "grant.choose", groups), d.Groups.Next == "").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = kit.Picker(
+					kit.Field{Name: "group_id", Label: "group.one", Value: d.Form.Group, Required: true},
+					kit.Any(ctx, "grant.choose", groups), d.Groups.Next == "",
+				).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -356,11 +359,17 @@ func NewRule(d NewRuleData) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = kit.Input(kit.Field{Name: "at_once", Label: "rule.at_once", Hint: "rule.at_once_hint", Value: d.Form.AtOnce, Suggestions: []string{"30m", "1h", "2h", "4h", "8h"}}).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = kit.Input(kit.Field{
+					Name: "at_once", Label: "rule.at_once", Hint: "rule.at_once_hint", Value: d.Form.AtOnce,
+					Suggestions: []string{"30m", "1h", "2h", "4h", "8h"},
+				}).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = kit.Input(kit.Field{Name: "per_day", Label: "rule.per_day", Value: d.Form.PerDay, Suggestions: []string{"2h", "4h", "8h", "12h", "24h"}}).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = kit.Input(kit.Field{
+					Name: "per_day", Label: "rule.per_day", Value: d.Form.PerDay,
+					Suggestions: []string{"2h", "4h", "8h", "12h", "24h"},
+				}).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -368,7 +377,10 @@ func NewRule(d NewRuleData) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = kit.Picker(kit.Field{Name: "approver_group_id", Label: "rule.approvers", Hint: "rule.approvers_hint", Value: d.Form.Approvers}, kit.Any(ctx, "rule.admins_only", groups), d.Groups.Next == "").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = kit.Picker(
+					kit.Field{Name: "approver_group_id", Label: "rule.approvers", Hint: "rule.approvers_hint", Value: d.Form.Approvers},
+					kit.Any(ctx, "rule.admins_only", groups), d.Groups.Next == "",
+				).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -63,11 +63,17 @@ func Setup(d tenant.Draft) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = kit.Input(kit.Field{Name: "workspace", Label: "setting.name", Value: d.Workspace, Placeholder: "Acme", Required: true, Focus: true}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = kit.Input(kit.Field{
+				Name: "workspace", Label: "setting.name", Value: d.Workspace, Placeholder: "Acme", Required: true,
+				Focus: true,
+			}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = kit.Input(kit.Field{Name: "slug", Label: "tenant.slug", Hint: "tenant.slug_hint", Value: d.Slug, Placeholder: "acme", Required: true}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = kit.Input(kit.Field{
+				Name: "slug", Label: "tenant.slug", Hint: "tenant.slug_hint", Value: d.Slug, Placeholder: "acme",
+				Required: true,
+			}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -134,7 +140,10 @@ func newcomerFields(n account.Newcomer) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = kit.Select(kit.Field{Name: "language", Label: "account.language", Value: cmp.Or(n.Language, string(kit.View(ctx).Language))}, languageOptions()).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = kit.Select(
+			kit.Field{Name: "language", Label: "account.language", Value: cmp.Or(n.Language, string(kit.View(ctx).Language))},
+			languageOptions(),
+		).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

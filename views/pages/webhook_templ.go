@@ -136,7 +136,10 @@ func WebhookSettings(w *webhook.Webhook) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = kit.Confirm(kit.Destruction{Action: "/admin/settings/webhook/delete", Label: "webhook.delete", Message: "webhook.delete_warning", Args: kit.Args{Name: w.Host}}).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = kit.Confirm(kit.Destruction{
+					Action: "/admin/settings/webhook/delete", Label: "webhook.delete", Message: "webhook.delete_warning",
+					Args: kit.Args{Name: w.Host},
+				}).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -165,7 +168,10 @@ func WebhookSettings(w *webhook.Webhook) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = kit.Input(kit.Field{Name: "url", Label: "webhook.url", Hint: "webhook.url_hint", Type: "url", Placeholder: "https://hooks.slack.com/services/…", Required: true}).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = kit.Input(kit.Field{
+					Name: "url", Label: "webhook.url", Hint: "webhook.url_hint", Type: "url",
+					Placeholder: "https://hooks.slack.com/services/…", Required: true,
+				}).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

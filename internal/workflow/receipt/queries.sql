@@ -30,7 +30,7 @@ SELECT sqlc.embed(e), g.shared, (g.kind = 'lasting' AND EXISTS (
     WHERE d.tenant_id = e.tenant_id AND (d.at, d.id) > (e.at, e.id) AND d.cluster = e.cluster
       AND coalesce(d.details->>'name', d.answer->>'name') = coalesce(e.details->>'name', e.answer->>'name')
       AND d.details->>'verb' = 'delete' AND d.status < 300 AND NOT (d.details ? 'dry_run' OR d.answer ? 'dry_run')
-      AND d.details->>'resource' = e.details->>'resource'
+      AND d.details->>'resource' = e.details->>'resource' AND NOT d.details ? 'subresource'
       AND d.details->>'api_group' IS NOT DISTINCT FROM e.details->>'api_group'
       AND d.details->>'namespace' IS NOT DISTINCT FROM e.details->>'namespace'
 ))::boolean AS deleted

@@ -61,6 +61,7 @@ func TestAReceiptListsWhatWasDoneAndWhatMayOutliveIt(t *testing.T) {
 	call(bo, 200, "delete pods brief")
 	call(bo, 200, "delete jobs.batch miner", dry)
 	call(ana, 201, "create serviceaccounts/token default")
+	call(bo, 200, "delete jobs.batch/status miner")
 	call(ana, 200, "get secrets db")
 	call(ana, 200, "get secrets db")
 	call(ana, 101, "get pods/exec web")
@@ -70,15 +71,17 @@ func TestAReceiptListsWhatWasDoneAndWhatMayOutliveIt(t *testing.T) {
 	r := world.Must(receipts.Of(w.Ctx, w.Admin, w.Now, g.ID))
 	for got, want := range map[string]string{
 		told(r.Changes): "create pods brief; patch jobs.batch miner; patch deployments.apps/scale web; delete pods brief; " +
-			"create serviceaccounts/token default",
+			"create serviceaccounts/token default; delete jobs.batch/status miner",
 		told(
 			r.Outlives,
 		): "patch jobs.batch miner workload; create serviceaccounts/token default token; get secrets db secret",
 		told(r.SecretsRead): "get secrets db; get secrets db",
 		told(r.Shells):      "exec pods/exec web",
 		fmt.Sprint(r.Reads, r.Refused, r.Shared, len(r.Members), r.Changes[0].Shared): "3 2 1 2 false",
-		told(world.Must(receipts.Own(w.Ctx, bo, w.Now, g.ID)).Changes):                "delete pods brief",
-		told(world.Must(receipts.Own(w.Ctx, ana, w.Now, elsewhere.ID)).Changes):       "delete pods other",
+		told(
+			world.Must(receipts.Own(w.Ctx, bo, w.Now, g.ID)).Changes,
+		): "delete pods brief; delete jobs.batch/status miner",
+		told(world.Must(receipts.Own(w.Ctx, ana, w.Now, elsewhere.ID)).Changes): "delete pods other",
 	} {
 		if got != want {
 			t.Errorf("got  %s\nwant %s", got, want)

@@ -60,7 +60,8 @@ func (q *Queries) Abandoned(ctx context.Context) ([]Recording, error) {
 
 const addPiece = `-- name: AddPiece :one
 WITH alive AS (
-    UPDATE recordings r SET seen_at = now(), length_ms = $1 WHERE r.id = $2 AND r.ended_at IS NULL RETURNING r.id
+    UPDATE recordings r SET seen_at = now(), length_ms = $1
+    WHERE r.id = $2 AND r.ended_at IS NULL RETURNING r.id
 ), added AS (
     INSERT INTO recording_pieces (recording_id, number, data)
     SELECT alive.id, $3::int, $4::bytea FROM alive WHERE length($4::bytea) > 0 ON CONFLICT DO NOTHING
@@ -94,9 +95,9 @@ func (q *Queries) CountBefore(ctx context.Context, tenantID uuid.UUID, startedAt
 
 const digest = `-- name: Digest :one
 SELECT encode(pg_catalog.sha256(convert_to(jsonb_build_array(
-           r.id, r.tenant_id, r.account_id, r.account, r.cluster, r.namespace, r.pod, r.command, r.grant_ids, r.terminal,
-           r.with_input, extract(epoch FROM r.started_at), extract(epoch FROM r.ended_at), r.length_ms, r.exit_code,
-           r.cut_short, r.clipped, r.input_bytes, r.input_sha256, r.output_bytes, r.output_sha256)::text, 'UTF8')
+           r.id, r.tenant_id, r.account_id, r.account, r.cluster, r.namespace, r.pod, r.command, r.grant_ids,
+           r.terminal, r.with_input, extract(epoch FROM r.started_at), extract(epoch FROM r.ended_at), r.length_ms,
+           r.exit_code, r.cut_short, r.clipped, r.input_bytes, r.input_sha256, r.output_bytes, r.output_sha256)::text, 'UTF8')
        || coalesce((SELECT string_agg(int4send(p.number) || pg_catalog.sha256(p.data), '' ORDER BY p.number)
                     FROM recording_pieces p WHERE p.recording_id = r.id), '')), 'hex')::text
 FROM recordings r WHERE r.id = $1

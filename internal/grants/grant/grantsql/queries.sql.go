@@ -531,7 +531,8 @@ WHERE g.tenant_id = $1 AND (g.starts_at, g.id) < ($2::timestamptz, $3::uuid)
   AND ($7::text = '' OR g.account_id = ANY ($8::uuid[]) OR g.group_id = ANY ($9::uuid[]))
   AND ($10::timestamptz IS NULL OR g.starts_at < $10
       AND is_live(g.waits_until, g.ends_at, g.revoked_at, $11::timestamptz)
-      AND NOT EXISTS (SELECT 1 FROM grant_usage u WHERE u.grant_id = g.id AND u.last_used_at >= $10))
+      AND NOT EXISTS (SELECT 1 FROM grant_usage u
+                      WHERE u.grant_id = g.id AND u.last_used_at >= $10))
   AND CASE $12::text
       WHEN 'scheduled' THEN NOT is_over(g.ends_at, g.revoked_at, $11::timestamptz)
           AND NOT is_live(g.waits_until, g.ends_at, g.revoked_at, $11::timestamptz)

@@ -174,7 +174,8 @@ func (q *Queries) LockInstall(ctx context.Context) error {
 }
 
 const overseers = `-- name: Overseers :many
-SELECT id FROM accounts WHERE tenant_id = $1 AND role IN ('admin', 'auditor') AND kind = 'person' AND disabled_at IS NULL
+SELECT id FROM accounts
+WHERE tenant_id = $1 AND role IN ('admin', 'auditor') AND kind = 'person' AND disabled_at IS NULL
 `
 
 func (q *Queries) Overseers(ctx context.Context, tenantID uuid.UUID) ([]uuid.UUID, error) {
