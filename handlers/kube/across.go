@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -148,14 +149,18 @@ func (a *across) fetch(ctx context.Context, namespace string, query url.Values) 
 		return nil, err
 	}
 	defer x.Close()
-	body, err := io.ReadAll(io.LimitReader(x.Response.Body, maxJoined-a.read.Load()+1))
-	if a.read.Add(int64(len(body))) > maxJoined {
+	var body bytes.Buffer
+	// In steps, because the namespaces that are being read at once share the limit.
+	for n := int64(0); err == nil && a.read.Load() <= maxJoined; a.read.Add(n) {
+		n, err = io.CopyN(&body, x.Response.Body, 256<<10)
+	}
+	if a.read.Load() > maxJoined {
 		return nil, a.failure(http.StatusRequestEntityTooLarge, metav1.StatusReasonRequestEntityTooLarge,
 			"the answer across your namespaces is over 256 MiB; ask for it in pages, or name one with -n")
-	} else if err != nil {
+	} else if !errors.Is(err, io.EOF) {
 		return nil, a.failure(http.StatusBadGateway, "", "the answer for the namespace "+namespace+" broke off")
 	}
-	return body, nil
+	return body.Bytes(), nil
 }
 
 // inParallel asks some namespaces at the same time, and gives the answers in their order.
