@@ -16,7 +16,7 @@ import (
 
 type verifyAudit struct {
 	Tenant             string `required:"" placeholder:"SLUG" help:"The workspace."`
-	Checkpoint         string `type:"existingfile" predictor:"file" placeholder:"FILE" help:"A checkpoint that was kept elsewhere. It also shows a log that was cut short."`
+	Checkpoint         string `placeholder:"FILE" type:"existingfile" predictor:"file" help:"One kept elsewhere."`
 	server.StoreConfig `embed:""`
 }
 

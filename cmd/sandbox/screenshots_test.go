@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/go-rod/rod/lib/proto"
 
@@ -31,7 +32,12 @@ func TestScreenshots(t *testing.T) {
 	printed, out := io.Pipe()
 	ended := make(chan error, 1)
 	go func() { ended <- run(ctx, out); _ = out.Close() }()
-	defer func() { interrupt(); <-ended }()
+	defer func() {
+		interrupt()
+		if err := <-ended; err != nil {
+			t.Error(err)
+		}
+	}()
 	var link string
 	for lines := bufio.NewScanner(printed); lines.Scan() && !strings.HasPrefix(lines.Text(), "Ctrl-C"); {
 		if line := strings.TrimSpace(lines.Text()); strings.HasPrefix(line, "http://") && link == "" {
@@ -39,7 +45,7 @@ func TestScreenshots(t *testing.T) {
 		}
 	}
 	if link == "" {
-		t.Fatal("the sandbox did not start; `make run` says why")
+		t.Fatal("the sandbox did not start")
 	}
 	defer browser.Stop()
 
@@ -56,7 +62,8 @@ func TestScreenshots(t *testing.T) {
 			page.MustNavigate(home + strings.Fields(steps)[0]).MustWaitLoad()
 			for _, selector := range strings.Fields(steps)[1:] {
 				page.MustElement(selector).MustClick()
-				page.MustWaitStable()
+				time.Sleep(time.Second) // a page with a countdown never settles
+				page.MustWaitLoad()
 			}
 			if file := filepath.Join(*directory, name+suffix+".png"); *phone {
 				page.MustScreenshotFullPage(file)

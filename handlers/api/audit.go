@@ -38,11 +38,12 @@ func (f AuditFilter) read(ctx context.Context, c call, accounts *account.Service
 		Verb: f.Verb, Resource: f.Resource, Name: f.Name, GrantID: f.GrantID, Outcome: f.Outcome, HideDiscovery: !f.Discovery,
 	}
 	var err error
-	if f.AccountID != uuid.Nil && f.Account != "" {
+	switch {
+	case f.AccountID != uuid.Nil && f.Account != "":
 		err = fault.Field("account", "audit.one_account")
-	} else if f.Account != "" {
+	case f.Account != "":
 		filter.AccountIDs, err = accounts.EverNamed(ctx, c.Actor, f.Account)
-	} else if f.AccountID != uuid.Nil {
+	case f.AccountID != uuid.Nil:
 		filter.AccountIDs = []uuid.UUID{f.AccountID}
 	}
 	return filter, err

@@ -35,7 +35,7 @@ func (a *API) Recordings(recordings *recording.Service) {
 			func(ctx context.Context, c call, in *recordingQuery) (*body[recordingList], error) {
 				filter := recording.Filter{Cluster: in.Cluster, GrantID: in.GrantID}
 				if prefix != workspace {
-					filter.AccountIDs = []uuid.UUID{c.Actor.ID}
+					filter.AccountIDs = []uuid.UUID{c.ID}
 				} else if in.AccountID != uuid.Nil {
 					filter.AccountIDs = []uuid.UUID{in.AccountID}
 				}

@@ -49,7 +49,8 @@ type across struct {
 // which the list is whole, so it stays refused, and client-go then lists and watches.
 func joinable(q gateway.Request, query url.Values) bool {
 	return q.IsResourceRequest && q.Namespace == "" && q.Subresource == "" && q.Upgrade == "" &&
-		(q.Verb == "list" || q.Verb == "watch") && !gateway.IsSet(query, "sendInitialEvents") && !strings.Contains(q.Path, "/watch/")
+		(q.Verb == "list" || q.Verb == "watch") && !gateway.IsSet(query, "sendInitialEvents") &&
+		!strings.Contains(q.Path, "/watch/")
 }
 
 // readable gives the namespaces from which a person's cluster-wide read would be answered. A bot has none, since a

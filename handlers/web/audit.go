@@ -56,11 +56,12 @@ func (p auditPages) events(r *request) (err error) {
 		return r.download(p.Reports.Export(r.ctx, r.Actor, filter, format))
 	default:
 		d.Events, err = p.Events.List(r.ctx, r.Actor, filter, r.paging())
-		if fault.Is(err, fault.Invalid) {
+		switch {
+		case fault.Is(err, fault.Invalid):
 			r.note(fault.All(err))
-		} else if err != nil {
+		case err != nil:
 			return err
-		} else if filter.Handle != "" && len(filter.AccountIDs)+len(d.Events.Items) == 0 {
+		case filter.Handle != "" && len(filter.AccountIDs)+len(d.Events.Items) == 0:
 			r.note(fault.All(fault.Field("account", "account.unknown", fault.Args{Value: input.Excerpt(filter.Handle)})))
 		}
 	}

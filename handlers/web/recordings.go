@@ -28,7 +28,7 @@ func (s *Site) Recordings(recordings *recording.Service, accounts *account.Servi
 	p := recordingPages{recordings, accounts, clusters}
 	s.get("/admin/audit/recordings", p.list)
 	s.get("/account/recordings", func(r *request) error {
-		page, err := recordings.List(r.ctx, r.Actor, recording.Filter{AccountIDs: []uuid.UUID{r.Actor.ID}}, r.paging())
+		page, err := recordings.List(r.ctx, r.Actor, recording.Filter{AccountIDs: []uuid.UUID{r.ID}}, r.paging())
 		if err != nil {
 			return err
 		}

@@ -60,7 +60,7 @@ func (r *request) typedOr(name, stored string) string {
 }
 
 func foreseeLoss(r *request, tenants *tenant.Service, to tenant.Settings) (*retention.Loss, error) {
-	if err := r.Actor.MayManage(); err != nil {
+	if err := r.MayManage(); err != nil {
 		return nil, err
 	}
 	before, err := tenants.Get(r.ctx, r.Actor)

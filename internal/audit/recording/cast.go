@@ -51,11 +51,12 @@ func (t *Tape) WriteCast(ctx context.Context, w io.Writer, raw bool) error {
 		if err != nil {
 			return err
 		}
-		if s.kind == Errors && !raw {
+		switch {
+		case s.kind == Errors && !raw:
 			s.data = cleaners[1].Append(nil, s.data)
-		} else if s.kind == Shown && !raw {
+		case s.kind == Shown && !raw:
 			s.data = cleaners[0].Append(nil, s.data)
-		} else {
+		default:
 			s.data, unfinished[s.kind] = wholeCharacters(append(unfinished[s.kind], s.data...))
 		}
 		if s.kind == Errors {

@@ -95,7 +95,7 @@ func (s *Service) Begin(
 		for tick := time.Tick(storeEvery); ; {
 			select {
 			case <-tick:
-				r.store()
+				_ = r.store() // a failure cuts the shell
 			case <-stopped:
 				return
 			}

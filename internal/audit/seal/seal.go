@@ -45,8 +45,8 @@ func (s *Service) SealAll(ctx context.Context) error {
 	}
 }
 
-// CatchUp adds one seal to a workspace's chain if events wait, so that a reader sees what has just happened. A chain that
-// is damaged or busy must not close the page that revokes a grant, so failures are left for SealAll to report.
+// CatchUp adds one seal to a workspace's chain if events wait, so that a reader sees what has just happened. A chain
+// that is damaged or busy must not close the page that revokes a grant, so failures are left for SealAll to report.
 func (s *Service) CatchUp(ctx context.Context, tenantID uuid.UUID) {
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
 	defer cancel()

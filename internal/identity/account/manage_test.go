@@ -71,7 +71,7 @@ func TestSearchIgnoresCaseAndAccents(t *testing.T) {
 	world.Must(w.Accounts.SetProfile(w.Ctx, w.Person("ana", actor.Member), w.Now, account.Profile{
 		Name: new("Ángela García"),
 	}))
-	for search, want := range map[string]int{"garcia": 1, " GARCÍA ": 1, "angela": 1, "ána@": 1, "garza": 0} {
+	for search, want := range map[string]int{"garcia": 1, "  GARCÍA  ": 1, "angela": 1, "ána@": 1, "garza": 0} {
 		world.Equal(t, search, len(world.Must(w.Accounts.List(w.Ctx, w.Admin, search, paging.Request{})).Items), want)
 	}
 }

@@ -23,7 +23,8 @@ func (h *holder) held(method, path, contentType, body string) (finish func() int
 	h.t.Cleanup(func() { _ = conn.Close() })
 	answers := bufio.NewReader(conn)
 	status := func() int {
-		response := world.Must(http.ReadResponse(answers, nil))
+		response, err := http.ReadResponse(answers, nil)
+		world.Must(response, err)
 		defer response.Body.Close()
 		return response.StatusCode
 	}

@@ -134,7 +134,7 @@ func TestATrustThatWouldLetStrangersInIsRefused(t *testing.T) {
 		"https://ci.invalid": {"": false, "sub=*": false, "aud=x": false, "sub=": false, "sub=a*b": false, "sub=a*": true},
 		trust.GitHub + "/": {
 			"ref=refs/heads/main": false, "repository_id=4*": false, "repository=acme*": false, "sub=repo:*": false,
-			" repository_id = 42 ": true, "repository=acme/*": true, "sub=repo:acme/app:*": true,
+			"  repository_id = 42  ": true, "repository=acme/*": true, "sub=repo:acme/app:*": true,
 		},
 		"https://GitLab.com": {"ref=main": false, "namespace_path=acme*": false, "project_id=1\r\nref=main": true},
 	} {

@@ -91,7 +91,7 @@ func (s *spdyFrames) begin() error {
 	if found == nil {
 		return ErrUnreadable
 	}
-	s.channel, found.open = found.channel, found.open && !(s.fromServer && header[4]&spdyFin != 0)
+	s.channel, found.open = found.channel, found.open && (!s.fromServer || header[4]&spdyFin == 0)
 	return nil
 }
 

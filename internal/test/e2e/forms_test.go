@@ -28,16 +28,17 @@ type pageForm struct {
 	live   bool // its controls are not disabled
 }
 
+func attribute(n *html.Node, name string) (string, bool) {
+	at := slices.IndexFunc(n.Attr, func(a html.Attribute) bool { return a.Key == name })
+	if at < 0 {
+		return "", false
+	}
+	return n.Attr[at].Val, true
+}
+
 func formsOn(t *testing.T, page, text string) (forms []*pageForm) {
 	document, err := html.Parse(strings.NewReader(text))
 	must(t, err)
-	attribute := func(n *html.Node, name string) (string, bool) {
-		at := slices.IndexFunc(n.Attr, func(a html.Attribute) bool { return a.Key == name })
-		if at < 0 {
-			return "", false
-		}
-		return n.Attr[at].Val, true
-	}
 	for element := range document.Descendants() {
 		if method, _ := attribute(element, "method"); method != "post" {
 			continue
