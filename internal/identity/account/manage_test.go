@@ -9,6 +9,7 @@ import (
 	"github.com/curfew/curfew/internal/grants/grant"
 	"github.com/curfew/curfew/internal/identity/account"
 	"github.com/curfew/curfew/internal/identity/tenant"
+	"github.com/curfew/curfew/internal/outbox/mail"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/paging"
 	"github.com/curfew/curfew/internal/test/testkit/pgtest"
@@ -46,11 +47,14 @@ func TestDeletingAnAccountEndsItsGrantsAndMembershipsAndFreesItsAddress(t *testi
 func TestEachSettingIsCheckedStoredAndAuditedOnlyWhenItChanges(t *testing.T) {
 	t.Parallel()
 	w := world.New(t)
-	tenants := &tenant.Service{DB: w.DB}
+	tenants := &tenant.Service{DB: w.DB, Mail: &mail.Service{}}
 	for i, setting := range tenant.All {
 		typed := map[tenant.Control]string{
 			tenant.Text: "Acme's", tenant.Number: "364", tenant.Switch: "false",
 		}[setting.Control]
+		if setting.Control == tenant.Select {
+			typed = setting.Choices[len(setting.Choices)-1]
+		}
 		var to tenant.Settings
 		setting.Type(&to, typed)
 		world.Must(tenants.Configure(w.Ctx, w.Admin, w.Now, to))
