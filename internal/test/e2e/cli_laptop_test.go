@@ -111,12 +111,12 @@ type underway struct {
 
 func (l *laptop) start(cmd *exec.Cmd) *underway {
 	u := &underway{t: l.t, cmd: cmd}
-	cmd.Stdout, cmd.Stderr = &u.stdout, &u.stderr
+	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &u.stdout, &u.stderr, time.Minute
 	must(l.t, cmd.Start())
 	giveUp := time.AfterFunc(2*time.Minute, func() { _ = cmd.Process.Kill() })
 	l.t.Cleanup(func() {
 		giveUp.Stop()
-		_ = cmd.Process.Kill()
+		_, _ = cmd.Process.Kill(), cmd.Wait()
 	})
 	return u
 }

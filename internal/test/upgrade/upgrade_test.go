@@ -12,6 +12,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/curfew/curfew/handlers/server"
+	"github.com/curfew/curfew/internal/identity/tenant"
 	"github.com/curfew/curfew/internal/kube/upstream"
 	"github.com/curfew/curfew/internal/platform/postgres"
 	"github.com/curfew/curfew/internal/test/testkit/harness"
@@ -73,6 +74,11 @@ func TestMigratingKeepsEveryRowAndEveryValue(t *testing.T) {
 		'hash', content->'hash', 'agent_session_id', content->'session_id', 'client_id', content->'client_id',
 		'spent', content->>'used_at' IS NOT NULL)
 		WHERE name = 'oauth_tickets' AND content->>'kind' = 'refresh'`))
+	// A document's text is in its pieces, and each source is due to be read again.
+	world.Must(db.Exec(t.Context(), `UPDATE former.all_rows SET content = content - 'text' WHERE name = 'documents'
+		AND content->>'text' = (SELECT convert_from(string_agg(p.bytes, '' ORDER BY p.start), 'UTF8')
+			FROM document_pieces p WHERE p.document_id = (content->>'id')::uuid);
+		UPDATE former.all_rows SET content = content - 'pending' - 'next_sync_at' WHERE name = 'sources'`))
 	for _, table := range column(t, db, "SELECT DISTINCT name FROM former.all_rows") {
 		for _, lost := range column(t, db, `SELECT content::text FROM former.all_rows former WHERE name = '`+table+`'
 			AND NOT EXISTS (SELECT FROM `+table+` t WHERE to_jsonb(t) @> former.content)`) {
@@ -112,6 +118,12 @@ func TestTheAPIAnswersAsItDidAndEveryCredentialStillWorks(t *testing.T) {
 	curfew.WithToken(secrets.EndpointKey).Do(http.MethodPost, "/mcp/acme", search).Want(http.StatusOK, "helm rollback")
 	curfew.WithToken(secrets.AgentToken).Do(http.MethodPost, "/mcp/acme/agent", search).
 		Want(http.StatusOK, "helm rollback")
+
+	workspace := world.Must(tenant.LoadBySlug(t.Context(), db, "acme"))
+	curfew.Seals().CatchUp(t.Context(), workspace.ID)
+	if report := world.Must(curfew.Seals().Verify(t.Context(), workspace.ID, "")); report.Earlier < 40 {
+		t.Errorf("the earlier events were not sealed as such: %+v", report)
+	}
 
 	caller, _, cluster, err := curfew.Gateway.Identify(t.Context(), secrets.KubeconfigToken)
 	if err != nil || cluster != "prod" {
