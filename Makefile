@@ -7,7 +7,7 @@ PKGS ?= ./...
 BENCH ?= .
 # The packages whose tests need a cluster or a browser, and those whose goroutines share memory.
 SLOW  := ./internal/test/e2e ./internal/test/bench ./internal/test/testkit/... ./cmd/sandbox
-RACED := ./internal/gateway/... ./internal/kube/... ./internal/audit/... ./handlers/kube ./handlers/mcp
+RACED := ./internal/gateway/... ./internal/kube/... ./internal/audit/... ./handlers/kube
 except = $(filter-out $(shell go list $(1)),$(shell go list $(PKGS)))
 export RAPID_SEED ?= 1
 VERSION ?= $(shell git describe --tags --always --dirty)
@@ -36,8 +36,8 @@ test: ## Run every test against real PostgreSQL, Kubernetes and Chromium, some w
 	@go test -timeout 15m -parallel 4 $(call except,$(RACED))
 	go test -timeout 15m -parallel 4 -race $(RACED)
 
-race: ## Run the end-to-end tests with the race detector too
-	go test -timeout 40m -parallel 4 -race ./internal/test/e2e
+race: ## Run the MCP and end-to-end tests with the race detector too
+	go test -timeout 40m -parallel 4 -race ./handlers/mcp ./internal/test/e2e
 
 bench: ## Measure the gateway beside kubectl proxy and nginx, and the pages of a large install
 	go test -run '^$$' -bench '$(BENCH)' -benchtime 3s -timeout 60m ./internal/test/bench

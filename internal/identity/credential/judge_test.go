@@ -24,7 +24,9 @@ func (h *holder) held(method, path, contentType, body string) (finish func() int
 	answers := bufio.NewReader(conn)
 	status := func() int {
 		response, err := http.ReadResponse(answers, nil)
-		world.Must(response, err)
+		if err != nil {
+			h.t.Fatal(err)
+		}
 		defer response.Body.Close()
 		return response.StatusCode
 	}
