@@ -117,7 +117,9 @@ func TestNoQueryResultOrKeyIsStoredOrLogged(t *testing.T) {
 	harness.Eventually(t, "the requests to be logged", func() bool {
 		return strings.Contains(l.Log.String(), "/agent/query")
 	})
-	for text, want := range map[string][]string{marker: nil, l.key[8:]: nil, "Delete old": {"document_pieces", "passages"}} {
+	for text, want := range map[string][]string{
+		marker: nil, l.key[8:]: nil, "Delete old": {"document_pieces", "passages"},
+	} {
 		if got := holding(text); !slices.Equal(got, want) {
 			t.Errorf("%q is in %v, want %v", text, got, want)
 		}
