@@ -109,6 +109,7 @@ func TestAReviewFindsTheUnusedGrantsAndRevokesThemTogether(t *testing.T) {
 	w := world.New(t)
 	var ids []uuid.UUID
 	for _, status := range []int{200, 403, 200} {
+		w.Pass(time.Second) // which orders the list
 		holder := w.Person(fmt.Sprint("p", len(ids)), actor.Member)
 		ids = append(ids, w.Grant(holder, "90d").ID)
 		w.Store(world.Call(holder, w.Now.Add(time.Duration(len(ids)-1)*5*input.Day), status,
