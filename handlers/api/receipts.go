@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 
@@ -11,12 +12,21 @@ type oneReceipt struct {
 	Receipt receipt.Receipt `json:"receipt"`
 }
 
+type signature struct {
+	Note string `json:"note,omitempty"`
+}
+
 // Receipts adds what was done under each grant.
 func (a *API) Receipts(receipts *receipt.Service) {
 	route(a, op(http.MethodGet, workspace+"/grants/{id}/receipt", "Show what was done under a grant"),
 		func(ctx context.Context, c call, in *byID) (*body[oneReceipt], error) {
 			found, err := receipts.Of(ctx, c.Actor, c.Now, in.ID)
 			return answer(oneReceipt{found}, err)
+		})
+	route(a, op(http.MethodPost, workspace+"/grants/{id}/receipt/sign-off", "Sign off the receipt of emergency access"),
+		func(ctx context.Context, c call, in *bodyByID[*signature]) (*body[oneReceipt], error) {
+			signed, err := receipts.SignOff(ctx, c.Actor, c.Now, in.ID, cmp.Or(in.Body, &signature{}).Note)
+			return answer(oneReceipt{signed}, err)
 		})
 	route(a, op(http.MethodGet, "/me/grants/{id}/receipt", "Show what you did under a grant"),
 		func(ctx context.Context, c call, in *byID) (*body[oneReceipt], error) {

@@ -30,6 +30,7 @@ func (r *Runner) Clusters(clusters *cluster.Service, webhooks *webhook.Service, 
 			ID:    fmt.Sprintf("%s_%d_%s", job.ClusterID, job.DownSince.Unix(), job.News),
 			Event: fmt.Sprintf("cluster.%s", job.News),
 			Link:  publicURL + "/admin/clusters/" + job.ClusterID.String() + "?tenant=" + workspace.Slug,
+			Facts: webhook.Facts{Cluster: job.Name},
 			Text: func(l locales.Language) string {
 				return l.T("connector.news."+string(job.News), locales.Args{Name: job.Name, Time: l.DateTime(job.DownSince.UTC())})
 			},

@@ -10,6 +10,7 @@ import (
 	"github.com/curfew/curfew/internal/identity/invite"
 	"github.com/curfew/curfew/internal/identity/signin"
 	"github.com/curfew/curfew/internal/identity/tenant"
+	"github.com/curfew/curfew/internal/outbox/alert"
 	"github.com/curfew/curfew/internal/outbox/mail"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/workflow/noticemail"
@@ -93,7 +94,7 @@ func (m mailer) letter(ctx context.Context, now time.Time, e mail.Email) (*email
 	case mail.PasswordLink:
 		_, err := m.SignIns.OpenLink(ctx, now, e.Token)
 		return new(email.PasswordLink(reader, m.SignIns.LinkURL(e.Token))), err
-	case mail.RequestWaiting, mail.RequestOutcome:
+	case mail.RequestWaiting, mail.RequestEscalated, mail.RequestOutcome:
 		return m.aboutRequest(ctx, now, reader, e)
 	case mail.RetentionLowered:
 		lowerings, err := tenant.Lowerings(ctx, m.Ledger.DB, e.TenantID, now)
@@ -101,6 +102,12 @@ func (m mailer) letter(ctx context.Context, now time.Time, e mail.Email) (*email
 			return nil, err
 		}
 		return new(email.RetentionLowered(reader, lowerings)), nil
+	case mail.Alert:
+		told, err := alert.Bulletin(ctx, m.Ledger.DB, e.TenantID, *e.AboutID)
+		if err != nil {
+			return nil, err
+		}
+		return new(email.Alerts(reader, told)), nil
 	case mail.FactorsReset:
 		return new(email.FactorsReset(reader)), nil
 	case mail.Test:
@@ -124,6 +131,9 @@ func (m mailer) aboutRequest(
 	err = m.Requests.MayDecide(ctx, reader.Actor("", ""), asked)
 	if asked.Status != request.Pending || fault.Is(err, fault.Forbidden) {
 		return nil, nil
+	}
+	if e.Kind == mail.RequestEscalated {
+		return new(email.RequestEscalated(reader, asked, unsubscribe)), err
 	}
 	return new(email.RequestWaiting(reader, asked, unsubscribe)), err
 }

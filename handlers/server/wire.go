@@ -27,6 +27,7 @@ import (
 	"github.com/curfew/curfew/internal/identity/trust"
 	"github.com/curfew/curfew/internal/kube/binding"
 	"github.com/curfew/curfew/internal/kube/upstream"
+	"github.com/curfew/curfew/internal/outbox/alert"
 	"github.com/curfew/curfew/internal/outbox/mail"
 	"github.com/curfew/curfew/internal/outbox/webhook"
 	"github.com/curfew/curfew/internal/workflow/bell"
@@ -88,6 +89,7 @@ func (s *Server) wire(ctx context.Context, gatewayCA []byte) (http.Handler, erro
 		rules    = &rule.Service{DB: s.DB, Bindings: bindings}
 		requests = &request.Service{DB: s.DB, Grants: grants, Mail: ledger, PublicURL: s.config.PublicURL}
 		webhooks = &webhook.Service{DB: s.DB, Keys: s.Keys, Network: network, Client: network.Client(s.config.Roots)}
+		alerts   = &alert.Service{DB: s.DB, Mail: ledger}
 		agents   = &agent.Service{DB: s.DB, Keys: s.Keys, PublicURL: s.config.PublicURL}
 		consents = s.oauth(agents, network.Client(s.config.Roots))
 		notices  = &noticemail.Service{DB: s.DB, Mail: ledger}
@@ -120,11 +122,13 @@ func (s *Server) wire(ctx context.Context, gatewayCA []byte) (http.Handler, erro
 	routes.Rules(rules)
 	routes.Config(&configfile.Service{
 		DB: s.DB, Accounts: accounts, Clusters: clusters, Grants: grants, Groups: groups, Roles: roles, Rules: rules,
+		Trusts: trusts,
 	})
 	routes.Choices(clusters, roles, grants)
 	routes.Webhook(webhooks)
 	routes.Agents(agents)
 	routes.Bell(bells)
+	routes.Alerts(alerts)
 	routes.Audit(events, accounts, seals, sinks)
 	routes.Recordings(shells)
 	routes.Receipts(receipts)
@@ -145,6 +149,7 @@ func (s *Server) wire(ctx context.Context, gatewayCA []byte) (http.Handler, erro
 	site.Settings(tenants)
 	site.Mail(ledger, accounts)
 	site.Webhook(webhooks)
+	site.Alerts(alerts)
 	site.Sink(sinks)
 	site.Roles(roles)
 	site.Requests(requests, rules, clusters, roles)
@@ -173,6 +178,7 @@ func (s *Server) wire(ctx context.Context, gatewayCA []byte) (http.Handler, erro
 	runner.SignOn(signOn)
 	runner.Mail(ledger, notices, invites, signIns, requests)
 	runner.Requests(requests, webhooks)
+	runner.Alerts(alerts, webhooks, s.config.PublicURL)
 	runner.Agents(consents)
 	runner.Knowledge(documents)
 	runner.Endpoints(endpoints)

@@ -7,7 +7,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/google/uuid"
+
 	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/grants/grant"
+	"github.com/curfew/curfew/internal/grants/role"
 	"github.com/curfew/curfew/internal/identity/credential"
 	"github.com/curfew/curfew/internal/identity/factor"
 	"github.com/curfew/curfew/internal/platform/input"
@@ -19,8 +23,39 @@ import (
 const provedFor = 10 * time.Minute
 
 // hardToTakeBack reports whether the form that was sent is one of those that ask again.
-func (r *request) hardToTakeBack() bool {
-	path, role := r.http.Path(), input.Fold(r.value("role"))
+func (r *request) hardToTakeBack() (bool, error) {
+	if r.plainlyHardToTakeBack() {
+		return true, nil
+	}
+	db := r.site.signIns.DB
+	switch path := r.http.Path(); path {
+	case grantsPath + "/new", rulesPath + "/new", rulesPath + "/:id":
+		return role.IsClusterAdmin(r.ctx, db, r.TenantID, r.value("role"))
+	case grantsPath + "/:id/end", grantsPath + "/:id/start", requestsPath + "/:id/approve":
+		return role.GivesClusterAdmin(r.ctx, db, r.TenantID, r.id("id"))
+	case groupsPath + "/:id/members":
+		return r.givesMuch(r.http.Param("id"))
+	case invitesPath:
+		return r.givesMuch(r.http.Request().PostForm["group_ids"]...)
+	}
+	return false, nil
+}
+
+// givesMuch reports whether joining one of some groups gives cluster-admin or anything permanent.
+func (r *request) givesMuch(groupIDs ...string) (bool, error) {
+	for _, typed := range groupIDs {
+		id, _ := uuid.Parse(typed) // the form itself refuses one that is malformed
+		gives, err := grant.BenefitsOf(r.ctx, r.site.signIns.DB, r.TenantID, id, r.now)
+		if err != nil || gives.ClusterAdmin || gives.Permanent {
+			return true, err
+		}
+	}
+	return false, nil
+}
+
+// plainlyHardToTakeBack is the part of hardToTakeBack that the form alone decides.
+func (r *request) plainlyHardToTakeBack() bool {
+	path, standing := r.http.Path(), input.Fold(r.value("role"))
 	switch {
 	case path == factorsPath+"/totp/confirm": // its first half has asked
 		return false
@@ -29,11 +64,11 @@ func (r *request) hardToTakeBack() bool {
 		strings.HasPrefix(path, "/admin/") && strings.Contains(path, "sink"):
 		return true
 	case path == peoplePath+"/:id":
-		return role == string(actor.Admin) && r.changed("role") != nil
+		return standing == string(actor.Admin) && r.changed("role") != nil
 	case path == invitesPath:
-		return role == string(actor.Admin)
-	case strings.HasPrefix(path, grantsPath), strings.HasPrefix(path, rulesPath):
-		return role == "cluster-admin" || r.value("duration") == pages.NoEnd || r.value("permanent") == "true"
+		return standing == string(actor.Admin)
+	case strings.HasPrefix(path, grantsPath):
+		return r.value("duration") == pages.NoEnd || r.value("permanent") == "true"
 	case path == settingsPath:
 		return slices.ContainsFunc([]string{
 			"require_second_factor", "audit_retention_days", "shell_recording", "recording_retention_days",
@@ -47,7 +82,12 @@ func (r *request) hardToTakeBack() bool {
 func (r *request) askAgain(h handler) error {
 	sent := r.http.Request()
 	if sent.Method != http.MethodPost || sent.PostForm == nil || r.Proof == credential.BySignOn ||
-		r.now.Sub(r.session.provedAt) <= provedFor || !r.hardToTakeBack() {
+		r.now.Sub(r.session.provedAt) <= provedFor {
+		return h(r)
+	}
+	if hard, err := r.hardToTakeBack(); err != nil {
+		return err
+	} else if !hard {
 		return h(r)
 	}
 	if r.value("password") == "" && !r.factorAnswer().Given() {

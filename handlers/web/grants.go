@@ -39,6 +39,10 @@ func (s *Site) Grants(
 	s.get(grantsPath+"/:id", p.show)
 	s.post(grantsPath+"/:id/end", p.move)
 	s.post(grantsPath+"/:id/start", p.reschedule)
+	s.post(grantsPath+"/:id/sign-off", func(r *request) error {
+		_, err := p.Receipts.SignOff(r.ctx, r.Actor, r.now, r.id("id"), r.value("note"))
+		return r.done(err, grantsPath+"/"+r.id("id").String(), "emergency.was_signed", p.show)
+	})
 	s.post(grantsPath+"/:id/revoke", func(r *request) error {
 		return r.done(p.Grants.Revoke(r.ctx, r.Actor, r.now, r.id("id")),
 			grantsPath+"/"+r.id("id").String(), "grant.revoked", p.show)

@@ -1,6 +1,8 @@
 package web
 
 import (
+	"errors"
+
 	"github.com/google/uuid"
 
 	"github.com/curfew/curfew/internal/grants/grant"
@@ -82,6 +84,8 @@ func (p requestPages) ask(r *request) error {
 	draft := asking.Draft{
 		Duration: r.value("duration"), Reason: r.value("reason"), StartsAt: start,
 	}.For(r.access().Access())
+	draft.Emergency = new(r.value("emergency") != "false")
+	draft.ConfirmEmergency = r.value("emergency") == ""
 	if draft.Duration == pages.CustomEnd {
 		draft.Duration = r.value("other_duration")
 	}
@@ -90,8 +94,12 @@ func (p requestPages) ask(r *request) error {
 	}
 	made, err := p.Requests.Ask(r.ctx, r.Actor, r.now, draft)
 	switch {
+	case errors.Is(err, asking.ErrEmergency):
+		return p.form(r)
 	case err != nil:
 		return r.retry(err, p.form)
+	case made.Emergency:
+		return r.redirect("/", "emergency.taken")
 	case made.Given != nil:
 		return r.redirect("/", "request.granted_at_once")
 	case made.Unchanged:

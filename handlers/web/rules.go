@@ -67,7 +67,7 @@ func (p rulePages) edit(r *request) error {
 	return p.form(r, pages.RuleForm{
 		AccessForm: formOf(stored.Cluster, stored.ClusterSelector, stored.Role, stored.Namespace),
 		Group:      stored.Group, AtOnce: stored.AtOnce.String(),
-		PerDay: stored.PerDay.String(), Approvers: stored.ApproverGroup,
+		PerDay: stored.PerDay.String(), Approvers: stored.ApproverGroup, Emergency: stored.Emergency,
 	}, false)
 }
 
@@ -85,7 +85,9 @@ func (p rulePages) save(r *request) error {
 	}
 	again := func(r *request) error { return p.form(r, form, false) }
 	members, err := p.Groups.Find(r.ctx, r.Actor, "group_id", form.Group)
-	draft := rule.Draft{GroupID: members.ID, AtOnce: form.AtOnce, PerDay: form.PerDay}.For(form.Access())
+	draft := rule.Draft{
+		GroupID: members.ID, AtOnce: form.AtOnce, PerDay: form.PerDay, Emergency: form.Emergency,
+	}.For(form.Access())
 	if strings.TrimSpace(form.Approvers) != "" {
 		approvers, findErr := p.Groups.Find(r.ctx, r.Actor, "approver_group_id", form.Approvers)
 		draft.ApproverGroupID, err = &approvers.ID, errors.Join(err, findErr)

@@ -14,7 +14,9 @@ func (s *Site) Webhook(webhooks *webhook.Service) {
 		return pages.WebhookSettings(found), err
 	})
 	s.post(settingsPath+"/webhook", func(r *request) error {
-		key, err := webhooks.Set(r.ctx, r.Actor, r.now, webhook.Setting{URL: r.value("url"), Language: r.value("language")})
+		key, err := webhooks.Set(r.ctx, r.Actor, r.now, webhook.Setting{
+			URL: r.value("url"), Format: r.value("format"), Language: r.value("language"),
+		})
 		if err != nil {
 			return r.retry(err, s.showSettings)
 		}

@@ -95,6 +95,11 @@ const (
 	RequestWithdraw Action = "request.withdraw"
 	RequestExpire   Action = "request.expire"
 
+	RequestEscalate Action = "request.escalate"
+
+	EmergencyTake    Action = "emergency.take"
+	EmergencySignOff Action = "emergency.sign_off"
+
 	RuleCreate    Action = "rule.create"
 	RuleUpdate    Action = "rule.update"
 	RuleDelete    Action = "rule.delete"

@@ -45,6 +45,7 @@ type Details struct {
 	Duration       string     `json:"duration,omitempty"`
 	RuleID         *uuid.UUID `json:"rule_id,omitempty" doc:"The rule that approved a request at once"`
 	SelfGranted    bool       `json:"self_granted,omitempty" doc:"The actor widened their own access"`
+	Emergency      bool       `json:"emergency,omitempty" doc:"The rule is an emergency rule"`
 	Secrets        bool       `json:"secrets,omitempty" doc:"An agent was allowed to read Secret values"`
 	Pipeline       actor.Run  `json:"pipeline,omitzero" doc:"The run that acted as the bot"`
 	Through

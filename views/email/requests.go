@@ -16,6 +16,14 @@ func RequestWaiting(r Reader, asked request.Request, unsubscribeURL string) Lett
 	return l
 }
 
+// RequestEscalated asks an admin to decide what its approvers have not.
+func RequestEscalated(r Reader, asked request.Request, unsubscribeURL string) Letter {
+	l := RequestWaiting(r, asked, unsubscribeURL)
+	l.Subject = r.t("email.request.escalated", locales.Args{Account: asked.Account, Cluster: asked.Cluster})
+	l.Lead += " " + r.t("request.escalated")
+	return l
+}
+
 // RequestOutcome tells the requester how it closed.
 func RequestOutcome(r Reader, asked request.Request, unsubscribeURL string) Letter {
 	l := r.aboutRequest(asked, "email.request.subject."+string(asked.Status), "email.request.open", unsubscribeURL)

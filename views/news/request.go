@@ -47,6 +47,8 @@ func Outcome(l locales.Language, zone *time.Location, r request.Request) string 
 	switch {
 	case r.Status == request.Pending:
 		return ""
+	case r.Emergency:
+		outcome = "by_emergency_rule"
 	case r.RuleID != nil:
 		outcome = "by_rule"
 	case r.SelfApproved:

@@ -82,9 +82,9 @@ func auditTabs() templ.Component {
 }
 
 // worded makes options of codes that each have a message.
-func worded(ctx context.Context, prefix string, codes ...string) []kit.Option {
+func worded[T ~string](ctx context.Context, prefix string, codes ...T) []kit.Option {
 	return paging.Map(
-		codes, func(code string) kit.Option { return kit.Option{Value: code, Text: kit.T(ctx, prefix+code)} },
+		codes, func(code T) kit.Option { return kit.Option{Value: string(code), Text: kit.T(ctx, prefix+string(code))} },
 	)
 }
 

@@ -51,9 +51,9 @@ func WebhookSettings(w *webhook.Webhook) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var3 string
-				templ_7745c5c3_Var3, templ_7745c5c3_Err = templ.JoinStringErrs(kit.T(ctx, "webhook.on", kit.Args{Name: w.Host}))
+				templ_7745c5c3_Var3, templ_7745c5c3_Err = templ.JoinStringErrs(kit.T(ctx, "webhook.on", kit.Args{Name: w.Host, Value: kit.T(ctx, "webhook.formats."+string(w.Format))}))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `pages/webhook.templ`, Line: 14, Col: 54}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `pages/webhook.templ`, Line: 14, Col: 110}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var3))
 				if templ_7745c5c3_Err != nil {
@@ -164,7 +164,7 @@ func WebhookSettings(w *webhook.Webhook) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, "<div class=\"grid gap-4 sm:grid-cols-[1fr_10rem]\">")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, "<div class=\"grid gap-4 md:grid-cols-[1fr_11rem_8rem]\">")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -172,6 +172,13 @@ func WebhookSettings(w *webhook.Webhook) templ.Component {
 					Name: "url", Label: "webhook.url", Hint: "webhook.url_hint", Type: "url",
 					Placeholder: "https://hooks.slack.com/services/…", Required: true,
 				}).Render(ctx, templ_7745c5c3_Buffer)
+				if templ_7745c5c3_Err != nil {
+					return templ_7745c5c3_Err
+				}
+				templ_7745c5c3_Err = kit.Select(
+					kit.Field{Name: "format", Label: "webhook.format", Value: kit.View(ctx).Sent.Get("format")},
+					kit.Any(ctx, "webhook.by_address", worded(ctx, "webhook.formats.", webhook.Formats...)),
+				).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

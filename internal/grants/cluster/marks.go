@@ -142,6 +142,7 @@ func mark(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, c Clust
 			return grant.Shift{}, err
 		}
 	}
+	labelsBefore := c.Labels
 	if to.Labels != nil && !maps.Equal(to.Labels, c.Labels) {
 		encoded, _ := json.Marshal(to.Labels) // strings always encode
 		if err := cmp.Or(q.SetLabels(ctx, c.ID, encoded),
@@ -153,5 +154,11 @@ func mark(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, c Clust
 	if err := rule.Refit(ctx, tx, by.TenantID, nil); err != nil {
 		return grant.Shift{}, err
 	}
-	return grant.Rematch(ctx, tx, by, now, grant.Labelled{ID: c.ID, Name: c.Name, Labels: c.Labels})
+	taken, err := rule.Relabel(ctx, tx, by, now, c.ID, labelsBefore, c.Labels)
+	if err != nil {
+		return grant.Shift{}, err
+	}
+	shift, err := grant.Rematch(ctx, tx, by, now, grant.Labelled{ID: c.ID, Name: c.Name, Labels: c.Labels})
+	shift.Lost = append(shift.Lost, taken...)
+	return shift, err
 }

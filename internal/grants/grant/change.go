@@ -94,9 +94,12 @@ func SetEnd(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, g Gra
 		return Grant{}, err
 	}
 	g.EndsAt = end
-	event := g.event(audit.GrantUpdate)
+	event := g.Event(audit.GrantUpdate)
 	event.PreviousEndsAt = previous
-	event.SelfGranted = own && previous != nil && (end == nil || end.After(*previous))
+	event.SelfGranted = own && Later(end, previous)
+	if err := raise(ctx, tx, by, now, g, event); err != nil {
+		return Grant{}, err
+	}
 	return g, record(ctx, tx, by, now, g, Moved, event)
 }
 
@@ -167,7 +170,7 @@ func revoke(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, g Gra
 	if err := grantsql.New(tx).Revoke(ctx, g.ID, &now); err != nil {
 		return err
 	}
-	if err := record(ctx, tx, by, now, g, Withdrawn, g.event(audit.GrantRevoke)); err != nil {
+	if err := record(ctx, tx, by, now, g, Withdrawn, g.Event(audit.GrantRevoke)); err != nil {
 		return err
 	}
 	extraTime, err := grantsql.New(tx).Continuing(ctx, &g.ID, now)

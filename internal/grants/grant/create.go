@@ -152,9 +152,12 @@ func Issue(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, terms 
 	if err != nil {
 		return Grant{}, err
 	}
-	event := made.event(audit.GrantCreate)
+	event := made.Event(audit.GrantCreate)
 	event.Reason = made.Reason
 	if event.SelfGranted, err = q.Holds(ctx, id, by.ID); err != nil {
+		return Grant{}, err
+	}
+	if err := raise(ctx, tx, by, now, made, event); err != nil {
 		return Grant{}, err
 	}
 	return made, record(ctx, tx, by, now, made, Created, event)

@@ -123,7 +123,7 @@ func Rematch(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, clus
 	}
 	for _, row := range rows {
 		g := fromRow(row.NamedGrant, now)
-		event := g.event(audit.GrantJoin)
+		event := g.Event(audit.GrantJoin)
 		switch matches := cluster.Labels != nil && scope.Parsed(g.ClusterSelector).Matches(cluster.Labels); {
 		case matches == row.Reaches:
 			continue
@@ -138,6 +138,13 @@ func Rematch(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, clus
 			return Shift{}, err
 		}
 		event.Cluster, event.Value = cluster.Name, g.ClusterSelector
+		if event.Action == audit.GrantJoin {
+			if event.SelfGranted, err = q.Holds(ctx, g.ID, by.ID); err != nil {
+				return Shift{}, err
+			} else if err := raise(ctx, tx, by, now, g, event); err != nil {
+				return Shift{}, err
+			}
+		}
 		if err := audit.Record(ctx, tx, by, now, event); err != nil {
 			return Shift{}, err
 		}

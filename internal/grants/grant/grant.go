@@ -138,7 +138,8 @@ func fromRow(row grantsql.NamedGrant, now time.Time) Grant {
 	return g
 }
 
-func (g Grant) event(action audit.Action) audit.Event {
+// Event starts an audit event about the grant.
+func (g Grant) Event(action audit.Action) audit.Event {
 	return audit.Event{Action: action, AccountID: g.AccountID, Cluster: g.Cluster, Details: audit.Details{
 		TargetID: &g.ID, Account: g.Account, Group: g.Group, Role: g.Role, Namespace: scope.ForAudit(g.Namespace),
 		StartsAt: g.waitsUntil, EndsAt: g.EndsAt,

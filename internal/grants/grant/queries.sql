@@ -182,3 +182,17 @@ UPDATE grant_ties SET keeps_until = greatest(keeps_until, @until::timestamptz) W
 
 -- name: AllNamespaces :many
 SELECT DISTINCT unnest(namespaces)::text FROM clusters WHERE tenant_id = $1 AND deleted_at IS NULL;
+
+-- name: Benefits :one
+SELECT (count(*) > 0)::boolean AS access,
+       coalesce(bool_or(r.cluster_role = 'cluster-admin'), false)::boolean AS cluster_admin,
+       coalesce(bool_or(b.permanent), false)::boolean AS permanent,
+       coalesce(bool_or(b.permanent AND r.cluster_role = 'cluster-admin'), false)::boolean AS permanent_admin
+FROM (
+    SELECT g.role_id, g.ends_at IS NULL AS permanent FROM grants g
+    WHERE g.tenant_id = @tenant_id AND g.group_id = @group_id::uuid
+      AND NOT is_over(g.ends_at, g.revoked_at, @now::timestamptz)
+    UNION ALL
+    SELECT l.role_id, false FROM live_rules l
+    WHERE l.tenant_id = @tenant_id AND l.group_id = @group_id::uuid AND l.at_once_seconds > 0
+) b JOIN roles r ON r.id = b.role_id;

@@ -41,7 +41,7 @@ func (s *Service) Reschedule(
 		if err != nil {
 			return err
 		}
-		start, previous := *cmp.Or(waits, &now), g.EndsAt
+		start, previous, previousStart := *cmp.Or(waits, &now), g.EndsAt, g.StartsAt
 		if to.End == (End{}) && previous == nil {
 			to.Permanent = true
 		} else if to.End == (End{}) {
@@ -59,10 +59,15 @@ func (s *Service) Reschedule(
 		if g, err = load(ctx, tx, by.TenantID, id, now); err != nil {
 			return err
 		}
-		event := g.event(audit.GrantReschedule)
+		event := g.Event(audit.GrantReschedule)
 		event.StartsAt, event.PreviousEndsAt = &start, previous
 		if event.SelfGranted, err = grantsql.New(tx).Holds(ctx, id, by.ID); err != nil {
 			return err
+		}
+		if start.Before(previousStart) || Later(end, previous) {
+			if err := raise(ctx, tx, by, now, g, event); err != nil {
+				return err
+			}
 		}
 		return record(ctx, tx, by, now, g, Moved, event)
 	})

@@ -33,24 +33,29 @@ func UntieAt(
 	ctx context.Context, tx pgx.Tx, by actor.Actor, now, at time.Time, groupID uuid.UUID, accountID *uuid.UUID,
 ) error {
 	ties, err := grantsql.New(tx).Tied(ctx, groupID, accountID, now)
-	if err != nil {
-		return err
+	for i := 0; i < len(ties) && err == nil; i++ {
+		_, err = Cut(ctx, tx, by, now, at, ties[i].GrantID, ties[i].KeepsUntil)
 	}
-	for _, tie := range ties {
-		if at.After(now) && (tie.KeepsUntil == nil || tie.KeepsUntil.Before(at)) {
-			tie.KeepsUntil = &at
-		}
-		g, err := Lock(ctx, tx, by.TenantID, tie.GrantID, now)
-		switch {
-		case err != nil || g.Status.Over():
-		case tie.KeepsUntil == nil || !tie.KeepsUntil.After(now) || !tie.KeepsUntil.After(g.StartsAt):
-			err = revoke(ctx, tx, by, now, g)
-		case g.EndsAt == nil || g.EndsAt.After(*tie.KeepsUntil):
-			_, err = SetEnd(ctx, tx, by, now, g, tie.KeepsUntil)
-		}
-		if err != nil {
-			return err
-		}
+	return err
+}
+
+// Cut takes from a grant what it owes to a group from some moment on. keepsUntil is that of its Tie. It returns the
+// grant as it was, or nil if nothing was taken.
+func Cut(
+	ctx context.Context, tx pgx.Tx, by actor.Actor, now, at time.Time, id uuid.UUID, keepsUntil *time.Time,
+) (*Grant, error) {
+	if keepsUntil == nil || keepsUntil.Before(at) {
+		keepsUntil = &at
 	}
-	return nil
+	g, err := Lock(ctx, tx, by.TenantID, id, now)
+	switch {
+	case err != nil || g.Status.Over():
+		return nil, err
+	case !keepsUntil.After(now) || !keepsUntil.After(g.StartsAt):
+		return &g, revoke(ctx, tx, by, now, g)
+	case Later(g.EndsAt, keepsUntil):
+		_, err = SetEnd(ctx, tx, by, now, g, keepsUntil)
+		return &g, err
+	}
+	return nil, nil
 }

@@ -42,12 +42,19 @@ func (o Offer) guarded(target grant.Target) string {
 	return ""
 }
 
-// LongestFrom is Longest for new access that starts later.
-func (o Offer) LongestFrom(target grant.Target, start time.Time) time.Duration {
-	if !o.Gives(target) {
+// LongestFrom is Longest for new access that starts later. An emergency cannot be booked.
+func (o Offer) LongestFrom(target grant.Target, start, now time.Time) time.Duration {
+	if !o.Gives(target) || o.Emergency {
 		return 0
 	}
-	return o.limits().Longest(o.taken, start)
+	var unspent []Period
+	for _, p := range o.taken {
+		if p.From.Before(now) {
+			p.From = now
+		}
+		unspent = append(unspent, p)
+	}
+	return min(o.limits().Longest(o.taken, start), o.limits().longestBeside(unspent, start))
 }
 
 // WhyNot says why none of an account's rules gave a target at once, and what would fit. longest is how much of it an

@@ -8,6 +8,9 @@ import (
 	"github.com/curfew/curfew/internal/platform/input"
 )
 
+// LongestEmergency is the most that an emergency rule gives at a time.
+const LongestEmergency = time.Hour
+
 // Period is a stretch of access.
 type Period struct{ From, Until time.Time }
 
@@ -26,7 +29,26 @@ func (l Limits) Allow(taken []Period, next Period) bool {
 
 // Longest is the most that Allow lets start at from: AtOnce, or else whole minutes.
 func (l Limits) Longest(taken []Period, from time.Time) time.Duration {
-	refused := func(d time.Duration) bool { return !l.Allow(taken, Period{from, from.Add(d)}) }
+	return l.longest(from, func(next Period) bool { return l.Allow(taken, next) })
+}
+
+// longestBeside is the most that can start at from and, with the periods ahead that lie less than AtOnce away from it,
+// still come to no more than AtOnce. So booking one period after another gives no more than asking once.
+func (l Limits) longestBeside(ahead []Period, from time.Time) time.Duration {
+	return l.longest(from, func(next Period) bool {
+		near := slices.DeleteFunc(append(slices.Clone(ahead), next), func(p Period) bool {
+			return next.From.Sub(p.Until) >= l.AtOnce || p.From.Sub(next.Until) >= l.AtOnce
+		})
+		var sum time.Duration
+		for _, p := range union(near) {
+			sum += p.Until.Sub(p.From)
+		}
+		return sum <= l.AtOnce
+	})
+}
+
+func (l Limits) longest(from time.Time, allowed func(Period) bool) time.Duration {
+	refused := func(d time.Duration) bool { return !allowed(Period{from, from.Add(d)}) }
 	if !refused(l.AtOnce) {
 		return l.AtOnce
 	}

@@ -20,8 +20,9 @@ type Offer struct {
 	Rule
 	Available input.Length `json:"available" doc:"The most that would be granted now"`
 
-	taken []Period
-	fleet grant.Fleet
+	taken  []Period
+	booked []Period // those of taken that were asked for with a start, which is still ahead
+	fleet  grant.Fleet
 }
 
 // Offers lists what the actor can take without waiting.
@@ -29,7 +30,8 @@ func (s *Service) Offers(ctx context.Context, by actor.Actor, now time.Time) ([]
 	return OffersTo(ctx, s.DB, by.TenantID, by.ID, now)
 }
 
-// OffersTo is Offers inside a transaction. On each cluster, rules for one namespace come before those for all.
+// OffersTo is Offers inside a transaction. Emergency rules come last. On each cluster, rules for one namespace come
+// before those for all.
 func OffersTo(ctx context.Context, db rulesql.DBTX, tenantID, accountID uuid.UUID, now time.Time) ([]Offer, error) {
 	q := rulesql.New(db)
 	rules, err := q.OfMember(ctx, tenantID, accountID)
@@ -48,9 +50,13 @@ func OffersTo(ctx context.Context, db rulesql.DBTX, tenantID, accountID uuid.UUI
 			if t.RuleID == offer.ID || t.RuleDeleted && fleet.Within(grant.TargetOf(t.ClusterID, t.ClusterSelector,
 				binding.Need{RoleID: t.RoleID, Namespace: t.Namespace}), offer.target) {
 				offer.taken = append(offer.taken, Period{t.GivenFrom, t.Until})
+				if t.Booked && t.GivenFrom.After(now) {
+					offer.booked = append(offer.booked, Period{t.GivenFrom, t.Until})
+				}
 			}
 		}
-		offer.Available = input.Length(offer.limits().Longest(offer.taken, now))
+		offer.Available = input.Length(min(offer.limits().Longest(offer.taken, now),
+			offer.limits().longestBeside(offer.booked, now)))
 		return offer
 	}), err
 }
@@ -70,13 +76,14 @@ func (o Offer) Longest(target grant.Target, onTopOf *grant.Grant, now time.Time)
 			limits.AtOnce = max(0, limits.AtOnce-from.Sub(now)).Truncate(time.Minute)
 		}
 	}
-	return limits.Longest(o.taken, from)
+	return min(limits.Longest(o.taken, from), o.limits().longestBeside(o.booked, from))
 }
 
 // renews reports whether g is about to end as far as the rule goes. A long grant is so for a whole day, in which the
-// rule adds to it once. On a group's grant the rule waits until no more is left than it gives at a time.
+// rule adds to it once. On a group's grant the rule waits until no more is left than it gives at a time. An emergency
+// rule never reaches further ahead than that.
 func (o Offer) renews(g grant.Grant, now time.Time) bool {
-	if g.GroupID != nil && g.EndsAt.Sub(now) > time.Duration(o.AtOnce) {
+	if o.Emergency || g.GroupID != nil && g.EndsAt.Sub(now) > time.Duration(o.AtOnce) {
 		return false
 	}
 	unused := func(p Period) bool { return p.From.After(now) && p.Until.Equal(*g.EndsAt) }

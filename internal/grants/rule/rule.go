@@ -39,6 +39,7 @@ type Rule struct {
 	ApproverGroupID *uuid.UUID   `json:"approver_group_id" nullable:"true"`
 	ApproverGroup   string       `json:"approver_group,omitempty"`
 	CreatedAt       time.Time    `json:"created_at"`
+	Emergency       bool         `json:"emergency" doc:"Every admin is told when it is taken, and one must sign off the receipt"`
 
 	ClusterSelector string   `json:"cluster_selector,omitempty"`
 	Namespaces      []string `json:"namespaces,omitempty"`
@@ -55,6 +56,7 @@ func fromRow(row rulesql.LiveRule, fleet grant.Fleet) Rule {
 		Role: row.Role, Namespace: row.Namespace,
 		AtOnce: input.Seconds(row.AtOnceSeconds), PerDay: input.Seconds(row.PerDaySeconds),
 		ApproverGroupID: row.ApproverGroupID, ApproverGroup: row.ApproverGroup, CreatedAt: row.CreatedAt,
+		Emergency:       row.Emergency,
 		ClusterSelector: row.ClusterSelector, Namespaces: scope.Entries(row.Namespace),
 		Clusters: fleet.Of(target).Names(), target: target,
 	}
@@ -80,7 +82,7 @@ func (s *Service) Get(ctx context.Context, by actor.Actor, id uuid.UUID) (Rule, 
 func (r Rule) event(action audit.Action) audit.Event {
 	return audit.Event{Action: action, Cluster: r.Cluster, Details: audit.Details{
 		RuleID: &r.ID, Group: r.Group, Role: r.Role, Namespace: scope.ForAudit(r.Namespace),
-		Duration: r.AtOnce.String(), Value: r.PerDay.String(), Name: r.ApproverGroup,
+		Duration: r.AtOnce.String(), Value: r.PerDay.String(), Name: r.ApproverGroup, Emergency: r.Emergency,
 	}}
 }
 
@@ -102,7 +104,8 @@ func (s *Service) List(ctx context.Context, by actor.Actor, page paging.Request)
 		func(r Rule) string { return paging.TimeKey(r.CreatedAt, r.ID) }), err
 }
 
-// Delete removes a rule. Admins only. Grants that it gave run to their end.
+// Delete removes a rule. Admins only. Grants that it gave run to their end, and those that have not begun are
+// revoked.
 func (s *Service) Delete(ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID) error {
 	if err := by.MayManage(); err != nil {
 		return err
@@ -115,6 +118,9 @@ func (s *Service) Delete(ctx context.Context, by actor.Actor, now time.Time, id 
 		}
 		if err != nil {
 			return fault.Missing(err)
+		}
+		if err := cancelBookings(ctx, tx, by, now, id); err != nil {
+			return err
 		}
 		return audit.Record(ctx, tx, by, now, fromRow(row, nil).event(audit.RuleDelete))
 	})

@@ -1,6 +1,7 @@
 package rule
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/grants/grant"
 	"github.com/curfew/curfew/internal/grants/rule/rulesql"
+	"github.com/curfew/curfew/internal/outbox/alert"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/platform/postgres"
@@ -27,6 +29,7 @@ type Draft struct {
 	AtOnce          string     `json:"at_once,omitempty" example:"2h" doc:"The most that is granted at a time. Leave both limits out to name approvers only"`
 	PerDay          string     `json:"per_day,omitempty" example:"8h" doc:"The most in any 24 hours"`
 	ApproverGroupID *uuid.UUID `json:"approver_group_id,omitempty" doc:"Its members may decide the requests that do not fit"`
+	Emergency       bool       `json:"emergency,omitempty" doc:"Every admin is told when it is taken. at_once is then 1h at most, and both limits may be left out"`
 
 	ClusterSelector string   `json:"cluster_selector,omitempty" example:"env=prod" doc:"In place of cluster: a label selector"`
 	Namespaces      []string `json:"namespaces,omitempty" doc:"In place of namespace: names, patterns and !exclusions"`
@@ -76,7 +79,7 @@ func (s *Service) save(
 			ClusterID: target.NamedCluster(), ClusterSelector: target.Selector,
 			RoleID: target.RoleID, Namespace: target.Namespace,
 			AtOnceSeconds: int64(limits.AtOnce.Seconds()), PerDaySeconds: int64(limits.PerDay.Seconds()),
-			ApproverGroupID: draft.ApproverGroupID, CreatedAt: now,
+			ApproverGroupID: draft.ApproverGroupID, CreatedAt: now, Emergency: draft.Emergency,
 		})
 		if postgres.IsDuplicate(err) {
 			return fault.New(fault.Conflict, "rule.duplicate")
@@ -89,7 +92,16 @@ func (s *Service) save(
 		if err := Refit(ctx, tx, by.TenantID, nil); err != nil {
 			return err
 		}
-		return audit.Record(ctx, tx, by, now, made.event(action))
+		event := made.event(action)
+		// Nobody is told of each take under an ordinary rule, so they are told of the rule that an admin can take from.
+		if event.SelfGranted, err = q.IsMember(ctx, made.GroupID, by.ID); err != nil {
+			return err
+		} else if event.SelfGranted = event.SelfGranted && made.AtOnce > 0 && !made.Emergency; event.SelfGranted {
+			if err := alert.Raise(ctx, tx, by, now, alert.SelfGrant, event); err != nil {
+				return err
+			}
+		}
+		return audit.Record(ctx, tx, by, now, event)
 	})
 	return made, err
 }
@@ -121,11 +133,23 @@ func (d Draft) check(ctx context.Context, tx rulesql.DBTX, tenantID uuid.UUID) (
 	return target, limits, errors.Join(targetErr, limitsErr)
 }
 
+// Completed is the draft with the limits that an emergency rule has when it names none.
+func (d Draft) Completed() Draft {
+	if d.Emergency {
+		d.AtOnce = cmp.Or(strings.TrimSpace(d.AtOnce), input.FormatDuration(LongestEmergency))
+		d.PerDay = cmp.Or(strings.TrimSpace(d.PerDay), d.AtOnce)
+	}
+	return d
+}
+
 func (d Draft) limits() (Limits, error) {
-	if d.ApproverGroupID != nil && strings.TrimSpace(d.AtOnce+d.PerDay) == "" {
+	if d = d.Completed(); d.ApproverGroupID != nil && strings.TrimSpace(d.AtOnce+d.PerDay) == "" {
 		return Limits{}, nil
 	}
 	atOnce, atOnceErr := input.DurationBetween("at_once", d.AtOnce, grant.MinLength, input.Day)
+	if d.Emergency && atOnce > LongestEmergency {
+		atOnceErr = fault.Field("at_once", "emergency.too_long")
+	}
 	perDay, perDayErr := input.DurationBetween("per_day", d.PerDay, max(atOnce, grant.MinLength), input.Day)
 	return Limits{atOnce, perDay}, errors.Join(atOnceErr, perDayErr)
 }

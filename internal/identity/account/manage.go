@@ -13,6 +13,7 @@ import (
 	"github.com/curfew/curfew/internal/identity/account/accountsql"
 	"github.com/curfew/curfew/internal/identity/credential"
 	"github.com/curfew/curfew/internal/identity/group"
+	"github.com/curfew/curfew/internal/outbox/alert"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/input"
 )
@@ -53,6 +54,9 @@ func (s *Service) Update(
 		if err := store(ctx, tx, now, after); err != nil {
 			return err
 		}
+		if err := raiseNewAdmin(ctx, tx, by, now, before, after); err != nil {
+			return err
+		}
 		return auditChanges(ctx, tx, by, now, after,
 			change{audit.AccountRole, string(after.Role), after.Role != before.Role},
 			change{
@@ -63,6 +67,20 @@ func (s *Service) Update(
 		)
 	})
 	return after, err
+}
+
+// raiseNewAdmin tells the other admins of an account that can act as one of them and could not before.
+func raiseNewAdmin(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, before, after Account) error {
+	event := after.Event(audit.AccountEnable)
+	switch {
+	case after.Role != actor.Admin:
+		return nil
+	case before.Role != actor.Admin:
+		event.Action, event.Value = audit.AccountRole, string(after.Role)
+	case after.Disabled || !before.Disabled:
+		return nil
+	}
+	return alert.Raise(ctx, tx, by, now, alert.NewAdmin, event)
 }
 
 // Delete disables an account for good, takes it out of its groups and revokes its grants. Its

@@ -15,6 +15,7 @@ import (
 	"github.com/curfew/curfew/internal/identity/credential"
 	"github.com/curfew/curfew/internal/identity/factor/factorsql"
 	"github.com/curfew/curfew/internal/identity/tenant"
+	"github.com/curfew/curfew/internal/outbox/alert"
 	"github.com/curfew/curfew/internal/outbox/mail"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/paging"
@@ -161,6 +162,10 @@ func (s *Service) Reset(ctx context.Context, by actor.Actor, now time.Time, acco
 		}); err != nil {
 			return err
 		}
-		return audit.Record(ctx, tx, by, now, person.Event(audit.AccountFactorsReset))
+		event := person.Event(audit.AccountFactorsReset)
+		if err := alert.Raise(ctx, tx, by, now, alert.FactorsReset, event); err != nil {
+			return err
+		}
+		return audit.Record(ctx, tx, by, now, event)
 	})
 }

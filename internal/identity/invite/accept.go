@@ -8,9 +8,11 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/curfew/curfew/internal/audit"
+	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/identity/account"
 	"github.com/curfew/curfew/internal/identity/invite/invitesql"
 	"github.com/curfew/curfew/internal/identity/signin"
+	"github.com/curfew/curfew/internal/outbox/alert"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/postgres"
 	"github.com/curfew/curfew/internal/platform/secret"
@@ -96,5 +98,15 @@ func Redeem(
 	}
 	event := invite.event(audit.InviteAccept)
 	event.AccountID = &joined.ID
-	return joined, audit.Record(ctx, tx, joined.Actor("", address), now, event)
+	return joined, invite.record(ctx, tx, joined.Actor("", address), now, event)
+}
+
+// record audits a step towards a new account, and tells the other admins if it is to be an admin's.
+func (i Invite) record(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, event audit.Event) error {
+	if i.Role == actor.Admin {
+		if err := alert.Raise(ctx, tx, by, now, alert.NewAdmin, event); err != nil {
+			return err
+		}
+	}
+	return audit.Record(ctx, tx, by, now, event)
 }

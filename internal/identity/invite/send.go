@@ -114,7 +114,7 @@ func (s *Service) send(
 	}); err != nil {
 		return Sent{}, err
 	}
-	return Sent{invite, s.URL(token)}, audit.Record(ctx, tx, by, now, invite.event(action))
+	return Sent{invite, s.URL(token)}, invite.record(ctx, tx, by, now, invite.event(action))
 }
 
 // Withdraw stops an invitation's link. Admins only. One that was accepted or withdrawn is NotFound.

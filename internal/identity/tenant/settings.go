@@ -1,8 +1,6 @@
 package tenant
 
-import (
-	"github.com/google/uuid"
-)
+import "github.com/google/uuid"
 
 // MaxName is the longest name of a workspace, in characters.
 const MaxName = 200
@@ -21,6 +19,7 @@ type Tenant struct {
 	TokenLifetimeDays  int       `json:"token_lifetime_days"`
 	AuditRetentionDays int       `json:"audit_retention_days"`
 	MaxRequestDays     int       `json:"max_request_days"`
+	EscalationMinutes  int       `json:"escalation_minutes"`
 	ShellNotices       bool      `json:"shell_notices"`
 
 	ShellRecording         string `json:"shell_recording" enum:"off,output,all"`
@@ -34,6 +33,7 @@ type Settings struct {
 	TokenLifetimeDays  *int    `json:"token_lifetime_days,omitempty" doc:"For tokens issued from now on"`
 	AuditRetentionDays *int    `json:"audit_retention_days,omitempty" doc:"Fewer days take effect after a week"`
 	MaxRequestDays     *int    `json:"max_request_days,omitempty" doc:"The most that one request may ask for"`
+	EscalationMinutes  *int    `json:"escalation_minutes,omitempty" doc:"How long its approvers have a request before it goes to all admins"`
 	ShellNotices       *bool   `json:"shell_notices,omitempty" doc:"Whether notices are written into open shells"`
 
 	RequireSecondFactor    *string `json:"require_second_factor,omitempty" doc:"off, admins or everyone"`
@@ -49,6 +49,9 @@ var All = []Setting{
 	}),
 	number("max_request_days", 1, 365, func(t *Tenant, to *Settings) (*int, **int) {
 		return &t.MaxRequestDays, &to.MaxRequestDays
+	}),
+	number("escalation_minutes", 0, 720, func(t *Tenant, to *Settings) (*int, **int) {
+		return &t.EscalationMinutes, &to.EscalationMinutes
 	}),
 	retention(AuditRetention, func(t *Tenant, to *Settings) (*int, **int) {
 		return &t.AuditRetentionDays, &to.AuditRetentionDays

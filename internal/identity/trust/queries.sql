@@ -21,3 +21,6 @@ SET at = excluded.at, cause = excluded.cause, claim = excluded.claim, value = ex
 
 -- name: LastRefusal :one
 SELECT at, cause, claim, value FROM trust_refusals WHERE account_id = $1;
+
+-- name: All :many
+SELECT t.* FROM trusts t JOIN accounts a ON a.id = t.account_id WHERE t.tenant_id = $1 AND a.deleted_at IS NULL;

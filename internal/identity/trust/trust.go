@@ -70,7 +70,7 @@ func (s *Service) Create(
 		if bot.Kind != actor.Bot {
 			return fault.Field("id", "trust.bots_only")
 		}
-		if made, err = s.read(draft); err != nil {
+		if made, err = s.Check(draft); err != nil {
 			return err
 		}
 		made.ID, made.AccountID, made.CreatedAt = uuid.New(), botID, now
@@ -96,7 +96,8 @@ func (s *Service) Create(
 	return made, err
 }
 
-func (s *Service) read(draft Draft) (t Trust, err error) {
+// Check gives the trust that a draft would make, without its ids.
+func (s *Service) Check(draft Draft) (t Trust, err error) {
 	issuer, err := s.Network.ReadURL("issuer", draft.Issuer)
 	if err != nil {
 		return t, err
@@ -167,10 +168,25 @@ func (s *Service) List(ctx context.Context, by actor.Actor, botID uuid.UUID) (li
 }
 
 func load(ctx context.Context, db trustsql.DBTX, botID uuid.UUID) ([]Trust, error) {
-	rows, err := trustsql.New(db).List(ctx, botID)
+	return fromRows(trustsql.New(db).List(ctx, botID))
+}
+
+// All gives the trusts of a workspace's bots by id, for a caller that has decided who may.
+func All(ctx context.Context, db trustsql.DBTX, tenantID uuid.UUID) (map[uuid.UUID]Trust, error) {
+	trusts, err := fromRows(trustsql.New(db).All(ctx, tenantID))
+	byID := make(map[uuid.UUID]Trust, len(trusts))
+	for _, t := range trusts {
+		byID[t.ID] = t
+	}
+	return byID, err
+}
+
+func fromRows(rows []trustsql.Trust, err error) ([]Trust, error) {
 	trusts := make([]Trust, len(rows))
 	for i, row := range rows {
-		trusts[i] = Trust{ID: row.ID, AccountID: botID, Issuer: row.Issuer, Audience: row.Audience, CreatedAt: row.CreatedAt}
+		trusts[i] = Trust{
+			ID: row.ID, AccountID: row.AccountID, Issuer: row.Issuer, Audience: row.Audience, CreatedAt: row.CreatedAt,
+		}
 		if err := json.Unmarshal(row.Claims, &trusts[i].Claims); err != nil {
 			return nil, fmt.Errorf("read a trust's claims: %w", err)
 		}

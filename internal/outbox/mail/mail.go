@@ -55,9 +55,11 @@ const (
 	RetentionLowered Kind = "retention_lowered"
 
 	FactorsReset Kind = "factors_reset"
+	Alert        Kind = "alert"
 
-	RequestWaiting Kind = "request_waiting"
-	RequestOutcome Kind = "request_outcome"
+	RequestWaiting   Kind = "request_waiting"
+	RequestEscalated Kind = "request_escalated"
+	RequestOutcome   Kind = "request_outcome"
 )
 
 // Notices have a queue of their own, so that a burst of them holds up nothing that a person waits for.

@@ -11,9 +11,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -47,8 +45,8 @@ func (Job) Kind() string { return "post_webhook" }
 func (Job) InsertOpts() river.InsertOpts { return river.InsertOpts{Queue: QueueName, MaxAttempts: 10} }
 
 // Queue posts the job's news once tx commits, if the workspace has a webhook.
-func Queue(ctx context.Context, db *postgres.DB, tx pgx.Tx, job Job) error {
-	if _, err := webhooksql.New(tx).Get(ctx, job.TenantID); postgres.IsMissing(err) {
+func Queue(ctx context.Context, db *postgres.DB, tx pgx.Tx, tenantID uuid.UUID, job river.JobArgs) error {
+	if _, err := webhooksql.New(tx).Get(ctx, tenantID); postgres.IsMissing(err) {
 		return nil
 	} else if err != nil {
 		return err
@@ -62,25 +60,7 @@ type Message struct {
 	Event string
 	Link  string
 	Text  func(locales.Language) string
-}
-
-type payload struct {
-	Text     string `json:"text"`
-	Markdown bool   `json:"mrkdwn"`
-	Unfurl   bool   `json:"unfurl_links"`
-	Event    string `json:"event"`
-	Link     string `json:"url,omitempty"`
-}
-
-var (
-	slackControls = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
-	// Mattermost and Discord take Slack's payload, but ping on a bare @channel and follow [text](address).
-	// Discord finds its own two mentions inside a word too.
-	otherControls = regexp.MustCompile(`(\B@|_@|\])|(@)(everyone|here)`)
-)
-
-func inert(text string) string {
-	return otherControls.ReplaceAllString(slackControls.Replace(strings.Join(strings.Fields(text), " ")), "$1$2\u200b$3")
+	Facts Facts
 }
 
 // Post makes one attempt and notes how it went. Without a webhook it is NotFound; a failure is Upstream.
@@ -98,8 +78,11 @@ func (s *Service) Post(ctx context.Context, now time.Time, tenantID uuid.UUID, m
 	if err := json.Unmarshal(plain, &to); err != nil {
 		return err
 	}
-	text := strings.TrimSpace(inert(m.Text(locales.Language(row.Language))) + "\n" + m.Link)
-	err = s.send(ctx, now, to, m.ID, payload{Text: text, Event: m.Event, Link: m.Link})
+	body, err := Format(row.Format).body(m, locales.Language(row.Language))
+	if err != nil {
+		return fmt.Errorf("write the post %s: %w", m.Event, err)
+	}
+	err = s.send(ctx, now, to, m.ID, body)
 	if err == nil {
 		return q.Delivered(ctx, tenantID, &now)
 	}
@@ -114,11 +97,7 @@ func (s *Service) Post(ctx context.Context, now time.Time, tenantID uuid.UUID, m
 }
 
 // send signs as the Standard Webhooks specification does.
-func (s *Service) send(ctx context.Context, now time.Time, to target, id string, p payload) error {
-	body, err := json.Marshal(p)
-	if err != nil {
-		return err
-	}
+func (s *Service) send(ctx context.Context, now time.Time, to target, id string, body []byte) error {
 	ctx, cancel := context.WithTimeout(ctx, postTimeout)
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, to.URL, bytes.NewReader(body))

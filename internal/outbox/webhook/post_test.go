@@ -1,8 +1,11 @@
 package webhook
 
 import (
+	"net/url"
 	"strings"
 	"testing"
+
+	"github.com/curfew/curfew/locales"
 )
 
 func TestInert(t *testing.T) {
@@ -15,6 +18,31 @@ func TestInert(t *testing.T) {
 	} {
 		if got := strings.ReplaceAll(inert(typed), "\u200b", "|"); got != want {
 			t.Errorf("%q became %q, want %q", typed, got, want)
+		}
+	}
+}
+
+func TestEachFormatKeepsWhatWasTypedAsText(t *testing.T) {
+	m := Message{
+		ID: "1", Event: "test", Link: "https://curfew.example/x", Facts: Facts{Cluster: "prod"},
+		Text: func(locales.Language) string { return "[a](b) @here" },
+	}
+	for format, want := range map[Format]string{
+		Slack: `{"text":"[a]` + "\u200b(b) @\u200b" + `here\nhttps://curfew.example/x","mrkdwn":false,` +
+			`"unfurl_links":false,"event":"test","url":"https://curfew.example/x"}`,
+		JSON: `{"id":"1","event":"test","text":"[a](b) @here","url":"https://curfew.example/x","cluster":"prod"}`,
+		Teams: `{"type":"message","attachments":[{"contentType":"application/vnd.microsoft.card.adaptive","content":` +
+			`{"type":"AdaptiveCard","version":"1.2","body":[{"type":"RichTextBlock","inlines":[{"type":"TextRun",` +
+			`"text":"[a](b) @here"}]}],"actions":[{"type":"Action.OpenUrl","title":"Open in Curfew",` +
+			`"url":"https://curfew.example/x"}]}}]}`,
+	} {
+		if got, err := format.body(m, locales.English); err != nil || string(got) != want {
+			t.Errorf("%s: got %s, %v\nwant %s", format, got, err, want)
+		}
+	}
+	for host, want := range map[string]Format{"prod-1.westeurope.logic.azure.com:443": Teams, "hooks.slack.com": Slack} {
+		if got := usualFormat(&url.URL{Host: host}); got != want {
+			t.Errorf("%s gets %s", host, got)
 		}
 	}
 }

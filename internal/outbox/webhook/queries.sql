@@ -2,9 +2,9 @@
 SELECT * FROM webhooks WHERE tenant_id = $1;
 
 -- name: Set :exec
-INSERT INTO webhooks (tenant_id, target, host, language) VALUES ($1, $2, $3, $4)
+INSERT INTO webhooks (tenant_id, target, host, language, format) VALUES ($1, $2, $3, $4, $5)
 ON CONFLICT (tenant_id) DO UPDATE
-SET target = excluded.target, host = excluded.host, language = excluded.language,
+SET target = excluded.target, host = excluded.host, language = excluded.language, format = excluded.format,
     delivered_at = NULL, failure = '', failed_at = NULL;
 
 -- name: Delete :one

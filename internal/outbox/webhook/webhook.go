@@ -1,4 +1,4 @@
-// Package webhook posts the news of requests to a workspace's chat, in the form that Slack takes.
+// Package webhook posts a workspace's news to Slack, to Teams, or to a receiver of its own.
 package webhook
 
 import (
@@ -36,6 +36,7 @@ type Service struct {
 // Webhook is what may be shown of one. Its URL lets anyone post, so it never is.
 type Webhook struct {
 	Host        string           `json:"host"`
+	Format      Format           `json:"format" enum:"slack,teams,json"`
 	Language    locales.Language `json:"language"`
 	DeliveredAt *time.Time       `json:"delivered_at,omitempty"`
 	Failure     string           `json:"failure,omitempty" doc:"Why the last attempt failed, if it did"`
@@ -45,6 +46,7 @@ type Webhook struct {
 // Setting is a webhook as an admin gives it.
 type Setting struct {
 	URL      string `json:"url"`
+	Format   string `json:"format,omitempty" doc:"slack, teams or json. By default teams for an address of Teams, and otherwise slack"`
 	Language string `json:"language,omitempty" doc:"en, the default, or es"`
 }
 
@@ -64,7 +66,9 @@ func (s *Service) Get(ctx context.Context, by actor.Actor) (*Webhook, error) {
 	if postgres.IsMissing(err) {
 		return nil, nil
 	}
-	return &Webhook{row.Host, locales.Language(row.Language), row.DeliveredAt, row.Failure, row.FailedAt}, err
+	return &Webhook{
+		row.Host, Format(row.Format), locales.Language(row.Language), row.DeliveredAt, row.Failure, row.FailedAt,
+	}, err
 }
 
 // Set adds or replaces the webhook, and returns its new signing secret this once. Admins only.
@@ -79,6 +83,10 @@ func (s *Service) Set(
 	if err := errors.Join(addressErr, languageErr); err != nil {
 		return "", err
 	}
+	format, err := input.Choice("format", cmp.Or(to.Format, string(usualFormat(address))), Formats...)
+	if err != nil {
+		return "", err
+	}
 	key := make([]byte, 32)
 	rand.Read(key)
 	plain, err := json.Marshal(target{address.String(), key})
@@ -86,8 +94,10 @@ func (s *Service) Set(
 		return "", err
 	}
 	return "whsec_" + base64.StdEncoding.EncodeToString(key), s.DB.Tx(ctx, func(tx pgx.Tx) error {
-		if err := webhooksql.New(tx).Set(ctx, by.TenantID, s.Keys.Seal(label(by.TenantID), plain),
-			address.Host, string(language)); err != nil {
+		if err := webhooksql.New(tx).Set(ctx, webhooksql.SetParams{
+			TenantID: by.TenantID, Target: s.Keys.Seal(label(by.TenantID), plain), Host: address.Host,
+			Language: string(language), Format: string(format),
+		}); err != nil {
 			return err
 		}
 		return audit.Record(ctx, tx, by, now, audit.Event{

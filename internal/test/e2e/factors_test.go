@@ -19,6 +19,7 @@ import (
 	"github.com/curfew/curfew/internal/test/testkit/harness"
 	"github.com/curfew/curfew/internal/test/testkit/resendmock"
 	"github.com/curfew/curfew/internal/test/testkit/tools"
+	"github.com/curfew/curfew/internal/test/testkit/world"
 )
 
 // nextCode moves on to the next half-minute, and has oathtool say its code.
@@ -102,6 +103,7 @@ func TestARequiredFactorLocksNobodyOutAndCanBeReset(t *testing.T) {
 
 	admin.Delete("/tenants/me/accounts/" + ana.ID.String() + "/factors")
 	loginWithCode(curfew, ana.Email, "").Want(http.StatusOK)
+	admin.Get("/tenants/me/alerts").Want(http.StatusOK, `"kind":"factors_reset"`, ana.Email)
 	setUpAuthenticator(t, curfew, admin)
 	if out, err := harness.Command(t, curfew.Env(), "account", "reset-factors", "--email", admin.Account.Email).
 		CombinedOutput(); err != nil {
@@ -150,4 +152,38 @@ func TestAPasskeySignsInAndAnswersWhenAFormAsksAgain(t *testing.T) {
 	press("Use a passkey")
 	page.MustElement("#field-role")
 	admin.Get("/tenants/me/accounts/"+ana).Want(http.StatusOK, `"role":"admin"`)
+}
+
+func TestEveryPageThatGivesClusterAdminAsksAgain(t *testing.T) {
+	t.Parallel()
+	s := newKubeScene(t)
+	s.admin.Create("/tenants/me/roles", `{"name":"helper","cluster_role":"cluster-admin"}`)
+	plain, strong := s.team("plain"), s.team("strong")
+	held := firstID.FindStringSubmatch(s.admin.Create("/tenants/me/grants", fmt.Sprintf(
+		`{"group_id":%q,"cluster":"prod","role":"helper","namespace":%q,"duration":"8h"}`, strong.ID, s.pod.Namespace,
+	)).Body)[1]
+	approve := func(role string) string {
+		return "/requests/" + askFor(s.ana, s.newAccess(role, "1h")).ID.String() + "/approve"
+	}
+	cookie := s.admin.Cookie()
+	send := func(path, form string) harness.Response {
+		post := world.Must(http.NewRequestWithContext(t.Context(), http.MethodPost,
+			s.curfew.URL()+path, strings.NewReader(form)))
+		post.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+		post.AddCookie(cookie)
+		return harness.Send(t, http.DefaultClient, post)
+	}
+	s.curfew.Clock.Advance(11 * time.Minute)
+	for path, form := range map[string]string{
+		"/admin/grants/new":                                "role=Helper",
+		"/admin/rules/new":                                 "role=helper",
+		"/admin/grants/" + held + "/end":                   "more=1h",
+		approve("helper"):                                  "",
+		"/admin/groups/" + strong.ID.String() + "/members": "account_id=ana@acme.example",
+		"/admin/invites":                                   "role=member&group_ids=" + strong.ID.String(),
+	} {
+		send(path, form).Want(http.StatusUnauthorized, `name="password"`)
+	}
+	send(approve("viewer"), "duration=9h").Want(http.StatusUnprocessableEntity)
+	send("/admin/groups/"+plain.ID.String()+"/members", "account_id=nobody").Want(http.StatusUnprocessableEntity)
 }

@@ -81,7 +81,9 @@ func TestTheWebhookIsSignedRetriedAndPingsNobody(t *testing.T) {
 		if !failed.Swap(true) {
 			w.WriteHeader(http.StatusBadGateway)
 		}
-		posts <- chatPost{r.Header, string(body)}
+		if !strings.Contains(string(body), `"event":"alert.`) {
+			posts <- chatPost{r.Header, string(body)}
+		}
 	}))
 	t.Cleanup(chat.Close)
 	setting := `{"url":"` + chat.URL + `/services/hush"}`

@@ -15,6 +15,7 @@ import (
 	"github.com/curfew/curfew/internal/identity/tenant"
 	"github.com/curfew/curfew/internal/identity/token"
 	"github.com/curfew/curfew/internal/knowledge"
+	"github.com/curfew/curfew/internal/outbox/alert"
 	"github.com/curfew/curfew/internal/platform/metrics"
 	"github.com/curfew/curfew/internal/platform/postgres"
 	"github.com/curfew/curfew/internal/workflow/request"
@@ -41,6 +42,7 @@ type Contents struct {
 	Sources   []knowledge.FailingSource `json:"sources" doc:"For admins: the git sources that have failed for an hour"`
 	Clusters  []cluster.Alert           `json:"clusters" doc:"For admins: the clusters that need a look"`
 
+	Alerts    []alert.Alert      `json:"alerts" doc:"For admins: emergencies that are not signed off, and what other admins did"`
 	Lowerings []tenant.Lowering  `json:"retention_lowerings" doc:"For admins and auditors"`
 	Unsound   *seal.Verification `json:"failed_verification,omitempty" doc:"For admins and auditors: the audit log does not verify"`
 }
@@ -51,7 +53,7 @@ func (c Contents) Count() int {
 	if c.ConfirmBy != nil {
 		count++
 	}
-	if count += len(c.Lowerings); c.Unsound != nil {
+	if count += len(c.Lowerings) + len(c.Alerts); c.Unsound != nil {
 		count++
 	}
 	return count
@@ -81,6 +83,9 @@ func (s *Service) Read(ctx context.Context, by actor.Actor, now time.Time) (c Co
 		return Contents{}, err
 	}
 	if err := s.readEvidence(ctx, by, now, &c); err != nil {
+		return Contents{}, err
+	}
+	if c.Alerts, err = alert.Bell(ctx, s.DB, by); err != nil {
 		return Contents{}, err
 	}
 	c.Clusters, err = s.Clusters.Alerts(ctx, by, now)

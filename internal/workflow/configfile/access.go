@@ -73,6 +73,9 @@ func (e Rule) describe() string {
 	} else {
 		text += " when approved"
 	}
+	if e.Emergency {
+		text += ", in an emergency"
+	}
 	if e.ApproverGroup != "" {
 		text += ", decided by " + e.ApproverGroup
 	}
@@ -87,7 +90,7 @@ func (e Rule) sameAs(stored Rule) bool {
 		return typed
 	}
 	return e.identity() == stored.identity() && length(e.AtOnce) == stored.AtOnce && length(e.PerDay) == stored.PerDay &&
-		input.Fold(e.ApproverGroup) == input.Fold(stored.ApproverGroup)
+		input.Fold(e.ApproverGroup) == input.Fold(stored.ApproverGroup) && e.Emergency == stored.Emergency
 }
 
 func (r *run) ruleApplier(entries []Rule) func(Rule, ref) {
@@ -98,7 +101,8 @@ func (r *run) ruleApplier(entries []Rule) func(Rule, ref) {
 		}
 	}
 	return func(e Rule, it ref) {
-		draft := rule.Draft{AtOnce: e.AtOnce, PerDay: e.PerDay}.For(e.asked())
+		draft := rule.Draft{AtOnce: e.AtOnce, PerDay: e.PerDay, Emergency: e.Emergency}.For(e.asked()).Completed()
+		e.AtOnce, e.PerDay = draft.AtOnce, draft.PerDay
 		groupID := r.find(e.Entry, "group", KindGroup, e.Group)
 		draft.ApproverGroupID = r.find(e.Entry, "approver_group", KindGroup, e.ApproverGroup)
 		if e.Group == "" && !e.misread {

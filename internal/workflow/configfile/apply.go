@@ -41,7 +41,7 @@ const (
 // Change is one line of a plan.
 type Change struct {
 	Action Step   `json:"action" enum:"create,update,delete"`
-	Kind   Kind   `json:"kind" enum:"cluster,role,bot,group,member,rule,grant"`
+	Kind   Kind   `json:"kind" enum:"cluster,role,bot,trust,group,member,rule,grant"`
 	Name   string `json:"name"`
 	Detail string `json:"detail,omitempty" doc:"For people to read"`
 }
@@ -117,6 +117,7 @@ func (r *run) apply(file File, prune bool) {
 	each(r, KindCluster, file.Clusters, r.cluster)
 	each(r, KindRole, file.Roles, r.role)
 	each(r, KindBot, file.Bots, r.bot)
+	each(r, KindTrust, file.Trusts, r.trustApplier(file.Trusts))
 	each(r, KindGroup, file.Groups, r.group)
 	r.members(file.Groups)
 	each(r, KindRule, file.Rules, r.ruleApplier(file.Rules))

@@ -12,6 +12,7 @@ import (
 	"github.com/curfew/curfew/internal/grants/cluster"
 	"github.com/curfew/curfew/internal/grants/role"
 	"github.com/curfew/curfew/internal/grants/rule"
+	"github.com/curfew/curfew/internal/identity/trust"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/paging"
 	"github.com/curfew/curfew/internal/test/testkit/pgtest"
@@ -31,6 +32,7 @@ func newScene(t testing.TB) scene {
 	return scene{w, &configfile.Service{
 		DB: w.DB, Accounts: w.Accounts, Grants: w.Grants, Groups: w.Groups, Roles: &role.Service{DB: w.DB},
 		Clusters: &cluster.Service{DB: w.DB}, Rules: &rule.Service{DB: w.DB},
+		Trusts: &trust.Service{DB: w.DB, PublicURL: "https://curfew.example"},
 	}}
 }
 
@@ -121,4 +123,31 @@ grants:
 		}
 	}
 	world.Equal(t, "groups made", len(s.Events(audit.GroupCreate)), 0)
+}
+
+func TestTrustsAndEmergencyRulesApplyExportAndPrune(t *testing.T) {
+	t.Parallel()
+	s, prune := newScene(t), configfile.Options{Prune: true}
+	const file = `bots: [{name: deploy}]
+groups: [{name: on-call}]
+trusts:
+  - {name: main, bot: Deploy, issuer: "https://GitLab.com/", claims: {project_id: 42, ref_protected: true}}
+rules:
+  - {name: glass, group: on-call, cluster: prod, role: admin, namespace: apps, emergency: true}
+`
+	world.Equal(t, "the first run", s.apply(file, prune),
+		"create bot deploy; create trust main; create group on-call; create rule glass")
+	world.Equal(t, "the second", s.apply(file, prune), "")
+	exported := string(world.Must(s.files.Export(s.Ctx, s.Admin, s.Now)))
+	world.Equal(t, "the export names both",
+		strings.Contains(exported, `project_id: "42"`) && strings.Contains(exported, "emergency: true"), true)
+	world.Equal(t, "the export", s.apply(exported, prune), "")
+	edited := strings.NewReplacer("42", "43", "emergency: true", "at_once: 1h, per_day: 1h").Replace(file)
+	world.Equal(t, "an edit", s.apply(edited, prune), "update trust main; update rule glass")
+	world.Equal(t, "trusts after it", len(world.Must(trust.All(s.Ctx, s.DB, s.Admin.TenantID))), 1)
+
+	_, err := s.files.Apply(s.Ctx, s.Admin, s.Now, []byte(strings.Replace(file, "project_id", "ref", 1)), prune)
+	world.Equal(t, "a trust with no owner", strings.HasPrefix(fmt.Sprint(err), "line 4 (claims)"), true)
+	world.Equal(t, "pruning", s.apply("{}", prune),
+		"delete rule glass; delete trust main; delete group on-call; delete bot deploy")
 }

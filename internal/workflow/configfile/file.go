@@ -16,6 +16,7 @@ import (
 	"github.com/curfew/curfew/internal/grants/rule"
 	"github.com/curfew/curfew/internal/identity/account"
 	"github.com/curfew/curfew/internal/identity/group"
+	"github.com/curfew/curfew/internal/identity/trust"
 	"github.com/curfew/curfew/internal/kube/scope"
 	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/platform/postgres"
@@ -37,6 +38,7 @@ type Service struct {
 	Groups   *group.Service
 	Roles    *role.Service
 	Rules    *rule.Service
+	Trusts   *trust.Service
 }
 
 // File is one or more YAML documents, taken together. Its json tags describe it to editors.
@@ -44,6 +46,7 @@ type File struct {
 	Clusters []Cluster `yaml:"clusters,omitempty" json:"clusters,omitempty"`
 	Roles    []Role    `yaml:"roles,omitempty" json:"roles,omitempty"`
 	Bots     []Bot     `yaml:"bots,omitempty" json:"bots,omitempty"`
+	Trusts   []Trust   `yaml:"trusts,omitempty" json:"trusts,omitempty"`
 	Groups   []Group   `yaml:"groups,omitempty" json:"groups,omitempty"`
 	Rules    []Rule    `yaml:"rules,omitempty" json:"rules,omitempty"`
 	Grants   []Grant   `yaml:"grants,omitempty" json:"grants,omitempty"`
@@ -76,6 +79,15 @@ type Role struct {
 // Bot is a bot's account.
 type Bot struct {
 	Entry `yaml:",inline"`
+}
+
+// Trust lets a pipeline act as a bot.
+type Trust struct {
+	Entry    `yaml:",inline"`
+	Bot      string       `yaml:"bot" json:"bot"`
+	Issuer   string       `yaml:"issuer" json:"issuer"`
+	Audience string       `yaml:"audience,omitempty" json:"audience,omitempty" jsonschema:"Curfew's public URL by default"`
+	Claims   trust.Claims `yaml:"claims" json:"claims" jsonschema:"All must match. A value may end in *"`
 }
 
 // Group is a group and some of its members.
@@ -136,6 +148,7 @@ type Rule struct {
 	AtOnce        string `yaml:"at_once,omitempty" json:"at_once,omitempty"`
 	PerDay        string `yaml:"per_day,omitempty" json:"per_day,omitempty"`
 	ApproverGroup string `yaml:"approver_group,omitempty" json:"approver_group,omitempty"`
+	Emergency     bool   `yaml:"emergency,omitempty" json:"emergency,omitempty"`
 }
 
 // Grant has no duration, which would renew it at each apply.

@@ -19,7 +19,7 @@ import (
 func (r *run) prune() {
 	unnamed := slices.SortedFunc(maps.Keys(r.marks), func(a, b ref) int { return strings.Compare(a.name, b.name) })
 	unnamed = slices.DeleteFunc(unnamed, func(it ref) bool { return r.named[it] })
-	for _, kind := range []Kind{KindGrant, KindRule, KindMember, KindGroup, KindBot, KindRole, KindCluster} {
+	for _, kind := range []Kind{KindGrant, KindRule, KindMember, KindTrust, KindGroup, KindBot, KindRole, KindCluster} {
 		for _, it := range unnamed {
 			if it.kind == kind && r.failure == nil && (!r.marks[it].made || r.remove(it, r.marks[it].id)) {
 				r.release(it)
@@ -42,6 +42,10 @@ func (r *run) remove(it ref, id uuid.UUID) bool {
 	case KindMember:
 		if at := slices.IndexFunc(r.memberships, func(m configfilesql.MembershipsRow) bool { return m.ID == id }); at >= 0 {
 			return r.removed(it, "", r.Groups.Remove(r.ctx, r.by, r.now, r.memberships[at].GroupID, r.memberships[at].AccountID))
+		}
+	case KindTrust:
+		if t, exists := r.trusts[id]; exists {
+			return r.removed(it, r.trustOf(t).describe(), r.Trusts.Delete(r.ctx, r.by, r.now, t.AccountID, id))
 		}
 	default:
 		var used bool

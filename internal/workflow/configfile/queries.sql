@@ -28,7 +28,7 @@ WHERE m.tenant_id = $1 AND m.left_at IS NULL ORDER BY a.handle;
 
 -- name: Rules :many
 SELECT id, group_id, group_name, cluster, cluster_selector, role_id, role, namespace, at_once_seconds, per_day_seconds,
-       approver_group_id, approver_group
+       approver_group_id, approver_group, emergency
 FROM live_rules WHERE tenant_id = $1 ORDER BY created_at, id;
 
 -- name: Grants :many
@@ -46,5 +46,6 @@ SELECT (EXISTS (SELECT 1 FROM grants g WHERE g.tenant_id = @tenant_id
             AND NOT is_over(g.ends_at, g.revoked_at, @now::timestamptz))
     OR EXISTS (SELECT 1 FROM live_rules r
                WHERE r.tenant_id = @tenant_id AND @id::uuid IN (r.group_id, r.approver_group_id, r.role_id))
+    OR EXISTS (SELECT 1 FROM trusts t WHERE t.account_id = @id::uuid)
     OR EXISTS (SELECT 1 FROM memberships m
                WHERE (m.group_id = @id::uuid OR m.account_id = @id::uuid) AND m.left_at IS NULL))::boolean;

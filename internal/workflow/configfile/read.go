@@ -145,6 +145,7 @@ func (r *reader) plain(node *yaml.Node) bool {
 func (r *reader) document(node *yaml.Node, file *File) {
 	sections := map[string]func(*yaml.Node){
 		"clusters": section(r, &file.Clusters), "roles": section(r, &file.Roles), "bots": section(r, &file.Bots),
+		"trusts": section(r, &file.Trusts),
 		"groups": section(r, &file.Groups), "rules": section(r, &file.Rules), "grants": section(r, &file.Grants),
 	}
 	values := r.mapping(node.Content[0])

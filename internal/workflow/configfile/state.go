@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -14,6 +15,7 @@ import (
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/grants/grant"
 	"github.com/curfew/curfew/internal/grants/role"
+	"github.com/curfew/curfew/internal/identity/trust"
 	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/workflow/configfile/configfilesql"
 )
@@ -26,6 +28,7 @@ const (
 	KindCluster Kind = "cluster"
 	KindRole    Kind = "role"
 	KindBot     Kind = "bot"
+	KindTrust   Kind = "trust"
 	KindGroup   Kind = "group"
 	KindMember  Kind = "member"
 	KindRule    Kind = "rule"
@@ -51,12 +54,13 @@ type state struct {
 	memberships []configfilesql.MembershipsRow
 	rules       []configfilesql.RulesRow
 	grants      []configfilesql.GrantsRow
+	trusts      map[uuid.UUID]trust.Trust
 	marks       map[ref]mark
 }
 
 func (s *Service) load(ctx context.Context, by actor.Actor, now time.Time) (w state, err error) {
 	q := configfilesql.New(s.DB)
-	var failed [7]error
+	var failed [8]error
 	w.fleet, failed[0] = grant.LoadFleet(ctx, s.DB, by.TenantID)
 	w.roles, failed[1] = s.Roles.List(ctx, by)
 	w.accounts, failed[2] = q.Accounts(ctx, by.TenantID)
@@ -64,6 +68,7 @@ func (s *Service) load(ctx context.Context, by actor.Actor, now time.Time) (w st
 	w.memberships, failed[4] = q.Memberships(ctx, by.TenantID)
 	w.rules, failed[5] = q.Rules(ctx, by.TenantID)
 	w.grants, failed[6] = q.Grants(ctx, by.TenantID, now)
+	w.trusts, failed[7] = trust.All(ctx, s.DB, by.TenantID)
 	managed, err := q.Managed(ctx, by.TenantID)
 	w.marks = map[ref]mark{}
 	for _, row := range managed {
@@ -89,7 +94,7 @@ func ruleOf(row configfilesql.RulesRow) Rule {
 	return Rule{
 		Group: row.GroupName, Access: accessOf(row.Cluster, row.ClusterSelector, row.Role, row.Namespace),
 		AtOnce: input.Seconds(row.AtOnceSeconds).String(), PerDay: input.Seconds(row.PerDaySeconds).String(),
-		ApproverGroup: row.ApproverGroup,
+		ApproverGroup: row.ApproverGroup, Emergency: row.Emergency,
 	}
 }
 
@@ -121,13 +126,13 @@ func (s *Service) Export(ctx context.Context, by actor.Actor, now time.Time) ([]
 	var text bytes.Buffer
 	encoder := yaml.NewEncoder(&text)
 	encoder.SetIndent(2)
-	if err := cmp.Or(encoder.Encode(w.file(now)), encoder.Close()); err != nil {
+	if err := cmp.Or(encoder.Encode(w.file(now, s.Trusts.PublicURL)), encoder.Close()); err != nil {
 		return nil, fmt.Errorf("write the configuration: %w", err)
 	}
 	return text.Bytes(), nil
 }
 
-func (w state) file(now time.Time) (file File) {
+func (w state) file(now time.Time, publicURL string) (file File) {
 	names := map[uuid.UUID]string{}
 	for r, m := range w.marks {
 		names[m.id] = r.name
@@ -149,6 +154,14 @@ func (w state) file(now time.Time) (file File) {
 			file.Bots = append(file.Bots, Bot{Entry{Name: a.Name}})
 		}
 	}
+	for _, t := range w.trusts {
+		entry := w.trustOf(t)
+		if entry.Entry = named(t.ID, entry.Bot, string(KindTrust)); t.Audience == publicURL {
+			entry.Audience = "" // so that the file suits another install too
+		}
+		file.Trusts = append(file.Trusts, entry)
+	}
+	slices.SortFunc(file.Trusts, func(a, b Trust) int { return strings.Compare(a.Name, b.Name) })
 	members := map[uuid.UUID][]string{}
 	for _, m := range w.memberships {
 		if m.Standing {

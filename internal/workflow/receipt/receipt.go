@@ -13,6 +13,7 @@ import (
 	"github.com/curfew/curfew/internal/audit/seal"
 	"github.com/curfew/curfew/internal/grants/grant"
 	"github.com/curfew/curfew/internal/identity/tenant"
+	"github.com/curfew/curfew/internal/outbox/alert"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/paging"
 	"github.com/curfew/curfew/internal/platform/postgres"
@@ -34,6 +35,9 @@ type Receipt struct {
 	Grant     grant.Grant    `json:"grant"`
 	Approvals []ApprovedAsk  `json:"approvals" doc:"The requests that gave it, or gave it more time"`
 	History   []grant.Change `json:"history"`
+
+	Emergencies []alert.Emergency `json:"emergencies,omitempty" doc:"Each time that an emergency rule gave it time"`
+
 	Use
 	Members []MemberUse `json:"members" doc:"The same sums for each account that used it"`
 
@@ -130,6 +134,9 @@ func (s *Service) read(
 		return r, err
 	} else if since := now.Add(-kept.Events); r.Grant.StartsAt.Before(since) {
 		r.KeptSince = &since
+	}
+	if r.Emergencies, err = alert.Emergencies(ctx, s.DB, by.TenantID, whose.GrantID); err != nil {
+		return r, err
 	}
 	q := receiptsql.New(s.DB)
 	approvals, err := q.Approvals(ctx, whose.GrantID, whose.Everyone, whose.AccountID)

@@ -1,31 +1,130 @@
 package request
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
+	"github.com/curfew/curfew/internal/audit"
+	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/identity/tenant"
 	"github.com/curfew/curfew/internal/outbox/mail"
 	"github.com/curfew/curfew/internal/outbox/webhook"
+	"github.com/curfew/curfew/internal/platform/paging"
 	"github.com/curfew/curfew/internal/workflow/request/requestsql"
 )
 
-// announce queues the news of a request that was just made or closed.
-func (s *Service) announce(ctx context.Context, tx pgx.Tx, now time.Time, r Request) (err error) {
-	kind, readers := mail.RequestOutcome, []uuid.UUID{r.AccountID}
-	switch {
-	case r.Status == Pending:
-		kind = mail.RequestWaiting
-		if readers, err = requestsql.New(tx).Deciders(ctx, r.tenantID, r.ID); err != nil {
-			return err
-		}
-	case r.seen:
-		readers = nil
+// Escalated is the news that a pending request has gone from its approvers to all admins.
+const Escalated = "escalated"
+
+// handOut asks a new request's approvers to decide it or, if it has none, the admins.
+func (s *Service) handOut(ctx context.Context, tx pgx.Tx, now time.Time, r Request) (Request, error) {
+	q := requestsql.New(tx)
+	workspace, err := tenant.Load(ctx, tx, r.tenantID)
+	if err != nil {
+		return r, err
 	}
+	approvers, err := q.Approvers(ctx, []uuid.UUID{r.ID})
+	if err != nil {
+		return r, err
+	}
+	if len(approvers) > 0 && workspace.EscalationMinutes > 0 {
+		if err := q.HoldBack(ctx, r.ID, new(now.Add(time.Duration(workspace.EscalationMinutes)*time.Minute))); err != nil {
+			return r, err
+		}
+	}
+	if r, err = Load(ctx, tx, r.tenantID, r.ID, now); err != nil {
+		return r, err
+	}
+	return r, s.tell(ctx, tx, now, r, string(Pending), mail.RequestWaiting, r.holders...)
+}
+
+// nameHolders fills in who has each of the pending ones among some requests of one workspace.
+func nameHolders(ctx context.Context, db requestsql.DBTX, now time.Time, requests []Request) error {
+	var pending []uuid.UUID
+	for _, r := range requests {
+		if r.Status == Pending {
+			pending = append(pending, r.ID)
+		}
+	}
+	if pending == nil {
+		return nil
+	}
+	admins, adminsErr := requestsql.New(db).Admins(ctx, requests[0].tenantID)
+	approvers, approversErr := requestsql.New(db).Approvers(ctx, pending)
+	for i := range requests {
+		r := &requests[i]
+		add := func(id uuid.UUID, handle string) {
+			if r.Status == Pending && !slices.Contains(r.holders, id) {
+				r.holders, r.WaitingFor = append(r.holders, id), append(r.WaitingFor, handle)
+			}
+		}
+		for _, a := range approvers {
+			if a.RequestID == r.ID {
+				add(a.ID, a.Handle)
+			}
+		}
+		withApprovers := r.EscalatesAt != nil && r.EscalatesAt.After(now) && r.holders != nil
+		for _, a := range admins {
+			if !withApprovers && (a.ID != r.AccountID || len(admins) == 1) {
+				add(a.ID, a.Handle)
+			}
+		}
+	}
+	return cmp.Or(adminsErr, approversErr)
+}
+
+// Escalate tells the admins, in every workspace, of the requests whose approvers have had their time or are gone.
+func (s *Service) Escalate(ctx context.Context, now time.Time) error {
+	due, err := requestsql.New(s.DB).Unanswered(ctx, now)
+	for _, d := range due {
+		err = errors.Join(err, s.DB.Tx(ctx, func(tx pgx.Tx) error { return s.escalate(ctx, tx, now, d.TenantID, d.ID) }))
+	}
+	return err
+}
+
+func (s *Service) escalate(ctx context.Context, tx pgx.Tx, now time.Time, tenantID, id uuid.UUID) error {
+	q := requestsql.New(tx)
+	if changed, err := q.Escalate(ctx, now, id); err != nil || changed == 0 {
+		return err
+	}
+	r, err := Load(ctx, tx, tenantID, id, now)
+	if err != nil || r.Status != Pending {
+		return err
+	}
+	admins, err := q.Admins(ctx, tenantID)
+	if err != nil {
+		return err
+	}
+	if err := audit.Record(ctx, tx, actor.System(tenantID), now, r.event(audit.RequestEscalate)); err != nil {
+		return err
+	}
+	readers := paging.Map(admins, func(a requestsql.AdminsRow) uuid.UUID { return a.ID })
+	return s.tell(ctx, tx, now, r, Escalated, mail.RequestEscalated, readers...)
+}
+
+// announce queues the news of a request that was just closed.
+func (s *Service) announce(ctx context.Context, tx pgx.Tx, now time.Time, r Request) error {
+	news := r.Status
+	if news == Scheduled {
+		news = Approved
+	}
+	if r.seen {
+		return s.tell(ctx, tx, now, r, string(news), mail.RequestOutcome)
+	}
+	return s.tell(ctx, tx, now, r, string(news), mail.RequestOutcome, r.AccountID)
+}
+
+func (s *Service) tell(
+	ctx context.Context, tx pgx.Tx, now time.Time, r Request, news string, kind mail.Kind, readers ...uuid.UUID,
+) error {
 	for _, id := range readers {
-		// The only admin has no need to hear of a request that they have just made themselves.
+		// The only admin has no need to hear of a request that they have made themselves.
 		if r.Status == Pending && id == r.AccountID && r.agentSessionID == nil {
 			continue
 		}
@@ -35,8 +134,5 @@ func (s *Service) announce(ctx context.Context, tx pgx.Tx, now time.Time, r Requ
 			return err
 		}
 	}
-	if r.Status == Scheduled {
-		r.Status = Approved // the news is the approval
-	}
-	return webhook.Queue(ctx, s.DB, tx, webhook.Job{TenantID: r.tenantID, RequestID: r.ID, Status: string(r.Status)})
+	return webhook.Queue(ctx, s.DB, tx, r.tenantID, webhook.Job{TenantID: r.tenantID, RequestID: r.ID, Status: news})
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/curfew/curfew/internal/grants/grant"
 	"github.com/curfew/curfew/internal/grants/rule"
 	"github.com/curfew/curfew/internal/identity/tenant"
+	"github.com/curfew/curfew/internal/outbox/alert"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/platform/paging"
@@ -34,6 +35,9 @@ type Draft struct {
 	ClusterSelector string     `json:"cluster_selector,omitempty" example:"env=prod" doc:"In place of cluster: a label selector"`
 	Namespaces      []string   `json:"namespaces,omitempty" doc:"In place of namespace: names, patterns and !exclusions"`
 	StartsAt        *time.Time `json:"starts_at,omitempty" doc:"For new access that starts later. The duration runs from it"`
+
+	Emergency        *bool `json:"emergency,omitempty" doc:"false never takes an emergency rule. Otherwise one is taken if no other rule fits"`
+	ConfirmEmergency bool  `json:"confirm_emergency,omitempty" doc:"Answer 409 in place of taking an emergency rule, so that the person can be warned first"`
 
 	// Set when an agent asks. No rule applies then.
 	AgentSessionID *uuid.UUID `json:"-"`
@@ -56,6 +60,9 @@ func (d Draft) For(a grant.Access) Draft {
 
 // Each request e-mails every admin, so asking and withdrawing in a loop must stop somewhere.
 var asking = throttle.Limit{Name: "requests", Attempts: 100, Window: time.Hour}
+
+// ErrEmergency is the answer to a draft with ConfirmEmergency that only an emergency rule fits.
+var ErrEmergency = fault.New(fault.Conflict, "emergency.warning").On("emergency")
 
 // doubleClick is how long the very same request, approved by a rule, is not made again.
 const doubleClick = 10 * time.Second
@@ -113,6 +120,9 @@ func (s *Service) ask(
 	if err != nil {
 		return Request{}, nil, err
 	}
+	if draft.Emergency != nil && !*draft.Emergency {
+		offers = slices.DeleteFunc(offers, func(o rule.Offer) bool { return o.Emergency })
+	}
 	longest := func(o rule.Offer) time.Duration { return about.longest(o, now) }
 	fitting := slices.IndexFunc(offers, func(o rule.Offer) bool {
 		return draft.AgentSessionID == nil && longest(o) >= length
@@ -141,12 +151,15 @@ func (s *Service) ask(
 				now.Sub(earlier.CreatedAt) > doubleClick
 			earlier.WaitsBecause = why
 			found := []Request{earlier}
-			err := locate(ctx, tx, found)
+			err := cmp.Or(locate(ctx, tx, found), nameHolders(ctx, tx, now, found))
 			return found[0], nil, err
 		}
 		if waits {
 			pending++
 		}
+	}
+	if fitting >= 0 && offers[fitting].Emergency && draft.ConfirmEmergency {
+		return Request{}, nil, ErrEmergency
 	}
 	if pending >= MaxPending {
 		return Request{}, nil, fault.New(fault.Invalid, "request.too_many", fault.Args{Count: MaxPending})
@@ -159,12 +172,19 @@ func (s *Service) ask(
 		return Request{}, nil, err
 	}
 	if fitting < 0 {
+		made, err = s.handOut(ctx, tx, now, made)
 		made.WaitsBecause = why
-		return made, nil, s.announce(ctx, tx, now, made)
+		return made, nil, err
 	}
-	return s.approve(ctx, tx, actor.System(by.TenantID), now, made, about, verdict{
+	made, given, err := s.approve(ctx, tx, actor.System(by.TenantID), now, made, about, verdict{
 		length: length, rule: &offers[fitting].Rule,
 	})
+	if err == nil && made.Emergency {
+		event := made.event(audit.EmergencyTake)
+		event.Reason, event.RuleID = made.Reason, made.RuleID
+		err = alert.RaiseEmergency(ctx, tx, by, now, given.ID, made.Given.EndsAt, event)
+	}
+	return made, given, err
 }
 
 // asksFor tells an agent's request for new access from anyone else's, as only it adds to that agent's grants.

@@ -85,6 +85,7 @@ func (s *Service) close(
 	}
 	if v.rule != nil {
 		row.RuleID, event.RuleID, event.Group = &v.rule.ID, &v.rule.ID, v.rule.Group
+		row.Emergency, event.Emergency = v.rule.Emergency, v.rule.Emergency
 	}
 	if err := requestsql.New(tx).Close(ctx, row); err != nil {
 		return Request{}, err

@@ -69,7 +69,7 @@ func (s *Service) list(
 	found = paging.Cut(page, rows, asOf(params.Now), func(r Request) string {
 		return paging.TimeKey(r.CreatedAt, r.ID)
 	})
-	return found, cmp.Or(err, locate(ctx, s.DB, found.Items))
+	return found, cmp.Or(err, locate(ctx, s.DB, found.Items), nameHolders(ctx, s.DB, params.Now, found.Items))
 }
 
 func asOf(now time.Time) func(requestsql.NamedRequest) Request {
@@ -119,8 +119,8 @@ func (s *Service) GroupGrant(ctx context.Context, now time.Time, r Request) (*gr
 	return nil, err
 }
 
-// Bell lists the latest 20 requests that the actor may decide, and their own that wait or whose outcome they have
-// not seen.
+// Bell lists the latest 20 requests that the actor has been asked to decide, and their own that wait or whose outcome
+// they have not seen.
 func (s *Service) Bell(ctx context.Context, by actor.Actor, now time.Time) ([]Request, error) {
 	rows, err := requestsql.New(s.DB).Bell(ctx, requestsql.BellParams{
 		TenantID: by.TenantID, AccountID: by.ID, Admin: by.IsAdmin(), Now: now, Since: now.Add(-2 * Life),

@@ -24,7 +24,7 @@ SELECT 1 FROM requests WHERE id = $1 FOR NO KEY UPDATE;
 
 -- name: Close :exec
 UPDATE requests SET status = $2, closed_at = $3, closed_by = $4, note = $5, rule_id = $6,
-    given_id = $7, given_from = $8, given_until = $9, seen = $10
+    given_id = $7, given_from = $8, given_until = $9, seen = $10, emergency = $11
 WHERE id = $1;
 
 -- name: Recent :many
@@ -39,12 +39,28 @@ SELECT EXISTS (SELECT 1 FROM request_approvers ap
 -- name: ApprovesFor :one
 SELECT group_id FROM request_approvers WHERE request_id = $1 AND account_id = $2 ORDER BY group_id LIMIT 1;
 
--- name: Deciders :many
-SELECT a.id FROM accounts a
-WHERE a.tenant_id = @tenant_id AND a.kind = 'person' AND a.disabled_at IS NULL AND a.role = 'admin'
-UNION
-SELECT a.id FROM request_approvers ap JOIN accounts a ON a.id = ap.account_id
-WHERE ap.request_id = @request_id AND a.kind = 'person' AND a.disabled_at IS NULL;
+-- name: Admins :many
+SELECT id, handle FROM accounts
+WHERE tenant_id = $1 AND kind = 'person' AND disabled_at IS NULL AND role = 'admin' ORDER BY handle;
+
+-- name: Approvers :many
+SELECT DISTINCT ap.request_id, a.id, a.handle FROM request_approvers ap JOIN accounts a ON a.id = ap.account_id
+WHERE ap.request_id = ANY (@ids::uuid[]) AND a.kind = 'person' AND a.disabled_at IS NULL ORDER BY a.handle;
+
+-- name: HoldBack :exec
+UPDATE requests SET escalates_at = $2 WHERE id = $1;
+
+-- name: Unanswered :many
+SELECT r.tenant_id, r.id FROM requests r
+WHERE r.status = 'pending' AND r.escalates_at IS NOT NULL AND NOT r.escalated
+  AND (r.escalates_at <= @now::timestamptz OR NOT EXISTS (
+      SELECT 1 FROM request_approvers ap JOIN accounts a ON a.id = ap.account_id
+      WHERE ap.request_id = r.id AND a.kind = 'person' AND a.disabled_at IS NULL))
+LIMIT 500;
+
+-- name: Escalate :execrows
+UPDATE requests SET escalated = true, escalates_at = least(escalates_at, @now::timestamptz)
+WHERE id = @id AND status = 'pending' AND NOT escalated;
 
 -- name: List :many
 SELECT r.* FROM named_requests r
@@ -68,6 +84,8 @@ SELECT n.* FROM named_requests n WHERE NOT n.void AND n.id = ANY (ARRAY(
           WHERE m.account_id = @account_id))
       AND CASE WHEN NOT @admin::bool THEN EXISTS (SELECT 1 FROM request_approvers ap
           WHERE ap.request_id = r.id AND ap.account_id = @account_id)
+               WHEN r.escalates_at > @now::timestamptz THEN EXISTS (SELECT 1 FROM request_approvers ap
+                   WHERE ap.request_id = r.id AND ap.account_id = @account_id)
                WHEN r.account_id <> @account_id THEN true
                ELSE NOT EXISTS (SELECT 1 FROM accounts a WHERE a.tenant_id = @tenant_id AND a.id <> @account_id
                                 AND a.role = 'admin' AND a.kind = 'person' AND a.disabled_at IS NULL) END

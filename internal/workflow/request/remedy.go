@@ -83,7 +83,9 @@ func (s *Service) Advise(ctx context.Context, by actor.Actor, now time.Time, ref
 	offers, err := rule.OffersTo(ctx, s.DB, by.TenantID, by.ID, now)
 	var atOnce time.Duration
 	for _, o := range offers {
-		atOnce = max(atOnce, o.Longest(grant.Target{ClusterID: refused.ClusterID, Need: needs[least]}, nil, now))
+		if !o.Emergency {
+			atOnce = max(atOnce, o.Longest(grant.Target{ClusterID: refused.ClusterID, Need: needs[least]}, nil, now))
+		}
 	}
 	return s.advice(by.TenantSlug, remedy, atOnce, refused.ByAgent), err
 }

@@ -5,6 +5,7 @@
 package request
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -78,6 +79,10 @@ type Request struct {
 	Note      string     `json:"note,omitempty"`
 	RuleID    *uuid.UUID `json:"rule_id,omitempty" doc:"The rule that approved it at once"`
 	Given     *Given     `json:"given,omitempty"`
+	Emergency bool       `json:"emergency,omitempty" doc:"That rule is an emergency rule, so every admin was told"`
+
+	WaitingFor  []string   `json:"waiting_for,omitempty" doc:"While it is pending: the people who have been asked to decide it"`
+	EscalatesAt *time.Time `json:"escalates_at,omitempty" doc:"When it goes or went to all admins. Absent if they had it from the start"`
 
 	Unchanged    bool       `json:"unchanged,omitempty" doc:"The same access had been asked for already, and this is that request"`
 	GrantEndsAt  *time.Time `json:"-"`
@@ -93,6 +98,7 @@ type Request struct {
 	target         grant.Target // without its ClusterRole
 	agentSessionID *uuid.UUID
 	seen           bool
+	holders        []uuid.UUID // the accounts of WaitingFor
 }
 
 // Given is what an approval gave.
@@ -115,7 +121,7 @@ func fromRow(row requestsql.NamedRequest, now time.Time) Request {
 		Duration: input.Seconds(row.Seconds), Reason: row.Reason,
 		Status: Status(row.Status), CreatedAt: row.CreatedAt, ExpiresAt: row.ExpiresAt,
 		DecidedAt: row.ClosedAt, DecidedBy: row.Closer, Note: row.Note, RuleID: row.RuleID, GrantEndsAt: row.GrantEndsAt,
-		tenantID: row.TenantID, StartsAt: row.StartsAt,
+		tenantID: row.TenantID, StartsAt: row.StartsAt, Emergency: row.Emergency, EscalatesAt: row.EscalatesAt,
 		ClusterSelector: row.ClusterSelector, Namespaces: scope.Entries(row.Namespace), Clusters: []string{row.Cluster},
 		target: grant.TargetOf(row.ClusterID, row.ClusterSelector, binding.Need{
 			RoleID: row.RoleID, Namespace: row.Namespace,
@@ -144,7 +150,7 @@ func Load(ctx context.Context, db requestsql.DBTX, tenantID, id uuid.UUID, now t
 		return Request{}, fault.Missing(err)
 	}
 	found := []Request{fromRow(row, now)}
-	err = locate(ctx, db, found)
+	err = cmp.Or(locate(ctx, db, found), nameHolders(ctx, db, now, found))
 	return found[0], err
 }
 

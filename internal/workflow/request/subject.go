@@ -112,7 +112,7 @@ func (s subject) longest(o rule.Offer, now time.Time) time.Duration {
 	if end := s.memberships[o.GroupID]; end != nil && !end.After(s.from(now)) {
 		return 0
 	} else if s.start != nil {
-		return o.LongestFrom(s.Target, *s.start)
+		return o.LongestFrom(s.Target, *s.start, now)
 	}
 	return o.Longest(s.Target, s.old, now)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/curfew/curfew/internal/identity/credential"
 	"github.com/curfew/curfew/internal/identity/invite"
 	"github.com/curfew/curfew/internal/identity/tenant"
+	"github.com/curfew/curfew/internal/outbox/alert"
 	"github.com/curfew/curfew/internal/outbox/mail"
 	"github.com/curfew/curfew/internal/platform/once"
 	"github.com/curfew/curfew/internal/platform/postgres"
@@ -20,6 +21,7 @@ import (
 // purges has one entry for each package that keeps rows for a limited time. Each knows its own limit.
 var purges = []func(context.Context, postgres.Querier, time.Time) error{
 	accesscache.Purge, throttle.Purge, once.Purge, mail.Purge, invite.Purge, credential.Purge,
+	alert.Purge,
 }
 
 // Purge runs over the whole install. One failure stops none of the others.

@@ -63,6 +63,40 @@ func (q *Queries) AllNamespaces(ctx context.Context, tenantID uuid.UUID) ([]stri
 	return items, nil
 }
 
+const benefits = `-- name: Benefits :one
+SELECT (count(*) > 0)::boolean AS access,
+       coalesce(bool_or(r.cluster_role = 'cluster-admin'), false)::boolean AS cluster_admin,
+       coalesce(bool_or(b.permanent), false)::boolean AS permanent,
+       coalesce(bool_or(b.permanent AND r.cluster_role = 'cluster-admin'), false)::boolean AS permanent_admin
+FROM (
+    SELECT g.role_id, g.ends_at IS NULL AS permanent FROM grants g
+    WHERE g.tenant_id = $1 AND g.group_id = $2::uuid
+      AND NOT is_over(g.ends_at, g.revoked_at, $3::timestamptz)
+    UNION ALL
+    SELECT l.role_id, false FROM live_rules l
+    WHERE l.tenant_id = $1 AND l.group_id = $2::uuid AND l.at_once_seconds > 0
+) b JOIN roles r ON r.id = b.role_id
+`
+
+type BenefitsRow struct {
+	Access         bool
+	ClusterAdmin   bool
+	Permanent      bool
+	PermanentAdmin bool
+}
+
+func (q *Queries) Benefits(ctx context.Context, tenantID uuid.UUID, groupID uuid.UUID, now time.Time) (BenefitsRow, error) {
+	row := q.db.QueryRow(ctx, benefits, tenantID, groupID, now)
+	var i BenefitsRow
+	err := row.Scan(
+		&i.Access,
+		&i.ClusterAdmin,
+		&i.Permanent,
+		&i.PermanentAdmin,
+	)
+	return i, err
+}
+
 const changes = `-- name: Changes :many
 SELECT c.at, coalesce(a.handle, 'curfew')::text AS author, c.kind, c.ends_at
 FROM grant_changes c LEFT JOIN accounts a ON a.id = c.author_id

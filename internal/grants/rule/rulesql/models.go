@@ -21,6 +21,7 @@ type LiveRule struct {
 	CreatedAt       time.Time
 	DeletedAt       *time.Time
 	ClusterSelector string
+	Emergency       bool
 	GroupName       string
 	Cluster         string
 	Role            string

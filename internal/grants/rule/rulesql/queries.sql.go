@@ -11,7 +11,7 @@ import (
 )
 
 const all = `-- name: All :many
-SELECT id, tenant_id, group_id, cluster_id, role_id, namespace, at_once_seconds, per_day_seconds, approver_group_id, created_at, deleted_at, cluster_selector, group_name, cluster, role, cluster_role, approver_group FROM live_rules WHERE tenant_id = $1
+SELECT id, tenant_id, group_id, cluster_id, role_id, namespace, at_once_seconds, per_day_seconds, approver_group_id, created_at, deleted_at, cluster_selector, emergency, group_name, cluster, role, cluster_role, approver_group FROM live_rules WHERE tenant_id = $1
 `
 
 func (q *Queries) All(ctx context.Context, tenantID uuid.UUID) ([]LiveRule, error) {
@@ -36,12 +36,47 @@ func (q *Queries) All(ctx context.Context, tenantID uuid.UUID) ([]LiveRule, erro
 			&i.CreatedAt,
 			&i.DeletedAt,
 			&i.ClusterSelector,
+			&i.Emergency,
 			&i.GroupName,
 			&i.Cluster,
 			&i.Role,
 			&i.ClusterRole,
 			&i.ApproverGroup,
 		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const booked = `-- name: Booked :many
+SELECT t.grant_id, t.keeps_until, r.given_from::timestamptz AS given_from
+FROM requests r JOIN rules ru ON ru.id = r.rule_id
+JOIN grant_ties t ON t.grant_id = r.given_id AND t.group_id = ru.group_id
+WHERE r.tenant_id = $1 AND ru.id = $2 AND r.starts_at > $3::timestamptz
+ORDER BY t.grant_id, r.given_from
+`
+
+type BookedRow struct {
+	GrantID    uuid.UUID
+	KeepsUntil *time.Time
+	GivenFrom  time.Time
+}
+
+func (q *Queries) Booked(ctx context.Context, tenantID uuid.UUID, ruleID uuid.UUID, now time.Time) ([]BookedRow, error) {
+	rows, err := q.db.Query(ctx, booked, tenantID, ruleID, now)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []BookedRow{}
+	for rows.Next() {
+		var i BookedRow
+		if err := rows.Scan(&i.GrantID, &i.KeepsUntil, &i.GivenFrom); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -64,7 +99,7 @@ func (q *Queries) Delete(ctx context.Context, iD uuid.UUID, deletedAt *time.Time
 }
 
 const get = `-- name: Get :one
-SELECT id, tenant_id, group_id, cluster_id, role_id, namespace, at_once_seconds, per_day_seconds, approver_group_id, created_at, deleted_at, cluster_selector, group_name, cluster, role, cluster_role, approver_group FROM live_rules WHERE tenant_id = $1 AND id = $2
+SELECT id, tenant_id, group_id, cluster_id, role_id, namespace, at_once_seconds, per_day_seconds, approver_group_id, created_at, deleted_at, cluster_selector, emergency, group_name, cluster, role, cluster_role, approver_group FROM live_rules WHERE tenant_id = $1 AND id = $2
 `
 
 func (q *Queries) Get(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID) (LiveRule, error) {
@@ -83,6 +118,7 @@ func (q *Queries) Get(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID) (Li
 		&i.CreatedAt,
 		&i.DeletedAt,
 		&i.ClusterSelector,
+		&i.Emergency,
 		&i.GroupName,
 		&i.Cluster,
 		&i.Role,
@@ -103,8 +139,19 @@ func (q *Queries) HoldGroup(ctx context.Context, tenantID uuid.UUID, iD uuid.UUI
 	return id, err
 }
 
+const isMember = `-- name: IsMember :one
+SELECT EXISTS (SELECT 1 FROM memberships WHERE group_id = $1 AND account_id = $2 AND left_at IS NULL)
+`
+
+func (q *Queries) IsMember(ctx context.Context, groupID uuid.UUID, accountID uuid.UUID) (bool, error) {
+	row := q.db.QueryRow(ctx, isMember, groupID, accountID)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
 const list = `-- name: List :many
-SELECT id, tenant_id, group_id, cluster_id, role_id, namespace, at_once_seconds, per_day_seconds, approver_group_id, created_at, deleted_at, cluster_selector, group_name, cluster, role, cluster_role, approver_group FROM live_rules WHERE tenant_id = $1 AND (created_at, id) < ($2::timestamptz, $3::uuid)
+SELECT id, tenant_id, group_id, cluster_id, role_id, namespace, at_once_seconds, per_day_seconds, approver_group_id, created_at, deleted_at, cluster_selector, emergency, group_name, cluster, role, cluster_role, approver_group FROM live_rules WHERE tenant_id = $1 AND (created_at, id) < ($2::timestamptz, $3::uuid)
 ORDER BY created_at DESC, id DESC LIMIT $4::int
 `
 
@@ -135,6 +182,7 @@ func (q *Queries) List(ctx context.Context, tenantID uuid.UUID, before time.Time
 			&i.CreatedAt,
 			&i.DeletedAt,
 			&i.ClusterSelector,
+			&i.Emergency,
 			&i.GroupName,
 			&i.Cluster,
 			&i.Role,
@@ -152,9 +200,9 @@ func (q *Queries) List(ctx context.Context, tenantID uuid.UUID, before time.Time
 }
 
 const ofMember = `-- name: OfMember :many
-SELECT r.id, r.tenant_id, r.group_id, r.cluster_id, r.role_id, r.namespace, r.at_once_seconds, r.per_day_seconds, r.approver_group_id, r.created_at, r.deleted_at, r.cluster_selector, r.group_name, r.cluster, r.role, r.cluster_role, r.approver_group FROM live_rules r JOIN members m ON m.group_id = r.group_id
+SELECT r.id, r.tenant_id, r.group_id, r.cluster_id, r.role_id, r.namespace, r.at_once_seconds, r.per_day_seconds, r.approver_group_id, r.created_at, r.deleted_at, r.cluster_selector, r.emergency, r.group_name, r.cluster, r.role, r.cluster_role, r.approver_group FROM live_rules r JOIN members m ON m.group_id = r.group_id
 WHERE r.tenant_id = $1 AND m.account_id = $2 AND r.at_once_seconds > 0
-ORDER BY r.cluster, r.namespace DESC, r.role, r.id
+ORDER BY r.emergency, r.cluster, r.namespace DESC, r.role, r.id
 `
 
 func (q *Queries) OfMember(ctx context.Context, tenantID uuid.UUID, accountID uuid.UUID) ([]LiveRule, error) {
@@ -179,6 +227,7 @@ func (q *Queries) OfMember(ctx context.Context, tenantID uuid.UUID, accountID uu
 			&i.CreatedAt,
 			&i.DeletedAt,
 			&i.ClusterSelector,
+			&i.Emergency,
 			&i.GroupName,
 			&i.Cluster,
 			&i.Role,
@@ -197,11 +246,11 @@ func (q *Queries) OfMember(ctx context.Context, tenantID uuid.UUID, accountID uu
 
 const save = `-- name: Save :exec
 INSERT INTO rules (id, tenant_id, group_id, cluster_id, role_id, namespace, at_once_seconds,
-    per_day_seconds, approver_group_id, created_at, cluster_selector)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
+    per_day_seconds, approver_group_id, created_at, cluster_selector, emergency)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
 ON CONFLICT (id) DO UPDATE
 SET group_id = $3, cluster_id = $4, role_id = $5, namespace = $6, at_once_seconds = $7, per_day_seconds = $8,
-    approver_group_id = $9, cluster_selector = $11
+    approver_group_id = $9, cluster_selector = $11, emergency = $12
 `
 
 type SaveParams struct {
@@ -216,6 +265,7 @@ type SaveParams struct {
 	ApproverGroupID *uuid.UUID
 	CreatedAt       time.Time
 	ClusterSelector string
+	Emergency       bool
 }
 
 func (q *Queries) Save(ctx context.Context, arg SaveParams) error {
@@ -231,6 +281,7 @@ func (q *Queries) Save(ctx context.Context, arg SaveParams) error {
 		arg.ApproverGroupID,
 		arg.CreatedAt,
 		arg.ClusterSelector,
+		arg.Emergency,
 	)
 	return err
 }
@@ -249,7 +300,7 @@ func (q *Queries) SetFits(ctx context.Context, tenantID uuid.UUID, requestID uui
 const taken = `-- name: Taken :many
 SELECT r.rule_id::uuid AS rule_id, r.given_from::timestamptz AS given_from,
        least(r.given_until, g.ends_at, g.revoked_at)::timestamptz AS until, r.cluster_id, r.role_id, r.namespace,
-       r.cluster_selector,
+       r.cluster_selector, (r.starts_at IS NOT NULL)::boolean AS booked,
        (NOT EXISTS (SELECT 1 FROM live_rules l WHERE l.id = r.rule_id))::boolean AS rule_deleted
 FROM requests r JOIN grants g ON g.id = r.given_id
 WHERE r.account_id = $1 AND r.rule_id IS NOT NULL AND r.given_until > $2::timestamptz
@@ -263,6 +314,7 @@ type TakenRow struct {
 	RoleID          uuid.UUID
 	Namespace       string
 	ClusterSelector string
+	Booked          bool
 	RuleDeleted     bool
 }
 
@@ -284,8 +336,45 @@ func (q *Queries) Taken(ctx context.Context, accountID uuid.UUID, since time.Tim
 			&i.RoleID,
 			&i.Namespace,
 			&i.ClusterSelector,
+			&i.Booked,
 			&i.RuleDeleted,
 		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const takenByLabel = `-- name: TakenByLabel :many
+SELECT DISTINCT t.grant_id, t.keeps_until, ru.cluster_selector
+FROM grants g JOIN requests r ON r.given_id = g.id AND r.account_id = g.account_id
+JOIN rules ru ON ru.id = r.rule_id AND ru.cluster_selector <> ''
+JOIN grant_ties t ON t.grant_id = g.id AND t.group_id = ru.group_id
+WHERE g.cluster_id = $1::uuid AND g.revoked_at IS NULL AND g.ends_at > $2::timestamptz
+  AND r.given_until > $2::timestamptz
+ORDER BY t.grant_id
+`
+
+type TakenByLabelRow struct {
+	GrantID         uuid.UUID
+	KeepsUntil      *time.Time
+	ClusterSelector string
+}
+
+func (q *Queries) TakenByLabel(ctx context.Context, clusterID uuid.UUID, now time.Time) ([]TakenByLabelRow, error) {
+	rows, err := q.db.Query(ctx, takenByLabel, clusterID, now)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []TakenByLabelRow{}
+	for rows.Next() {
+		var i TakenByLabelRow
+		if err := rows.Scan(&i.GrantID, &i.KeepsUntil, &i.ClusterSelector); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

@@ -10,6 +10,38 @@ import (
 	"github.com/google/uuid"
 )
 
+const all = `-- name: All :many
+SELECT t.id, t.tenant_id, t.account_id, t.issuer, t.audience, t.claims, t.created_at FROM trusts t JOIN accounts a ON a.id = t.account_id WHERE t.tenant_id = $1 AND a.deleted_at IS NULL
+`
+
+func (q *Queries) All(ctx context.Context, tenantID uuid.UUID) ([]Trust, error) {
+	rows, err := q.db.Query(ctx, all, tenantID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []Trust{}
+	for rows.Next() {
+		var i Trust
+		if err := rows.Scan(
+			&i.ID,
+			&i.TenantID,
+			&i.AccountID,
+			&i.Issuer,
+			&i.Audience,
+			&i.Claims,
+			&i.CreatedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const delete = `-- name: Delete :one
 DELETE FROM trusts WHERE account_id = $1 AND id = $2 RETURNING issuer
 `

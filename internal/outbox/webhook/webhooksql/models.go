@@ -16,4 +16,5 @@ type Webhook struct {
 	DeliveredAt *time.Time
 	Failure     string
 	FailedAt    *time.Time
+	Format      string
 }

@@ -40,7 +40,7 @@ func (q *Queries) Failed(ctx context.Context, tenantID uuid.UUID, failure string
 }
 
 const get = `-- name: Get :one
-SELECT tenant_id, target, host, language, delivered_at, failure, failed_at FROM webhooks WHERE tenant_id = $1
+SELECT tenant_id, target, host, language, delivered_at, failure, failed_at, format FROM webhooks WHERE tenant_id = $1
 `
 
 func (q *Queries) Get(ctx context.Context, tenantID uuid.UUID) (Webhook, error) {
@@ -54,23 +54,33 @@ func (q *Queries) Get(ctx context.Context, tenantID uuid.UUID) (Webhook, error) 
 		&i.DeliveredAt,
 		&i.Failure,
 		&i.FailedAt,
+		&i.Format,
 	)
 	return i, err
 }
 
 const set = `-- name: Set :exec
-INSERT INTO webhooks (tenant_id, target, host, language) VALUES ($1, $2, $3, $4)
+INSERT INTO webhooks (tenant_id, target, host, language, format) VALUES ($1, $2, $3, $4, $5)
 ON CONFLICT (tenant_id) DO UPDATE
-SET target = excluded.target, host = excluded.host, language = excluded.language,
+SET target = excluded.target, host = excluded.host, language = excluded.language, format = excluded.format,
     delivered_at = NULL, failure = '', failed_at = NULL
 `
 
-func (q *Queries) Set(ctx context.Context, tenantID uuid.UUID, target []byte, host string, language string) error {
+type SetParams struct {
+	TenantID uuid.UUID
+	Target   []byte
+	Host     string
+	Language string
+	Format   string
+}
+
+func (q *Queries) Set(ctx context.Context, arg SetParams) error {
 	_, err := q.db.Exec(ctx, set,
-		tenantID,
-		target,
-		host,
-		language,
+		arg.TenantID,
+		arg.Target,
+		arg.Host,
+		arg.Language,
+		arg.Format,
 	)
 	return err
 }

@@ -143,6 +143,7 @@ SELECT (EXISTS (SELECT 1 FROM grants g WHERE g.tenant_id = $1
             AND NOT is_over(g.ends_at, g.revoked_at, $3::timestamptz))
     OR EXISTS (SELECT 1 FROM live_rules r
                WHERE r.tenant_id = $1 AND $2::uuid IN (r.group_id, r.approver_group_id, r.role_id))
+    OR EXISTS (SELECT 1 FROM trusts t WHERE t.account_id = $2::uuid)
     OR EXISTS (SELECT 1 FROM memberships m
                WHERE (m.group_id = $2::uuid OR m.account_id = $2::uuid) AND m.left_at IS NULL))::boolean
 `
@@ -290,7 +291,7 @@ func (q *Queries) Release(ctx context.Context, tenantID uuid.UUID, kind string, 
 
 const rules = `-- name: Rules :many
 SELECT id, group_id, group_name, cluster, cluster_selector, role_id, role, namespace, at_once_seconds, per_day_seconds,
-       approver_group_id, approver_group
+       approver_group_id, approver_group, emergency
 FROM live_rules WHERE tenant_id = $1 ORDER BY created_at, id
 `
 
@@ -307,6 +308,7 @@ type RulesRow struct {
 	PerDaySeconds   int64
 	ApproverGroupID *uuid.UUID
 	ApproverGroup   string
+	Emergency       bool
 }
 
 func (q *Queries) Rules(ctx context.Context, tenantID uuid.UUID) ([]RulesRow, error) {
@@ -331,6 +333,7 @@ func (q *Queries) Rules(ctx context.Context, tenantID uuid.UUID) ([]RulesRow, er
 			&i.PerDaySeconds,
 			&i.ApproverGroupID,
 			&i.ApproverGroup,
+			&i.Emergency,
 		); err != nil {
 			return nil, err
 		}

@@ -33,6 +33,10 @@ type NamedRequest struct {
 	Seen            bool
 	ClusterSelector string
 	StartsAt        *time.Time
+	Emergency       bool
+	CommandID       *uuid.UUID
+	EscalatesAt     *time.Time
+	Escalated       bool
 	Account         string
 	Cluster         string
 	Role            string

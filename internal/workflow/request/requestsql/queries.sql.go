@@ -10,6 +10,67 @@ import (
 	"github.com/google/uuid"
 )
 
+const admins = `-- name: Admins :many
+SELECT id, handle FROM accounts
+WHERE tenant_id = $1 AND kind = 'person' AND disabled_at IS NULL AND role = 'admin' ORDER BY handle
+`
+
+type AdminsRow struct {
+	ID     uuid.UUID
+	Handle string
+}
+
+func (q *Queries) Admins(ctx context.Context, tenantID uuid.UUID) ([]AdminsRow, error) {
+	rows, err := q.db.Query(ctx, admins, tenantID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []AdminsRow{}
+	for rows.Next() {
+		var i AdminsRow
+		if err := rows.Scan(&i.ID, &i.Handle); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const approvers = `-- name: Approvers :many
+SELECT DISTINCT ap.request_id, a.id, a.handle FROM request_approvers ap JOIN accounts a ON a.id = ap.account_id
+WHERE ap.request_id = ANY ($1::uuid[]) AND a.kind = 'person' AND a.disabled_at IS NULL ORDER BY a.handle
+`
+
+type ApproversRow struct {
+	RequestID uuid.UUID
+	ID        uuid.UUID
+	Handle    string
+}
+
+func (q *Queries) Approvers(ctx context.Context, ids []uuid.UUID) ([]ApproversRow, error) {
+	rows, err := q.db.Query(ctx, approvers, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []ApproversRow{}
+	for rows.Next() {
+		var i ApproversRow
+		if err := rows.Scan(&i.RequestID, &i.ID, &i.Handle); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const approves = `-- name: Approves :one
 SELECT EXISTS (SELECT 1 FROM members m JOIN live_rules r ON r.approver_group_id = m.group_id
     WHERE m.account_id = $1)
@@ -34,13 +95,15 @@ func (q *Queries) ApprovesFor(ctx context.Context, requestID uuid.UUID, accountI
 }
 
 const bell = `-- name: Bell :many
-SELECT n.id, n.tenant_id, n.account_id, n.grant_id, n.cluster_id, n.role_id, n.namespace, n.seconds, n.reason, n.agent_session_id, n.agent, n.created_at, n.expires_at, n.status, n.closed_at, n.closed_by, n.note, n.rule_id, n.given_id, n.given_from, n.given_until, n.seen, n.cluster_selector, n.starts_at, n.account, n.cluster, n.role, n.grant_ends_at, n.given_waits_until, n.closer, n.void FROM named_requests n WHERE NOT n.void AND n.id = ANY (ARRAY(
+SELECT n.id, n.tenant_id, n.account_id, n.grant_id, n.cluster_id, n.role_id, n.namespace, n.seconds, n.reason, n.agent_session_id, n.agent, n.created_at, n.expires_at, n.status, n.closed_at, n.closed_by, n.note, n.rule_id, n.given_id, n.given_from, n.given_until, n.seen, n.cluster_selector, n.starts_at, n.emergency, n.command_id, n.escalates_at, n.escalated, n.account, n.cluster, n.role, n.grant_ends_at, n.given_waits_until, n.closer, n.void FROM named_requests n WHERE NOT n.void AND n.id = ANY (ARRAY(
     SELECT r.id FROM requests r
     WHERE r.tenant_id = $1 AND r.status = 'pending' AND r.expires_at > $2::timestamptz
       AND ($3::bool OR EXISTS (SELECT 1 FROM memberships m JOIN rules ru ON ru.approver_group_id = m.group_id
           WHERE m.account_id = $4))
       AND CASE WHEN NOT $3::bool THEN EXISTS (SELECT 1 FROM request_approvers ap
           WHERE ap.request_id = r.id AND ap.account_id = $4)
+               WHEN r.escalates_at > $2::timestamptz THEN EXISTS (SELECT 1 FROM request_approvers ap
+                   WHERE ap.request_id = r.id AND ap.account_id = $4)
                WHEN r.account_id <> $4 THEN true
                ELSE NOT EXISTS (SELECT 1 FROM accounts a WHERE a.tenant_id = $1 AND a.id <> $4
                                 AND a.role = 'admin' AND a.kind = 'person' AND a.disabled_at IS NULL) END
@@ -103,6 +166,10 @@ func (q *Queries) Bell(ctx context.Context, arg BellParams) ([]NamedRequest, err
 			&i.Seen,
 			&i.ClusterSelector,
 			&i.StartsAt,
+			&i.Emergency,
+			&i.CommandID,
+			&i.EscalatesAt,
+			&i.Escalated,
 			&i.Account,
 			&i.Cluster,
 			&i.Role,
@@ -123,7 +190,7 @@ func (q *Queries) Bell(ctx context.Context, arg BellParams) ([]NamedRequest, err
 
 const close = `-- name: Close :exec
 UPDATE requests SET status = $2, closed_at = $3, closed_by = $4, note = $5, rule_id = $6,
-    given_id = $7, given_from = $8, given_until = $9, seen = $10
+    given_id = $7, given_from = $8, given_until = $9, seen = $10, emergency = $11
 WHERE id = $1
 `
 
@@ -138,6 +205,7 @@ type CloseParams struct {
 	GivenFrom  *time.Time
 	GivenUntil *time.Time
 	Seen       bool
+	Emergency  bool
 }
 
 func (q *Queries) Close(ctx context.Context, arg CloseParams) error {
@@ -152,6 +220,7 @@ func (q *Queries) Close(ctx context.Context, arg CloseParams) error {
 		arg.GivenFrom,
 		arg.GivenUntil,
 		arg.Seen,
+		arg.Emergency,
 	)
 	return err
 }
@@ -175,36 +244,21 @@ func (q *Queries) DeciderFacts(ctx context.Context, requestID uuid.UUID, account
 	return i, err
 }
 
-const deciders = `-- name: Deciders :many
-SELECT a.id FROM accounts a
-WHERE a.tenant_id = $1 AND a.kind = 'person' AND a.disabled_at IS NULL AND a.role = 'admin'
-UNION
-SELECT a.id FROM request_approvers ap JOIN accounts a ON a.id = ap.account_id
-WHERE ap.request_id = $2 AND a.kind = 'person' AND a.disabled_at IS NULL
+const escalate = `-- name: Escalate :execrows
+UPDATE requests SET escalated = true, escalates_at = least(escalates_at, $1::timestamptz)
+WHERE id = $2 AND status = 'pending' AND NOT escalated
 `
 
-func (q *Queries) Deciders(ctx context.Context, tenantID uuid.UUID, requestID uuid.UUID) ([]uuid.UUID, error) {
-	rows, err := q.db.Query(ctx, deciders, tenantID, requestID)
+func (q *Queries) Escalate(ctx context.Context, now time.Time, iD uuid.UUID) (int64, error) {
+	result, err := q.db.Exec(ctx, escalate, now, iD)
 	if err != nil {
-		return nil, err
+		return 0, err
 	}
-	defer rows.Close()
-	items := []uuid.UUID{}
-	for rows.Next() {
-		var id uuid.UUID
-		if err := rows.Scan(&id); err != nil {
-			return nil, err
-		}
-		items = append(items, id)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
+	return result.RowsAffected(), nil
 }
 
 const get = `-- name: Get :one
-SELECT id, tenant_id, account_id, grant_id, cluster_id, role_id, namespace, seconds, reason, agent_session_id, agent, created_at, expires_at, status, closed_at, closed_by, note, rule_id, given_id, given_from, given_until, seen, cluster_selector, starts_at, account, cluster, role, grant_ends_at, given_waits_until, closer, void FROM named_requests WHERE tenant_id = $1 AND id = $2
+SELECT id, tenant_id, account_id, grant_id, cluster_id, role_id, namespace, seconds, reason, agent_session_id, agent, created_at, expires_at, status, closed_at, closed_by, note, rule_id, given_id, given_from, given_until, seen, cluster_selector, starts_at, emergency, command_id, escalates_at, escalated, account, cluster, role, grant_ends_at, given_waits_until, closer, void FROM named_requests WHERE tenant_id = $1 AND id = $2
 `
 
 func (q *Queries) Get(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID) (NamedRequest, error) {
@@ -235,6 +289,10 @@ func (q *Queries) Get(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID) (Na
 		&i.Seen,
 		&i.ClusterSelector,
 		&i.StartsAt,
+		&i.Emergency,
+		&i.CommandID,
+		&i.EscalatesAt,
+		&i.Escalated,
 		&i.Account,
 		&i.Cluster,
 		&i.Role,
@@ -255,6 +313,15 @@ func (q *Queries) HoldAccount(ctx context.Context, id uuid.UUID) (bool, error) {
 	var column_1 bool
 	err := row.Scan(&column_1)
 	return column_1, err
+}
+
+const holdBack = `-- name: HoldBack :exec
+UPDATE requests SET escalates_at = $2 WHERE id = $1
+`
+
+func (q *Queries) HoldBack(ctx context.Context, iD uuid.UUID, escalatesAt *time.Time) error {
+	_, err := q.db.Exec(ctx, holdBack, iD, escalatesAt)
+	return err
 }
 
 const holdMemberships = `-- name: HoldMemberships :many
@@ -385,7 +452,7 @@ func (q *Queries) LastRefusal(ctx context.Context, accountID uuid.UUID, since ti
 }
 
 const list = `-- name: List :many
-SELECT r.id, r.tenant_id, r.account_id, r.grant_id, r.cluster_id, r.role_id, r.namespace, r.seconds, r.reason, r.agent_session_id, r.agent, r.created_at, r.expires_at, r.status, r.closed_at, r.closed_by, r.note, r.rule_id, r.given_id, r.given_from, r.given_until, r.seen, r.cluster_selector, r.starts_at, r.account, r.cluster, r.role, r.grant_ends_at, r.given_waits_until, r.closer, r.void FROM named_requests r
+SELECT r.id, r.tenant_id, r.account_id, r.grant_id, r.cluster_id, r.role_id, r.namespace, r.seconds, r.reason, r.agent_session_id, r.agent, r.created_at, r.expires_at, r.status, r.closed_at, r.closed_by, r.note, r.rule_id, r.given_id, r.given_from, r.given_until, r.seen, r.cluster_selector, r.starts_at, r.emergency, r.command_id, r.escalates_at, r.escalated, r.account, r.cluster, r.role, r.grant_ends_at, r.given_waits_until, r.closer, r.void FROM named_requests r
 WHERE r.tenant_id = $1 AND (r.created_at, r.id) < ($2::timestamptz, $3::uuid)
   AND ($4::uuid IS NULL OR r.account_id = $4)
   AND ($5::uuid IS NULL
@@ -452,6 +519,10 @@ func (q *Queries) List(ctx context.Context, arg ListParams) ([]NamedRequest, err
 			&i.Seen,
 			&i.ClusterSelector,
 			&i.StartsAt,
+			&i.Emergency,
+			&i.CommandID,
+			&i.EscalatesAt,
+			&i.Escalated,
 			&i.Account,
 			&i.Cluster,
 			&i.Role,
@@ -513,7 +584,7 @@ func (q *Queries) Origins(ctx context.Context, grantID uuid.UUID) ([]uuid.UUID, 
 }
 
 const recent = `-- name: Recent :many
-SELECT id, tenant_id, account_id, grant_id, cluster_id, role_id, namespace, seconds, reason, agent_session_id, agent, created_at, expires_at, status, closed_at, closed_by, note, rule_id, given_id, given_from, given_until, seen, cluster_selector, starts_at, account, cluster, role, grant_ends_at, given_waits_until, closer, void FROM named_requests WHERE account_id = $1 AND created_at > $2 ORDER BY created_at DESC
+SELECT id, tenant_id, account_id, grant_id, cluster_id, role_id, namespace, seconds, reason, agent_session_id, agent, created_at, expires_at, status, closed_at, closed_by, note, rule_id, given_id, given_from, given_until, seen, cluster_selector, starts_at, emergency, command_id, escalates_at, escalated, account, cluster, role, grant_ends_at, given_waits_until, closer, void FROM named_requests WHERE account_id = $1 AND created_at > $2 ORDER BY created_at DESC
 `
 
 func (q *Queries) Recent(ctx context.Context, accountID uuid.UUID, since time.Time) ([]NamedRequest, error) {
@@ -550,6 +621,10 @@ func (q *Queries) Recent(ctx context.Context, accountID uuid.UUID, since time.Ti
 			&i.Seen,
 			&i.ClusterSelector,
 			&i.StartsAt,
+			&i.Emergency,
+			&i.CommandID,
+			&i.EscalatesAt,
+			&i.Escalated,
 			&i.Account,
 			&i.Cluster,
 			&i.Role,
@@ -625,4 +700,38 @@ func (q *Queries) SaveRefusal(ctx context.Context, arg SaveRefusalParams) error 
 		arg.Namespace,
 	)
 	return err
+}
+
+const unanswered = `-- name: Unanswered :many
+SELECT r.tenant_id, r.id FROM requests r
+WHERE r.status = 'pending' AND r.escalates_at IS NOT NULL AND NOT r.escalated
+  AND (r.escalates_at <= $1::timestamptz OR NOT EXISTS (
+      SELECT 1 FROM request_approvers ap JOIN accounts a ON a.id = ap.account_id
+      WHERE ap.request_id = r.id AND a.kind = 'person' AND a.disabled_at IS NULL))
+LIMIT 500
+`
+
+type UnansweredRow struct {
+	TenantID uuid.UUID
+	ID       uuid.UUID
+}
+
+func (q *Queries) Unanswered(ctx context.Context, now time.Time) ([]UnansweredRow, error) {
+	rows, err := q.db.Query(ctx, unanswered, now)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []UnansweredRow{}
+	for rows.Next() {
+		var i UnansweredRow
+		if err := rows.Scan(&i.TenantID, &i.ID); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }

@@ -1,0 +1,178 @@
+package alert_test
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/grants/cluster"
+	"github.com/curfew/curfew/internal/grants/grant"
+	"github.com/curfew/curfew/internal/grants/role"
+	"github.com/curfew/curfew/internal/grants/rule"
+	"github.com/curfew/curfew/internal/identity/account"
+	"github.com/curfew/curfew/internal/identity/group"
+	"github.com/curfew/curfew/internal/identity/invite"
+	"github.com/curfew/curfew/internal/outbox/alert"
+	"github.com/curfew/curfew/internal/outbox/mail"
+	"github.com/curfew/curfew/internal/platform/input"
+	"github.com/curfew/curfew/internal/platform/paging"
+	"github.com/curfew/curfew/internal/test/testkit/pgtest"
+	"github.com/curfew/curfew/internal/test/testkit/world"
+)
+
+func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }
+
+// scene is a workspace whose admin acts while bea, another admin, watches.
+type scene struct {
+	*world.World
+	alerts   *alert.Service
+	bea, ana actor.Actor
+}
+
+func newScene(t *testing.T) scene {
+	t.Parallel()
+	w := world.New(t)
+	ledger := &mail.Service{DB: w.DB, Keys: w.Keys, Sender: mail.NewResend("key", "curfew@example.com", nil)}
+	return scene{w, &alert.Service{DB: w.DB, Mail: ledger}, w.Person("bea", actor.Admin), w.Person("ana", actor.Member)}
+}
+
+// rang checks what bea's bell has gained, and that the admin's own has nothing of it.
+func (s scene) rang(after, want string) {
+	s.T.Helper()
+	got := paging.Map(world.Must(alert.Bell(s.Ctx, s.DB, s.bea)), func(a alert.Alert) string {
+		return fmt.Sprint(a.Count, " ", a.Kind, " ", a.Event.Action)
+	})
+	world.Equal(s.T, after, strings.Join(got, ", "), want)
+	for _, a := range world.Must(alert.Bell(s.Ctx, s.DB, s.Admin)) {
+		world.Equal(s.T, "told of their own act", a.Event.Actor == s.Admin.Handle, false)
+	}
+	s.Do(s.alerts.MarkSeen(s.Ctx, s.bea, s.Now))
+}
+
+func (s scene) mails() (count int) {
+	s.Do(s.alerts.Tell(s.Ctx, s.Now))
+	s.Do(s.DB.QueryRow(s.Ctx, "SELECT count(*) FROM emails WHERE kind = 'alert'").Scan(&count))
+	return count
+}
+
+func TestEveryWayToGrantOneselfIsTold(t *testing.T) {
+	s := newScene(t)
+	s.Grant(s.ana, "1h")
+	own := s.Group("own", s.Admin)
+	s.rang("a grant to another, and joining a group that gives nothing", "")
+	g := s.Grant(s.Admin, "2h")
+	s.rang("a direct grant", "1 self_grant grant.create")
+	world.Must(s.Grants.Move(s.Ctx, s.Admin, s.Now, g.ID, grant.End{Duration: "1h"}))
+	s.rang("an earlier end", "")
+	world.Must(s.Grants.Extend(s.Ctx, s.Admin, s.Now, g.ID, "1h"))
+	s.rang("a later end", "1 self_grant grant.update")
+	s.GrantGroup(own, "1h")
+	s.rang("a grant to one's group", "1 self_grant grant.create")
+
+	other := s.Group("other")
+	s.GrantGroup(other, "8h")
+	stay := func(hours time.Duration) {
+		s.Do(s.Groups.AddFor(s.Ctx, s.Admin, s.Now, other, s.Admin.ID, group.Term{EndsAt: new(s.Now.Add(hours * time.Hour))}))
+	}
+	stay(2)
+	s.rang("joining a group that holds a grant", "1 self_grant group.join")
+	stay(1)
+	s.rang("a shorter stay", "")
+	stay(3)
+	s.rang("a longer stay", "1 self_grant group.term")
+
+	world.Must((&rule.Service{DB: s.DB}).Create(s.Ctx, s.Admin, s.Now, rule.Draft{
+		GroupID: own, Cluster: "prod", Role: "admin", Namespace: "apps", AtOnce: "1h", PerDay: "1h",
+	}))
+	s.rang("a rule for one's group", "1 self_grant rule.create")
+
+	later := world.Draft("1h").For(grant.Typed("", "env=prod", "viewer", "apps"))
+	later.AccountID, later.StartsAt = &s.Admin.ID, new(s.Now.Add(input.Day))
+	g = world.Must(s.Grants.Store(s.Ctx, s.bea, s.Now, later))
+	world.Must(s.Grants.Reschedule(s.Ctx, s.Admin, s.Now, g.ID, grant.Times{StartsAt: &s.Now}))
+	s.rang("an earlier start", "1 self_grant grant.reschedule")
+	prod := world.Must(grant.LoadFleet(s.Ctx, s.DB, s.Admin.TenantID))[0].ID
+	_, _, err := (&cluster.Service{DB: s.DB}).StoreMarks(s.Ctx, s.Admin, s.Now, prod,
+		cluster.Marks{Labels: map[string]string{"env": "prod"}})
+	s.Do(err)
+	s.rang("a label that one's selector matches", "1 self_grant grant.cluster_joined")
+}
+
+func TestAPermanentClusterAdminIsToldWhateverItsRoleIsCalled(t *testing.T) {
+	s := newScene(t)
+	world.Must((&role.Service{DB: s.DB}).Create(s.Ctx, s.Admin, s.Now, role.Draft{
+		Name: "helper", ClusterRole: "cluster-admin",
+	}))
+	team := s.Group("team")
+	draft := grant.Draft{GroupID: &team, Cluster: "prod", Role: "helper", Namespace: "*", End: grant.End{Duration: "1h"}}
+	g := world.Must(s.Grants.Store(s.Ctx, s.Admin, s.Now, draft))
+	s.rang("for an hour", "")
+	world.Must(s.Grants.Move(s.Ctx, s.Admin, s.Now, g.ID, grant.End{Permanent: true}))
+	s.rang("taking the end away", "1 permanent_cluster_admin grant.update")
+	s.Do(s.Groups.Add(s.Ctx, s.Admin, s.Now, team, s.ana.ID))
+	s.rang("a new member of its group", "1 permanent_cluster_admin group.join")
+	draft.End = grant.End{Permanent: true}
+	world.Must(s.Grants.Store(s.Ctx, s.Admin, s.Now, draft))
+	s.rang("with no end from the start", "1 permanent_cluster_admin grant.create")
+	world.Equal(t, "a neighbour's list",
+		len(world.Must(s.alerts.List(s.Ctx, s.Workspace("other"), paging.Request{})).Items), 0)
+}
+
+func TestEveryWayToBecomeAnAdminIsTold(t *testing.T) {
+	s := newScene(t)
+	change := func(id uuid.UUID, to account.Changes) { world.Must(s.Accounts.Update(s.Ctx, s.Admin, s.Now, id, to)) }
+	bot := world.Must(s.Accounts.CreateBot(s.Ctx, s.Admin, s.Now, account.BotDraft{Kind: "bot", Name: "ci"}))
+	change(s.ana.ID, account.Changes{Role: new("auditor")})
+	s.rang("an auditor", "")
+	change(s.ana.ID, account.Changes{Role: new("admin")})
+	change(bot.ID, account.Changes{Role: new("admin")})
+	s.rang("a person and a bot", "2 new_admin account.role")
+	change(bot.ID, account.Changes{Disabled: new(true)})
+	change(bot.ID, account.Changes{Disabled: new(false)})
+	s.rang("enabling one", "1 new_admin account.enable")
+
+	invites := &invite.Service{DB: s.DB, Mail: &mail.Service{}}
+	sent := world.Must(invites.Create(s.Ctx, s.Admin, s.Now, invite.Draft{Email: "cy@acme.example", Role: "admin"}))
+	s.rang("an invitation", "1 new_admin invite.create")
+	world.Must(invites.Accept(s.Ctx, s.Now, "", path.Base(sent.URL), account.Newcomer{
+		Name: "Cy", Password: world.Password,
+	}))
+	s.rang("its acceptance", "1 new_admin invite.accept")
+}
+
+func TestManyAlertsRingOnceAndALoopIsHeldBack(t *testing.T) {
+	s := newScene(t)
+	s.Do(s.DB.Together(s.Ctx, func(ctx context.Context) (err error) {
+		for i := 0; i < 50 && err == nil; i++ {
+			draft := world.Draft("1h")
+			draft.AccountID, draft.Namespace = &s.Admin.ID, fmt.Sprint("team-", i)
+			_, err = s.Grants.Store(ctx, s.Admin, s.Now, draft)
+		}
+		return err
+	}))
+	var replicas sync.WaitGroup
+	for range 3 {
+		replicas.Go(func() { world.Equal(t, "a replica's error", s.alerts.Tell(s.Ctx, s.Now), nil) })
+	}
+	replicas.Wait()
+	world.Equal(t, "e-mails for one action", s.mails(), 1)
+	s.rang("one action", "50 self_grant grant.create")
+
+	for range 15 {
+		s.Grant(s.Admin, "1h")
+		s.mails()
+	}
+	world.Equal(t, "e-mails for a loop", s.mails(), 10)
+	s.Pass(5 * time.Minute)
+	world.Equal(t, "with the rest in one more", s.mails(), 11)
+	latest := world.Must(s.alerts.List(s.Ctx, s.bea, paging.Request{})).Items[0]
+	world.Equal(t, "what that one tells", world.Must(alert.Bulletin(s.Ctx, s.DB, s.bea.TenantID, latest.ID))[0].Count, 6)
+}

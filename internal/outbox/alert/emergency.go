@@ -1,0 +1,78 @@
+package alert
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/curfew/curfew/internal/audit"
+	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/outbox/alert/alertsql"
+	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/paging"
+	"github.com/curfew/curfew/internal/platform/postgres"
+)
+
+// MaxNote is the longest note that goes with a signature, in characters.
+const MaxNote = 1000
+
+// Emergency is one use of an emergency rule.
+type Emergency struct {
+	AccountID uuid.UUID  `json:"account_id"`
+	TakenAt   time.Time  `json:"taken_at"`
+	EndsAt    time.Time  `json:"ends_at"`
+	SignedAt  *time.Time `json:"signed_off_at,omitempty"`
+	SignedBy  string     `json:"signed_off_by,omitempty"`
+	Note      string     `json:"note,omitempty"`
+	Open      bool       `json:"open" doc:"It is not signed off, or it was used again after an early signature"`
+}
+
+// RaiseEmergency audits that the taker was given a grant until some time by an emergency rule, and tells the admins.
+func RaiseEmergency(
+	ctx context.Context, tx pgx.Tx, taker actor.Actor, now time.Time,
+	grantID uuid.UUID, until time.Time, event audit.Event,
+) error {
+	event.TargetID, event.Grants, event.EndsAt = &grantID, []uuid.UUID{grantID}, &until
+	event = audit.Stamp(taker, now, event)
+	if err := audit.Store(ctx, tx, event); err != nil {
+		return err
+	}
+	if err := raise(ctx, tx, EmergencyTaken, event); err != nil {
+		return err
+	}
+	return alertsql.New(tx).InsertEmergency(ctx, alertsql.InsertEmergencyParams{
+		AlertID: event.ID, TenantID: taker.TenantID, GrantID: grantID, AccountID: taker.ID, EndsAt: until,
+	})
+}
+
+// Emergencies lists those that gave a grant its time, for a caller that has decided who may.
+func Emergencies(ctx context.Context, db postgres.Querier, tenantID, grantID uuid.UUID) ([]Emergency, error) {
+	rows, err := alertsql.New(db).Emergencies(ctx, tenantID, grantID)
+	return paging.Map(rows, func(row alertsql.EmergenciesRow) Emergency { return Emergency(row) }), err
+}
+
+// MaySignOff refuses all but a person who is an admin and took none of the emergencies.
+func MaySignOff(by actor.Actor, emergencies []Emergency) error {
+	if err := cmp.Or(by.MayManage(), by.MustBePerson()); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(emergencies, func(e Emergency) bool { return e.AccountID == by.ID }) {
+		return fault.New(fault.Forbidden, "emergency.own")
+	}
+	return nil
+}
+
+// SignOff closes a grant's open emergencies, for an actor that MaySignOff lets. With none open it is a Conflict.
+func SignOff(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, grantID uuid.UUID, note string) error {
+	signed, err := alertsql.New(tx).SignOff(ctx, alertsql.SignOffParams{
+		TenantID: by.TenantID, GrantID: grantID, Now: now, SignedBy: by.Handle, Note: note,
+	})
+	if err == nil && signed == 0 {
+		return fault.New(fault.Conflict, "emergency.nothing_to_sign")
+	}
+	return err
+}

@@ -1,0 +1,75 @@
+-- name: Raise :exec
+WITH raised AS (
+    INSERT INTO alerts (id, tenant_id, at, kind, actor, event, readers)
+    VALUES (@id, @tenant_id, @at, @kind, @actor, @event, ARRAY(
+        SELECT a.id FROM accounts a
+        WHERE a.tenant_id = @tenant_id AND a.role = 'admin' AND a.kind = 'person' AND a.disabled_at IS NULL
+          AND a.id <> ALL (@aware::uuid[])))
+    RETURNING id, readers
+)
+INSERT INTO unseen_alerts (account_id, alert_id) SELECT unnest(readers), id FROM raised WHERE @until_seen::boolean;
+
+-- name: Bell :many
+SELECT a.id, a.kind, a.event, shown.count FROM (
+    (SELECT max(u.alert_id::text COLLATE "C")::uuid AS id, count(*) AS count
+     FROM unseen_alerts u JOIN alerts one ON one.id = u.alert_id
+     WHERE u.account_id = @account_id GROUP BY one.actor, one.kind ORDER BY 1 DESC LIMIT 20)
+    UNION ALL
+    (SELECT o.alert_id, 1 FROM open_emergencies o WHERE o.tenant_id = @tenant_id ORDER BY 1 LIMIT 100)
+) shown JOIN alerts a ON a.id = shown.id
+ORDER BY a.kind = 'emergency' DESC, a.id DESC;
+
+-- name: List :many
+SELECT a.id, a.kind, a.event,
+       (EXISTS (SELECT 1 FROM unseen_alerts u WHERE u.account_id = @account_id AND u.alert_id = a.id)
+        OR EXISTS (SELECT 1 FROM open_emergencies o WHERE o.alert_id = a.id))::boolean AS open
+FROM alerts a
+WHERE a.tenant_id = @tenant_id AND (a.at, a.id) < (@before::timestamptz, @before_id::uuid)
+ORDER BY a.at DESC, a.id DESC LIMIT sqlc.arg('fetch')::int;
+
+-- name: MarkSeen :exec
+DELETE FROM unseen_alerts u USING alerts a
+WHERE u.account_id = @account_id AND a.id = u.alert_id AND a.at <= @until;
+
+-- name: Untold :many
+SELECT w.tenant_id, w.actor, w.kind, w.id FROM (
+    SELECT a.tenant_id, a.actor, a.kind, max(a.id::text COLLATE "C")::uuid AS id FROM alerts a WHERE a.told_at IS NULL
+    GROUP BY a.tenant_id, a.actor, a.kind, CASE WHEN a.kind = 'emergency' THEN a.id END
+) w
+WHERE w.kind = 'emergency' OR @most::int > (
+    SELECT count(*) FROM alerts b
+    WHERE b.tenant_id = w.tenant_id AND b.bulletin_id = b.id AND b.told_at > @since::timestamptz
+      AND b.actor = w.actor AND b.kind = w.kind);
+
+-- name: TakeTurn :exec
+SELECT pg_advisory_xact_lock(hashtextextended('alerts of ' || (@tenant_id::uuid)::text, 0));
+
+-- A bulletin has the id of its latest alert.
+-- name: Gather :execrows
+UPDATE alerts a SET bulletin_id = latest.id, told_at = @now::timestamptz FROM alerts latest
+WHERE latest.id = @id AND latest.told_at IS NULL AND a.told_at IS NULL
+  AND (a.tenant_id, a.actor, a.kind) = (latest.tenant_id, latest.actor, latest.kind)
+  AND (a.id = latest.id OR a.id < latest.id AND a.kind <> 'emergency');
+
+-- name: Readers :many
+SELECT DISTINCT unnest(readers)::uuid FROM alerts WHERE bulletin_id = @id::uuid;
+
+-- name: Bulletin :many
+SELECT id, kind, event, count(*) OVER () AS count FROM alerts
+WHERE tenant_id = @tenant_id AND bulletin_id = @id::uuid ORDER BY id DESC LIMIT @listed::int;
+
+-- name: InsertEmergency :exec
+INSERT INTO emergencies (alert_id, tenant_id, grant_id, account_id, ends_at) VALUES ($1, $2, $3, $4, $5);
+
+-- name: Emergencies :many
+SELECT e.account_id, a.at AS taken_at, e.ends_at, e.signed_at, e.signed_by, e.note,
+       EXISTS (SELECT 1 FROM open_emergencies o WHERE o.alert_id = e.alert_id) AS open
+FROM emergencies e JOIN alerts a ON a.id = e.alert_id WHERE e.tenant_id = $1 AND e.grant_id = $2 ORDER BY a.at;
+
+-- name: SignOff :execrows
+UPDATE emergencies e SET signed_at = @now::timestamptz, signed_by = @signed_by, note = @note
+WHERE e.tenant_id = @tenant_id AND e.grant_id = @grant_id AND (e.signed_at IS NULL OR e.signed_at < @now::timestamptz
+    AND e.alert_id IN (SELECT o.alert_id FROM open_emergencies o WHERE o.grant_id = @grant_id));
+
+-- name: Purge :exec
+DELETE FROM alerts WHERE at < $1 AND kind <> 'emergency';

@@ -1,0 +1,42 @@
+package receipt
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/curfew/curfew/internal/audit"
+	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/outbox/alert"
+	"github.com/curfew/curfew/internal/platform/input"
+)
+
+// SignOff records that an admin has read the receipt of emergency access, which takes it out of the admins' bells.
+// Its taker and bots are Forbidden. A receipt that waits for no signature is a Conflict.
+func (s *Service) SignOff(
+	ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID, note string,
+) (Receipt, error) {
+	r, err := s.Of(ctx, by, now, id)
+	if err != nil {
+		return Receipt{}, err
+	}
+	note, noteErr := input.Text("note", note, alert.MaxNote)
+	if err := cmp.Or(alert.MaySignOff(by, r.Emergencies), noteErr); err != nil {
+		return Receipt{}, err
+	}
+	err = s.DB.Tx(ctx, func(tx pgx.Tx) (err error) {
+		if err := alert.SignOff(ctx, tx, by, now, id, note); err != nil {
+			return err
+		}
+		if r.Emergencies, err = alert.Emergencies(ctx, tx, by.TenantID, id); err != nil {
+			return err
+		}
+		event := r.Grant.Event(audit.EmergencySignOff)
+		event.Reason = note
+		return audit.Record(ctx, tx, by, now, event)
+	})
+	return r, err
+}
