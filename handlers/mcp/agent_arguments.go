@@ -27,8 +27,9 @@ type (
 		Resource string `json:"resource" jsonschema:"As kubectl takes it: pods, deploy, certificates.cert-manager.io"`
 	}
 	onObject struct {
-		onResource
-		Name string `json:"name" jsonschema:"The object's name"`
+		inNamespace
+		Resource string `json:"resource,omitempty" jsonschema:"As kubectl takes it: deploy/web, or a kind alone and then name"`
+		Name     string `json:"name,omitempty" jsonschema:"The object's name, unless resource has it"`
 	}
 )
 
@@ -77,6 +78,11 @@ func readArguments[A any](schema *jsonschema.Resolved, raw json.RawMessage) (arg
 		if property := schema.Schema().Properties[name]; property != nil {
 			given[name] = unquoted(value, property.Type)
 		}
+	}
+	if _, isText := given["patch"].(string); err == nil && !isText && given["patch"] != nil {
+		var text []byte // models write a patch as JSON as often as they quote it
+		text, err = json.Marshal(given["patch"])
+		given["patch"] = string(text)
 	}
 	if err == nil {
 		err = schema.Validate(given)

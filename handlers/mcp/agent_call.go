@@ -112,6 +112,7 @@ func addClusterTool[A clusterArguments](a *Agent, tool *sdk.Tool, run func(conte
 		c.kube = &kubetool.Client{
 			Transport: noting{a.Gateway.Transport(caller), c},
 			Catalogs:  &a.catalogs, ClusterID: c.reach.ClusterID, Scopes: c.reach.Scopes,
+			Manager: c.session.FieldManager(), Departed: a.Sessions.Departed(ctx, c.At),
 		}
 		text, err := run(ctx, c, arguments)
 		return a.conclude(ctx, c, caller, ref.Namespace, text, err), nil

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/curfew/curfew/internal/kube/kubetool"
+	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/input"
 )
 
@@ -19,11 +21,12 @@ const (
 type logsArguments struct {
 	inNamespace
 	Resource  string `json:"resource,omitempty" jsonschema:"pods by default, or anything that selects pods: deploy, sts, ds, job, svc"`
-	Name      string `json:"name" jsonschema:"The pod's name, or the workload's"`
+	Name      string `json:"name,omitempty" jsonschema:"The pod's name, or a workload as kubectl takes it: deploy/web"`
 	Container string `json:"container,omitempty" jsonschema:"By default one that is failing, or else the pod's main one"`
 	Previous  bool   `json:"previous,omitempty" jsonschema:"The run before the last restart, which is where a crash is"`
 	TailLines int    `json:"tail_lines,omitempty" jsonschema:"200 by default, 2000 at most"`
 	Since     string `json:"since,omitempty" jsonschema:"Only lines newer than this, such as 10m"`
+	Grep      string `json:"grep,omitempty" jsonschema:"Only lines that match this regular expression, in any case, such as error|panic. It searches far back"`
 }
 
 func (a logsArguments) ref() kubetool.Ref {
@@ -42,6 +45,11 @@ func getLogs(ctx context.Context, c *call, in logsArguments) (_ string, err erro
 			return "", err
 		}
 	}
+	if in.Grep != "" {
+		if q.Grep, err = regexp.Compile("(?i)" + in.Grep); err != nil {
+			return "", fault.Field("grep", "tool.bad_grep", fault.Args{Detail: input.Clip(err.Error(), 200)})
+		}
+	}
 	log, err := c.kube.Logs(ctx, q)
 	if log.Pod == "" {
 		return "", err
@@ -55,8 +63,12 @@ func getLogs(ctx context.Context, c *call, in logsArguments) (_ string, err erro
 	}
 	if err != nil {
 		return text, err
-	} else if len(log.Lines) == 0 {
+	} else if len(log.Lines)+log.Searched == 0 {
 		return text + "\nThe log is empty.", nil
+	} else if len(log.Lines) == 0 {
+		return text + fmt.Sprintf("\nNone of the last %d lines matches.", log.Searched), nil
+	} else if q.Grep != nil {
+		text += fmt.Sprintf(" Matches among the last %d lines:", log.Searched)
 	}
 	slices.Reverse(log.Lines) // what does not fit is the oldest
 	kept := fit(log.Lines)

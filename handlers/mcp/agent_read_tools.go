@@ -30,6 +30,11 @@ func (a *Agent) addReadTools() {
 			"namespace * lists all namespaces."), listResources)
 	addClusterTool(a, reads("get_resource", "Read an object",
 		"Gives one object of any kind as YAML. A Secret's values are hidden."), getResource)
+	addClusterTool(a, reads("describe", "Describe an object",
+		"Like kubectl describe, and the first call to make about something that is failing. For a workload it adds its "+
+			"revisions, its pods, why their containers last stopped, and their events."), a.describe)
+	addClusterTool(a, reads("rollout_history", "List revisions",
+		"Lists the revisions of a Deployment, StatefulSet or DaemonSet, like kubectl rollout history."), rolloutHistory)
 	addClusterTool(a, reads("get_logs", "Read logs",
 		"Gives the end of a container's log. For a workload, it picks the pod and the container most likely at fault."),
 		getLogs)
@@ -119,7 +124,7 @@ func getResource(ctx context.Context, c *call, in getArguments) (string, error) 
 
 type eventsArguments struct {
 	inNamespace
-	Resource     string `json:"resource,omitempty" jsonschema:"Only those about this kind of object"`
+	Resource     string `json:"resource,omitempty" jsonschema:"Only those about this kind of object, or about one: deploy/web"`
 	Name         string `json:"name,omitempty" jsonschema:"Only those about objects of this name"`
 	WarningsOnly bool   `json:"warnings_only,omitempty" jsonschema:"Leave out those of type Normal"`
 	Limit        int    `json:"limit,omitempty" jsonschema:"100 by default, 500 at most"`
@@ -140,12 +145,8 @@ func getEvents(ctx context.Context, c *call, in eventsArguments) (string, error)
 	} else if len(events) == 0 {
 		return "No events. A cluster usually keeps them for an hour.", nil
 	}
-	var rows [][]string
-	for _, e := range events[:min(len(events), limit)] {
-		rows = append(rows, []string{timestamp(e.At), e.Type, e.Reason, e.Object, strconv.Itoa(int(e.Count)), e.Message})
-	}
 	const narrow = "Narrow them with resource, name or warnings_only."
-	text := bounded(table([]string{"LAST SEEN", "TYPE", "REASON", "OBJECT", "COUNT", "MESSAGE"}, rows), narrow)
+	text := bounded(eventTable(events[:min(len(events), limit)]), narrow)
 	if !complete {
 		text += fmt.Sprintf("[Cut: only %d events were read, so newer ones may be missing. %s]",
 			kubetool.MaxEventsRead, narrow)
@@ -155,24 +156,12 @@ func getEvents(ctx context.Context, c *call, in eventsArguments) (string, error)
 	return text, nil
 }
 
-func rolloutStatus(ctx context.Context, c *call, in onObject) (string, error) {
-	r, err := c.kube.Rollout(ctx, in.ref())
-	if err != nil {
-		return "", err
-	}
-	lines := []string{"This object reports no count of updated replicas.\n"}
-	if r.Phase != kubetool.Uncounted {
-		lines[0] = fmt.Sprintf("Rollout %s: %d desired, %d updated, %d available, %d old.\n",
-			r.Phase, r.Desired, r.Updated, r.Available, r.Old)
-	}
+func eventTable(events []kubetool.Event) []string {
 	var rows [][]string
-	for _, condition := range r.Conditions {
-		rows = append(rows, []string{condition.Type, condition.Status, condition.Reason, condition.Message})
+	for _, e := range events {
+		rows = append(rows, []string{timestamp(e.At), e.Type, e.Reason, e.Object, strconv.Itoa(int(e.Count)), e.Message})
 	}
-	if len(rows) > 0 {
-		lines = append(lines, table([]string{"CONDITION", "STATUS", "REASON", "MESSAGE"}, rows)...)
-	}
-	return bounded(lines, "Use get_resource."), nil
+	return table([]string{"LAST SEEN", "TYPE", "REASON", "OBJECT", "COUNT", "MESSAGE"}, rows)
 }
 
 type secretArguments struct {

@@ -27,6 +27,17 @@ type scaleArguments struct {
 	Replicas int `json:"replicas" jsonschema:"How many there are to be"`
 }
 
+type patchArguments struct {
+	onObject
+	Patch string `json:"patch" jsonschema:"JSON or YAML, as kubectl patch takes it"`
+	Type  string `json:"type,omitempty" jsonschema:"strategic, merge or json. By default strategic, or merge for a custom resource"`
+}
+
+type rollbackArguments struct {
+	onObject
+	ToRevision int `json:"to_revision,omitempty" jsonschema:"From rollout_history. By default the one before the present"`
+}
+
 func writes(name, title, description string, idempotent bool) *sdk.Tool {
 	return &sdk.Tool{
 		Name: name, Title: title,
@@ -38,10 +49,19 @@ func writes(name, title, description string, idempotent bool) *sdk.Tool {
 
 func (a *Agent) addWriteTools() {
 	addWriteTool(a, writes("apply", "Apply a manifest", "Creates or changes objects with a server-side apply. "+
-		"Send the fields that you want to set, and those that you set in an earlier apply, which are "+
+		"Send the fields that you want to set, and those that you set in an earlier apply of this session, which are "+
 		"otherwise removed. All objects are checked before any is written.", true),
 		func(ctx context.Context, kube *kubetool.Client, in applyArguments, _ time.Time) (*kubetool.Plan, error) {
 			return kube.PlanApply(ctx, in.Manifest, strings.TrimSpace(in.Namespace), in.Force)
+		})
+	addWriteTool(a, writes("patch", "Patch an object", "Changes some fields of one object, like kubectl patch.", false),
+		func(ctx context.Context, kube *kubetool.Client, in patchArguments, _ time.Time) (*kubetool.Plan, error) {
+			return kube.PlanPatch(ctx, in.ref(), in.Patch, in.Type)
+		})
+	addWriteTool(a, writes("rollout_undo", "Roll a workload back",
+		"Puts back an earlier revision of a Deployment, StatefulSet or DaemonSet, like kubectl rollout undo.", false),
+		func(ctx context.Context, kube *kubetool.Client, in rollbackArguments, _ time.Time) (*kubetool.Plan, error) {
+			return kube.PlanRollback(ctx, in.ref(), int64(in.ToRevision))
 		})
 	addWriteTool(a, writes("delete_resource", "Delete an object", "Deletes one object, and what it owns.", true),
 		func(ctx context.Context, kube *kubetool.Client, in onObject, _ time.Time) (*kubetool.Plan, error) {
@@ -89,13 +109,18 @@ func addWriteTool[A clusterArguments](
 			c.Outcome = agent.Waiting
 			return awaiting(cleared), nil
 		}
-		done, err := cleared.Plan.Run(ctx)
+		done, err := cleared.Plan.Run(ctx, a.Undo.Journal(c.session, c.reach, c.At))
+		var mishaps string
+		for _, mishap := range cleared.Plan.Mishaps {
+			mishaps += a.explain(ctx, c, mishap) + "\n"
+		}
 		changes = cleared.Plan.Changes()
 		if err != nil {
 			return fmt.Sprintf("Stopped after %d of %d objects. Read the one that failed before you try again.\n%s",
-				done, len(changes), diffs(changes[:done])), err
+				done, len(changes), mishaps+diffs(changes[:done])), err
 		}
-		return "Done.\n" + diffs(changes), nil
+		return "Done. The user can review and undo this session's changes at " + a.Sessions.PageURL(c.session) + "\n" +
+			mishaps + diffs(changes), nil
 	})
 }
 
@@ -126,6 +151,9 @@ func diffs(changes []kubetool.Change) string {
 			line += fmt.Sprintf(" (takes %s from %s)", taken.Field, taken.Owner)
 		}
 		summary = append(summary, line+"\n")
+		for _, warning := range change.Warnings() {
+			summary = append(summary, "  "+warning.Error()+"\n")
+		}
 	}
 	return bounded(append(summary, details...), "The rest of the diff is left out.")
 }

@@ -1,15 +1,23 @@
 package server
 
 import (
+	"errors"
 	"net/http"
+	"slices"
+
+	"github.com/google/uuid"
 
 	"github.com/curfew/curfew/handlers/kube"
 	"github.com/curfew/curfew/handlers/mcp"
 	oauthhttp "github.com/curfew/curfew/handlers/oauth"
 	"github.com/curfew/curfew/internal/agents/agent"
 	"github.com/curfew/curfew/internal/agents/oauth"
+	"github.com/curfew/curfew/internal/agents/undo"
+	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/gateway"
 	"github.com/curfew/curfew/internal/grants/notice"
 	"github.com/curfew/curfew/internal/knowledge"
+	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/workflow/request"
 )
 
@@ -21,13 +29,50 @@ func (s *Server) oauth(agents *agent.Service, guarded *http.Client) *oauth.Servi
 }
 
 // agentTools serves the agent URL, on the path and in the words that kubectl gets. It needs s.Gateway.
-func (s *Server) agentTools(agents *agent.Service, requests *request.Service, documents *knowledge.Service) {
-	front := kube.Handler{
-		Gateway: s.Gateway, Voice: notice.Voice{Prefix: s.config.NoticePrefix}, Home: s.config.PublicURL + "/", Now: s.now,
-	}
+func (s *Server) agentTools(
+	agents *agent.Service, writes *undo.Service, requests *request.Service, documents *knowledge.Service,
+) {
+	front := s.kubectlsWords()
 	tools := &mcp.Agent{
-		Site: s.mcpSite(), Sessions: agents, Requests: requests, Documents: documents,
+		Site: s.mcpSite(), Sessions: agents, Undo: writes, Requests: requests, Documents: documents,
 		Gateway: s.Gateway, Voice: front.Voice, Word: front.WordFor,
 	}
 	tools.Mount(s.echo)
+}
+
+func (s *Server) kubectlsWords() *kube.Handler {
+	return &kube.Handler{
+		Gateway: s.Gateway, Voice: notice.Voice{Prefix: s.config.NoticePrefix}, Home: s.config.PublicURL + "/", Now: s.now,
+	}
+}
+
+// undoTransport is the gateway's path for whoever undoes an agent's writes.
+func (s *Server) undoTransport(by actor.Actor, clusterID uuid.UUID) http.RoundTripper {
+	return refusalsAsFaults{
+		next:  s.Gateway.Transport(gateway.Caller{AccountID: by.ID, ClusterID: clusterID, Address: by.Address}),
+		words: s.kubectlsWords(), workspace: by.TenantSlug,
+	}
+}
+
+// refusalsAsFaults words the gateway's refusals for a subject that cannot import it.
+type refusalsAsFaults struct {
+	next      http.RoundTripper
+	words     *kube.Handler
+	workspace string
+}
+
+func (t refusalsAsFaults) RoundTrip(r *http.Request) (*http.Response, error) {
+	response, err := t.next.RoundTrip(r)
+	refusal, refused := errors.AsType[*gateway.Refusal](err)
+	if !refused {
+		return response, err
+	}
+	if slices.Contains([]gateway.Reason{
+		gateway.NoGrant, gateway.NotYet, gateway.GrantEnded, gateway.GrantRevoked,
+	}, refusal.Reason) {
+		return nil, fault.New(fault.Forbidden, "undo.no_grant", fault.Args{Cluster: refusal.Cluster})
+	}
+	return nil, fault.New(fault.Kind(refusal.Status()), "undo.not_sent", fault.Args{
+		Detail: t.words.WordFor(t.workspace, refusal),
+	})
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/curfew/curfew/handlers/jobs"
 	"github.com/curfew/curfew/handlers/web"
 	"github.com/curfew/curfew/internal/agents/agent"
+	"github.com/curfew/curfew/internal/agents/undo"
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/audit/recording"
 	"github.com/curfew/curfew/internal/audit/seal"
@@ -91,6 +92,7 @@ func (s *Server) wire(ctx context.Context, gatewayCA []byte) (http.Handler, erro
 		webhooks = &webhook.Service{DB: s.DB, Keys: s.Keys, Network: network, Client: network.Client(s.config.Roots)}
 		alerts   = &alert.Service{DB: s.DB, Mail: ledger}
 		agents   = &agent.Service{DB: s.DB, Keys: s.Keys, PublicURL: s.config.PublicURL}
+		writes   = &undo.Service{DB: s.DB, Keys: s.Keys, Transport: s.undoTransport}
 		consents = s.oauth(agents, network.Client(s.config.Roots))
 		notices  = &noticemail.Service{DB: s.DB, Mail: ledger}
 		bells    = &bell.Service{
@@ -127,6 +129,7 @@ func (s *Server) wire(ctx context.Context, gatewayCA []byte) (http.Handler, erro
 	routes.Choices(clusters, roles, grants)
 	routes.Webhook(webhooks)
 	routes.Agents(agents)
+	routes.Undo(writes)
 	routes.Bell(bells)
 	routes.Alerts(alerts)
 	routes.Audit(events, accounts, seals, sinks)
@@ -164,7 +167,7 @@ func (s *Server) wire(ctx context.Context, gatewayCA []byte) (http.Handler, erro
 	site.People(accounts, grants, groups, tokens, endpoints, trusts)
 	site.Groups(groups, accounts, grants)
 	site.Audit(events, reports, accounts, clusters, seals)
-	site.Agents(agents, consents, accounts, grants)
+	site.Agents(agents, writes, consents, accounts, grants)
 	site.Knowledge(documents)
 	site.Sources(documents)
 	site.Endpoints(endpoints, documents)
@@ -196,6 +199,6 @@ func (s *Server) wire(ctx context.Context, gatewayCA []byte) (http.Handler, erro
 	if err != nil {
 		return nil, err
 	}
-	s.agentTools(agents, requests, documents)
+	s.agentTools(agents, writes, requests, documents)
 	return s.door(clusters, front)
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/curfew/curfew/internal/agents/agent"
 	"github.com/curfew/curfew/internal/agents/oauth"
+	"github.com/curfew/curfew/internal/agents/undo"
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/grants/grant"
 	"github.com/curfew/curfew/internal/identity/account"
@@ -14,6 +15,7 @@ import (
 // agentPages is My account → Agents, Admin → Agents, consent and approvals.
 type agentPages struct {
 	Agents   *agent.Service
+	Undo     *undo.Service
 	OAuth    *oauth.Service
 	Accounts *account.Service
 	Grants   *grant.Service
@@ -27,9 +29,9 @@ const (
 
 // Agents registers the pages.
 func (s *Site) Agents(
-	agents *agent.Service, consents *oauth.Service, accounts *account.Service, grants *grant.Service,
+	agents *agent.Service, writes *undo.Service, consents *oauth.Service, accounts *account.Service, grants *grant.Service,
 ) {
-	p := agentPages{agents, consents, accounts, grants}
+	p := agentPages{agents, writes, consents, accounts, grants}
 	s.get(myAgentsPath, p.mine)
 	s.post(myAgentsPath, func(r *request) error {
 		opened, err := p.Agents.Create(r.ctx, r.Actor, r.now, sessionDraft(r))
@@ -61,9 +63,14 @@ func (p agentPages) addSession(s *Site, list string, owner func(*request) *uuid.
 		if err != nil {
 			return err
 		}
-		return r.pageOf(detail.Session.Name, pages.AgentSession(detail, list))
+		changes, err := p.Undo.Changes(r.ctx, r.Actor, r.now, owner(r), r.id("id"), r.paging())
+		if err != nil {
+			return err
+		}
+		return r.pageOf(detail.Session.Name, pages.AgentSession(detail, changes, list))
 	}
 	s.get(list+"/:id", show)
+	p.addUndo(s, list, owner, show)
 	s.post(list+"/:id/revoke", func(r *request) error {
 		return r.done(p.Agents.Revoke(r.ctx, r.Actor, r.now, owner(r), r.id("id")), list, "agent.revoked", show)
 	})
@@ -128,9 +135,15 @@ func sessionDraft(r *request) agent.Draft {
 		Name: form.Get("name"), Duration: form.Get("duration"), Mode: form.Get("mode"),
 		Secrets: form.Get("secrets") == "true", Ticked: true,
 	}
-	for _, typed := range form["grant_ids"] {
-		id, _ := uuid.Parse(typed) // a malformed one is the nil id, which no grant has
-		draft.GrantIDs = append(draft.GrantIDs, id)
-	}
+	draft.GrantIDs = idsIn(form["grant_ids"])
 	return draft
+}
+
+// idsIn reads a malformed id as the nil one, which nothing has.
+func idsIn(values []string) (ids []uuid.UUID) {
+	for _, typed := range values {
+		id, _ := uuid.Parse(typed)
+		ids = append(ids, id)
+	}
+	return ids
 }

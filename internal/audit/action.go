@@ -127,6 +127,7 @@ const (
 	AgentRevoke  Action = "agent.revoke"
 	AgentApprove Action = "agent.approve"
 	AgentDeny    Action = "agent.deny"
+	AgentUndo    Action = "agent.undo"
 
 	KubeRequest Action = "kube.request"
 	ShellEnd    Action = "shell.end"

@@ -59,7 +59,7 @@ func (s *Service) List(
 func (s *Service) Get(
 	ctx context.Context, by actor.Actor, now time.Time, accountID *uuid.UUID, id uuid.UUID,
 ) (d Detail, err error) {
-	if d.Session, err = find(ctx, s.DB, by, by.MayOversee, now, accountID, id); err != nil {
+	if d.Session, err = Find(ctx, s.DB, by, by.MayOversee, now, accountID, id); err != nil {
 		return Detail{}, err
 	}
 	if d.Grants, err = s.Grants(ctx, now, d.Session); err != nil {
@@ -73,7 +73,7 @@ func (s *Service) Get(
 // One that is over already is a Conflict.
 func (s *Service) Revoke(ctx context.Context, by actor.Actor, now time.Time, accountID *uuid.UUID, id uuid.UUID) error {
 	return s.DB.Tx(ctx, func(tx pgx.Tx) error {
-		session, err := find(ctx, tx, by, by.MayManage, now, accountID, id)
+		session, err := Find(ctx, tx, by, by.MayManage, now, accountID, id)
 		if err != nil {
 			return err
 		} else if session.Status != grant.Active {
@@ -93,7 +93,9 @@ func End(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, session 
 	return audit.Record(ctx, tx, by, now, event)
 }
 
-func find(
+// Find gives a session to its account, and to others if mayForOthers lets it. With an account, any other's is
+// NotFound.
+func Find(
 	ctx context.Context, db agentsql.DBTX, by actor.Actor, mayForOthers func() error,
 	now time.Time, accountID *uuid.UUID, id uuid.UUID,
 ) (Session, error) {

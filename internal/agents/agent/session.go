@@ -70,6 +70,15 @@ func fromRow(row agentsql.NamedAgentSession, now time.Time) Session {
 // URL is where a workspace's agents connect, and the resource that their tokens are for.
 func (s *Service) URL(slug string) string { return s.PublicURL + "/mcp/" + slug + "/agent" }
 
+// PageURL is where the session's person sees what it did.
+func (s *Service) PageURL(session Session) string {
+	list := "/account/agents/"
+	if session.Holder.Kind == actor.Bot {
+		list = "/admin/agents/"
+	}
+	return s.PublicURL + list + session.ID.String() + "?tenant=" + session.Holder.TenantSlug
+}
+
 // Uses reports whether the agent was given a grant.
 func (s Session) Uses(grantID uuid.UUID) bool { return slices.Contains(s.GrantIDs, grantID) }
 

@@ -72,28 +72,35 @@ func (c *Client) planObject(
 		return s, err
 	}
 	if isSecret(sent) {
-		if s.Takeovers, err = vetSecret(sent, s.live, force); err != nil {
+		if err := vetSecret(sent, s.live); err != nil {
 			return s, err
 		}
+		// Which fields are contested depends on the values, so asking the cluster would confirm a guess.
+		others := c.otherManagers(s.live, ".data")
+		if s.Takeovers = c.stillHeld(others); len(s.Takeovers) > 0 && !force {
+			return s, conflict(s.Takeovers)
+		}
+		force = force || len(others) > 0
 	}
-	var stored *object
-	s.send = func(ctx context.Context, live *object) (err error) {
-		stored, err = c.apply(ctx, s.where, pinned(sent, live), force, false)
-		return err
+	s.sent = sent
+	s.send = func(ctx context.Context, live *object) (*object, error) {
+		return c.apply(ctx, s.where, pinned(sent, live), force, false)
 	}
-	s.outcome = func() (Change, error) { return describe(s.where, s.live, stored, sent) }
 	var after *object
 	if !isNew || s.live != nil {
-		var contested []Takeover
-		after, contested, err = c.dryRun(ctx, s.where, sent, force)
-		if len(contested) > 0 && !force {
-			return s, conflict(contested)
+		after, err = c.apply(ctx, s.where, sent, force && isSecret(sent), true)
+		if contested := takeovers(err); len(contested) > 0 {
+			if s.Takeovers = c.stillHeld(contested); len(s.Takeovers) > 0 && !force {
+				return s, conflict(s.Takeovers)
+			}
+			force = true
+			after, err = c.apply(ctx, s.where, sent, true, true)
 		}
-		s.Takeovers = append(s.Takeovers, contested...)
 	}
 	switch {
 	case isNew && err != nil && force:
-		s.Takeovers = otherManagers(s.live, ".*") // the old schema refuses it, so the cluster does not say which fields
+		// The old schema refuses it, so the cluster does not say which fields.
+		s.Takeovers = c.otherManagers(s.live, ".*")
 	case isNew:
 	case slices.Contains(made.namespaces, s.where.namespace) && apierrors.IsNotFound(err):
 		// The cluster has checked its fields, and got as far as missing the namespace.
@@ -104,27 +111,20 @@ func (c *Client) planObject(
 	}
 	err = s.show(nil, sent, sent)
 	if s.NotDryRun = true; s.live != nil {
-		s.Action = Update
+		s.Action, s.ManagedBy = Update, deployerOf(s.live)
 	}
 	return s, err
 }
 
 func (s *step) show(before, after, sent *object) (err error) {
 	taken := s.Takeovers
-	s.Change, err = describe(s.where, before, after, sent)
+	s.Change, err = compare(s.where, before, after, sent)
 	s.Takeovers = taken
 	return err
 }
 
-// dryRun also gives the fields that other managers own, and goes on past them only with force.
-func (c *Client) dryRun(
-	ctx context.Context, where place, sent *object, force bool,
-) (after *object, contested []Takeover, err error) {
-	after, err = c.apply(ctx, where, sent, force && isSecret(sent), true)
-	if contested = takeovers(err); len(contested) > 0 && force {
-		after, err = c.apply(ctx, where, sent, true, true)
-	}
-	return after, contested, err
+func (c *Client) stillHeld(fields []Takeover) []Takeover {
+	return slices.DeleteFunc(fields, func(t Takeover) bool { return c.Departed != nil && c.Departed(t.Owner) })
 }
 
 func served(all []Resource, o *object) (Resource, error) {
@@ -157,15 +157,15 @@ func (c *Client) apply(ctx context.Context, where place, o *object, force, dryRu
 	if err != nil {
 		return nil, err
 	}
-	query := writeOptions(dryRun)
+	query := c.writeOptions(dryRun)
 	query.Set("force", strconv.FormatBool(force))
 	return fetch[*object](ctx, c, request{
 		method: http.MethodPatch, path: where.path(), query: query, contentType: string(types.ApplyPatchType), body: body,
 	})
 }
 
-func writeOptions(dryRun bool) url.Values {
-	query := url.Values{"fieldManager": {FieldManager}, "fieldValidation": {metav1.FieldValidationStrict}}
+func (c *Client) writeOptions(dryRun bool) url.Values {
+	query := url.Values{"fieldManager": {c.Manager}, "fieldValidation": {metav1.FieldValidationStrict}}
 	if dryRun {
 		query.Set("dryRun", metav1.DryRunAll)
 	}
@@ -189,12 +189,14 @@ func takeovers(err error) (found []Takeover) {
 }
 
 // otherManagers names all who may own a field, for when the cluster cannot be asked.
-func otherManagers(live *object, field string) (owners []Takeover) {
-	if len(live.GetManagedFields()) == 0 {
+func (c *Client) otherManagers(live *object, field string) (owners []Takeover) {
+	if live == nil {
+		return nil
+	} else if len(live.GetManagedFields()) == 0 {
 		return []Takeover{{Owner: "before-first-apply", Field: field}} // as the API server names it
 	}
 	for _, entry := range live.GetManagedFields() {
-		if owner := (Takeover{Owner: entry.Manager, Field: field}); entry.Manager != FieldManager &&
+		if owner := (Takeover{Owner: entry.Manager, Field: field}); entry.Manager != c.Manager &&
 			!slices.Contains(owners, owner) {
 			owners = append(owners, owner)
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
+	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/input"
 )
 
@@ -33,6 +34,8 @@ type Change struct {
 	Diff      string     `json:"diff" doc:"Unified, of the object's YAML"`
 	NotDryRun bool       `json:"not_dry_run,omitempty" doc:"It needs a Namespace or a CRD from the same manifest, so the diff is the manifest as it was sent"`
 	Takeovers []Takeover `json:"takeovers,omitempty" doc:"Fields that a forced apply takes from their owners"`
+	ManagedBy *Deployer  `json:"managed_by,omitempty" doc:"The tool whose next deploy will overwrite the change"`
+	Loss      Loss       `json:"irreversible,omitempty" doc:"Why undo could not take the change back"`
 }
 
 // Takeover is a field that another manager, such as helm, owns.
@@ -49,6 +52,22 @@ func (c Change) Cascades() bool {
 	return c.Action == Delete && (c.Kind == "Namespace" || c.Kind == "CustomResourceDefinition")
 }
 
+// Warnings are what a person should know before the change is made.
+func (c Change) Warnings() (warnings []*fault.Error) {
+	if c.Action == Keep {
+		return nil
+	}
+	if c.ManagedBy != nil {
+		warnings = append(warnings, fault.New(fault.Conflict, "tool.managed", fault.Args{
+			Value: c.ManagedBy.Tool, Name: c.ManagedBy.Name,
+		}))
+	}
+	if c.Loss != "" {
+		warnings = append(warnings, c.Loss.fault())
+	}
+	return warnings
+}
+
 // Targets names the objects that change, in a line.
 func Targets(changes []Change) string {
 	var names []string
@@ -60,9 +79,10 @@ func Targets(changes []Change) string {
 	return input.Clip(strings.Join(names, ", "), 300)
 }
 
-// describe compares an object before and after a write, either of which may be nil.
-func describe(where place, before, after, sent *object) (Change, error) {
+// compare describes an object before and after a write, either of which may be nil.
+func compare(where place, before, after, sent *object) (Change, error) {
 	change := Change{Action: Update, Kind: where.Kind, Namespace: where.namespace, Name: where.name}
+	change.ManagedBy, change.Loss = deployerOf(before), lossOf(where.Resource, before, after)
 	var from, to string
 	var err error
 	if before == nil {

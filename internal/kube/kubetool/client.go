@@ -36,6 +36,10 @@ type Client struct {
 	Transport http.RoundTripper
 	Catalogs  *Catalogs
 	ClusterID uuid.UUID
+	// Manager is the name under which its writes own fields.
+	Manager string
+	// Departed, if set, reports a manager that will never write again, whose fields an apply takes without force.
+	Departed func(manager string) bool
 	// Scopes are those of the caller's grants. They supply the namespace when a call names none.
 	Scopes []string
 	// Warnings gathers the cluster's own, such as of a deprecated API.
@@ -55,7 +59,7 @@ func (c *Client) open(ctx context.Context, r request) (io.ReadCloser, error) {
 	if err != nil {
 		return nil, err
 	}
-	out.Header.Set("User-Agent", FieldManager)
+	out.Header.Set("User-Agent", AgentManager)
 	out.Header.Set("Accept", r.accept+jsonType)
 	if r.contentType != "" {
 		out.Header.Set("Content-Type", r.contentType)

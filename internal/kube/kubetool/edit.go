@@ -9,7 +9,6 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/curfew/curfew/internal/platform/fault"
 )
@@ -20,30 +19,38 @@ func (c *Client) PlanDelete(ctx context.Context, ref Ref) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	remove := func(ctx context.Context, options metav1.DeleteOptions) error {
-		options.PropagationPolicy = new(metav1.DeletePropagationBackground)
-		body, err := json.Marshal(options)
-		if err == nil {
-			// The cluster reads the options in the body alone. The query is for the audit.
-			_, err = fetch[struct{}](ctx, c, request{
-				method: http.MethodDelete, path: where.path(), query: url.Values{
-					"dryRun": options.DryRun,
-				}, contentType: jsonType, body: body,
-			})
-		}
-		return err
-	}
-	if err := remove(ctx, metav1.DeleteOptions{DryRun: []string{metav1.DryRunAll}}); err != nil {
+	if err := c.remove(ctx, where, live, true); err != nil {
 		return nil, err
 	}
-	change, err := describe(where, live, nil, nil)
-	return &Plan{client: c, steps: []step{{Change: change, where: where, live: live, send: func(
+	change, err := compare(where, live, nil, nil)
+	return c.planOf(step{Change: change, where: where, live: live, send: func(
 		ctx context.Context, live *object,
-	) error {
-		return remove(ctx, metav1.DeleteOptions{
-			Preconditions: &metav1.Preconditions{UID: new(live.GetUID()), ResourceVersion: new(live.GetResourceVersion())},
-		})
-	}}}}, err
+	) (*object, error) {
+		return nil, c.remove(ctx, where, live, false)
+	}}), err
+}
+
+func (c *Client) planOf(s step) *Plan { return &Plan{client: c, steps: []step{s}} }
+
+func (c *Client) remove(ctx context.Context, where place, live *object, dryRun bool) error {
+	options := metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationBackground)}
+	if dryRun {
+		options.DryRun = []string{metav1.DryRunAll}
+	} else {
+		options.Preconditions = &metav1.Preconditions{
+			UID: new(live.GetUID()), ResourceVersion: new(live.GetResourceVersion()),
+		}
+	}
+	body, err := json.Marshal(options)
+	if err != nil {
+		return err
+	}
+	// The cluster reads the options in the body alone. The query is for the audit.
+	_, err = fetch[struct{}](ctx, c, request{
+		method: http.MethodDelete, path: where.path(), query: url.Values{"dryRun": options.DryRun},
+		contentType: jsonType, body: body,
+	})
+	return err
 }
 
 // PlanScale checks a change of replicas, through the scale subresource.
@@ -60,13 +67,37 @@ func (c *Client) PlanScale(ctx context.Context, ref Ref, replicas int64) (*Plan,
 	}
 	present, _, _ := unstructured.NestedInt64(before, "spec", "replicas") // a Scale leaves out a zero
 	wanted := withField(replicas, "spec", "replicas")
-	if _, err := c.merge(ctx, where.path()+"/scale", wanted, true); err != nil {
+	edit := merging(wanted)
+	if _, err := c.patch(ctx, where.path()+"/scale", edit, nil); err != nil {
 		return nil, err
 	}
-	change, err := describe(where, withField(present, "spec", "replicas"), wanted, nil)
-	return &Plan{
-		client: c, steps: []step{{Change: change, where: where, live: live, send: c.merging(where.path()+"/scale", wanted)}},
-	}, err
+	change, err := compare(where, withField(present, "spec", "replicas"), wanted, nil)
+	if change.ManagedBy = deployerOf(live); replicas < present && dropsVolumes(live, "whenScaled") {
+		change.Loss = LostVolume
+	}
+	return c.planOf(step{Change: change, where: where, live: live, send: func(
+		ctx context.Context, live *object,
+	) (*object, error) {
+		if _, err := c.patch(ctx, where.path()+"/scale", edit, live); err != nil {
+			return nil, err
+		}
+		return c.scaled(ctx, where, live)
+	}}), err
+}
+
+// errUnobserved says that a write was made, and that what it left could not be read.
+var errUnobserved = fault.New(fault.Upstream, "tool.unobserved")
+
+// scaled gives the object as scaling left it. The cluster answers with a Scale, which does not say where in the
+// spec a custom kind keeps its replicas.
+func (c *Client) scaled(ctx context.Context, where place, before *object) (*object, error) {
+	now, err := c.current(ctx, where)
+	if err != nil || now == nil || now.GetUID() != before.GetUID() || now.GetGeneration() > before.GetGeneration()+1 {
+		return nil, errUnobserved
+	}
+	after := before.DeepCopy()
+	after.Object["spec"] = now.Object["spec"]
+	return after, nil
 }
 
 // PlanRestart checks what kubectl rollout restart does: it stamps the pod template.
@@ -82,38 +113,11 @@ func (c *Client) PlanRestart(ctx context.Context, ref Ref, stamp time.Time) (*Pl
 	}
 	wanted := withField(stamp.UTC().Format(time.RFC3339), "spec", "template", "metadata",
 		"annotations", "kubectl.kubernetes.io/restartedAt")
-	after, err := c.merge(ctx, where.path(), wanted, true)
-	if err != nil {
-		return nil, err
-	}
-	change, err := describe(where, live, after, nil)
-	return &Plan{
-		client: c, steps: []step{{Change: change, where: where, live: live, send: c.merging(where.path(), wanted)}},
-	}, err
+	return c.planEdit(ctx, where, live, merging(wanted))
 }
 
 func withField[T string | int64](value T, fields ...string) *object {
 	o := &object{Object: map[string]any{}}
 	_ = unstructured.SetNestedField(o.Object, value, fields...) // nothing is in the way in an empty object
 	return o
-}
-
-func (c *Client) merging(path string, patch *object) func(context.Context, *object) error {
-	return func(ctx context.Context, live *object) error {
-		conditional := patch.DeepCopy()
-		conditional.SetResourceVersion(live.GetResourceVersion())
-		_, err := c.merge(ctx, path, conditional, false)
-		return err
-	}
-}
-
-func (c *Client) merge(ctx context.Context, path string, patch *object, dryRun bool) (*object, error) {
-	body, err := json.Marshal(patch.Object)
-	if err != nil {
-		return nil, err
-	}
-	return fetch[*object](ctx, c, request{
-		method: http.MethodPatch, path: path, query: writeOptions(dryRun),
-		contentType: string(types.MergePatchType), body: body,
-	})
 }

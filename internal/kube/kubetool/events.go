@@ -27,24 +27,28 @@ type Event struct {
 // Events reads those of a namespace, newest first. ref may narrow them to a kind, a name or both.
 // complete is false if there were more than MaxEventsRead.
 func (c *Client) Events(ctx context.Context, ref Ref, warningsOnly bool) (found []Event, complete bool, err error) {
-	about := fields.Set{}
-	if name := strings.TrimSpace(ref.Name); name != "" {
+	about, name := fields.Set{}, strings.TrimSpace(ref.Name)
+	if ref.namesKind() {
+		var resource Resource
+		if resource, name, err = c.named(ctx, ref); err != nil {
+			return nil, false, err
+		}
+		about["involvedObject.kind"] = resource.Kind
+	}
+	if name != "" {
 		about["involvedObject.name"] = name
 	}
 	if warningsOnly {
 		about["type"] = corev1.EventTypeWarning
 	}
-	if strings.TrimSpace(ref.Resource) != "" {
-		resource, err := c.resource(ctx, ref.Resource)
-		if err != nil {
-			return nil, false, err
-		}
-		about["involvedObject.kind"] = resource.Kind
-	}
 	where, err := c.collection(events, ref.Namespace)
 	if err != nil {
 		return nil, false, err
 	}
+	return c.events(ctx, where, about)
+}
+
+func (c *Client) events(ctx context.Context, where place, about fields.Set) (found []Event, complete bool, err error) {
 	for next := ""; !complete && len(found) < MaxEventsRead; complete = next == "" {
 		page, err := fetch[corev1.EventList](ctx, c, request{
 			path: where.path(), query: url.Values{

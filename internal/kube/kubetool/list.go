@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
 )
 
 // Listing asks for a page of a collection.
@@ -48,13 +49,16 @@ type serverRow struct {
 
 // List reads a page.
 func (c *Client) List(ctx context.Context, l Listing) (Table, error) {
-	resource, err := c.resource(ctx, l.Resource)
+	resource, name, err := c.named(ctx, Ref{Resource: l.Resource})
 	if err != nil {
 		return Table{}, err
 	}
 	where, err := c.collection(resource, l.Namespace)
 	if err != nil {
 		return Table{}, err
+	}
+	if name != "" {
+		l.FieldSelector = strings.TrimSuffix("metadata.name="+fields.EscapeValue(name)+","+l.FieldSelector, ",")
 	}
 	page, err := fetch[serverTable](ctx, c, request{
 		path: where.path(), accept: jsonType + ";as=Table;g=meta.k8s.io;v=v1,",

@@ -1,10 +1,13 @@
 package kubetool
 
 import (
+	"bufio"
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"net/url"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,6 +20,11 @@ import (
 	"github.com/curfew/curfew/internal/platform/fault"
 )
 
+// MaxLinesSearched is how far back a search of a log goes.
+const MaxLinesSearched = 200_000
+
+const maxMatchBytes = 64 << 10
+
 var pods = Resource{Version: "v1", Plural: "pods", Kind: "Pod", Namespaced: true}
 
 // LogQuery asks for the end of a container's log. Ref is a pod, or anything with a selector of pods.
@@ -26,6 +34,8 @@ type LogQuery struct {
 	Previous  bool
 	Lines     int
 	Since     time.Duration
+	// Grep, if set, keeps only the lines that match, of the last MaxLinesSearched.
+	Grep *regexp.Regexp
 }
 
 // Log is the end of a container's log.
@@ -35,6 +45,7 @@ type Log struct {
 	Restarts        int32
 	Lines           []string
 	Cut             bool // there are earlier lines
+	Searched        int  // how many lines a search read
 }
 
 // Logs reads a log. Of a workload's pods, and of a pod's containers, it takes the one most likely at fault.
@@ -57,6 +68,9 @@ func (c *Client) Logs(ctx context.Context, q LogQuery) (Log, error) {
 	query := url.Values{
 		"container": {log.Container}, "previous": {strconv.FormatBool(q.Previous)}, "tailLines": {strconv.Itoa(q.Lines + 1)},
 	}
+	if q.Grep != nil {
+		query.Set("tailLines", strconv.Itoa(MaxLinesSearched))
+	}
 	if q.Since > 0 {
 		query.Set("sinceSeconds", strconv.Itoa(int(q.Since.Seconds())))
 	}
@@ -65,6 +79,12 @@ func (c *Client) Logs(ctx context.Context, q LogQuery) (Log, error) {
 		return log, err
 	}
 	defer body.Close()
+	if q.Grep != nil {
+		if err := log.search(body, q); err != nil {
+			return log, slowIfLate(ctx, err)
+		}
+		return log, nil
+	}
 	text, err := io.ReadAll(io.LimitReader(body, maxAnswer+1))
 	if err != nil {
 		return log, slowIfLate(ctx, errBroken)
@@ -78,8 +98,29 @@ func (c *Client) Logs(ctx context.Context, q LogQuery) (Log, error) {
 	return log, nil
 }
 
+// search keeps the last matches as the log streams by. A line of over maxMatchBytes counts as several.
+func (l *Log) search(body io.Reader, q LogQuery) error {
+	for reader, held := bufio.NewReaderSize(body, maxMatchBytes), 0; ; l.Searched++ {
+		line, _, err := reader.ReadLine()
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return errBroken
+		} else if !q.Grep.Match(line) {
+			continue
+		}
+		match := strings.ToValidUTF8(string(line), "\uFFFD") + "\n"
+		l.Lines, held = append(l.Lines, match), held+len(match)
+		for len(l.Lines) > q.Lines || held > maxAnswer {
+			l.Lines, held, l.Cut = l.Lines[1:], held-len(l.Lines[0]), true
+		}
+	}
+}
+
 func (c *Client) podOf(ctx context.Context, ref Ref) (pod corev1.Pod, err error) {
-	ref.Resource = cmp.Or(strings.TrimSpace(ref.Resource), pods.Plural)
+	if !ref.namesKind() {
+		ref.Resource = pods.Plural
+	}
 	where, live, err := c.find(ctx, ref)
 	if err != nil {
 		return pod, err
@@ -87,20 +128,33 @@ func (c *Client) podOf(ctx context.Context, ref Ref) (pod corev1.Pod, err error)
 		return pod, runtime.DefaultUnstructuredConverter.FromUnstructured(live.Object, &pod)
 	}
 	noPods := fault.New(fault.NotFound, "tool.no_pods", fault.Args{Name: where.Kind + " " + where.name})
-	selector := podSelector(live)
-	if selector == "" {
-		return pod, noPods
-	}
-	list, err := fetch[corev1.PodList](ctx, c, request{
-		path:  place{Resource: pods, namespace: where.namespace}.path(),
-		query: url.Values{"labelSelector": {selector}, "limit": {"100"}},
-	})
-	if err != nil || len(list.Items) == 0 {
+	selected, _, err := c.podsOf(ctx, where, live)
+	if err != nil || len(selected) == 0 {
 		return pod, cmp.Or(err, error(noPods))
 	}
-	return slices.MaxFunc(list.Items, func(a, b corev1.Pod) int {
-		return cmp.Or(cmp.Compare(len(failing(a)), len(failing(b))), a.CreationTimestamp.Compare(b.CreationTimestamp.Time))
-	}), nil
+	return selected[0], nil
+}
+
+// podsOf lists the pods that an object selects, the likeliest at fault first. more says that it has still others.
+func (c *Client) podsOf(ctx context.Context, where place, o *object) (_ []corev1.Pod, more bool, _ error) {
+	selector := podSelector(o)
+	if selector == "" || !where.Namespaced {
+		return nil, false, nil
+	}
+	return c.listPods(ctx, where.namespace, url.Values{"labelSelector": {selector}})
+}
+
+func (c *Client) listPods(
+	ctx context.Context, namespace string, query url.Values,
+) (_ []corev1.Pod, more bool, _ error) {
+	query.Set("limit", "250")
+	list, err := fetch[corev1.PodList](ctx, c, request{
+		path: place{Resource: pods, namespace: namespace}.path(), query: query,
+	})
+	slices.SortStableFunc(list.Items, func(a, b corev1.Pod) int {
+		return cmp.Or(cmp.Compare(len(failing(b)), len(failing(a))), b.CreationTimestamp.Compare(a.CreationTimestamp.Time))
+	})
+	return list.Items, list.Continue != "", err
 }
 
 // podSelector reads a workload's label selector, or a Service's plain one.

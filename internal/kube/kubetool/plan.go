@@ -4,6 +4,8 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
+	"net/http"
 	"slices"
 	"time"
 
@@ -12,12 +14,11 @@ import (
 	"github.com/curfew/curfew/internal/platform/fault"
 )
 
-// FieldManager is the name under which agents own fields.
-const FieldManager = "curfew-agent"
-
 const (
 	maxAttempts = 20
 	retryPause  = 250 * time.Millisecond
+	// writeTime bounds the write of one object, which goes on when its caller has left.
+	writeTime = 30 * time.Second
 )
 
 // Plan is a write that has been checked and not yet made.
@@ -26,6 +27,8 @@ type Plan struct {
 	steps  []step
 	// Unseen says that nobody has approved the objects as they were, so it may run even if one has changed.
 	Unseen bool
+	// Mishaps are what went wrong around the writes that Run did make.
+	Mishaps []error
 }
 
 // step writes one object. live is that object as it was checked, or nil if there was none.
@@ -33,10 +36,12 @@ type step struct {
 	Change
 	where place
 	live  *object
-	// send makes the write on condition that the object is still the version given.
-	send func(ctx context.Context, live *object) error
-	// outcome, if set, describes the write as it was made. The cluster assigns some values anew, such as a clusterIP.
-	outcome func() (Change, error)
+	// sent is the manifest or the patch, if the agent wrote one.
+	sent *object
+	// derived is what the write takes from other objects, which an approval must cover too.
+	derived []byte
+	// send makes the write on condition that the object is still the version given, and gives what it left.
+	send func(ctx context.Context, live *object) (*object, error)
 }
 
 // ObjectError says which object of a write an error is about.
@@ -70,6 +75,7 @@ func (p *Plan) State() []byte {
 		digest := content(s.live)
 		sum.Write([]byte(s.where.path() + "\x00" + string(s.Action)))
 		sum.Write(digest[:])
+		sum.Write(s.derived)
 	}
 	return sum.Sum(nil)
 }
@@ -84,31 +90,23 @@ func content(o *object) (digest [sha256.Size]byte) {
 	return sha256.Sum256(text)
 }
 
-// Run makes the changes in order, and says how many it got through.
-func (p *Plan) Run(ctx context.Context) (done int, err error) {
-	for i, s := range p.steps {
-		if s.Action == Keep {
-			continue
-		}
-		if err := s.run(ctx, p); err != nil {
-			return i, &ObjectError{Target: s.Target(), Err: err}
-		}
-		if s.outcome != nil {
-			made, err := s.outcome()
-			if err != nil {
-				return i + 1, err
+// Run makes the changes in order, each only once the journal has its earlier state, and says how many it got through.
+func (p *Plan) Run(ctx context.Context, journal Journal) (done int, err error) {
+	for i := range p.steps {
+		if s := &p.steps[i]; s.Action != Keep {
+			if err := p.run(ctx, s, journal); err != nil {
+				return i, &ObjectError{Target: s.Target(), Err: err}
 			}
-			p.steps[i].Diff, p.steps[i].NotDryRun = made.Diff, false
 		}
 	}
 	return len(p.steps), nil
 }
 
 // run tries again when only the object's version has moved, and while a new CRD is not served yet.
-func (s step) run(ctx context.Context, p *Plan) error {
+func (p *Plan) run(ctx context.Context, s *step, journal Journal) error {
 	live, checked := s.live, content(s.live)
 	for attempt := 1; ; attempt++ {
-		err := s.send(ctx, live)
+		err := p.write(ctx, s, live, journal)
 		switch {
 		case attempt == maxAttempts:
 			return err
@@ -124,4 +122,51 @@ func (s step) run(ctx context.Context, p *Plan) error {
 			return err
 		}
 	}
+}
+
+func (p *Plan) write(ctx context.Context, s *step, live *object, journal Journal) error {
+	conclude, err := journal(ctx, begun(s.where, live))
+	if err != nil {
+		return err
+	}
+	// A client that hangs up must not leave a write whose outcome nobody knows, or its fields not handed back.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), writeTime)
+	defer cancel()
+	mishap := func(message string, cause error) {
+		if cause != nil {
+			p.Mishaps = append(p.Mishaps, fault.New(fault.Upstream, message, fault.Args{Name: s.Target()}), cause)
+		}
+	}
+	stored, err := s.send(ctx, live)
+	switch {
+	case errors.Is(err, errUnobserved):
+		mishap("tool.not_undoable", err)
+	case isRefusal(err):
+		_ = conclude(ctx, nil) // if the entry stays, undo finds its object as it was
+		return err
+	case err != nil:
+		return err
+	default:
+		mishap("tool.not_undoable", conclude(ctx, new(made(s.where, live, stored))))
+		// The cluster assigns some values anew, such as a clusterIP, so the dry run's diff may be out of date.
+		if change, err := compare(s.where, live, stored, s.sent); err == nil {
+			s.Diff, s.NotDryRun = change.Diff, false
+		}
+	}
+	if s.Action == Update && s.ManagedBy != nil {
+		mishap("tool.not_handed_back", p.client.handBack(ctx, s.where, live))
+	}
+	return nil
+}
+
+// isRefusal reports that a write was certainly not made. After any other error it may have been.
+func isRefusal(err error) bool {
+	if status, ok := errors.AsType[*apierrors.StatusError](err); ok {
+		return status.ErrStatus.Code < http.StatusInternalServerError
+	}
+	onTheWay, ok := errors.AsType[interface {
+		error
+		Status() int
+	}](err)
+	return ok && onTheWay.Status() < http.StatusInternalServerError
 }

@@ -1,6 +1,7 @@
 package kubetool
 
 import (
+	"cmp"
 	"context"
 	"path"
 	"slices"
@@ -87,11 +88,45 @@ func (c *Client) resource(ctx context.Context, typed string) (Resource, error) {
 }
 
 func (c *Client) locate(ctx context.Context, ref Ref) (place, error) {
-	resource, err := c.resource(ctx, ref.Resource)
+	resource, name, err := c.named(ctx, ref)
 	if err != nil {
 		return place{}, err
 	}
-	return c.object(resource, ref.Namespace, ref.Name)
+	return c.object(resource, ref.Namespace, name)
+}
+
+// named reads the kind and the name, which may come together as deploy/web in either argument.
+func (c *Client) named(ctx context.Context, ref Ref) (Resource, string, error) {
+	kind, name, _ := strings.Cut(strings.TrimSpace(ref.Resource), "/")
+	otherKind, otherName := splitName(ref.Name)
+	if cmp.Or(kind, otherKind) == "" {
+		return Resource{}, "", fault.Field("resource", "input.required")
+	}
+	resource, err := c.resource(ctx, cmp.Or(kind, otherKind))
+	other := resource
+	if err == nil && otherKind != "" {
+		other, err = c.resource(ctx, otherKind)
+	}
+	if err == nil && (other.Name() != resource.Name() || name != "" && otherName != "" && name != otherName) {
+		err = fault.Field("name", "tool.two_objects", fault.Args{
+			Name: input.Excerpt(ref.Name), Value: input.Excerpt(ref.Resource),
+		})
+	}
+	return resource, cmp.Or(name, otherName), err
+}
+
+// splitName gives no kind for a plain name, or for a path that is more than a kind and a name.
+func splitName(typed string) (kind, name string) {
+	typed = strings.TrimSpace(typed)
+	if kind, name, _ = strings.Cut(typed, "/"); strings.Count(typed, "/") != 1 || strings.Trim(kind, ".") == "" {
+		return "", typed
+	}
+	return kind, name
+}
+
+func (r Ref) namesKind() bool {
+	kind, _ := splitName(r.Name)
+	return kind != "" || strings.TrimSpace(r.Resource) != ""
 }
 
 // object refuses any name that could lead the path to another resource.

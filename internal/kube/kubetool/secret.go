@@ -3,6 +3,7 @@ package kubetool
 import (
 	"context"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -65,37 +66,52 @@ func conceal(secret, sent *object) {
 	}
 }
 
-// vetSecret refuses a manifest that would store the placeholders or empty a value by a null, and one that the cluster
-// would accept only if it guessed the present values: a conflict and an immutable Secret both depend on them.
-// It gives the managers whose fields a forced apply may take.
-func vetSecret(sent, live *object, force bool) (owners []Takeover, err error) {
-	for _, values := range []map[string]any{
-		entries(sent, "data"), entries(sent, "stringData"), entries(sent, "metadata", "annotations"),
-	} {
+// vetSecret refuses a manifest that would empty a value by a null, and all that vetSecretPatch does.
+func vetSecret(sent, live *object) error {
+	for _, values := range concealed(sent) {
 		for key, value := range values {
-			switch value {
-			case hidden, replaced:
-				return nil, fault.New(fault.Invalid, "tool.placeholder", fault.Args{Name: input.Excerpt(key)})
-			case nil:
-				return nil, fault.New(fault.Invalid, "tool.null_value", fault.Args{Name: input.Excerpt(key)})
+			if value == nil {
+				return fault.New(fault.Invalid, "tool.null_value", fault.Args{Name: input.Excerpt(key)})
 			}
 		}
 	}
-	if live == nil {
-		return nil, nil
+	return vetSecretPatch(sent, live)
+}
+
+// vetSecretPatch refuses a write that would store the placeholders, and one to an immutable Secret, which the
+// cluster would accept only if it guessed the present values.
+func vetSecretPatch(sent, live *object) error {
+	for _, values := range concealed(sent) {
+		for key, value := range values {
+			if value == hidden || value == replaced {
+				return fault.New(fault.Invalid, "tool.placeholder", fault.Args{Name: input.Excerpt(key)})
+			}
+		}
 	}
-	if live.Object["immutable"] == true && len(entries(sent, "data"))+len(entries(sent, "stringData")) > 0 {
-		return nil, fault.New(fault.Invalid, "tool.immutable_secret")
+	if live != nil && live.Object["immutable"] == true && len(entries(sent, "data"))+len(entries(sent, "stringData")) > 0 {
+		return fault.New(fault.Invalid, "tool.immutable_secret")
 	}
-	if owners = otherManagers(live, ".data"); len(owners) > 0 && !force {
-		return nil, conflict(owners)
+	return nil
+}
+
+func concealed(secret *object) []map[string]any {
+	return []map[string]any{
+		entries(secret, "data"), entries(secret, "stringData"), entries(secret, "metadata", "annotations"),
 	}
-	return owners, nil
+}
+
+// newValues stands in for the manifest that led from one state of a Secret to another.
+func newValues(before, after *object) *object {
+	values := maps.Clone(entries(after, "data"))
+	maps.DeleteFunc(values, func(key string, value any) bool {
+		return reflect.DeepEqual(entries(before, "data")[key], value)
+	})
+	return &object{Object: map[string]any{"data": values}}
 }
 
 // ReadSecret gives a Secret's values, or only one. The caller has decided that it may.
 func (c *Client) ReadSecret(ctx context.Context, namespace, name, key string) (map[string][]byte, error) {
-	where, err := c.object(Resource{Version: "v1", Plural: "secrets", Namespaced: true}, namespace, name)
+	where, err := c.locate(ctx, Ref{Resource: "secrets", Namespace: namespace, Name: name})
 	if err != nil {
 		return nil, err
 	}

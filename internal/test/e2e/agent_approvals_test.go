@@ -1,7 +1,9 @@
 package e2e
 
 import (
+	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -167,12 +169,17 @@ func TestAWriteCarriesTheVersionThatWasChecked(t *testing.T) {
 	)}
 	kube := &kubetool.Client{
 		Transport: s.curfew.Gateway.Transport(caller), Catalogs: &kubetool.Catalogs{}, Scopes: []string{developer.Namespace},
+		Manager: kubetool.AgentManager,
+	}
+	var journalErr error
+	journal := func(context.Context, kubetool.Write) (func(context.Context, *kubetool.Write) error, error) {
+		return func(context.Context, *kubetool.Write) error { return nil }, journalErr
 	}
 	run := func(plan *kubetool.Plan, planErr error) func(meanwhile ...string) string {
 		return func(meanwhile ...string) string {
 			must(t, planErr)
 			s.behind(meanwhile...)
-			_, err := plan.Run(t.Context())
+			_, err := plan.Run(t.Context(), journal)
 			return fmt.Sprint(err)
 		}
 	}
@@ -183,7 +190,17 @@ func TestAWriteCarriesTheVersionThatWasChecked(t *testing.T) {
 	wantWithin(t, "an update",
 		run(kube.PlanApply(t.Context(), configMap("app", "debug"), "", true))("label", "cm", "app", "a=1"), refused)
 	wantWithin(t, "a deletion", run(kube.PlanDelete(t.Context(), app))("label", "cm", "app", "b=1"), refused)
-	wantText(t, "after all three", s.level(), "info")
+	for i, patch := range []string{
+		`{"data":{"level":"debug"}}`, `[{"op":"replace","path":"/data/level","value":"debug"}]`,
+	} {
+		wantWithin(t, patch, run(kube.PlanPatch(t.Context(), app, patch, ""))("label", "cm", "app", fmt.Sprintf("p%d=1", i)),
+			refused)
+	}
+	journalErr = errors.New("the disk is full")
+	wantWithin(t, "a write whose earlier state is not stored",
+		run(kube.PlanDelete(t.Context(), app))("get", "cm", "app"), "disk is full")
+	journalErr = nil
+	wantText(t, "after all of them", s.level(), "info")
 	if outcome := run(kube.PlanApply(t.Context(), configMap("app", "debug"), "", true))("delete",
 		"cm", "app"); outcome == "<nil>" || s.level() != "" {
 		t.Errorf("an update of what is gone: %s", outcome)

@@ -47,9 +47,10 @@ func TestAnAgentReadsTheClusterAndTheRunbooks(t *testing.T) {
 		}
 	}
 	wantText(t, "read-only", strings.Join(readers, " "),
-		"get_events get_logs get_resource list_api_resources list_clusters list_resources read_secret "+
-			"rollout_status search_knowledge whoami")
-	wantText(t, "destructive", strings.Join(destroyers, " "), "apply delete_resource rollout_restart scale")
+		"describe get_events get_logs get_resource list_api_resources list_clusters list_resources read_secret "+
+			"rollout_history rollout_status search_knowledge whoami")
+	wantText(t, "destructive", strings.Join(destroyers, " "),
+		"apply delete_resource patch rollout_restart rollout_undo scale")
 	wantWithin(t, "instructions", a.client.InitializeResult().Instructions, "pass those lines on to the user")
 
 	a.does("whoami", `{}`, "ana@acme.example", "Mode: read", s.pod.Namespace)

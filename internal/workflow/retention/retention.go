@@ -6,6 +6,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/curfew/curfew/internal/agents/undo"
 	"github.com/curfew/curfew/internal/audit/seal"
 	"github.com/curfew/curfew/internal/gateway/accesscache"
 	"github.com/curfew/curfew/internal/identity/credential"
@@ -20,7 +21,7 @@ import (
 
 // purges has one entry for each package that keeps rows for a limited time. Each knows its own limit.
 var purges = []func(context.Context, postgres.Querier, time.Time) error{
-	accesscache.Purge, throttle.Purge, once.Purge, mail.Purge, invite.Purge, credential.Purge,
+	accesscache.Purge, throttle.Purge, once.Purge, mail.Purge, invite.Purge, credential.Purge, undo.Purge,
 	alert.Purge,
 }
 

@@ -1,0 +1,33 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/curfew/curfew/internal/kube/kubetool"
+)
+
+const managerPrefix = kubetool.AgentManager + "-"
+
+// FieldManager is the name under which the session owns fields. Were it shared, one agent's apply would remove
+// what another had applied.
+func (s Session) FieldManager() string { return managerPrefix + s.ID.String() }
+
+// Departed gives a test, for one tool call, of whether a field manager is that of a session that is over.
+func (s *Service) Departed(ctx context.Context, now time.Time) func(manager string) bool {
+	known := map[string]bool{kubetool.AgentManager: true} // which all sessions shared in earlier versions
+	return func(manager string) bool {
+		if _, asked := known[manager]; !asked && strings.HasPrefix(manager, managerPrefix) {
+			id, err := uuid.Parse(strings.TrimPrefix(manager, managerPrefix))
+			if err == nil {
+				_, err = Usable(ctx, s.DB, now, id)
+			}
+			known[manager] = errors.Is(err, ErrEnded)
+		}
+		return known[manager]
+	}
+}

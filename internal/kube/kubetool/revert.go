@@ -1,0 +1,189 @@
+package kubetool
+
+import (
+	"context"
+	"net/http"
+	"reflect"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/curfew/curfew/internal/platform/fault"
+)
+
+// Reverter takes writes back, the latest first. An object that it leaves alone is a Conflict that says why.
+type Reverter struct {
+	Client *Client
+	DryRun bool
+
+	// removed are the objects that it has deleted, which a dry run or a finalizer leaves in the cluster.
+	removed map[types.UID]bool
+}
+
+// Reverted is a write that was taken back, or in a dry run would be.
+type Reverted struct {
+	Change
+	// OwnersErr says why the fields could not be given back to their earlier managers.
+	OwnersErr error
+}
+
+var errAsItWas = fault.New(fault.Conflict, "undo.as_it_was")
+
+// Revert puts an object back as it was before w, provided that it is still as w left it.
+func (r *Reverter) Revert(ctx context.Context, w Write) (done Reverted, err error) {
+	if w.Loss != "" {
+		return done, w.Loss.fault()
+	}
+	ctx, cancel := context.WithTimeout(ctx, writeTime)
+	defer cancel()
+	for attempt := 1; ; attempt++ {
+		done.Change, err = r.attempt(ctx, w)
+		if raced := apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err); !raced || attempt == maxAttempts {
+			break
+		}
+	}
+	if err == nil && !r.DryRun && w.Before != nil {
+		done.OwnersErr = r.Client.reassign(ctx, w.place(), func(*object) ([]metav1.ManagedFieldsEntry, error) {
+			return w.Before.GetManagedFields(), nil
+		})
+	}
+	return done, err
+}
+
+func (r *Reverter) attempt(ctx context.Context, w Write) (Change, error) {
+	live, err := r.Client.current(ctx, w.place())
+	if err != nil {
+		return Change{}, err
+	} else if err := w.obstacle(live); err != nil {
+		return Change{}, err
+	}
+	var restored *object
+	switch {
+	case w.Before == nil:
+		err = r.remove(ctx, w.place(), live)
+	case live == nil:
+		restored, err = r.create(ctx, w, r.DryRun)
+	default:
+		restored, err = r.restore(ctx, w, live)
+	}
+	if err != nil {
+		return Change{}, err
+	}
+	change, err := compareStates(w.place(), live, restored)
+	change.Loss = ""
+	return change, err
+}
+
+// obstacle says why the object, as it is now, must be left alone.
+func (w Write) obstacle(live *object) error {
+	skip := func(message string) error { return fault.New(fault.Conflict, message) }
+	switch {
+	case live == nil && w.Before == nil:
+		return errAsItWas
+	case live != nil && live.GetDeletionTimestamp() != nil:
+		return skip("undo.terminating")
+	case w.Confirmed && fingerprint(live) == w.To:
+		return nil
+	case content(intended(live)) == content(intended(w.Before)):
+		return errAsItWas
+	case !w.Confirmed:
+		return skip("undo.unconfirmed")
+	case live == nil:
+		return skip("undo.deleted_since")
+	case w.After == nil || live.GetUID() != w.After.GetUID():
+		return skip("undo.remade")
+	}
+	return skip("undo.changed_since")
+}
+
+func (r *Reverter) remove(ctx context.Context, where place, live *object) error {
+	if where.holdsData() && (textAt(live, "status", "phase") == "Bound" || entries(live, "status")["readyToUse"] == true) {
+		return fault.New(fault.Conflict, "undo.holds_data")
+	}
+	if err := r.vacated(ctx, live); err != nil {
+		return err
+	}
+	if err := r.Client.remove(ctx, where, live, r.DryRun); apierrors.IsNotFound(err) {
+		return errAsItWas
+	} else if err != nil {
+		return err
+	}
+	if r.removed == nil {
+		r.removed = map[types.UID]bool{}
+	}
+	r.removed[live.GetUID()] = true
+	return nil
+}
+
+func (r *Reverter) create(ctx context.Context, w Write, dryRun bool) (*object, error) {
+	body, err := asWritten(withoutBookkeeping(w.Before)).MarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return fetch[*object](ctx, r.Client, request{
+		method: http.MethodPost, path: place{Resource: w.Resource, namespace: w.Namespace}.path(),
+		query: r.Client.writeOptions(dryRun), contentType: jsonType, body: body,
+	})
+}
+
+// restore takes back only the fields that w changed, so what controllers have noted since then stays.
+func (r *Reverter) restore(ctx context.Context, w Write, live *object) (*object, error) {
+	states := func(o *object) map[string]any {
+		bare := asWritten(withoutBookkeeping(o))
+		if entries(bare, "metadata", "annotations") == nil { // or the patch would remove the controllers' too
+			entries(bare, "metadata")["annotations"] = map[string]any{}
+		}
+		return bare.Object
+	}
+	remade := live.GetUID() != w.Before.GetUID()
+	if remade && w.Resource.is("", "Service") { // its address differs, and cannot be patched
+		return r.replace(ctx, w, live)
+	}
+	fields, on := difference(states(w.After), states(w.Before)), live
+	if len(fields) == 0 {
+		return nil, errAsItWas
+	} else if r.DryRun {
+		on = nil
+	}
+	restored, err := r.Client.patch(ctx, w.place().path(), merging(&object{Object: fields}), on)
+	if remade && apierrors.IsInvalid(err) {
+		return r.replace(ctx, w, live)
+	}
+	return restored, err
+}
+
+// replace is for an object that the agent deleted and made again with another immutable field, such as a selector.
+func (r *Reverter) replace(ctx context.Context, w Write, live *object) (*object, error) {
+	if len(live.GetFinalizers()) > 0 { // the name would not be free at once
+		return nil, fault.New(fault.Conflict, "undo.not_replaceable")
+	}
+	if _, err := r.create(ctx, w, true); err != nil && !apierrors.IsAlreadyExists(err) {
+		return nil, err
+	}
+	if err := r.remove(ctx, w.place(), live); err != nil || r.DryRun {
+		return w.Before, err
+	}
+	return r.create(ctx, w, false)
+}
+
+// difference is the JSON merge patch that turns from into to.
+func difference(from, to map[string]any) map[string]any {
+	patch := map[string]any{}
+	for key := range from {
+		if _, kept := to[key]; !kept {
+			patch[key] = nil
+		}
+	}
+	for key, wanted := range to {
+		if reflect.DeepEqual(from[key], wanted) {
+			continue
+		}
+		was, wasMap := from[key].(map[string]any)
+		if is, isMap := wanted.(map[string]any); wasMap && isMap {
+			wanted = difference(was, is)
+		}
+		patch[key] = wanted
+	}
+	return patch
+}
