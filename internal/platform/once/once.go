@@ -66,8 +66,12 @@ func (l Ledger) ID(parts ...string) uuid.UUID {
 // the outcome of whoever did.
 func (l Ledger) Claim(ctx context.Context, now time.Time, id uuid.UUID) (*Outcome, error) {
 	q := oncesql.New(l.DB)
+	// A second click cancels the first request. A claim that was cancelled on its way could still be stored, and
+	// nobody would settle it.
+	claiming, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*patience)
+	defer cancel()
 	for giveUp := time.After(patience); ; {
-		if claimed, err := q.Claim(ctx, id, now); err != nil || claimed == 1 {
+		if claimed, err := q.Claim(claiming, id, now); err != nil || claimed == 1 {
 			return nil, err
 		}
 		switch row, err := q.Get(ctx, id); {
@@ -86,8 +90,10 @@ func (l Ledger) Claim(ctx context.Context, now time.Time, id uuid.UUID) (*Outcom
 	}
 }
 
-// Release forgets a form that was refused, so that it can be sent again.
+// Release forgets a form that was refused, so that it can be sent again. Like Settle, it outlasts ctx.
 func (l Ledger) Release(ctx context.Context, id uuid.UUID) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
+	defer cancel()
 	return oncesql.New(l.DB).Release(ctx, id)
 }
 
@@ -98,6 +104,8 @@ func (l Ledger) Settle(ctx context.Context, id uuid.UUID, outcome Outcome, resul
 	if err := errors.Join(outcomeErr, resultErr); err != nil {
 		return fmt.Errorf("encode a form's outcome: %w", err)
 	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
+	defer cancel()
 	return oncesql.New(l.DB).Settle(ctx, id, sealedOutcome, sealedResult)
 }
 

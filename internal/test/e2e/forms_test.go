@@ -150,7 +150,7 @@ func TestADoubleClickOnASlowLinkWithNoScriptsActsOnceAndShowsASecretOnce(t *test
 	doubleClick := func(text string) {
 		at := b.MustElementR("main button", text).MustScrollIntoView().MustShape().OnePointInside()
 		must(t, proto.NetworkEnable{}.Call(b))
-		must(t, proto.NetworkEmulateNetworkConditions{Latency: 600, DownloadThroughput: -1, UploadThroughput: -1}.Call(b))
+		must(t, proto.NetworkEmulateNetworkConditions{Latency: 1200, DownloadThroughput: -1, UploadThroughput: -1}.Call(b))
 		must(t, proto.EmulationSetScriptExecutionDisabled{Value: true}.Call(b))
 		arrived := b.EachEvent(func(*proto.PageFrameNavigated) bool { return true })
 		b.Mouse.MustMoveTo(at.X, at.Y).MustClick(proto.InputMouseButtonLeft)
