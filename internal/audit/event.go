@@ -73,9 +73,15 @@ type Through struct {
 	AgentSessionID *uuid.UUID `json:"agent_session_id,omitempty"`
 }
 
-// Stamp completes an event with a new id, its time and its actor.
+// NewID is the id for an event.
+func NewID() uuid.UUID { return uuid.Must(uuid.NewV7()) }
+
+// Stamp completes an event with its time, its actor and, unless it has one, an id.
 func Stamp(by actor.Actor, now time.Time, e Event) Event {
-	e.ID, e.TenantID, e.At = uuid.Must(uuid.NewV7()), by.TenantID, now
+	if e.ID == uuid.Nil {
+		e.ID = NewID()
+	}
+	e.TenantID, e.At = by.TenantID, now
 	e.Actor, e.ActorID, e.Address = by.Handle, by.AccountID(), by.Address
 	e.Pipeline = by.Run
 	if by.TokenID != uuid.Nil {
@@ -93,7 +99,7 @@ func (e Event) Refused() bool {
 // ShellEnded is the event for the end of the shell that e opened. The reason is Curfew's, if it cut the shell.
 func (e Event) ShellEnded(at time.Time, exitCode *int, reason string) Event {
 	return Event{
-		ID: uuid.Must(uuid.NewV7()), TenantID: e.TenantID, At: at, Actor: e.Actor, ActorID: e.ActorID, Address: e.Address,
+		ID: NewID(), TenantID: e.TenantID, At: at, Actor: e.Actor, ActorID: e.ActorID, Address: e.Address,
 		TokenID: e.TokenID, Action: ShellEnd, Cluster: e.Cluster, Details: Details{
 			TargetID: &e.ID, Namespace: e.Namespace, Name: e.Name, Command: e.Command, Grants: e.Grants,
 			Duration: input.Length(max(at.Sub(e.At), 0).Round(time.Second)).String(), ExitCode: exitCode, Reason: reason,

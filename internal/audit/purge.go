@@ -25,5 +25,8 @@ func Purge(ctx context.Context, db postgres.Querier, tenantID uuid.UUID, before 
 	for deleted := int64(purgeBatch); deleted == purgeBatch && err == nil; {
 		deleted, err = auditsql.New(db).Purge(ctx, tenantID, before, purgeBatch)
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return auditsql.New(db).PurgeGrantLists(ctx, tenantID, before)
 }

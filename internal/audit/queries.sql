@@ -1,22 +1,29 @@
 -- name: Store :exec
 -- An event that is already there gets its answer, once. That also makes a batch safe to send again.
 WITH stored AS (
-    INSERT INTO audit_events
-        (id, tenant_id, at, action, actor_id, actor, address, token_id, account_id, cluster, status, details, answer)
+    INSERT INTO audit_events (id, tenant_id, at, action, actor_id, actor, address, token_id, account_id, cluster,
+                              status, details, answer, grant_list_id)
     SELECT e.id, e.tenant_id, e.at, e.action, nullif(e.actor_id, @nobody::uuid), e.actor, e.address,
            nullif(e.token_id, @nobody::uuid), nullif(e.account_id, @nobody::uuid), e.cluster, nullif(e.status, 0),
-           e.details, '{}'
+           e.details, '{}', nullif(e.grant_list_id, @nobody::uuid)
     FROM (SELECT unnest(@ids::uuid[]) AS id, unnest(@tenant_ids::uuid[]) AS tenant_id,
                  unnest(@ats::timestamptz[]) AS at, unnest(@actions::text[]) AS action,
                  unnest(@actor_ids::uuid[]) AS actor_id, unnest(@actors::text[]) AS actor,
                  unnest(@addresses::text[]) AS address, unnest(@token_ids::uuid[]) AS token_id,
                  unnest(@account_ids::uuid[]) AS account_id, unnest(@clusters::text[]) AS cluster,
-                 unnest(@statuses::int[]) AS status, unnest(@details::jsonb[]) AS details) e
+                 unnest(@statuses::int[]) AS status, unnest(@details::jsonb[]) AS details,
+                 unnest(@grant_list_ids::uuid[]) AS grant_list_id) e
     ON CONFLICT (id) DO UPDATE SET status = excluded.status, answer = excluded.details
     WHERE audit_events.status IS NULL AND excluded.status IS NOT NULL
     RETURNING tenant_id, id, status
 )
 INSERT INTO audit_unsealed (tenant_id, event_id, answered) SELECT tenant_id, id, status IS NOT NULL FROM stored;
+
+-- name: StoreGrantList :exec
+INSERT INTO audit_grant_lists (id, tenant_id, until, grant_ids) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING;
+
+-- name: PurgeGrantLists :exec
+DELETE FROM audit_grant_lists WHERE tenant_id = $1 AND until <= $2;
 
 -- name: TakeUnsealed :many
 -- A cluster request that has no answer yet is given five seconds to get one, so that most are sealed once.
@@ -28,7 +35,7 @@ DELETE FROM audit_unsealed WHERE ctid = ANY (ARRAY(
 RETURNING event_id, answered, earlier;
 
 -- name: ByID :many
-SELECT * FROM audit_events WHERE id = ANY (@ids::uuid[]);
+SELECT * FROM audit_rows WHERE id = ANY (@ids::uuid[]);
 
 -- name: CountBefore :one
 SELECT count(*) FROM (SELECT 1 FROM audit_events e WHERE e.tenant_id = $1 AND e.at < $2 LIMIT $3) found;
@@ -53,7 +60,7 @@ WITH matching AS NOT MATERIALIZED (
       AND (NOT @hide_discovery::boolean OR e.details ? 'resource' OR e.details->>'verb' IS DISTINCT FROM 'get'
            OR e.status IN (401, 403, 429) OR e.details->>'path' !~ '^/(api|apis|version|openapi)(/|$)')
 )
-SELECT * FROM audit_events WHERE id IN (
+SELECT * FROM audit_rows WHERE id IN (
     (SELECT m.id FROM matching m WHERE sqlc.narg(grant_id)::uuid IS NULL AND cardinality(@account_ids::uuid[]) = 0
          AND @handle::text = ''
      ORDER BY m.at DESC, m.id DESC LIMIT sqlc.arg('fetch')::int)

@@ -16,7 +16,7 @@ import (
 )
 
 // Row is an event as it is stored, which is what a seal covers.
-type Row = auditsql.AuditEvent
+type Row = auditsql.AuditRow
 
 // Answer is all that can be added to a cluster request once it is stored, besides its status.
 type Answer struct {
@@ -39,6 +39,9 @@ func FromRow(row Row) (Event, error) {
 		Address: row.Address, TokenID: row.TokenID, AccountID: row.AccountID, Cluster: row.Cluster,
 	}
 	err := json.Unmarshal(row.Details, &e.Details)
+	if row.GrantIds != nil {
+		e.Grants = row.GrantIds
+	}
 	if row.Status != nil {
 		e.Status = int(*row.Status)
 	}

@@ -23,7 +23,12 @@ func Record(ctx context.Context, tx postgres.Querier, by actor.Actor, now time.T
 // its answer.
 func Store(ctx context.Context, db postgres.Querier, events ...Event) error {
 	var columns auditsql.StoreParams
+	lists := grantLists{}
 	for _, e := range events {
+		listID, err := lists.takeFrom(ctx, db, &e)
+		if err != nil {
+			return err
+		}
 		details, err := json.Marshal(e.Details)
 		if err != nil {
 			return fmt.Errorf("encode the audit event %s: %w", e.Action, err)
@@ -39,6 +44,7 @@ func Store(ctx context.Context, db postgres.Querier, events ...Event) error {
 		columns.AccountIds = append(columns.AccountIds, orNil(e.AccountID))
 		columns.Clusters = append(columns.Clusters, e.Cluster)
 		columns.Statuses = append(columns.Statuses, int32(e.Status))
+		columns.GrantListIds = append(columns.GrantListIds, listID)
 		columns.Details = append(columns.Details, details)
 	}
 	return auditsql.New(db).Store(ctx, columns)

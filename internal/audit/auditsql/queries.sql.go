@@ -11,18 +11,18 @@ import (
 )
 
 const byID = `-- name: ByID :many
-SELECT id, tenant_id, at, action, actor_id, actor, address, token_id, account_id, cluster, status, details, answer FROM audit_events WHERE id = ANY ($1::uuid[])
+SELECT id, tenant_id, at, action, actor_id, actor, address, token_id, account_id, cluster, status, details, answer, grant_ids FROM audit_rows WHERE id = ANY ($1::uuid[])
 `
 
-func (q *Queries) ByID(ctx context.Context, ids []uuid.UUID) ([]AuditEvent, error) {
+func (q *Queries) ByID(ctx context.Context, ids []uuid.UUID) ([]AuditRow, error) {
 	rows, err := q.db.Query(ctx, byID, ids)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	items := []AuditEvent{}
+	items := []AuditRow{}
 	for rows.Next() {
-		var i AuditEvent
+		var i AuditRow
 		if err := rows.Scan(
 			&i.ID,
 			&i.TenantID,
@@ -37,6 +37,7 @@ func (q *Queries) ByID(ctx context.Context, ids []uuid.UUID) ([]AuditEvent, erro
 			&i.Status,
 			&i.Details,
 			&i.Answer,
+			&i.GrantIds,
 		); err != nil {
 			return nil, err
 		}
@@ -61,7 +62,7 @@ func (q *Queries) CountBefore(ctx context.Context, tenantID uuid.UUID, at time.T
 
 const list = `-- name: List :many
 WITH matching AS NOT MATERIALIZED (
-    SELECT e.id, e.tenant_id, e.at, e.action, e.actor_id, e.actor, e.address, e.token_id, e.account_id, e.cluster, e.status, e.details, e.answer FROM audit_events e
+    SELECT e.id, e.tenant_id, e.at, e.action, e.actor_id, e.actor, e.address, e.token_id, e.account_id, e.cluster, e.status, e.details, e.answer, e.grant_list_id FROM audit_events e
     WHERE e.tenant_id = $7 AND e.at >= $5 AND (e.at, e.id) < ($6::timestamptz, $8::uuid)
       AND ($9::text = '' OR e.action = $9) AND ($10::text = '' OR e.cluster = $10)
       AND ($11::text = '' OR e.details->>'namespace' = $11)
@@ -75,7 +76,7 @@ WITH matching AS NOT MATERIALIZED (
       AND (NOT $18::boolean OR e.details ? 'resource' OR e.details->>'verb' IS DISTINCT FROM 'get'
            OR e.status IN (401, 403, 429) OR e.details->>'path' !~ '^/(api|apis|version|openapi)(/|$)')
 )
-SELECT id, tenant_id, at, action, actor_id, actor, address, token_id, account_id, cluster, status, details, answer FROM audit_events WHERE id IN (
+SELECT id, tenant_id, at, action, actor_id, actor, address, token_id, account_id, cluster, status, details, answer, grant_ids FROM audit_rows WHERE id IN (
     (SELECT m.id FROM matching m WHERE $1::uuid IS NULL AND cardinality($2::uuid[]) = 0
          AND $3::text = ''
      ORDER BY m.at DESC, m.id DESC LIMIT $4::int)
@@ -122,7 +123,7 @@ type ListParams struct {
 }
 
 // The conditions are all in matching. The parts after it only choose the index to walk.
-func (q *Queries) List(ctx context.Context, arg ListParams) ([]AuditEvent, error) {
+func (q *Queries) List(ctx context.Context, arg ListParams) ([]AuditRow, error) {
 	rows, err := q.db.Query(ctx, list,
 		arg.GrantID,
 		arg.AccountIds,
@@ -147,9 +148,9 @@ func (q *Queries) List(ctx context.Context, arg ListParams) ([]AuditEvent, error
 		return nil, err
 	}
 	defer rows.Close()
-	items := []AuditEvent{}
+	items := []AuditRow{}
 	for rows.Next() {
-		var i AuditEvent
+		var i AuditRow
 		if err := rows.Scan(
 			&i.ID,
 			&i.TenantID,
@@ -164,6 +165,7 @@ func (q *Queries) List(ctx context.Context, arg ListParams) ([]AuditEvent, error
 			&i.Status,
 			&i.Details,
 			&i.Answer,
+			&i.GrantIds,
 		); err != nil {
 			return nil, err
 		}
@@ -187,19 +189,29 @@ func (q *Queries) Purge(ctx context.Context, tenantID uuid.UUID, at time.Time, l
 	return result.RowsAffected(), nil
 }
 
+const purgeGrantLists = `-- name: PurgeGrantLists :exec
+DELETE FROM audit_grant_lists WHERE tenant_id = $1 AND until <= $2
+`
+
+func (q *Queries) PurgeGrantLists(ctx context.Context, tenantID uuid.UUID, until time.Time) error {
+	_, err := q.db.Exec(ctx, purgeGrantLists, tenantID, until)
+	return err
+}
+
 const store = `-- name: Store :exec
 WITH stored AS (
-    INSERT INTO audit_events
-        (id, tenant_id, at, action, actor_id, actor, address, token_id, account_id, cluster, status, details, answer)
+    INSERT INTO audit_events (id, tenant_id, at, action, actor_id, actor, address, token_id, account_id, cluster,
+                              status, details, answer, grant_list_id)
     SELECT e.id, e.tenant_id, e.at, e.action, nullif(e.actor_id, $1::uuid), e.actor, e.address,
            nullif(e.token_id, $1::uuid), nullif(e.account_id, $1::uuid), e.cluster, nullif(e.status, 0),
-           e.details, '{}'
+           e.details, '{}', nullif(e.grant_list_id, $1::uuid)
     FROM (SELECT unnest($2::uuid[]) AS id, unnest($3::uuid[]) AS tenant_id,
                  unnest($4::timestamptz[]) AS at, unnest($5::text[]) AS action,
                  unnest($6::uuid[]) AS actor_id, unnest($7::text[]) AS actor,
                  unnest($8::text[]) AS address, unnest($9::uuid[]) AS token_id,
                  unnest($10::uuid[]) AS account_id, unnest($11::text[]) AS cluster,
-                 unnest($12::int[]) AS status, unnest($13::jsonb[]) AS details) e
+                 unnest($12::int[]) AS status, unnest($13::jsonb[]) AS details,
+                 unnest($14::uuid[]) AS grant_list_id) e
     ON CONFLICT (id) DO UPDATE SET status = excluded.status, answer = excluded.details
     WHERE audit_events.status IS NULL AND excluded.status IS NOT NULL
     RETURNING tenant_id, id, status
@@ -208,19 +220,20 @@ INSERT INTO audit_unsealed (tenant_id, event_id, answered) SELECT tenant_id, id,
 `
 
 type StoreParams struct {
-	Nobody     uuid.UUID
-	Ids        []uuid.UUID
-	TenantIds  []uuid.UUID
-	Ats        []time.Time
-	Actions    []string
-	ActorIds   []uuid.UUID
-	Actors     []string
-	Addresses  []string
-	TokenIds   []uuid.UUID
-	AccountIds []uuid.UUID
-	Clusters   []string
-	Statuses   []int32
-	Details    [][]byte
+	Nobody       uuid.UUID
+	Ids          []uuid.UUID
+	TenantIds    []uuid.UUID
+	Ats          []time.Time
+	Actions      []string
+	ActorIds     []uuid.UUID
+	Actors       []string
+	Addresses    []string
+	TokenIds     []uuid.UUID
+	AccountIds   []uuid.UUID
+	Clusters     []string
+	Statuses     []int32
+	Details      [][]byte
+	GrantListIds []uuid.UUID
 }
 
 // An event that is already there gets its answer, once. That also makes a batch safe to send again.
@@ -239,6 +252,21 @@ func (q *Queries) Store(ctx context.Context, arg StoreParams) error {
 		arg.Clusters,
 		arg.Statuses,
 		arg.Details,
+		arg.GrantListIds,
+	)
+	return err
+}
+
+const storeGrantList = `-- name: StoreGrantList :exec
+INSERT INTO audit_grant_lists (id, tenant_id, until, grant_ids) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING
+`
+
+func (q *Queries) StoreGrantList(ctx context.Context, iD uuid.UUID, tenantID uuid.UUID, until time.Time, grantIds []uuid.UUID) error {
+	_, err := q.db.Exec(ctx, storeGrantList,
+		iD,
+		tenantID,
+		until,
+		grantIds,
 	)
 	return err
 }

@@ -57,6 +57,10 @@ func digest(row *audit.Row, answered bool) [sha256.Size]byte {
 		b = append(binary.AppendUvarint(b, uint64(len(text))), text...)
 	}
 	b = append(binary.AppendUvarint(b, uint64(len(row.Details))), row.Details...)
+	b = binary.AppendUvarint(b, uint64(len(row.GrantIds)))
+	for _, id := range row.GrantIds {
+		b = append(b, id[:]...)
+	}
 	if answered {
 		b = append(binary.BigEndian.AppendUint32(b, uint32(*row.Status)), row.Answer...)
 	}

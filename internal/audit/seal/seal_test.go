@@ -41,6 +41,9 @@ func newLog(t testing.TB) *log {
 	w.Group("first")
 	l.seal()
 	l.call = world.Call(w.Admin, w.Now, 200, audit.Details{Verb: "delete", Resource: "pods", Name: "web"})
+	for range 50 {
+		l.call.Grants = append(l.call.Grants, uuid.New())
+	}
 	l.late = world.Call(w.Admin, w.Now, 0, audit.Details{Verb: "create", Resource: "pods"})
 	w.Store(l.call, l.late)
 	l.sql("UPDATE audit_unsealed SET queued_at = now() - interval '6 seconds'")
@@ -76,7 +79,9 @@ const requeue = `; INSERT INTO audit_unsealed SELECT tenant_id, id, status IS NO
 func TestEveryChangeToTheStoredLogIsFound(t *testing.T) {
 	t.Parallel()
 	l := newLog(t)
-	tables := []string{"audit_events", "audit_seals", "audit_chains", "recordings", "recording_pieces"}
+	tables := []string{
+		"audit_events", "audit_grant_lists", "audit_seals", "audit_chains", "recordings", "recording_pieces",
+	}
 	for _, table := range tables {
 		l.sql("CREATE TABLE kept_" + table + " AS TABLE " + table)
 	}
@@ -94,6 +99,8 @@ func TestEveryChangeToTheStoredLogIsFound(t *testing.T) {
 		"DELETE FROM audit_seals WHERE number > 2":                                     seal.EventChanged,
 		"UPDATE audit_seals SET digests = set_byte(digests, 3, 1) WHERE number = 2":    seal.SealChanged,
 		"UPDATE audit_seals SET note = replace(note, '0001', '2999') WHERE number = 2": seal.SealChanged,
+		"UPDATE audit_grant_lists SET grant_ids = grant_ids[2:]":                       seal.EventChanged,
+		"DELETE FROM audit_grant_lists":                                                seal.EventChanged,
 		"UPDATE audit_chains SET signer = NULL":                                        seal.KeyChanged,
 		"DELETE FROM recording_pieces":                                                 seal.RecordingChanged,
 		"DELETE FROM recordings":                                                       seal.RecordingChanged,
@@ -105,7 +112,7 @@ func TestEveryChangeToTheStoredLogIsFound(t *testing.T) {
 	for _, set := range []string{
 		"at = at + interval '1 microsecond'", "action = 'x'", "actor = 'x'", "address = ''", "cluster = 'x'",
 		"actor_id = NULL", "token_id = id", "account_id = id", "status = 403", `details = details - 'name'`,
-		`answer = '{"dry_run":true}'`,
+		`answer = '{"dry_run":true}'`, "grant_list_id = NULL",
 	} {
 		changes["UPDATE audit_events SET "+set+" WHERE id = :call"] = seal.EventChanged
 	}

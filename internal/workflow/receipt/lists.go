@@ -26,7 +26,7 @@ func (r *Receipt) list(ctx context.Context, q *receiptsql.Queries, whose receipt
 			rows, r.Truncated = rows[1:], true
 		}
 		for _, row := range rows {
-			e, err := audit.FromRow(audit.Row(row.AuditEvent))
+			e, err := audit.FromRow(audit.Row(row.AuditRow))
 			if err != nil {
 				return err
 			}

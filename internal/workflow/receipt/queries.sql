@@ -38,7 +38,7 @@ FROM (SELECT l.* FROM grant_events l
       WHERE l.grant_id = @grant_id AND l.kind = @kind AND l.kind <> ''
         AND (@everyone::boolean OR l.account_id = @account_id)
       ORDER BY l.at DESC LIMIT sqlc.arg('fetch')::int) g
-JOIN audit_events e ON e.id = g.event_id
+JOIN audit_rows e ON e.id = g.event_id
 ORDER BY e.at, e.id;
 
 -- name: Approvals :many

@@ -8,7 +8,7 @@ import (
 	"github.com/google/uuid"
 )
 
-type AuditEvent struct {
+type AuditRow struct {
 	ID        uuid.UUID
 	TenantID  uuid.UUID
 	At        time.Time
@@ -22,4 +22,5 @@ type AuditEvent struct {
 	Status    *int32
 	Details   []byte
 	Answer    []byte
+	GrantIds  []uuid.UUID
 }

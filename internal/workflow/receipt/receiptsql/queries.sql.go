@@ -130,7 +130,7 @@ func (q *Queries) Link(ctx context.Context, arg LinkParams) error {
 }
 
 const listed = `-- name: Listed :many
-SELECT e.id, e.tenant_id, e.at, e.action, e.actor_id, e.actor, e.address, e.token_id, e.account_id, e.cluster, e.status, e.details, e.answer, g.shared, (g.kind = 'lasting' AND EXISTS (
+SELECT e.id, e.tenant_id, e.at, e.action, e.actor_id, e.actor, e.address, e.token_id, e.account_id, e.cluster, e.status, e.details, e.answer, e.grant_ids, g.shared, (g.kind = 'lasting' AND EXISTS (
     SELECT 1 FROM audit_events d
     WHERE d.tenant_id = e.tenant_id AND (d.at, d.id) > (e.at, e.id) AND d.cluster = e.cluster
       AND coalesce(d.details->>'name', d.answer->>'name') = coalesce(e.details->>'name', e.answer->>'name')
@@ -143,7 +143,7 @@ FROM (SELECT l.grant_id, l.at, l.event_id, l.account_id, l.kind, l.shared FROM g
       WHERE l.grant_id = $1 AND l.kind = $2 AND l.kind <> ''
         AND ($3::boolean OR l.account_id = $4)
       ORDER BY l.at DESC LIMIT $5::int) g
-JOIN audit_events e ON e.id = g.event_id
+JOIN audit_rows e ON e.id = g.event_id
 ORDER BY e.at, e.id
 `
 
@@ -156,9 +156,9 @@ type ListedParams struct {
 }
 
 type ListedRow struct {
-	AuditEvent AuditEvent
-	Shared     bool
-	Deleted    bool
+	AuditRow AuditRow
+	Shared   bool
+	Deleted  bool
 }
 
 // Whoever deleted an object later, it no longer outlives anything.
@@ -178,19 +178,20 @@ func (q *Queries) Listed(ctx context.Context, arg ListedParams) ([]ListedRow, er
 	for rows.Next() {
 		var i ListedRow
 		if err := rows.Scan(
-			&i.AuditEvent.ID,
-			&i.AuditEvent.TenantID,
-			&i.AuditEvent.At,
-			&i.AuditEvent.Action,
-			&i.AuditEvent.ActorID,
-			&i.AuditEvent.Actor,
-			&i.AuditEvent.Address,
-			&i.AuditEvent.TokenID,
-			&i.AuditEvent.AccountID,
-			&i.AuditEvent.Cluster,
-			&i.AuditEvent.Status,
-			&i.AuditEvent.Details,
-			&i.AuditEvent.Answer,
+			&i.AuditRow.ID,
+			&i.AuditRow.TenantID,
+			&i.AuditRow.At,
+			&i.AuditRow.Action,
+			&i.AuditRow.ActorID,
+			&i.AuditRow.Actor,
+			&i.AuditRow.Address,
+			&i.AuditRow.TokenID,
+			&i.AuditRow.AccountID,
+			&i.AuditRow.Cluster,
+			&i.AuditRow.Status,
+			&i.AuditRow.Details,
+			&i.AuditRow.Answer,
+			&i.AuditRow.GrantIds,
 			&i.Shared,
 			&i.Deleted,
 		); err != nil {
