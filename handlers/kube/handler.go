@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"context"
 	"encoding/base64"
 	"net/http"
 	"net/url"
@@ -22,7 +23,7 @@ type Handler struct {
 	Advise  Adviser
 	Address func(*http.Request) string
 	Now     func() time.Time
-	// Tunnels counts upgraded connections, which http.Server.Shutdown does not wait for.
+	// Tunnels counts the connections that were taken from net/http, whose Shutdown does not wait for them.
 	Tunnels *sync.WaitGroup
 
 	workspace string // the caller's, in the copy that serves one request
@@ -53,13 +54,21 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	caller.Address = h.Address(r)
-	exchange, err := h.Gateway.Open(caller, inner)
+	var notices []string
+	wording := caller
+	wording.Meanwhile = func(x *gateway.Exchange) { notices = h.Voice.Warnings(x.Grants, h.Now()) }
+	exchange, err := h.Gateway.Open(wording, inner)
 	if err != nil {
 		h.noteRefusal(caller, cluster, inner, err)
 		h.refuse(w, inner, err)
 		return
 	}
-	defer exchange.Close()
+	handedOver := false
+	defer func() {
+		if !handedOver {
+			_ = exchange.Close()
+		}
+	}()
 
 	if h.answerAcross(w, inner, caller, exchange) {
 		return
@@ -70,16 +79,20 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if location := response.Header.Get("Location"); location != "" && response.StatusCode/100 == 3 {
 		response.Header.Set("Location", prefix+location)
 	}
-	h.warn(exchange)
+	h.warn(exchange, notices)
 	metrics.GatewayRequests.WithLabelValues(strconv.Itoa(response.StatusCode), "").Inc()
 	metrics.AddedLatency.Observe((time.Since(began) - exchange.Waited).Seconds())
 	if exchange.Request.Stream() {
 		metrics.OpenStreams.Inc()
-		defer metrics.OpenStreams.Dec()
+		context.AfterFunc(exchange.Context(), metrics.OpenStreams.Dec)
 	}
-	if response.StatusCode == http.StatusSwitchingProtocols {
+	switch {
+	case response.StatusCode == http.StatusSwitchingProtocols:
 		h.tunnel(w, r, exchange)
-	} else {
+	case isFeed(r, exchange):
+		handedOver = true
+		h.feed(w, exchange)
+	default:
 		h.relay(w, exchange)
 	}
 }

@@ -3,6 +3,7 @@ package kube
 import (
 	"bufio"
 	"context"
+	"fmt"
 	"io"
 	"net"
 	"net/http"
@@ -19,10 +20,13 @@ func (h *Handler) tunnel(w http.ResponseWriter, r *http.Request, exchange *gatew
 	if exchange.Request.Shell() {
 		defer func() { h.Gateway.EndShell(exchange, exitCode()) }()
 	}
-	conn, err := hijack(w, exchange.Request.Upgrade, exchange.Response.Header)
+	exchange.Response.Header.Set("Connection", "Upgrade")
+	exchange.Response.Header.Set("Upgrade", exchange.Request.Upgrade)
+	taken, early, err := hijack(w, http.StatusSwitchingProtocols, exchange.Response.Header)
 	if err != nil {
 		panic(http.ErrAbortHandler)
 	}
+	var conn io.ReadWriteCloser = hijacked{taken, early}
 	defer conn.Close()
 	client, grace := conn, time.Duration(0)
 	if exchange.Request.Shell() {
@@ -37,22 +41,21 @@ func (h *Handler) tunnel(w http.ResponseWriter, r *http.Request, exchange *gatew
 	splice(exchange.Context(), client, exchange.Response.Body.(io.ReadWriteCloser))
 }
 
-// hijack takes the connection from net/http and completes the upgrade.
-func hijack(w http.ResponseWriter, protocol string, header http.Header) (io.ReadWriteCloser, error) {
+// hijack takes the connection from net/http and sends the head of an answer. It also gives what the client has sent
+// right behind its request.
+func hijack(w http.ResponseWriter, status int, header http.Header) (net.Conn, *bufio.Reader, error) {
 	conn, buffered, err := http.NewResponseController(w).Hijack()
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	header.Set("Connection", "Upgrade")
-	header.Set("Upgrade", protocol)
-	_, _ = buffered.WriteString("HTTP/1.1 101 Switching Protocols\r\n")
+	_, _ = fmt.Fprintf(buffered, "HTTP/1.1 %d %s\r\n", status, http.StatusText(status))
 	_ = header.Write(buffered)
 	_, _ = buffered.WriteString("\r\n")
 	if err := buffered.Flush(); err != nil { // which also reports the writes above
 		_ = conn.Close()
-		return nil, err
+		return nil, nil, err
 	}
-	return hijacked{conn, buffered.Reader}, nil
+	return conn, buffered.Reader, nil
 }
 
 // hijacked first gives the bytes that the client sent right behind its request.

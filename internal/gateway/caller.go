@@ -22,6 +22,8 @@ type Caller struct {
 	Only func(grantID uuid.UUID) bool
 	// Through is the agent that calls for the account, if one does.
 	Through audit.Through
+	// Meanwhile, when set, is given the exchange before its answer, so that it can work while the cluster does.
+	Meanwhile func(*Exchange)
 
 	namespace string                 // of the request that is being judged
 	token     *accesscache.TokenHash // checked again for each request and while it lasts

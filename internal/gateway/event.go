@@ -5,6 +5,8 @@ import (
 	"encoding/hex"
 	"strings"
 
+	"github.com/google/uuid"
+
 	"github.com/curfew/curfew/internal/audit"
 )
 
@@ -14,7 +16,7 @@ const maxField = 512
 // maxCommand is how many bytes of an exec's command are kept.
 const maxCommand = 4096
 
-func (p callerState) event(caller Caller, q Request) audit.Event {
+func (p callerState) event(id uuid.UUID, caller Caller, q Request) audit.Event {
 	details := audit.Details{
 		Verb: clip(q.Verb), APIGroup: clip(q.APIGroup), Resource: clip(q.Resource), Subresource: clip(q.Subresource),
 		Namespace: clip(q.Namespace), Name: clip(q.Name), Through: caller.Through,
@@ -32,7 +34,9 @@ func (p callerState) event(caller Caller, q Request) audit.Event {
 	}
 	by := p.Actor
 	by.Address, by.TokenID, by.Run = clip(caller.Address), p.token.ID, p.token.Run
-	return audit.Stamp(by, p.now, audit.Event{Action: audit.KubeRequest, Cluster: p.Cluster.Name, Details: details})
+	return audit.Stamp(by, p.now, audit.Event{
+		ID: id, Action: audit.KubeRequest, Cluster: p.Cluster.Name, Details: details,
+	})
 }
 
 // keepCommand keeps the start of a long command, with the length and the digest of the whole. In those, each argument

@@ -24,8 +24,8 @@ const (
 // notices in shells turned off, the cluster does not answer, or the stream is about to be cut.
 func (g *Gateway) ClosingGrants(x *Exchange) iter.Seq[notice.Grant] {
 	return func(yield func(notice.Grant) bool) {
-		changed, stop := g.access.Watch(x.opened.Actor.TenantID, x.caller.AccountID)
-		defer stop()
+		changed := make(chan struct{}, 1)
+		defer g.access.Watch(x.opened.Actor.TenantID, x.caller.AccountID, func() { accesscache.Wake(changed) })()
 		tick := time.NewTicker(longestNap)
 		defer tick.Stop()
 		f := forecast{gateway: g, exchange: x, answers: map[string]answer{}}

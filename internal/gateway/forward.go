@@ -13,8 +13,8 @@ import (
 )
 
 // forward sends the request, and keeps back an answer that is about Curfew or would mislead the caller.
-func forward(conn *upstream.Conn, out *http.Request, q Request) (*http.Response, *Refusal) {
-	response, err := conn.For(q.Request).RoundTrip(out)
+func forward(conn *upstream.Conn, out *http.Request, q Request, meanwhile func()) (*http.Response, *Refusal) {
+	response, err := conn.Pass(q.Request, out, meanwhile)
 	if away, ok := errors.AsType[*tunnel.Away](err); ok {
 		return nil, &Refusal{Reason: ConnectorAway, At: away.Since}
 	}

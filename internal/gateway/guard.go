@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	authorizationv1 "k8s.io/api/authorization/v1"
@@ -12,43 +14,75 @@ import (
 )
 
 const (
-	guardAfter = 100 * time.Millisecond
+	guardAfter = 25 * time.Millisecond
 	// reviewLimit keeps the cut within a second of a revoke, the poll that brings the news included.
 	reviewLimit = 900 * time.Millisecond
 	// longestNap bounds how late an end is noticed when the wall clock jumps.
 	longestNap = time.Second
 )
 
-// guard cuts the exchange when the caller no longer has what it needs. It returns when that is over.
-func (g *Gateway) guard(x *Exchange, caller Caller, p callerState) {
-	changed, stop := g.access.Watch(p.Actor.TenantID, caller.AccountID)
-	defer stop()
-	var shutdown <-chan struct{}
-	if x.Request.Stream() {
-		shutdown = g.serving.Done()
+// guard cuts an exchange when its caller no longer has what it needs. It has no goroutine between its checks, since
+// thousands of watches may be idle.
+type guard struct {
+	gateway  *Gateway
+	exchange *Exchange
+	due      atomic.Bool // a check is about to begin
+
+	mu         sync.Mutex // held for a whole check, and guards the fields below
+	timer      *time.Timer
+	state      callerState
+	sufficient []string // groups that are known to allow the request
+	following  bool
+}
+
+// guard returns how to stop its timer. Any request can be made to last, by a slow body if nothing else, but most end
+// before the first check.
+func (g *Gateway) guard(x *Exchange) (stop func() bool) {
+	u := &guard{gateway: g, exchange: x, state: x.opened}
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	u.timer = time.AfterFunc(guardAfter, u.check)
+	return u.timer.Stop
+}
+
+// follow has the exchange checked at each change of its account's access, and a stream cut at a shutdown.
+func (u *guard) follow() {
+	g, x := u.gateway, u.exchange
+	u.following, u.sufficient = true, x.opened.groupsReaching(x.Request)
+	unwatch := g.access.Watch(x.opened.Actor.TenantID, x.caller.AccountID, func() {
+		if !u.due.Swap(true) {
+			go u.check()
+		}
+	})
+	outlast := context.AfterFunc(g.serving, func() {
+		if x.Request.Stream() {
+			x.CutFor(ShuttingDown)
+		}
+	})
+	context.AfterFunc(x.ctx, func() {
+		unwatch()
+		outlast()
+	})
+}
+
+func (u *guard) check() {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	u.due.Store(false)
+	g, x := u.gateway, u.exchange
+	if x.ctx.Err() != nil {
+		return
+	} else if !u.following {
+		u.follow()
 	}
-	nap := time.NewTimer(longestNap)
-	defer nap.Stop()
-	for sufficient := p.groupsReaching(x.Request); ; {
-		var refusal *Refusal
-		// A slow database must not carry the stream past an end that is already known.
-		ctx, cancel := context.WithTimeout(x.ctx, max(p.untilNextEnd(g.now()), 0)+reviewLimit)
-		p, sufficient, refusal = g.review(ctx, caller, x.Request, sufficient)
-		cancel()
-		if refusal != nil {
-			x.end(refusal)
-			return
-		}
-		nap.Reset(min(p.untilNextEnd(g.now()), longestNap))
-		select {
-		case <-x.ctx.Done():
-			return
-		case <-shutdown:
-			x.end(p.refuse(ShuttingDown))
-			return
-		case <-changed:
-		case <-nap.C:
-		}
+	// A slow database must not carry the stream past an end that is already known.
+	ctx, cancel := context.WithTimeout(x.ctx, max(u.state.untilNextEnd(g.now()), 0)+reviewLimit)
+	defer cancel()
+	var refusal *Refusal
+	if u.state, u.sufficient, refusal = g.review(ctx, x.caller, x.Request, u.sufficient); refusal != nil {
+		x.end(refusal)
+	} else {
+		u.timer.Reset(min(u.state.untilNextEnd(g.now()), longestNap))
 	}
 }
 

@@ -5,21 +5,25 @@ import (
 	"errors"
 	"net/http"
 
+	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/audit/recording"
 )
 
 // beginRecording comes before the request is forwarded, since the command starts as soon as it is.
-func (g *Gateway) beginRecording(x *Exchange, r *http.Request) *Refusal {
-	if x.opened.ShellRecording == recording.Off || !x.Request.Shell() || x.Request.Upgrade == "" {
+func (g *Gateway) beginRecording(x *Exchange, event audit.Event, out *http.Request) *Refusal {
+	if !x.Request.Shell() {
 		return nil
 	}
-	r.Header.Del("Sec-Websocket-Extensions") // compressed frames could not be read
+	if x.shell = &event; x.opened.ShellRecording == recording.Off || x.Request.Upgrade == "" {
+		return nil
+	}
+	out.Header.Del("Sec-Websocket-Extensions") // compressed frames could not be read
 	var err error
-	x.Recorder, err = g.Recordings.Begin(x.ctx, x.event, x.opened.ShellRecording, x.Request.Terminal, func(why error) {
+	x.Recorder, err = g.Recordings.Begin(x.ctx, event, x.opened.ShellRecording, x.Request.Terminal, func(why error) {
 		if errors.Is(why, recording.ErrFull) {
 			x.CutFor(RecordingFull)
 		} else {
-			g.log.Warn("gateway: a shell is cut", "request_id", x.event.ID, "error", why)
+			g.log.Warn("gateway: a shell is cut", "request_id", x.shell.ID, "error", why)
 			x.CutFor(NotRecorded)
 		}
 	})
@@ -48,10 +52,10 @@ func (g *Gateway) EndShell(x *Exchange, exitCode *int) {
 	if cut := x.Cut(); cut != nil {
 		reason = cut.Reason
 	}
-	ended := x.event.ShellEnded(g.now(), exitCode, string(reason))
+	ended := x.shell.ShellEnded(g.now(), exitCode, string(reason))
 	if x.Recorder == nil {
 		g.trail.add(ended)
 	} else if err := x.Recorder.End(context.WithoutCancel(x.ctx), ended); err != nil {
-		g.log.Warn("gateway: cannot close a recording", "request_id", x.event.ID, "error", err)
+		g.log.Warn("gateway: cannot close a recording", "request_id", x.shell.ID, "error", err)
 	}
 }

@@ -1,7 +1,6 @@
 package gateway
 
 import (
-	"context"
 	"errors"
 	"log/slog"
 	"sync"
@@ -26,37 +25,17 @@ type Trail struct {
 	DB  *postgres.DB
 	Log *slog.Logger
 
-	mu       sync.Mutex // guards the fields below and every record
-	waiting  []*record
-	refusals map[uuid.UUID]*refusalWindow // by account
+	committing sync.Mutex // held while a commit is on its way
+
+	mu        sync.Mutex // guards the fields below and every record
+	waiting   []*record
+	gathering *commit                      // the next one, if a request waits for it
+	refusals  map[uuid.UUID]*refusalWindow // by account
 }
 
 type record struct {
 	event  audit.Event
 	queued bool
-}
-
-// begin puts a request on record: at once if it is sensitive, else with the next batch.
-func (t *Trail) begin(ctx context.Context, event audit.Event, sensitive bool) (*record, error) {
-	r := &record{event: event}
-	t.mu.Lock()
-	full := len(t.waiting) >= maxBacklog
-	if !full && !sensitive {
-		t.queue(r)
-	}
-	t.mu.Unlock()
-	if full {
-		return nil, errBacklog
-	}
-	if sensitive {
-		ctx, cancel := context.WithTimeout(ctx, storeLimit)
-		defer cancel()
-		if err := audit.Store(ctx, t.DB, event); err != nil {
-			return nil, err
-		}
-		r.event.Details = audit.Details{} // only the answer is left to store
-	}
-	return r, nil
 }
 
 // finish adds the answer.
@@ -69,10 +48,12 @@ func (t *Trail) finish(r *record, status int, answer audit.Answer) {
 }
 
 // add stores an event with the next batch.
-func (t *Trail) add(event audit.Event) {
+func (t *Trail) add(event audit.Event) *record {
+	r := &record{event: event}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.queue(&record{event: event})
+	t.queue(r)
+	return r
 }
 
 func (t *Trail) backlog() int {

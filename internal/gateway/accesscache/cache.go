@@ -47,7 +47,7 @@ type Cache struct {
 	// era moves whenever something is forgotten. A row read in an earlier era may predate the change
 	// that was the reason, so it is used once and not kept.
 	era      uint64
-	watchers map[uuid.UUID]map[chan struct{}]uuid.UUID // by account, each with its workspace
+	watchers map[uuid.UUID]map[*watcher]bool // by account
 }
 
 // remembered is all that is kept for an account. It is forgotten as one.
@@ -62,7 +62,7 @@ func New(db *postgres.DB, log *slog.Logger) *Cache {
 	c := &Cache{
 		db: db, log: log, capacity: defaultCapacity, pollNow: make(chan struct{}, 1),
 		accounts: map[uuid.UUID]*remembered{}, tokens: map[TokenHash]*Token{},
-		watchers: map[uuid.UUID]map[chan struct{}]uuid.UUID{},
+		watchers: map[uuid.UUID]map[*watcher]bool{},
 	}
 	c.latest.Store(&poll{next: make(chan struct{})})
 	return c

@@ -78,8 +78,8 @@ func TestAChangeThatCommitsLateIsNotMissedAndOthersStayRemembered(t *testing.T) 
 	must(t, err)
 	v.exec(disable, quick)
 	v.catchUp()
-	changed, stop := v.Watch(v.id, slow)
-	defer stop()
+	changed := make(chan struct{}, 1)
+	defer v.Watch(v.id, slow, func() { Wake(changed) })()
 	remembered := v.holdings(bystander)
 	if v.holdings(slow).Disabled || !v.holdings(quick).Disabled {
 		t.Fatal("wrong before the commit")
@@ -139,5 +139,18 @@ func TestMemoryIsBounded(t *testing.T) {
 	defer v.mu.RUnlock()
 	if len(v.accounts) != 5 || len(v.tokens) != 0 {
 		t.Errorf("%d accounts and %d tokens are remembered", len(v.accounts), len(v.tokens))
+	}
+}
+
+func TestAChangeIsAnnouncedToThoseWhoListen(t *testing.T) {
+	v := newView(t)
+	account, heard := v.newAccount(), make(chan struct{}, 1)
+	var listening sync.WaitGroup
+	t.Cleanup(listening.Wait)
+	listening.Go(func() { v.db.Listen(t.Context(), "access_changes", func() { Wake(heard) }) })
+	for giveUp := time.Now().Add(time.Minute); len(heard) == 0; v.exec(disable, account) {
+		if time.Now().After(giveUp) {
+			t.Fatal("nothing was heard")
+		}
 	}
 }

@@ -3,6 +3,7 @@ package accesscache
 import (
 	"cmp"
 	"context"
+	"sync"
 	"time"
 
 	"github.com/google/uuid"
@@ -31,8 +32,8 @@ type poll struct {
 	next      chan struct{} // closed when a later poll has ended
 }
 
-// Run keeps the view confirmed until ctx is done. It asks rather than listens, because a pooler can
-// drop notifications without an error.
+// Run keeps the view confirmed until ctx is done. A notification only makes it ask sooner, because one can be lost
+// without an error.
 func (c *Cache) Run(ctx context.Context) {
 	// A connection of its own, so that a burst of look-ups cannot make the gateway doubt its view.
 	pool, err := c.db.Reserve(ctx, 2)
@@ -41,6 +42,9 @@ func (c *Cache) Run(ctx context.Context) {
 		return
 	}
 	defer pool.Close()
+	var listening sync.WaitGroup
+	defer listening.Wait()
+	listening.Go(func() { c.db.Listen(ctx, "access_changes", func() { Wake(c.pollNow) }) })
 	doubt := time.AfterFunc(trustFor, c.forgetAll)
 	defer doubt.Stop()
 	ticker := time.NewTicker(pollEvery)
@@ -129,7 +133,7 @@ func (c *Cache) awaitPoll(ctx context.Context, limit time.Duration) *poll {
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	begun := c.begun.Load()
-	wake(c.pollNow)
+	Wake(c.pollNow)
 	for {
 		latest := c.latest.Load()
 		if latest.number > begun {

@@ -2,20 +2,26 @@ package accesscache
 
 import "github.com/google/uuid"
 
-// Watch signals when the account's access may have changed or can no longer be confirmed. Call it
-// before the lookup whose answer it is to follow.
-func (c *Cache) Watch(tenantID, accountID uuid.UUID) (changed <-chan struct{}, stop func()) {
-	signal := make(chan struct{}, 1)
+// watcher follows one account.
+type watcher struct {
+	tenantID uuid.UUID
+	changed  func()
+}
+
+// Watch calls changed, which must not wait, when the account's access may have changed or can no longer be confirmed.
+// Call it before the lookup whose answer it is to follow.
+func (c *Cache) Watch(tenantID, accountID uuid.UUID, changed func()) (stop func()) {
+	w := &watcher{tenantID, changed}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.watchers[accountID] == nil {
-		c.watchers[accountID] = map[chan struct{}]uuid.UUID{}
+		c.watchers[accountID] = map[*watcher]bool{}
 	}
-	c.watchers[accountID][signal] = tenantID
-	return signal, func() {
+	c.watchers[accountID][w] = true
+	return func() {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		if delete(c.watchers[accountID], signal); len(c.watchers[accountID]) == 0 {
+		if delete(c.watchers[accountID], w); len(c.watchers[accountID]) == 0 {
 			delete(c.watchers, accountID)
 		}
 	}
@@ -26,8 +32,8 @@ func (c *Cache) forgetAccount(accountID uuid.UUID) {
 	defer c.mu.Unlock()
 	c.era++
 	c.drop(accountID)
-	for signal := range c.watchers[accountID] {
-		wake(signal)
+	for w := range c.watchers[accountID] {
+		w.changed()
 	}
 }
 
@@ -40,10 +46,10 @@ func (c *Cache) forgetWorkspaces(affected func(tenantID uuid.UUID) bool) {
 			c.drop(accountID)
 		}
 	}
-	for _, signals := range c.watchers {
-		for signal, tenantID := range signals {
-			if affected(tenantID) {
-				wake(signal)
+	for _, watchers := range c.watchers {
+		for w := range watchers {
+			if affected(w.tenantID) {
+				w.changed()
 			}
 		}
 	}
@@ -51,7 +57,8 @@ func (c *Cache) forgetWorkspaces(affected func(tenantID uuid.UUID) bool) {
 
 func (c *Cache) forgetAll() { c.forgetWorkspaces(func(uuid.UUID) bool { return true }) }
 
-func wake(signal chan struct{}) {
+// Wake leaves a signal in a channel that has room for one, unless one is there.
+func Wake(signal chan struct{}) {
 	select {
 	case signal <- struct{}{}:
 	default:

@@ -23,7 +23,7 @@ func DialAs(config *rest.Config) (*Conn, error) {
 		return nil, fmt.Errorf("read the cluster's certificates: %w", err)
 	}
 	conn := newConn(server, secure, config.Proxy)
-	for _, transport := range []*http.RoundTripper{&conn.calls, &conn.feeds} {
+	for _, transport := range []*http.RoundTripper{&conn.calls, &conn.feeds, &conn.reads} {
 		if *transport, err = rest.HTTPWrappersForConfig(config, *transport); err != nil {
 			return nil, fmt.Errorf("prepare the cluster's credential: %w", err)
 		}
@@ -33,5 +33,5 @@ func DialAs(config *rest.Config) (*Conn, error) {
 
 // Through prepares a Conn to a cluster whose connector holds the address and the credential.
 func Through(tunnel http.RoundTripper) *Conn {
-	return &Conn{URL: &url.URL{Scheme: "https", Host: "cluster"}, calls: tunnel, feeds: tunnel}
+	return &Conn{URL: &url.URL{Scheme: "https", Host: "cluster"}, calls: tunnel, feeds: tunnel, reads: tunnel}
 }

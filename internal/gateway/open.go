@@ -1,0 +1,139 @@
+package gateway
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/curfew/curfew/internal/audit"
+	"github.com/curfew/curfew/internal/audit/recording"
+)
+
+// statusAbandoned is nginx's code for a caller that left before the answer.
+const statusAbandoned = 499
+
+// Open authorises, audits and forwards r, whose path is one on the cluster. Any account may call it,
+// and what the cluster then answers is up to RBAC. It fails with a *Refusal, or with the error of r's
+// context.
+func (g *Gateway) Open(caller Caller, r *http.Request) (*Exchange, error) {
+	x, refusal := g.letIn(r.Context(), caller, readRequest(r))
+	if refusal == nil {
+		if refusal = g.send(x, r); refusal == nil {
+			return x, nil
+		}
+		_ = x.Close()
+	}
+	return nil, g.failure(r.Context(), refusal)
+}
+
+// letIn authorises a request and gives it an exchange that is guarded, or else audits its refusal.
+func (g *Gateway) letIn(ctx context.Context, caller Caller, q Request) (*Exchange, *Refusal) {
+	// The place comes first, so that nothing waits between being authorised and being forwarded.
+	leave := g.usage.enter(ctx, g.Limits, caller.AccountID, q.Stream())
+	p, refusal := g.authorise(ctx, caller, q)
+	switch {
+	case refusal != nil:
+	case q.kubeletShell() && p.ShellRecording != recording.Off:
+		refusal = p.refuse(NotRecordable)
+	case leave == nil && q.Stream():
+		refusal = p.refuse(TooManyStreams)
+	case leave == nil:
+		refusal = p.refuse(TooManyCalls)
+	}
+	if refusal != nil {
+		if leave != nil {
+			leave()
+		}
+		if id := audit.NewID(); p.Holdings != nil && g.trail.refused(p.event(id, caller, q), refusal) {
+			refusal.RequestID = id.String()
+		}
+		return nil, refusal
+	}
+	x := &Exchange{Request: q, caller: caller, opened: p, leave: sync.OnceFunc(leave)}
+	if q.Feed() {
+		x.ctx, x.end = context.WithCancelCause(context.WithoutCancel(ctx))
+		x.detach = context.AfterFunc(ctx, func() { x.end(nil) })
+	} else {
+		x.ctx, x.end = context.WithCancelCause(ctx)
+	}
+	x.unguard = g.guard(x)
+	return x, nil
+}
+
+// send forwards the request, and audits it with its answer.
+func (g *Gateway) send(x *Exchange, r *http.Request) (refusal *Refusal) {
+	p, q, id := x.opened, x.Request, audit.NewID()
+	conn, err := g.conns.Conn(x.ctx, p.Cluster.ID, p.Cluster.CredentialVersion)
+	if err == nil && g.trail.backlog() >= maxBacklog {
+		err = errBacklog
+	}
+	if err != nil {
+		return cmp.Or(x.Cut(), &Refusal{Reason: NoDatabase, Cluster: p.Cluster.Name, Cause: err})
+	}
+	out := outbound(x.ctx, conn, r, q, p, x.caller.Address, id.String())
+	stamp := func() audit.Event {
+		event := p.event(id, x.caller, q)
+		event.AuditID = id.String()
+		return event
+	}
+	var record *record
+	if q.sensitive() {
+		event := stamp()
+		if record, err = g.trail.storeFirst(x.ctx, event); err != nil {
+			return cmp.Or(x.Cut(), &Refusal{Reason: NoDatabase, Cluster: p.Cluster.Name, Cause: err})
+		}
+		refusal = g.beginRecording(x, event, out)
+	}
+	seen, sent := watchBodies(q, out), time.Now()
+	if refusal == nil {
+		x.Response, refusal = forward(conn, out, q, func() { //nolint:bodyclose // by x.Close
+			if record == nil {
+				record = g.trail.add(stamp())
+			}
+			x.Grants, x.Credential = p.forNotices(), p.token.Ends
+			if x.Credential.Confirmation = p.Confirmation; x.caller.Meanwhile != nil {
+				x.caller.Meanwhile(x)
+			}
+		})
+	}
+	x.Waited = time.Since(sent)
+	if refusal != nil || x.Response.StatusCode != http.StatusSwitchingProtocols {
+		g.dropRecording(x)
+	}
+	answer := seen.learn(x.Response)
+	if refusal == nil {
+		// The cluster normally keeps the Audit-ID that it was sent.
+		if own := x.Response.Header.Get("Audit-Id"); own != out.Header.Get("Audit-Id") {
+			answer.AuditID = clip(own)
+		}
+		g.trail.finish(record, x.Response.StatusCode, answer)
+		return nil
+	}
+	refusal = cmp.Or(x.Cut(), refusal)
+	refusal.Cluster, refusal.RequestID = p.Cluster.Name, id.String()
+	if r.Context().Err() != nil {
+		g.trail.finish(record, statusAbandoned, answer)
+	} else {
+		answer.Reason = string(refusal.Reason)
+		g.trail.finish(record, refusal.Status(), answer)
+	}
+	return refusal
+}
+
+func (g *Gateway) failure(ctx context.Context, refusal *Refusal) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	if refusal.RequestID == "" {
+		refusal.RequestID = uuid.NewString()
+	}
+	if refusal.Status() >= http.StatusInternalServerError {
+		g.log.WarnContext(ctx, "gateway: request failed", "request_id", refusal.RequestID,
+			"cluster", refusal.Cluster, "error", refusal)
+	}
+	return refusal
+}
