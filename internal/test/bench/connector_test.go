@@ -107,10 +107,7 @@ func BenchmarkConnectorsOnOneReplica(b *testing.B) {
 	through, metrics := c.gateway(b, "connector"), c.process.MetricsURL
 	settled := func() (heapKiB, goroutines float64) {
 		time.Sleep(3 * time.Second)
-		for range 2 { // pooled buffers last through one collection
-			must(b, route{"metrics", metrics, http.DefaultClient}.call(http.MethodGet, "/debug/pprof/heap?gc=1", ""))
-		}
-		return harness.Metric(b, metrics, "go_memstats_heap_alloc_bytes") / 1024, harness.Metric(b, metrics, "go_goroutines")
+		return c.liveKiB(b), harness.Metric(b, metrics, "go_goroutines")
 	}
 	settled()
 	before := c.residentKiB(b)

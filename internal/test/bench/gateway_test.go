@@ -1,18 +1,17 @@
 package bench
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"math/rand/v2"
 	"net/http"
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
 
+	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/test/testkit/harness"
 )
 
@@ -41,10 +40,11 @@ func reportAdded(b *testing.B, routes []route, took []samples) {
 
 func BenchmarkSideBySide(b *testing.B) {
 	l := newLab(b)
-	large := l.install(b)
+	curfew, large := l.install(b), l.install(b)
 	fill(b, large.Curfew)
 	routes := []route{
-		l.direct(b), l.kubectlProxy(b), l.nginx(b), l.install(b).gateway(b, "curfew"), large.gateway(b, "curfew-large"),
+		l.direct(b), l.kubectlProxy(b), l.nginx(b, "nginx", l.token), curfew.gateway(b, "curfew"),
+		l.floor(b, curfew), large.gateway(b, "curfew-large"),
 	}
 	calls := func(b *testing.B, method, body string) func(route, *samples) {
 		return func(r route, into *samples) { into.time(func() { must(b, r.call(method, small, body)) }) }
@@ -58,6 +58,13 @@ func BenchmarkSideBySide(b *testing.B) {
 			n++
 			calls(b, http.MethodPut, fmt.Sprintf(`{"metadata":{"name":"small"},"data":{"a":"%d"}}`, n))(r, into)
 		}))
+		execute(b, curfew.Curfew, "CREATE TABLE one_row (n integer)")
+		var commits samples
+		for range 200 {
+			time.Sleep(10 * time.Millisecond) // about as long as the other routes' turns
+			commits.time(func() { execute(b, curfew.Curfew, "INSERT INTO one_row VALUES (1)") })
+		}
+		b.ReportMetric(commits.percentile(50), "bare-commit-ms")
 	})
 	b.Run("16 clients", func(b *testing.B) {
 		rates := inTurns(routes, 15, func(r route, into *samples) {
@@ -77,7 +84,7 @@ func BenchmarkSideBySide(b *testing.B) {
 			}
 			clients.Wait()
 			*into = append(*into, float64(done.Load())/time.Since(began).Seconds())
-			time.Sleep(500 * time.Millisecond) // or the next route would pay for this one's last audit batch
+			time.Sleep(1500 * time.Millisecond) // or the next route would pay for this one's last audit batch and seal
 		})
 		for i, r := range routes {
 			b.ReportMetric(rates[i].percentile(50), r.name+"-calls/s")
@@ -109,7 +116,7 @@ func BenchmarkIdleWatches(b *testing.B) {
 	const count = 2000
 	curfew := newLab(b).install(b)
 	through := curfew.gateway(b, "curfew")
-	before := curfew.residentKiB(b)
+	liveBefore, before := curfew.liveKiB(b), curfew.residentKiB(b)
 	for range count {
 		watch, err := through.open(http.MethodGet, configMaps+"?watch=true", "")
 		must(b, err)
@@ -120,33 +127,54 @@ func BenchmarkIdleWatches(b *testing.B) {
 		b.Fatalf("%v watches are open", open)
 	}
 	b.ReportMetric((curfew.residentKiB(b)-before)/count, "resident-KiB/watch")
+	b.ReportMetric((curfew.liveKiB(b)-liveBefore)/count, "live-KiB/watch")
 }
 
-// BenchmarkRevoke times from the sending of a revoke to one replica until a watch on another has ended.
+// BenchmarkRevoke times from the sending of a revoke to one replica until a watch on another has ended: alone, beside
+// 5,000 watches of another account, and as the last of 5,000 that the same revoke cuts.
 func BenchmarkRevoke(b *testing.B) {
+	const many = 5000
 	curfew := newLab(b).install(b)
-	other, _ := harness.Spawn(b, curfew.Config.StoreConfig)
-	var through route
-	var took samples
-	for n := range 200 {
-		g := curfew.admin.Grant(curfew.ana, "prod", "viewer", "default", "1h")
-		if n == 0 {
-			through = routeOf(b, "curfew", curfew.ana.On(other))
+	other, _ := harness.Spawn(b, curfew.Config.StoreConfig, "CURFEW_ACCOUNT_STREAMS=0")
+	bo := curfew.admin.Colleague("bo@acme.example", actor.Member)
+	watches := func(b *testing.B, through route, count int) (open []io.ReadCloser) {
+		for len(open) < count {
+			harness.Eventually(b, "a watch", func() bool {
+				watch, err := through.open(http.MethodGet, configMaps+"?watch=true", "")
+				if err == nil {
+					open = append(open, watch)
+				}
+				return err == nil
+			})
 		}
-		var watch io.ReadCloser
-		harness.Eventually(b, "the watch", func() bool {
-			var err error
-			watch, err = through.open(http.MethodGet, configMaps+"?watch=true", "")
-			return !errors.Is(err, refusal("curfew answered 403 Forbidden"))
-		})
-		time.Sleep(time.Duration(n*7%200) * time.Millisecond) // every phase of the replica's poll
-		took.time(func() {
-			curfew.admin.Delete("/tenants/me/grants/" + g.ID.String())
-			_, _ = io.Copy(io.Discard, watch)
-		})
-		_ = watch.Close()
+		return open
 	}
-	b.ReportMetric(took.percentile(50), "p50-ms")
-	b.ReportMetric(took.percentile(99), "p99-ms")
-	b.ReportMetric(slices.Max(took), "max-ms")
+	revokes := func(b *testing.B, turns, cut int) {
+		var took samples
+		for n := range turns {
+			g := curfew.admin.Grant(curfew.ana, "prod", "viewer", "default", "1h")
+			open := watches(b, routeOf(b, "curfew", curfew.ana.On(other)), cut)
+			time.Sleep(time.Duration(cut/5+n*7%200) * time.Millisecond) // every phase of the replica's poll
+			began := time.Now()
+			curfew.admin.Delete("/tenants/me/grants/" + g.ID.String())
+			for _, watch := range open {
+				_, _ = io.Copy(io.Discard, watch)
+			}
+			took = append(took, time.Since(began).Seconds()*1000)
+			for _, watch := range open {
+				_ = watch.Close()
+			}
+		}
+		b.ReportMetric(took.percentile(50), "p50-ms")
+		b.ReportMetric(took.percentile(99), "p99-ms")
+	}
+	b.Run("alone", func(b *testing.B) { revokes(b, 200, 1) })
+	b.Run("cutting 5,000", func(b *testing.B) { revokes(b, 3, many) })
+	b.Run("beside 5,000", func(b *testing.B) {
+		curfew.admin.Grant(bo, "prod", "viewer", "default", "1h")
+		for _, watch := range watches(b, routeOf(b, "bystander", bo.On(other)), many) {
+			defer watch.Close()
+		}
+		revokes(b, 200, 1)
+	})
 }

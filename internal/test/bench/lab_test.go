@@ -7,11 +7,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/uuid"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/curfew/curfew/handlers/server"
 	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/kube/binding"
 	"github.com/curfew/curfew/internal/platform/postgres/embedded"
 	"github.com/curfew/curfew/internal/platform/secret"
 	"github.com/curfew/curfew/internal/test/testkit/harness"
@@ -115,11 +117,22 @@ func (l lab) kubectlProxy(b *testing.B) route {
 	})
 }
 
-func (l lab) nginx(b *testing.B) route {
-	proxy := nginx.Start(b, strings.TrimPrefix(l.URL, "https://"))
-	return newRoute(b, "nginx", &rest.Config{
-		Host: proxy.URL, BearerToken: l.token, TLSClientConfig: rest.TLSClientConfig{CAFile: proxy.CAFile},
+func (l lab) nginx(b *testing.B, name, token string, headers ...string) route {
+	proxy := nginx.Start(b, strings.TrimPrefix(l.URL, "https://"), headers...)
+	return newRoute(b, name, &rest.Config{
+		Host: proxy.URL, BearerToken: token, TLSClientConfig: rest.TLSClientConfig{CAFile: proxy.CAFile},
 	})
+}
+
+// floor is nginx with Curfew's credential and the Impersonate headers that an install sends for its one grant.
+func (l lab) floor(b *testing.B, like install) route {
+	token, err := l.GatewayToken(b.Context())
+	must(b, err)
+	var clusterID, roleID uuid.UUID
+	must(b, like.DB.QueryRow(b.Context(), "SELECT cluster_id, role_id FROM grants").Scan(&clusterID, &roleID))
+	return l.nginx(b, "nginx-impersonating", token,
+		"Impersonate-User "+binding.User("acme", "ana@acme.example"),
+		"Impersonate-Group "+binding.Group(clusterID, roleID, "default"))
 }
 
 // install is a Curfew in a process of its own.
@@ -168,4 +181,14 @@ func configOf(b *testing.B, holder *harness.Client) *rest.Config {
 
 func (i install) residentKiB(b *testing.B) float64 {
 	return harness.Metric(b, i.process.MetricsURL, "process_resident_memory_bytes") / 1024
+}
+
+// liveKiB is the heap and the stacks after a collection.
+func (i install) liveKiB(b *testing.B) float64 {
+	metrics := i.process.MetricsURL
+	for range 2 { // pooled buffers last through one collection
+		must(b, route{"metrics", metrics, http.DefaultClient}.call(http.MethodGet, "/debug/pprof/heap?gc=1", ""))
+	}
+	return (harness.Metric(b, metrics, "go_memstats_heap_alloc_bytes") +
+		harness.Metric(b, metrics, "go_memstats_stack_inuse_bytes")) / 1024
 }
