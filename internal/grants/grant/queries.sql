@@ -101,9 +101,10 @@ WHERE c.grant_id = $1 ORDER BY c.id;
 
 -- List takes these ids rather than the names, so that its plan can depend on how many there are.
 -- name: Matching :one
+-- The accounts stop at 201. With so many, List does better to walk the newest grants and look at their holders.
 SELECT ARRAY(SELECT c.id FROM clusters c WHERE c.tenant_id = @tenant_id AND c.name = @cluster)::uuid[] AS cluster_ids,
        ARRAY(SELECT a.id FROM accounts a WHERE @holder::text <> '' AND a.tenant_id = @tenant_id
-           AND strpos(searchable(a.handle), searchable(@holder)) > 0)::uuid[] AS account_ids,
+           AND strpos(searchable(a.handle), searchable(@holder)) > 0 LIMIT 201)::uuid[] AS account_ids,
        ARRAY(SELECT g.id FROM groups g WHERE @holder::text <> '' AND g.tenant_id = @tenant_id
            AND strpos(searchable(g.name), searchable(@holder)) > 0)::uuid[] AS group_ids;
 
@@ -113,7 +114,10 @@ WHERE g.tenant_id = @tenant_id AND (g.starts_at, g.id) < (@before::timestamptz, 
   AND (@cluster::text = '' OR g.cluster_id = ANY (@cluster_ids::uuid[]) OR g.id = ANY (ARRAY(
       SELECT c.grant_id FROM grant_clusters c WHERE c.cluster_id = ANY (@cluster_ids::uuid[]) AND c.left_at IS NULL)))
   AND (sqlc.narg(holder_id)::uuid IS NULL OR g.account_id = sqlc.narg(holder_id) OR g.group_id = sqlc.narg(holder_id))
-  AND (@holder::text = '' OR g.account_id = ANY (@account_ids::uuid[]) OR g.group_id = ANY (@group_ids::uuid[]))
+  AND (@holder::text = '' OR g.account_id = ANY (@account_ids::uuid[]) OR g.group_id = ANY (@group_ids::uuid[])
+       OR cardinality(@account_ids::uuid[]) > 200 AND g.account_id IN (
+           SELECT a.id FROM accounts a
+           WHERE a.tenant_id = @tenant_id AND strpos(searchable(a.handle), searchable(@holder)) > 0))
   AND (sqlc.narg(unused_since)::timestamptz IS NULL OR g.starts_at < sqlc.narg(unused_since)
       AND is_live(g.waits_until, g.ends_at, g.revoked_at, @now::timestamptz)
       AND NOT EXISTS (SELECT 1 FROM grant_usage u

@@ -69,7 +69,8 @@ WHERE r.tenant_id = @tenant_id AND (r.created_at, r.id) < (@before::timestamptz,
   AND (sqlc.narg(approver_id)::uuid IS NULL
        OR EXISTS (SELECT 1 FROM request_approvers ap
            WHERE ap.request_id = r.id AND ap.account_id = sqlc.narg(approver_id)))
-  AND (@status::text = '' OR r.status IN (@status, 'pending') OR @status = 'scheduled')
+  AND (@status::text IN ('', r.status) OR r.status = 'pending' AND @status IN ('withdrawn', 'expired')
+       OR r.status = 'approved' AND r.starts_at IS NOT NULL AND @status = 'scheduled')
   AND @status::text IN ('', CASE WHEN r.void THEN 'withdrawn' WHEN r.status = 'pending'
       AND r.expires_at <= @now::timestamptz THEN 'expired'
       WHEN r.given_waits_until > @now::timestamptz THEN 'scheduled' ELSE r.status END)
