@@ -82,11 +82,11 @@ func (p homePage) show(r *request) error {
 		home.Form = &form
 	}
 	if r.IsAdmin() {
-		first, err := p.Grants.List(r.ctx, r.Actor, r.now, grant.Filter{}, paging.Request{Limit: 1})
+		granted, err := p.Grants.Any(r.ctx, r.Actor)
 		if err != nil {
 			return err
 		}
-		home.Checklist = len(first.Items) == 0
+		home.Checklist = !granted
 	}
 	return r.page("nav.home", pages.Home(home))
 }

@@ -20,15 +20,20 @@ func withHeadings(labels []string) templ.Component {
 		if err := children.Render(templ.ClearChildren(ctx), &rows); err != nil {
 			return err
 		}
-		column := 0
+		headings, column := make([]string, len(labels)), 0
+		for i, label := range labels {
+			if label != "" {
+				headings[i] = ` data-heading="` + templ.EscapeString(T(ctx, label)) + `"`
+			}
+		}
 		_, err := io.WriteString(w, rowOrCell.ReplaceAllStringFunc(rows.String(), func(tag string) string {
 			if column++; tag == "<tr" {
 				column = -1
 			}
-			if column <= 0 || column >= len(labels) || labels[column] == "" {
+			if column <= 0 || column >= len(labels) {
 				return tag
 			}
-			return tag + ` data-heading="` + templ.EscapeString(T(ctx, labels[column])) + `"`
+			return tag + headings[column]
 		}))
 		return err
 	})

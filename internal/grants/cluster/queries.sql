@@ -70,7 +70,9 @@ WHERE id IN (SELECT r.grant_id FROM grant_reach r WHERE r.cluster_id = @cluster_
 ORDER BY 1;
 
 -- name: Alerts :many
-WITH own AS (SELECT * FROM clusters c WHERE c.tenant_id = @tenant_id AND c.deleted_at IS NULL)
+WITH own AS (
+    SELECT c.id, c.name, c.credential_expires_at, c.down_since, c.down_announced, c.back_at FROM clusters c
+    WHERE c.tenant_id = @tenant_id AND c.deleted_at IS NULL)
 SELECT id, name, 'expiring'::text AS kind, credential_expires_at::timestamptz AS at FROM own
 WHERE credential_expires_at < @expires_before::timestamptz
 UNION ALL SELECT id, name, 'unreachable', down_since FROM own WHERE down_announced

@@ -71,6 +71,14 @@ func (s *Service) List(
 	return found, cmp.Or(err, locate(ctx, s.DB, found.Items), s.addLastUse(ctx, found.Items))
 }
 
+// Any tells admins and auditors whether the workspace has ever had a grant.
+func (s *Service) Any(ctx context.Context, by actor.Actor) (bool, error) {
+	if err := by.MayOversee(); err != nil {
+		return false, err
+	}
+	return grantsql.New(s.DB).Any(ctx, by.TenantID)
+}
+
 // Held lists an account's live and scheduled grants, direct and through groups, those that end soonest first.
 // For the account itself, admins and auditors.
 func (s *Service) Held(ctx context.Context, by actor.Actor, now time.Time, accountID uuid.UUID) ([]Grant, error) {

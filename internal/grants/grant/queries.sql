@@ -41,6 +41,9 @@ LEFT JOIN bindings b
        ON b.cluster_id = r.cluster_id AND b.role_id = g.role_id AND scope_key(b.namespace) = scope_key(g.namespace)
 WHERE g.id = ANY (@ids::uuid[]) AND r.grant_id = ANY (@ids::uuid[]);
 
+-- name: Any :one
+SELECT EXISTS (SELECT 1 FROM grants WHERE tenant_id = $1);
+
 -- name: Stays :many
 SELECT c.name AS cluster, r.joined_at, r.left_at FROM grant_clusters r JOIN clusters c ON c.id = r.cluster_id
 WHERE r.grant_id = $1 ORDER BY c.name, r.joined_at;
@@ -115,9 +118,8 @@ WHERE g.tenant_id = @tenant_id AND (g.starts_at, g.id) < (@before::timestamptz, 
       SELECT c.grant_id FROM grant_clusters c WHERE c.cluster_id = ANY (@cluster_ids::uuid[]) AND c.left_at IS NULL)))
   AND (sqlc.narg(holder_id)::uuid IS NULL OR g.account_id = sqlc.narg(holder_id) OR g.group_id = sqlc.narg(holder_id))
   AND (@holder::text = '' OR g.account_id = ANY (@account_ids::uuid[]) OR g.group_id = ANY (@group_ids::uuid[])
-       OR cardinality(@account_ids::uuid[]) > 200 AND g.account_id IN (
-           SELECT a.id FROM accounts a
-           WHERE a.tenant_id = @tenant_id AND strpos(searchable(a.handle), searchable(@holder)) > 0))
+       OR cardinality(@account_ids::uuid[]) > 200 AND (
+           SELECT strpos(searchable(a.handle), searchable(@holder)) > 0 FROM accounts a WHERE a.id = g.account_id))
   AND (sqlc.narg(unused_since)::timestamptz IS NULL OR g.starts_at < sqlc.narg(unused_since)
       AND is_live(g.waits_until, g.ends_at, g.revoked_at, @now::timestamptz)
       AND NOT EXISTS (SELECT 1 FROM grant_usage u

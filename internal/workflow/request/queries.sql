@@ -76,14 +76,15 @@ WHERE r.tenant_id = @tenant_id AND (r.created_at, r.id) < (@before::timestamptz,
       WHEN r.given_waits_until > @now::timestamptz THEN 'scheduled' ELSE r.status END)
 ORDER BY r.created_at DESC, r.id DESC LIMIT sqlc.arg('fetch')::int;
 
--- Every page runs this, so it picks the latest few before it joins anything.
+-- Every page runs this, so it picks the latest few before it joins anything. The values in sub-selects are hidden
+-- from the planner, which would otherwise take longer to plan for them each time than the query takes to run.
 -- name: Bell :many
 SELECT n.* FROM named_requests n WHERE NOT n.void AND n.id = ANY (ARRAY(
     SELECT r.id FROM requests r
-    WHERE r.tenant_id = @tenant_id AND r.status = 'pending' AND r.expires_at > @now::timestamptz
-      AND (@admin::bool OR EXISTS (SELECT 1 FROM memberships m JOIN rules ru ON ru.approver_group_id = m.group_id
+    WHERE r.tenant_id = (SELECT @tenant_id::uuid) AND r.status = 'pending' AND r.expires_at > (SELECT @now::timestamptz)
+      AND ((SELECT @admin::bool) OR EXISTS (SELECT 1 FROM memberships m JOIN rules ru ON ru.approver_group_id = m.group_id
           WHERE m.account_id = @account_id))
-      AND CASE WHEN NOT @admin::bool THEN EXISTS (SELECT 1 FROM request_approvers ap
+      AND CASE WHEN NOT (SELECT @admin::bool) THEN EXISTS (SELECT 1 FROM request_approvers ap
           WHERE ap.request_id = r.id AND ap.account_id = @account_id)
                WHEN r.escalates_at > @now::timestamptz THEN EXISTS (SELECT 1 FROM request_approvers ap
                    WHERE ap.request_id = r.id AND ap.account_id = @account_id)
@@ -92,8 +93,8 @@ SELECT n.* FROM named_requests n WHERE NOT n.void AND n.id = ANY (ARRAY(
                                 AND a.role = 'admin' AND a.kind = 'person' AND a.disabled_at IS NULL) END
     ORDER BY r.created_at DESC LIMIT 20
 ) || ARRAY(
-    SELECT r.id FROM requests r WHERE r.account_id = @account_id AND r.created_at > @since
-        AND NOT r.seen
+    SELECT r.id FROM requests r WHERE r.account_id = (SELECT @account_id::uuid)
+      AND r.created_at > (SELECT @since::timestamptz) AND NOT r.seen
       AND (r.status <> 'pending' OR r.expires_at > @now::timestamptz)
     ORDER BY r.created_at DESC LIMIT 20
 ))

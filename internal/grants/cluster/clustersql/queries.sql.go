@@ -11,7 +11,9 @@ import (
 )
 
 const alerts = `-- name: Alerts :many
-WITH own AS (SELECT id, tenant_id, name, server, context, credential, credential_version, credential_expires_at, own_namespace, unverified_tls, version, namespaces, problem, problem_detail, checked_at, created_at, deleted_at, fingerprint, withheld, connector_token, next_connector_token, connector_refusal, offered_fingerprint, ceiling, down_since, down_announced, back_at, labels, protected_namespaces FROM clusters c WHERE c.tenant_id = $1 AND c.deleted_at IS NULL)
+WITH own AS (
+    SELECT c.id, c.name, c.credential_expires_at, c.down_since, c.down_announced, c.back_at FROM clusters c
+    WHERE c.tenant_id = $1 AND c.deleted_at IS NULL)
 SELECT id, name, 'expiring'::text AS kind, credential_expires_at::timestamptz AS at FROM own
 WHERE credential_expires_at < $2::timestamptz
 UNION ALL SELECT id, name, 'unreachable', down_since FROM own WHERE down_announced

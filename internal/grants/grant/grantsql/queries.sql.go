@@ -63,6 +63,17 @@ func (q *Queries) AllNamespaces(ctx context.Context, tenantID uuid.UUID) ([]stri
 	return items, nil
 }
 
+const any = `-- name: Any :one
+SELECT EXISTS (SELECT 1 FROM grants WHERE tenant_id = $1)
+`
+
+func (q *Queries) Any(ctx context.Context, tenantID uuid.UUID) (bool, error) {
+	row := q.db.QueryRow(ctx, any, tenantID)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
 const benefits = `-- name: Benefits :one
 SELECT (count(*) > 0)::boolean AS access,
        coalesce(bool_or(r.cluster_role = 'cluster-admin'), false)::boolean AS cluster_admin,
@@ -562,7 +573,9 @@ WHERE g.tenant_id = $1 AND (g.starts_at, g.id) < ($2::timestamptz, $3::uuid)
   AND ($4::text = '' OR g.cluster_id = ANY ($5::uuid[]) OR g.id = ANY (ARRAY(
       SELECT c.grant_id FROM grant_clusters c WHERE c.cluster_id = ANY ($5::uuid[]) AND c.left_at IS NULL)))
   AND ($6::uuid IS NULL OR g.account_id = $6 OR g.group_id = $6)
-  AND ($7::text = '' OR g.account_id = ANY ($8::uuid[]) OR g.group_id = ANY ($9::uuid[]))
+  AND ($7::text = '' OR g.account_id = ANY ($8::uuid[]) OR g.group_id = ANY ($9::uuid[])
+       OR cardinality($8::uuid[]) > 200 AND (
+           SELECT strpos(searchable(a.handle), searchable($7)) > 0 FROM accounts a WHERE a.id = g.account_id))
   AND ($10::timestamptz IS NULL OR g.starts_at < $10
       AND is_live(g.waits_until, g.ends_at, g.revoked_at, $11::timestamptz)
       AND NOT EXISTS (SELECT 1 FROM grant_usage u
@@ -686,7 +699,7 @@ func (q *Queries) Loosen(ctx context.Context, until time.Time, grantID uuid.UUID
 const matching = `-- name: Matching :one
 SELECT ARRAY(SELECT c.id FROM clusters c WHERE c.tenant_id = $1 AND c.name = $2)::uuid[] AS cluster_ids,
        ARRAY(SELECT a.id FROM accounts a WHERE $3::text <> '' AND a.tenant_id = $1
-           AND strpos(searchable(a.handle), searchable($3)) > 0)::uuid[] AS account_ids,
+           AND strpos(searchable(a.handle), searchable($3)) > 0 LIMIT 201)::uuid[] AS account_ids,
        ARRAY(SELECT g.id FROM groups g WHERE $3::text <> '' AND g.tenant_id = $1
            AND strpos(searchable(g.name), searchable($3)) > 0)::uuid[] AS group_ids
 `
@@ -698,6 +711,7 @@ type MatchingRow struct {
 }
 
 // List takes these ids rather than the names, so that its plan can depend on how many there are.
+// The accounts stop at 201. With so many, List does better to walk the newest grants and look at their holders.
 func (q *Queries) Matching(ctx context.Context, tenantID uuid.UUID, cluster string, holder string) (MatchingRow, error) {
 	row := q.db.QueryRow(ctx, matching, tenantID, cluster, holder)
 	var i MatchingRow

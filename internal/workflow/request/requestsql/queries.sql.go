@@ -97,10 +97,10 @@ func (q *Queries) ApprovesFor(ctx context.Context, requestID uuid.UUID, accountI
 const bell = `-- name: Bell :many
 SELECT n.id, n.tenant_id, n.account_id, n.grant_id, n.cluster_id, n.role_id, n.namespace, n.seconds, n.reason, n.agent_session_id, n.agent, n.created_at, n.expires_at, n.status, n.closed_at, n.closed_by, n.note, n.rule_id, n.given_id, n.given_from, n.given_until, n.seen, n.cluster_selector, n.starts_at, n.emergency, n.command_id, n.escalates_at, n.escalated, n.account, n.cluster, n.role, n.grant_ends_at, n.given_waits_until, n.closer, n.void FROM named_requests n WHERE NOT n.void AND n.id = ANY (ARRAY(
     SELECT r.id FROM requests r
-    WHERE r.tenant_id = $1 AND r.status = 'pending' AND r.expires_at > $2::timestamptz
-      AND ($3::bool OR EXISTS (SELECT 1 FROM memberships m JOIN rules ru ON ru.approver_group_id = m.group_id
+    WHERE r.tenant_id = (SELECT $1::uuid) AND r.status = 'pending' AND r.expires_at > (SELECT $2::timestamptz)
+      AND ((SELECT $3::bool) OR EXISTS (SELECT 1 FROM memberships m JOIN rules ru ON ru.approver_group_id = m.group_id
           WHERE m.account_id = $4))
-      AND CASE WHEN NOT $3::bool THEN EXISTS (SELECT 1 FROM request_approvers ap
+      AND CASE WHEN NOT (SELECT $3::bool) THEN EXISTS (SELECT 1 FROM request_approvers ap
           WHERE ap.request_id = r.id AND ap.account_id = $4)
                WHEN r.escalates_at > $2::timestamptz THEN EXISTS (SELECT 1 FROM request_approvers ap
                    WHERE ap.request_id = r.id AND ap.account_id = $4)
@@ -109,8 +109,8 @@ SELECT n.id, n.tenant_id, n.account_id, n.grant_id, n.cluster_id, n.role_id, n.n
                                 AND a.role = 'admin' AND a.kind = 'person' AND a.disabled_at IS NULL) END
     ORDER BY r.created_at DESC LIMIT 20
 ) || ARRAY(
-    SELECT r.id FROM requests r WHERE r.account_id = $4 AND r.created_at > $5
-        AND NOT r.seen
+    SELECT r.id FROM requests r WHERE r.account_id = (SELECT $4::uuid)
+      AND r.created_at > (SELECT $5::timestamptz) AND NOT r.seen
       AND (r.status <> 'pending' OR r.expires_at > $2::timestamptz)
     ORDER BY r.created_at DESC LIMIT 20
 ))
@@ -125,7 +125,8 @@ type BellParams struct {
 	Since     time.Time
 }
 
-// Every page runs this, so it picks the latest few before it joins anything.
+// Every page runs this, so it picks the latest few before it joins anything. The values in sub-selects are hidden
+// from the planner, which would otherwise take longer to plan for them each time than the query takes to run.
 func (q *Queries) Bell(ctx context.Context, arg BellParams) ([]NamedRequest, error) {
 	rows, err := q.db.Query(ctx, bell,
 		arg.TenantID,
@@ -458,7 +459,8 @@ WHERE r.tenant_id = $1 AND (r.created_at, r.id) < ($2::timestamptz, $3::uuid)
   AND ($5::uuid IS NULL
        OR EXISTS (SELECT 1 FROM request_approvers ap
            WHERE ap.request_id = r.id AND ap.account_id = $5))
-  AND ($6::text = '' OR r.status IN ($6, 'pending') OR $6 = 'scheduled')
+  AND ($6::text IN ('', r.status) OR r.status = 'pending' AND $6 IN ('withdrawn', 'expired')
+       OR r.status = 'approved' AND r.starts_at IS NOT NULL AND $6 = 'scheduled')
   AND $6::text IN ('', CASE WHEN r.void THEN 'withdrawn' WHEN r.status = 'pending'
       AND r.expires_at <= $7::timestamptz THEN 'expired'
       WHEN r.given_waits_until > $7::timestamptz THEN 'scheduled' ELSE r.status END)
