@@ -21,7 +21,6 @@ import (
 
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/gateway"
-	"github.com/curfew/curfew/internal/kube/upstream"
 	"github.com/curfew/curfew/internal/platform/metrics"
 )
 
@@ -209,26 +208,4 @@ func (a *across) send(joined *list) error {
 		_, _ = a.w.Write(body) // the client has gone
 	}
 	return err
-}
-
-// allowAcross turns the cluster's no to "may I list this everywhere?" into a yes when across would answer. k9s asks
-// that first, and gives up on a no.
-func (h *Handler) allowAcross(caller gateway.Caller, x *gateway.Exchange) {
-	if x.Request.Path != upstream.AccessReviews || x.Response.StatusCode != http.StatusCreated {
-		return
-	}
-	var review authorizationv1.SelfSubjectAccessReview
-	amend(x.Response, &review, func() bool {
-		what := review.Spec.ResourceAttributes
-		if review.Status.Allowed || what == nil || what.Namespace+what.Subresource+what.Name != "" ||
-			what.Verb != "list" && what.Verb != "watch" {
-			return false
-		}
-		if _, names := h.readable(x.Context(), caller, *what); len(names) == 0 || len(names) > maxNamespaces {
-			return false
-		}
-		review.Status = authorizationv1.SubjectAccessReviewStatus{Allowed: true, Reason: "in your own namespaces only"}
-		h.warnOfPart(x.Response.Header)
-		return true
-	})
 }

@@ -91,6 +91,12 @@ func TestAPersonListsAndWatchesAcrossTheirOwnNamespaces(t *testing.T) {
 	must(t, err)
 	wantWithin(t, "the end in JSON", string(events), `"code":410`)
 
+	s.grant("cluster-admin", "1h")
+	for resource, want := range map[string]string{"nodes": "no", "clusterroles": "no", "roles": "yes", "secrets": "yes"} {
+		answer := finish(s.shell.Kubectl(s.ctx, "auth", "can-i", "list", resource, "-A")).stdout
+		wantText(t, "whether a namespace's cluster-admin can list "+resource, strings.TrimSpace(answer), want)
+	}
+
 	bot := harness.Decode[struct{ Account account.Account }](
 		s.admin.Create("/tenants/me/accounts", `{"kind":"bot","name":"ci"}`)).Account
 	draft.AccountID = &bot.ID
