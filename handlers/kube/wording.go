@@ -47,7 +47,11 @@ func (h *Handler) word(r *gateway.Refusal) string {
 	case gateway.GrantEnded:
 		line = "your " + notice.Access(r.Grant) + " ended " + h.when(r.At) + see + notice.AskAgain(r.Grant)
 	case gateway.GrantRevoked:
-		line = "your " + notice.Access(r.Grant) + " was revoked " + h.when(r.At) + see + notice.AskAgain(r.Grant)
+		how := " was revoked "
+		if r.Grant.GivenBack {
+			how = " was given back "
+		}
+		line = "your " + notice.Access(r.Grant) + how + h.when(r.At) + see + notice.AskAgain(r.Grant)
 	case gateway.Impersonation:
 		line = "acting as someone else (--as, --as-group) is not allowed through this gateway" + see
 	case gateway.MintsToken:

@@ -101,6 +101,7 @@ func (c *Cache) loadHoldings(ctx context.Context, now time.Time, accountID, clus
 		}
 		g.ID, g.Cluster, g.Role, g.Scope = row.GrantID, holder.Cluster, row.Role, row.Namespace
 		g.Selector, g.Protected, g.Reached = row.ClusterSelector, holder.Protected, row.Reached
+		g.GivenBack = row.GivenBack
 		holdings.Grants = append(holdings.Grants, Grant{
 			Grant: g, ClusterRole: row.ClusterRole, Group: binding.Group(clusterID, row.RoleID, row.Namespace),
 		})

@@ -29,7 +29,9 @@ WITH held AS (
       AND (gc.left_at IS NULL OR gc.left_at >= h.held_from)
 )
 SELECT grant_id, held.role_id, r.name AS role, r.cluster_role, held.namespace, cluster_selector, starts_at, ends_at,
-       revoked_at, left_at, waits_until, coalesce(b.reached, '{}')::text[] AS reached
+       revoked_at, left_at, waits_until, coalesce(b.reached, '{}')::text[] AS reached,
+       (revoked_at IS NOT NULL AND (SELECT n.given_back FROM named_grants n WHERE n.id = held.grant_id))::boolean
+           AS given_back
 FROM held
 JOIN roles r ON r.id = held.role_id
 LEFT JOIN bindings b ON b.cluster_id = @cluster_id::uuid AND b.role_id = held.role_id

@@ -22,6 +22,7 @@ type Grant struct {
 	Scheduled            bool      // it was made to start later. Any other grant gives access as soon as it is stored
 	End                  time.Time // zero for a permanent grant
 	RevokedAt            time.Time // zero unless revoked
+	GivenBack            bool      // its holder revoked it
 	// JoinsAt is set when the holder's membership begins after the grant does, which leaves the grant's length alone.
 	JoinsAt  time.Time
 	Selector string // empty for a grant that names its cluster

@@ -95,6 +95,7 @@ func TestWhatWasGivenBackCanBeTakenAgainAtOnce(t *testing.T) {
 	s := newKubeScene(t)
 	s.team("on-call", s.ana).mayTake(nil)
 	s.ana.Delete("/me/grants/" + askFor(s.ana, s.newAccess("developer", "2h")).Given.GrantID.String())
+	s.get(s.pods).Want(http.StatusForbidden, "was given back at")
 	askFor(s.ana, s.newAccess("developer", "2h"))
 	s.kubectl("get", "pods")
 }

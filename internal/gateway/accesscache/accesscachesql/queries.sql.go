@@ -67,7 +67,9 @@ WITH held AS (
       AND (gc.left_at IS NULL OR gc.left_at >= h.held_from)
 )
 SELECT grant_id, held.role_id, r.name AS role, r.cluster_role, held.namespace, cluster_selector, starts_at, ends_at,
-       revoked_at, left_at, waits_until, coalesce(b.reached, '{}')::text[] AS reached
+       revoked_at, left_at, waits_until, coalesce(b.reached, '{}')::text[] AS reached,
+       (revoked_at IS NOT NULL AND (SELECT n.given_back FROM named_grants n WHERE n.id = held.grant_id))::boolean
+           AS given_back
 FROM held
 JOIN roles r ON r.id = held.role_id
 LEFT JOIN bindings b ON b.cluster_id = $1::uuid AND b.role_id = held.role_id
@@ -90,6 +92,7 @@ type GrantsRow struct {
 	LeftAt          *time.Time
 	WaitsUntil      *time.Time
 	Reached         []string
+	GivenBack       bool
 }
 
 // Those that had not stopped by @since and, however old, the last that had.
@@ -116,6 +119,7 @@ func (q *Queries) Grants(ctx context.Context, clusterID uuid.UUID, since time.Ti
 			&i.LeftAt,
 			&i.WaitsUntil,
 			&i.Reached,
+			&i.GivenBack,
 		); err != nil {
 			return nil, err
 		}
