@@ -8,6 +8,10 @@ BENCH ?= .
 # The packages whose tests need a cluster or a browser, and those whose goroutines share memory.
 SLOW  := ./internal/test/e2e ./internal/test/bench ./internal/test/testkit/... ./cmd/sandbox
 RACED := ./internal/gateway/... ./internal/kube/... ./internal/audit/... ./handlers/kube
+# It starts first, so that the others run while it waits.
+LONGEST := ./internal/test/e2e
+# `make check` vets.
+TEST := go test -vet=off -timeout 15m -parallel 4
 except = $(filter-out $(shell go list $(1)),$(shell go list $(PKGS)))
 export RAPID_SEED ?= 1
 VERSION ?= $(shell git describe --tags --always --dirty)
@@ -30,11 +34,11 @@ build: ## Build bin/curfew
 	CGO_ENABLED=0 go build -o bin/curfew ./cmd/curfew
 
 quick: ## Test the rules, on a real PostgreSQL with no cluster
-	@go test -parallel 4 $(call except,$(SLOW))
+	@$(TEST) $(call except,$(SLOW))
 
 test: ## Run every test against real PostgreSQL, Kubernetes and Chromium, some with the race detector
-	@go test -timeout 15m -parallel 4 $(call except,$(RACED))
-	go test -timeout 15m -parallel 4 -race $(RACED)
+	@$(TEST) $(LONGEST) $(call except,$(RACED) $(LONGEST))
+	$(TEST) -race $(RACED)
 
 race: ## Run the MCP and end-to-end tests with the race detector too
 	go test -timeout 40m -parallel 4 -race ./handlers/mcp ./internal/test/e2e

@@ -13,11 +13,12 @@ import (
 )
 
 // OWASP's first choice for argon2id: 19 MiB, two passes, one lane. Each hash records its own cost.
-const (
-	argonMemory = 19 * 1024
-	argonPasses = 2
-	argonCost   = "m=%d,t=%d,p=1"
-)
+var argonMemory, argonPasses uint32 = 19 * 1024, 2
+
+const argonCost = "m=%d,t=%d,p=1"
+
+// WeakenForTests makes new hashes cheap, for a test binary that signs in thousands of times.
+func WeakenForTests() { argonMemory, argonPasses = 256, 1 }
 
 // hashing bounds the memory and CPU that a flood of sign-ins can take from the gateway.
 var hashing = make(chan struct{}, max(1, runtime.NumCPU()/2))

@@ -19,6 +19,7 @@ import (
 
 	"github.com/curfew/curfew/internal/platform/postgres"
 	"github.com/curfew/curfew/internal/platform/postgres/embedded"
+	"github.com/curfew/curfew/internal/platform/secret"
 )
 
 var shared struct {
@@ -32,6 +33,7 @@ var shared struct {
 // need one started. It fails if a goroutine is still running after that.
 func Main(m *testing.M, stop ...func()) int {
 	shared.inMain = true
+	secret.WeakenForTests()
 	code := m.Run()
 	for _, stop := range stop {
 		stop()

@@ -45,15 +45,6 @@ func FindAsciinema(ctx context.Context) (string, error) {
 	return fromPathOrApt(ctx, "asciinema", "asciinema")
 }
 
-func fromPathOrApt(ctx context.Context, program, debianPackage string) (string, error) {
-	if find("", program) == "" {
-		if _, err := install(ctx, program+"-apt", func(string) error { return fromApt(ctx, debianPackage) }); err != nil {
-			return "", fmt.Errorf("put %s on PATH: %w", program, err)
-		}
-	}
-	return exec.LookPath(program)
-}
-
 // FindGatewayAPI gives the directory of the Gateway API's standard definitions, from its own module.
 func FindGatewayAPI(ctx context.Context) (string, error) {
 	download := exec.CommandContext(ctx, "go", "mod", "download", "-json", gatewayAPIModule)
