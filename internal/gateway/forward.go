@@ -20,6 +20,8 @@ func forward(conn *upstream.Conn, out *http.Request, q Request, meanwhile func()
 	}
 	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
 		return nil, &Refusal{Reason: UntrustedCluster, Cause: err}
+	} else if errors.Is(err, upstream.ErrUnaskedUpgrade) {
+		return nil, &Refusal{Reason: StrayAnswer}
 	} else if err != nil {
 		return nil, &Refusal{Reason: Unreachable, Cause: err}
 	}

@@ -24,8 +24,11 @@ const (
 	maxHeaders = 10 << 20
 )
 
+// ErrUnaskedUpgrade is how a read fails when the cluster switches to another protocol.
+var ErrUnaskedUpgrade = errors.New("the cluster answered with an upgrade that was not asked for")
+
 // inline sends reads over HTTP/1.1 in the caller's own goroutine. http.Transport hands each call to two others and
-// back, and waking those is a third of what the gateway would add to it.
+// back, and waking those takes longer than anything that the gateway itself does.
 //
 // Nothing watches an idle connection, so one that the cluster has closed is found by using it, and the call is then
 // sent again. That is why only calls which change nothing may come this way.
@@ -62,9 +65,8 @@ func (t *inline) send(r *http.Request, meanwhile func()) (*http.Response, error)
 		stale := reused && (silent || err == nil && response.StatusCode == http.StatusRequestTimeout)
 		if err == nil && !stale {
 			l.limited.N = math.MaxInt64
-			reusable := !response.Close && response.StatusCode >= http.StatusOK
 			body := &inlineBody{source: response.Body, ctx: r.Context(), release: func(whole bool) {
-				if stop() && whole && reusable && l.in.Buffered() == 0 {
+				if stop() && whole && !response.Close && l.in.Buffered() == 0 {
 					t.keep(l)
 				} else {
 					_ = l.Close()
@@ -92,9 +94,12 @@ func (l *line) exchange(r *http.Request, meanwhile func()) (*http.Response, erro
 	}
 	for meanwhile(); ; {
 		response, err := http.ReadResponse(l.in, r)
-		if err != nil {
+		switch {
+		case err != nil:
 			return nil, fmt.Errorf("read the answer: %w", err)
-		} else if response.StatusCode >= http.StatusOK || response.StatusCode == http.StatusSwitchingProtocols {
+		case response.StatusCode == http.StatusSwitchingProtocols:
+			return nil, ErrUnaskedUpgrade
+		case response.StatusCode >= http.StatusOK:
 			return response, nil
 		}
 	}
