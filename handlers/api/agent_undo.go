@@ -15,7 +15,7 @@ type changeList struct {
 }
 
 type changeChoice struct {
-	ChangeIDs []uuid.UUID `json:"change_ids,omitempty" doc:"All that are not undone yet if none are named"`
+	ChangeIDs []uuid.UUID `json:"change_ids,omitempty" doc:"If left out, all that are not undone yet"`
 }
 
 type undoOrder struct {

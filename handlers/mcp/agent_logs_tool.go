@@ -61,13 +61,14 @@ func getLogs(ctx context.Context, c *call, in logsArguments) (_ string, err erro
 	if log.Restarts > 0 && !in.Previous {
 		text += fmt.Sprintf(" Restarts: %d; previous gives the run before the last one.", log.Restarts)
 	}
-	if err != nil {
+	switch {
+	case err != nil:
 		return text, err
-	} else if len(log.Lines)+log.Searched == 0 {
+	case len(log.Lines)+log.Searched == 0:
 		return text + "\nThe log is empty.", nil
-	} else if len(log.Lines) == 0 {
+	case len(log.Lines) == 0:
 		return text + fmt.Sprintf("\nNone of the last %d lines matches.", log.Searched), nil
-	} else if q.Grep != nil {
+	case q.Grep != nil:
 		text += fmt.Sprintf(" Matches among the last %d lines:", log.Searched)
 	}
 	slices.Reverse(log.Lines) // what does not fit is the oldest

@@ -27,7 +27,7 @@ const fieldManager = "curfew-undo"
 // Order says what to undo.
 type Order struct {
 	SessionID uuid.UUID
-	ChangeIDs []uuid.UUID // none is all that are not undone yet
+	ChangeIDs []uuid.UUID // nil is all that are not undone yet
 	DryRun    bool
 }
 
@@ -90,7 +90,7 @@ func (s *Service) Undo(
 }
 
 func choose(all []streak, ids []uuid.UUID) ([]streak, error) {
-	if len(ids) == 0 {
+	if ids == nil {
 		return slices.DeleteFunc(all, func(k streak) bool { return k.undoneAt != nil }), nil
 	}
 	wanted := map[uuid.UUID]bool{}

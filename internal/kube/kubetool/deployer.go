@@ -103,6 +103,13 @@ func handedBack(before, now *object) ([]metav1.ManagedFieldsEntry, error) {
 		}
 	}
 	owners := slices.DeleteFunc(now.GetManagedFields(), byAgent)
+	if len(owners) == 0 { // the cluster would then make up an owner of every field
+		owners = []metav1.ManagedFieldsEntry{{
+			Manager: AgentManager, Operation: metav1.ManagedFieldsOperationUpdate, APIVersion: now.GetAPIVersion(),
+			FieldsType: "FieldsV1", FieldsV1: &metav1.FieldsV1{},
+		}}
+		return owners, owners[0].FieldsV1.UnmarshalJSON([]byte(`{"f:metadata":{"f:name":{}}}`))
+	}
 	at := slices.IndexFunc(owners, byDeployer)
 	if at < 0 { // it deploys on the client's side, and so has no conflicts
 		return owners, nil

@@ -102,11 +102,12 @@ func (c *Client) Logs(ctx context.Context, q LogQuery) (Log, error) {
 func (l *Log) search(body io.Reader, q LogQuery) error {
 	for reader, held := bufio.NewReaderSize(body, maxMatchBytes), 0; ; l.Searched++ {
 		line, _, err := reader.ReadLine()
-		if errors.Is(err, io.EOF) {
+		switch {
+		case errors.Is(err, io.EOF):
 			return nil
-		} else if err != nil {
+		case err != nil:
 			return errBroken
-		} else if !q.Grep.Match(line) {
+		case !q.Grep.Match(line):
 			continue
 		}
 		match := strings.ToValidUTF8(string(line), "\uFFFD") + "\n"

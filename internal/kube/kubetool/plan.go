@@ -1,6 +1,7 @@
 package kubetool
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -153,8 +154,8 @@ func (p *Plan) write(ctx context.Context, s *step, live *object, journal Journal
 			s.Diff, s.NotDryRun = change.Diff, false
 		}
 	}
-	if s.Action == Update && s.ManagedBy != nil {
-		mishap("tool.not_handed_back", p.client.handBack(ctx, s.where, live))
+	if s.Action != Delete && s.ManagedBy != nil {
+		mishap("tool.not_handed_back", p.client.handBack(ctx, s.where, cmp.Or(live, &object{})))
 	}
 	return nil
 }

@@ -71,7 +71,9 @@ func (r *Reverter) attempt(ctx context.Context, w Write) (Change, error) {
 		return Change{}, err
 	}
 	change, err := compareStates(w.place(), live, restored)
-	change.Loss = ""
+	if change.Loss = ""; change.Action == Keep { // all that differs is hidden
+		change.Action = Update
+	}
 	return change, err
 }
 

@@ -36,7 +36,8 @@ func (s *kubeScene) breakShop() {
 		}
 	}
 	if !sharedCluster(s.t).RunsDeployments() {
-		s.behind("run", "shop-2-a", "--image", "shop:2", "--labels", "app=shop")
+		s.put(`{apiVersion: v1, kind: Pod, metadata: {name: shop-2-a, labels: {app: shop}},
+  spec: {containers: [{name: main, image: "shop:2"}]}}`)
 		s.behind("wait", "pod/shop-2-a", "--for=jsonpath={.status.phase}=Running")
 	}
 	pod := strings.TrimSpace(s.behind("get", "pods", "-o",

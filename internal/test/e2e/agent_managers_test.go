@@ -70,9 +70,12 @@ func TestHelmStillUpgradesAfterAnAgentsWritesAndAfterTheirUndo(t *testing.T) {
 	a := s.assistant(agent.Draft{Mode: "write"})
 	a.does("apply", hotfix, "Done", managed).without("handed back")
 	a.does("scale", `{"resource":"deploy/shop","replicas":1}`, managed)
-	a.does("patch",
-		`{"resource":"deploy/shop","type":"json","patch":[{"op":"replace","path":"/spec/template/spec/containers/0/env/0",`+
-			`"value":{"name":"MODE","valueFrom":{"fieldRef":{"fieldPath":"metadata.name"}}}}]}`, managed)
+	// Helm 3 does not apply on the server, and so would leave this valueFrom beside the chart's value.
+	if strings.Contains(s.behind("get", "deploy/shop", "-o", "jsonpath={.metadata.managedFields[*].operation}"), "Apply") {
+		a.does("patch", `{"resource":"deploy/shop","type":"json","patch":[{"op":"replace",
+			"path":"/spec/template/spec/containers/0/env/0",
+			"value":{"name":"MODE","valueFrom":{"fieldRef":{"fieldPath":"metadata.name"}}}}]}`, managed)
+	}
 	deploy("2")
 	wantText(t, "a key that the chart does not have", s.behind("get", "cm/app", "-o", "jsonpath={.data.note}"), "kept")
 
@@ -80,6 +83,11 @@ func TestHelmStillUpgradesAfterAnAgentsWritesAndAfterTheirUndo(t *testing.T) {
 	a.does("apply", hotfix)
 	a.does("delete_resource", `{"resource":"cm/app"}`, managed)
 	s.undoesAll(a, "app; shop", "")
+	wantText(t, "the owner after the undo",
+		s.behind("get", "cm/app", "-o", "jsonpath={.metadata.managedFields[*].manager}"), "helm")
+	a.does("delete_resource", `{"resource":"cm/app"}`)
+	a.does("apply", manifestOf(`{apiVersion: v1, kind: ConfigMap, data: {level: debug},
+  metadata: {name: app, annotations: {meta.helm.sh/release-name: store}}}`), managed)
 	deploy("3")
 }
 

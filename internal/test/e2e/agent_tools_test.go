@@ -75,6 +75,7 @@ func TestAnAgentReadsTheClusterAndTheRunbooks(t *testing.T) {
 		"Pod web, container main", "[Cut: ", "line 299").without("line 000")
 	a.does("get_events", `{"resource":"pod","name":"web","warnings_only":true}`, "OOMKilled", "pod/web", "out of memory")
 	a.does("rollout_status", `{"resource":"deploy","name":"shop"}`, "0 desired")
+	a.does("describe", `{"resource":"svc/web"}`, "web: Running", "out of memory", "clusterIP: None")
 
 	a.fails("list_resources", `{"cluster":"staging","resource":"pods"}`, "staging", "It can use: prod.")
 	a.fails("list_resources", `{"resource":"podz"}`, "podz", "pods, ", "deployments.apps")
@@ -250,6 +251,9 @@ spec:
 	a.does("list_resources", kettles+`}`, "NAMESPACE", s.pod.Namespace+"-new", "tea")
 	a.fails("get_resource", kettles+`,"name":"tea"}`, "Name one namespace")
 	a.proposes("scale", kettles+`,"name":"tea","namespace":"`+s.pod.Namespace+`-new","replicas":3}`, "+  replicas: 3")
+
+	a.proposes("patch", kettles+`,"name":"tea","namespace":"`+s.pod.Namespace+`-new","patch":"spec: {lid: open}"}`,
+		"+  lid: open")
 
 	// A CRD that changes keeps its objects from a dry run, but not their owners from being named.
 	s.behind("-n", s.pod.Namespace+"-new", "patch", "kettles."+s.pod.Namespace+".example", "tea", "--type",

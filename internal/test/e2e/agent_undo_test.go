@@ -131,6 +131,9 @@ func TestUndoOfOneChangeActsOnceAndOnlyOnWhatItsPlanShowed(t *testing.T) {
 	a.does("delete_resource", `{"resource":"cm/b"}`)
 	s.ana.Submit(a.page()+"/undo", "change", shown).Want(http.StatusConflict, "look at the plan again")
 
+	undone, _ := undoes(s.ana, a.sessionPath()+"/undo", `{"change_ids":[]}`)
+	wantText(t, "an empty choice", undone, "")
+
 	var clicks sync.WaitGroup
 	order := `{"change_ids":["` + latest() + `"]}`
 	for range 4 {
@@ -151,7 +154,7 @@ func TestUndoOfOneChangeActsOnceAndOnlyOnWhatItsPlanShowed(t *testing.T) {
 	path := "/tenants/me/agent-sessions/" + bots.Session.ID.String() + "/undo"
 	s.admin.Do(http.MethodPost, path+"?dry_run=true", "").Want(http.StatusOK, "no live grant").Without("level")
 	s.admin.Grant(s.admin, "prod", "developer", s.pod.Namespace, "")
-	undone, _ := undoes(s.admin, path, "")
+	undone, _ = undoes(s.admin, path, "")
 	wantText(t, "a bot's, by an admin", undone+": "+s.levels(), "b: a=debug b=info ")
 }
 
@@ -169,6 +172,8 @@ func TestUndoLeavesWhatCannotComeBackAndWhatWouldTakeOthersWithIt(t *testing.T) 
 		s.approve(page)
 		a.does(tool, arguments, "Done")
 	}
+	a.does("describe", `{"resource":"node/node-1"}`, "Pods:", "kubeletEndpoint")
+	a.does("describe", `{"resource":"pvc/data","namespace":"`+home+`"}`, "storage: 1Gi").without("Pods:")
 	s.ana.Page(a.proposes("delete_resource", `{"resource":"ns/`+home+`"}`, "cannot be undone"), "cannot be undone")
 	approved("delete_resource", `{"resource":"pvc/data","namespace":"`+home+`"}`, "the data of a deleted volume")
 	for _, name := range []string{empty, shared} {
