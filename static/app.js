@@ -49,6 +49,7 @@ async function pollBell() {
   if (!response?.ok) return;
   const fresh = await parse(response);
   for (const part of ["summary", ".menu-panel"]) update(bell.querySelector(part), fresh.querySelector(part));
+  bell.dispatchEvent(new Event("polled"));
 }
 
 async function pollPage() {

@@ -11,7 +11,7 @@ import (
 
 // Files are served under /static/.
 //
-//go:embed app.css app.js icon.svg player.js
+//go:embed app.css app.js desktop.js icon.svg player.js
 var Files embed.FS
 
 var version = sync.OnceValue(func() string {

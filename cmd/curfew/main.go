@@ -23,6 +23,7 @@ type commands struct {
 	Logout     cli.Logout     `cmd:"" group:"Client" help:"End the sign-in, and remove its contexts."`
 	Status     cli.Status     `cmd:"" group:"Client" help:"Show your grants and the time they have left."`
 	Request    cli.Request    `cmd:"" group:"Client" help:"Ask for access, or for more time."`
+	Run        cli.Run        `cmd:"" group:"Client" help:"Hold access for as long as a command runs."`
 	Grant      cli.Grant      `cmd:"" group:"Admin" help:"Give a person, a bot or a group a role."`
 	Grants     cli.Grants     `cmd:"" group:"Admin" help:"List the workspace's grants."`
 	Revoke     cli.Revoke     `cmd:"" group:"Admin" help:"End a grant now."`
@@ -96,11 +97,14 @@ func main() {
 		parser.Stdout = os.Stderr // the usage that goes with a mistake is no result
 	}
 	parser.FatalIfErrorf(err)
-	if command.Command() != "token" {
+	if name := command.Command(); name != "token" && name != "status" {
 		debug.SetGCPercent(gcPercent)
 	}
 	if err = command.Run(); ctx.Err() != nil && errors.Is(err, context.Canceled) {
 		err = errors.New("interrupted")
+	}
+	if status, ok := errors.AsType[cli.ExitStatus](err); ok {
+		parser.Exit(int(status))
 	}
 	parser.FatalIfErrorf(cli.Printable(err))
 }

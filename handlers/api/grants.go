@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"net/http"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -23,6 +24,11 @@ type grantList struct {
 	More
 }
 
+type ownGrants struct {
+	Grants []grant.Grant `json:"grants"`
+	Now    time.Time     `json:"now" doc:"By the clock that ends them"`
+}
+
 type grantQuery struct {
 	Status    string    `query:"status" doc:"scheduled, active, ended or revoked"`
 	Cluster   string    `query:"cluster"`
@@ -39,9 +45,9 @@ func (a *API) Grants(grants *grant.Service) {
 		return answer(oneGrant{Grant: found}, err)
 	}
 	route(a, op(http.MethodGet, "/me/grants", "List my live grants"),
-		func(ctx context.Context, c call, _ *none) (*body[grantList], error) {
+		func(ctx context.Context, c call, _ *none) (*body[ownGrants], error) {
 			held, err := grants.Held(ctx, c.Actor, c.Now, c.ID)
-			return answer(grantList{Grants: held}, err)
+			return answer(ownGrants{held, c.Now}, err)
 		})
 	route(a, op(http.MethodDelete, "/me/grants/{id}", "Give back one of my direct grants"),
 		func(ctx context.Context, c call, in *byID) (*none, error) {

@@ -16,6 +16,10 @@ type oneRequest struct {
 	Request request.Request `json:"request"`
 }
 
+type oneRenewal struct {
+	Renewal request.Renewal `json:"renewal"`
+}
+
 type lastRefusal struct {
 	Refusal *request.Remedy `json:"refusal,omitempty" doc:"Absent if there was none in the last day"`
 }
@@ -47,6 +51,11 @@ func (a *API) Requests(requests *request.Service) {
 		func(ctx context.Context, c call, _ *none) (*body[lastRefusal], error) {
 			remedy, err := requests.LastRefusal(ctx, c.Actor, c.Now)
 			return answer(lastRefusal{remedy}, err)
+		})
+	route(a, op(http.MethodGet, "/me/grants/{id}/renewal", "Show what my rules will add to a grant, and when"),
+		func(ctx context.Context, c call, in *byID) (*body[oneRenewal], error) {
+			renewal, err := requests.Renewal(ctx, c.Actor, c.Now, in.ID)
+			return answer(oneRenewal{renewal}, err)
 		})
 	route(a, op(http.MethodGet, "/me/requests", "List my requests, newest first"),
 		func(ctx context.Context, c call, in *requestQuery) (*body[requestList], error) {

@@ -66,6 +66,7 @@ func (c *Login) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	refreshPrompt(ctx, session)
 	return showContexts(ctx, session)
 }
 

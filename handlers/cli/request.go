@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"os"
 	"slices"
 	"strings"
 
@@ -16,13 +17,19 @@ import (
 	"github.com/curfew/curfew/internal/workflow/request"
 )
 
+// Asking is the flags that `curfew request` and `curfew run` share.
+type Asking struct {
+	Target    `embed:""`
+	Access    `embed:""`
+	Last      bool   `help:"Ask for the least that would have allowed your last refused call."`
+	Extend    bool   `help:"Ask for more time on the grant that you have. --cluster, --role and --namespace pick one of several."`
+	Grant     string `placeholder:"ID" help:"Ask for more time on this grant."`
+	Emergency *bool  `negatable:"" help:"Take an emergency rule, if no other fits, without being asked first. Every admin is told."`
+}
+
 // Request is `curfew request`.
 type Request struct {
-	Target   `embed:""`
-	Access   `embed:""`
-	Last     bool   `help:"Ask for the least that would have allowed your last refused call."`
-	Extend   bool   `help:"Ask for more time on the grant that you have. --cluster, --role and --namespace pick one of several."`
-	Grant    string `placeholder:"ID" help:"Ask for more time on this grant."`
+	Asking   `embed:""`
 	Duration string `short:"d" default:"1h" help:"How long, such as 90m, 8h or 3d."`
 	Reason   string `short:"r" required:"" help:"Why, for whoever decides."`
 	Wait     bool   `short:"w" help:"Wait for the decision, and fail unless it is an approval."`
@@ -51,9 +58,42 @@ func (c *Request) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	asked, err := apiclient.Send[oneRequest](ctx, session, http.MethodPost, "/me/requests", draft)
+	draft.Duration, draft.Reason = c.Duration, c.Reason
+	r, err := ask(ctx, session, draft)
 	if err != nil {
 		return err
+	}
+	if c.Wait {
+		if r, err = awaitDecision(ctx, session, r); err != nil {
+			say("The request is still pending.")
+			return err
+		}
+	}
+	if r.Given != nil {
+		refreshPrompt(ctx, session)
+	}
+	if c.JSON {
+		if err := printJSON(oneRequest{r}); err != nil {
+			return err
+		}
+	}
+	return verdict(r)
+}
+
+const emergencyWarning = "This is emergency access. Every admin is told right away, and one of them will review " +
+	"everything that you do with it."
+
+// ask makes a request and says where it stands. Someone at a terminal is asked before an emergency rule is taken.
+func ask(ctx context.Context, session *apiclient.Session, draft request.Draft) (request.Request, error) {
+	draft.ConfirmEmergency = draft.Emergency == nil && interactive(os.Stdin) && interactive(os.Stderr)
+	asked, err := apiclient.Send[oneRequest](ctx, session, http.MethodPost, "/me/requests", draft)
+	if apiclient.StatusOf(err) == http.StatusConflict && apiclient.FieldOf(err) == "emergency" {
+		warn(emergencyWarning)
+		draft.Emergency = new(confirm(ctx, "Take it, in place of waiting for an approval?") == nil)
+		draft.ConfirmEmergency = false
+		asked, err = apiclient.Send[oneRequest](ctx, session, http.MethodPost, "/me/requests", draft)
+	} else if asked.Request.Emergency {
+		warn(emergencyWarning)
 	}
 	r := asked.Request
 	if r.Status == request.Pending {
@@ -62,24 +102,35 @@ func (c *Request) Run(ctx context.Context) error {
 		}
 		say("Asked for %s of %s. Follow or withdraw it at %s/requests/%s", r.Duration,
 			access(r.Cluster, r.Role, r.Namespace), session.URL, r.ID)
+		sayWhoHasIt(r)
 	}
-	for c.Wait && r.Status == request.Pending {
+	return r, err
+}
+
+func sayWhoHasIt(r request.Request) {
+	if len(r.WaitingFor) > 0 {
+		say("It is with %s.", input.Clip(strings.Join(r.WaitingFor, ", "), 300))
+	}
+}
+
+// awaitDecision rides out a server that is away for a while.
+func awaitDecision(ctx context.Context, session *apiclient.Session, r request.Request) (request.Request, error) {
+	for r.Status == request.Pending {
 		if err := pause(ctx, pollEvery); err != nil {
-			say("The request is still pending.")
-			return err
+			return r, err
 		}
-		if latest, err := apiclient.Get[oneRequest](ctx, session, "/me/requests/"+r.ID.String()); err == nil {
-			r = latest.Request
-		} else if !apiclient.Passing(err) {
-			return err
+		latest, err := apiclient.Get[oneRequest](ctx, session, "/me/requests/"+r.ID.String())
+		if apiclient.Passing(err) {
+			continue
+		} else if err != nil {
+			return r, err
 		}
+		if !slices.Equal(latest.Request.WaitingFor, r.WaitingFor) {
+			sayWhoHasIt(latest.Request)
+		}
+		r = latest.Request
 	}
-	if c.JSON {
-		if err := printJSON(oneRequest{r}); err != nil {
-			return err
-		}
-	}
-	return verdict(r)
+	return r, nil
 }
 
 func verdict(r request.Request) error {
@@ -109,8 +160,9 @@ func access(cluster, role, namespace string) string {
 	return role + " on " + cluster + "/" + namespace
 }
 
-func (c *Request) draft(ctx context.Context, session *apiclient.Session) (request.Draft, error) {
-	draft := request.Draft{Duration: c.Duration, Reason: c.Reason}
+// draft names the access, and leaves the duration and the reason to its caller.
+func (c *Asking) draft(ctx context.Context, session *apiclient.Session) (request.Draft, error) {
+	draft := request.Draft{Emergency: c.Emergency}
 	var err error
 	if draft.StartsAt, err = moment("--starts-at", c.StartsAt); err != nil {
 		return draft, err

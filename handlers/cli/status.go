@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"net/http"
 	"os"
 	"slices"
 	"time"
@@ -16,13 +17,15 @@ import (
 
 // Status is `curfew status`.
 type Status struct {
-	Target `embed:""`
-	JSON   bool `help:"Print JSON."`
+	Target  `embed:""`
+	JSON    bool `xor:"as" help:"Print JSON."`
+	Short   bool `xor:"as" help:"Print the soonest end for a prompt, such as 'prod 42m'. It never waits, and never fails."`
+	Refresh bool `hidden:"" help:"Fetch what --short prints."`
 }
 
 // Help gives examples.
 func (Status) Help() string {
-	return "Examples:\n\n\tcurfew status\n\tcurfew status --json | jq -r '.grants[].ends_at'"
+	return "Examples:\n\n\tcurfew status\n\tcurfew status --short\n\tcurfew status --json | jq -r '.grants[].ends_at'"
 }
 
 type signInStatus struct {
@@ -38,7 +41,16 @@ type signInStatus struct {
 // Run shows who is signed in, their grants, what they wait for and what they can take.
 func (c *Status) Run(ctx context.Context) error {
 	session, err := c.session()
-	if err != nil {
+	switch {
+	case c.Short && err == nil:
+		c.printShort(session)
+		return nil
+	case c.Short:
+		return nil
+	case err != nil:
+		return err
+	case c.Refresh:
+		_, err := liveGrants(ctx, session)
 		return err
 	}
 	s, err := apiclient.Get[signInStatus](ctx, session, "/me/sign-in")
@@ -76,9 +88,11 @@ func (c *Status) Run(ctx context.Context) error {
 	}
 	for _, o := range s.Rules {
 		if o.Available > 0 {
-			prospects = append(prospects, []string{
-				"To take:", plain(access(o.Cluster, o.Role, o.Namespace)), "up to " + o.Available.String(),
-			})
+			terms := "up to " + o.Available.String()
+			if o.Emergency {
+				terms += ", in an emergency; every admin is told"
+			}
+			prospects = append(prospects, []string{"To take:", plain(access(o.Cluster, o.Role, o.Namespace)), terms})
 		}
 	}
 	if prospects == nil {
@@ -107,9 +121,27 @@ func printHeld(grants []grant.Grant) error {
 	return printTable(rows)
 }
 
+// holdings are the caller's live and scheduled grants, at a moment on the server's clock.
+type holdings struct {
+	Grants []grant.Grant
+	Now    time.Time
+}
+
+// readHoldings also keeps them for the prompt.
+func readHoldings(ctx context.Context, session *apiclient.Session) (holdings, error) {
+	held, err := apiclient.Get[holdings](ctx, session, "/me/grants")
+	if held.Now.IsZero() {
+		held.Now = time.Now() // an older server does not say
+	}
+	if err == nil || apiclient.StatusOf(err) == http.StatusUnauthorized {
+		session.Glance().Save(held.forPrompt())
+	}
+	return held, err
+}
+
 func liveGrants(ctx context.Context, session *apiclient.Session) ([]grant.Grant, error) {
-	list, err := apiclient.Get[struct{ Grants []grant.Grant }](ctx, session, "/me/grants")
-	return list.Grants, err
+	held, err := readHoldings(ctx, session)
+	return held.Grants, err
 }
 
 func clock(t time.Time) string { return t.Local().Format("2 Jan 2006, 15:04 MST") }

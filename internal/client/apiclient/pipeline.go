@@ -15,32 +15,69 @@ import (
 	"github.com/curfew/curfew/internal/identity/trust"
 )
 
-// pipeline is a job that trades its ID token for a bot's API token, which it keeps only in memory.
+// pipeline is a job that trades its ID token for a bot's API token.
 type pipeline struct {
 	bot  string
-	mu   sync.Mutex // guards pass
-	pass Cached
+	mu   sync.Mutex // guards kept
+	kept jobTokens
 }
 
-// InPipeline is the session of a job that acts as a bot. It stores nothing.
+type jobTokens struct {
+	API      Cached
+	Clusters map[string]Cached // by name; they end with the API token that fetched them
+}
+
+// InPipeline is the session of a job that acts as a bot.
 func InPipeline(server *Server, tenant, bot string) *Session {
 	return &Session{Address: Address{URL: server.URL, Tenant: tenant}, server: server, pipeline: &pipeline{bot: bot}}
 }
 
-func (s *Session) exchange(ctx context.Context, refused string) (string, error) {
-	p := s.pipeline
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.pass.serves(refused) {
-		return p.pass.Token, nil
+func (s *Session) audience() string {
+	return cmp.Or(strings.TrimSpace(os.Getenv("CURFEW_AUDIENCE")), s.URL)
+}
+
+func (s *Session) jobAPIToken(ctx context.Context, refused string) (bearer string, err error) {
+	err = s.withJobTokens(ctx, func(kept *jobTokens) error {
+		err := s.exchange(ctx, kept, refused)
+		bearer = kept.API.Token
+		return err
+	})
+	return bearer, err
+}
+
+func (s *Session) jobClusterToken(ctx context.Context, cluster string, refused bool) (short Cached, err error) {
+	err = s.withJobTokens(ctx, func(kept *jobTokens) (err error) {
+		if short = kept.Clusters[cluster]; short.serves("") && !refused {
+			return nil
+		}
+		if err := s.exchange(ctx, kept, ""); err != nil {
+			return err
+		}
+		if short, err = s.mint(ctx, kept.API.Token, cluster); StatusOf(err) == http.StatusUnauthorized {
+			if err = s.exchange(ctx, kept, kept.API.Token); err == nil {
+				short, err = s.mint(ctx, kept.API.Token, cluster)
+			}
+		}
+		if err == nil {
+			kept.Clusters[cluster] = short
+		}
+		return err
+	})
+	return short, err
+}
+
+func (s *Session) exchange(ctx context.Context, kept *jobTokens, refused string) error {
+	if kept.API.serves(refused) {
+		return nil
 	}
-	proof, err := idToken(ctx, cmp.Or(strings.TrimSpace(os.Getenv("CURFEW_AUDIENCE")), s.URL))
+	proof, err := idToken(ctx, s.audience())
 	if err != nil {
-		return "", err
+		return err
 	}
-	pass, err := Post[trust.Pass](ctx, s.server, "/auth/oidc", trust.Offer{Tenant: s.Tenant, Bot: p.bot, IDToken: proof})
-	p.pass = Cached(pass)
-	return pass.Token, err
+	pass, err := Post[trust.Pass](ctx, s.server, "/auth/oidc",
+		trust.Offer{Tenant: s.Tenant, Bot: s.pipeline.bot, IDToken: proof})
+	*kept = jobTokens{Cached(pass), map[string]Cached{}}
+	return err
 }
 
 // idToken gets a token afresh each time: Kubernetes replaces the file, and GitHub's last only five minutes.

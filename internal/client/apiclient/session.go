@@ -69,7 +69,7 @@ func (c Cached) serves(refused string) bool {
 // APIToken gives a token for the API other than refused, which may be "".
 func (s *Session) APIToken(ctx context.Context, refused string) (string, error) {
 	if s.pipeline != nil {
-		return s.exchange(ctx, refused)
+		return s.jobAPIToken(ctx, refused)
 	}
 	if !s.Stored() {
 		return s.given, nil
@@ -118,12 +118,10 @@ type refreshBody struct {
 
 // ClusterToken gives a token for a cluster: the cached one, unless it is nearly over or was refused.
 func (s *Session) ClusterToken(ctx context.Context, cluster string, refused bool) (Cached, error) {
-	if !s.Stored() {
-		bearer, err := s.APIToken(ctx, "")
-		if err != nil {
-			return Cached{}, err
-		}
-		return s.mint(ctx, bearer, cluster)
+	if s.pipeline != nil {
+		return s.jobClusterToken(ctx, cluster, refused)
+	} else if !s.Stored() {
+		return s.mint(ctx, s.given, cluster)
 	}
 	in, err := s.store.Read(s.Address)
 	held, unwanted := in.Clusters[cluster], ""
@@ -241,10 +239,14 @@ func authorised[Out any](ctx context.Context, s *Session, c call) (out Out, err 
 // AskedAgain notes that a process wants a cluster's token, and reports whether it was also the last to.
 // It is a hint: without it, a token that was refused is only replaced later.
 func (s *Session) AskedAgain(pid int, cluster string) bool {
-	if !s.Stored() {
+	path, err := s.store.path(s.Address), error(nil)
+	if s.pipeline != nil {
+		path, _, err = s.jobFile()
+	}
+	if s.given != "" || err != nil {
 		return false
 	}
-	note, asker := s.store.path(s.Address)+".asker", strconv.Itoa(pid)+" "+cluster
+	note, asker := path+".asker", strconv.Itoa(pid)+" "+cluster
 	last, _ := os.ReadFile(note)
 	// Written over in place and padded, since truncating a file makes ext4 flush it.
 	asker = fmt.Sprintf("%-100.100s", asker)

@@ -32,17 +32,29 @@ func (s *Shell) Next(v Voice, closing Grant, link string, now time.Time) string 
 	return ""
 }
 
-// shellStage counts the moments that have passed: the window's opening and, within it, 5 min and 1 min left.
-func shellStage(g Grant, now time.Time) int {
-	switch left := g.End.Sub(now); {
-	case g.Permanent() || left <= 0 || now.Before(WindowOpens(g.Start, g.End)):
-		return 0
-	case left <= time.Minute:
-		return 3
-	case left <= 5*time.Minute:
-		return 2
+// Thresholds are the moments at which shells and desktops are told of a grant's end: when its window opens and,
+// within it, with 5 min and 1 min left.
+func Thresholds(g Grant) []time.Time {
+	moments := []time.Time{WindowOpens(g.Start, g.End)}
+	for _, left := range []time.Duration{5 * time.Minute, time.Minute} {
+		if at := g.End.Add(-left); at.After(moments[0]) {
+			moments = append(moments, at)
+		}
 	}
-	return 1
+	return moments
+}
+
+// shellStage counts the thresholds that have passed.
+func shellStage(g Grant, now time.Time) (passed int) {
+	if g.Permanent() || !now.Before(g.End) {
+		return 0
+	}
+	for _, at := range Thresholds(g) {
+		if !now.Before(at) {
+			passed++
+		}
+	}
+	return passed
 }
 
 // When is "at 14:05 UTC", with the date if that is a day or more away.

@@ -14,6 +14,7 @@ import (
 	"github.com/curfew/curfew/internal/identity/account"
 	"github.com/curfew/curfew/internal/identity/token"
 	"github.com/curfew/curfew/internal/test/testkit/harness"
+	"github.com/curfew/curfew/internal/test/testkit/world"
 )
 
 func TestAJobUsesKubectlWithNoStoredSecret(t *testing.T) {
@@ -61,11 +62,27 @@ func TestAJobUsesKubectlWithNoStoredSecret(t *testing.T) {
 		return len(calls) > 0 && calls[0].Pipeline.Subject == subject
 	})
 
+	exchanges := len(admin.Events(audit.TrustExchange))
+	job.works(job.kubectl("get", "configmaps"), "release")
+	admin.Do(http.MethodPatch, route, `{"role":"admin"}`).Want(http.StatusOK)
+	job.works(job.curfew("apply", "-f", job.write("access.yaml", `
+groups: [{name: deployers, members: ["bot:deploy"]}]
+rules:
+  - {name: deploy, group: deployers, cluster: prod, role: developer, namespace: pipeline, at_once: 20m, per_day: 1h}
+`)), "3 created")
+	job.write("runbooks/rollback.md", "# Rolling back\n\nRun helm rollback.\n")
+	job.works(job.curfew("knowledge", "sync", "runbooks"))
+	admin.Get("/documents").Want(http.StatusOK, "runbooks/rollback.md")
+	job.works(job.curfew(append([]string{"run", "--cluster=prod", "--role=developer", "-n", "pipeline", "--"},
+		job.kubectl("delete", "configmap", "absent", "--ignore-not-found").Args...)...), "Approved", "Gave back")
+	world.Equal(t, "exchanges for five more commands", len(admin.Events(audit.TrustExchange)), exchanges)
+
 	fromFile := job.with("CURFEW_ID_TOKEN_FILE=" + job.write("id-token", idToken(curfew.URL())))
 	held := regexp.MustCompile(`curfew_kube_[^"]+`).FindString(fromFile.works(fromFile.curfew("token")).stdout)
 	job.works(job.kubectl("--token", held, "get", "configmaps"), "release")
 	admin.Delete(route + "/trusts/" + firstID.FindStringSubmatch(admin.Get(route + "/trusts").Body)[1])
 	job.fails(job.kubectl("--token", held, "get", "configmaps"))
+	job.fails(job.kubectl("get", "configmaps"))
 
 	stored := harness.Decode[token.Issued](admin.Create(route+"/tokens", ""))
 	script := newLaptop(t, "").with("CURFEW_URL="+curfew.URL(), "CURFEW_TOKEN="+stored.Token)

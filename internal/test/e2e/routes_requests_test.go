@@ -37,6 +37,7 @@ func requestsArea() area {
 			{"GET", "/tenants/me/config", overseers, ""},
 			{"POST", "/tenants/me/config", admins, "{}"},
 			{"GET", "/config.schema.json", everyone, ""},
+			{"GET", "/me/grants/{grant}/renewal", signedIn, ""},
 			{"GET", "/me/rules", signedIn, ""},
 			{"GET", "/me/requests", signedIn, ""},
 			{"POST", "/me/requests", signedIn, `{"grant_id":"{grant}","duration":"1h","reason":"x"}`},

@@ -36,6 +36,9 @@ type Draft struct {
 	Namespaces      []string   `json:"namespaces,omitempty" doc:"In place of namespace: names, patterns and !exclusions"`
 	StartsAt        *time.Time `json:"starts_at,omitempty" doc:"For new access that starts later. The duration runs from it"`
 
+	Shorten   bool       `json:"shorten,omitempty" doc:"If a rule gives less than the duration at once, take that in place of waiting"`
+	CommandID *uuid.UUID `json:"command_id,omitempty" doc:"Any id for one run of a command. New access is then a grant of its own, which can be given back alone"`
+
 	Emergency        *bool `json:"emergency,omitempty" doc:"false never takes an emergency rule. Otherwise one is taken if no other rule fits"`
 	ConfirmEmergency bool  `json:"confirm_emergency,omitempty" doc:"Answer 409 in place of taking an emergency rule, so that the person can be warned first"`
 
@@ -124,6 +127,9 @@ func (s *Service) ask(
 		offers = slices.DeleteFunc(offers, func(o rule.Offer) bool { return o.Emergency })
 	}
 	longest := func(o rule.Offer) time.Duration { return about.longest(o, now) }
+	if draft.Shorten {
+		length = shortened(length, offers, longest)
+	}
 	fitting := slices.IndexFunc(offers, func(o rule.Offer) bool {
 		return draft.AgentSessionID == nil && longest(o) >= length
 	})
@@ -187,10 +193,27 @@ func (s *Service) ask(
 	return made, given, err
 }
 
+// shortened is the most of a length that a rule gives at once, or all of it if none gives any. An emergency rule counts
+// only if no other does.
+func shortened(length time.Duration, offers []rule.Offer, longest func(rule.Offer) time.Duration) time.Duration {
+	var most time.Duration
+	for _, o := range offers {
+		if o.Emergency && most >= grant.MinLength {
+			break
+		}
+		most = max(most, longest(o))
+	}
+	if most < grant.MinLength {
+		return length
+	}
+	return min(length, most)
+}
+
 // asksFor tells an agent's request for new access from anyone else's, as only it adds to that agent's grants.
 func (r Request) asksFor(about subject, draft Draft) bool {
 	r.target.ClusterRole = about.ClusterRole
 	return r.target == about.Target && cmp.Or(r.StartsAt, &time.Time{}).Equal(*cmp.Or(draft.StartsAt, &time.Time{})) &&
+		sameID(r.CommandID, draft.CommandID) &&
 		sameID(r.GrantID, draft.GrantID) && (r.GrantID != nil || sameID(r.agentSessionID, draft.AgentSessionID))
 }
 
@@ -208,6 +231,7 @@ func insert(
 		ClusterID: about.NamedCluster(), ClusterSelector: about.Selector, StartsAt: draft.StartsAt, RoleID: about.RoleID,
 		Namespace: about.Namespace, Seconds: int64(length.Seconds()), Reason: draft.Reason,
 		AgentSessionID: draft.AgentSessionID, Agent: draft.Agent, CreatedAt: now, ExpiresAt: expires,
+		CommandID: draft.CommandID,
 	}); err != nil {
 		return Request{}, err
 	}

@@ -13,8 +13,8 @@ SELECT EXISTS (SELECT 1 FROM members m JOIN live_rules r ON r.approver_group_id 
 
 -- name: Insert :exec
 INSERT INTO requests (id, tenant_id, account_id, grant_id, cluster_id, role_id, namespace,
-    seconds, reason, agent_session_id, agent, created_at, expires_at, cluster_selector, starts_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15);
+    seconds, reason, agent_session_id, agent, created_at, expires_at, cluster_selector, starts_at, command_id)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16);
 
 -- name: Get :one
 SELECT * FROM named_requests WHERE tenant_id = $1 AND id = $2;

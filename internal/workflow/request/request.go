@@ -80,6 +80,7 @@ type Request struct {
 	RuleID    *uuid.UUID `json:"rule_id,omitempty" doc:"The rule that approved it at once"`
 	Given     *Given     `json:"given,omitempty"`
 	Emergency bool       `json:"emergency,omitempty" doc:"That rule is an emergency rule, so every admin was told"`
+	CommandID *uuid.UUID `json:"command_id,omitempty" doc:"The run of a command that asked"`
 
 	WaitingFor  []string   `json:"waiting_for,omitempty" doc:"While it is pending: the people who have been asked to decide it"`
 	EscalatesAt *time.Time `json:"escalates_at,omitempty" doc:"When it goes or went to all admins. Absent if they had it from the start"`
@@ -126,7 +127,7 @@ func fromRow(row requestsql.NamedRequest, now time.Time) Request {
 		target: grant.TargetOf(row.ClusterID, row.ClusterSelector, binding.Need{
 			RoleID: row.RoleID, Namespace: row.Namespace,
 		}),
-		agentSessionID: row.AgentSessionID, seen: row.Seen,
+		agentSessionID: row.AgentSessionID, seen: row.Seen, CommandID: row.CommandID,
 	}
 	switch {
 	case row.Void:

@@ -155,3 +155,17 @@ func TestAnEmergencyIsShortAndStaysInTheBellUntilAnotherAdminSignsItOff(t *testi
 	s.Do(sign(s.Admin))
 	world.Equal(t, "once signed off again", ringing(), 0)
 }
+
+func TestACommandIsToldWhatTheRuleWillAddAndGetsJustThat(t *testing.T) {
+	s := newScene(t)
+	s.Grant(s.ana, "1h")
+	draft := request.Draft{Duration: "8h", Reason: "a deploy", Shorten: true, CommandID: new(uuid.New())}
+	id := world.Must(s.requests.Ask(s.Ctx, s.ana, s.Now, draft.For(world.Draft("").Access()))).Given.GrantID
+	s.holds("active 0..1, active 0..2")
+	renewal := world.Must(s.requests.Renewal(s.Ctx, s.ana, s.Now, id))
+	world.Equal(t, "the renewal", fmt.Sprint(renewal.Duration, " in ", renewal.From.Sub(s.Now)), "1h in 1h30m0s")
+	s.Now, draft.GrantID = *renewal.From, &id
+	world.Must(s.requests.Ask(s.Ctx, s.ana, s.Now, draft))
+	s.holds("active -1.5..1.5")
+	world.Equal(t, "the next", world.Must(s.requests.Renewal(s.Ctx, s.ana, s.Now, id)), request.Renewal{})
+}

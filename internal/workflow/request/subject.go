@@ -40,15 +40,13 @@ func hold(
 	} else if !enabled {
 		return s, errClosed
 	}
-	s.accountID, s.start, s.memberships = accountID, want.StartsAt, map[uuid.UUID]*time.Time{}
+	s.accountID, s.start = accountID, want.StartsAt
 	if s.Target, err = grant.Resolve(ctx, tx, tenantID, want.Access()); err != nil {
 		return s, err
 	}
 	groups, err := q.HoldMemberships(ctx, accountID)
-	for _, m := range groups {
-		s.memberships[m.GroupID] = m.EndsAt
-	}
-	if err != nil {
+	s.memberships = endsOf(groups)
+	if err != nil || want.GrantID == nil && want.CommandID != nil {
 		return s, err
 	} else if want.GrantID == nil {
 		s.twin, err = grant.Twin(ctx, tx, now, s.from(now), tenantID, accountID, s.Target)
@@ -68,7 +66,7 @@ func hold(
 		return s, errRevoked
 	case old.EndsAt == nil:
 		return s, errNoEnd
-	case old.GroupID == nil && !old.Status.Over():
+	case old.GroupID == nil && !old.Status.Over(), want.CommandID != nil:
 		return s, nil
 	}
 	// More time on a group's grant or an ended one goes onto the account's own grant, if it has one by then.
@@ -79,6 +77,14 @@ func hold(
 		s.old = own
 	}
 	return s, err
+}
+
+func endsOf(groups []requestsql.HoldMembershipsRow) map[uuid.UUID]*time.Time {
+	ends := map[uuid.UUID]*time.Time{}
+	for _, m := range groups {
+		ends[m.GroupID] = m.EndsAt
+	}
+	return ends
 }
 
 func leftAny(origins []uuid.UUID, groups []requestsql.HoldMembershipsRow) bool {
@@ -132,8 +138,9 @@ var (
 	errNoEnd   = fault.New(fault.Conflict, "request.no_end")
 )
 
-// give lets the account have the access until end, and never makes a second grant beside one of its own. More time
-// on a group's grant becomes a grant for the extra time alone. byRuleOf is the group whose rule allows it, if one does.
+// give lets the account have the access until end, and never makes a second grant beside one of its own, except
+// for a command, which gives its own back. More time on a group's grant becomes a grant for the extra time alone.
+// byRuleOf is the group whose rule allows it, if one does.
 func (s subject) give(
 	ctx context.Context, tx pgx.Tx, by actor.Actor, now, end time.Time, r Request, byRuleOf *uuid.UUID,
 ) (given grant.Grant, err error) {

@@ -1,0 +1,15 @@
+package cli
+
+import (
+	"os"
+	"syscall"
+)
+
+var relayed = []os.Signal{os.Interrupt}
+
+// fromKeyboard always holds, since a console sends Ctrl-C to all of its processes.
+func fromKeyboard(os.Signal) bool { return true }
+
+func detached() *syscall.SysProcAttr {
+	return &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP}
+}

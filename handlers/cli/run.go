@@ -1,0 +1,126 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"strconv"
+	"sync"
+	"syscall"
+)
+
+// Run is `curfew run`.
+type Run struct {
+	Asking   `embed:""`
+	Duration string   `short:"d" help:"How much to ask for at a time. Default: 1h, or as much of it as a rule gives at once."`
+	Reason   string   `short:"r" help:"Why, for whoever decides. Default: the command's name."`
+	Wait     bool     `short:"w" hidden:"" help:"It always waits. This lets the flags of a request be pasted."`
+	Command  []string `arg:"" passthrough:"partial" help:"The command and its arguments, after --."`
+}
+
+// Help gives examples.
+func (Run) Help() string {
+	return "The access is renewed for as long as the command runs, and given back when it ends. Example:\n\n" +
+		"\tcurfew run --cluster prod --role developer -n apps -r \"Release 4.2\" -- helm upgrade web ./chart --wait"
+}
+
+// ExitStatus ends curfew with a status and no message of its own.
+type ExitStatus int
+
+func (s ExitStatus) Error() string { return "exit status " + strconv.Itoa(int(s)) }
+
+// The statuses that shells give.
+const (
+	cannotExecute ExitStatus = 126
+	notFound      ExitStatus = 127
+	bySignal      ExitStatus = 128 // and the signal's number
+)
+
+// Run holds the access around the command, and ends with an ExitStatus unless that is 0.
+func (c *Run) Run(ctx context.Context) error {
+	if c.Command[0] == "--" {
+		c.Command = c.Command[1:]
+	}
+	if len(c.Command) == 0 {
+		return errors.New("give the command after --")
+	}
+	if _, err := exec.LookPath(c.Command[0]); err != nil {
+		return notStarted(err) // before anyone is troubled for access
+	}
+	session, err := c.session()
+	if err != nil {
+		return err
+	}
+	draft, err := c.draft(ctx, session)
+	if err != nil {
+		return err
+	}
+	draft.Duration, draft.Shorten = cmp.Or(c.Duration, "1h"), c.Duration == ""
+	draft.Reason = cmp.Or(c.Reason, "Running "+filepath.Base(c.Command[0]))
+	k, err := newKeeper(ctx, session, draft)
+	if err != nil {
+		return err
+	}
+	defer k.giveBack(context.WithoutCancel(ctx))
+	if err := k.take(ctx); err != nil {
+		return err
+	}
+
+	// From here on a signal is the command's business, and it may need its access to clean up.
+	keeping, stop := context.WithCancel(context.WithoutCancel(ctx))
+	var keeper sync.WaitGroup
+	defer keeper.Wait()
+	defer stop()
+	keeper.Go(func() { k.keep(keeping) })
+	return execute(ctx, c.Command)
+}
+
+func notStarted(err error) ExitStatus {
+	say("curfew: %v", err)
+	if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
+		return notFound
+	}
+	return cannotExecute
+}
+
+// execute runs a command on this process's own streams and in its process group, so that it keeps the terminal.
+func execute(ctx context.Context, command []string) error {
+	signals := make(chan os.Signal, len(relayed))
+	for _, s := range relayed {
+		if !signal.Ignored(s) { // under nohup, the command must inherit that
+			signal.Notify(signals, s)
+		}
+	}
+	defer signal.Stop(signals)
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	cmd := exec.Command(command[0], command[1:]...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+	if err := cmd.Start(); err != nil {
+		return notStarted(err)
+	}
+	ended := make(chan error, 1)
+	go func() { ended <- cmd.Wait() }()
+	for {
+		select {
+		case s := <-signals:
+			if !fromKeyboard(s) {
+				_ = cmd.Process.Signal(s) // fails only if it has just ended
+			}
+		case err := <-ended:
+			failed, ok := errors.AsType[*exec.ExitError](err)
+			if !ok {
+				return err
+			} else if status := failed.Sys().(syscall.WaitStatus); status.Signaled() {
+				return bySignal + ExitStatus(status.Signal())
+			}
+			return ExitStatus(failed.ExitCode())
+		}
+	}
+}
