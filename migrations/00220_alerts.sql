@@ -16,10 +16,13 @@ CREATE INDEX alerts_untold ON alerts (tenant_id) WHERE told_at IS NULL;
 CREATE INDEX alerts_bulletin ON alerts (bulletin_id);
 CREATE INDEX alerts_told ON alerts (tenant_id, told_at) WHERE bulletin_id = id;
 
+-- It repeats the actor and the kind, by which every page groups it.
 CREATE TABLE unseen_alerts (
     account_id uuid NOT NULL,
+    actor      text COLLATE "C" NOT NULL,
+    kind       text COLLATE "C" NOT NULL,
     alert_id   uuid NOT NULL REFERENCES alerts ON DELETE CASCADE,
-    PRIMARY KEY (account_id, alert_id)
+    PRIMARY KEY (account_id, actor, kind, alert_id)
 );
 CREATE INDEX unseen_alerts_alert ON unseen_alerts (alert_id);
 

@@ -70,6 +70,20 @@ func (version) Run() error {
 	return err
 }
 
+func isPrompt(args []string) bool {
+	return len(args) > 1 && args[0] == "status" && args[1] == "--short"
+}
+
+// grammar leaves the other commands out for a shell's prompt, since describing them all would be a fifth of its time.
+func grammar(args []string) any {
+	if isPrompt(args) {
+		return &struct {
+			Status cli.Status `cmd:""`
+		}{}
+	}
+	return &commands{}
+}
+
 func main() {
 	// Start-up fills the heap just enough for one collection, which would be a tenth of what `curfew token`
 	// adds to every kubectl.
@@ -77,7 +91,7 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
-	parser := kong.Must(&commands{},
+	parser := kong.Must(grammar(os.Args[1:]),
 		kong.Name("curfew"),
 		kong.Description("Kubernetes access that ends on time, and says so first."),
 		kong.ShortUsageOnError(),
@@ -97,7 +111,7 @@ func main() {
 		parser.Stdout = os.Stderr // the usage that goes with a mistake is no result
 	}
 	parser.FatalIfErrorf(err)
-	if name := command.Command(); name != "token" && name != "status" {
+	if !isPrompt(os.Args[1:]) && command.Command() != "token" {
 		debug.SetGCPercent(gcPercent)
 	}
 	if err = command.Run(); ctx.Err() != nil && errors.Is(err, context.Canceled) {

@@ -21,6 +21,9 @@ import (
 	"github.com/curfew/curfew/internal/platform/postgres"
 )
 
+// longestClusterRole is the longest name that Kubernetes allows.
+const longestClusterRole = 253
+
 // Service keeps the roles.
 type Service struct{ DB *postgres.DB }
 
@@ -42,7 +45,7 @@ type Draft struct {
 var (
 	builtIn = []Draft{{"viewer", "view"}, {"developer", "edit"}, {"admin", "admin"}, {"cluster-admin", "cluster-admin"}}
 
-	clusterRoleName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9:._@+-]{0,252}$`)
+	clusterRoleName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9:._@+-]*$`)
 )
 
 // Seed gives a new workspace the built-in roles.
@@ -71,7 +74,7 @@ func (s *Service) Create(ctx context.Context, by actor.Actor, now time.Time, dra
 	}
 	name, err := input.Label("name", draft.Name)
 	made := Role{ID: uuid.Must(uuid.NewV7()), Name: name, ClusterRole: strings.TrimSpace(draft.ClusterRole)}
-	if !clusterRoleName.MatchString(made.ClusterRole) {
+	if len(made.ClusterRole) > longestClusterRole || !clusterRoleName.MatchString(made.ClusterRole) {
 		err = errors.Join(err, fault.Field("cluster_role", "role.bad_cluster_role"))
 	}
 	if err != nil {

@@ -21,6 +21,7 @@ const (
 
 const (
 	maxClaims = 20
+	maxName   = 200
 	maxValue  = 500
 )
 
@@ -52,7 +53,7 @@ func (c Claims) String() string {
 }
 
 var (
-	claimName = regexp.MustCompile(`^[!-~]{1,200}$`)
+	claimName = regexp.MustCompile(`^[!-~]+$`)
 	// Every token has these, and they do not say whose it is.
 	impersonal = []string{"iss", "aud", "exp", "iat", "nbf", "jti"}
 
@@ -82,7 +83,8 @@ func (c Claims) tidy(issuerHost string) (Claims, error) {
 		name := strings.TrimSpace(typed)
 		value, err := input.Line("claims", c[typed], maxValue)
 		start := strings.TrimSuffix(value, "*")
-		if err != nil || !claimName.MatchString(name) || tidied[name] != "" || strings.Contains(start, "*") {
+		if err != nil || len(name) > maxName || !claimName.MatchString(name) || tidied[name] != "" ||
+			strings.Contains(start, "*") {
 			return nil, fault.Field("claims", "trust.bad_claim", fault.Args{Name: input.Excerpt(name)})
 		}
 		tidied[name] = value

@@ -5,15 +5,17 @@ WITH raised AS (
         SELECT a.id FROM accounts a
         WHERE a.tenant_id = @tenant_id AND a.role = 'admin' AND a.kind = 'person' AND a.disabled_at IS NULL
           AND a.id <> ALL (@aware::uuid[])))
-    RETURNING id, readers
+    RETURNING id, actor, kind, readers
 )
-INSERT INTO unseen_alerts (account_id, alert_id) SELECT unnest(readers), id FROM raised WHERE @until_seen::boolean;
+INSERT INTO unseen_alerts (account_id, actor, kind, alert_id)
+SELECT unnest(readers), actor, kind, id FROM raised WHERE @until_seen::boolean;
 
 -- name: Bell :many
 SELECT a.id, a.kind, a.event, shown.count FROM (
-    (SELECT max(u.alert_id::text COLLATE "C")::uuid AS id, count(*) AS count
-     FROM unseen_alerts u JOIN alerts one ON one.id = u.alert_id
-     WHERE u.account_id = @account_id GROUP BY one.actor, one.kind ORDER BY 1 DESC LIMIT 20)
+    (SELECT (SELECT l.alert_id FROM unseen_alerts l
+             WHERE l.account_id = @account_id AND l.actor = u.actor AND l.kind = u.kind
+             ORDER BY l.alert_id DESC LIMIT 1) AS id, count(*) AS count
+     FROM unseen_alerts u WHERE u.account_id = @account_id GROUP BY u.actor, u.kind ORDER BY 1 DESC LIMIT 20)
     UNION ALL
     (SELECT o.alert_id, 1 FROM open_emergencies o WHERE o.tenant_id = @tenant_id ORDER BY 1 LIMIT 100)
 ) shown JOIN alerts a ON a.id = shown.id

@@ -40,3 +40,25 @@ func BenchmarkCredentialPlugin(b *testing.B) {
 	b.ReportMetric(median(processor), "token-cpu-ms")
 	b.ReportMetric(0, "ns/op")
 }
+
+// BenchmarkPrompt reports the medians of `curfew status --short` for someone who is signed in and has a grant.
+func BenchmarkPrompt(b *testing.B) {
+	curfew := harness.Start(b)
+	admin := curfew.Workspace("acme")
+	admin.AddCluster("prod", sharedCluster(b).Kubeconfig())
+	admin.Grant(admin, "prod", "viewer", "default", "8h")
+	l := newLaptop(b, "")
+	l.login(admin, curfew.URL())
+	var clock, processor []time.Duration
+	for b.Loop() {
+		prompt := l.curfew("status", "--short")
+		began := time.Now()
+		l.works(prompt, "prod ")
+		clock = append(clock, time.Since(began))
+		processor = append(processor, prompt.ProcessState.UserTime()+prompt.ProcessState.SystemTime())
+	}
+	for unit, all := range map[string][]time.Duration{"ms": clock, "cpu-ms": processor} {
+		b.ReportMetric(slices.Sorted(slices.Values(all))[len(all)/2].Seconds()*1000, unit)
+	}
+	b.ReportMetric(0, "ns/op")
+}

@@ -356,8 +356,8 @@ func (q *Queries) HoldMemberships(ctx context.Context, accountID uuid.UUID) ([]H
 
 const insert = `-- name: Insert :exec
 INSERT INTO requests (id, tenant_id, account_id, grant_id, cluster_id, role_id, namespace,
-    seconds, reason, agent_session_id, agent, created_at, expires_at, cluster_selector, starts_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)
+    seconds, reason, agent_session_id, agent, created_at, expires_at, cluster_selector, starts_at, command_id)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)
 `
 
 type InsertParams struct {
@@ -376,6 +376,7 @@ type InsertParams struct {
 	ExpiresAt       time.Time
 	ClusterSelector string
 	StartsAt        *time.Time
+	CommandID       *uuid.UUID
 }
 
 func (q *Queries) Insert(ctx context.Context, arg InsertParams) error {
@@ -395,6 +396,7 @@ func (q *Queries) Insert(ctx context.Context, arg InsertParams) error {
 		arg.ExpiresAt,
 		arg.ClusterSelector,
 		arg.StartsAt,
+		arg.CommandID,
 	)
 	return err
 }
