@@ -38,5 +38,5 @@ func openDoor(curfew *server.Server, person account.Account) (link string, close
 	})
 	door := &http.Server{Handler: routes, ReadHeaderTimeout: 10 * time.Second}
 	go func() { _ = door.Serve(listener) }()
-	return "http://" + listener.Addr().String() + path, func() { _ = door.Close() }, nil
+	return byName(listener.Addr().String()) + path, func() { _ = door.Close() }, nil
 }

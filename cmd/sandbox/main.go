@@ -67,6 +67,7 @@ func run(ctx context.Context, out io.Writer) (err error) {
 		StoreConfig: server.StoreConfig{DataDir: dir}, NoticePrefix: "curfew",
 		Listen: loopback("8080"), KubeListen: loopback("8443"),
 	}
+	config.PublicURL = byName(config.Listen)
 	inbox := resendmock.Start()
 	defer inbox.Close()
 	inbox.Configure(&config)
@@ -171,11 +172,18 @@ Ctrl-C deletes everything.
 // loopback prefers the usual port, and takes any when that one is in use.
 func loopback(port string) string {
 	listener, err := net.Listen("tcp", "127.0.0.1:"+port)
-	if err != nil {
-		return "127.0.0.1:0"
+	if err != nil && port != "0" {
+		return loopback("0")
+	} else if err != nil {
+		return "127.0.0.1:0" // the server reports why that fails
 	}
 	defer listener.Close()
 	return listener.Addr().String()
+}
+
+// byName is the URL of an address on loopback. Browsers make passkeys for localhost, but not for 127.0.0.1.
+func byName(address string) string {
+	return "http://" + strings.Replace(address, "127.0.0.1", "localhost", 1)
 }
 
 func quoted(path string) string {
