@@ -56,6 +56,9 @@ func (p rulePages) form(r *request, typed pages.RuleForm, exposes bool) (err err
 	if data.Roles, err = p.Roles.List(r.ctx, r.Actor); err != nil {
 		return err
 	}
+	if data.ID != "" {
+		return r.page("rule.edit", pages.NewRule(data))
+	}
 	return r.page("rule.add", pages.NewRule(data))
 }
 

@@ -16,6 +16,9 @@ const sentencePrefix = "audit.action."
 // Actions are those that have a sentence, which a test holds to be all of them.
 func Actions() []string { return locales.Under(sentencePrefix) }
 
+// Label names an action in a few words, for a list to choose from.
+func Label(l locales.Language, action string) string { return word(l, "audit.label.", action) }
+
 // word gives the message for a stored code, or the code itself if it has none.
 func word(l locales.Language, prefix, code string, args ...locales.Args) string {
 	if slices.Contains(locales.Under(prefix), code) {

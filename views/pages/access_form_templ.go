@@ -113,12 +113,14 @@ func accessChoices(
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = kit.Select(kit.Field{Name: "role", Label: "grant.role", Value: f.Role, Required: true, Attrs: fitting.attributes()},
-			slices.Concat(first, fitting.roleOptions(roles, f.Role))).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = kit.Input(kit.Field{
+			Name: "cluster_selector", Label: "scope.selector", Hint: "scope.selector_hint", Value: f.Selector,
+		}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "</div>")
+		templ_7745c5c3_Err = kit.Select(kit.Field{Name: "role", Label: "grant.role", Value: f.Role, Required: true, Attrs: fitting.attributes()},
+			slices.Concat(first, fitting.roleOptions(roles, f.Role))).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -129,9 +131,7 @@ func accessChoices(
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = kit.Input(kit.Field{
-			Name: "cluster_selector", Label: "scope.selector", Hint: "scope.selector_hint", Value: f.Selector,
-		}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "</div>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
