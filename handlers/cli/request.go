@@ -24,7 +24,7 @@ type Asking struct {
 	Last      bool   `help:"Ask for the least that would have allowed your last refused call."`
 	Extend    bool   `help:"Ask for more time on the grant that you have. --cluster, --role and --namespace pick one of several."`
 	Grant     string `placeholder:"ID" help:"Ask for more time on this grant."`
-	Emergency *bool  `negatable:"" help:"Take an emergency rule, if no other fits, without being asked first. Every admin is told."`
+	Emergency *bool  `negatable:"" help:"Take an emergency rule if no other fits. Every admin is told."`
 }
 
 // Request is `curfew request`.

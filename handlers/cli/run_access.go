@@ -206,11 +206,11 @@ func (k *keeper) release(ctx context.Context) error {
 		var given *time.Time
 		shared := false
 		for _, r := range requests {
-			if r.Given == nil || r.Given.GrantID != g.ID {
-				continue
-			} else if !k.mine(r) {
+			switch {
+			case r.Given == nil || r.Given.GrantID != g.ID:
+			case !k.mine(r):
 				shared = true
-			} else if given == nil || r.Given.EndsAt.After(*given) {
+			case given == nil || r.Given.EndsAt.After(*given):
 				given = &r.Given.EndsAt
 			}
 		}
