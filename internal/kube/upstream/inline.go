@@ -54,6 +54,10 @@ func (t *inline) RoundTrip(r *http.Request) (*http.Response, error) { return t.s
 // send calls meanwhile each time before it waits, for a connection or for the answer.
 func (t *inline) send(r *http.Request, meanwhile func()) (*http.Response, error) {
 	for {
+		// The connection is closed from another goroutine, which would be too late to hold the call back.
+		if cause := context.Cause(r.Context()); cause != nil {
+			return nil, cause
+		}
 		l, reused, err := t.take(r.Context(), meanwhile)
 		if err != nil {
 			return nil, err

@@ -130,3 +130,20 @@ func TestOnlyAReadThatGotNoAnswerOnAnOldConnectionIsSentAgain(t *testing.T) {
 		}
 	}
 }
+
+func TestAReadThatWasCutWhileItWaitedIsNotSent(t *testing.T) {
+	c := newCluster(t)
+	c.wantOwnAnswer(t, "/before")
+	ctx, end := context.WithCancelCause(t.Context())
+	revoked := errors.New("revoked")
+	end(revoked)
+	if response, err := c.send(ctx, http.MethodGet, "/secret"); err == nil {
+		t.Errorf("the read succeeded: %v", response.Body.Close())
+	} else if !errors.Is(err, revoked) {
+		t.Errorf("the read ended with %v", err)
+	}
+	c.wantOwnAnswer(t, "/after")
+	if c.seen.Load() != 2 || c.dialled.Load() != 1 {
+		t.Errorf("the cluster saw %d calls on %d connections", c.seen.Load(), c.dialled.Load())
+	}
+}
