@@ -80,12 +80,12 @@ func (s *SMTP) send(ctx context.Context, id uuid.UUID, request *resend.SendEmail
 	if err == nil {
 		return outcome{}
 	}
-	if reply, replied := errors.AsType[*textproto.Error](err); replied && reply.Code < 500 {
+	reply, replied := errors.AsType[*textproto.Error](err)
+	switch refused := replied && reply.Code >= 400; {
+	case refused && reply.Code < 500, !refused && problem == BadEmail:
 		problem = NoAnswer
-	} else if replied && problem == Unsure {
+	case refused && problem == Unsure:
 		problem = BadEmail
-	} else if !replied && problem == BadEmail {
-		problem = NoAnswer
 	}
 	detail := err.Error()
 	if s.password != "" {
@@ -106,7 +106,11 @@ func (s *SMTP) deliver(ctx context.Context, id uuid.UUID, request *resend.SendEm
 	context.AfterFunc(ctx, func() { _ = conn.Close() })
 	secured := conn
 	if s.security == implicit {
-		secured = tls.Client(conn, s.tls)
+		wrapped := tls.Client(conn, s.tls)
+		if err := wrapped.HandshakeContext(ctx); err != nil {
+			return BadSettings, fmt.Errorf("start TLS: %w", err)
+		}
+		secured = wrapped
 	}
 	client, err := smtp.NewClient(secured, s.tls.ServerName)
 	if err != nil {

@@ -3,7 +3,9 @@ package mail_test
 import (
 	"bytes"
 	"context"
+	"crypto/tls"
 	"crypto/x509"
+	"encoding/base64"
 	"encoding/pem"
 	"log/slog"
 	"net"
@@ -67,11 +69,17 @@ func (o *outbox) attempt() (state string) {
 	return state
 }
 
-func TestMailpitGetsAWholeEmailOverSTARTTLSWithAPassword(t *testing.T) {
-	certified, dir := httptest.NewTLSServer(nil), t.TempDir() // for its certificate, which names 127.0.0.1
+// loopbackCertificate gives a stopped server for its certificate, which names 127.0.0.1.
+func loopbackCertificate() (*httptest.Server, *x509.CertPool) {
+	certified, roots := httptest.NewTLSServer(nil), x509.NewCertPool()
 	certified.Close()
-	roots := x509.NewCertPool()
 	roots.AddCert(certified.Certificate())
+	return certified, roots
+}
+
+func TestMailpitGetsAWholeEmailOverSTARTTLSWithAPassword(t *testing.T) {
+	certified, roots := loopbackCertificate()
+	dir := t.TempDir()
 	pair := filepath.Join(dir, "pair.pem")
 	key := world.Must(x509.MarshalPKCS8PrivateKey(certified.TLS.Certificates[0].PrivateKey))
 	world.Equal(t, "writing the key", os.WriteFile(pair, slices.Concat(
@@ -113,10 +121,21 @@ func TestMailpitGetsAWholeEmailOverSTARTTLSWithAPassword(t *testing.T) {
 		"List-Unsubscribe-Post: List-Unsubscribe=One-Click")
 }
 
-// troubledRelay answers one step of its first conversation with reply, or hangs up there if that is empty. It counts
-// the e-mails that it was sent whole.
+// troubledRelay answers one step of its first conversation with reply, or hangs up there if that is empty.
 func troubledRelay(t *testing.T, step, reply string) (address string, bodies *atomic.Int32) {
-	listener, bodies := world.Must(net.Listen("tcp", "127.0.0.1:0")), new(atomic.Int32)
+	listener := world.Must(net.Listen("tcp", "127.0.0.1:0"))
+	return "smtp://" + listener.Addr().String(), serveRelay(t, listener, func(line string) (answer string, own bool) {
+		if own = strings.HasPrefix(line, step); own {
+			step = "never again"
+		}
+		return reply, own
+	})
+}
+
+// serveRelay agrees to each line for which script has no answer of its own, and counts the e-mails that it was sent
+// whole.
+func serveRelay(t *testing.T, listener net.Listener, script func(line string) (string, bool)) *atomic.Int32 {
+	bodies := new(atomic.Int32)
 	t.Cleanup(func() { _ = listener.Close() })
 	converse := func(conn *textproto.Conn) {
 		defer conn.Close()
@@ -128,11 +147,13 @@ func troubledRelay(t *testing.T, step, reply string) (address string, bodies *at
 			} else {
 				line, err = conn.ReadLine()
 			}
-			switch answer = "250 fine"; {
-			case err != nil:
+			if err != nil {
 				return
-			case strings.HasPrefix(line, step):
-				answer, step = reply, "never again"
+			}
+			scripted, own := script(line)
+			switch answer = "250 fine"; {
+			case own:
+				answer = scripted
 			case line == "DATA":
 				answer = "354 go on"
 			}
@@ -143,7 +164,25 @@ func troubledRelay(t *testing.T, step, reply string) (address string, bodies *at
 			converse(textproto.NewConn(conn))
 		}
 	}()
-	return "smtp://" + listener.Addr().String(), bodies
+	return bodies
+}
+
+func TestAServerWithTLSFromTheStartAndOnlyLOGINGetsTheEmail(t *testing.T) {
+	certified, roots := loopbackCertificate()
+	listener := world.Must(tls.Listen("tcp", "127.0.0.1:0", &tls.Config{Certificates: certified.TLS.Certificates}))
+	coded := func(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) }
+	answers := map[string]string{
+		"EHLO example.com": "250-hello\r\n250 AUTH XOAUTH2 LOGIN", "AUTH LOGIN": "334 " + coded("Username:"),
+		coded("ana@example.com"): "334 " + coded("Password:"), coded("p/ss"): "235 welcome", coded("wrong"): "535 no",
+	}
+	bodies := serveRelay(t, listener, func(line string) (string, bool) { return answers[line], answers[line] != "" })
+	attempt := func(password string, roots *x509.CertPool) string {
+		return newOutbox(t, "smtps://ana@example.com:"+password+"@"+listener.Addr().String(), roots).attempt()
+	}
+	world.Equal(t, "an unknown authority", attempt("p%2Fss", x509.NewCertPool()), "pending settings")
+	world.Equal(t, "a wrong password", attempt("wrong", roots), "pending settings")
+	world.Equal(t, "the right one", attempt("p%2Fss", roots), "sent")
+	world.Equal(t, "e-mails sent", bodies.Load(), 1)
 }
 
 func TestOnlyWhatSurelyDidNotLeaveAndMayYetIsTriedAgain(t *testing.T) {
@@ -157,6 +196,7 @@ func TestOnlyWhatSurelyDidNotLeaveAndMayYetIsTriedAgain(t *testing.T) {
 		{"MAIL", "550 not your domain", "", "pending settings", "sent settings", 1},
 		{".", "452 no room", "", "pending no_answer", "sent no_answer", 2},
 		{".", "554 spam", "", "failed refused", "failed refused", 1},
+		{".", "251 forwarded", "", "failed unsure", "failed unsure", 1},
 		{".", "", "", "failed unsure", "failed unsure", 1},
 		{"none", "", "?tls=required", "pending settings", "pending settings", 0},
 	} {

@@ -67,7 +67,7 @@ func TestABadSettingStopsTheStartAndIsNamed(t *testing.T) {
 		"CURFEW_DATABASE_URL=postgres://localhost:1/hunter2@127.0.0.1/db",
 		"CURFEW_PUBLIC_URL=curfew.example", "CURFEW_KUBE_PUBLIC_URL=http://curfew.example", `CURFEW_NOTICE_PREFIX=a"b`,
 		"CURFEW_TRUSTED_PROXIES=proxy", "CURFEW_KUBE_TLS_CERT=missing.pem", "CURFEW_MCP_RATE_LIMIT=many",
-		"CURFEW_MAIL_FROM=", "CURFEW_RESEND_URL=resend",
+		"CURFEW_MAIL_FROM=", "CURFEW_RESEND_URL=resend", "CURFEW_SMTP_URL=smtp://ana:hunter2@127.0.0.1:1",
 	} {
 		env := append(running.Env(), "CURFEW_LISTEN=127.0.0.1:0", "CURFEW_KUBE_LISTEN=127.0.0.1:0",
 			"CURFEW_RESEND_API_KEY=hunter2", "CURFEW_RESEND_URL="+running.URL(), "CURFEW_MAIL_FROM=curfew@example.com", setting)
