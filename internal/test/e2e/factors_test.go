@@ -79,6 +79,25 @@ func TestEveryWayInAsksForTheCodeWhichWorksOnce(t *testing.T) {
 	stranger.Submit(page, "password", "another long one", "code", recovery[0]).Want(http.StatusSeeOther)
 }
 
+func TestATerminalAndAnAgentWaitForTheFactor(t *testing.T) {
+	s := newOAuthScene(t)
+	key, recovery := setUpAuthenticator(t, s.curfew, s.admin)
+	email, b, l := s.admin.Account.Email, newTab(t, s.curfew), newLaptop(t, "")
+	signIn := func(link, code string) tab {
+		must(t, proto.NetworkClearBrowserCookies{}.Call(b.Page))
+		for range 2 { // the password alone leaves the link as closed as it was
+			b.follow(link).fill("email", email).fill("password", harness.Password).press("main button", "Sign in")
+		}
+		return b.fill("code", code).press("main button", "Sign in")
+	}
+	login := l.start(l.with("BROWSER=false").curfew("login", s.curfew.URL(), "--tenant", "acme"))
+	signIn(login.says(`open (\S+) and type`), nextCode(t, s.curfew, key)).fill("code", login.says(deviceCode)).
+		press("button", "Continue").press("button", "Allow").sees("main", "Your terminal is signed in")
+	l.check(login.end(), true, "as "+email)
+
+	signIn(s.authorise(), recovery[0]).sees("main", "“Cursor” wants to act as "+email, loopbackURI)
+}
+
 func TestARequiredFactorLocksNobodyOutAndCanBeReset(t *testing.T) {
 	t.Parallel()
 	inbox := resendmock.Start()
@@ -94,6 +113,9 @@ func TestARequiredFactorLocksNobodyOutAndCanBeReset(t *testing.T) {
 	led.Do(http.MethodPost, "/me/kubeconfig", "").Want(http.StatusForbidden, "requires a second factor")
 	wantText(t, "where a page leads", led.Visit(http.MethodGet, "/requests", nil).Header.Get("Location"),
 		"/account/factors?next=%2Frequests")
+	for _, allowing := range []string{"/cli/answer", "/oauth/authorize"} {
+		wantWithin(t, allowing, led.Submit(allowing).Header.Get("Location"), "/account/factors?next=")
+	}
 	led.Page("/account/factors", "Set up an authenticator")
 	led.Submit("/account/factors/totp").Want(http.StatusOK, "QR code")
 	setUpAuthenticator(t, curfew, led)
