@@ -31,6 +31,8 @@ type Trace struct {
 	To        string   `json:"to"`
 	Confirmed bool     `json:"confirmed"` // the cluster's answer arrived, so To and After are known
 	Loss      Loss     `json:"loss"`
+	// SetFinalizers says that a write itself changed them. Otherwise they are their controllers' business.
+	SetFinalizers bool `json:"set_finalizers,omitempty"`
 }
 
 func begun(where place, before *object) Write {
@@ -43,6 +45,7 @@ func begun(where place, before *object) Write {
 func made(where place, before, after *object) Write {
 	w := begun(where, before)
 	w.After, w.To, w.Confirmed, w.Loss = after, fingerprint(after), true, lossOf(where.Resource, before, after)
+	w.SetFinalizers = before != nil && after != nil && !slices.Equal(before.GetFinalizers(), after.GetFinalizers())
 	return w
 }
 
@@ -51,6 +54,7 @@ func (t Trace) Then(next Trace) (Trace, bool) {
 	if !t.Confirmed || !next.Confirmed || next.From != t.To || next.Resource.Version != t.Resource.Version {
 		return t, false
 	}
+	t.SetFinalizers = t.SetFinalizers || next.SetFinalizers
 	if t.To = next.To; t.From != "" { // what was made can be deleted, whatever was done to it
 		t.Loss = cmp.Or(t.Loss, next.Loss)
 	}

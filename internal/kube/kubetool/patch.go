@@ -11,7 +11,9 @@ import (
 	"strings"
 
 	yamlv3 "go.yaml.in/yaml/v3"
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"sigs.k8s.io/yaml"
@@ -90,7 +92,35 @@ func parsePatch(text, kind string) (e edit, err error) {
 	if err != nil || len(e.operations)+len(entries(e.fields)) == 0 || !e.takesVersion() {
 		return e, fault.Field("patch", "tool.patch_shape")
 	}
+	if at := slices.IndexFunc(unshown, e.touches); at >= 0 {
+		return e, fault.Field("patch", "tool.patch_unshown", fault.Args{Name: strings.Join(unshown[at], ".")})
+	}
 	return e, nil
+}
+
+// unshown are the fields that no diff has, so that nobody could approve a change to them.
+var unshown = [][]string{
+	{"status"}, {"metadata", "managedFields"}, {"metadata", "annotations", corev1.LastAppliedConfigAnnotation},
+}
+
+// touches reports whether the patch writes to a field, by itself or as part of one around it.
+func (e edit) touches(field []string) bool {
+	has := func(value any, inner []string) bool {
+		fields, _ := value.(map[string]any)
+		_, found, _ := unstructured.NestedFieldNoCopy(fields, inner...)
+		return found
+	}
+	return has(entries(e.fields), field) || slices.ContainsFunc(e.operations, func(o operation) bool {
+		pointer, _ := o["path"].(string)
+		steps := strings.Split(pointer, "/")[1:]
+		shared := min(len(steps), len(field))
+		if o["op"] == "test" || !slices.EqualFunc(steps[:shared], field[:shared], func(step, name string) bool {
+			return strings.ReplaceAll(step, "~1", "/") == name
+		}) {
+			return false
+		}
+		return shared == len(field) || o["from"] != nil || has(o["value"], field[shared:])
+	})
 }
 
 // takesVersion is false for a patch whose metadata is no map, to which no condition could be added.

@@ -160,14 +160,9 @@ func (p *Plan) write(ctx context.Context, s *step, live *object, journal Journal
 	return nil
 }
 
-// isRefusal reports that a write was certainly not made. After any other error it may have been.
+// isRefusal reports that a write was certainly not made. After any other error it may have been: the gateway also
+// refuses one that is already on its way, when its grant ends.
 func isRefusal(err error) bool {
-	if status, ok := errors.AsType[*apierrors.StatusError](err); ok {
-		return status.ErrStatus.Code < http.StatusInternalServerError
-	}
-	onTheWay, ok := errors.AsType[interface {
-		error
-		Status() int
-	}](err)
-	return ok && onTheWay.Status() < http.StatusInternalServerError
+	status, ok := errors.AsType[*apierrors.StatusError](err)
+	return ok && status.ErrStatus.Code < http.StatusInternalServerError
 }

@@ -85,9 +85,9 @@ func (w Write) obstacle(live *object) error {
 		return errAsItWas
 	case live != nil && live.GetDeletionTimestamp() != nil:
 		return skip("undo.terminating")
-	case w.Confirmed && fingerprint(live) == w.To:
+	case w.Confirmed && fingerprint(live) == w.To && content(w.covered(live)) == content(w.covered(w.After)):
 		return nil
-	case content(intended(live)) == content(intended(w.Before)):
+	case content(w.covered(live)) == content(w.covered(w.Before)):
 		return errAsItWas
 	case !w.Confirmed:
 		return skip("undo.unconfirmed")
@@ -97,6 +97,15 @@ func (w Write) obstacle(live *object) error {
 		return skip("undo.remade")
 	}
 	return skip("undo.changed_since")
+}
+
+// covered is the part of an object that undoing w may put back.
+func (w Write) covered(o *object) *object {
+	bare := intended(o)
+	if o != nil && w.SetFinalizers {
+		bare.SetFinalizers(o.GetFinalizers())
+	}
+	return bare
 }
 
 func (r *Reverter) remove(ctx context.Context, where place, live *object) error {
@@ -132,7 +141,7 @@ func (r *Reverter) create(ctx context.Context, w Write, dryRun bool) (*object, e
 // restore takes back only the fields that w changed, so what controllers have noted since then stays.
 func (r *Reverter) restore(ctx context.Context, w Write, live *object) (*object, error) {
 	states := func(o *object) map[string]any {
-		bare := asWritten(withoutBookkeeping(o))
+		bare := w.covered(o)
 		if entries(bare, "metadata", "annotations") == nil { // or the patch would remove the controllers' too
 			entries(bare, "metadata")["annotations"] = map[string]any{}
 		}

@@ -1,6 +1,7 @@
 package kubetool
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -8,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"pgregory.net/rapid"
 )
 
@@ -135,4 +137,53 @@ func TestADifferenceTurnsOneStateIntoTheOther(t *testing.T) {
 			t.Fatalf("got %v", got)
 		}
 	})
+}
+
+// grantEnded is as the gateway's refusal, which it also gives for a write that it has forwarded.
+type grantEnded struct{}
+
+func (grantEnded) Error() string { return "the grant has ended" }
+func (grantEnded) Status() int   { return 403 }
+
+func TestAWriteThatWasCutOnItsWayStaysInTheJournal(t *testing.T) {
+	for failure, wantDropped := range map[error]bool{
+		apierrors.NewBadRequest("no"):      true,
+		apierrors.NewTimeoutError("no", 1): false,
+		grantEnded{}:                       false,
+	} {
+		dropped := false
+		plan := (&Client{}).planOf(step{send: func(context.Context, *object) (*object, error) { return nil, failure }})
+		_, err := plan.Run(t.Context(), func(context.Context, Write) (func(context.Context, *Write) error, error) {
+			return func(_ context.Context, made *Write) error {
+				dropped = made == nil
+				return nil
+			}, nil
+		})
+		if !errors.Is(err, failure) || dropped != wantDropped {
+			t.Errorf("%v: dropped %t, with %v", failure, dropped, err)
+		}
+	}
+}
+
+func TestAPatchChangesNothingThatItsDiffLeavesOut(t *testing.T) {
+	const applied = "kubectl.kubernetes.io/last-applied-configuration"
+	pointer := "/metadata/annotations/" + strings.ReplaceAll(applied, "/", "~1")
+	for patch, refused := range map[string]bool{
+		"{spec: {a: 1}, status: {approved: true}}":                              true,
+		"metadata: {managedFields: [{}]}":                                       true,
+		"metadata: {annotations: {" + applied + ": x}}":                         true,
+		"[{op: add, path: " + pointer + ", value: x}]":                          true,
+		"[{op: add, path: /metadata/annotations, value: {" + applied + ": x}}]": true,
+		"[{op: copy, from: /data, path: /metadata/annotations}]":                true,
+		"[{op: replace, path: '', value: {status: {}}}]":                        true,
+		"[{op: remove, path: /status/conditions/0}]":                            true,
+		"[{op: test, path: /status/phase, value: x}]":                           false,
+		"[{op: add, path: /metadata/annotations, value: {status: x}}]":          false,
+		"{spec: {status: x}, metadata: {annotations: {a: b}}}":                  false,
+	} {
+		if _, err := parsePatch(patch, ""); (err != nil) != refused ||
+			refused && !strings.Contains(err.Error(), "no diff would show") {
+			t.Errorf("%s: %v", patch, err)
+		}
+	}
 }

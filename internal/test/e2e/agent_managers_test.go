@@ -108,6 +108,8 @@ func TestPatchTakesWhatKubectlDoesAndGivesNoSecretAway(t *testing.T) {
 	a.fails("patch", `{"name":"deploy/shop","patch":"{"}`, "neither JSON nor YAML")
 	a.fails("patch", `{"name":"deploy/shop","type":"apply","patch":{"a":1}}`, "strategic, merge, json")
 	for patch, answer := range map[string]string{
+		`{"kind":"ConfigMap"}`:                     "The cluster answered",
+		`{"kind":null,"apiVersion":null,"type":1}`: "The cluster answered",
 		`[{"op":"copy","from":"/data/password","path":"/metadata/annotations/helm.sh~1x"}]`: "takes no JSON patch",
 		`{"dat":{}}`: `unknown field "dat"`, `{"data":{"user":"not base64"}}`: "base64", `{"type":5}`: "invalid",
 		`{"stringData":{"password":"(hidden)"}}`: "placeholder",

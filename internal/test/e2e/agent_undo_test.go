@@ -185,3 +185,24 @@ func TestUndoLeavesWhatCannotComeBackAndWhatWouldTakeOthersWithIt(t *testing.T) 
 	s.undoesAll(a, "inside; inside; "+empty, shared+" Deleting it would also delete ConfigMap "+shared+
 		"/bobs.; data This cannot be undone: the data of a deleted volume does not come back.")
 }
+
+func TestUndoLeavesOthersTheirFinalizers(t *testing.T) {
+	t.Parallel()
+	s := newKubeScene(t)
+	s.grant("developer", "")
+	s.put(configMaps("info", "adopted", "own", "shared"))
+	a := s.assistant(agent.Draft{Mode: "write"})
+	holds := func(names string) string { return `{"metadata":{"finalizers":[` + names + `]}}` }
+	a.does("patch", levelOf("adopted", "debug"))
+	s.behind("patch", "cm", "adopted", "-p", holds(`"example.com/bob"`))
+	a.does("patch", levelOf("adopted", "trace"))
+	for _, name := range []string{"own", "shared"} {
+		a.does("patch", `{"resource":"cm/`+name+`","patch":`+holds(`"example.com/agent"`)+`}`)
+	}
+	s.behind("patch", "cm", "shared", "--type", "merge", "-p", holds(`"example.com/agent","example.com/bob"`))
+	s.undoesAll(a, "own; adopted", "shared Someone has changed it since.")
+	wantText(t, "what is left", s.behind("get", "cm", "adopted", "own", "shared", "-o",
+		"jsonpath={range .items[*]}{.data.level} {.metadata.finalizers[*]};{end}"),
+		"info example.com/bob;info ;info example.com/agent example.com/bob;")
+	s.behind("patch", "cm", "adopted", "shared", "--type", "merge", "-p", holds(""))
+}
