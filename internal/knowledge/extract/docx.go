@@ -3,7 +3,6 @@ package extract
 import (
 	"archive/zip"
 	"bytes"
-	"cmp"
 	"errors"
 	"io"
 	"io/fs"
@@ -120,8 +119,10 @@ func (r *docxReader) readPart(name string) error {
 	}
 	defer file.Close()
 	body := docxBody{docxReader: r, decoder: boundedXML(file)}
-	if err := body.children(); !errors.Is(err, io.EOF) {
-		return cmp.Or(r.overflow(), ErrBroken)
+	if err := body.children(); errors.Is(err, ErrUnpacked) || errors.Is(err, ErrTooManyParts) {
+		return err
+	} else if !errors.Is(err, io.EOF) {
+		return ErrBroken
 	}
 	r.endParagraph()
 	return nil

@@ -71,7 +71,7 @@ func (part numberingPart) lists() map[string]*wordList {
 func levelIndex(index int) int { return min(max(index, 0), listLevels-1) }
 
 var numeralStyles = map[string]string{
-	"decimalZero": "01", "lowerLetter": "a", "upperLetter": "A", "lowerRoman": "i", "upperRoman": "I",
+	"decimalZero": "01", "lowerLetter": "a", "upperLetter": "A", "lowerRoman": "i", "upperRoman": "I", "none": "none",
 }
 
 // next counts an item and gives its marker, which is empty for a level that shows none.
@@ -98,5 +98,5 @@ func (l *wordList) next(index int) string {
 		n := l.counters[i].start + l.counters[i].items - 1
 		marker = strings.ReplaceAll(marker, "%"+strconv.Itoa(i+1), numeral(n, numeralStyles[level.Format.text()]))
 	}
-	return marker + " "
+	return strings.TrimLeft(marker+" ", " ")
 }

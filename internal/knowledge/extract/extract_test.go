@@ -5,7 +5,9 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"reflect"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -202,5 +204,27 @@ func TestNestingIsBounded(t *testing.T) {
 	}
 	if depth < 10 || depth > 40 {
 		t.Errorf("nested %d deep", depth)
+	}
+}
+
+// What is copied once for each level, or for each open tag, would take hundreds of times as much.
+func TestMemoryKeepsInProportionToTheFile(t *testing.T) {
+	var leftOpen strings.Builder
+	for i := range 400 {
+		fmt.Fprintf(&leftOpen, "<b id=%d>", i)
+	}
+	words := strings.Repeat("x ", 200_000)
+	for name, source := range map[string]string{
+		"open tags": "<p>" + leftOpen.String() + strings.Repeat("<p>x", 5000),
+		"tables":    strings.Repeat("<table><tr><td>a<td>", 100) + words,
+		"exponents": strings.Repeat("<sup>a+", 400) + words,
+		"formulas":  strings.Repeat("<msqrt>", 400) + "<mi>" + words,
+	} {
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		read(t, "a.html", []byte(source))
+		if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > 40<<20 {
+			t.Errorf("%s: %d MiB for %d KiB", name, (after.TotalAlloc-before.TotalAlloc)>>20, len(source)>>10)
+		}
 	}
 }

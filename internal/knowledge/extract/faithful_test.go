@@ -1,6 +1,7 @@
 package extract_test
 
 import (
+	"fmt"
 	"reflect"
 	"strings"
 	"testing"
@@ -22,6 +23,7 @@ func TestHTMLSaysWhatThePageSays(t *testing.T) {
 		`<table><tr><td rowspan=2><p>a</p><td><p>b</p><td>c<tr><td><td>d</table>`:    "a | b | c\n\n|  | d",
 		"<pre>  a: 1\n<span class=lineno>2</span>  b: **<button>Copy</button></pre>": "  a: 1\n  b: **",
 		`<p>helm up \</p><p>&nbsp;&nbsp;--wait</p>`:                                  "helm up \\\n  --wait",
+		`<xmp><a href=x>b</a><b></xmp><a href=/1>c <A href=/2>d</a>`:                 "<a href=x>b</a><b>\n\nc (/1) d (/2)",
 		`<ac:parameter ac:name="language">sh</ac:parameter><ac:plain-text-body><![CDATA[a > <b>` + "\n" +
 			`  c]]></ac:plain-text-body><ri:page ri:content-title="Disk" /> next`: "a > <b>\n  c\n\nDisk next",
 	} {
@@ -74,6 +76,64 @@ func TestWordStepsAreCountedAsWordCountsThem(t *testing.T) {
 		step("1", "0"), step("1", "1"), step("1", "1"), step("2", "0"), step("1", "0"), step("1", "1"))).Text
 	if got, want := strings.ReplaceAll(text, " x\n\n", ","), "1.,  1.a),  1.b),7.,8.,  8.a) x"; got != want {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestAHeadingThatShowsNoNumberGetsNone(t *testing.T) {
+	// LibreOffice writes this for every heading.
+	const numbering = `<numbering><abstractNum abstractNumId="1">
+		<lvl ilvl="0"><start val="1"/><numFmt val="none"/><lvlText val="%1"/></lvl></abstractNum>
+		<num numId="1"><abstractNumId val="1"/></num></numbering>`
+	if got := read(t, "a.docx", office.DocxWith(map[string]string{"word/numbering.xml": numbering},
+		`<w:p><w:pPr><w:numPr><w:numId w:val="1"/></w:numPr></w:pPr><w:r><w:t>Restart</w:t></w:r></w:p>`)).Text; got !=
+		"Restart" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestAPDFSaysWhatThePageSays(t *testing.T) {
+	t.Parallel()
+	at := func(font string, x, y float64, text string) string {
+		return fmt.Sprintf("BT /%s Tf %v %v Td (%s) Tj ET ", font, x, y, text)
+	}
+	const prose, code, small = "F 10", "C 10", "C 6" // a letter of code is 6 points wide
+	cases := []struct{ drawn, want string }{
+		{ // as a browser draws a positioned box
+			at(prose, 72, 700, "1. Run:") + at(prose, 72, 660, "2. Wait") + at(prose, 90, 680, "the drain"),
+			"1. Run:\nthe drain\n2. Wait",
+		},
+		{
+			at(prose, 72, 700, "left one") + at(prose, 72, 660, "left two") + at(prose, 320, 680, "right"),
+			"left one\nleft two\nright",
+		},
+		{
+			at(code, 90, 700, "spec:") + at(code, 102, 688, "ports:") + at(code, 90, 676, "    - 80") +
+				at(prose, 72, 660, "Mind it") + at(prose, 90, 648, "and wait"),
+			"spec:\n  ports:\n    - 80\nMind it\nand wait",
+		},
+		{at(prose, 72, 700, "then use --") + at(prose, 72, 688, "dry-run"), "then use --dry-run"},
+		{at(code, 72, 700, "exec web --") + at(code, 72, 688, "sh"), "exec web --\nsh"},
+		{at(code, 72, 700, "10") + at(small, 84, 704, "6") + at(code, 94, 700, "rows"), "10^6 rows"},
+		{at(code, 72, 700, "2") + at(small, 78, 704, "n+1"), "2^(n+1)"},
+		{at(code, 72, 700, "H") + at(small, 78, 698, "2") + at(code, 81.6, 700, "O"), "H_2O"},
+		{at(code, 72, 700, "old way. new") + "72 702.5 54 0.5 re f", "new"},
+		{at(code, 72, 700, "underlined") + "72 698.5 60 0.5 re f", "underlined"},
+		{at(code, 72, 700, "x =") + at(small, 96, 704, "a") + "96 702.5 4 0.4 re f", "x = a"},
+		{`BT /C 10 Tf 72 700 Td [(rotaci\302) 600 (on \303a)] TJ ET`, "rotación ^a"}, // as TeX draws an accent
+		{at(code, 72, 700, "| hot"), "🔥 hot"},
+	}
+	var pages []string
+	for _, c := range cases {
+		pages = append(pages, c.drawn)
+	}
+	passages := read(t, "a.pdf", office.DrawnPDF(pages...)).Passages
+	if len(passages) != len(cases) {
+		t.Fatalf("got %+v", passages)
+	}
+	for i, c := range cases {
+		if passages[i].Text != c.want {
+			t.Errorf("got %q, want %q", passages[i].Text, c.want)
+		}
 	}
 }
 

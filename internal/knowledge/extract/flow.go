@@ -8,11 +8,15 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 const (
 	mostColumns    = 100  // that a span may fill a row up to
 	longestAddress = 2000 // bytes
+	// Each level copies the text inside it, so these keep the time in proportion to the file.
+	deepestTable   = 8
+	longestOperand = 1000 // bytes
 )
 
 // flow puts together the paragraphs, lists and tables of HTML and Word. A table's row becomes one paragraph.
@@ -32,8 +36,12 @@ type row struct {
 
 func (f *flow) write(text string) { f.pending = append(f.pending, text...) }
 
-// since is what has been written to the paragraph from an earlier length of it.
-func (f *flow) since(start int) string { return string(f.pending[min(start, len(f.pending)):]) }
+// rewrite changes what has been written to the paragraph from an earlier length of it, unless that is a long text.
+func (f *flow) rewrite(start int, change func(written string) string) {
+	if start <= len(f.pending) && len(f.pending)-start <= longestOperand {
+		f.pending = append(f.pending[:start], change(string(f.pending[start:]))...)
+	}
+}
 
 func (f *flow) endParagraph() {
 	text := string(f.pending)
@@ -52,9 +60,14 @@ func (f *flow) emit(text string) {
 	open.lines, f.held = append(open.lines, text), f.held+len(text)
 }
 
+// beginRow lets the cells of a table that is nested too deep go to the row around it.
 func (f *flow) beginRow() {
 	f.endParagraph()
-	f.rows = append(f.rows, &row{})
+	if len(f.rows) < deepestTable {
+		f.rows = append(f.rows, &row{})
+	} else {
+		f.rows = append(f.rows, f.rows[len(f.rows)-1])
+	}
 }
 
 // endCell keeps an empty cell, and one for each further column that it spans, so that values stay in their columns.
@@ -72,8 +85,10 @@ func (f *flow) endCell(span int) {
 func (f *flow) endRow() {
 	f.endParagraph()
 	open := f.rows[len(f.rows)-1]
-	if f.rows = f.rows[:len(f.rows)-1]; len(f.rows) == 0 {
+	if f.rows = slices.Delete(f.rows, len(f.rows)-1, len(f.rows)); len(f.rows) == 0 {
 		f.held = 0
+	} else if len(f.rows) >= deepestTable {
+		return
 	}
 	cells := slices.Concat(open.cells, open.lines)
 	for len(cells) > 0 && cells[len(cells)-1] == "" {
@@ -97,33 +112,36 @@ func (f *flow) overflow() error {
 	return nil
 }
 
-// shift marks what has been written since start as raised (^) or lowered (_), so that 10^6 does not read as 106.
+// shift marks what has been written since start as raised (^) or lowered (_).
 func (f *flow) shift(start int, sign string) {
-	written := f.since(start)
+	f.rewrite(start, func(written string) string { return shifted(written, sign) })
+}
+
+// shifted puts a sign before raised or lowered text, so that 10^6 does not read as 106.
+func shifted(written, sign string) string {
 	text := strings.TrimSpace(written)
 	switch text {
 	case "", "st", "nd", "rd", "th", "º", "ª", "®", "™":
-		return
+		return written
 	}
 	if text[0] == '[' { // a footnote's mark
-		return
+		return written
 	}
-	if strings.ContainsAny(text[1:], " +-−*/") {
+	if _, size := utf8.DecodeRuneInString(text); strings.ContainsAny(text[size:], " +-−*/") {
 		text = "(" + text + ")"
 	}
-	f.pending = f.pending[:start]
-	f.write(sign + strings.Replace(written, strings.TrimSpace(written), text, 1))
+	return sign + strings.Replace(written, strings.TrimSpace(written), text, 1)
 }
 
 // link puts an address after the words that have been written since start, unless they are the address.
 func (f *flow) link(start int, address string) {
-	if f.level > 0 || start > len(f.pending) {
+	if f.level > 0 {
 		return
 	}
-	written := f.since(start)
-	words := strings.TrimRightFunc(written, unicode.IsSpace)
-	f.pending = f.pending[:start]
-	f.write(words + addressAfter(words, address) + written[len(words):])
+	f.rewrite(max(start, len(f.pending)-longestOperand), func(written string) string {
+		words := strings.TrimRightFunc(written, unicode.IsSpace)
+		return words + addressAfter(words, address) + written[len(words):]
+	})
 }
 
 // addressAfter is what to write after a link's words. It is nothing for a link within the page.
@@ -149,10 +167,12 @@ func oneWord(address string) string {
 	return strings.Join(strings.FieldsFunc(strings.ToValidUTF8(address, ""), func(r rune) bool { return r <= ' ' }), "%20")
 }
 
-// numeral writes a list item's number in a style that is named as HTML names it: 1, 01, a, A, i or I.
+// numeral writes a list item's number in a style that is named as HTML names it: 1, 01, a, A, i, I or none.
 func numeral(n int, style string) string {
 	const highestRoman = 3999
 	switch {
+	case style == "none":
+		return ""
 	case style == "01":
 		return fmt.Sprintf("%02d", n)
 	case n < 1 || n > highestRoman:
@@ -178,11 +198,14 @@ func indent(depth int) string { return strings.Repeat("  ", min(max(depth, 0), 8
 
 // operand puts a sign before a part of a formula, and brackets around it if it is more than a number or a name.
 func (f *flow) operand(start int, sign string) {
-	text := strings.TrimSpace(f.since(start))
-	if strings.ContainsAny(text, " +-−*/×") {
-		text = "(" + text + ")"
-	}
-	if f.pending = f.pending[:min(start, len(f.pending))]; text != "" {
-		f.write(sign + text)
-	}
+	f.rewrite(start, func(written string) string {
+		switch text := strings.TrimSpace(written); {
+		case text == "":
+			return ""
+		case strings.ContainsAny(text, " +-−*/×"):
+			return sign + "(" + text + ")"
+		default:
+			return sign + text
+		}
+	})
 }

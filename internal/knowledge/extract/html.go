@@ -1,7 +1,6 @@
 package extract
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -17,12 +16,6 @@ type htmlReader struct {
 	spanned []int // for each column of the open table, how many more rows a cell above still covers
 }
 
-// Confluence stores pages as XML, two forms of which mean something else to an HTML parser.
-var (
-	cdata      = regexp.MustCompile(`(?s)<!\[CDATA\[(.*?)\]\]>`)
-	selfClosed = regexp.MustCompile(`<((?:ac|ri):[\w-]+|time)(\s[^<>]*)?/>`)
-)
-
 func readHTML(source string) (outline, error) {
 	var f flow
 	title, err := f.addHTML(source)
@@ -30,18 +23,9 @@ func readHTML(source string) (outline, error) {
 }
 
 func (f *flow) addHTML(source string) (title string, err error) {
-	if strings.Count(source, "<") > MaxParts {
-		return "", ErrTooManyParts
-	}
-	if strings.Contains(source, "<![CDATA[") || strings.Contains(source, "<ac:") {
-		source = cdata.ReplaceAllStringFunc(source, func(section string) string {
-			return html.EscapeString(section[len("<![CDATA[") : len(section)-len("]]>")])
-		})
-		source = selfClosed.ReplaceAllString(source, "<$1$2></$1>")
-	}
-	root, err := html.Parse(strings.NewReader(source))
+	root, err := parseHTML(source)
 	if err != nil {
-		return "", ErrBroken
+		return "", err
 	}
 	r := htmlReader{flow: f, classes: classLooks(root)}
 	r.children(root)

@@ -2,23 +2,16 @@ package extract
 
 import (
 	"maps"
-	"math"
 	"regexp"
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf16"
 
 	"github.com/klippa-app/go-pdfium"
 	"github.com/klippa-app/go-pdfium/enums"
 	"github.com/klippa-app/go-pdfium/references"
 	"github.com/klippa-app/go-pdfium/requests"
-	"github.com/klippa-app/go-pdfium/responses"
-)
-
-// Distances on a page, in points.
-const (
-	thickestStrike = 3.0
-	strikeOverhang = 5.0 // how far a line may reach past the letters that it strikes
 )
 
 // pdfPage is a page's characters. A PDF only draws, so what is struck, raised or linked is told by where things are.
@@ -28,6 +21,7 @@ type pdfPage struct {
 	page     requests.Page
 	text     references.FPDF_TEXTPAGE
 	chars    []rune
+	lines    []pdfLine
 	edits    map[int]string // what to write in place of a character
 	drawings int            // of any kind, text included
 	pictures int
@@ -38,16 +32,14 @@ func readPage(reader pdfium.Pdfium, document references.FPDF_DOCUMENT, index int
 		Pdfium: reader, page: requests.Page{ByIndex: &requests.PageByIndex{Document: document, Index: index}},
 		edits: map[int]string{},
 	}
-	plain, err := p.GetPageText(&requests.GetPageText{Page: p.page})
-	if err != nil {
-		return nil, ErrBroken
+	if err := p.readChars(); err != nil {
+		return nil, err
 	}
-	loaded, err := p.FPDFText_LoadPage(&requests.FPDFText_LoadPage{Page: p.page})
-	if err != nil {
-		return nil, ErrBroken
-	}
-	p.chars, p.text = []rune(plain.Text), loaded.TextPage
-	p.markExponents()
+	p.findLines()
+	p.orderLines()
+	p.indentCode()
+	p.joinAccents()
+	p.markShifts()
 	p.readDrawings()
 	p.addLinks(document)
 	if _, err := p.FPDFText_ClosePage(&requests.FPDFText_ClosePage{TextPage: p.text}); err != nil {
@@ -56,78 +48,83 @@ func readPage(reader pdfium.Pdfium, document references.FPDF_DOCUMENT, index int
 	return p, nil
 }
 
+// readChars keeps PDFium's numbering, in which a character such as an emoji takes two places.
+func (p *pdfPage) readChars() error {
+	loaded, err := p.FPDFText_LoadPage(&requests.FPDFText_LoadPage{Page: p.page})
+	if err != nil {
+		return ErrBroken
+	}
+	p.text = loaded.TextPage
+	count, err := p.FPDFText_CountChars(&requests.FPDFText_CountChars{TextPage: p.text})
+	if err != nil {
+		return ErrBroken
+	}
+	for i := range count.Count {
+		char, err := p.FPDFText_GetUnicode(&requests.FPDFText_GetUnicode{TextPage: p.text, Index: i})
+		if err != nil {
+			return ErrBroken
+		}
+		if p.chars = append(p.chars, rune(char.Unicode)); i > 0 {
+			if whole := utf16.DecodeRune(p.chars[i-1], p.chars[i]); whole != unicode.ReplacementChar {
+				p.chars[i-1], p.chars[i] = whole, 0
+			}
+		}
+	}
+	return nil
+}
+
 var (
-	// A hyphen at the end of a line is kept, since nothing tells "certifi-cate" from "payments-gateway". Search finds
-	// the word either way. PDFium marks most such hyphens, and joins the lines itself.
-	pdfMarks = strings.NewReplacer("\x02", "-", "\uFFFE", "-", "\u2010", "-", "\u2011", "-",
+	// PDFium has marks of its own for a hyphen that ends a line, and TeX types ^ and ~ as accents.
+	pdfMarks = strings.NewReplacer("\x02", "-", "\uFFFE", "-", "\u2010", "-", "\u2011", "-", "ˆ", "^", "˜", "~",
 		"ﬀ", "ff", "ﬁ", "fi", "ﬂ", "fl", "ﬃ", "ffi", "ﬄ", "ffl")
-	hyphenAtEnd = regexp.MustCompile(`([\pL\pN]-) ?\r?\n([\pL\pN])`)
+	// A hyphen at the end of a line is kept, since nothing tells "certifi-cate" from "payments-gateway". Search finds
+	// the word either way. In code, the two hyphens of "exec pod --" end a line of their own accord.
+	brokenWord = regexp.MustCompile(`[\pL\pN]-$`)
+	brokenFlag = regexp.MustCompile(`\s--$`)
 )
 
 func (p *pdfPage) String() string {
 	var text strings.Builder
-	for i, char := range p.chars {
+	runsOn := true
+	for _, line := range p.lines {
+		words := strings.TrimSpace(p.textOf(line.from, line.to))
+		if words == "" {
+			continue
+		}
+		if first := []rune(words)[0]; text.Len() > 0 && (!runsOn || !unicode.IsLetter(first) && !unicode.IsDigit(first)) {
+			text.WriteString("\n" + strings.Repeat(" ", line.indent))
+		}
+		text.WriteString(words)
+		runsOn = strings.HasSuffix(words, "-") &&
+			(brokenWord.MatchString(words) || !line.isCode && brokenFlag.MatchString(words))
+	}
+	return text.String()
+}
+
+func (p *pdfPage) textOf(from, to int) string {
+	var text strings.Builder
+	for i := from; i < to; i++ {
 		if edit, edited := p.edits[i]; edited {
 			text.WriteString(edit)
 		} else {
-			text.WriteRune(char)
+			text.WriteRune(p.chars[i])
 		}
 	}
-	return strings.Map(printable, hyphenAtEnd.ReplaceAllString(pdfMarks.Replace(text.String()), "$1$2"))
+	return strings.Map(printable, pdfMarks.Replace(text.String()))
+}
+
+// replace writes text in place of a range of characters.
+func (p *pdfPage) replace(from, to int, text string) {
+	for i := from; i < to; i++ {
+		p.edits[i], text = text, ""
+	}
 }
 
 func printable(r rune) rune {
-	if r < ' ' && r != '\n' && r != '\r' && r != '\t' {
+	if r < ' ' && r != '\t' {
 		return -1
 	}
 	return r
-}
-
-// box is nil where PDFium counts the characters differently from the text that it gave.
-func (p *pdfPage) box(i int) *responses.FPDFText_GetCharBox {
-	if i < 0 || i >= len(p.chars) {
-		return nil
-	}
-	char, err := p.FPDFText_GetUnicode(&requests.FPDFText_GetUnicode{TextPage: p.text, Index: i})
-	if err != nil || rune(char.Unicode) != p.chars[i] {
-		return nil
-	}
-	box, _ := p.FPDFText_GetCharBox(&requests.FPDFText_GetCharBox{TextPage: p.text, Index: i})
-	return box
-}
-
-// markExponents finds a smaller, raised number right after a digit. PDFium may have put a line's end between them.
-func (p *pdfPage) markExponents() {
-	var base *responses.FPDFText_GetCharBox
-	baseAt := 0
-	for i, char := range p.chars {
-		if unicode.IsSpace(char) {
-			continue
-		}
-		var box *responses.FPDFText_GetCharBox
-		if unicode.IsDigit(char) || base != nil && (char == '-' || char == '−') {
-			box = p.box(i)
-		}
-		if base != nil && box != nil && isRaised(box, base, unicode.IsDigit(char)) {
-			for between := baseAt + 1; between < i; between++ {
-				p.edits[between] = ""
-			}
-			p.edits[i] = "^" + string(char)
-		}
-		if base, baseAt = box, i; !unicode.IsDigit(char) {
-			base = nil
-		}
-	}
-}
-
-func isRaised(box, base *responses.FPDFText_GetCharBox, isDigit bool) bool {
-	height, rise := base.Top-base.Bottom, box.Bottom-base.Bottom
-	least := 0.3
-	if !isDigit {
-		least = 0.65 // a minus sign stands half way up by itself
-	}
-	return rise > least*height && rise < 1.1*height && box.Top > base.Top-0.3*height && box.Top-box.Bottom < height &&
-		box.Left > base.Left && box.Left-base.Right < height/2
 }
 
 func (p *pdfPage) readDrawings() {
@@ -151,30 +148,10 @@ func (p *pdfPage) readDrawings() {
 	}
 }
 
-// strike drops the characters that a line runs through, if it begins and ends with them.
-func (p *pdfPage) strike(left, right, y float64) {
-	first, last := p.charNear(left+2, y), p.charNear(right-2, y)
-	for first < last && first >= 0 && last < len(p.chars) && p.chars[last] == ' ' {
-		last--
-	}
-	from, to := p.box(first), p.box(last)
-	if from == nil || to == nil || first > last || math.Abs(from.Left-left) > strikeOverhang ||
-		math.Abs(to.Right-right) > strikeOverhang || strings.Contains(string(p.chars[first:last]), "\n") {
-		return
-	}
-	// An underline is below the baseline, and a table's border is above the letters.
-	baseline, err := p.FPDFText_GetCharOrigin(&requests.FPDFText_GetCharOrigin{TextPage: p.text, Index: first})
-	if err != nil || y < baseline.Y+1 || y > max(from.Top, to.Top)-0.5 {
-		return
-	}
-	for i := first; i <= last; i++ {
-		p.edits[i] = ""
-	}
-}
-
 func (p *pdfPage) charNear(x, y float64) int {
+	const tolerance = 5 // points
 	found, err := p.FPDFText_GetCharIndexAtPos(&requests.FPDFText_GetCharIndexAtPos{
-		TextPage: p.text, X: x, Y: y, XTolerance: strikeOverhang, YTolerance: strikeOverhang,
+		TextPage: p.text, X: x, Y: y, XTolerance: tolerance, YTolerance: tolerance,
 	})
 	if err != nil {
 		return -1
@@ -193,7 +170,7 @@ func (p *pdfPage) addLinks(document references.FPDF_DOCUMENT) {
 		}
 		next = *found.NextStartPos
 		address, end := p.linkAt(document, *found.Link)
-		if p.box(end) != nil && !strings.Contains(shown, strings.Trim(strings.TrimPrefix(address, "mailto:"), "/")) {
+		if end >= 0 && end < len(p.chars) && !strings.Contains(shown, strings.Trim(strings.TrimPrefix(address, "mailto:"), "/")) {
 			ends[address] = max(ends[address], end)
 		}
 	}

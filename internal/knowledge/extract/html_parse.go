@@ -1,0 +1,60 @@
+package extract
+
+import (
+	"regexp"
+	"strings"
+
+	"golang.org/x/net/html"
+)
+
+// Confluence stores pages as XML, two forms of which mean something else to an HTML parser.
+var (
+	cdata      = regexp.MustCompile(`(?s)<!\[CDATA\[(.*?)\]\]>`)
+	selfClosed = regexp.MustCompile(`<((?:ac|ri):[\w-]+|time)(\s[^<>]*)?/>`)
+)
+
+// The parser copies each formatting element that was left open into every later paragraph, by which a file of under
+// a megabyte can take ten gigabytes. So they are parsed under other names, and end with the element around them.
+const (
+	disguise  = "\uFDD0"
+	endOfLink = "</a" + disguise + ">"
+)
+
+var (
+	formatting = regexp.MustCompile(`(?i)(</?(?:a|b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u))([\s/>])`)
+	// A link still ends where the next one begins.
+	endLinks   = strings.NewReplacer("<a"+disguise, endOfLink+"<a"+disguise, "<A"+disguise, endOfLink+"<A"+disguise)
+	undisguise = strings.NewReplacer(endOfLink+"<a", "<a", endOfLink+"<A", "<A", disguise, "")
+)
+
+func parseHTML(source string) (*html.Node, error) {
+	if strings.Count(source, "<") > MaxParts {
+		return nil, ErrTooManyParts
+	}
+	if strings.Contains(source, "<![CDATA[") || strings.Contains(source, "<ac:") {
+		source = cdata.ReplaceAllStringFunc(source, func(section string) string {
+			return html.EscapeString(section[len("<![CDATA[") : len(section)-len("]]>")])
+		})
+		source = selfClosed.ReplaceAllString(source, "<$1$2></$1>")
+	}
+	source = endLinks.Replace(formatting.ReplaceAllString(source, "${1}"+disguise+"${2}"))
+	root, err := html.Parse(strings.NewReader(source))
+	if err != nil {
+		return nil, ErrBroken
+	}
+	for node := range root.Descendants() {
+		node.Data = undisguised(node.Data)
+		for i := range node.Attr {
+			node.Attr[i].Val = undisguised(node.Attr[i].Val)
+		}
+	}
+	return root, nil
+}
+
+// undisguised spares the copy that a Replacer makes of any text.
+func undisguised(text string) string {
+	if strings.Contains(text, disguise) {
+		return undisguise.Replace(text)
+	}
+	return text
+}
