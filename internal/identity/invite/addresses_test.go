@@ -33,6 +33,8 @@ func TestListsOfMailClientsAndSpreadsheets(t *testing.T) {
 		"Team list\n\nName;E-mail\nAna N\xfa\xf1ez;ana@x.com\n;\n\"Li, Bo\";\"bo@x.com\"\n",
 		"```\n\"Ana\",\"ana@x.com\",\"SRE\"\n\"Bo\",\"bo@x.com\",\"QA\"\n```",
 		"To: Ana [mailto:ana@x.com], bo@x.com<mailto:bo@x.com>", "- ana@x.com\u00a0\n- \u200bbo@x.com",
+		"mailto:ana@x.com?subject=hi，**bo@x.com**", "Vega, Ana (ana@x.com); Bo @ Acme <bo@x.com>",
+		"Ana\tana@x.com\t@ana\nBo\tbo@x.com\t@bo",
 		"\xff\xfea\x00n\x00a\x00@\x00x\x00.\x00c\x00o\x00m\x00\n\x00b\x00o\x00@\x00x\x00.\x00c\x00o\x00m\x00",
 	} {
 		if got := splitAddresses(list); !slices.Equal(got, []string{"ana@x.com", "bo@x.com"}) {

@@ -14,10 +14,13 @@ import (
 
 var (
 	// A separator inside a quoted name or a remark does not split. A quote that would span an address is a stray one.
-	cellShape = regexp.MustCompile(` *(?:"[^"@]*")?(?:\([^()@]*\)|[^,;|\t])*`)
+	cellShape = regexp.MustCompile(` *(?:"[^"@]*")?(?:\([^()@]*\)|[^,;|\t，；、])*`)
 	// A mail client shows only the quoted name, so an address there that differs from the real one misleads.
 	disguised = regexp.MustCompile(`^"([^"<>]*@[^"<>]*)"\s*<([^<>]*)>$`)
-	named     = regexp.MustCompile(`^[^<@]+<`)
+	named     = regexp.MustCompile(`^[^<@]+[<(].*@`)
+	// These at signs are in no address: "Ana @ Acme <…>", and a column of chat handles.
+	atInName = regexp.MustCompile(`^([^<@]+) @ ([^<@]+<[^<>]+>)$`)
+	handle   = regexp.MustCompile(`^"?@[\w-]+"?$`)
 	// This is an address that has lost its at sign, and no name or title.
 	dotted = regexp.MustCompile(`^\S+\.[a-z]{2,}$`)
 )
@@ -30,8 +33,9 @@ func splitAddresses(list string) (entries []string) {
 	for i, row := range rows {
 		for j, cell := range row {
 			switch {
+			case table && len(row) > 1 && handle.MatchString(cell):
 			case strings.Contains(cell, "@"):
-				entries = append(entries, addressesIn(cell)...)
+				entries = append(entries, addressesIn(atInName.ReplaceAllString(cell, "$1 $2"))...)
 			case i < first && (len(row) > 1 || !dotted.MatchString(cell)): // a title, or the names of columns
 			case !hasAddress(row):
 				if j == 0 {
@@ -112,9 +116,10 @@ func isCutOff(word string) bool {
 // bare drops the quotes, punctuation and invisible marks around an address.
 func bare(word string) string {
 	word = strings.TrimFunc(word, func(r rune) bool {
-		return strings.ContainsRune("\"'`‘’“”«».:=", r) || unicode.Is(unicode.Cf, r)
+		return strings.ContainsRune("\"'`‘’“”«».:=*", r) || unicode.Is(unicode.Cf, r)
 	})
 	if scheme, address, found := strings.Cut(word, ":"); found && strings.EqualFold(scheme, "mailto") {
+		address, _, _ = strings.Cut(address, "?")
 		return address
 	}
 	return word
