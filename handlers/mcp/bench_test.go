@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"math/rand/v2"
 	"net/http"
 	"os"
 	"path"
@@ -15,6 +16,7 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+	"unicode"
 )
 
 var (
@@ -31,27 +33,62 @@ func BenchmarkQuality(b *testing.B) {
 		ids[name] = document.ID
 		p.upload(name, document.markdown())
 	}
-	// The ranking's weights were chosen on the even-numbered queries, so only the odd ones are a fair test.
-	var sum, heldOut float64
-	for b.Loop() {
-		sum, heldOut = 0, 0
-		for i, query := range set.queries {
-			found, _ := p.search(query.Text, 50)
-			var ranking []string
-			for _, result := range found {
-				if !slices.Contains(ranking, ids[result.SourceFile]) {
-					ranking = append(ranking, ids[result.SourceFile])
-				}
+	rank := func(query string) (ranking []string) {
+		found, _ := p.search(query, 50)
+		for _, result := range found {
+			if !slices.Contains(ranking, ids[result.SourceFile]) {
+				ranking = append(ranking, ids[result.SourceFile])
 			}
-			score := ndcg10(ranking, set.grades[query.ID])
+		}
+		return ranking
+	}
+	// The ranking's weights were chosen on the even-numbered queries, so only the odd ones are a fair test.
+	var sum, heldOut, withSlip, sameFirst float64
+	for b.Loop() {
+		sum, heldOut, withSlip, sameFirst = 0, 0, 0, 0
+		random := rand.New(rand.NewPCG(1, 1))
+		for i, query := range set.queries {
+			right, wrong := rank(query.Text), rank(mistype(query.Text, random))
+			score := ndcg10(right, set.grades[query.ID])
 			sum, heldOut = sum+score, heldOut+score*float64(i%2)
+			withSlip += ndcg10(wrong, set.grades[query.ID])
+			if slices.Equal(right[:min(1, len(right))], wrong[:min(1, len(wrong))]) {
+				sameFirst++
+			}
 		}
 	}
-	b.ReportMetric(sum/float64(len(set.queries)), "nDCG@10")
+	queries := float64(len(set.queries))
+	b.ReportMetric(sum/queries, "nDCG@10")
 	b.ReportMetric(heldOut/float64(len(set.queries)/2), "held-out-nDCG@10")
+	b.ReportMetric(withSlip/queries, "mistyped-nDCG@10")
+	b.ReportMetric(100*sameFirst/queries, "%same-first")
 }
 
-// BenchmarkRunbooks searches for each alert's name and counts how often its own runbook comes first.
+// mistype drops, adds, changes or swaps a letter anywhere in a query's longest word.
+func mistype(query string, random *rand.Rand) string {
+	words := strings.FieldsFunc(query, func(r rune) bool { return !unicode.IsLetter(r) })
+	longest := slices.MaxFunc(append(words, ""), func(a, b string) int { return len(a) - len(b) })
+	word := []rune(longest)
+	if len(word) < 2 {
+		return query
+	}
+	at, letter := random.IntN(len(word)), 'a'+random.Int32N(26)
+	switch random.IntN(4) {
+	case 0:
+		word = slices.Delete(word, at, at+1)
+	case 1:
+		word = slices.Insert(word, at, letter)
+	case 2:
+		word[at] = letter
+	default:
+		at = max(at, 1)
+		word[at-1], word[at] = word[at], word[at-1]
+	}
+	return strings.Replace(query, longest, string(word), 1)
+}
+
+// BenchmarkRunbooks searches for each alert's name and counts how often its own runbook comes first, both as it is
+// written and in lower case with a slip.
 func BenchmarkRunbooks(b *testing.B) {
 	p, folder := startProcess(b, emptyLibrary(b)), os.DirFS(*runbooksDir)
 	var alerts []string
@@ -68,18 +105,25 @@ func BenchmarkRunbooks(b *testing.B) {
 	if err != nil {
 		b.Fatalf("name a folder with -runbooks: %v", err)
 	}
-	var first float64
+	var first, withSlip float64
+	findsFirst := func(query, name string) float64 {
+		if found, _ := p.search(query, 1); len(found) == 1 && found[0].SourceFile == name {
+			return 1
+		}
+		return 0
+	}
 	for b.Loop() {
-		first = 0
+		first, withSlip = 0, 0
+		random := rand.New(rand.NewPCG(1, 1))
 		for _, name := range alerts {
-			if found, _ := p.search(strings.TrimSuffix(path.Base(name), ".md"), 1); len(found) == 1 &&
-				found[0].SourceFile == name {
-				first++
-			}
+			alert := strings.TrimSuffix(path.Base(name), ".md")
+			first += findsFirst(alert, name)
+			withSlip += findsFirst(mistype(strings.ToLower(alert), random), name)
 		}
 	}
 	b.ReportMetric(float64(len(alerts)), "alerts")
 	b.ReportMetric(100*first/float64(len(alerts)), "%first")
+	b.ReportMetric(100*withSlip/float64(len(alerts)), "%first-mistyped")
 }
 
 // BenchmarkScale repeats a corpus until there are 100,000 passages, and times whole calls from one client.

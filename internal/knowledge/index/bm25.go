@@ -11,9 +11,10 @@ const (
 // scoreWords gives each slot its share, from 0 to 1, of the highest BM25 score that the query allows.
 func (x *Index) scoreWords(q query, scores []float32) {
 	perWord := k1 * b * float32(len(x.slots)-x.dead) / float32(max(x.words, 1))
+	lengths := x.lengths
 	for _, term := range q.terms {
 		for _, p := range x.postings[term.id] {
-			scores[p.slot()] += term.weight * saturate(float32(p.count()), perWord*x.lengths[p.slot()])
+			scores[p.slot()] += term.weight * saturate(float32(p.count()), perWord*lengths[p.slot()])
 		}
 	}
 }

@@ -127,6 +127,7 @@ func TestAMistypedWordIsCorrected(t *testing.T) {
 	for typed, want := range map[string]string{
 		"why crashlopbackoff?": "why crashloopbackoff?", "CrashLopBakOff": "crashloopbackoff",
 		"certificaet of the leadre": "certificate of the leader", "rotacoin": "rotacion",
+		"rashloopbackoff": "crashloopbackoff", "header": "header",
 		"node-13": "node-13", "pud": "pud", "certificates": "certificates", "zebra": "zebra",
 	} {
 		if got := x.Correct(typed); got != want {

@@ -17,25 +17,23 @@ const (
 	allWeight = 1 + documentWeight + nearWeight + presentWeight + phraseWeight + headingWeight
 )
 
-// rerank replaces the BM25 scores with finer ones for the candidates, and with zero for the rest.
-func (x *Index) rerank(q query, scores []float32) {
-	best, m := x.best(scores, candidates), x.matcher(q)
-	clear(scores)
-	documents := map[*entry]float32{}
-	for _, hit := range best {
-		e := x.documents[hit.ID]
-		if _, scored := documents[e]; !scored {
+// rerank replaces the candidates' BM25 scores with finer ones.
+func (x *Index) rerank(q query, found []scored) {
+	m, documents := x.matcher(q), map[*entry]float32{}
+	for i, c := range found {
+		e := x.slots[c.slot]
+		if _, known := documents[e]; !known {
 			documents[e] = x.scoreDocument(q, e)
 		}
-		text := e.texts[hit.Ordinal]
+		text := e.texts[c.slot-e.first]
 		matches := m.find(text.words)
 		inContext := 0
 		for inContext < len(matches) && matches[inContext].at < text.context {
 			inContext++
 		}
-		score := float32(hit.Similarity) + documentWeight*documents[e] +
+		score := c.score + documentWeight*documents[e] +
 			nearWeight*m.within(matches, nearSpan) + presentWeight*m.within(matches, len(text.words)) +
 			phraseWeight*m.phrases(matches) + headingWeight*m.within(matches[:inContext], len(text.words))
-		scores[e.first+hit.Ordinal] = score / allWeight
+		found[i].score = score / allWeight
 	}
 }

@@ -37,39 +37,57 @@ func (x *Index) Search(query string, vector Vector, limit int) []Hit {
 	defer release()
 	q := x.parse(query)
 	x.scoreWords(q, scores)
-	x.rerank(q, scores)
-	if !vector.empty() {
+	found := x.best(scores, candidates)
+	if x.rerank(q, found); vector.empty() {
+		slices.SortFunc(found, x.compare)
+	} else {
+		clear(scores)
+		for _, c := range found {
+			scores[c.slot] = c.score
+		}
 		x.fuse(vector, scores)
+		found = x.best(scores, limit)
 	}
-	hits := x.best(scores, limit)
-	for i, hit := range hits {
-		missing := 1 - hit.Similarity
-		hits[i].Similarity = max(math.Round((1-missing*missing)*1e4)/1e4, 1e-4)
+	hits := make([]Hit, min(limit, len(found)))
+	for i, c := range found[:len(hits)] {
+		e, missing := x.slots[c.slot], 1-float64(c.score)
+		hits[i] = Hit{e.Document, c.slot - e.first, max(math.Round((1-missing*missing)*1e4)/1e4, 1e-4)}
 	}
 	return hits
 }
 
-func (x *Index) best(scores []float32, limit int) []Hit {
-	hits := make([]Hit, 0, limit+1)
+type scored struct {
+	slot  int
+	score float32
+}
+
+func (x *Index) best(scores []float32, limit int) []scored {
+	found := make([]scored, 0, limit+1)
 	floor := float32(math.SmallestNonzeroFloat32)
-	for slot, score := range scores {
-		if score < floor || x.slots[slot] == nil {
+	for slot := nextAtLeast(scores, 0, floor); slot < len(scores); slot = nextAtLeast(scores, slot+1, floor) {
+		if x.slots[slot] == nil {
 			continue
 		}
-		e := x.slots[slot]
-		hit := Hit{Document: e.Document, Ordinal: slot - e.first, Similarity: float64(score)}
-		at, _ := slices.BinarySearchFunc(hits, hit, compareHits)
-		if hits = slices.Insert(hits, at, hit); len(hits) >= limit {
-			hits = hits[:limit]
-			floor = float32(hits[limit-1].Similarity)
+		next := scored{slot, scores[slot]}
+		at, _ := slices.BinarySearchFunc(found, next, x.compare)
+		if found = slices.Insert(found, at, next); len(found) >= limit {
+			found, floor = found[:limit], found[limit-1].score
 		}
 	}
-	return hits
+	return found
 }
 
-func compareHits(a, b Hit) int {
-	if order := cmp.Compare(b.Similarity, a.Similarity); order != 0 {
-		return order
+// nextAtLeast is a loop of its own so that it runs in registers. It passes over nearly every slot.
+func nextAtLeast(scores []float32, slot int, floor float32) int {
+	for slot < len(scores) && scores[slot] < floor {
+		slot++
 	}
-	return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Ordinal, b.Ordinal))
+	return slot
+}
+
+func (x *Index) compare(a, b scored) int {
+	if a.score != b.score {
+		return cmp.Compare(b.score, a.score)
+	}
+	return cmp.Or(cmp.Compare(x.slots[a.slot].Path, x.slots[b.slot].Path), cmp.Compare(a.slot, b.slot))
 }

@@ -47,7 +47,7 @@ func (x *Index) knows(query string, w word) bool {
 		w.parts != nil && !slices.ContainsFunc(w.parts, func(part word) bool { return !x.knows(query, part) })
 }
 
-// nearest prefers fewer slips, and then the commoner word. It takes the first letter to be right.
+// nearest prefers fewer slips, and then the commoner word. A wrong first letter is rare, so it counts twice.
 func (v *vocabulary) nearest(typed string) string {
 	if len(typed) < shortestWithOneSlip || strings.ContainsFunc(typed, unicode.IsDigit) {
 		return ""
@@ -61,10 +61,13 @@ func (v *vocabulary) nearest(typed string) string {
 		word := &v.words[i]
 		// One slip changes the length by one at most, and the set of letters by two.
 		if bits.OnesCount32(word.letters^letters) > 2*allowed || word.uses == 0 ||
-			max(len(word.folded)-len(typed), len(typed)-len(word.folded)) > allowed || word.folded[0] != typed[0] {
+			max(len(word.folded)-len(typed), len(typed)-len(word.folded)) > allowed {
 			continue
 		}
 		found := slips(typed, word.folded)
+		if word.folded[0] != typed[0] {
+			found++
+		}
 		isBetter := word.uses > best.uses || word.uses == best.uses && word.folded < best.folded
 		if found < allowed || found == allowed && isBetter {
 			best, allowed = *word, found
