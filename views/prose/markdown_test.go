@@ -76,6 +76,7 @@ func TestAnExcerptLeavesCodeAlone(t *testing.T) {
 		{"", "Do **not** [wait](a.md):\n\n```sh\n" + code + "\n```\nRun `ls **b**`.",
 			"Do not wait:\n" + code + "\n\nRun ls **b**."},
 		{"```sh\n", code, code},
+		{"", "See:\n<details open><summary>Logs</summary>\nof <pod> **a**</details>", "See:\nLogs\nof <pod> **a**"},
 		{"", "Clear /var/**/*.tmp, not ~~30~~", "Clear /var/**/*.tmp, not ~~30~~"},
 	} {
 		if got := prose.Plain(test.opening, test.passage); got != test.want {

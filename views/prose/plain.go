@@ -12,6 +12,7 @@ import (
 var (
 	noise = regexp.MustCompile("(?m)^[ >]*(?:```|~~~).*$" +
 		`|(^|\s)\*\*(\pL[^*\n]*)\*\*|!?\[([^\]\n]*)\]\([^)\s]*\)`)
+	folding    = regexp.MustCompile(`(?i)</?(?:details|summary)(?: open)?>`)
 	blankLines = regexp.MustCompile(`\n\s*\n`)
 )
 
@@ -40,6 +41,16 @@ func Plain(opening, passage string) string {
 				keep(start, stop, 1)
 			} else {
 				keep(start, stop, 0)
+			}
+		case n.Kind() == ast.KindHTMLBlock:
+			for _, line := range n.Lines().Sliced(0, n.Lines().Len()) {
+				start := line.Start
+				for _, tag := range folding.FindAllStringIndex(source[line.Start:line.Stop], -1) {
+					keep(start, line.Start+tag[0], 0)
+					start = line.Start + tag[1]
+					done = max(done, start)
+				}
+				keep(start, line.Stop, 0)
 			}
 		case n.Type() == ast.TypeBlock && n.IsRaw() && n.Lines().Len() > 0:
 			keep(n.Lines().At(0).Start, n.Lines().At(n.Lines().Len()-1).Stop, 0)

@@ -120,6 +120,7 @@ func TestAPDFSaysWhatThePageSays(t *testing.T) {
 		{at(code, 72, 700, "underlined") + "72 698.5 60 0.5 re f", "underlined"},
 		{at(code, 72, 700, "x =") + at(small, 96, 704, "a") + "96 702.5 4 0.4 re f", "x = a"},
 		{`BT /C 10 Tf 72 700 Td [(rotaci\302) 600 (on \303a)] TJ ET`, "rotación ^a"}, // as TeX draws an accent
+		{at(prose, 72, 700, "max") + "91.5 700 3 0.4 re f " + at(prose, 94.5, 700, "conns"), "max_conns"},
 		{at(code, 72, 700, "| hot"), "🔥 hot"},
 	}
 	var pages []string

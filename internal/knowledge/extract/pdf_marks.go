@@ -66,22 +66,45 @@ func (p *pdfPage) markShift(before, from, limit int) (last int) {
 	return to - 1
 }
 
-// strike drops the characters that a rule runs through, if it begins and ends with them. An underline or the bar of
-// a fraction is below the baseline, and a table's border is above the letters or reaches past them.
-func (p *pdfPage) strike(left, right, y float64) {
-	crosses := func(g glyph) bool { return y > g.baseline+0.1*g.height && y < g.baseline+0.45*g.height }
+// readRule reads a level stroke that lies within a line of text. A table's border reaches past the text.
+func (p *pdfPage) readRule(left, right, y float64) {
 	for _, line := range p.lines {
-		overhang := line.first.height / 2
-		if !crosses(line.first) || left < line.first.left-overhang || right > line.last.right+overhang {
-			continue
+		height := line.first.height
+		switch {
+		case left < line.first.left-height/2 || right > line.last.right+height/2:
+		case line.first.isCrossedAt(y):
+			p.strike(line, left, right, y)
+		case math.Abs(y-line.first.baseline) < height/10 && right-left < height/2:
+			p.underscore(line, left, right)
 		}
-		from, to := p.firstPast(line, left), p.firstPast(line, right)
-		if from == to {
-			continue
-		}
-		if first := p.glyph(from); crosses(first) && first.left-left < overhang && right-p.glyph(to-1).right < overhang {
-			p.replace(from, to, "")
-		}
+	}
+}
+
+// isCrossedAt is false for an underline and for the bar of a fraction, which are below the baseline.
+func (g glyph) isCrossedAt(y float64) bool {
+	return y > g.baseline+0.1*g.height && y < g.baseline+0.45*g.height
+}
+
+// strike drops the characters that a rule runs through, if it begins and ends with them.
+func (p *pdfPage) strike(line pdfLine, left, right, y float64) {
+	from, to := p.firstPast(line, left), p.firstPast(line, right)
+	if from == to {
+		return
+	}
+	if first := p.glyph(from); first.isCrossedAt(y) && max(first.left-left, right-p.glyph(to-1).right) < first.height/2 {
+		p.replace(from, to, "")
+	}
+}
+
+// underscore reads a short rule that fills the gap between two words. By default, TeX draws the character that way.
+func (p *pdfPage) underscore(line pdfLine, left, right float64) {
+	next := p.firstPast(line, right)
+	if next < line.to && p.chars[next] == ' ' {
+		next++
+	}
+	if next >= line.from+2 && next < line.to && p.chars[next-1] == ' ' &&
+		max(left-p.glyph(next-2).right, p.glyph(next).left-right) < line.first.height/8 {
+		p.replace(next-1, next, "_")
 	}
 }
 

@@ -141,8 +141,8 @@ func (p *pdfPage) readDrawings() {
 			p.pictures++
 		case kind.Type == enums.FPDF_PAGEOBJ_PATH:
 			line, err := p.FPDFPageObj_GetBounds(&requests.FPDFPageObj_GetBounds{PageObject: object.PageObject})
-			if err == nil && line.Top-line.Bottom < thickestStrike && line.Right-line.Left > thickestStrike {
-				p.strike(float64(line.Left), float64(line.Right), float64(line.Top+line.Bottom)/2)
+			if err == nil && line.Top-line.Bottom < thickestStrike && line.Right-line.Left > line.Top-line.Bottom {
+				p.readRule(float64(line.Left), float64(line.Right), float64(line.Top+line.Bottom)/2)
 			}
 		}
 	}

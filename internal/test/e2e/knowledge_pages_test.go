@@ -70,14 +70,15 @@ func TestAMistypedSearchOpensAtTheWordAndDocumentsGoInBulk(t *testing.T) {
 			strings.Repeat("- More\n", 99),
 		"old/code.md": "[Skip](#the-end)\n\n```\n" + strings.Repeat("# a comment of the script\n", 10_000) +
 			"```\n\n## The end",
-		"new.md": "Walrus",
+		"new.md": "```\n" + strings.Repeat("wide ", 60) + "walrus\n```",
 	} {
 		l.api.Do(http.MethodPut, "/tenants/me/documents/"+name, text).Want(http.StatusCreated)
 	}
+	const markIsInSight = `() => { const mark = document.querySelector("#found + mark"), box = mark.getBoundingClientRect()
+		return document.elementFromPoint(box.right - 2, box.top + 2) === mark }`
 	l.open("/knowledge?q=quokaks").sees("main", "results for “quokkas”").press("main li a", "guía").
-		sees("#found + mark", "quokkas")
-	l.MustWait(`() => { const box = document.querySelector("#found + mark").getBoundingClientRect()
-		return box.top > 60 && box.bottom <= innerHeight }`)
+		sees("#found + mark", "quokkas").MustWait(markIsInSight)
+	l.open("/knowledge?q=walrus").press("main li a", "new").sees("#found + mark", "walrus").MustWait(markIsInSight)
 	l.open("/knowledge/document?path=old/code.md").press("article a", "Skip").
 		sees("article pre", "# a comment").sees("#section-the-end", "The end")
 
