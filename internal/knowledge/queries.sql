@@ -75,9 +75,11 @@ SELECT document_id, context, text, (CASE WHEN embedded_with = @model THEN embedd
 FROM passages WHERE document_id = ANY(@ids::uuid[]) ORDER BY document_id, ordinal;
 
 -- name: PassagesFound :many
+-- The subqueries hide the lists' length. PostgreSQL would otherwise plan anew for each search, which takes longer than
+-- the reading.
 SELECT p.document_id, p.ordinal, p.heading, p.unit, p.first_unit, p.last_unit, p.text, p.opening, d.path,
        greatest(d.synced_at, s.synced_at)::timestamptz AS synced_at
-FROM (SELECT unnest(@ids::uuid[]) AS id, unnest(@ordinals::integer[]) AS ordinal) hit
+FROM (SELECT unnest((SELECT @ids::uuid[])) AS id, unnest((SELECT @ordinals::integer[])) AS ordinal) hit
 JOIN passages p ON p.document_id = hit.id AND p.ordinal = hit.ordinal
 JOIN documents d ON d.id = hit.id
 LEFT JOIN sources s ON s.id = d.source_id AND NOT d.stale

@@ -776,7 +776,7 @@ func (q *Queries) PassageRange(ctx context.Context, documentID uuid.UUID, fromOr
 const passagesFound = `-- name: PassagesFound :many
 SELECT p.document_id, p.ordinal, p.heading, p.unit, p.first_unit, p.last_unit, p.text, p.opening, d.path,
        greatest(d.synced_at, s.synced_at)::timestamptz AS synced_at
-FROM (SELECT unnest($1::uuid[]) AS id, unnest($2::integer[]) AS ordinal) hit
+FROM (SELECT unnest((SELECT $1::uuid[])) AS id, unnest((SELECT $2::integer[])) AS ordinal) hit
 JOIN passages p ON p.document_id = hit.id AND p.ordinal = hit.ordinal
 JOIN documents d ON d.id = hit.id
 LEFT JOIN sources s ON s.id = d.source_id AND NOT d.stale
@@ -796,6 +796,8 @@ type PassagesFoundRow struct {
 	SyncedAt   time.Time
 }
 
+// The subqueries hide the lists' length. PostgreSQL would otherwise plan anew for each search, which takes longer than
+// the reading.
 func (q *Queries) PassagesFound(ctx context.Context, ids []uuid.UUID, ordinals []int32, tenantID uuid.UUID) ([]PassagesFoundRow, error) {
 	rows, err := q.db.Query(ctx, passagesFound, ids, ordinals, tenantID)
 	if err != nil {
