@@ -170,7 +170,8 @@ func (p *pdfPage) addLinks(document references.FPDF_DOCUMENT) {
 		}
 		next = *found.NextStartPos
 		address, end := p.linkAt(document, *found.Link)
-		if end >= 0 && end < len(p.chars) && !strings.Contains(shown, strings.Trim(strings.TrimPrefix(address, "mailto:"), "/")) {
+		isShown := strings.Contains(shown, strings.Trim(strings.TrimPrefix(address, "mailto:"), "/"))
+		if end >= 0 && end < len(p.chars) && !isShown {
 			ends[address] = max(ends[address], end)
 		}
 	}
