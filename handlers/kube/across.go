@@ -75,18 +75,17 @@ func (h *Handler) answerAcross(
 	if x.Response.StatusCode != http.StatusForbidden || !joinable(q, r.URL.Query()) {
 		return false
 	}
-	// A connector's refusal says what to do instead, and may come to someone who can read far more than these.
-	var refusal metav1.Status
-	if amend(x.Response, &refusal, func() bool { return false }); !deniedByRBAC.MatchString(refusal.Message) {
-		return false
-	}
 	a := &across{Handler: h, w: w, r: r, caller: caller, whole: x}
 	a.reach, a.names = h.readable(r.Context(), caller,
 		authorizationv1.ResourceAttributes{Verb: q.Verb, Group: q.APIGroup, Resource: q.Resource})
+	var refusal metav1.Status
+	amend(x.Response, &refusal, func() bool { return false })
 	var err error
 	switch {
 	case len(a.names) == 0:
 		return false
+	case a.reach.WholeCluster && !deniedByRBAC.MatchString(refusal.Message):
+		return false // a connector refused someone who may read far more than these, and has said what to do instead
 	case len(a.names) > maxNamespaces:
 		err = a.failure(http.StatusForbidden, metav1.StatusReasonForbidden, fmt.Sprintf("you can read %d namespaces, and "+
 			"an answer across namespaces joins at most %d; name one with -n", len(a.names), maxNamespaces))

@@ -19,8 +19,9 @@ const probes = 3
 
 // Reach is who a caller is, and the namespaces that their live grants name or match.
 type Reach struct {
-	Actor      actor.Actor
-	Namespaces []string // sorted; a grant on the whole cluster adds none
+	Actor        actor.Actor
+	Namespaces   []string // sorted
+	WholeCluster bool     // one of the grants is on the whole cluster, which adds no namespace
 
 	state  callerState
 	byRole map[string][]string
@@ -37,13 +38,18 @@ func (g *Gateway) Reach(ctx context.Context, caller Caller) (Reach, error) {
 	}
 	reach := Reach{Actor: p.Actor, state: p, byRole: map[string][]string{}}
 	for _, grant := range p.grants {
+		if !grant.Live(p.now) {
+			continue
+		} else if grant.Scope == notice.WholeCluster {
+			reach.WholeCluster = true
+			continue
+		}
 		names := grant.Reached
 		if !scope.IsList(grant.Scope) {
 			names = []string{grant.Scope}
 		}
 		for _, name := range names {
-			if grant.Live(p.now) && name != notice.WholeCluster &&
-				(!scope.Protects(grant.Protected, name) || grant.Reaches(name)) {
+			if !scope.Protects(grant.Protected, name) || grant.Reaches(name) {
 				reach.byRole[grant.ClusterRole] = append(reach.byRole[grant.ClusterRole], name)
 				reach.Namespaces = append(reach.Namespaces, name)
 			}

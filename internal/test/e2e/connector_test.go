@@ -160,6 +160,9 @@ func TestNothingIsGrantedAboveTheCeiling(t *testing.T) {
 			`","duration":"1h","reason":"why"}`).Want(http.StatusUnprocessableEntity, why)
 	}
 
+	s.grant("viewer", "")
+	wantWithin(t, "all of one's own namespaces", s.kubectl("get", "pods", "-A").stdout, s.namespace)
+
 	s.admin.Grant(s.ana, "prod", "viewer", "*", "1h")
 	s.kubectl("get", "pods")
 	s.kubectl("get", "namespaces")
