@@ -408,7 +408,7 @@ func NewRule(d NewRuleData) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = accessFields(d.Form.AccessForm, d.Clusters, d.Roles, namespaces(d.Clusters)).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = accessFields(d.Form.AccessForm, d.Clusters, d.Roles, scopesThatFit(d.Clusters)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

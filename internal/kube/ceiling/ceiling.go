@@ -127,6 +127,14 @@ func (c Ceiling) Offers(clusterRole string) bool {
 	return lists(c.Roles, clusterRole) || lists(c.ClusterWideRoles, clusterRole)
 }
 
+// OffersScope reports whether some ClusterRole may be bound on a namespace, or on the whole cluster.
+func (c Ceiling) OffersScope(scope string) bool {
+	if scope == input.WholeCluster {
+		return c.ClusterWideRoles == nil || len(c.ClusterWideRoles) > 0
+	}
+	return !c.Denies(scope) && (c.Roles == nil || len(c.Roles) > 0)
+}
+
 func lists(allowed []string, role string) bool {
 	return allowed == nil || slices.Contains(allowed, role)
 }

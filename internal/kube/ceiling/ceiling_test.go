@@ -55,5 +55,9 @@ func TestTwoCeilingsAllowTogetherWhatEachAllowsHoweverTheyAreStored(t *testing.T
 		if storeErr != nil || err != nil || (both.Check(role, scope) == nil) != want {
 			t.Fatalf("%+v within %+v is %+v (%v, %v)", a, b, both, storeErr, err)
 		}
+		if offered := both.OffersScope(scope); offered != (both.Check("view", scope) == nil ||
+			both.Check("edit", scope) == nil) {
+			t.Fatalf("%+v offers %s: %t", both, scope, offered)
+		}
 	})
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/curfew/curfew/internal/grants/cluster"
 	"github.com/curfew/curfew/internal/grants/role"
+	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/views/kit"
 )
 
@@ -26,6 +27,19 @@ func rolesThatFit(clusters []cluster.Cluster, roles []role.Role) fittingRoles {
 		}
 	}
 	return all
+}
+
+// scopesThatFit are the namespaces, and the whole cluster, that lie under the ceiling of some cluster.
+func scopesThatFit(clusters []cluster.Cluster) (scopes []string) {
+	for _, c := range clusters {
+		for _, scope := range append([]string{input.WholeCluster}, c.Namespaces...) {
+			if c.Ceiling == nil || c.Ceiling.OffersScope(scope) {
+				scopes = append(scopes, scope)
+			}
+		}
+	}
+	slices.Sort(scopes)
+	return slices.Compact(scopes)
 }
 
 // roleOptions leaves out the roles that fit no cluster. The chosen one stays, or the form would choose another unasked.
