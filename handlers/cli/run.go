@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -41,8 +42,19 @@ const (
 	bySignal      ExitStatus = 128 // and the signal's number
 )
 
+// errCtrlC is the status of a command that Ctrl-C killed. One that handled it may exit with the same number.
+var errCtrlC = fmt.Errorf("killed by Ctrl-C: %w", bySignal+ExitStatus(syscall.SIGINT))
+
 // Run holds the access around the command, and ends with an ExitStatus unless that is 0.
 func (c *Run) Run(ctx context.Context) error {
+	err := c.hold(ctx)
+	if errors.Is(err, errCtrlC) {
+		dieOfCtrlC()
+	}
+	return err
+}
+
+func (c *Run) hold(ctx context.Context) error {
 	if c.Command[0] == "--" {
 		c.Command = c.Command[1:]
 	}
@@ -66,6 +78,8 @@ func (c *Run) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	// A message must not be fatal when its reader has gone, as the tee of "2>&1 | tee" has after Ctrl-C.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	defer k.giveBack(context.WithoutCancel(ctx))
 	if err := k.take(ctx); err != nil {
 		return err
@@ -114,13 +128,22 @@ func execute(ctx context.Context, command []string) error {
 				_ = cmd.Process.Signal(s) // fails only if it has just ended
 			}
 		case err := <-ended:
-			failed, ok := errors.AsType[*exec.ExitError](err)
-			if !ok {
-				return err
-			} else if status := failed.Sys().(syscall.WaitStatus); status.Signaled() {
-				return bySignal + ExitStatus(status.Signal())
-			}
-			return ExitStatus(failed.ExitCode())
+			return statusOf(err)
 		}
+	}
+}
+
+func statusOf(waitErr error) error {
+	failed, ok := errors.AsType[*exec.ExitError](waitErr)
+	if !ok {
+		return waitErr
+	}
+	switch status := failed.Sys().(syscall.WaitStatus); {
+	case !status.Signaled():
+		return ExitStatus(failed.ExitCode())
+	case status.Signal() == syscall.SIGINT && fromKeyboard(os.Interrupt):
+		return errCtrlC
+	default:
+		return bySignal + ExitStatus(status.Signal())
 	}
 }

@@ -20,7 +20,7 @@ import (
 
 const (
 	bindingPatience  = 10 * time.Second
-	giveBackPatience = 30 * time.Second
+	giveBackPatience = 15 * time.Second
 )
 
 // keeper holds one access for one run of a command. All that it asks for carries the run's id, so the server puts it
@@ -174,7 +174,15 @@ func (k *keeper) giveBack(ctx context.Context) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, giveBackPatience)
 	defer cancel()
-	if err := cmp.Or(k.withdraw(ctx), k.release(ctx)); err != nil {
+	attempt := func() error { return cmp.Or(k.withdraw(ctx), k.release(ctx)) }
+	err := attempt()
+	if apiclient.Passing(err) && ctx.Err() == nil {
+		say("The server does not answer. Trying for a few seconds to give the access back.")
+	}
+	for apiclient.Passing(err) && pause(ctx, pollEvery) == nil {
+		err = attempt()
+	}
+	if err != nil {
 		warn("The access was not given back, and runs to its end: %v", err)
 	}
 }

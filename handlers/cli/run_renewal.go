@@ -25,7 +25,6 @@ const (
 type renewal struct {
 	end     time.Time
 	since   time.Time  // when that end was first seen
-	tried   bool       // it has asked for time past that end
 	pending *uuid.UUID // the request that waits, if one does
 	lapsed  bool       // it has said that the access has ended
 }
@@ -77,8 +76,6 @@ func (k *keeper) tend(ctx context.Context) (time.Duration, error) {
 	}
 	if k.pending != nil {
 		return pollEvery, nil
-	} else if k.tried {
-		return lookEvery, nil
 	}
 
 	draft, left := k.draft, k.end.Sub(k.since)
@@ -113,7 +110,7 @@ func (k *keeper) renew(ctx context.Context, draft request.Draft) error {
 		return errRefused
 	}
 	r := asked.Request
-	if k.tried = true; r.Status != request.Pending {
+	if r.Status != request.Pending {
 		return k.settle(r)
 	}
 	k.pending = &r.ID
@@ -147,9 +144,10 @@ func (k *keeper) settle(r request.Request) error {
 	}
 	if k.own[r.Given.GrantID] = true; !r.Given.EndsAt.After(k.end) {
 		// A rule gave less than is left of a grant from elsewhere, so the run asks again nearer the end.
-		k.tried, k.since = false, *r.DecidedAt
+		k.since = *r.DecidedAt
 		return nil
 	}
+	k.renewal = renewal{end: r.Given.EndsAt, since: *r.DecidedAt}
 	say("curfew: renewed %s until %s.", access(r.Cluster, r.Role, r.Namespace), clock(r.Given.EndsAt))
 	return nil
 }

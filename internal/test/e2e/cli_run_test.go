@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"os/exec"
+	"os/signal"
 	"regexp"
 	"strings"
 	"sync"
@@ -19,6 +20,7 @@ import (
 
 	"github.com/curfew/curfew/internal/grants/rule"
 	"github.com/curfew/curfew/internal/test/testkit/harness"
+	"github.com/curfew/curfew/internal/test/testkit/link"
 	"github.com/curfew/curfew/internal/test/testkit/world"
 )
 
@@ -43,14 +45,11 @@ func (s runScene) run(role, script string) *exec.Cmd {
 }
 
 // begin runs a command that ends when the function that it returns is called.
-func (s runScene) begin(role string) (*underway, func() outcome) {
+func (s runScene) begin(role string) (*underway, func()) {
 	cmd := s.run(role, "echo started; cat")
 	stdin := world.Must(cmd.StdinPipe())
 	u := s.start(cmd)
-	return u, func() outcome {
-		must(u.t, stdin.Close())
-		return s.check(u.end(), true)
-	}
+	return u, func() { must(u.t, stdin.Close()) }
 }
 
 // onTerminal starts a command as if it had been typed, and returns the keyboard.
@@ -79,10 +78,10 @@ func TestRunKeepsItsCommandsStatusSignalsAndTerminalAndGivesBackOnlyItsOwn(t *te
 	must(t, terminated.cmd.Process.Signal(syscall.SIGTERM))
 	world.Equal(t, "its status after a signal", status(terminated.end()), 128+int(syscall.SIGTERM))
 
-	typed, terminal := onTerminal(t, s.run("developer",
-		`trap 'echo caught' INT; test -t 0 && echo on a terminal; until [ "$line" ]; do read line; done; echo "got $line"`))
+	typed, terminal := onTerminal(t, s.run("developer", `trap 'echo caught' INT; test -t 0 && echo on a terminal
+		until [ "$line" = more ]; do read line; done; echo "got $line"`))
 	typed.says("(on a terminal)")
-	world.Must(terminal.WriteString("\x03"))
+	world.Must(terminal.WriteString("\x03\n")) // a signal that comes just before a read waits for its end
 	typed.says("(caught)")
 	world.Equal(t, "grants while it cleans up", len(liveGrants(s.ana)), 1)
 	world.Must(terminal.WriteString("more\n"))
@@ -90,13 +89,38 @@ func TestRunKeepsItsCommandsStatusSignalsAndTerminalAndGivesBackOnlyItsOwn(t *te
 	must(t, typed.cmd.Wait())
 	world.Equal(t, "times that Ctrl-C arrived", strings.Count(typed.stdout.String(), "caught"), 1)
 
+	// A script stops at Ctrl-C only if what it was running died of it.
+	typed, terminal = onTerminal(t, s.run("developer", "exec sed -u s/ping/pong/"))
+	world.Must(terminal.WriteString("ping\n"))
+	typed.says("(pong)")
+	world.Must(terminal.WriteString("\x03"))
+	want := "signal: interrupt"
+	if signal.Ignored(os.Interrupt) {
+		want = "exit status 130"
+	}
+	wantText(t, "its end after Ctrl-C", fmt.Sprint(typed.cmd.Wait()), want)
+
+	unheard := s.run("developer", "exit 4")
+	reader, writer, err := os.Pipe()
+	must(t, errors.Join(err, reader.Close()))
+	unheard.Stderr = writer
+	world.Equal(t, "its status when nobody reads its messages", status(outcome{err: unheard.Run()}), 4)
+	must(t, writer.Close())
+	world.Equal(t, "grants after those", len(liveGrants(s.ana)), 0)
+
 	first, endFirst := s.begin("developer")
 	first.says("(started)")
-	second, endSecond := s.begin("developer")
+	wire := link.New(t, "tcp", s.kubeScene.curfew.Addr)
+	second, endSecond := runScene{s.kubeScene, s.with("CURFEW_URL=http://" + wire.Address)}.begin("developer")
 	second.says("(started)")
 	endFirst()
+	s.check(first.end(), true, "Gave back")
 	s.kubeScene.kubectl("get", "pods")
+	wire.Cut()
 	endSecond()
+	second.says("(does not answer)")
+	wire.Restore()
+	s.check(second.end(), true, "Gave back")
 	world.Equal(t, "grants after two runs at once", len(liveGrants(s.ana)), 0)
 
 	s.grant("viewer", "8h")
@@ -114,14 +138,25 @@ func TestRunKeepsItsCommandsStatusSignalsAndTerminalAndGivesBackOnlyItsOwn(t *te
 func TestRunRenewsByTheRuleAndThenAsksAnApprover(t *testing.T) {
 	s := newRunScene(t, "10s", "20s")
 	u, end := s.begin("developer")
-	asked := u.says(`(?s)renewed.*an approver has been asked.*/requests/(\S+)\n`)
-	s.admin.Do(http.MethodPost, "/tenants/me/requests/"+asked+"/approve", `{"note":"Go on"}`).Want(http.StatusOK)
+	approve := func(id, decision string) {
+		s.admin.Do(http.MethodPost, "/tenants/me/requests/"+id+"/approve", decision).Want(http.StatusOK)
+	}
+	const asks = `.*an approver has been asked.*/requests/(\S+)\n`
+	asked := u.says(`(?s)renewed` + asks)
+
+	// It sleeps through the time that is approved, as in a closed laptop.
+	must(t, u.cmd.Process.Signal(syscall.SIGSTOP))
+	approve(asked, `{"duration":"1m","note":"A minute"}`)
+	s.kubeScene.curfew.Clock.Advance(3 * time.Minute)
+	must(t, u.cmd.Process.Signal(syscall.SIGCONT))
+	approve(u.says(`(?s)A minute.*The access ended`+asks), `{"note":"Go on"}`)
 	u.says("(?s)(Go on.*renewed)")
 	s.kubeScene.kubectl("get", "pods")
 	harness.Eventually(t, "the prompt to show the new end", func() bool {
 		return regexp.MustCompile(`prod (1h|5\dm)`).MatchString(s.works(s.laptop.curfew("status", "--short")).stdout)
 	})
-	wantWithin(t, "its end", end().stderr, "Gave back")
+	end()
+	s.check(u.end(), true, "Gave back")
 	world.Equal(t, "grants after it", len(liveGrants(s.ana)), 0)
 	wantText(t, "the prompt after it", s.works(s.laptop.curfew("status", "--short")).stdout, "")
 }
