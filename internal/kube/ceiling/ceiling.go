@@ -35,8 +35,11 @@ type Settings struct {
 	DenyNamespaces   string `env:"CURFEW_CONNECTOR_DENY_NAMESPACES" group:"Ceiling" placeholder:"LIST" help:"Namespaces that are out of reach. A * in a name stands for any text."`
 }
 
+// maxName is not part of roleName, because compiling a long repetition slows the start of every command.
+const maxName = 253
+
 var (
-	roleName         = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9:._@+-]{0,252}$`)
+	roleName         = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9:._@+-]*$`)
 	namespacePattern = regexp.MustCompile(`^[a-z0-9*-]{1,63}$`)
 )
 
@@ -59,7 +62,7 @@ func list(field, text string, valid *regexp.Regexp) ([]string, error) {
 		return nil, fault.Field(field, "ceiling.bad_list", fault.Args{Count: maxEntries})
 	}
 	for _, entry := range entries {
-		if !valid.MatchString(entry) || strings.EqualFold(entry, none) {
+		if len(entry) > maxName || !valid.MatchString(entry) || strings.EqualFold(entry, none) {
 			return nil, fault.Field(field, "ceiling.bad_entry", fault.Args{Value: input.Excerpt(entry)})
 		}
 	}

@@ -37,11 +37,11 @@ type Install struct {
 	Ceiling ceiling.Ceiling
 }
 
-var imageName = regexp.MustCompile(`^[a-z0-9][A-Za-z0-9._:/@-]{0,400}$`)
+var imageName = regexp.MustCompile(`^[a-z0-9][A-Za-z0-9._:/@-]*$`)
 
 // ImageName checks a container image's name as someone typed it.
 func ImageName(typed string) (string, error) {
-	if typed = strings.TrimSpace(typed); !imageName.MatchString(typed) {
+	if typed = strings.TrimSpace(typed); len(typed) > 401 || !imageName.MatchString(typed) {
 		return "", fault.Field("image", "connector.bad_image")
 	}
 	return typed, nil
