@@ -7,6 +7,7 @@ import (
 
 	"github.com/curfew/curfew/internal/grants/grant"
 	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/input"
 	asking "github.com/curfew/curfew/internal/workflow/request"
 	"github.com/curfew/curfew/views/pages"
 )
@@ -89,6 +90,9 @@ func (p requestPages) ask(r *request) error {
 	if draft.Duration == pages.CustomEnd {
 		draft.Duration = r.value("other_duration")
 	}
+	if r.value("emergency") == "true" { // asking for too much must not turn it into a request that waits
+		draft.Duration = atMost(draft.Duration, r.value("emergency_limit"))
+	}
 	if id, err := uuid.Parse(r.value("grant")); err == nil {
 		draft.GrantID = &id
 	}
@@ -107,4 +111,13 @@ func (p requestPages) ask(r *request) error {
 	default:
 		return r.redirect(requestsPath+"/"+made.ID.String(), "request.sent")
 	}
+}
+
+// atMost leaves a duration that cannot be read for the action to refuse.
+func atMost(typed, limit string) string {
+	length, lengthErr := input.Duration("", typed)
+	if most, err := input.Duration("", limit); lengthErr == nil && err == nil && length > most {
+		return limit
+	}
+	return typed
 }
