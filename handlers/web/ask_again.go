@@ -12,6 +12,7 @@ import (
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/grants/grant"
 	"github.com/curfew/curfew/internal/grants/role"
+	"github.com/curfew/curfew/internal/identity/account"
 	"github.com/curfew/curfew/internal/identity/credential"
 	"github.com/curfew/curfew/internal/identity/factor"
 	"github.com/curfew/curfew/internal/platform/input"
@@ -22,7 +23,8 @@ import (
 // provedFor is how long a password or a factor vouches for what is hard to take back.
 const provedFor = 10 * time.Minute
 
-// hardToTakeBack reports whether the form that was sent is one of those that ask again.
+// hardToTakeBack reports whether the form that was sent is one of those that ask again. So is one that hands out a way
+// round the question, such as a password link or an admin's API token.
 func (r *request) hardToTakeBack() (bool, error) {
 	if r.plainlyHardToTakeBack() {
 		return true, nil
@@ -37,6 +39,9 @@ func (r *request) hardToTakeBack() (bool, error) {
 		return r.givesMuch(r.http.Param("id"))
 	case invitesPath:
 		return r.givesMuch(r.http.Request().PostForm["group_ids"]...)
+	case peoplePath + "/:id/enable", peoplePath + "/:id/tokens", peoplePath + "/:id/trusts":
+		subject, err := account.Load(r.ctx, db, r.TenantID, r.id("id"))
+		return subject.Role == actor.Admin, err
 	}
 	return false, nil
 }
@@ -60,9 +65,12 @@ func (r *request) plainlyHardToTakeBack() bool {
 	case path == factorsPath+"/totp/confirm": // its first half has asked
 		return false
 	case strings.HasPrefix(path, factorsPath), path == peoplePath+"/:id/factors/reset",
-		strings.HasPrefix(path, signOnPath),
-		strings.HasPrefix(path, "/admin/") && strings.Contains(path, "sink"):
+		path == peoplePath+"/:id/password-link", path == invitesPath+"/:id/resend", path == clustersPath+"/:id/labels",
+		strings.HasPrefix(path, signOnPath), strings.HasPrefix(path, settingsPath+"/sink"),
+		path == settingsPath+"/webhook", path == settingsPath+"/webhook/delete":
 		return true
+	case path == terminalAnswerPath:
+		return r.IsAdmin() && r.value("allow") == "true"
 	case path == peoplePath+"/:id":
 		return standing == string(actor.Admin) && r.changed("role") != nil
 	case path == invitesPath:

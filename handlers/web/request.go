@@ -70,7 +70,9 @@ func read[T any](r *request) (form T, err error) {
 	return form, err
 }
 
-func (r *request) value(name string) string { return r.http.FormValue(name) }
+// value reads a field from the form, or else from the URL. FormValue alone would prefer the URL to a multipart form, and
+// hardToTakeBack could then judge another value than the one that is acted on.
+func (r *request) value(name string) string { return r.typedOr(name, r.http.FormValue(name)) }
 
 func (r *request) number(name string) int { return input.Number(r.value(name)) }
 

@@ -25,7 +25,7 @@ type rulePages struct {
 func (s *Site) Rules(rules *rule.Service, groups *group.Service, clusters *cluster.Service, roles *role.Service) {
 	p := rulePages{rules, groups, clusters, roles}
 	s.get(rulesPath, p.list)
-	s.get(rulesPath+"/new", func(r *request) error { return p.form(r, pages.RuleForm{AtOnce: "2h", PerDay: "8h"}, false) })
+	s.get(rulesPath+"/new", func(r *request) error { return p.form(r, pages.RuleForm{AtOnce: "1h", PerDay: "8h"}, false) })
 	s.post(rulesPath+"/new", p.save)
 	s.get(rulesPath+"/:id", p.edit)
 	s.post(rulesPath+"/:id", p.save)
@@ -86,6 +86,7 @@ func (p rulePages) save(r *request) error {
 	if err != nil {
 		return err
 	}
+	form.AccessForm = r.access() // as hardToTakeBack read it, since read also takes JSON and names in any case
 	again := func(r *request) error { return p.form(r, form, false) }
 	members, err := p.Groups.Find(r.ctx, r.Actor, "group_id", form.Group)
 	draft := rule.Draft{

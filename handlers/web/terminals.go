@@ -14,12 +14,14 @@ import (
 // terminalPages is where a person allows `curfew login`.
 type terminalPages struct{ Terminals *clilogin.Service }
 
+const terminalAnswerPath = "/cli/answer"
+
 // Terminals registers the pages.
 func (s *Site) Terminals(terminals *clilogin.Service) {
 	p := terminalPages{terminals}
 	s.get("/cli", p.open)
 	s.post("/cli", p.ask)
-	s.post("/cli/answer", p.answer)
+	s.post(terminalAnswerPath, p.answer)
 	s.public(http.MethodGet, "/cli/allowed", func(r *request) error {
 		return r.plain("terminal.title", pages.TerminalAnswered(true))
 	})
@@ -44,13 +46,14 @@ func (p terminalPages) open(r *request) error {
 }
 
 func terminalCodeForm(r *request) error {
-	return r.plain("terminal.title", pages.TerminalCode(r.http.Request().PostFormValue("code")))
+	return r.plain("terminal.title", pages.TerminalCode(terminalOf(r).Code))
 }
 
-// terminalOf takes a code only from a form: in a link, it could be someone else's.
+// terminalOf takes a code only from a form: in a link, it could be someone else's. The consent has another name for it,
+// because askAgain keeps "code" for a second factor.
 func terminalOf(r *request) clilogin.Reference {
 	id, _ := uuid.Parse(r.value("login")) // the nil id names nothing
-	return clilogin.Reference{ID: id, Code: r.http.Request().PostFormValue("code")}
+	return clilogin.Reference{ID: id, Code: r.typedOr("terminal_code", r.typedOr("code", ""))}
 }
 
 func (p terminalPages) ask(r *request) error {

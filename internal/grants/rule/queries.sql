@@ -45,6 +45,12 @@ WITH unfit AS (DELETE FROM request_rules f WHERE f.request_id = @request_id AND 
 INSERT INTO request_rules (tenant_id, request_id, rule_id) SELECT @tenant_id, @request_id, unnest(@rule_ids::uuid[])
 ON CONFLICT DO NOTHING;
 
+-- name: OwnSelectors :many
+SELECT r.cluster_selector, c.name AS cluster
+FROM clusters c JOIN live_rules r ON r.tenant_id = c.tenant_id JOIN memberships m ON m.group_id = r.group_id
+WHERE c.id = @cluster_id AND m.account_id = @account_id AND m.left_at IS NULL
+  AND r.cluster_selector <> '' AND r.at_once_seconds > 0 AND NOT r.emergency;
+
 -- name: IsMember :one
 SELECT EXISTS (SELECT 1 FROM memberships WHERE group_id = $1 AND account_id = $2 AND left_at IS NULL);
 

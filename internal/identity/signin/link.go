@@ -14,6 +14,7 @@ import (
 	"github.com/curfew/curfew/internal/identity/factor"
 	"github.com/curfew/curfew/internal/identity/signin/signinsql"
 	"github.com/curfew/curfew/internal/identity/tenant"
+	"github.com/curfew/curfew/internal/outbox/alert"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/platform/postgres"
@@ -42,8 +43,11 @@ func (s *Service) MakeLink(
 			return err
 		}
 		token, err := issueLink(ctx, tx, by, now, person, handedLinkLife)
+		if err != nil {
+			return err
+		}
 		link = Link{s.LinkURL(token), now.Add(handedLinkLife)}
-		return err
+		return alert.RaiseKey(ctx, tx, by, now, person.Role, person.Event(audit.UserPasswordLink))
 	})
 	return link, err
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/identity/credential"
 	"github.com/curfew/curfew/internal/identity/token/tokensql"
+	"github.com/curfew/curfew/internal/outbox/alert"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/platform/secret"
@@ -96,6 +97,8 @@ func issue(
 	prefix := APIPrefix
 	if cluster != nil {
 		prefix, row.ClusterID, event.Cluster = kubePrefix, &cluster.ID, cluster.Name
+	} else if err := alert.RaiseKey(ctx, tx, by, now, actor.Role(holder.Role), event); err != nil {
+		return Issued{}, err
 	}
 	issued.Token, row.Hash = secret.NewToken(prefix)
 	if err := credential.StoreToken(ctx, tx, row); err != nil {

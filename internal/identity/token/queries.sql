@@ -1,5 +1,5 @@
 -- name: Holder :one
-SELECT a.id, a.kind, a.handle, a.disabled_at, t.slug AS tenant_slug, t.token_lifetime_days
+SELECT a.id, a.kind, a.role, a.handle, a.disabled_at, t.slug AS tenant_slug, t.token_lifetime_days
 FROM accounts a JOIN tenants t ON t.id = a.tenant_id
 WHERE a.tenant_id = $1 AND a.id = $2 AND a.deleted_at IS NULL
 FOR SHARE OF a;

@@ -20,6 +20,7 @@ import (
 	"github.com/curfew/curfew/internal/identity/account"
 	"github.com/curfew/curfew/internal/identity/credential"
 	"github.com/curfew/curfew/internal/identity/trust/trustsql"
+	"github.com/curfew/curfew/internal/outbox/alert"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/platform/netguard"
@@ -91,6 +92,9 @@ func (s *Service) Create(
 		}
 		event := bot.Event(audit.TrustCreate)
 		event.TargetID, event.Name, event.Value = &made.ID, made.Issuer, made.Claims.String()
+		if err := alert.RaiseKey(ctx, tx, by, now, bot.Role, event); err != nil {
+			return err
+		}
 		return audit.Record(ctx, tx, by, now, event)
 	})
 	return made, err

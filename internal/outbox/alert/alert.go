@@ -34,6 +34,7 @@ const (
 	SelfGrant      Kind = "self_grant"
 	PermanentAdmin Kind = "permanent_cluster_admin"
 	NewAdmin       Kind = "new_admin"
+	AdminKey       Kind = "admin_credential"
 	FactorsReset   Kind = "factors_reset"
 	EmergencyTaken Kind = "emergency"
 )
@@ -47,7 +48,7 @@ type Service struct {
 // Alert is one thing that was done.
 type Alert struct {
 	ID    uuid.UUID   `json:"id"`
-	Kind  Kind        `json:"kind" enum:"self_grant,permanent_cluster_admin,new_admin,factors_reset,emergency"`
+	Kind  Kind        `json:"kind" enum:"self_grant,permanent_cluster_admin,new_admin,admin_credential,factors_reset,emergency"`
 	Event audit.Event `json:"event" doc:"What happened, in the form that the audit has"`
 	Count int         `json:"count" doc:"In the bell: how many alerts of this kind and actor it is the latest of"`
 	Open  bool        `json:"open" doc:"The caller has not marked it as seen or, for an emergency, it is not signed off"`
@@ -72,6 +73,14 @@ func readAll(rows []alertsql.BellRow, err error) ([]Alert, error) {
 // Raise tells the admins other than the actor of an event, once tx commits.
 func Raise(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, kind Kind, event audit.Event) error {
 	return raise(ctx, tx, kind, audit.Stamp(by, now, event))
+}
+
+// RaiseKey is Raise for an event that lets the actor act as another account. Only an admin's is worth an alert.
+func RaiseKey(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, of actor.Role, event audit.Event) error {
+	if of != actor.Admin || *event.AccountID == by.ID {
+		return nil
+	}
+	return Raise(ctx, tx, by, now, AdminKey, event)
 }
 
 func raise(ctx context.Context, tx pgx.Tx, kind Kind, event audit.Event) error {

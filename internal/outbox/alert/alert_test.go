@@ -20,6 +20,9 @@ import (
 	"github.com/curfew/curfew/internal/identity/account"
 	"github.com/curfew/curfew/internal/identity/group"
 	"github.com/curfew/curfew/internal/identity/invite"
+	"github.com/curfew/curfew/internal/identity/signin"
+	"github.com/curfew/curfew/internal/identity/token"
+	"github.com/curfew/curfew/internal/identity/trust"
 	"github.com/curfew/curfew/internal/outbox/alert"
 	"github.com/curfew/curfew/internal/outbox/mail"
 	"github.com/curfew/curfew/internal/platform/input"
@@ -100,10 +103,20 @@ func TestEveryWayToGrantOneselfIsTold(t *testing.T) {
 	world.Must(s.Grants.Reschedule(s.Ctx, s.Admin, s.Now, g.ID, grant.Times{StartsAt: &s.Now}))
 	s.rang("an earlier start", "1 self_grant grant.reschedule")
 	prod := world.Must(grant.LoadFleet(s.Ctx, s.DB, s.Admin.TenantID))[0].ID
-	_, _, err := (&cluster.Service{DB: s.DB}).StoreMarks(s.Ctx, s.Admin, s.Now, prod,
-		cluster.Marks{Labels: map[string]string{"env": "prod"}})
-	s.Do(err)
+	label := func(env string) {
+		_, _, err := (&cluster.Service{DB: s.DB}).StoreMarks(s.Ctx, s.Admin, s.Now, prod,
+			cluster.Marks{Labels: map[string]string{"env": env}})
+		s.Do(err)
+	}
+	label("prod")
 	s.rang("a label that one's selector matches", "1 self_grant grant.cluster_joined")
+	world.Must((&rule.Service{DB: s.DB}).Create(s.Ctx, s.bea, s.Now, rule.Draft{
+		GroupID: own, ClusterSelector: "env=dev", Role: "admin", Namespace: "*", AtOnce: "1h", PerDay: "1h",
+	}))
+	label("test")
+	s.rang("a label that nothing matches", "")
+	label("dev")
+	s.rang("a label that one's rule matches", "1 self_grant cluster.labels")
 }
 
 func TestAPermanentClusterAdminIsToldWhateverItsRoleIsCalled(t *testing.T) {
@@ -146,6 +159,26 @@ func TestEveryWayToBecomeAnAdminIsTold(t *testing.T) {
 		Name: "Cy", Password: world.Password,
 	}))
 	s.rang("its acceptance", "1 new_admin invite.accept")
+}
+
+func TestEveryWayToActAsAnotherAdminIsTold(t *testing.T) {
+	s := newScene(t)
+	bot := world.Must(s.Accounts.CreateBot(s.Ctx, s.Admin, s.Now, account.BotDraft{Kind: "bot", Name: "ci"}))
+	link := func(to actor.Actor) { world.Must((&signin.Service{DB: s.DB}).MakeLink(s.Ctx, s.Admin, s.Now, to.ID)) }
+	issue := func() { world.Must((&token.Service{DB: s.DB}).BotAPIToken(s.Ctx, s.Admin, s.Now, bot.ID, token.Terms{})) }
+	link(s.ana)
+	link(s.Admin)
+	issue()
+	s.rang("for a member, for oneself and for an ordinary bot", "")
+	link(s.bea)
+	s.rang("a password link", "1 admin_credential user.password_link")
+	world.Must(s.Accounts.Update(s.Ctx, s.bea, s.Now, bot.ID, account.Changes{Role: new("admin")}))
+	issue()
+	s.rang("a bot's token", "1 admin_credential token.create")
+	world.Must((&trust.Service{DB: s.DB}).Create(s.Ctx, s.Admin, s.Now, bot.ID, trust.Draft{
+		Issuer: trust.GitHub, Audience: "curfew", Claims: trust.Claims{"repository_id": "7"},
+	}))
+	s.rang("a bot's trust", "1 admin_credential trust.create")
 }
 
 func TestManyAlertsRingOnceAndALoopIsHeldBack(t *testing.T) {

@@ -15,7 +15,6 @@ import (
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/identity/factor"
 	"github.com/curfew/curfew/internal/identity/signin"
-	"github.com/curfew/curfew/internal/test/testkit/browser"
 	"github.com/curfew/curfew/internal/test/testkit/harness"
 	"github.com/curfew/curfew/internal/test/testkit/resendmock"
 	"github.com/curfew/curfew/internal/test/testkit/tools"
@@ -95,6 +94,13 @@ func TestATerminalAndAnAgentWaitForTheFactor(t *testing.T) {
 		press("button", "Continue").press("button", "Allow").sees("main", "Your terminal is signed in")
 	l.check(login.end(), true, "as "+email)
 
+	s.curfew.Clock.Advance(11 * time.Minute) // an admin's terminal is never asked again, so allowing one is
+	login = l.start(l.with("BROWSER=false").curfew("login"))
+	b.follow(login.says(`open (\S+) and type`)).fill("code", login.says(deviceCode)).press("button", "Continue").
+		press("button", "Allow").fill("code", nextCode(t, s.curfew, key)).press("button", "Continue").
+		sees("main", "Your terminal is signed in")
+	l.check(login.end(), true, "as "+email)
+
 	signIn(s.authorise(), recovery[0]).sees("main", "“Cursor” wants to act as "+email, loopbackURI)
 }
 
@@ -142,41 +148,29 @@ func TestAPasskeySignsInAndAnswersWhenAFormAsksAgain(t *testing.T) {
 	address := harness.FreeAddress(t)
 	site := "http://" + strings.Replace(address, "127.0.0.1", "localhost", 1)
 	curfew := harness.Start(t, func(c *server.Config) { c.Listen, c.PublicURL = address, site })
-	admin, page := curfew.Workspace("acme"), browser.Page(t)
-	must(t, proto.WebAuthnEnable{}.Call(page))
+	admin, b := curfew.Workspace("acme"), newTab(t, curfew)
+	must(t, proto.WebAuthnEnable{}.Call(b.Page))
 	_, err := proto.WebAuthnAddVirtualAuthenticator{Options: &proto.WebAuthnVirtualAuthenticatorOptions{
 		Protocol: proto.WebAuthnAuthenticatorProtocolCtap2, Transport: proto.WebAuthnAuthenticatorTransportInternal,
 		HasResidentKey: true, HasUserVerification: true, IsUserVerified: true, AutomaticPresenceSimulation: true,
-	}}.Call(page)
+	}}.Call(b.Page)
 	must(t, err)
-	press := func(button string) {
-		page.MustElementR("button", button)
-		page.MustWaitLoad().MustElementR("button", button).MustClick()
-	}
-	page.MustNavigate(site + "/login?next=/account/security").MustElement("#field-email").MustInput(admin.Account.Email)
-	page.MustElement("#field-password").MustInput(harness.Password)
-	press(`^\s*Sign in\s*$`)
-	press("Add a passkey")
-	page.MustElementR("body", "stands in for your second factor once")
+	b.open("/login?next=/account/security").fill("email", admin.Account.Email).fill("password", harness.Password).
+		press("button", `^\s*Sign in\s*$`).press("button", "Add a passkey").
+		sees("main", "stands in for your second factor once")
 	loginWithCode(curfew, admin.Account.Email, "").Want(http.StatusUnauthorized)
 
-	must(t, proto.NetworkClearBrowserCookies{}.Call(page))
+	must(t, proto.NetworkClearBrowserCookies{}.Call(b.Page))
 	ana := admin.Colleague("ana@acme.example", actor.Member).Account.ID.String()
-	page.MustNavigate(site + "/admin/people/" + ana)
-	press("Sign in with a passkey")
-	page.MustElement("#field-role").MustSelect("Admin")
+	b.open("/admin/people/"+ana).press("button", "Sign in with a passkey").choose("role", "Admin")
 	curfew.Clock.Advance(11 * time.Minute)
-	press(`^\s*Save\s*$`)
-	page.MustElement("#field-password").MustInput("wrong")
-	press("Continue")
-	page.MustElement("[aria-invalid=true]")
+	b.press("button", `^\s*Save\s*$`).fill("password", "wrong").press("button", "Continue").sees("[aria-invalid=true]")
 	admin.Get("/tenants/me/accounts/"+ana).Want(http.StatusOK, `"role":"member"`)
-	press("Use a passkey")
-	page.MustElement("#field-role")
+	b.press("button", "Use a passkey").sees("#field-role")
 	admin.Get("/tenants/me/accounts/"+ana).Want(http.StatusOK, `"role":"admin"`)
 }
 
-func TestEveryPageThatGivesClusterAdminAsksAgain(t *testing.T) {
+func TestEveryPageThatGivesClusterAdminOrAWayRoundTheQuestionAsksAgain(t *testing.T) {
 	t.Parallel()
 	s := newKubeScene(t)
 	s.admin.Create("/tenants/me/roles", `{"name":"helper","cluster_role":"cluster-admin"}`)
@@ -188,14 +182,30 @@ func TestEveryPageThatGivesClusterAdminAsksAgain(t *testing.T) {
 		return "/requests/" + askFor(s.ana, s.newAccess(role, "1h")).ID.String() + "/approve"
 	}
 	cookie := s.admin.Cookie()
-	send := func(path, form string) harness.Response {
+	sendAs := func(kind, path, form string) harness.Response {
 		post := world.Must(http.NewRequestWithContext(t.Context(), http.MethodPost,
 			s.curfew.URL()+path, strings.NewReader(form)))
-		post.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+		post.Header.Set("Content-Type", kind)
 		post.AddCookie(cookie)
 		return harness.Send(t, http.DefaultClient, post)
 	}
+	send := func(path, form string) harness.Response { return sendAs("application/x-www-form-urlencoded", path, form) }
+	bot := firstID.FindStringSubmatch(s.admin.Create("/tenants/me/accounts", `{"kind":"bot","name":"ci"}`).Body)[1]
+	s.admin.Do(http.MethodPatch, "/tenants/me/accounts/"+bot, `{"role":"admin"}`).Want(http.StatusOK)
+	bot, ana := "/admin/people/"+bot, "/admin/people/"+s.ana.Account.ID.String()
 	s.curfew.Clock.Advance(11 * time.Minute)
+	for _, page := range []string{
+		bot + "/enable", bot + "/tokens", bot + "/trusts", ana + "/password-link", "/cli/answer?allow=true",
+		"/admin/invites/" + held + "/resend", "/admin/clusters/" + held + "/labels", "/admin/settings/sink/delete",
+		"/admin/settings/webhook", "/admin/settings/webhook/delete",
+	} {
+		send(page, "").Want(http.StatusUnauthorized, `name="password"`)
+	}
+	sendAs("multipart/form-data; boundary=b", ana+"?role=member",
+		"--b\r\nContent-Disposition: form-data; name=role\r\n\r\nadmin\r\n--b--\r\n").
+		Want(http.StatusUnauthorized, `name="password"`)
+	send("/admin/rules/new", "ROLE=helper&group_id=plain&cluster=prod&namespace=default&at_once=1h&per_day=1h").
+		Want(http.StatusUnprocessableEntity)
 	for path, form := range map[string]string{
 		"/admin/grants/new":                                "role=Helper",
 		"/admin/rules/new":                                 "role=helper",
@@ -206,6 +216,7 @@ func TestEveryPageThatGivesClusterAdminAsksAgain(t *testing.T) {
 	} {
 		send(path, form).Want(http.StatusUnauthorized, `name="password"`)
 	}
+	send(ana+"/tokens", "").Want(http.StatusUnprocessableEntity)
 	send(approve("viewer"), "duration=9h").Want(http.StatusUnprocessableEntity)
 	send("/admin/groups/"+plain.ID.String()+"/members", "account_id=nobody").Want(http.StatusUnprocessableEntity)
 }

@@ -244,6 +244,38 @@ func (q *Queries) OfMember(ctx context.Context, tenantID uuid.UUID, accountID uu
 	return items, nil
 }
 
+const ownSelectors = `-- name: OwnSelectors :many
+SELECT r.cluster_selector, c.name AS cluster
+FROM clusters c JOIN live_rules r ON r.tenant_id = c.tenant_id JOIN memberships m ON m.group_id = r.group_id
+WHERE c.id = $1 AND m.account_id = $2 AND m.left_at IS NULL
+  AND r.cluster_selector <> '' AND r.at_once_seconds > 0 AND NOT r.emergency
+`
+
+type OwnSelectorsRow struct {
+	ClusterSelector string
+	Cluster         string
+}
+
+func (q *Queries) OwnSelectors(ctx context.Context, clusterID uuid.UUID, accountID uuid.UUID) ([]OwnSelectorsRow, error) {
+	rows, err := q.db.Query(ctx, ownSelectors, clusterID, accountID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []OwnSelectorsRow{}
+	for rows.Next() {
+		var i OwnSelectorsRow
+		if err := rows.Scan(&i.ClusterSelector, &i.Cluster); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const save = `-- name: Save :exec
 INSERT INTO rules (id, tenant_id, group_id, cluster_id, role_id, namespace, at_once_seconds,
     per_day_seconds, approver_group_id, created_at, cluster_selector, emergency)

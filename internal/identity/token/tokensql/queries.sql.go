@@ -104,7 +104,7 @@ func (q *Queries) Expiring(ctx context.Context, arg ExpiringParams) ([]ExpiringR
 }
 
 const holder = `-- name: Holder :one
-SELECT a.id, a.kind, a.handle, a.disabled_at, t.slug AS tenant_slug, t.token_lifetime_days
+SELECT a.id, a.kind, a.role, a.handle, a.disabled_at, t.slug AS tenant_slug, t.token_lifetime_days
 FROM accounts a JOIN tenants t ON t.id = a.tenant_id
 WHERE a.tenant_id = $1 AND a.id = $2 AND a.deleted_at IS NULL
 FOR SHARE OF a
@@ -113,6 +113,7 @@ FOR SHARE OF a
 type HolderRow struct {
 	ID                uuid.UUID
 	Kind              string
+	Role              string
 	Handle            string
 	DisabledAt        *time.Time
 	TenantSlug        string
@@ -125,6 +126,7 @@ func (q *Queries) Holder(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID) 
 	err := row.Scan(
 		&i.ID,
 		&i.Kind,
+		&i.Role,
 		&i.Handle,
 		&i.DisabledAt,
 		&i.TenantSlug,
