@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"sync"
 	"testing"
 	"time"
 
@@ -83,7 +84,11 @@ func TestARequestGoesToTheAdminsOnceItsApproversHaveHadTheirTime(t *testing.T) {
 	asked := s.ask("8h", "a long job")
 	stands := func(when, want string) {
 		t.Helper()
-		s.Do(s.requests.Escalate(s.Ctx, s.Now))
+		var replicas sync.WaitGroup
+		for range 3 {
+			replicas.Go(func() { world.Equal(t, "a replica's error", s.requests.Escalate(s.Ctx, s.Now), nil) })
+		}
+		replicas.Wait()
 		var mails int
 		s.Do(s.DB.QueryRow(s.Ctx, "SELECT count(*) FROM emails WHERE account_id = $1", s.Admin.ID).Scan(&mails))
 		world.Equal(t, when, fmt.Sprintf("%v, the admin has %d in the bell and %d e-mails",
