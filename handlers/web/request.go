@@ -70,7 +70,7 @@ func read[T any](r *request) (form T, err error) {
 	return form, err
 }
 
-// value reads a field from the form, or else from the URL. FormValue alone would prefer the URL to a multipart form, and
+// value reads a field from the form, or else from the URL. FormValue alone prefers the URL to a multipart form, and
 // hardToTakeBack could then judge another value than the one that is acted on.
 func (r *request) value(name string) string { return r.typedOr(name, r.http.FormValue(name)) }
 

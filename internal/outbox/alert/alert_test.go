@@ -165,7 +165,9 @@ func TestEveryWayToActAsAnotherAdminIsTold(t *testing.T) {
 	s := newScene(t)
 	bot := world.Must(s.Accounts.CreateBot(s.Ctx, s.Admin, s.Now, account.BotDraft{Kind: "bot", Name: "ci"}))
 	link := func(to actor.Actor) { world.Must((&signin.Service{DB: s.DB}).MakeLink(s.Ctx, s.Admin, s.Now, to.ID)) }
-	issue := func() { world.Must((&token.Service{DB: s.DB}).BotAPIToken(s.Ctx, s.Admin, s.Now, bot.ID, token.Terms{})) }
+	issue := func() {
+		world.Must((&token.Service{DB: s.DB}).BotAPIToken(s.Ctx, s.Admin, s.Now, bot.ID, token.Terms{}))
+	}
 	link(s.ana)
 	link(s.Admin)
 	issue()

@@ -189,7 +189,9 @@ func TestEveryPageThatGivesClusterAdminOrAWayRoundTheQuestionAsksAgain(t *testin
 		post.AddCookie(cookie)
 		return harness.Send(t, http.DefaultClient, post)
 	}
-	send := func(path, form string) harness.Response { return sendAs("application/x-www-form-urlencoded", path, form) }
+	send := func(path, form string) harness.Response {
+		return sendAs("application/x-www-form-urlencoded", path, form)
+	}
 	bot := firstID.FindStringSubmatch(s.admin.Create("/tenants/me/accounts", `{"kind":"bot","name":"ci"}`).Body)[1]
 	s.admin.Do(http.MethodPatch, "/tenants/me/accounts/"+bot, `{"role":"admin"}`).Want(http.StatusOK)
 	bot, ana := "/admin/people/"+bot, "/admin/people/"+s.ana.Account.ID.String()
