@@ -65,7 +65,6 @@ func locate(ctx context.Context, db grantsql.DBTX, grants []Grant) error {
 	if err != nil {
 		return err
 	}
-	slices.SortFunc(rows, func(a, b grantsql.SitesRow) int { return strings.Compare(a.Name, b.Name) })
 	byGrant := map[uuid.UUID][]grantsql.SitesRow{}
 	for _, row := range rows {
 		byGrant[row.GrantID] = append(byGrant[row.GrantID], row)
@@ -79,6 +78,7 @@ func locate(ctx context.Context, db grantsql.DBTX, grants []Grant) error {
 }
 
 func (g *Grant) place(rows []grantsql.SitesRow) {
+	slices.SortFunc(rows, func(a, b grantsql.SitesRow) int { return strings.Compare(a.Name, b.Name) })
 	g.Sites = paging.Map(rows, func(row grantsql.SitesRow) Site { return Site{row.ClusterID, row.Name, row.Reached} })
 	g.Clusters = paging.Map(rows, func(row grantsql.SitesRow) string { return row.Name })
 	if g.Binding = nil; g.Status != Active || len(rows) == 0 {
