@@ -64,6 +64,12 @@ var loaded = sync.OnceValue(func() (c catalog) {
 	return c
 })
 
+// Has reports whether there is a message with this id.
+func Has(id string) bool {
+	_, found := slices.BinarySearch(loaded().ids, id)
+	return found
+}
+
 // Under lists, in order, what follows prefix in each message id that has it.
 func Under(prefix string) (names []string) {
 	for _, id := range loaded().ids {

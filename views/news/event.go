@@ -2,7 +2,6 @@ package news
 
 import (
 	"cmp"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -21,7 +20,7 @@ func Label(l locales.Language, action string) string { return word(l, "audit.lab
 
 // word gives the message for a stored code, or the code itself if it has none.
 func word(l locales.Language, prefix, code string, args ...locales.Args) string {
-	if slices.Contains(locales.Under(prefix), code) {
+	if locales.Has(prefix + code) {
 		return l.T(prefix+code, args...)
 	}
 	return code

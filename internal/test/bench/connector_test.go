@@ -112,8 +112,10 @@ func BenchmarkConnectorsOnOneReplica(b *testing.B) {
 	settled()
 	before := c.residentKiB(b)
 	c.config.Listen = ""
+	var stopping sync.WaitGroup
+	defer stopping.Wait() // each takes a second, so they stop side by side
 	for range connectors {
-		harness.Connect(b, c.config)
+		defer stopping.Go(harness.Connect(b, c.config).Stop)
 	}
 	heap, goroutines := settled()
 	b.ReportMetric((c.residentKiB(b)-before)/connectors, "resident-KiB/connector")

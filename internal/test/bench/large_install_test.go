@@ -66,6 +66,7 @@ func fill(b *testing.B, curfew *harness.Curfew) {
 }
 
 func percentiles(b *testing.B, do func()) {
+	do() // from the disk, which is not what is measured
 	var took samples
 	for b.Loop() {
 		took.time(do)
