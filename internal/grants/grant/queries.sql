@@ -178,9 +178,10 @@ WHERE g.id = @id AND o.id <> g.id AND o.namespace IN (g.namespace, '*')
       SELECT 1 FROM grant_clusters c WHERE c.grant_id = o.id AND c.cluster_id = g.cluster_id AND c.left_at IS NULL))
   AND (o.cluster_role IN (g.cluster_role, 'cluster-admin')
        OR array_position('{view,edit,admin}', o.cluster_role) > array_position('{view,edit,admin}', g.cluster_role))
-  AND o.id IN (
-      SELECT other.grant_id FROM holdings lost JOIN holdings other ON other.account_id = lost.account_id
-      WHERE lost.grant_id = @id AND is_live(other.waits_until, other.ends_at, other.revoked_at, @now::timestamptz))
+  AND o.id = ANY (ARRAY(
+      SELECT other.grant_id FROM holdings other
+      WHERE other.account_id = ANY (ARRAY(SELECT lost.account_id FROM holdings lost WHERE lost.grant_id = @id))
+        AND is_live(other.waits_until, other.ends_at, other.revoked_at, @now::timestamptz)))
 ORDER BY o.ends_at DESC NULLS FIRST, o.id LIMIT 50;
 
 -- name: Loosen :exec

@@ -16,9 +16,11 @@ LEFT JOIN bindings b
 ORDER BY n.role_id, n.namespace;
 
 -- name: Followed :many
-SELECT DISTINCT gr.cluster_id FROM grants g JOIN grant_reach gr ON gr.grant_id = g.id AND gr.left_at IS NULL
-WHERE NOT is_over(g.ends_at, g.revoked_at, @now::timestamptz)
-  AND (g.cluster_selector <> '' OR g.namespace ~ ',|.[*]|[*].');
+SELECT DISTINCT gr.cluster_id FROM grant_reach gr
+WHERE gr.left_at IS NULL AND gr.grant_id = ANY (ARRAY(
+    SELECT g.id FROM grants g
+    WHERE NOT is_over(g.ends_at, g.revoked_at, @now::timestamptz)
+      AND (g.cluster_selector <> '' OR g.namespace ~ ',|.[*]|[*].')));
 
 -- name: SaveState :exec
 INSERT INTO bindings (tenant_id, cluster_id, role_id, namespace, problem, detail, reached)

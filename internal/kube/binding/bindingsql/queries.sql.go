@@ -47,9 +47,11 @@ func (q *Queries) Cluster(ctx context.Context, id uuid.UUID) (ClusterRow, error)
 }
 
 const followed = `-- name: Followed :many
-SELECT DISTINCT gr.cluster_id FROM grants g JOIN grant_reach gr ON gr.grant_id = g.id AND gr.left_at IS NULL
-WHERE NOT is_over(g.ends_at, g.revoked_at, $1::timestamptz)
-  AND (g.cluster_selector <> '' OR g.namespace ~ ',|.[*]|[*].')
+SELECT DISTINCT gr.cluster_id FROM grant_reach gr
+WHERE gr.left_at IS NULL AND gr.grant_id = ANY (ARRAY(
+    SELECT g.id FROM grants g
+    WHERE NOT is_over(g.ends_at, g.revoked_at, $1::timestamptz)
+      AND (g.cluster_selector <> '' OR g.namespace ~ ',|.[*]|[*].')))
 `
 
 func (q *Queries) Followed(ctx context.Context, now time.Time) ([]uuid.UUID, error) {
