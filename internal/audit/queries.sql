@@ -71,8 +71,13 @@ SELECT * FROM audit_rows WHERE id IN (
             OR m.actor_id = ANY (@account_ids::uuid[]) OR m.account_id = ANY (@account_ids::uuid[]))
      ORDER BY g.at DESC, g.event_id DESC LIMIT sqlc.arg('fetch')::int)
     UNION ALL
+    -- The first account stands apart, so that the plan knows how busy it is. Few addresses have had a second.
+    (SELECT m.id FROM matching m WHERE sqlc.narg(grant_id)::uuid IS NULL AND m.actor_id = (@account_ids::uuid[])[1]
+     ORDER BY m.at DESC, m.id DESC LIMIT sqlc.arg('fetch')::int)
+    UNION ALL
     (SELECT own.id FROM unnest(@account_ids::uuid[]) AS a (id), LATERAL (
-        (SELECT m.id FROM matching m WHERE m.actor_id = a.id ORDER BY m.at DESC, m.id DESC LIMIT sqlc.arg('fetch')::int)
+        (SELECT m.id FROM matching m WHERE m.actor_id = a.id AND a.id <> (@account_ids::uuid[])[1]
+         ORDER BY m.at DESC, m.id DESC LIMIT sqlc.arg('fetch')::int)
         UNION ALL
         (SELECT m.id FROM matching m WHERE m.account_id = a.id
          ORDER BY m.at DESC, m.id DESC LIMIT sqlc.arg('fetch')::int)) own

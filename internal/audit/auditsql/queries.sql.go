@@ -87,8 +87,13 @@ SELECT id, tenant_id, at, action, actor_id, actor, address, token_id, account_id
             OR m.actor_id = ANY ($2::uuid[]) OR m.account_id = ANY ($2::uuid[]))
      ORDER BY g.at DESC, g.event_id DESC LIMIT $4::int)
     UNION ALL
+    -- The first account stands apart, so that the plan knows how busy it is. Few addresses have had a second.
+    (SELECT m.id FROM matching m WHERE $1::uuid IS NULL AND m.actor_id = ($2::uuid[])[1]
+     ORDER BY m.at DESC, m.id DESC LIMIT $4::int)
+    UNION ALL
     (SELECT own.id FROM unnest($2::uuid[]) AS a (id), LATERAL (
-        (SELECT m.id FROM matching m WHERE m.actor_id = a.id ORDER BY m.at DESC, m.id DESC LIMIT $4::int)
+        (SELECT m.id FROM matching m WHERE m.actor_id = a.id AND a.id <> ($2::uuid[])[1]
+         ORDER BY m.at DESC, m.id DESC LIMIT $4::int)
         UNION ALL
         (SELECT m.id FROM matching m WHERE m.account_id = a.id
          ORDER BY m.at DESC, m.id DESC LIMIT $4::int)) own
