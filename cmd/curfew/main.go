@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"slices"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -70,18 +71,20 @@ func (version) Run() error {
 	return err
 }
 
-func isPrompt(args []string) bool {
-	return len(args) > 1 && args[0] == "status" && args[1] == "--short"
-}
-
-// grammar leaves the other commands out for a shell's prompt, since describing them all would be a fifth of its time.
-func grammar(args []string) any {
-	if isPrompt(args) {
+// grammar leaves the other commands out for those that run before every prompt and every kubectl, since describing them
+// all would be a fifth of their time.
+func grammar(args []string) (described any, hurried bool) {
+	switch {
+	case len(args) > 1 && args[0] == "status" && args[1] == "--short":
 		return &struct {
 			Status cli.Status `cmd:""`
-		}{}
+		}{}, true
+	case len(args) > 0 && args[0] == "token" && !slices.Contains(args, "--help") && !slices.Contains(args, "-h"):
+		return &struct {
+			Token cli.Token `cmd:""`
+		}{}, true
 	}
-	return &commands{}
+	return &commands{}, false
 }
 
 func main() {
@@ -91,7 +94,8 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
-	parser := kong.Must(grammar(os.Args[1:]),
+	described, hurried := grammar(os.Args[1:])
+	parser := kong.Must(described,
 		kong.Name("curfew"),
 		kong.Description("Kubernetes access that ends on time, and says so first."),
 		kong.ShortUsageOnError(),
@@ -111,7 +115,7 @@ func main() {
 		parser.Stdout = os.Stderr // the usage that goes with a mistake is no result
 	}
 	parser.FatalIfErrorf(err)
-	if !isPrompt(os.Args[1:]) && command.Command() != "token" {
+	if !hurried {
 		debug.SetGCPercent(gcPercent)
 	}
 	if err = command.Run(); ctx.Err() != nil && errors.Is(err, context.Canceled) {
