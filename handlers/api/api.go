@@ -18,6 +18,7 @@ import (
 
 	"github.com/curfew/curfew/internal/identity/credential"
 	"github.com/curfew/curfew/internal/identity/signin"
+	"github.com/curfew/curfew/internal/platform/postgres"
 	"github.com/curfew/curfew/internal/platform/buildinfo"
 )
 
@@ -87,6 +88,9 @@ func route[In, Out any](a *API, op operation, handle func(context.Context, call,
 	huma.Register(a.huma, op.Operation, func(ctx context.Context, in *In) (*Out, error) {
 		c := ctx.Value(callKey{}).(call)
 		c.Now = a.now() // after the body, which a client may be slow to send
+		if op.audience != anyone {
+			ctx = postgres.OnBehalfOf(ctx, c.TenantID, c.ID, op.Method != http.MethodGet)
+		}
 		if op.audience != anyone && op.Method != http.MethodGet {
 			ctx = credential.Judged(ctx, c.Actor, a.now)
 			if err := credential.Judge(ctx, a.signIns.DB); err != nil {

@@ -20,6 +20,7 @@ import (
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/platform/once"
+	"github.com/curfew/curfew/internal/platform/postgres"
 	"github.com/curfew/curfew/internal/workflow/bell"
 	"github.com/curfew/curfew/static"
 )
@@ -165,6 +166,7 @@ func signedIn(h handler) handler {
 				return err
 			}
 		}
+		r.ctx = postgres.OnBehalfOf(r.ctx, r.TenantID, r.ID, r.http.Request().Method != http.MethodGet)
 		r.ctx = credential.Judged(r.ctx, r.Actor, r.site.now)
 		return r.askAgain(h)
 	}

@@ -61,7 +61,7 @@ func (s *Service) embedLater(ctx context.Context, tx pgx.Tx) error {
 
 // QueueEmbedding starts a job for the passages that still have no vector.
 func (s *Service) QueueEmbedding(ctx context.Context) error {
-	return pgx.BeginFunc(ctx, s.DB.Pool, func(tx pgx.Tx) error { return s.embedLater(ctx, tx) })
+	return pgx.BeginFunc(ctx, s.DB, func(tx pgx.Tx) error { return s.embedLater(ctx, tx) })
 }
 
 // EmbedPending gives vectors to the documents that lack them. The workspaces take turns, a batch at a time.

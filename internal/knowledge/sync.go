@@ -39,7 +39,7 @@ var errOvertaken = errors.New("the source has been changed, or a later sync has 
 // QueueDue starts a job for each source, in every workspace, whose time has come or whose sync has died.
 // Any number of replicas may call it at once.
 func (s *Service) QueueDue(ctx context.Context, now time.Time) error {
-	return pgx.BeginFunc(ctx, s.DB.Pool, func(tx pgx.Tx) error {
+	return pgx.BeginFunc(ctx, s.DB, func(tx pgx.Tx) error {
 		due, err := knowledgesql.New(tx).ClaimDueSources(ctx, now.Add(SyncEvery), new(now.Add(syncLease)), now)
 		if err != nil {
 			return err

@@ -19,7 +19,7 @@ func (s *Service) end(ctx context.Context, closing recordingsql.EndParams, ended
 	if ended.ExitCode != nil {
 		closing.ExitCode = new(int32(*ended.ExitCode))
 	}
-	return pgx.BeginFunc(ctx, s.DB.Pool, func(tx pgx.Tx) error {
+	return pgx.BeginFunc(ctx, s.DB, func(tx pgx.Tx) error {
 		wasOpen, err := recordingsql.New(tx).End(ctx, closing)
 		if err != nil || wasOpen == 0 {
 			return err

@@ -79,7 +79,7 @@ func (s *Service) extend(
 	ctx context.Context, tenantID uuid.UUID, fill func(pgx.Tx, *head, *sealsql.InsertParams) (bool, error),
 ) error {
 	// Not DB.Tx: this changes nobody's access, and runs too often to wake the gateway's cache.
-	return pgx.BeginFunc(ctx, s.DB.Pool, func(tx pgx.Tx) error {
+	return pgx.BeginFunc(ctx, s.DB, func(tx pgx.Tx) error {
 		q := sealsql.New(tx)
 		k, h, err := s.lock(ctx, q, tenantID)
 		if err != nil {

@@ -165,7 +165,7 @@ func (s *Service) Pick(ctx context.Context, now time.Time, job SendJob) (id uuid
 // Requeue queues a job for each e-mail whose next attempt has come, or whose job was lost.
 func (s *Service) Requeue(ctx context.Context, now time.Time) error {
 	// Not DB.Tx: this changes nobody's access, and runs too often to wake the gateway's cache.
-	return pgx.BeginFunc(ctx, s.DB.Pool, func(tx pgx.Tx) error {
+	return pgx.BeginFunc(ctx, s.DB, func(tx pgx.Tx) error {
 		rows, err := mailsql.New(tx).Requeue(ctx, now.Add(requeueAfter), now)
 		for _, row := range rows {
 			if err := s.DB.Enqueue(ctx, tx, SendJob{row.ID, row.Claims, Kind(row.Kind) == Notice}); err != nil {

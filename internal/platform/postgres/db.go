@@ -26,6 +26,9 @@ var ErrBadURL = errors.New("not a PostgreSQL URL; it looks like postgres://user:
 const (
 	defaultPoolSize = 16
 	connectTimeout  = 5 * time.Second
+	// silenceLimit has PostgreSQL end the transaction of a replica that has frozen, and so free its locks. The first
+	// setting covers a replica that sends nothing, and the second one that stops reading an answer.
+	silenceLimit = "SET %[1]s idle_in_transaction_session_timeout = '8s'; SET %[1]s tcp_user_timeout = '8s'"
 )
 
 // DB is a connection pool that counts the transactions it commits. The gateway's cache watches the
@@ -66,16 +69,20 @@ func Open(ctx context.Context, url string) (*DB, error) {
 	if config.ConnConfig.ConnectTimeout == 0 {
 		config.ConnConfig.ConnectTimeout = connectTimeout
 	}
-	config.AfterConnect = func(_ context.Context, conn *pgx.Conn) error {
+	db := &DB{shared: &shared{committed: make(chan struct{}, 1)}}
+	config.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
 		pgxuuid.Register(conn.TypeMap()) // or each id would be turned into text and parsed again
 		inUTC := &pgtype.TimestamptzCodec{ScanLocation: time.UTC}
 		conn.TypeMap().RegisterType(&pgtype.Type{Name: "timestamptz", OID: pgtype.TimestamptzOID, Codec: inUTC})
-		return nil
+		if db.Pooled {
+			return nil // a setting would stay on a server connection that others get, so Begin makes it
+		}
+		_, err := conn.Exec(ctx, fmt.Sprintf(silenceLimit, "SESSION"))
+		return err
 	}
 	if config.ConnConfig.ValidateConnect == nil { // of several hosts, this picks the primary
 		config.ConnConfig.ValidateConnect = pgconn.ValidateConnectTargetSessionAttrsReadWrite
 	}
-	db := &DB{shared: &shared{committed: make(chan struct{}, 1)}}
 	if db.Pooled, err = behindPooler(ctx, config.ConnConfig); err != nil {
 		return nil, fmt.Errorf("reach the database: %w", err)
 	} else if db.Pooled && config.ConnConfig.DefaultQueryExecMode == pgx.QueryExecModeCacheStatement {
@@ -105,6 +112,7 @@ func behindPooler(ctx context.Context, config *pgx.ConnConfig) (bool, error) {
 }
 
 func (db *DB) connect(ctx context.Context, config *pgxpool.Config) (err error) {
+	config.ConnConfig.Tracer = newShares(config.MaxConns)
 	if db.Pool, err = pgxpool.NewWithConfig(ctx, config); err != nil {
 		return fmt.Errorf("open the database: %w", err)
 	}

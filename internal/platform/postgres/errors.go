@@ -27,7 +27,7 @@ func IsUnstorableText(err error) bool { return code(err) == "22021" || code(err)
 func IsUnavailable(err error) bool {
 	if state := code(err); state != "" {
 		return strings.HasPrefix(state, "08") || strings.HasPrefix(state, "53") ||
-			strings.HasPrefix(state, "57P") || state == "25006"
+			strings.HasPrefix(state, "57P") || state == "25006" || state == "25P03"
 	}
 	var connect *pgconn.ConnectError
 	var network net.Error
@@ -35,6 +35,9 @@ func IsUnavailable(err error) bool {
 		errors.Is(err, pgconn.ErrConnClosed) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) ||
 		errors.Is(err, context.DeadlineExceeded)
 }
+
+// IsLockRefused reports a wait for a lock that timed out, or that was part of a deadlock.
+func IsLockRefused(err error) bool { return code(err) == "55P03" || code(err) == "40P01" }
 
 // IsNoTable reports whether a query named a table that does not exist.
 func IsNoTable(err error) bool { return code(err) == "42P01" }

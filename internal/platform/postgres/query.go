@@ -2,6 +2,7 @@ package postgres
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path"
 	"runtime"
@@ -23,7 +24,7 @@ type Querier interface {
 // on picks the transaction of Together, if ctx has one, and otherwise the pool.
 func (db *DB) on(ctx context.Context) Querier {
 	if open := transactionIn(ctx); open != nil {
-		return open.Tx
+		return open
 	}
 	return db.Pool
 }
@@ -55,6 +56,9 @@ func (db *DB) CopyFrom(
 }
 
 func (tx *transaction) Exec(ctx context.Context, sql string, args ...any) (pgconn.CommandTag, error) {
+	if err := tx.giveWay(ctx); err != nil {
+		return pgconn.CommandTag{}, err
+	}
 	tag, err := tx.Tx.Exec(ctx, sql, args...)
 	return tag, traced(sql, err)
 }
@@ -65,8 +69,15 @@ func (tx *transaction) Query(ctx context.Context, sql string, args ...any) (pgx.
 }
 
 func (tx *transaction) QueryRow(ctx context.Context, sql string, args ...any) pgx.Row {
+	if err := tx.giveWay(ctx); err != nil {
+		return failedRow{err}
+	}
 	return tracedRow{tx.Tx.QueryRow(ctx, sql, args...), sql}
 }
+
+type failedRow struct{ err error }
+
+func (r failedRow) Scan(...any) error { return r.err }
 
 type tracedRow struct {
 	pgx.Row
@@ -91,8 +102,8 @@ type queryError struct {
 }
 
 func traced(sql string, err error) error {
-	if err == nil {
-		return nil
+	if _, named := errors.AsType[*queryError](err); named || err == nil {
+		return err
 	}
 	callers := make([]uintptr, 24)
 	return &queryError{sql, callers[:runtime.Callers(2, callers)], err}

@@ -2,6 +2,8 @@ package postgres
 
 import (
 	"context"
+	"fmt"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 )
@@ -15,6 +17,53 @@ type (
 type transaction struct {
 	pgx.Tx
 	afterCommit []func(context.Context)
+
+	yielder  *yielder // set in Yielding
+	deferred []deferredStep
+}
+
+type deferredStep struct {
+	name string
+	run  func(context.Context) error
+}
+
+// Begin lets pgx.BeginFunc run a transaction that changes nobody's access, and so need not wake the gateway's cache.
+func (db *DB) Begin(ctx context.Context) (pgx.Tx, error) {
+	if db.Pooled {
+		return db.Pool.BeginTx(ctx, pgx.TxOptions{BeginQuery: "BEGIN; " + fmt.Sprintf(silenceLimit, "LOCAL")})
+	}
+	return db.Pool.Begin(ctx)
+}
+
+// Snapshot gives all the queries that are made with its context the same view of the data. They can neither write nor
+// lock a row.
+func (db *DB) Snapshot(ctx context.Context, read func(context.Context) error) error {
+	options := pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}
+	return pgx.BeginTxFunc(ctx, db.Pool, options, func(tx pgx.Tx) error {
+		return read(context.WithValue(ctx, transactionKey{}, &transaction{Tx: tx}))
+	})
+}
+
+// Coalesce runs a step that brings derived rows up to date. Inside Yielding, where thousands of actions may each ask for
+// it, the steps of one name run once, at the end.
+func Coalesce(ctx context.Context, name string, step func(context.Context) error) error {
+	tx := transactionIn(ctx)
+	if tx == nil || tx.yielder == nil {
+		return step(ctx)
+	}
+	if !slices.ContainsFunc(tx.deferred, func(other deferredStep) bool { return other.name == name }) {
+		tx.deferred = append(tx.deferred, deferredStep{name, step})
+	}
+	return nil
+}
+
+func (tx *transaction) finish(ctx context.Context) error {
+	for _, step := range tx.deferred {
+		if err := step.run(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func transactionIn(ctx context.Context) *transaction {
@@ -61,7 +110,11 @@ func Unconditional(ctx context.Context) context.Context {
 
 func (db *DB) transact(ctx context.Context, change func(*transaction) error) error {
 	own := &transaction{}
-	if outer := transactionIn(ctx); outer != nil {
+	outer := transactionIn(ctx)
+	if outer != nil && outer.yielder != nil {
+		return change(outer)
+	}
+	if outer != nil {
 		err := pgx.BeginFunc(ctx, outer.Tx, func(savepoint pgx.Tx) error {
 			own.Tx = savepoint
 			return change(own)
@@ -73,7 +126,7 @@ func (db *DB) transact(ctx context.Context, change func(*transaction) error) err
 	}
 
 	committing := false
-	err := pgx.BeginFunc(ctx, db.Pool, func(tx pgx.Tx) error {
+	err := pgx.BeginFunc(ctx, db, func(tx pgx.Tx) error {
 		own.Tx = tx
 		err := change(own)
 		if condition, set := ctx.Value(conditionKey{}).(Condition); set && err == nil {

@@ -30,7 +30,7 @@ func (s *Service) QueueDue(ctx context.Context, now time.Time) error {
 		return err
 	}
 	for batch := range slices.Chunk(due, 100) {
-		if err := pgx.BeginFunc(ctx, s.DB.Pool, func(tx pgx.Tx) error {
+		if err := pgx.BeginFunc(ctx, s.DB, func(tx pgx.Tx) error {
 			for _, email := range batch {
 				if err := s.Mail.Queue(ctx, tx, now, email); err != nil {
 					return err
