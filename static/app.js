@@ -53,8 +53,9 @@ async function pollBell() {
 }
 
 async function pollPage() {
-  if (document.hidden || !document.querySelector("[data-live]") || location.pathname.startsWith("/results/")) return;
-  const response = await quietly(location.href);
+  const source = document.querySelector("[data-live]")?.dataset.source;
+  if (document.hidden || !source) return;
+  const response = await quietly(source);
   if (!response?.ok) return;
   const fresh = await parse(response);
   for (const part of all("[data-live]")) update(part, fresh.getElementById(part.id));

@@ -49,9 +49,16 @@ func (c *verifyAudit) Run(ctx context.Context) (err error) {
 	} else if err != nil {
 		return err
 	}
-	report, err := (&seal.Service{DB: store.DB, Keys: store.Keys}).Verify(ctx, workspace.ID, checkpoint)
-	if err != nil {
-		return err
+	seals, began := &seal.Service{DB: store.DB, Keys: store.Keys, Now: time.Now}, time.Now()
+	report, outcome := seals.Verify(ctx, workspace.ID, checkpoint)
+	if _, differs := errors.AsType[*seal.Finding](outcome); differs || outcome == nil {
+		// A user who may only read the database can verify too.
+		if err := seals.Note(ctx, workspace.ID, began, checkpoint != "", outcome); err != nil {
+			fmt.Fprintln(os.Stderr, "The outcome could not be kept for the audit page:", err)
+		}
+	}
+	if outcome != nil {
+		return outcome
 	}
 	lines := []string{fmt.Sprintf("The audit of %s verifies. Sealed events: %d. Recordings: %d.",
 		workspace.Slug, report.Events, report.Recordings)}

@@ -18,8 +18,8 @@ import (
 
 	"github.com/curfew/curfew/internal/identity/credential"
 	"github.com/curfew/curfew/internal/identity/signin"
-	"github.com/curfew/curfew/internal/platform/postgres"
 	"github.com/curfew/curfew/internal/platform/buildinfo"
+	"github.com/curfew/curfew/internal/platform/postgres"
 )
 
 // API registers routes and describes them at /openapi.json.

@@ -74,6 +74,10 @@ type plainText struct {
 	Body        []byte
 }
 
+type oneVerification struct {
+	Verification *seal.Verification `json:"verification"`
+}
+
 type oneSink struct {
 	Sink *sink.Sink `json:"sink,omitempty" doc:"Absent when none is set"`
 }
@@ -98,6 +102,22 @@ func (a *API) Audit(events *audit.Service, accounts *account.Service, seals *sea
 		func(ctx context.Context, c call, _ *none) (*plainText, error) {
 			text, err := seals.Checkpoint(ctx, c.Actor)
 			return &plainText{"text/plain; charset=utf-8", []byte(text)}, err
+		})
+	showVerification := func(ctx context.Context, c call, _ *none) (*body[oneVerification], error) {
+		if err := c.MayOversee(); err != nil {
+			return nil, err
+		}
+		last, err := seal.LastVerification(ctx, seals.DB, c.Actor)
+		return answer(oneVerification{last}, err)
+	}
+	const verification = workspace + "/audit/verification"
+	route(a, op(http.MethodGet, verification, "Show the outcome of the last verification"), showVerification)
+	route(a, op(http.MethodPost, verification, "Verify the log now, in the background"),
+		func(ctx context.Context, c call, _ *none) (*body[oneVerification], error) {
+			if err := seals.VerifySoon(ctx, c.Actor, c.Now); err != nil {
+				return nil, err
+			}
+			return showVerification(ctx, c, nil)
 		})
 	showSink := func(ctx context.Context, c call, _ *none) (*body[oneSink], error) {
 		found, err := sinks.Get(ctx, c.Actor)

@@ -6,26 +6,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/google/uuid"
-	"github.com/riverqueue/river"
-
 	"github.com/curfew/curfew/internal/audit/recording"
 	"github.com/curfew/curfew/internal/audit/seal"
 	"github.com/curfew/curfew/internal/audit/sink"
-	"github.com/curfew/curfew/internal/platform/postgres"
 )
-
-const verifyQueue = "verify"
-
-type verifyJob struct {
-	TenantID uuid.UUID `json:"tenant_id"`
-}
-
-func (verifyJob) Kind() string { return "verify_audit" }
-
-func (verifyJob) InsertOpts() river.InsertOpts {
-	return river.InsertOpts{Queue: verifyQueue, MaxAttempts: 1, UniqueOpts: postgres.OneAtATime()}
-}
 
 // Evidence seals events, posts them to the sinks, closes abandoned recordings, and verifies each log once a day.
 func (r *Runner) Evidence(seals *seal.Service, sinks *sink.Service, recordings *recording.Service) {
@@ -40,12 +24,14 @@ func (r *Runner) Evidence(seals *seal.Service, sinks *sink.Service, recordings *
 			_ = sinks.Deliver(ctx, &posting) // only the database fails it, which the other loops report
 		}
 	})
-	r.queue(verifyQueue, 1)
-	work(r, 2*time.Hour, func(ctx context.Context, job verifyJob) error { return seals.VerifyAndNote(ctx, job.TenantID) })
+	r.queue(seal.VerifyQueue, 2) // so that one very long log holds up no other
+	work(r, 2*time.Hour, func(ctx context.Context, job seal.VerifyJob) error {
+		return seals.VerifyAndNote(ctx, job.TenantID)
+	})
 	r.every(10*time.Minute, "find_unverified", func(ctx context.Context) error {
 		due, err := seals.Due(ctx)
 		for _, id := range due {
-			_, failed := r.client.Insert(ctx, verifyJob{id}, nil)
+			_, failed := r.client.Insert(ctx, seal.VerifyJob{TenantID: id}, nil)
 			err = errors.Join(err, failed)
 		}
 		return err

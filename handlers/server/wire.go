@@ -176,7 +176,7 @@ func (s *Server) wire(ctx context.Context, gatewayCA []byte) (http.Handler, erro
 	runner := jobs.New(s.DB, s.log, s.now)
 	runner.Clusters(clusters, webhooks, s.config.PublicURL)
 	runner.Groups(groups)
-	runner.Retention(seals)
+	runner.Retention(seals, tenants)
 	runner.Evidence(seals, sinks, shells)
 	runner.SignOn(signOn)
 	runner.Mail(ledger, notices, invites, signIns, requests)

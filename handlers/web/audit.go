@@ -9,6 +9,7 @@ import (
 
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/audit/seal"
+	"github.com/curfew/curfew/internal/audit/sink"
 	"github.com/curfew/curfew/internal/grants/cluster"
 	"github.com/curfew/curfew/internal/identity/account"
 	"github.com/curfew/curfew/internal/platform/fault"
@@ -38,6 +39,9 @@ func (s *Site) Audit(
 		name := "checkpoint_" + r.TenantSlug + r.now.UTC().Format("_2006-01-02-1504.txt")
 		return r.download(textFile(name, "text/plain; charset=utf-8", []byte(text)), err)
 	})
+	s.post("/admin/audit/verify", func(r *request) error {
+		return r.done(seals.VerifySoon(r.ctx, r.Actor, r.now), "/admin/audit", "", p.events)
+	})
 	s.get("/admin/audit/access", p.access)
 }
 
@@ -66,6 +70,9 @@ func (p auditPages) events(r *request) (err error) {
 		}
 	}
 	if d.Verification, err = seal.LastVerification(r.ctx, p.Seals.DB, r.Actor); err != nil {
+		return err
+	}
+	if d.SinkOutage, err = sink.Failing(r.ctx, p.Seals.DB, r.Actor, r.now); err != nil {
 		return err
 	}
 	if d.Accounts, err = p.Accounts.List(r.ctx, r.Actor, "", pickList); err != nil {

@@ -58,11 +58,20 @@ func (r *request) plain(title string, body templ.Component) error {
 	return r.draw(layout.Plain(r.language().T(title), flash, body))
 }
 
+// source is where a GET gives the page that is being drawn. A form's own address has none.
+func (r *request) source() string {
+	if r.http.Request().Method == http.MethodGet {
+		return localPath(r.http.Request().URL.RequestURI())
+	}
+	return r.pageOfForm()
+}
+
 func (r *request) draw(c templ.Component) error {
 	viewer := kit.Viewer{
 		Actor: r.Actor, Language: r.language(), Location: r.Account.Location(),
 		Now: r.now, URL: r.http.Request().URL, DrewSecret: &r.drewSecret, Sent: r.http.Request().PostForm, Faults: r.faults,
 	}
+	viewer.Source = r.source()
 	managed := sync.OnceValues(func() (map[uuid.UUID]bool, error) {
 		return configfile.ManagedIDs(r.ctx, r.site.signIns.DB, r.Actor)
 	})

@@ -18,12 +18,15 @@ func (s *Site) Sink(sinks *sink.Service) {
 		return pages.SinkSettings(found), err
 	})
 	s.post(settingsPath+"/sink", func(r *request) error {
-		to := sink.Target{URL: r.value("sink_url"), Headers: map[string]string{}}
+		to := sink.Target{URL: r.value("sink_url")}
+		if r.value("no_headers") == "true" {
+			to.Headers = map[string]string{}
+		}
 		if header := strings.TrimSpace(r.value("headers")); header != "" {
 			name, value, _ := strings.Cut(header, ":")
-			to.Headers[name] = value
+			to.Headers = map[string]string{name: value}
 		}
-		err := sinks.Set(r.ctx, r.Actor, r.now, to)
+		err := sinks.Amend(r.ctx, r.Actor, r.now, to)
 		if refusal, ok := errors.AsType[*fault.Error](err); ok && refusal.Field == "url" {
 			err = refusal.On("sink_url") // the webhook's field on this page has the other name
 		}

@@ -10,6 +10,9 @@ import (
 	"github.com/curfew/curfew/internal/platform/postgres"
 )
 
+// LoweringWait is how long a lower retention takes to come into force, so that nobody erases history alone.
+const LoweringWait = 7 * 24 * time.Hour
+
 // purgeBatch keeps each delete short when a retention is lowered over millions of events.
 const purgeBatch = 10_000
 

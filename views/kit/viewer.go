@@ -21,7 +21,9 @@ type Viewer struct {
 	Location *time.Location
 	Now      time.Time
 	URL      *url.URL
-	Sent     url.Values // the form, when this page answers one
+	// Source is where the script fetches this page again. It is not URL when the page answers a form.
+	Source string
+	Sent   url.Values // the form, when this page answers one
 	// DrewSecret is set by a component that draws something to copy. A form's result is then shown only once.
 	DrewSecret *bool
 	Faults     []*fault.Error

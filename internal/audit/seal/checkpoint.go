@@ -10,7 +10,7 @@ import (
 	"golang.org/x/text/transform"
 )
 
-var checkpointText = regexp.MustCompile(`(?m)^(curfew/\S+\n(?:\w.*\n|[+/].*\n){7})\n*\S+ (curfew/\S+ \S+)$`)
+var checkpointText = regexp.MustCompile(`(?m)^(curfew/\S+\n(?:\w.*\n|[+/].*\n){7,8})\n*\S+ (curfew/\S+ \S+)$`)
 
 // ReadCheckpoint finds a checkpoint in a file as people keep one: with other line ends or encoding, indented, under a
 // title, or as the line that a sink was sent.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"strconv"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -89,6 +90,12 @@ func Size(ctx context.Context, db postgres.Querier, tenantID uuid.UUID) (int64, 
 		return 0, nil
 	}
 	return last.Size, err
+}
+
+// Unsealed counts the events that wait for their seal, and says how long the first has waited.
+func Unsealed(ctx context.Context, db postgres.Querier, tenantID uuid.UUID) (int64, time.Duration, error) {
+	row, err := sealsql.New(db).Unsealed(ctx, tenantID)
+	return row.Count, time.Duration(row.Seconds) * time.Second, err
 }
 
 // Feed is Read for admins and auditors. Its cursor is "" for the start, "now" for the end, or an earlier stretch's End.

@@ -14,9 +14,6 @@ import (
 	"github.com/curfew/curfew/internal/platform/secret"
 )
 
-// Horizon is how far back a workspace's evidence goes. Retention may have removed what is older.
-type Horizon struct{ Events, Recordings time.Time }
-
 // head is what a seal says of the chain up to it.
 type head struct {
 	number, size int64
@@ -24,10 +21,14 @@ type head struct {
 	sealedAt     time.Time
 	latest       time.Time // of all the events so far
 	Horizon
+	retentions Retentions // zero in a seal from before they were signed
 }
 
 // The first three lines are those of a transparency log's checkpoint.
 const headFormat = "%s\n%d\n%s\nseal %d\nsealed-at %s\nlatest-event %s\nevents-from %s\nrecordings-from %s\n"
+
+// retentionFormat is the last line. For events and then recordings it gives the days, and those held until a time.
+const retentionFormat = "retention %d %d %s %d %d %s\n"
 
 // key signs one workspace's seals. It is random and kept under the secret key, so rotating that changes no signature.
 type key struct {
@@ -59,9 +60,12 @@ func openKey(keys *secret.Keyring, tenantID uuid.UUID, sealed []byte) (k key, er
 
 func (k key) sign(h head) (string, error) {
 	stamp := func(t time.Time) string { return t.UTC().Format(time.RFC3339Nano) }
-	signed, err := note.Sign(&note.Note{Text: fmt.Sprintf(headFormat,
+	events, recordings := h.retentions.Events, h.retentions.Recordings
+	signed, err := note.Sign(&note.Note{Text: fmt.Sprintf(headFormat+retentionFormat,
 		k.Name(), h.size, base64.StdEncoding.EncodeToString(h.hash), h.number,
 		stamp(h.sealedAt), stamp(h.latest), stamp(h.Events), stamp(h.Recordings),
+		events.Days, events.HeldDays, stamp(events.HeldUntil),
+		recordings.Days, recordings.HeldDays, stamp(recordings.HeldUntil),
 	)}, k.Signer)
 	return string(signed), err
 }
@@ -82,5 +86,17 @@ func (k key) open(signed string) (h head, err error) {
 	if err == nil {
 		h.hash, err = base64.StdEncoding.DecodeString(hash)
 	}
+	if start := strings.Index(opened.Text, "\nretention "); start >= 0 && err == nil {
+		h.retentions, err = readRetentions(opened.Text[start+1:])
+	}
 	return h, err
+}
+
+func readRetentions(line string) (r Retentions, err error) {
+	var eventsUntil, recordingsUntil []byte
+	_, err = fmt.Sscanf(line, retentionFormat,
+		&r.Events.Days, &r.Events.HeldDays, &eventsUntil, &r.Recordings.Days, &r.Recordings.HeldDays, &recordingsUntil)
+	err = errors.Join(err,
+		r.Events.HeldUntil.UnmarshalText(eventsUntil), r.Recordings.HeldUntil.UnmarshalText(recordingsUntil))
+	return r, err
 }

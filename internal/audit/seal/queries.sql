@@ -4,6 +4,22 @@ SELECT t.id FROM tenants t WHERE EXISTS (SELECT 1 FROM audit_unsealed u WHERE u.
 -- name: HasWaiting :one
 SELECT EXISTS (SELECT 1 FROM audit_unsealed WHERE tenant_id = $1);
 
+-- name: Unsealed :one
+SELECT count(DISTINCT event_id) AS count,
+       coalesce(extract(epoch FROM now() - min(queued_at) FILTER (WHERE isfinite(queued_at))), 0)::bigint AS seconds
+FROM audit_unsealed WHERE tenant_id = $1;
+
+-- name: Retentions :one
+SELECT t.audit_retention_days AS event_days, t.recording_retention_days AS recording_days,
+       coalesce(e.keeps_days, 0)::int AS held_event_days, coalesce(r.keeps_days, 0)::int AS held_recording_days
+FROM tenants t
+LEFT JOIN retention_holds e ON e.tenant_id = t.id AND e.setting = 'audit_retention_days' AND e.until > @now
+LEFT JOIN retention_holds r ON r.tenant_id = t.id AND r.setting = 'recording_retention_days' AND r.until > @now
+WHERE t.id = @tenant_id;
+
+-- name: SetLockTimeout :exec
+SELECT set_config('lock_timeout', @timeout::text, true);
+
 -- name: Lock :one
 INSERT INTO audit_chains (tenant_id) VALUES ($1)
 ON CONFLICT (tenant_id) DO UPDATE SET tenant_id = excluded.tenant_id
@@ -54,8 +70,14 @@ SELECT e.id, e.at FROM audit_events e WHERE e.id IN (
 ORDER BY e.at LIMIT 1;
 
 -- name: DueForVerifying :many
-SELECT tenant_id FROM audit_chains WHERE verified_at IS NULL OR verified_at < @before::timestamptz;
+SELECT tenant_id FROM audit_chains
+WHERE verified_at IS NULL OR verified_at < @before::timestamptz OR verify_asked_at IS NOT NULL;
+
+-- name: AskToVerify :exec
+INSERT INTO audit_chains (tenant_id, verify_asked_at) VALUES ($1, $2)
+ON CONFLICT (tenant_id) DO UPDATE SET verify_asked_at = excluded.verify_asked_at;
 
 -- name: Verified :exec
 INSERT INTO audit_chains (tenant_id, verified_at, finding) VALUES ($1, $2, $3)
-ON CONFLICT (tenant_id) DO UPDATE SET verified_at = excluded.verified_at, finding = excluded.finding;
+ON CONFLICT (tenant_id) DO UPDATE SET verified_at = excluded.verified_at, finding = excluded.finding,
+    verify_asked_at = NULL;

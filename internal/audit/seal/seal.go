@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -21,6 +20,8 @@ import (
 // batch is the most events under one seal.
 const batch = 2000
 
+var errBusy = errors.New("another replica is sealing it")
+
 // Service keeps the chains.
 type Service struct {
 	DB   *postgres.DB
@@ -30,14 +31,26 @@ type Service struct {
 	Tally func(context.Context, pgx.Tx, []audit.Event) error
 }
 
-// SealAll seals what waits in every workspace. They take turns, so that one with a backlog holds up no other.
+// patience is how long to wait for another replica that is sealing the same workspace, as PostgreSQL writes it.
+type patience string
+
+const (
+	skipIfBusy  patience = "1ms"
+	waitBriefly patience = "500ms"
+	waitForTurn patience = "10s" // by then, a replica that froze has lost its lock
+)
+
+// SealAll seals what waits in every workspace. They take turns, so that one with a backlog holds up no other, and one
+// that another replica is sealing is left to it.
 func (s *Service) SealAll(ctx context.Context) error {
 	for {
 		waiting, failed := sealsql.New(s.DB).Waiting(ctx)
 		again := false
 		for _, tenantID := range waiting {
-			more, err := s.sealBatch(ctx, tenantID)
-			again, failed = again || more && err == nil, errors.Join(failed, err)
+			more, err := s.sealBatch(ctx, tenantID, skipIfBusy)
+			if !errors.Is(err, errBusy) {
+				again, failed = again || more && err == nil, errors.Join(failed, err)
+			}
 		}
 		if !again {
 			return failed
@@ -51,12 +64,12 @@ func (s *Service) CatchUp(ctx context.Context, tenantID uuid.UUID) {
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
 	defer cancel()
 	if waits, _ := sealsql.New(s.DB).HasWaiting(ctx, tenantID); waits {
-		_, _ = s.sealBatch(ctx, tenantID)
+		_, _ = s.sealBatch(ctx, tenantID, waitBriefly)
 	}
 }
 
-func (s *Service) sealBatch(ctx context.Context, tenantID uuid.UUID) (more bool, err error) {
-	err = s.extend(ctx, tenantID, func(tx pgx.Tx, h *head, next *sealsql.InsertParams) (_ bool, err error) {
+func (s *Service) sealBatch(ctx context.Context, tenantID uuid.UUID, wait patience) (more bool, err error) {
+	err = s.extend(ctx, tenantID, wait, func(tx pgx.Tx, h *head, next *sealsql.InsertParams) (_ bool, err error) {
 		var taken []audit.Unsealed
 		if taken, more, err = audit.TakeUnsealed(ctx, tx, tenantID, batch); err != nil || len(taken) == 0 {
 			return false, err
@@ -74,19 +87,24 @@ func (s *Service) sealBatch(ctx context.Context, tenantID uuid.UUID) (more bool,
 	return more, err
 }
 
-// extend adds a seal with what fill puts in it, unless fill reports that it has nothing.
+// extend adds a seal with what fill puts in it, unless fill reports that it has nothing and the retentions are as
+// they were.
 func (s *Service) extend(
-	ctx context.Context, tenantID uuid.UUID, fill func(pgx.Tx, *head, *sealsql.InsertParams) (bool, error),
+	ctx context.Context, tenantID uuid.UUID, wait patience, fill func(pgx.Tx, *head, *sealsql.InsertParams) (bool, error),
 ) error {
 	// Not DB.Tx: this changes nobody's access, and runs too often to wake the gateway's cache.
 	return pgx.BeginFunc(ctx, s.DB, func(tx pgx.Tx) error {
 		q := sealsql.New(tx)
-		k, h, err := s.lock(ctx, q, tenantID)
+		k, h, err := s.lock(ctx, q, tenantID, wait)
 		if err != nil {
 			return fmt.Errorf("seal the audit of the workspace %s: %w", tenantID, err)
 		}
+		changed, err := s.followSettings(ctx, q, tenantID, &h)
+		if err != nil {
+			return err
+		}
 		next := sealsql.InsertParams{TenantID: tenantID, Previous: h.hash, EventIds: []uuid.UUID{}, Digests: []byte{}}
-		if filled, err := fill(tx, &h, &next); err != nil || !filled {
+		if filled, err := fill(tx, &h, &next); err != nil || !filled && !changed {
 			return err
 		}
 		h.number, h.size, h.sealedAt = h.number+1, h.size+int64(len(next.EventIds)), s.Now().Truncate(time.Second)
@@ -99,8 +117,19 @@ func (s *Service) extend(
 }
 
 // lock takes a chain's turn and reads its head. It fails on a head that the key did not sign, which it must not adopt.
-func (s *Service) lock(ctx context.Context, q *sealsql.Queries, tenantID uuid.UUID) (k key, h head, err error) {
+func (s *Service) lock(
+	ctx context.Context, q *sealsql.Queries, tenantID uuid.UUID, wait patience,
+) (k key, h head, err error) {
+	if err := q.SetLockTimeout(ctx, string(wait)); err != nil {
+		return k, h, err
+	}
 	signer, err := q.Lock(ctx, tenantID)
+	if postgres.IsLockRefused(err) {
+		return k, h, errBusy
+	}
+	if err == nil {
+		err = q.SetLockTimeout(ctx, string(waitForTurn))
+	}
 	if err == nil && signer == nil {
 		if signer, err = newKey(s.Keys, tenantID); err == nil {
 			err = q.SetSigner(ctx, tenantID, signer)
@@ -119,44 +148,6 @@ func (s *Service) lock(ctx context.Context, q *sealsql.Queries, tenantID uuid.UU
 		h, err = k.open(last.Note)
 	}
 	return k, h, err
-}
-
-// Forget signs that retention is about to remove what is older than a horizon, has remove do so, and then drops the
-// seals that hold nothing else. The last of those stays, because it vouches for the age of all before it.
-func (s *Service) Forget(ctx context.Context, tenantID uuid.UUID, to Horizon, remove func() error) error {
-	err := s.extend(ctx, tenantID, func(_ pgx.Tx, h *head, _ *sealsql.InsertParams) (bool, error) {
-		h.Events = slices.MaxFunc([]time.Time{h.Events, to.Events}, time.Time.Compare)
-		h.Recordings = slices.MaxFunc([]time.Time{h.Recordings, to.Recordings}, time.Time.Compare)
-		return true, nil
-	})
-	if err == nil {
-		err = remove()
-	}
-	if err != nil {
-		return err
-	}
-	q := sealsql.New(s.DB)
-	chain, err := q.Chain(ctx, tenantID)
-	if err != nil {
-		return err
-	}
-	k, err := openKey(s.Keys, tenantID, chain.Signer)
-	if err != nil {
-		return err
-	}
-	var anchor int64
-	for page, err := range pages(ctx, q, tenantID, 0, batch) {
-		if err != nil {
-			return err
-		}
-		for _, row := range page {
-			if h, err := k.open(row.Note); err != nil || !h.latest.Before(to.Events) {
-				return q.DeleteBefore(ctx, tenantID, anchor)
-			}
-			anchor = row.Number
-		}
-	}
-	return q.DeleteBefore(ctx, tenantID, anchor)
 }
 
 // pages gives a chain's seals in order from a number on, in pages of about so many entries.

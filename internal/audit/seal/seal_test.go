@@ -16,6 +16,8 @@ import (
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/audit/recording"
 	"github.com/curfew/curfew/internal/audit/seal"
+	"github.com/curfew/curfew/internal/identity/tenant"
+	"github.com/curfew/curfew/internal/outbox/mail"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/platform/install"
@@ -231,4 +233,56 @@ func TestAFailedVerificationIsKeptForAdminsAndAuditors(t *testing.T) {
 	if l.Pass(25 * time.Hour); len(before) != 0 || len(world.Must(l.seals.Due(l.Ctx))) != 1 {
 		t.Error("it is not due once a day")
 	}
+}
+
+func TestOnlyACheckpointClearsWhatACheckpointFound(t *testing.T) {
+	t.Parallel()
+	l := newLog(t)
+	noted := func() *seal.Verification { return world.Must(seal.LastVerification(l.Ctx, l.DB, l.Admin)) }
+	l.Do(l.seals.Note(l.Ctx, l.Admin.TenantID, l.Now, true, &seal.Finding{Flaw: seal.CutShort}))
+	l.Do(l.seals.VerifySoon(l.Ctx, l.Admin, l.Now))
+	world.Equal(t, "pending", noted().Pending, true)
+	l.Do(l.seals.VerifyAndNote(l.Ctx, l.Admin.TenantID))
+	if last := noted(); last.Pending || last.Finding == nil {
+		t.Errorf("after a verification with no checkpoint: %+v", last)
+	}
+	l.Do(l.seals.Note(l.Ctx, l.Admin.TenantID, l.Now, true, nil))
+	world.Equal(t, "the finding after one with a checkpoint", noted().Finding, nil)
+}
+
+func TestARetentionThatIsLoweredInTheDatabaseWaitsAWeekAndIsAnnounced(t *testing.T) {
+	t.Parallel()
+	l := newLog(t)
+	tenants := &tenant.Service{DB: l.DB, Mail: &mail.Service{}}
+	l.Pass(30 * input.Day)
+	l.sql("UPDATE tenants SET audit_retention_days = 1, recording_retention_days = 1")
+	for _, step := range []struct{ days, kept, waiting int }{{0, 1, 2}, {6, 1, 2}, {2, 0, 0}} {
+		l.Pass(time.Duration(step.days) * input.Day)
+		l.sql("DELETE FROM retention_holds")
+		l.Do(retention.Purge(l.Ctx, l.seals, l.Now))
+		l.Do(retention.AnnounceLowerings(l.Ctx, l.seals, tenants, l.Now))
+		l.Do(retention.AnnounceLowerings(l.Ctx, l.seals, tenants, l.Now))
+		l.seal()
+		report := world.Must(l.seals.Verify(l.Ctx, l.Admin.TenantID, ""))
+		world.Equal(t, "old events", len(l.Events(audit.GroupCreate)), step.kept)
+		world.Equal(t, "recordings", int(report.Recordings), step.kept)
+		world.Equal(t, "in the bell", len(world.Must(tenant.Lowerings(l.Ctx, l.DB, l.Admin.TenantID, l.Now))), step.waiting)
+	}
+	world.Must(tenants.Configure(l.Ctx, l.Admin, l.Now, tenant.Settings{AuditRetentionDays: new(90)}))
+	l.seal()
+	world.Must(tenants.Configure(l.Ctx, l.Admin, l.Now, tenant.Settings{AuditRetentionDays: new(30)}))
+	l.Do(retention.AnnounceLowerings(l.Ctx, l.seals, tenants, l.Now))
+	world.Equal(t, "events after an admin's own two changes", len(l.Events(audit.TenantSettings)), 2)
+}
+
+func TestAWorkspaceThatAnotherReplicaIsSealingHoldsUpNoOther(t *testing.T) {
+	t.Parallel()
+	l := newLog(t)
+	neighbour := l.Workspace("other")
+	l.Store(world.Call(l.Admin, l.Now, 200, audit.Details{}), world.Call(neighbour, l.Now, 200, audit.Details{}))
+	frozen := world.Must(l.DB.Begin(l.Ctx))
+	world.Must(frozen.Exec(l.Ctx, "SELECT FROM audit_chains FOR UPDATE"))
+	l.seal()
+	l.Do(frozen.Rollback(l.Ctx)) // which fails if sealing waited until PostgreSQL ended it
+	world.Equal(t, "the neighbour's sealed events", world.Must(seal.Size(l.Ctx, l.DB, neighbour.TenantID)), 1)
 }

@@ -5,12 +5,11 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"io"
 	"net/http"
-	"net/url"
 	"sync"
 	"time"
+
+	"github.com/google/uuid"
 
 	"github.com/curfew/curfew/internal/audit/seal"
 	"github.com/curfew/curfew/internal/audit/sink/sinksql"
@@ -19,8 +18,14 @@ import (
 
 const (
 	postEvents = 500
-	// postTimeout is within the 15 seconds for which a replica's claim holds.
-	postTimeout = 10 * time.Second
+	// postBytes is half of what nginx takes by default.
+	postBytes = 512 << 10
+	// renewEvery is well within the 8 seconds for which a replica's claim on a sink holds.
+	renewEvery = 2 * time.Second
+
+	shortestPause     = 3 * time.Second
+	longestPause      = time.Minute
+	longestRetryAfter = 10 * time.Minute
 )
 
 // checkpointLine follows the events that its seal covers.
@@ -50,60 +55,89 @@ func (s *Service) catchUp(ctx context.Context, row sinksql.AuditSink) error {
 	if err != nil {
 		return err
 	}
-	for {
-		stretch, err := seal.Read(ctx, s.DB, row.TenantID, row.Sent, postEvents)
+	for limit := postEvents; ; {
+		stretch, body, err := s.nextBatch(ctx, row, limit)
 		if err != nil {
 			return err
 		}
-		if err := s.post(ctx, to, stretch); err != nil {
-			if withURL, ok := errors.AsType[*url.Error](err); ok {
-				err = withURL.Err
-			}
-			return q.Failed(ctx, input.Clip(err.Error(), 300), s.Now(), row.ID)
+		if len(body) > 0 { // or else retention has removed them all
+			stopRenewing := s.renewClaim(ctx, row.ID)
+			err = s.post(ctx, to, body)
+			stopRenewing()
 		}
-		if still, err := q.Delivered(ctx, stretch.End, s.Now(), row.ID, row.Sent); err != nil || still == 0 {
+		refused, _ := errors.AsType[*refusal](err)
+		if refused != nil && refused.status == http.StatusRequestEntityTooLarge && len(stretch.Events) > 1 {
+			limit = len(stretch.Events) / 2
+			continue
+		}
+		if err != nil {
+			return q.Failed(ctx, input.Clip(err.Error(), 300), s.Now(), s.pause(row, refused).Seconds(), row.ID)
+		}
+		current, err := q.Delivered(ctx, stretch.End, s.Now(), row.ID, row.Sent)
+		if err != nil || current == 0 {
 			return err
 		}
-		if row.Sent = stretch.End; len(stretch.Events) < postEvents {
+		size, err := seal.Size(ctx, s.DB, row.TenantID)
+		if err != nil {
+			return err
+		}
+		if stretch.End >= size || stretch.End == row.Sent {
 			return q.Release(ctx, row.ID)
 		}
+		row.Sent, row.FailedAt = stretch.End, nil
 	}
 }
 
-func (s *Service) post(ctx context.Context, to Target, stretch seal.Stretch) error {
+// nextBatch reads up to limit events, and fewer if they would pass postBytes. It never leaves out the first.
+func (s *Service) nextBatch(ctx context.Context, row sinksql.AuditSink, limit int) (seal.Stretch, []byte, error) {
+	stretch, err := seal.Read(ctx, s.DB, row.TenantID, row.Sent, limit)
+	if err != nil {
+		return stretch, nil, err
+	}
 	var body bytes.Buffer
 	lines := json.NewEncoder(&body)
-	for _, e := range stretch.Events {
-		if err := lines.Encode(e); err != nil {
-			return err
+	for i, event := range stretch.Events {
+		if err := lines.Encode(event); err != nil {
+			return stretch, nil, err
+		}
+		if body.Len() > postBytes && i > 0 {
+			return s.nextBatch(ctx, row, i) // a shorter stretch has another checkpoint
 		}
 	}
 	if stretch.Checkpoint != "" {
-		if err := lines.Encode(checkpointLine{"checkpoint", s.Now(), stretch.Checkpoint}); err != nil {
-			return err
+		err = lines.Encode(checkpointLine{"checkpoint", s.Now(), stretch.Checkpoint})
+	}
+	return stretch, body.Bytes(), err
+}
+
+// renewClaim keeps other replicas off a sink for as long as this one shows signs of life.
+func (s *Service) renewClaim(ctx context.Context, id uuid.UUID) (stop func()) {
+	stopped := make(chan struct{})
+	var renewing sync.WaitGroup
+	renewing.Go(func() {
+		for {
+			select {
+			case <-stopped:
+				return
+			case <-time.After(renewEvery):
+				_ = sinksql.New(s.DB).Renew(ctx, id) // at worst, another replica repeats the post
+			}
 		}
+	})
+	return func() {
+		close(stopped)
+		renewing.Wait()
 	}
-	ctx, cancel := context.WithTimeout(ctx, postTimeout)
-	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, to.URL, &body)
-	if err != nil {
-		return err
+}
+
+// pause grows with the length of an outage. refused is nil if the collector did not answer.
+func (s *Service) pause(row sinksql.AuditSink, refused *refusal) time.Duration {
+	pause := shortestPause
+	if since := failingSince(row); since != nil {
+		pause = min(max(pause, s.Now().Sub(*since)/4), longestPause)
 	}
-	request.Header.Set("Content-Type", "application/x-ndjson")
-	for name, value := range to.Headers {
-		request.Header.Set(name, value)
+	if refused != nil {
+		pause = max(pause, min(refused.retryAfter, longestRetryAfter))
 	}
-	// A redirect would take the headers elsewhere, and might turn the post into a GET that succeeds.
-	client := *s.Client
-	client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	response, err := client.Do(request)
-	if err != nil {
-		return err
-	}
-	defer response.Body.Close()
-	_, _ = io.CopyN(io.Discard, response.Body, 64<<10) // so that the connection can be used again
-	if response.StatusCode/100 != 2 {
-		return fmt.Errorf("HTTP %d", response.StatusCode) // its text may repeat a header
-	}
-	return nil
+	return pause
 }

@@ -2,6 +2,7 @@
 package sink
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -52,11 +53,44 @@ type Target struct {
 type Sink struct {
 	Host        string     `json:"host"`
 	HeaderNames []string   `json:"header_names"`
-	Behind      int64      `json:"behind" doc:"Sealed events that it has not taken yet"`
+	Behind      int64      `json:"behind" doc:"Events that it has not taken yet, sealed or not"`
 	LagSeconds  int64      `json:"lag_seconds" doc:"The age of the first of those"`
 	DeliveredAt *time.Time `json:"delivered_at,omitempty"`
 	LastError   string     `json:"last_error,omitempty" doc:"Why the last post failed, if it did"`
 	FailedAt    *time.Time `json:"failed_at,omitempty"`
+}
+
+// Outage is a sink whose posts have all failed for some minutes.
+type Outage struct {
+	Host      string    `json:"host"`
+	Since     time.Time `json:"since"`
+	LastError string    `json:"last_error"`
+}
+
+// outageAfter lets a collector restart without ringing anyone's bell.
+const outageAfter = 2 * time.Minute
+
+// Failing gives admins and auditors the outage of the workspace's sink. It is nil if there is none, and for anyone else.
+func Failing(ctx context.Context, db postgres.Querier, by actor.Actor, now time.Time) (*Outage, error) {
+	if !by.Oversees() {
+		return nil, nil
+	}
+	row, err := sinksql.New(db).Get(ctx, by.TenantID)
+	if err != nil && !postgres.IsMissing(err) {
+		return nil, err
+	}
+	since := failingSince(row)
+	if since == nil || now.Sub(*since) < outageAfter {
+		return nil, nil
+	}
+	return &Outage{Host: row.Host, Since: *since, LastError: row.Failure}, nil
+}
+
+func failingSince(row sinksql.AuditSink) *time.Time {
+	if row.FailedAt == nil {
+		return nil
+	}
+	return row.FailingSince
 }
 
 func label(tenantID uuid.UUID) string { return "audit sink " + tenantID.String() }
@@ -83,14 +117,16 @@ func (s *Service) Get(ctx context.Context, by actor.Actor) (*Sink, error) {
 	to, openErr := s.open(row)
 	size, sizeErr := seal.Size(ctx, s.DB, by.TenantID)
 	next, nextErr := seal.Read(ctx, s.DB, by.TenantID, row.Sent, 1)
+	unsealed, waited, unsealedErr := seal.Unsealed(ctx, s.DB, by.TenantID)
 	shown := &Sink{
-		Host: row.Host, HeaderNames: append([]string{}, slices.Sorted(maps.Keys(to.Headers))...), Behind: size - row.Sent,
+		Host: row.Host, HeaderNames: append([]string{}, slices.Sorted(maps.Keys(to.Headers))...),
+		Behind: size - row.Sent + unsealed, LagSeconds: int64(waited / time.Second),
 		DeliveredAt: row.DeliveredAt, LastError: row.Failure, FailedAt: row.FailedAt,
 	}
 	for _, e := range next.Events {
 		shown.LagSeconds = int64(max(s.Now().Sub(e.At), 0) / time.Second)
 	}
-	return shown, errors.Join(openErr, sizeErr, nextErr)
+	return shown, errors.Join(openErr, sizeErr, nextErr, unsealedErr)
 }
 
 // Set adds or replaces the sink. A new URL gets the whole log, and the same URL goes on where it was. Admins only.
@@ -122,6 +158,34 @@ func (s *Service) Set(ctx context.Context, by actor.Actor, now time.Time, to Tar
 		}
 		return audit.Record(ctx, tx, by, now, audit.Event{Action: audit.SinkSet, Details: audit.Details{Name: address.Host}})
 	})
+}
+
+// Amend is Set for a form, which cannot show what is stored: an empty URL and nil headers stay as they are. Stored
+// headers never follow the sink to another server, since whoever changes the address may not know them. Admins only.
+func (s *Service) Amend(ctx context.Context, by actor.Actor, now time.Time, to Target) error {
+	if err := by.MayManage(); err != nil {
+		return err
+	}
+	row, err := sinksql.New(s.DB).Get(ctx, by.TenantID)
+	if postgres.IsMissing(err) {
+		return s.Set(ctx, by, now, to)
+	}
+	if err != nil {
+		return err
+	}
+	stored, _ := s.open(row) // one that cannot be opened has nothing to keep
+	to.URL = cmp.Or(strings.TrimSpace(to.URL), stored.URL)
+	if to.Headers == nil && len(stored.Headers) > 0 {
+		address, err := s.Network.ReadURL("url", to.URL)
+		if err != nil {
+			return err
+		}
+		if address.Host != row.Host || !strings.HasPrefix(stored.URL, address.Scheme+"://") {
+			return fault.Field("headers", "sink.header_again")
+		}
+		to.Headers = stored.Headers
+	}
+	return s.Set(ctx, by, now, to)
 }
 
 // readHeaders quotes nothing in its refusal, since a secret may have been typed in a name's place.

@@ -2,11 +2,13 @@ package tenant
 
 import (
 	"context"
+	"strconv"
 	"time"
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
+	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/identity/tenant/tenantsql"
 	"github.com/curfew/curfew/internal/outbox/mail"
@@ -20,16 +22,13 @@ const (
 	RecordingRetention = "recording_retention_days"
 )
 
-// LoweringWait is how long a lower retention takes to come into force, so that nobody erases history alone.
-const LoweringWait = 7 * input.Day
-
 // Lowering is a retention that was lowered and is not yet in force. Setting it back to FromDays cancels it.
 type Lowering struct {
 	Setting     string    `json:"setting"`
 	FromDays    int       `json:"from_days"`
 	ToDays      int       `json:"to_days"`
 	TakesEffect time.Time `json:"takes_effect_at"`
-	By          string    `json:"by"`
+	By          string    `json:"by" doc:"Empty if the setting was changed in the database"`
 }
 
 // Lowerings lists a workspace's.
@@ -78,17 +77,44 @@ func (s *Service) holdRetentions(
 		case setting.Days(after) < setting.Days(before):
 			lowered, err = true, q.Hold(ctx, tenantsql.HoldParams{
 				TenantID: by.TenantID, Setting: setting.Key, KeepsDays: int32(setting.Days(before)),
-				Until: now.Add(LoweringWait), LoweredBy: by.Handle, Now: now,
+				Until: now.Add(audit.LoweringWait), LoweredBy: by.Handle, Now: now,
 			})
 		}
 	}
 	if err != nil || !lowered {
 		return err
 	}
-	overseers, err := q.Overseers(ctx, by.TenantID)
+	return s.tellOfLowering(ctx, tx, by.TenantID, now)
+}
+
+// AnnounceLowering treats a retention that was lowered in the database as one that an admin lowered: it is audited,
+// admins and auditors are told, and any admin can cancel it.
+func (s *Service) AnnounceLowering(ctx context.Context, id uuid.UUID, now time.Time, lowering Lowering) error {
+	return s.DB.Tx(ctx, func(tx pgx.Tx) error {
+		q := tenantsql.New(tx)
+		if err := q.Release(ctx, id, lowering.Setting, int32(lowering.FromDays)); err != nil {
+			return err
+		}
+		if err := q.Hold(ctx, tenantsql.HoldParams{
+			TenantID: id, Setting: lowering.Setting, KeepsDays: int32(lowering.FromDays), Until: lowering.TakesEffect, Now: now,
+		}); err != nil {
+			return err
+		}
+		if err := s.tellOfLowering(ctx, tx, id, now); err != nil {
+			return err
+		}
+		return audit.Record(ctx, tx, actor.System(id), now, audit.Event{Action: audit.TenantSettings, Details: audit.Details{
+			Name: lowering.Setting, Value: strconv.Itoa(lowering.ToDays), PreviousValue: strconv.Itoa(lowering.FromDays),
+			Reason: "changed in the database",
+		}})
+	})
+}
+
+func (s *Service) tellOfLowering(ctx context.Context, tx pgx.Tx, tenantID uuid.UUID, now time.Time) error {
+	overseers, err := tenantsql.New(tx).Overseers(ctx, tenantID)
 	for _, id := range overseers {
 		if err := s.Mail.Queue(ctx, tx, now, mail.Email{
-			TenantID: by.TenantID, Kind: mail.RetentionLowered, AccountID: &id,
+			TenantID: tenantID, Kind: mail.RetentionLowered, AccountID: &id,
 		}); err != nil {
 			return err
 		}

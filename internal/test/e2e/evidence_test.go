@@ -66,7 +66,6 @@ func TestAReceiptTellsWhatKubectlDidAndTheCommandsReadAndVerifyTheLog(t *testing
 	_, err := s.curfew.DB.Exec(s.ctx, "UPDATE audit_events SET actor = 'bo' WHERE id = $1", r.Changes[0].EventID)
 	must(t, err)
 	l.fails(verify(), "The event "+r.Changes[0].EventID.String())
-	must(t, s.curfew.Seals().VerifyAndNote(s.ctx, s.admin.Account.TenantID))
 	s.admin.Page("/notifications/bell", "does not verify")
 	s.admin.Page("/admin/audit", "was changed after seal")
 }

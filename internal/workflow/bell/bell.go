@@ -8,6 +8,7 @@ import (
 	"github.com/curfew/curfew/internal/agents/agent"
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/audit/seal"
+	"github.com/curfew/curfew/internal/audit/sink"
 	"github.com/curfew/curfew/internal/grants/cluster"
 	"github.com/curfew/curfew/internal/grants/grant"
 	"github.com/curfew/curfew/internal/grants/notice"
@@ -42,9 +43,10 @@ type Contents struct {
 	Sources   []knowledge.FailingSource `json:"sources" doc:"For admins: the git sources that have failed for an hour"`
 	Clusters  []cluster.Alert           `json:"clusters" doc:"For admins: the clusters that need a look"`
 
-	Alerts    []alert.Alert      `json:"alerts" doc:"For admins: emergencies that are not signed off, and what other admins did"`
-	Lowerings []tenant.Lowering  `json:"retention_lowerings" doc:"For admins and auditors"`
-	Unsound   *seal.Verification `json:"failed_verification,omitempty" doc:"For admins and auditors: the audit log does not verify"`
+	Alerts     []alert.Alert      `json:"alerts" doc:"For admins: emergencies that are not signed off, and what other admins did"`
+	Lowerings  []tenant.Lowering  `json:"retention_lowerings" doc:"For admins and auditors"`
+	Unsound    *seal.Verification `json:"failed_verification,omitempty" doc:"For admins and auditors: the audit log does not verify"`
+	SinkOutage *sink.Outage       `json:"failing_sink,omitempty" doc:"For admins and auditors"`
 }
 
 // Count is the number on the bell.
@@ -53,10 +55,13 @@ func (c Contents) Count() int {
 	if c.ConfirmBy != nil {
 		count++
 	}
-	if count += len(c.Lowerings) + len(c.Alerts); c.Unsound != nil {
+	if c.Unsound != nil {
 		count++
 	}
-	return count
+	if c.SinkOutage != nil {
+		count++
+	}
+	return count + len(c.Lowerings) + len(c.Alerts)
 }
 
 // Read gives the actor's own bell.
@@ -101,6 +106,9 @@ func (s *Service) readEvidence(ctx context.Context, by actor.Actor, now time.Tim
 		return err
 	} else if last != nil && last.Finding != nil {
 		c.Unsound = last
+	}
+	if c.SinkOutage, err = sink.Failing(ctx, s.DB, by, now); err != nil {
+		return err
 	}
 	c.Lowerings, err = tenant.Lowerings(ctx, s.DB, by.TenantID, now)
 	return err

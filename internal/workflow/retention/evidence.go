@@ -22,7 +22,15 @@ func purgeEvidence(ctx context.Context, seals *seal.Service, tenantID uuid.UUID,
 	if err != nil {
 		return err
 	}
-	to := seal.Horizon{Events: now.Add(-kept.Events), Recordings: now.Add(-kept.Recordings)}
+	signed, err := seals.Retentions(ctx, tenantID)
+	if err != nil {
+		return err
+	}
+	vouched := signed.HorizonAt(now)
+	to := seal.Horizon{
+		Events:     now.Add(-max(kept.Events, now.Sub(vouched.Events))),
+		Recordings: now.Add(-max(kept.Recordings, now.Sub(vouched.Recordings))),
+	}
 	if loss, err := before(ctx, seals.DB, tenantID, to, 1); err != nil || loss == (Loss{}) {
 		return err
 	}
@@ -47,7 +55,7 @@ func before(
 // Foresee counts what will be deleted when a change of settings takes effect. It is nil if no retention is lowered.
 func Foresee(ctx context.Context, db postgres.Querier, now time.Time, from, to tenant.Tenant) (*Loss, error) {
 	var h seal.Horizon
-	then := now.Add(tenant.LoweringWait)
+	then := now.Add(audit.LoweringWait)
 	if to.AuditRetentionDays < from.AuditRetentionDays {
 		h.Events = then.Add(-time.Duration(to.AuditRetentionDays) * input.Day)
 	}

@@ -9,11 +9,12 @@ import (
 )
 
 type AuditChain struct {
-	TenantID   uuid.UUID
-	Signer     []byte
-	UpgradedAt *time.Time
-	VerifiedAt *time.Time
-	Finding    []byte
+	TenantID      uuid.UUID
+	Signer        []byte
+	UpgradedAt    *time.Time
+	VerifiedAt    *time.Time
+	Finding       []byte
+	VerifyAskedAt *time.Time
 }
 
 type AuditSeal struct {

@@ -21,8 +21,18 @@ func (q *Queries) AnswerWaits(ctx context.Context, tenantID uuid.UUID, eventID u
 	return exists, err
 }
 
+const askToVerify = `-- name: AskToVerify :exec
+INSERT INTO audit_chains (tenant_id, verify_asked_at) VALUES ($1, $2)
+ON CONFLICT (tenant_id) DO UPDATE SET verify_asked_at = excluded.verify_asked_at
+`
+
+func (q *Queries) AskToVerify(ctx context.Context, tenantID uuid.UUID, verifyAskedAt *time.Time) error {
+	_, err := q.db.Exec(ctx, askToVerify, tenantID, verifyAskedAt)
+	return err
+}
+
 const chain = `-- name: Chain :one
-SELECT tenant_id, signer, upgraded_at, verified_at, finding FROM audit_chains WHERE tenant_id = $1
+SELECT tenant_id, signer, upgraded_at, verified_at, finding, verify_asked_at FROM audit_chains WHERE tenant_id = $1
 `
 
 func (q *Queries) Chain(ctx context.Context, tenantID uuid.UUID) (AuditChain, error) {
@@ -34,6 +44,7 @@ func (q *Queries) Chain(ctx context.Context, tenantID uuid.UUID) (AuditChain, er
 		&i.UpgradedAt,
 		&i.VerifiedAt,
 		&i.Finding,
+		&i.VerifyAskedAt,
 	)
 	return i, err
 }
@@ -65,7 +76,8 @@ func (q *Queries) DeleteBefore(ctx context.Context, tenantID uuid.UUID, number i
 }
 
 const dueForVerifying = `-- name: DueForVerifying :many
-SELECT tenant_id FROM audit_chains WHERE verified_at IS NULL OR verified_at < $1::timestamptz
+SELECT tenant_id FROM audit_chains
+WHERE verified_at IS NULL OR verified_at < $1::timestamptz OR verify_asked_at IS NOT NULL
 `
 
 func (q *Queries) DueForVerifying(ctx context.Context, before time.Time) ([]uuid.UUID, error) {
@@ -207,6 +219,43 @@ func (q *Queries) Lock(ctx context.Context, tenantID uuid.UUID) ([]byte, error) 
 	return signer, err
 }
 
+const retentions = `-- name: Retentions :one
+SELECT t.audit_retention_days AS event_days, t.recording_retention_days AS recording_days,
+       coalesce(e.keeps_days, 0)::int AS held_event_days, coalesce(r.keeps_days, 0)::int AS held_recording_days
+FROM tenants t
+LEFT JOIN retention_holds e ON e.tenant_id = t.id AND e.setting = 'audit_retention_days' AND e.until > $1
+LEFT JOIN retention_holds r ON r.tenant_id = t.id AND r.setting = 'recording_retention_days' AND r.until > $1
+WHERE t.id = $2
+`
+
+type RetentionsRow struct {
+	EventDays         int32
+	RecordingDays     int32
+	HeldEventDays     int32
+	HeldRecordingDays int32
+}
+
+func (q *Queries) Retentions(ctx context.Context, now time.Time, tenantID uuid.UUID) (RetentionsRow, error) {
+	row := q.db.QueryRow(ctx, retentions, now, tenantID)
+	var i RetentionsRow
+	err := row.Scan(
+		&i.EventDays,
+		&i.RecordingDays,
+		&i.HeldEventDays,
+		&i.HeldRecordingDays,
+	)
+	return i, err
+}
+
+const setLockTimeout = `-- name: SetLockTimeout :exec
+SELECT set_config('lock_timeout', $1::text, true)
+`
+
+func (q *Queries) SetLockTimeout(ctx context.Context, timeout string) error {
+	_, err := q.db.Exec(ctx, setLockTimeout, timeout)
+	return err
+}
+
 const setSigner = `-- name: SetSigner :exec
 UPDATE audit_chains SET signer = $2 WHERE tenant_id = $1
 `
@@ -236,9 +285,28 @@ func (q *Queries) Stray(ctx context.Context, tenantID uuid.UUID) (StrayRow, erro
 	return i, err
 }
 
+const unsealed = `-- name: Unsealed :one
+SELECT count(DISTINCT event_id) AS count,
+       coalesce(extract(epoch FROM now() - min(queued_at) FILTER (WHERE isfinite(queued_at))), 0)::bigint AS seconds
+FROM audit_unsealed WHERE tenant_id = $1
+`
+
+type UnsealedRow struct {
+	Count   int64
+	Seconds int64
+}
+
+func (q *Queries) Unsealed(ctx context.Context, tenantID uuid.UUID) (UnsealedRow, error) {
+	row := q.db.QueryRow(ctx, unsealed, tenantID)
+	var i UnsealedRow
+	err := row.Scan(&i.Count, &i.Seconds)
+	return i, err
+}
+
 const verified = `-- name: Verified :exec
 INSERT INTO audit_chains (tenant_id, verified_at, finding) VALUES ($1, $2, $3)
-ON CONFLICT (tenant_id) DO UPDATE SET verified_at = excluded.verified_at, finding = excluded.finding
+ON CONFLICT (tenant_id) DO UPDATE SET verified_at = excluded.verified_at, finding = excluded.finding,
+    verify_asked_at = NULL
 `
 
 func (q *Queries) Verified(ctx context.Context, tenantID uuid.UUID, verifiedAt *time.Time, finding []byte) error {

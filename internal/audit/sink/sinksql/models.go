@@ -9,13 +9,14 @@ import (
 )
 
 type AuditSink struct {
-	TenantID    uuid.UUID
-	ID          uuid.UUID
-	Target      []byte
-	Host        string
-	Sent        int64
-	NextAt      time.Time
-	DeliveredAt *time.Time
-	Failure     string
-	FailedAt    *time.Time
+	TenantID     uuid.UUID
+	ID           uuid.UUID
+	Target       []byte
+	Host         string
+	Sent         int64
+	NextAt       time.Time
+	DeliveredAt  *time.Time
+	Failure      string
+	FailedAt     *time.Time
+	FailingSince *time.Time
 }

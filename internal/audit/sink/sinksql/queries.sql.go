@@ -11,9 +11,9 @@ import (
 )
 
 const claim = `-- name: Claim :many
-UPDATE audit_sinks k SET next_at = now() + interval '15 seconds'
+UPDATE audit_sinks k SET next_at = now() + interval '8 seconds'
 WHERE k.next_at <= now() AND EXISTS (SELECT 1 FROM audit_seals s WHERE s.tenant_id = k.tenant_id AND s.size > k.sent)
-RETURNING tenant_id, id, target, host, sent, next_at, delivered_at, failure, failed_at
+RETURNING tenant_id, id, target, host, sent, next_at, delivered_at, failure, failed_at, failing_since
 `
 
 func (q *Queries) Claim(ctx context.Context) ([]AuditSink, error) {
@@ -35,6 +35,7 @@ func (q *Queries) Claim(ctx context.Context) ([]AuditSink, error) {
 			&i.DeliveredAt,
 			&i.Failure,
 			&i.FailedAt,
+			&i.FailingSince,
 		); err != nil {
 			return nil, err
 		}
@@ -60,7 +61,7 @@ func (q *Queries) Delete(ctx context.Context, tenantID uuid.UUID) (string, error
 const delivered = `-- name: Delivered :execrows
 UPDATE audit_sinks
 SET sent = $1, delivered_at = $2::timestamptz, failure = '', failed_at = NULL,
-    next_at = now() + interval '15 seconds'
+    next_at = now() + interval '8 seconds'
 WHERE id = $3 AND sent = $4
 `
 
@@ -78,17 +79,24 @@ func (q *Queries) Delivered(ctx context.Context, sent int64, now time.Time, iD u
 }
 
 const failed = `-- name: Failed :exec
-UPDATE audit_sinks SET failure = $1, failed_at = $2::timestamptz, next_at = now() + interval '3 seconds'
-WHERE id = $3
+UPDATE audit_sinks
+SET failure = $1, failed_at = $2::timestamptz, next_at = now() + make_interval(secs => $3::float8),
+    failing_since = CASE WHEN failed_at IS NULL THEN $2::timestamptz ELSE coalesce(failing_since, failed_at) END
+WHERE id = $4
 `
 
-func (q *Queries) Failed(ctx context.Context, failure string, now time.Time, iD uuid.UUID) error {
-	_, err := q.db.Exec(ctx, failed, failure, now, iD)
+func (q *Queries) Failed(ctx context.Context, failure string, now time.Time, pause float64, iD uuid.UUID) error {
+	_, err := q.db.Exec(ctx, failed,
+		failure,
+		now,
+		pause,
+		iD,
+	)
 	return err
 }
 
 const get = `-- name: Get :one
-SELECT tenant_id, id, target, host, sent, next_at, delivered_at, failure, failed_at FROM audit_sinks WHERE tenant_id = $1
+SELECT tenant_id, id, target, host, sent, next_at, delivered_at, failure, failed_at, failing_since FROM audit_sinks WHERE tenant_id = $1
 `
 
 func (q *Queries) Get(ctx context.Context, tenantID uuid.UUID) (AuditSink, error) {
@@ -104,6 +112,7 @@ func (q *Queries) Get(ctx context.Context, tenantID uuid.UUID) (AuditSink, error
 		&i.DeliveredAt,
 		&i.Failure,
 		&i.FailedAt,
+		&i.FailingSince,
 	)
 	return i, err
 }
@@ -114,6 +123,15 @@ UPDATE audit_sinks SET next_at = now() WHERE id = $1
 
 func (q *Queries) Release(ctx context.Context, id uuid.UUID) error {
 	_, err := q.db.Exec(ctx, release, id)
+	return err
+}
+
+const renew = `-- name: Renew :exec
+UPDATE audit_sinks SET next_at = now() + interval '8 seconds' WHERE id = $1
+`
+
+func (q *Queries) Renew(ctx context.Context, id uuid.UUID) error {
+	_, err := q.db.Exec(ctx, renew, id)
 	return err
 }
 
