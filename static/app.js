@@ -137,19 +137,36 @@ for (const button of all("[data-choose-all]")) {
   button.addEventListener("click", () => button.form.querySelectorAll("[name=ids]").forEach((box) => (box.checked = true)));
 }
 
+// Passkeys are encoded here, because the browser's own JSON functions are missing from older ones, and throw on the
+// credentials that password managers hand back.
+const fromBase64URL = (text) => Uint8Array.from(atob(text.replaceAll("-", "+").replaceAll("_", "/")), (c) => c.charCodeAt(0));
+const toBase64URL = (bytes) =>
+  btoa(String.fromCharCode(...new Uint8Array(bytes))).replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
+
+async function askForPasskey(publicKey) {
+  publicKey.challenge = fromBase64URL(publicKey.challenge);
+  for (const named of [publicKey.user, ...(publicKey.excludeCredentials ?? [])]) {
+    if (named) named.id = fromBase64URL(named.id);
+  }
+  const credential = await navigator.credentials[publicKey.user ? "create" : "get"]({ publicKey });
+  const response = {};
+  for (const field of ["clientDataJSON", "attestationObject", "authenticatorData", "signature", "userHandle"]) {
+    if (credential.response[field]) response[field] = toBase64URL(credential.response[field]);
+  }
+  return JSON.stringify({ id: credential.id, rawId: toBase64URL(credential.rawId), type: credential.type, response });
+}
+
 // A passkey's button asks the browser, and sends its form with the answer.
 for (const button of all("[data-passkey]")) {
   button.addEventListener("click", async (event) => {
     event.preventDefault();
-    const options = JSON.parse(button.dataset.options);
     try {
-      const answer = await (options.user
-        ? navigator.credentials.create({ publicKey: PublicKeyCredential.parseCreationOptionsFromJSON(options) })
-        : navigator.credentials.get({ publicKey: PublicKeyCredential.parseRequestOptionsFromJSON(options) }));
-      button.form.elements[button.dataset.passkey].value = JSON.stringify(answer);
+      button.form.elements[button.dataset.passkey].value = await askForPasskey(JSON.parse(button.dataset.options));
       button.form.submit();
-    } catch {
-      button.nextElementSibling.hidden = false;
+    } catch (error) {
+      const message = button.nextElementSibling;
+      message.textContent = error.name === "InvalidStateError" ? message.dataset.held : message.dataset.stopped;
+      message.hidden = false;
     }
   });
 }

@@ -66,7 +66,7 @@ func (s *Server) wire(ctx context.Context, gatewayCA []byte) (http.Handler, erro
 		ledger    = &mail.Service{DB: s.DB, Keys: s.Keys, Sender: sender, Log: s.log}
 		tenants   = &tenant.Service{DB: s.DB, Keys: s.Keys, Mail: ledger}
 		accounts  = &account.Service{DB: s.DB, Keys: s.Keys}
-		signIns   = &signin.Service{DB: s.DB, Keys: s.Keys, Mail: ledger, PublicURL: s.config.PublicURL}
+		signIns   = &signin.Service{DB: s.DB, Keys: s.Keys, Mail: ledger, Log: s.log, PublicURL: s.config.PublicURL}
 		terminals = &clilogin.Service{DB: s.DB, SignIns: signIns}
 		signOn    = &sso.Service{DB: s.DB, SignIns: signIns, Client: network.Client(s.config.Roots), Log: s.log}
 		invites   = &invite.Service{DB: s.DB, Mail: ledger, PublicURL: s.config.PublicURL}

@@ -4,6 +4,7 @@ package factor
 
 import (
 	"context"
+	"log/slog"
 	"time"
 
 	"github.com/google/uuid"
@@ -28,6 +29,7 @@ type Service struct {
 	DB        *postgres.DB
 	Keys      *secret.Keyring
 	Mail      *mail.Service
+	Log       *slog.Logger
 	PublicURL string
 }
 

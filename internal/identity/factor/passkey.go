@@ -83,6 +83,8 @@ func (s *Service) party() *webauthn.WebAuthn {
 			RequireResidentKey: new(true), ResidentKey: protocol.ResidentKeyRequirementRequired,
 			UserVerification: protocol.VerificationRequired,
 		},
+		// Safari adds appid to a security key's answer, and password managers add credProps. Curfew reads neither.
+		ExtensionsUnsolicitedOutputPolicy: protocol.UnsolicitedOutputPolicyIgnore,
 	})
 	return party
 }
@@ -106,6 +108,12 @@ func (s *Service) reopen(now time.Time, purpose, sealed string) (webauthn.Sessio
 		return c.Session, errPasskey
 	}
 	return c.Session, nil
+}
+
+// refusePasskey tells the operator why, and the browser only that.
+func (s *Service) refusePasskey(ctx context.Context, cause error) error {
+	s.Log.InfoContext(ctx, "passkey refused", "reason", input.Clip(cause.Error(), 300))
+	return errPasskey
 }
 
 // AskToCreate is the challenge for adding a passkey to those that the actor has.
@@ -138,11 +146,11 @@ func (s *Service) AddPasskey(
 	}
 	parsed, err := protocol.ParseCredentialCreationResponseBytes([]byte(signed.Response))
 	if err != nil {
-		return nil, errPasskey
+		return nil, s.refusePasskey(ctx, err)
 	}
 	made, err := s.party().CreateCredential(user{id: by.ID}, session, parsed)
 	if err != nil {
-		return nil, errPasskey
+		return nil, s.refusePasskey(ctx, err)
 	}
 	stored, err := json.Marshal(made)
 	if err != nil {
@@ -190,7 +198,7 @@ func (s *Service) Signer(ctx context.Context, now time.Time, signed Signed) (non
 	}
 	parsed, err := protocol.ParseCredentialRequestResponseBytes([]byte(signed.Response))
 	if err != nil {
-		return none, errPasskey
+		return none, s.refusePasskey(ctx, err)
 	}
 	q := factorsql.New(s.DB)
 	row, err := q.Passkey(ctx, parsed.RawID)
@@ -203,11 +211,16 @@ func (s *Service) Signer(ctx context.Context, now time.Time, signed Signed) (non
 	if err := json.Unmarshal(row.Credential, &owner.credentials[0]); err != nil {
 		return none, fmt.Errorf("read a passkey: %w", err)
 	}
+	// The flag is meant never to change, but iCloud Keychain and KeePassXC have changed it. Curfew does not use it.
+	owner.credentials[0].Flags.BackupEligible = parsed.Response.AuthenticatorData.Flags.HasBackupEligible()
 	used, err := s.party().ValidateDiscoverableLogin(func(_, _ []byte) (webauthn.User, error) {
 		return owner, nil
 	}, session, parsed)
-	if err != nil || used.Authenticator.CloneWarning {
-		return none, errPasskey
+	if err != nil {
+		return none, s.refusePasskey(ctx, err)
+	}
+	if used.Authenticator.CloneWarning {
+		return none, s.refusePasskey(ctx, errors.New("its counter went back, as that of a copy would"))
 	}
 	if err := throttle.Take(ctx, s.DB, now, answeredOnce.For(session.Challenge)); fault.Is(err, fault.Throttled) {
 		return none, errPasskey

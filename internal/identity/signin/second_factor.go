@@ -45,7 +45,7 @@ type ticket struct {
 
 // Factors keeps the second factors that this service asks for.
 func (s *Service) Factors() *factor.Service {
-	return &factor.Service{DB: s.DB, Keys: s.Keys, Mail: s.Mail, PublicURL: s.PublicURL}
+	return &factor.Service{DB: s.DB, Keys: s.Keys, Mail: s.Mail, Log: s.Log, PublicURL: s.PublicURL}
 }
 
 // checkFactor passes if the person has no second factor, or has given it.

@@ -3,6 +3,7 @@ package signin
 
 import (
 	"context"
+	"log/slog"
 	"time"
 
 	"github.com/google/uuid"
@@ -33,6 +34,7 @@ type Service struct {
 	DB        *postgres.DB
 	Keys      *secret.Keyring
 	Mail      *mail.Service
+	Log       *slog.Logger
 	PublicURL string
 }
 
