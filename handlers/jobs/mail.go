@@ -40,13 +40,13 @@ func (r *Runner) Mail(
 	if !m.Ledger.Enabled() {
 		return
 	}
-	r.queue(mail.Queue, 4)
-	r.queue(mail.NoticeQueue, 4)
+	r.queue(mail.Queue, ledger.Pace().Workers)
+	r.queue(mail.NoticeQueue, ledger.Pace().Workers)
 	r.often(2*time.Second, "find_emails", func(ctx context.Context, now time.Time) error {
 		return errors.Join(m.Ledger.Requeue(ctx, now), m.Notices.QueueDue(ctx, now))
 	})
 	work(r, 0, func(ctx context.Context, job signin.ForgotJob) error { return m.SignIns.MailLink(ctx, r.now(), job) })
-	work(r, 30*time.Second, func(ctx context.Context, job mail.SendJob) error {
+	work(r, ledger.Pace().Call+3*longestWait, func(ctx context.Context, job mail.SendJob) error {
 		id, found, err := m.Ledger.Pick(ctx, r.now(), job)
 		if !found {
 			return err

@@ -4,18 +4,20 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
 	"github.com/resend/resend-go/v2"
+	"golang.org/x/net/idna"
 
 	"github.com/curfew/curfew/internal/outbox/mail/mailsql"
 	"github.com/curfew/curfew/internal/platform/postgres"
 )
 
 const (
-	// lease outlasts a call. If the worker dies, the e-mail is tried again after it.
-	lease = 2 * callTimeout
+	// leaseMargin is by how much a lease outlasts a call. If the worker dies, the e-mail is looked at again after it.
+	leaseMargin = 15 * time.Second
 	// keyLife stops short of the 24 hours for which Resend remembers an idempotency key.
 	keyLife = 23 * time.Hour
 	// giveWay is how long a notice waits before asking again whether a more urgent e-mail needs the rate limit.
@@ -77,7 +79,7 @@ func (s *Service) Attempt(
 		return 0, err
 	}
 	claimed, err := q.Claim(ctx, mailsql.ClaimParams{
-		ID: id, Claims: row.Claims, Now: now, LeaseEnd: now.Add(lease),
+		ID: id, Claims: row.Claims, Now: now, LeaseEnd: now.Add(s.Pace().Call + leaseMargin),
 		Request: row.Request, IdempotencyKey: row.IdempotencyKey, ApiKeyHash: s.Sender.keyHash(),
 	})
 	if err != nil || claimed == 0 {
@@ -102,7 +104,7 @@ func (s *Service) open(row mailsql.Email) (Email, error) {
 
 func (s *Service) seal(id uuid.UUID, m Message) ([]byte, error) {
 	request := resend.SendEmailRequest{
-		From: s.Sender.from(), To: []string{m.To}, Subject: m.Subject, Html: m.HTML, Text: m.Text,
+		From: s.Sender.from(), To: []string{withASCIIDomain(m.To)}, Subject: m.Subject, Html: m.HTML, Text: m.Text,
 	}
 	if m.UnsubscribeURL != "" {
 		request.Headers = map[string]string{
@@ -111,6 +113,16 @@ func (s *Service) seal(id uuid.UUID, m Message) ([]byte, error) {
 	}
 	plain, err := json.Marshal(request)
 	return s.Keys.Seal(requestLabel(id), plain), err
+}
+
+// withASCIIDomain spells an international domain in Punycode, which every mail server takes.
+func withASCIIDomain(address string) string {
+	at := strings.LastIndex(address, "@") + 1
+	domain, err := idna.Lookup.ToASCII(address[at:])
+	if err != nil {
+		return address // for the server to judge
+	}
+	return address[:at] + domain
 }
 
 func (s *Service) unseal(id uuid.UUID, sealed []byte) (request *resend.SendEmailRequest, err error) {

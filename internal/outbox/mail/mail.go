@@ -33,11 +33,21 @@ type Service struct {
 // Sender is a *Resend or an *SMTP.
 type Sender interface {
 	from() string
+	pace() Pace
 	// keyHash tells under whose account an idempotency key holds. It is nil if the sender has no such keys.
 	keyHash() []byte
 	// send makes one call. The ledger keeps each e-mail in the form that Resend takes, whichever sender it is for.
 	send(ctx context.Context, id uuid.UUID, request *resend.SendEmailRequest, idempotencyKey string) outcome
 }
+
+// Pace is how a sender may be driven.
+type Pace struct {
+	Workers int           // for each queue, on each replica
+	Call    time.Duration // the longest that one call takes
+}
+
+// Pace is that of the Sender.
+func (s *Service) Pace() Pace { return s.Sender.pace() }
 
 // Enabled reports whether e-mail is set up.
 func (s *Service) Enabled() bool { return s.Sender != nil }

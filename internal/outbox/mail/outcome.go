@@ -26,11 +26,12 @@ type outcome struct {
 	problem     Problem
 	detail      string
 	perhapsSent bool
+	guessed     bool // the refusal did not say what it was for
 	retryAfter  time.Duration
 }
 
 // final reports that trying again cannot help.
-func (o outcome) final() bool { return o.problem == BadEmail || o.problem == Unsure }
+func (o outcome) final() bool { return o.problem == BadEmail && !o.guessed || o.problem == Unsure }
 
 type refusal struct {
 	Name    string `json:"name"`

@@ -39,6 +39,8 @@ func NewResend(key, from string, base *url.URL) *Resend {
 
 func (r *Resend) from() string { return r.sender }
 
+func (r *Resend) pace() Pace { return Pace{Workers: 4, Call: callTimeout} }
+
 func (r *Resend) keyHash() []byte { return secret.Hash(r.key)[:8] }
 
 func (r *Resend) send(

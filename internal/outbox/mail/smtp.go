@@ -10,10 +10,10 @@ import (
 	"net"
 	netmail "net/mail"
 	"net/smtp"
-	"net/textproto"
 	"net/url"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/google/uuid"
 	"github.com/resend/resend-go/v2"
@@ -51,7 +51,8 @@ func NewSMTP(rawURL string, from *netmail.Address, written string, roots *x509.C
 		return nil, errors.New("give smtp://user:password@host:587 or smtps://…, with any / ? # or % in the password " +
 			"percent-encoded")
 	}
-	s := &SMTP{sender: from, written: written, user: u.User.Username()}
+	sender := &netmail.Address{Name: from.Name, Address: withASCIIDomain(from.Address)}
+	s := &SMTP{sender: sender, written: written, user: u.User.Username()}
 	s.password, _ = u.User.Password()
 	s.tls = &tls.Config{ServerName: u.Hostname(), RootCAs: roots, MinVersion: tls.VersionTLS12}
 	port := "587"
@@ -75,65 +76,69 @@ func (s *SMTP) from() string { return s.written }
 // keyHash is nil, because SMTP has no idempotency key.
 func (s *SMTP) keyHash() []byte { return nil }
 
+// pace keeps to few connections, since Microsoft 365 allows a mailbox about three.
+func (s *SMTP) pace() Pace { return Pace{Workers: 2, Call: callTimeout + verdictTimeout} }
+
+// verdictTimeout is how long a server may scan an e-mail before it answers (RFC 5321, section 4.5.3.2.6). Hanging up
+// sooner would leave nobody knowing whether it was sent.
+const verdictTimeout = 10 * time.Minute
+
 func (s *SMTP) send(ctx context.Context, id uuid.UUID, request *resend.SendEmailRequest, _ string) outcome {
-	problem, err := s.deliver(ctx, id, request)
+	reached, err := s.deliver(ctx, id, request)
 	if err == nil {
 		return outcome{}
 	}
-	reply, replied := errors.AsType[*textproto.Error](err)
-	switch refused := replied && reply.Code >= 400; {
-	case refused && reply.Code < 500, !refused && problem == BadEmail:
-		problem = NoAnswer
-	case refused && problem == Unsure:
-		problem = BadEmail
-	}
-	detail := err.Error()
+	failed, detail := reached.outcome(err), err.Error()
 	if s.password != "" {
 		detail = strings.ReplaceAll(detail, s.password, "[the password]")
 	}
-	return outcome{problem: problem, perhapsSent: problem == Unsure, detail: input.Clip(detail, 300)}
+	failed.detail = input.Clip(detail, 300)
+	return failed
 }
 
-// deliver holds one conversation. With an error it says what a failure at that step means, for send to refine by the
-// server's reply.
-func (s *SMTP) deliver(ctx context.Context, id uuid.UUID, request *resend.SendEmailRequest) (Problem, error) {
-	ctx, cancel := context.WithTimeout(ctx, callTimeout)
-	defer cancel()
+// deliver holds one conversation, and says how far it got.
+func (s *SMTP) deliver(ctx context.Context, id uuid.UUID, request *resend.SendEmailRequest) (smtpStep, error) {
+	ctx, hangUp := context.WithCancel(ctx)
+	defer hangUp()
+	timeout := time.AfterFunc(callTimeout, hangUp)
+	defer timeout.Stop()
 	conn, err := new(net.Dialer).DialContext(ctx, "tcp", s.address)
 	if err != nil {
-		return NoAnswer, fmt.Errorf("connect: %w", err)
+		return connecting, fmt.Errorf("connect: %w", err)
 	}
 	context.AfterFunc(ctx, func() { _ = conn.Close() })
 	secured := conn
 	if s.security == implicit {
 		wrapped := tls.Client(conn, s.tls)
 		if err := wrapped.HandshakeContext(ctx); err != nil {
-			return BadSettings, fmt.Errorf("start TLS: %w", err)
+			return introducing, fmt.Errorf("start TLS: %w", err)
 		}
 		secured = wrapped
 	}
 	client, err := smtp.NewClient(secured, s.tls.ServerName)
 	if err != nil {
-		return NoAnswer, fmt.Errorf("wait for the greeting: %w", err)
+		return connecting, fmt.Errorf("wait for the greeting: %w", err)
 	}
 	if err := s.introduce(client); err != nil {
-		return BadSettings, err
+		return introducing, err
 	}
 	if err := client.Rcpt(request.To[0]); err != nil {
-		return BadEmail, fmt.Errorf("name the recipient: %w", err)
+		return addressing, fmt.Errorf("name the recipient: %w", err)
 	}
 	body, err := client.Data()
 	if err == nil {
 		_, err = s.message(id, request).WriteTo(body)
 	}
 	if err != nil {
-		return BadEmail, fmt.Errorf("write the e-mail: %w", err)
+		return writing, fmt.Errorf("write the e-mail: %w", err)
 	}
+	timeout.Reset(verdictTimeout)
 	if err := body.Close(); err != nil {
-		return Unsure, fmt.Errorf("end the e-mail: %w", err)
+		return ending, fmt.Errorf("end the e-mail: %w", err)
 	}
+	timeout.Reset(time.Second)
 	_ = client.Quit() // the server has taken the e-mail already
-	return "", nil
+	return ending, nil
 }
 
 func (s *SMTP) domain() string { return s.sender.Address[strings.LastIndex(s.sender.Address, "@")+1:] }

@@ -38,11 +38,13 @@ type outbox struct {
 	*world.World
 	ledger *mail.Service
 	id     uuid.UUID
+	letter mail.Message
 	log    bytes.Buffer
 }
 
 func newOutbox(t *testing.T, address string, roots *x509.CertPool) *outbox {
 	o, from := &outbox{World: world.New(t)}, &netmail.Address{Name: "Guardia de Logroño", Address: "curfew@example.com"}
+	o.letter = letter
 	o.ledger = &mail.Service{
 		DB: o.DB, Keys: o.Keys, Sender: world.Must(mail.NewSMTP(address, from, from.Address, roots)),
 		Log: slog.New(slog.NewTextHandler(&o.log, nil)),
@@ -63,7 +65,7 @@ var letter = mail.Message{
 func (o *outbox) attempt() (state string) {
 	o.Pass(time.Hour)
 	world.Must(o.ledger.Attempt(o.Ctx, o.Now, o.id, func(context.Context, time.Time, mail.Email) (*mail.Message, error) {
-		return &letter, nil
+		return &o.letter, nil
 	}))
 	o.Do(o.DB.QueryRow(o.Ctx, "SELECT trim(state || ' ' || problem) FROM emails").Scan(&state))
 	return state
@@ -77,14 +79,20 @@ func loopbackCertificate() (*httptest.Server, *x509.CertPool) {
 	return certified, roots
 }
 
-func TestMailpitGetsAWholeEmailOverSTARTTLSWithAPassword(t *testing.T) {
+// writeCertificate saves a certificate for 127.0.0.1 with its key, in one file.
+func writeCertificate(t *testing.T, dir string) (file string, roots *x509.CertPool) {
 	certified, roots := loopbackCertificate()
-	dir := t.TempDir()
-	pair := filepath.Join(dir, "pair.pem")
+	file = filepath.Join(dir, "pair.pem")
 	key := world.Must(x509.MarshalPKCS8PrivateKey(certified.TLS.Certificates[0].PrivateKey))
-	world.Equal(t, "writing the key", os.WriteFile(pair, slices.Concat(
+	world.Equal(t, "writing the key", os.WriteFile(file, slices.Concat(
 		pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certified.Certificate().Raw}),
-		pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})), 0o600), nil)
+		pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})), 0o644), nil)
+	return file, roots
+}
+
+func TestMailpitGetsAWholeEmailOverSTARTTLSWithAPassword(t *testing.T) {
+	dir := t.TempDir()
+	pair, roots := writeCertificate(t, dir)
 	relay, api := harness.FreeAddress(t), harness.FreeAddress(t)
 	command := exec.Command(world.Must(tools.FindMailpit(t.Context())), "--smtp", relay, "--listen", api,
 		"--smtp-tls-cert", pair, "--smtp-tls-key", pair, "--smtp-require-starttls", "--smtp-disable-rdns",
@@ -192,10 +200,16 @@ func TestOnlyWhatSurelyDidNotLeaveAndMayYetIsTriedAgain(t *testing.T) {
 	}{
 		{"RCPT", "451 greylisted", "", "pending no_answer", "sent no_answer", 1},
 		{"RCPT", "", "", "pending no_answer", "sent no_answer", 1},
-		{"RCPT", "550 nobody here", "", "failed refused", "failed refused", 0},
+		{"RCPT", "550 5.1.1 <a>: User unknown in relay recipient table", "", "failed refused", "failed refused", 0},
+		{"RCPT", "550 Administrative prohibition", "", "pending refused", "sent refused", 1},
+		{"RCPT", "553 5.7.1 <a>: Sender address rejected: not owned", "", "pending settings", "sent settings", 1},
+		{"RCPT", "550 5.1.0 <a>: Sender address rejected: User unknown", "", "pending settings", "sent settings", 1},
+		{"DATA", "550 5.4.5 Daily user sending limit exceeded.", "", "pending quota", "sent quota", 1},
+		{"DATA", "432 4.3.2 Concurrent connections limit exceeded.", "", "pending", "sent", 1},
 		{"MAIL", "550 not your domain", "", "pending settings", "sent settings", 1},
 		{".", "452 no room", "", "pending no_answer", "sent no_answer", 2},
-		{".", "554 spam", "", "failed refused", "failed refused", 1},
+		{".", "554 Message rejected: Email address is not verified.", "", "pending settings", "sent settings", 2},
+		{".", "552 5.3.4 Too big", "", "failed refused", "failed refused", 1},
 		{".", "251 forwarded", "", "failed unsure", "failed unsure", 1},
 		{".", "", "", "failed unsure", "failed unsure", 1},
 		{"none", "", "?tls=required", "pending settings", "pending settings", 0},

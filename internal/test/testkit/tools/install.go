@@ -68,7 +68,7 @@ func fromConda(ctx context.Context, name string, packages ...string) (bin string
 
 func fromApt(ctx context.Context, name string) error {
 	return run(ctx, []string{"DEBIAN_FRONTEND=noninteractive"}, "sh", "-c",
-		"apt-get update -qq && apt-get install -y -qq -o DPkg::Lock::Timeout=300 --no-install-recommends "+name)
+		"apt-get update -qq && apt-get install -y -qq -o DPkg::Lock::Timeout=300 --no-remove --no-install-recommends "+name)
 }
 
 // find looks for a program in dir, or on PATH when dir is empty. It returns "" for none.
