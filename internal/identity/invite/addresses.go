@@ -2,6 +2,7 @@ package invite
 
 import (
 	"context"
+	"regexp"
 	"time"
 
 	"github.com/curfew/curfew/internal/audit/actor"
@@ -11,6 +12,26 @@ import (
 
 // MaxAddresses is the most that one pasted list may hold.
 const MaxAddresses = 500
+
+var (
+	wholeDomain = regexp.MustCompile(`@([\pL\pM\pN_-]+\.)+\pL[\pL\pM\pN-]*$`)
+	// The standards allow any symbol beyond ASCII, but in practice it is a bullet or a quote that came with the paste.
+	straySymbol = regexp.MustCompile(`[^\x00-\x7f\pL\pM\pN]`)
+)
+
+// readAddress reads an address that a person could have.
+func readAddress(typed string) (string, error) {
+	address, err := input.Email("email", typed)
+	switch {
+	case err != nil:
+		return "", err
+	case straySymbol.MatchString(address):
+		return "", fault.Field("email", "input.email", fault.Args{Value: input.Excerpt(address)})
+	case !wholeDomain.MatchString(address):
+		return "", fault.Field("email", "invite.bad_domain", fault.Args{Value: input.Excerpt(address)})
+	}
+	return address, nil
+}
 
 // Result is what became of one entry of a list: it was Sent, or has a Fault.
 type Result struct {

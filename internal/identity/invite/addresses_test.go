@@ -34,6 +34,7 @@ func TestListsOfMailClientsAndSpreadsheets(t *testing.T) {
 		"```\n\"Ana\",\"ana@x.com\",\"SRE\"\n\"Bo\",\"bo@x.com\",\"QA\"\n```",
 		"To: Ana [mailto:ana@x.com], bo@x.com<mailto:bo@x.com>", "- ana@x.com\u00a0\n- \u200bbo@x.com",
 		"mailto:ana@x.com?subject=hi，**bo@x.com**", "Vega, Ana (ana@x.com); Bo @ Acme <bo@x.com>",
+		"•ana@x.com\n▪ bo@x.com?", "¿ana@x.com? →bo@x.com!",
 		"Ana\tana@x.com\t@ana\nBo\tbo@x.com\t@bo",
 		"\xff\xfea\x00n\x00a\x00@\x00x\x00.\x00c\x00o\x00m\x00\n\x00b\x00o\x00@\x00x\x00.\x00c\x00o\x00m\x00",
 	} {
@@ -46,11 +47,23 @@ func TestListsOfMailClientsAndSpreadsheets(t *testing.T) {
 func TestAnUnclearEntryIsKeptAsTypedAndSpoilsNoOther(t *testing.T) {
 	for list, want := range map[string][]string{
 		`"Ana <a@x.com>, bob; c@x.com D <d@x.com>`: {"a@x.com", "bob", "c@x.com", "d@x.com"},
+		"r7@gmail,com\nb@mail.x,com\nc@x.com":      {"r7@gmail,com", "b@mail.x,com", "c@x.com"},
 		"ana.x.com\nb@x.com\nCarl,none":            {"ana.x.com", "b@x.com", "Carl none"},
 		`ana maria@x.com, "a@x.com" <b@x.com>`:     {"ana maria@x.com", `"a@x.com" <b@x.com>`},
 	} {
 		if got := splitAddresses(list); !slices.Equal(got, want) {
 			t.Errorf("%q gave %q", list, got)
+		}
+	}
+}
+
+func TestOnlyAnAddressThatAPersonCouldHaveIsInvited(t *testing.T) {
+	for address, want := range map[string]bool{
+		"ana@x.com": true, "o'neil+ops@mail.x.co.uk": true, "josé@münchen.test": true, "a@xn--mnchen-3ya.xn--p1ai": true,
+		"r7@gmail": false, "r7@gmail,com": false, "r3@l.test?": false, "•r4@l.test": false, "a@10.0.0.1": false,
+	} {
+		if _, err := readAddress(address); (err == nil) != want {
+			t.Errorf("%s: %v", address, err)
 		}
 	}
 }

@@ -2,7 +2,6 @@
 package invite
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -45,15 +44,16 @@ const (
 
 // Invite is an invitation, without its link.
 type Invite struct {
-	ID           uuid.UUID        `json:"id"`
-	Email        string           `json:"email"`
-	Role         actor.Role       `json:"role"`
-	Language     locales.Language `json:"language"`
-	Status       Status           `json:"status" enum:"pending,accepted,withdrawn,expired"`
-	InvitedBy    string           `json:"invited_by"`
-	CreatedAt    time.Time        `json:"created_at"`
-	ExpiresAt    time.Time        `json:"expires_at"`
-	EmailProblem mail.Problem     `json:"email_problem,omitempty" doc:"In the list: why its e-mail has not been delivered"`
+	ID            uuid.UUID        `json:"id"`
+	Email         string           `json:"email"`
+	Role          actor.Role       `json:"role"`
+	Language      locales.Language `json:"language"`
+	Status        Status           `json:"status" enum:"pending,accepted,withdrawn,expired"`
+	InvitedBy     string           `json:"invited_by"`
+	CreatedAt     time.Time        `json:"created_at"`
+	ExpiresAt     time.Time        `json:"expires_at"`
+	EmailProblem  mail.Problem     `json:"email_problem,omitempty" doc:"In the list: why its e-mail has not been delivered"`
+	EmailRetrying bool             `json:"email_retrying,omitempty" doc:"In the list: its e-mail waits for another attempt"`
 
 	GroupIDs []uuid.UUID `json:"group_ids,omitempty"`
 	Groups   []string    `json:"groups,omitempty"`
@@ -108,14 +108,18 @@ func (s *Service) List(
 		return paging.Page[Invite]{}, err
 	}
 	undelivered, err := q.Undelivered(ctx, paging.Map(rows, func(row invitesql.NamedInvite) uuid.UUID { return row.ID }))
+	if err != nil {
+		return paging.Page[Invite]{}, err
+	}
 	found := paging.Cut(page, rows, func(row invitesql.NamedInvite) Invite {
 		i := fromRow(row, now)
 		if at := slices.IndexFunc(undelivered, func(u invitesql.UndeliveredRow) bool { return u.InviteID == i.ID }); at >= 0 {
 			i.EmailProblem = mail.Problem(undelivered[at].Problem)
+			i.EmailRetrying = undelivered[at].Retrying
 		}
 		return i
 	}, func(i Invite) string { return paging.TimeKey(i.CreatedAt, i.ID) })
-	return found, cmp.Or(err, withGroups(ctx, s.DB, found.Items))
+	return found, withGroups(ctx, s.DB, found.Items)
 }
 
 // Purge deletes the invitations that expired long ago.

@@ -23,6 +23,8 @@ var (
 	handle   = regexp.MustCompile(`^"?@[\w-]+"?$`)
 	// This is an address that has lost its at sign, and no name or title.
 	dotted = regexp.MustCompile(`^\S+\.[a-z]{2,}$`)
+	// This is two cells that are one address, with a comma typed for a dot.
+	commaForDot = regexp.MustCompile(`@[\w-]+,[a-z.]{2,}>?$|@[\w.-]+,(com|org|net)>?$`)
 )
 
 // splitAddresses gives the addresses in a list as a mail client or a spreadsheet writes it. Names, other columns
@@ -59,7 +61,12 @@ func rowsOf(list string) (rows [][]string) {
 	for line := range strings.FieldsFuncSeq(list, func(r rune) bool { return strings.ContainsRune("\r\n\u2028", r) }) {
 		var row []string
 		for _, cell := range cellShape.FindAllString(line, -1) {
-			if cell = strings.TrimSpace(cell); strings.Trim(cell, "\"'`-") != "" {
+			cell = strings.TrimSpace(cell)
+			switch last := len(row) - 1; {
+			case strings.Trim(cell, "\"'`-") == "":
+			case last >= 0 && !strings.Contains(cell, "@") && commaForDot.MatchString(row[last]+","+cell):
+				row[last] += "," + cell
+			default:
 				row = append(row, cell)
 			}
 		}
@@ -113,10 +120,10 @@ func isCutOff(word string) bool {
 	return word[0] >= 'a' && word[0] <= 'z' && !strings.ContainsAny(word, "@:") && word != "and" && word != "y"
 }
 
-// bare drops the quotes, punctuation and invisible marks around an address.
+// bare drops the quotes, bullets, punctuation and invisible marks around an address.
 func bare(word string) string {
 	word = strings.TrimFunc(word, func(r rune) bool {
-		return strings.ContainsRune("\"'`‘’“”«».:=*", r) || unicode.Is(unicode.Cf, r)
+		return strings.ContainsRune("\"'`.:=*?!", r) || r > unicode.MaxASCII && unicode.In(r, unicode.P, unicode.S, unicode.Cf)
 	})
 	if scheme, address, found := strings.Cut(word, ":"); found && strings.EqualFold(scheme, "mailto") {
 		address, _, _ = strings.Cut(address, "?")

@@ -40,7 +40,8 @@ DELETE FROM invites WHERE expires_at < $1;
 
 -- name: Undelivered :many
 -- Of each invitation's latest e-mail. A later attempt that works leaves the state "sent".
-SELECT latest.about_id::uuid AS invite_id, latest.problem FROM (
+SELECT latest.about_id::uuid AS invite_id, latest.problem,
+       (latest.state = 'pending')::boolean AS retrying FROM (
     SELECT DISTINCT ON (e.about_id) e.about_id, e.state, e.problem FROM emails e
     WHERE e.about_id = ANY (@ids::uuid[]) ORDER BY e.about_id, e.due_at DESC
 ) latest WHERE latest.state <> 'sent' AND latest.problem <> '';

@@ -48,7 +48,7 @@ func (s *Service) Create(ctx context.Context, by actor.Actor, now time.Time, dra
 	if err := by.MayManage(); err != nil {
 		return Sent{}, err
 	}
-	email, emailErr := input.Email("email", draft.Email)
+	email, emailErr := readAddress(draft.Email)
 	role, language, termsErr := draft.terms()
 	if err := errors.Join(emailErr, termsErr); err != nil {
 		return Sent{}, err

@@ -83,11 +83,16 @@ func TestHomeFollowsItsGrantsAndRequestsAndThePollKeepsTheFocus(t *testing.T) {
 	ana.Page("/requests/new?grant="+g.ID.String(), "was deleted").Without(`value="staging" selected`)
 }
 
-func TestAnInvitationWhoseEmailWasRefusedSaysSo(t *testing.T) {
+func TestAnInvitationWhoseEmailWasDelayedOrRefusedSaysWhich(t *testing.T) {
 	t.Parallel()
 	resend := newResend(t)
-	resend.Always(resendmock.Answer{Status: http.StatusUnprocessableEntity})
+	resend.Always(resendmock.Answer{Status: http.StatusServiceUnavailable})
 	admin := harness.Start(t, resend.Configure).Workspace("acme")
+	inviteAs(admin, "bo@acme.example", "")
+	harness.Eventually(t, "the page to tell of a delay", func() bool {
+		return strings.Contains(admin.Page("/admin/invites").Without("was not delivered").Body, "will try again")
+	})
+	resend.Always(resendmock.Answer{Status: http.StatusUnprocessableEntity})
 	inviteAs(admin, "ana@acme.example", "")
 	harness.Eventually(t, "the page to say so", func() bool {
 		return strings.Contains(admin.Page("/admin/invites").Body, "was not delivered")

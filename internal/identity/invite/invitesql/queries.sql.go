@@ -245,7 +245,8 @@ func (q *Queries) Renew(ctx context.Context, arg RenewParams) (uuid.UUID, error)
 }
 
 const undelivered = `-- name: Undelivered :many
-SELECT latest.about_id::uuid AS invite_id, latest.problem FROM (
+SELECT latest.about_id::uuid AS invite_id, latest.problem,
+       (latest.state = 'pending')::boolean AS retrying FROM (
     SELECT DISTINCT ON (e.about_id) e.about_id, e.state, e.problem FROM emails e
     WHERE e.about_id = ANY ($1::uuid[]) ORDER BY e.about_id, e.due_at DESC
 ) latest WHERE latest.state <> 'sent' AND latest.problem <> ''
@@ -254,6 +255,7 @@ SELECT latest.about_id::uuid AS invite_id, latest.problem FROM (
 type UndeliveredRow struct {
 	InviteID uuid.UUID
 	Problem  string
+	Retrying bool
 }
 
 // Of each invitation's latest e-mail. A later attempt that works leaves the state "sent".
@@ -266,7 +268,7 @@ func (q *Queries) Undelivered(ctx context.Context, ids []uuid.UUID) ([]Undeliver
 	items := []UndeliveredRow{}
 	for rows.Next() {
 		var i UndeliveredRow
-		if err := rows.Scan(&i.InviteID, &i.Problem); err != nil {
+		if err := rows.Scan(&i.InviteID, &i.Problem, &i.Retrying); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
