@@ -1,6 +1,7 @@
 package web
 
 import (
+	"errors"
 	"strings"
 
 	"github.com/curfew/curfew/internal/identity/trust"
@@ -26,22 +27,36 @@ func (p peoplePages) trusts(s *Site) {
 // trustDraft reads the form of a preset, or the one for any issuer.
 func (r *request) trustDraft() (trust.Draft, error) {
 	for _, preset := range pages.TrustPresets {
-		if preset.Name != r.value("preset") {
-			continue
+		if preset.Name == r.value("preset") {
+			return r.presetTrustDraft(preset)
 		}
-		draft := trust.Draft{Issuer: preset.Issuer, Claims: trust.Claims{}}
-		for _, claim := range preset.Claims {
-			field := preset.Field(claim)
-			value := strings.TrimSpace(r.value(field))
-			if strings.HasSuffix(claim, "_id") && strings.Trim(value, "0123456789") != "" {
-				return draft, fault.Field(field, "trust.not_an_id")
-			}
-			if value != "" {
-				draft.Claims[claim] = value
-			}
-		}
-		return draft, nil
 	}
 	claims, err := trust.ReadClaims(r.value("claims"))
 	return trust.Draft{Issuer: r.value("issuer"), Audience: r.value("audience"), Claims: claims}, err
+}
+
+func (r *request) presetTrustDraft(preset pages.TrustPreset) (trust.Draft, error) {
+	draft := trust.Draft{Issuer: preset.Issuer, Claims: trust.Claims{}}
+	var faults []error
+	for _, claim := range preset.Claims {
+		field := preset.Field(claim)
+		value := strings.TrimSpace(r.value(field))
+		if value == "" {
+			continue
+		}
+		draft.Claims[claim] = value
+		switch {
+		case strings.HasSuffix(claim, "_id") && strings.Trim(value, "0123456789") != "":
+			faults = append(faults, fault.Field(field, "trust.not_an_id"))
+		case claim == "ref" || claim == "ref_path":
+			faults = append(faults, trust.CheckFullRef(field, value))
+		}
+	}
+	if preset.Issuer == trust.GitLab {
+		draft.Claims["ref_protected"] = "true"
+		if r.value("gitlab_unprotected") != "" {
+			draft.Claims["ref_protected"] = "*"
+		}
+	}
+	return draft, errors.Join(faults...)
 }

@@ -11,6 +11,7 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/curfew/curfew/internal/identity/trust"
 )
@@ -103,12 +104,28 @@ func idToken(ctx context.Context, audience string) (string, error) {
 		"or in GitHub Actions give the job `permissions: {id-token: write}`")
 }
 
+// askGitHub tries again after a passing failure, as GitHub's own client does.
 func askGitHub(ctx context.Context, address, audience string) (string, error) {
+	const longestPause = 8 * time.Second
+	for pause := 250 * time.Millisecond; ; pause *= 2 {
+		token, passing, err := askGitHubOnce(ctx, address, audience)
+		if !passing || pause > longestPause {
+			return token, err
+		}
+		select {
+		case <-ctx.Done():
+			return "", err
+		case <-time.After(pause):
+		}
+	}
+}
+
+func askGitHubOnce(ctx context.Context, address, audience string) (token string, passing bool, err error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil {
-		return "", err
+		return "", false, err
 	}
 	query := request.URL.Query()
 	query.Set("audience", audience)
@@ -116,12 +133,13 @@ func askGitHub(ctx context.Context, address, audience string) (string, error) {
 	request.Header.Set("Authorization", "Bearer "+os.Getenv("ACTIONS_ID_TOKEN_REQUEST_TOKEN"))
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
-		return "", err
+		return "", true, err
 	}
 	defer response.Body.Close()
 	var answer struct{ Value string }
 	if json.NewDecoder(io.LimitReader(response.Body, maxAnswer)).Decode(&answer) != nil || answer.Value == "" {
-		return "", fmt.Errorf("it answered with status %d and no token", response.StatusCode)
+		passing = response.StatusCode >= http.StatusInternalServerError || response.StatusCode == http.StatusTooManyRequests
+		return "", passing, fmt.Errorf("it answered with status %d and no token", response.StatusCode)
 	}
-	return answer.Value, nil
+	return answer.Value, false, nil
 }

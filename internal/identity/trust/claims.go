@@ -13,12 +13,6 @@ import (
 	"github.com/curfew/curfew/internal/platform/input"
 )
 
-// The issuers that everyone in the world shares.
-const (
-	GitHub = "https://token.actions.githubusercontent.com"
-	GitLab = "https://gitlab.com"
-)
-
 const (
 	maxClaims = 20
 	maxName   = 200
@@ -56,29 +50,14 @@ var (
 	claimName = regexp.MustCompile(`^[!-~]+$`)
 	// Every token has these, and they do not say whose it is.
 	impersonal = []string{"iss", "aud", "exp", "iat", "nbf", "jti"}
-
-	exact      = regexp.MustCompile(`^[^*]+$`)
-	ownersPath = regexp.MustCompile(`^[^*/]+/`)
-	// owners lists, for each shared issuer's host, the claims that can name an owner, and how their values must look
-	// to do so. "acme*" does not: anyone can register acme-evil.
-	owners = map[string]map[string]*regexp.Regexp{
-		strings.TrimPrefix(GitHub, "https://"): {
-			"repository_id": exact, "repository_owner_id": exact, "repository_owner": exact, "repository": ownersPath,
-			"sub": regexp.MustCompile(`^repo:[^*/]+/`),
-		},
-		strings.TrimPrefix(GitLab, "https://"): {
-			"project_id": exact, "namespace_id": exact, "project_path": ownersPath,
-			"namespace_path": regexp.MustCompile(`^[^*]+$|^[^*/]+/`), "sub": regexp.MustCompile(`^project_path:[^*/]+/`),
-		},
-	}
 )
 
-// tidy trims the claims, and refuses those that would let strangers in.
+// tidy trims the claims, and refuses those that would let strangers in or could never match.
 func (c Claims) tidy(issuerHost string) (Claims, error) {
 	if len(c) > maxClaims {
 		return nil, fault.Field("claims", "trust.too_many_claims", fault.Args{Count: maxClaims})
 	}
-	tidied, pinned, owned := Claims{}, false, owners[issuerHost] == nil
+	tidied, pinned := Claims{}, false
 	for _, typed := range slices.Sorted(maps.Keys(c)) {
 		name := strings.TrimSpace(typed)
 		value, err := input.Line("claims", c[typed], maxValue)
@@ -87,15 +66,17 @@ func (c Claims) tidy(issuerHost string) (Claims, error) {
 			strings.Contains(start, "*") {
 			return nil, fault.Field("claims", "trust.bad_claim", fault.Args{Name: input.Excerpt(name)})
 		}
+		if name == sharedIssuers[issuerHost].fullRef {
+			if err := CheckFullRef("claims", value); err != nil {
+				return nil, err
+			}
+		}
 		tidied[name] = value
 		pinned = pinned || start != "" && !slices.Contains(impersonal, name)
-		if shape := owners[issuerHost][name]; shape != nil && shape.MatchString(value) {
-			owned = true
-		}
 	}
 	switch {
-	case !owned:
-		return nil, fault.Field("claims", "trust.no_owner")
+	case !tidied.namesOwner(issuerHost):
+		return nil, fault.Field("claims", "trust.no_owner", fault.Args{Name: sharedIssuers[issuerHost].advised})
 	case !pinned:
 		return nil, fault.Field("claims", "trust.pins_nothing")
 	}
@@ -147,5 +128,5 @@ func (t Trust) unmet(said idClaims) (names []string) {
 			names = append(names, name)
 		}
 	}
-	return names
+	return append(names, t.Claims.unmetByDefault(said)...)
 }

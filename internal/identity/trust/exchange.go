@@ -68,13 +68,14 @@ const (
 	Unsigned   Cause = "signature"
 	NoKeys     Cause = "keys"
 	Mismatch   Cause = "claim"
+	NoOwner    Cause = "no_owner"
 	Disabled   Cause = "disabled"
 )
 
 // Refusal is why an exchange failed. Only admins and auditors learn it.
 type Refusal struct {
 	At    time.Time `json:"at"`
-	Cause Cause     `json:"cause" enum:"unreadable,signature,keys,claim,disabled"`
+	Cause Cause     `json:"cause" enum:"unreadable,signature,keys,claim,no_owner,disabled"`
 	Claim string    `json:"claim,omitempty" doc:"The claim that did not match"`
 	Value string    `json:"value,omitempty" doc:"What the token said there, or why the keys could not be fetched"`
 }
@@ -127,6 +128,12 @@ func (s *Service) match(
 	issuer := strings.TrimRight(strings.Join(said.values("iss"), " "), "/")
 	if trusts = slices.DeleteFunc(trusts, func(t Trust) bool { return t.Issuer != issuer }); len(trusts) == 0 {
 		return Trust{}, actor.Run{}, mismatch("iss")
+	}
+	// A trust may have been stored before its issuer was known to be shared.
+	host, _, _ := strings.Cut(strings.TrimPrefix(issuer, "https://"), "/")
+	trusts = slices.DeleteFunc(trusts, func(t Trust) bool { return !t.Claims.namesOwner(host) })
+	if len(trusts) == 0 {
+		return Trust{}, actor.Run{}, &Refusal{Cause: NoOwner, Claim: sharedIssuers[host].advised}
 	}
 	if genuine, err := s.signedBy(ctx, now, issuer, signed); err != nil {
 		return Trust{}, actor.Run{}, &Refusal{Cause: NoKeys, Value: input.Clip(err.Error(), 300)}

@@ -74,7 +74,17 @@ func (s *Service) fetchKeys(ctx context.Context, issuer string) (jose.JSONWebKey
 	if err != nil {
 		return jose.JSONWebKeySet{}, err
 	}
-	return fetch[jose.JSONWebKeySet](ctx, s, discovery.Keys)
+	published, err := fetch[struct {
+		Keys []json.RawMessage `json:"keys"`
+	}](ctx, s, discovery.Keys)
+	var set jose.JSONWebKeySet
+	for _, raw := range published.Keys {
+		var key jose.JSONWebKey
+		if key.UnmarshalJSON(raw) == nil { // a key of an unknown type is skipped (RFC 7517, section 5)
+			set.Keys = append(set.Keys, key)
+		}
+	}
+	return set, err
 }
 
 func fetch[T any](ctx context.Context, s *Service, address string) (document T, err error) {

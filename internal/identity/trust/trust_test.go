@@ -46,7 +46,8 @@ func newScene(t *testing.T) *scene {
 	s.issuer = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		s.fetches.Add(1)
 		key := world.Must(json.Marshal(jose.JSONWebKey{Key: s.key.Load().Public()}))
-		fmt.Fprintf(w, `{"jwks_uri":%q,"keys":[%s]}`, s.issuer.URL+"/keys", key)
+		const unknownKey = `{"kty":"OKP","crv":"Ed448","x":"AAAA"}`
+		fmt.Fprintf(w, `{"jwks_uri":%q,"keys":[%s,%s]}`, s.issuer.URL+"/keys", unknownKey, key)
 	}))
 	t.Cleanup(s.issuer.Close)
 	network := netguard.Policy{Allowed: []netip.Prefix{netip.MustParsePrefix("127.0.0.1/32")}}
@@ -101,6 +102,37 @@ func TestARefusalNamesTheClaimThatDidNotMatch(t *testing.T) {
 	world.Equal(t, "refusals audited", len(s.Events(audit.TrustRefuse)), 10)
 }
 
+func TestOnlyJobsThatOutsidersCannotStartMatchUnlessTheTrustSaysSo(t *testing.T) {
+	s := newScene(t)
+	s.Do(s.trusts.Delete(s.Ctx, s.Admin, s.Now, s.bot.ID, s.trust.ID))
+	const gitLab = `,"project_path":"acme/app","ref":"v1","environment":"prod","ref_protected":`
+	for _, c := range []struct{ claims, token, want string }{
+		{"ref=refs/heads/main", `,"event_name":"push"`, "taken"},
+		{"ref=refs/heads/main", `,"event_name":"pull_request_target"`, "claim event_name"},
+		{"repository_id=42", `,"event_name":"issue_comment"`, "claim event_name"},
+		{"event_name=workflow_run", `,"event_name":"workflow_run"`, "taken"},
+		{"ref=v*", gitLab + `"true"`, "taken"},
+		{"ref=v*", gitLab + `"false"`, "claim ref_protected"},
+		{"ref=v*\nref_protected=*", gitLab + `"false"`, "taken"},
+		{"environment=prod", gitLab + `"false"`, "claim ref_protected"},
+		{"environment=prod", gitLab + `"false","environment_protected":"true"`, "taken"},
+	} {
+		made := world.Must(s.trusts.Create(s.Ctx, s.Admin, s.Now, s.bot.ID, trust.Draft{
+			Issuer: s.issuer.URL, Claims: world.Must(trust.ReadClaims(c.claims)),
+		}))
+		world.Equal(t, c.claims+c.token, s.verdict(s.sign(s.key.Load(), c.token)), c.want)
+		s.Do(s.trusts.Delete(s.Ctx, s.Admin, s.Now, s.bot.ID, made.ID))
+	}
+}
+
+func TestAStoredTrustOfASharedIssuerThatNamesNoOwnerTakesNothing(t *testing.T) {
+	s := newScene(t)
+	s.trusts.Client = nil // nothing is fetched for it
+	world.Must(s.DB.Exec(s.Ctx, `UPDATE trusts SET issuer = 'https://agent.buildkite.com'`))
+	got := s.verdict(s.sign(s.key.Load(), `,"iss":"https://agent.buildkite.com"`))
+	world.Equal(t, "verdict", got, "no_owner organization_slug")
+}
+
 func TestKeysRotateAndOutlastAnIssuerThatIsDown(t *testing.T) {
 	s := newScene(t)
 	old := s.key.Load()
@@ -135,8 +167,13 @@ func TestATrustThatWouldLetStrangersInIsRefused(t *testing.T) {
 		trust.GitHub + "/": {
 			"ref=refs/heads/main": false, "repository_id=4*": false, "repository=acme*": false, "sub=repo:*": false,
 			"  repository_id = 42  ": true, "repository=acme/*": true, "sub=repo:acme/app:*": true,
+			"repository_id=42\nref=main": false, "repository_id=42\nref=refs/tags/v*": true,
 		},
-		"https://GitLab.com": {"ref=main": false, "namespace_path=acme*": false, "project_id=1\r\nref=main": true},
+		"https://agent.buildkite.com": {
+			"pipeline_slug=deploy": false, "sub=organization:acme*": false, "sub=organization:acme:*": true,
+		},
+		"https://app.terraform.io": {"terraform_workspace_name=prod": false, "terraform_organization_id=org-1": true},
+		"https://GitLab.com":       {"ref=main": false, "namespace_path=acme*": false, "project_id=1\r\nref=main": true},
 	} {
 		for text, want := range cases {
 			_, err := s.trusts.Create(s.Ctx, s.Admin, s.Now, s.bot.ID, trust.Draft{

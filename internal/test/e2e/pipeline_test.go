@@ -7,6 +7,7 @@ import (
 	"net/http/httptest"
 	"regexp"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/curfew/curfew/handlers/server"
@@ -41,6 +42,12 @@ func TestAJobUsesKubectlWithNoStoredSecret(t *testing.T) {
 	const subject = "system:serviceaccount:pipeline:job"
 	admin.Submit(page+"/trusts", "preset", "github", "github_repository_id", "acme/app").
 		Want(http.StatusUnprocessableEntity, "which is a number", `value="acme/app"`)
+	admin.Submit(page+"/trusts", "preset", "github", "github_repository_id", "42", "github_ref", "main").
+		Want(http.StatusUnprocessableEntity, "Write refs/heads/main for a branch")
+	admin.Submit(page+"/trusts", "preset", "gitlab", "gitlab_project_id", "7", "gitlab_ref_path", "refs/tags/v*").
+		Want(http.StatusSeeOther)
+	admin.Page(page, "project_id=7, ref_path=refs/tags/v*, ref_protected=true")
+	admin.Delete(route + "/trusts/" + firstID.FindStringSubmatch(admin.Get(route + "/trusts").Body)[1])
 	admin.Submit(page+"/trusts", "issuer", kube.URL, "claims", "sub="+subject).Want(http.StatusSeeOther)
 
 	job := newLaptop(t, "").with("CURFEW_URL="+curfew.URL(), "CURFEW_TENANT=acme", "CURFEW_BOT=deploy")
@@ -48,8 +55,11 @@ func TestAJobUsesKubectlWithNoStoredSecret(t *testing.T) {
 	job.fails(job.with("CURFEW_ID_TOKEN="+idToken("elsewhere")).curfew("kubeconfig"), "was refused")
 	admin.Page(page, "The claim aud did not match", "elsewhere")
 
+	var asked atomic.Int32
 	github := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.Header.Get("Authorization") == "Bearer runner" && r.FormValue("api-version") == "2.0" {
+		if asked.Add(1) == 1 {
+			w.WriteHeader(http.StatusServiceUnavailable)
+		} else if r.Header.Get("Authorization") == "Bearer runner" && r.FormValue("api-version") == "2.0" {
 			fmt.Fprintf(w, `{"value":%q}`, strings.TrimSpace(idToken(r.FormValue("audience"))))
 		}
 	}))
