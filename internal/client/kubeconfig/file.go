@@ -81,9 +81,17 @@ type Mark struct {
 // Owner is the sign-in that wrote the entry; zero for an entry that is not Curfew's.
 func (m Mark) Owner() apiclient.Address { return apiclient.Address{URL: m.URL, Tenant: m.Tenant} }
 
-func (m Mark) extensions() map[string]runtime.Object {
+func (m Mark) addTo(extensions *map[string]runtime.Object) {
 	raw, _ := json.Marshal(m) // strings always encode
-	return map[string]runtime.Object{extension: &runtime.Unknown{Raw: raw, ContentType: runtime.ContentTypeJSON}}
+	setExtension(extensions, extension, raw)
+}
+
+// setExtension keeps those of other tools.
+func setExtension(extensions *map[string]runtime.Object, name string, raw []byte) {
+	if *extensions == nil {
+		*extensions = map[string]runtime.Object{}
+	}
+	(*extensions)[name] = &runtime.Unknown{Raw: raw, ContentType: runtime.ContentTypeJSON}
 }
 
 func markOf(extensions map[string]runtime.Object) (m Mark) {

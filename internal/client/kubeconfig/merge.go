@@ -1,12 +1,17 @@
 package kubeconfig
 
 import (
+	"bytes"
+	"crypto/sha256"
+	"fmt"
 	"maps"
 	"net/url"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/runtime"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/curfew/curfew/internal/client/apiclient"
@@ -52,12 +57,16 @@ func (f *File) merge(mark Mark, program string, c token.Context, flags []string)
 	clusterName, cluster := entry(f.config.Clusters, mark, func(c *clientcmdapi.Cluster) Mark {
 		return markOf(c.Extensions)
 	}, "curfew-"+long)
-	cluster.Server, cluster.CertificateAuthorityData, cluster.Extensions = c.Server, []byte(c.CA), mark.extensions()
+	cluster.Server = c.Server
+	setAuthority(cluster, []byte(c.CA))
+	mark.addTo(&cluster.Extensions)
 
 	userName, user := entry(f.config.AuthInfos, mark, func(u *clientcmdapi.AuthInfo) Mark {
 		return markOf(u.Extensions)
 	}, "curfew-"+long)
-	user.Extensions, user.Exec = mark.extensions(), &clientcmdapi.ExecConfig{
+	mark.addTo(&user.Extensions)
+	user.Exec = &clientcmdapi.ExecConfig{
+		Env:        pluginEnvironment(user.Exec),
 		APIVersion: ExecVersion, Command: program, InteractiveMode: clientcmdapi.NeverExecInteractiveMode,
 		Args: append([]string{
 			"token", "--url", mark.URL, "--tenant", mark.Tenant, "--cluster", mark.Cluster,
@@ -66,13 +75,46 @@ func (f *File) merge(mark Mark, program string, c token.Context, flags []string)
 	}
 
 	name, context := entry(f.config.Contexts, mark, f.contextMark, mark.Cluster, long)
-	context.Cluster, context.AuthInfo, context.Extensions = clusterName, userName, mark.extensions()
+	context.Cluster, context.AuthInfo = clusterName, userName
+	mark.addTo(&context.Extensions)
 	if context.Namespace == "" || context.Namespace == "default" { // any other may be the person's own choice
 		context.Namespace = c.Namespace
 	}
 	return Merged{
 		Name: name, Cluster: mark.Cluster, Namespace: context.Namespace, Bypassed: f.bypasses(mark.Cluster, c.Server),
 	}
+}
+
+// authorityExtension holds the digest of the authority that Curfew last gave, to tell it from a person's own.
+const authorityExtension = "curfew-authority"
+
+// setAuthority leaves alone a person's own choice of what to trust. kubectl refuses an entry that has two.
+func setAuthority(cluster *clientcmdapi.Cluster, authority []byte) {
+	digest := func(data []byte) []byte { return fmt.Appendf(nil, `{"sha256":"%x"}`, sha256.Sum256(data)) }
+	given, known := cluster.Extensions[authorityExtension].(*runtime.Unknown)
+	embedded := cluster.CertificateAuthorityData
+	switch {
+	case cluster.CertificateAuthority != "" || cluster.InsecureSkipTLSVerify:
+		cluster.CertificateAuthorityData = nil
+	case !known || len(embedded) == 0 || bytes.Equal(given.Raw, digest(embedded)):
+		cluster.CertificateAuthorityData = authority
+	}
+	setExtension(&cluster.Extensions, authorityExtension, digest(authority))
+}
+
+// pluginEnvironment keeps a person's own variables, and adds where the sign-in is stored. A desktop client starts
+// kubectl without the shell's variables.
+func pluginEnvironment(earlier *clientcmdapi.ExecConfig) (variables []clientcmdapi.ExecEnvVar) {
+	if earlier != nil {
+		variables = earlier.Env
+	}
+	for _, name := range []string{"XDG_CONFIG_HOME", "XDG_CACHE_HOME"} {
+		variables = slices.DeleteFunc(variables, func(v clientcmdapi.ExecEnvVar) bool { return v.Name == name })
+		if value := os.Getenv(name); value != "" {
+			variables = append(variables, clientcmdapi.ExecEnvVar{Name: name, Value: value})
+		}
+	}
+	return variables
 }
 
 // entry finds the one with this mark, however it was renamed. Otherwise it adds one under the first free name.

@@ -1,6 +1,8 @@
 package kubeconfig
 
 import (
+	"fmt"
+	"path/filepath"
 	"reflect"
 	"testing"
 
@@ -26,7 +28,7 @@ func TestMergesNeverTouchOtherEntries(t *testing.T) {
 			}, &clientcmdapi.AuthInfo{Token: "own"}
 			f.config.Contexts[name], f.config.CurrentContext = &clientcmdapi.Context{Cluster: name, AuthInfo: name}, name
 			if rapid.Bool().Draw(r, "once Curfew's, and pointed elsewhere since") {
-				f.config.Contexts[name].Extensions = Mark{owners[0].URL, owners[0].Tenant, "prod"}.extensions()
+				Mark{owners[0].URL, owners[0].Tenant, "prod"}.addTo(&f.config.Contexts[name].Extensions)
 			}
 		}
 		before := f.config.DeepCopy()
@@ -54,4 +56,44 @@ func TestMergesNeverTouchOtherEntries(t *testing.T) {
 			r.Fatalf("got %+v, want %+v", f.config, before)
 		}
 	})
+}
+
+func TestAMergeKeepsWhatAPersonSet(t *testing.T) {
+	const entry = "curfew-prod@acme.h"
+	t.Setenv("XDG_CONFIG_HOME", "/dotfiles")
+	t.Setenv("XDG_CACHE_HOME", "")
+	for want, set := range map[string]func(*clientcmdapi.Cluster){
+		"new,,false":       func(*clientcmdapi.Cluster) {},
+		",/own.pem,false":  func(c *clientcmdapi.Cluster) { c.CertificateAuthority, c.CertificateAuthorityData = "/own.pem", nil },
+		"own,,false":       func(c *clientcmdapi.Cluster) { c.CertificateAuthorityData = []byte("own") },
+		",,true":           func(c *clientcmdapi.Cluster) { c.InsecureSkipTLSVerify, c.CertificateAuthorityData = true, nil },
+		",/both.pem,false": func(c *clientcmdapi.Cluster) { c.CertificateAuthority = "/both.pem" },
+	} {
+		t.Setenv("KUBECONFIG", filepath.Join(t.TempDir(), "config"))
+		merge := func(authority string, then func(*clientcmdapi.Config)) {
+			f, err := Edit()
+			if err != nil {
+				t.Fatal(err)
+			}
+			f.Merge(apiclient.Address{URL: "https://h", Tenant: "acme"}, "/bin/curfew",
+				[]token.Context{{Cluster: "prod", Server: "https://h/k8s", CA: authority}})
+			then(f.config)
+			if err := f.Save(); err != nil {
+				t.Fatal(err)
+			}
+		}
+		merge("old", func(config *clientcmdapi.Config) {
+			set(config.Clusters[entry])
+			plugin := config.AuthInfos[entry].Exec
+			plugin.Env = append(plugin.Env, clientcmdapi.ExecEnvVar{Name: "HTTPS_PROXY", Value: "proxy"})
+		})
+		merge("new", func(config *clientcmdapi.Config) {
+			c := config.Clusters[entry]
+			got := fmt.Sprintf("%s,%s,%t", c.CertificateAuthorityData, c.CertificateAuthority, c.InsecureSkipTLSVerify)
+			variables := fmt.Sprint(config.AuthInfos[entry].Exec.Env)
+			if got != want || variables != "[{HTTPS_PROXY proxy} {XDG_CONFIG_HOME /dotfiles}]" {
+				t.Errorf("got %s with %s, want %s", got, variables, want)
+			}
+		})
+	}
 }
