@@ -63,13 +63,16 @@ func TestTheTapHearsAllInputInEveryProtocol(t *testing.T) {
 		framer, want := spdyOpening(t, &framed), ""
 		for _, typed := range rapid.SliceOfN(rapid.SliceOfN(rapid.Byte(), 0, 200), 0, 5).Draw(t, "input") {
 			want += string(typed)
-			split := func(message []byte) []byte {
-				at := rapid.IntRange(0, len(message)).Draw(t, "split")
+			at := rapid.IntRange(0, len(typed)).Draw(t, "split")
+			fragments := func(encode func([]byte) []byte) []byte {
 				const ping = finalBit | 0x9
-				return slices.Concat(masked(opBinary, message[:at]), masked(ping, []byte("hi")), masked(finalBit, message[at:]))
+				return slices.Concat(masked(opBinary, encode(typed[:at])), masked(ping, []byte("hi")),
+					masked(finalBit, encode(typed[at:])))
 			}
-			plain = append(plain, split(append([]byte{0}, typed...))...)
-			encoded = append(encoded, split(base64.StdEncoding.AppendEncode([]byte("0"), typed))...)
+			plain = append(plain, fragments(func(part []byte) []byte { return append([]byte{0}, part...) })...)
+			encoded = append(encoded, fragments(func(part []byte) []byte {
+				return base64.StdEncoding.AppendEncode([]byte("0"), part)
+			})...)
 			if err := errors.Join(framer.WriteFrame(&spdy.DataFrame{StreamId: 3, Data: typed}),
 				framer.WriteFrame(&spdy.PingFrame{Id: 1})); err != nil {
 				t.Fatal(err)

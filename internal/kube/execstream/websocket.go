@@ -18,6 +18,7 @@ type socket struct {
 	inMessage bool
 	channel   Channel
 	named     bool   // the message's first byte has come
+	starting  bool   // the next byte names a channel
 	digits    []byte // of base64 that is not yet a whole group
 	closed    bool
 }
@@ -56,12 +57,15 @@ func (s *socket) begin() error {
 	if !s.header.plain() || op == opContinuation && !s.inMessage {
 		return ErrUnreadable
 	}
-	// The API server takes each of a client's fragments for a message, so one could carry input under another channel.
-	if op == opContinuation && s.header.mask() != nil && s.named && s.channel != Stdin {
-		return ErrUnreadable
+	if op&controlBit != 0 {
+		return nil
 	}
-	if op != opContinuation && op&controlBit == 0 {
-		s.inMessage, s.named, s.digits = true, false, nil
+	if op != opContinuation {
+		s.inMessage, s.named = true, false
+	}
+	// The API server takes each of a client's fragments for a message of its own, which names its channel again.
+	if op != opContinuation || s.header.mask() != nil {
+		s.starting, s.digits = true, nil
 	}
 	return nil
 }
@@ -80,10 +84,16 @@ func (s *socket) unmask(payload []byte) []byte {
 }
 
 func (s *socket) read(payload []byte, take Tap) (err error) {
-	if len(payload) > 0 && !s.named {
-		if s.channel, s.named, payload = Channel(payload[0]), true, payload[1:]; s.encoded {
-			s.channel -= '0'
+	if len(payload) > 0 && s.starting {
+		channel := Channel(payload[0])
+		if s.encoded {
+			channel -= '0'
 		}
+		if s.named && channel != s.channel { // whether it is input depends on whether anything on the way joins fragments
+			return ErrUnreadable
+		}
+		s.channel, s.named, s.starting = channel, true, false
+		payload = payload[1:]
 	}
 	if s.encoded {
 		s.digits = append(s.digits, payload...)

@@ -32,6 +32,7 @@ var lineInError = regexp.MustCompile(`^yaml: (line \d+: )?`)
 // parseManifest reads YAML or JSON documents, and Lists of them. It reports every document that is at
 // fault, up to the first that cannot be parsed.
 func parseManifest(manifest string) (documents []document, err error) {
+	manifest = jsonAsYAML(manifest)
 	decoder, faults := yamlv3.NewDecoder(strings.NewReader(manifest)), []error(nil)
 	for room := maxExpanded; len(documents)+len(faults) <= MaxObjects; {
 		var node yamlv3.Node
@@ -83,19 +84,31 @@ func vet(node *yamlv3.Node, depth int, room *int) error {
 	return nil
 }
 
+// items gives the objects of a list, or else the node itself. Those of a list such as a ConfigMapList come from the
+// API server without their kind, so they take the list's, as in kubectl.
 func items(node *yamlv3.Node) []*yamlv3.Node {
-	field := func(name string) *yamlv3.Node {
-		for i := 0; node.Kind == yamlv3.MappingNode && i < len(node.Content); i += 2 {
-			if node.Content[i].Value == name {
-				return node.Content[i+1]
-			}
+	kind, isList := strings.CutSuffix(fieldOf(node, "kind").Value, "List")
+	list := fieldOf(node, "items")
+	if !isList || list.Kind != yamlv3.SequenceNode {
+		return []*yamlv3.Node{node}
+	}
+	text := func(value string) *yamlv3.Node { return &yamlv3.Node{Kind: yamlv3.ScalarNode, Value: value} }
+	for _, item := range list.Content {
+		if item.Kind == yamlv3.MappingNode && fieldOf(item, "kind").IsZero() && fieldOf(item, "apiVersion").IsZero() {
+			item.Content = append(item.Content,
+				text("kind"), text(kind), text("apiVersion"), text(fieldOf(node, "apiVersion").Value))
 		}
-		return &yamlv3.Node{}
 	}
-	if list := field("items"); field("kind").Value == "List" && list.Kind == yamlv3.SequenceNode {
-		return list.Content
+	return list.Content
+}
+
+func fieldOf(node *yamlv3.Node, name string) *yamlv3.Node {
+	for i := 0; node.Kind == yamlv3.MappingNode && i < len(node.Content); i += 2 {
+		if node.Content[i].Value == name {
+			return node.Content[i+1]
+		}
 	}
-	return []*yamlv3.Node{node}
+	return &yamlv3.Node{}
 }
 
 // parseDocument takes the values from kubectl's parser, to which yes is true and a date is text.

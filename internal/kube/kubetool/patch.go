@@ -73,6 +73,7 @@ func parsePatch(text, kind string) (e edit, err error) {
 	if e.kind, known = patchTypes[kind]; !known {
 		return e, fault.Field("type", "input.choice", fault.Args{Value: "strategic, merge, json"})
 	}
+	text = jsonAsYAML(text)
 	var node yamlv3.Node
 	if err := yamlv3.Unmarshal([]byte(text), &node); err != nil {
 		return e, fault.Field("patch", "tool.bad_patch", fault.Args{Detail: input.Clip(err.Error(), 200)})
