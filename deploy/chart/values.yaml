@@ -23,6 +23,11 @@ pages:
   route:
     enabled: false
     parentRefs: []
+    # How long a request may take. Envoy's own 15 s would cut uploads, exports and agents' calls.
+    timeoutSeconds: 600
+    # GKE's Gateway takes its health check and its time-out from policies. They are made wherever the cluster knows
+    # their kinds; set this to false if you run another Gateway on GKE.
+    gkePolicies: true
   ingress:
     enabled: true
     className: ""

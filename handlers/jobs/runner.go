@@ -11,6 +11,7 @@ import (
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 
+	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/postgres"
 )
 
@@ -86,7 +87,18 @@ type worker[T river.JobArgs] struct {
 
 func (w *worker[T]) Timeout(*river.Job[T]) time.Duration { return w.timeout }
 
-func (w *worker[T]) Work(ctx context.Context, job *river.Job[T]) error { return w.do(ctx, job.Args) }
+// longestSnooze is for how long a job obeys another service's Retry-After, which costs it no attempt.
+const longestSnooze = 4 * time.Hour
+
+func (w *worker[T]) Work(ctx context.Context, job *river.Job[T]) error {
+	err := w.do(ctx, job.Args)
+	if fault.Is(err, fault.Upstream) && time.Since(job.CreatedAt) < longestSnooze {
+		if wait := fault.All(err)[0].RetryAfter; wait > 0 {
+			return river.JobSnooze(wait)
+		}
+	}
+	return err
+}
 
 func work[T river.JobArgs](r *Runner, timeout time.Duration, do func(context.Context, T) error) {
 	river.AddWorker(r.config.Workers, &worker[T]{timeout: timeout, do: do})

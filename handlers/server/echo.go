@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/netip"
 	"runtime/debug"
 	"strings"
 	"time"
@@ -40,7 +41,25 @@ func (c *Config) clientAddress() (echo.IPExtractor, error) {
 	for _, network := range networks {
 		trust = append(trust, echo.TrustIPRange(network))
 	}
-	return echo.ExtractIPFromXFFHeader(trust...), nil
+	extract := echo.ExtractIPFromXFFHeader(trust...)
+	return func(r *http.Request) string {
+		return extract(&http.Request{
+			RemoteAddr: r.RemoteAddr, Header: http.Header{echo.HeaderXForwardedFor: forwardedFor(r.Header)},
+		})
+	}, nil
+}
+
+// forwardedFor lists the hops without their ports, which Azure's Application Gateway adds and echo cannot read.
+func forwardedFor(header http.Header) (hops []string) {
+	for _, line := range header.Values(echo.HeaderXForwardedFor) {
+		for hop := range strings.SplitSeq(line, ",") {
+			if withPort, err := netip.ParseAddrPort(strings.TrimSpace(hop)); err == nil {
+				hop = withPort.Addr().String()
+			}
+			hops = append(hops, hop)
+		}
+	}
+	return hops
 }
 
 func (s *Server) secureHeaders(next echo.HandlerFunc) echo.HandlerFunc {

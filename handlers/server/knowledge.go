@@ -3,6 +3,7 @@ package server
 import (
 	"crypto/x509"
 	"errors"
+	"net/http"
 	"net/netip"
 	"net/url"
 	"strings"
@@ -47,7 +48,8 @@ func (c *KnowledgeConfig) tidy() error {
 }
 
 // network says where requests to addresses that users give may go.
-func (c *KnowledgeConfig) network() (policy netguard.Policy, err error) {
+func (c *KnowledgeConfig) network() (netguard.Policy, error) {
+	policy := netguard.Policy{Proxy: http.ProxyFromEnvironment}
 	for _, entry := range c.AllowedNetworks {
 		entry = strings.TrimSpace(entry)
 		network, err := netip.ParsePrefix(entry)

@@ -1,5 +1,6 @@
 {{- with .Values.pages.route }}
 {{- if .enabled }}
+{{- $gke := and .gkePolicies ($.Capabilities.APIVersions.Has "networking.gke.io/v1/HealthCheckPolicy") }}
 ---
 apiVersion: gateway.networking.k8s.io/v1
 kind: HTTPRoute
@@ -11,6 +12,29 @@ spec:
   hostnames: [{{ quote $.Values.pages.host }}]
   rules:
     - backendRefs: [{name: {{ $.Release.Name }}-pages, port: 80}]
+{{- if not $gke }}
+      timeouts: {request: {{ int .timeoutSeconds }}s}
+{{- else }}
+---
+apiVersion: networking.gke.io/v1
+kind: HealthCheckPolicy
+metadata:
+  name: {{ $.Release.Name }}-pages
+  labels: {{ include "curfew.labels" $ }}
+spec:
+  default:
+    config: {type: HTTP, httpHealthCheck: {requestPath: /readyz}}
+  targetRef: {group: "", kind: Service, name: {{ $.Release.Name }}-pages}
+---
+apiVersion: networking.gke.io/v1
+kind: GCPBackendPolicy
+metadata:
+  name: {{ $.Release.Name }}-pages
+  labels: {{ include "curfew.labels" $ }}
+spec:
+  default: {timeoutSec: {{ int .timeoutSeconds }}}
+  targetRef: {group: "", kind: Service, name: {{ $.Release.Name }}-pages}
+{{- end }}
 {{- end }}
 {{- end }}
 {{- with .Values.gateway.route }}

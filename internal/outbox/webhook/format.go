@@ -23,7 +23,8 @@ const (
 var Formats = []Format{Slack, Teams, JSON}
 
 // teamsHosts take a post in any format with a 202, and show only a card.
-var teamsHosts = regexp.MustCompile(`(?i)\.(logic\.azure\.com|api\.powerplatform\.com|webhook\.office\.com)$`)
+var teamsHosts = regexp.MustCompile(`(?i)\.(logic\.azure\.(com|us|cn)|webhook\.(office\.com|office365\.us)|` +
+	`api\.powerplatform\.com|powerplatform\.microsoft\.us|api\.appsplatform\.us)$`)
 
 func usualFormat(address *url.URL) Format {
 	if teamsHosts.MatchString(address.Hostname()) {

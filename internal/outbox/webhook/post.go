@@ -93,6 +93,9 @@ func (s *Service) Post(ctx context.Context, now time.Time, tenantID uuid.UUID, m
 	if errors.Is(err, netguard.ErrNotPublic) {
 		failure = fault.New(fault.Upstream, "webhook.not_public")
 	}
+	if refused, ok := errors.AsType[*refusal](err); ok {
+		failure.RetryAfter = refused.retryAfter
+	}
 	return errors.Join(failure, q.Failed(ctx, tenantID, err.Error(), &now))
 }
 
@@ -119,7 +122,7 @@ func (s *Service) send(ctx context.Context, now time.Time, to target, id string,
 	}
 	defer response.Body.Close()
 	if response.StatusCode/100 != 2 {
-		return fmt.Errorf("HTTP %d", response.StatusCode)
+		return readRefusal(response, now, to.URL)
 	}
 	return nil
 }

@@ -1,9 +1,13 @@
 package webhook
 
 import (
+	"fmt"
+	"io"
+	"net/http"
 	"net/url"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/curfew/curfew/locales"
 )
@@ -40,9 +44,29 @@ func TestEachFormatKeepsWhatWasTypedAsText(t *testing.T) {
 			t.Errorf("%s: got %s, %v\nwant %s", format, got, err, want)
 		}
 	}
-	for host, want := range map[string]Format{"prod-1.westeurope.logic.azure.com:443": Teams, "hooks.slack.com": Slack} {
+	for host, want := range map[string]Format{
+		"prod-1.westeurope.logic.azure.com:443": Teams, "prod-1.usgovtexas.logic.azure.us": Teams, "hooks.slack.com": Slack,
+	} {
 		if got := usualFormat(&url.URL{Host: host}); got != want {
 			t.Errorf("%s gets %s", host, got)
+		}
+	}
+}
+
+func TestARefusalGivesItsCodeAndItsWaitButNeverTheAddress(t *testing.T) {
+	now := time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
+	for _, c := range []struct{ body, wait, want string }{
+		{"channel_is_archived\n", "", "HTTP 410 channel_is_archived 0s"},
+		{`{"error":{"code":"WorkflowTriggerIsNotEnabled"}}`, "30", "HTTP 410 WorkflowTriggerIsNotEnabled 30s"},
+		{"Cannot POST /hooks/sesame", now.Add(time.Minute).Format(http.TimeFormat), "HTTP 410 1m0s"},
+		{"sesame", "999999", "HTTP 410 1h0m0s"},
+	} {
+		refused := readRefusal(&http.Response{
+			StatusCode: http.StatusGone, Header: http.Header{"Retry-After": {c.wait}},
+			Body: io.NopCloser(strings.NewReader(c.body)),
+		}, now, "https://chat.example/hooks/sesame")
+		if got := fmt.Sprint(refused, " ", refused.retryAfter); got != c.want {
+			t.Errorf("got %s, want %s", got, c.want)
 		}
 	}
 }

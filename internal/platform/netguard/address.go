@@ -3,7 +3,9 @@
 package netguard
 
 import (
+	"net/http"
 	"net/netip"
+	"net/url"
 	"slices"
 	"sync"
 )
@@ -11,6 +13,8 @@ import (
 // Policy says where requests may go. The zero value allows public addresses alone.
 type Policy struct {
 	Allowed []netip.Prefix // networks that the operator has opened as well
+	// Proxy, if set, names the proxy for a request, as http.ProxyFromEnvironment does.
+	Proxy func(*http.Request) (*url.URL, error)
 }
 
 // Permits reports whether a connection to the address may be made.

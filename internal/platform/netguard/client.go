@@ -24,26 +24,35 @@ const (
 )
 
 // Client checks each address as it is dialled, after the name is resolved, so neither a redirect nor a DNS answer
-// that changes gets past it. It uses no proxy, which would hide the address. Nil roots are the system's.
-// Give each request a deadline and a limit on its answer.
+// that changes gets past it. Nil roots are the system's. Give each request a deadline and a limit on its answer.
 func (p Policy) Client(roots *x509.CertPool) *http.Client {
-	dialer := &net.Dialer{Timeout: connectTimeout, Control: p.control}
+	routes := &router{
+		policy:  p,
+		resolve: net.DefaultResolver.LookupNetIP,
+		direct:  transport(&net.Dialer{Timeout: connectTimeout, Control: p.control}, roots),
+		proxied: transport(&net.Dialer{Timeout: connectTimeout}, roots), // it dials only the operator's proxy
+	}
+	routes.proxied.Proxy = p.Proxy
 	return &http.Client{
-		Transport: &http.Transport{
-			DialContext:           dialer.DialContext,
-			TLSClientConfig:       &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS12},
-			ForceAttemptHTTP2:     true,
-			TLSHandshakeTimeout:   connectTimeout,
-			ResponseHeaderTimeout: answerTimeout,
-			IdleConnTimeout:       30 * time.Second,
-			MaxIdleConns:          16,
-		},
+		Transport: routes,
 		CheckRedirect: func(next *http.Request, via []*http.Request) error {
 			if len(via) > maxRedirects || via[len(via)-1].URL.Scheme == "https" && next.URL.Scheme != "https" {
 				return ErrRedirect
 			}
 			return nil
 		},
+	}
+}
+
+func transport(dialer *net.Dialer, roots *x509.CertPool) *http.Transport {
+	return &http.Transport{
+		DialContext:           dialer.DialContext,
+		TLSClientConfig:       &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS12},
+		ForceAttemptHTTP2:     true,
+		TLSHandshakeTimeout:   connectTimeout,
+		ResponseHeaderTimeout: answerTimeout,
+		IdleConnTimeout:       30 * time.Second,
+		MaxIdleConns:          16,
 	}
 }
 

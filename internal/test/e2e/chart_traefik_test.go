@@ -113,3 +113,20 @@ func TestKubectlAndAConnectorWorkBehindTraefikAsTheChartSetsItUp(t *testing.T) {
 		})
 	}
 }
+
+func TestTheChartsRouteHasTimeForLongRequestsAndOnGKEAHealthCheck(t *testing.T) {
+	t.Parallel()
+	helm, err := tools.FindHelm(t.Context())
+	must(t, err)
+	render := func(flags ...string) string {
+		rendered := finish(exec.Command(helm, append([]string{"template", "curfew", "../../../deploy/chart", "--set",
+			"image=curfew:1,existingSecret=curfew,pages.host=a.example,gateway.host=b.example,gateway.traefik.enabled=true," +
+				"pages.route.enabled=true,pages.route.parentRefs[0].name=front"}, flags...)...))
+		must(t, rendered.err)
+		return rendered.stdout
+	}
+	wantWithin(t, "anywhere", render(), "timeouts: {request: 600s}")
+	onGKE := render("--api-versions", "networking.gke.io/v1/HealthCheckPolicy")
+	wantWithin(t, "on GKE", onGKE, "requestPath: /readyz")
+	wantWithin(t, "on GKE", onGKE, "timeoutSec: 600")
+}
