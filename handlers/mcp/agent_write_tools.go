@@ -12,6 +12,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/curfew/curfew/internal/agents/agent"
+	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/kube/kubetool"
 	"github.com/curfew/curfew/internal/platform/input"
 )
@@ -92,7 +93,9 @@ func addWriteTool[A clusterArguments](
 		}
 		cleared, err := a.Sessions.Clear(ctx, c.session, c.At, agent.Proposal{
 			Reach: c.reach, Tool: c.Tool, Arguments: arguments,
-			Plan: func(stamp time.Time) (*kubetool.Plan, error) { return plan(ctx, c.kube, in, stamp) },
+			Plan: func(stamp time.Time) (*kubetool.Plan, error) {
+				return plan(audit.WithPurpose(ctx, audit.Check), c.kube, in, stamp)
+			},
 		})
 		if errors.Is(err, agent.ErrDenied) {
 			c.Outcome = agent.Refused
@@ -127,7 +130,7 @@ func addWriteTool[A clusterArguments](
 func awaiting(cleared agent.Clearance) string {
 	text := "Nothing was changed: this write needs the user's approval."
 	if cleared.Renewed {
-		text += " An object has changed since the earlier approval was asked for, so that one no longer counts."
+		text += " An object or a grant has changed since the earlier approval was asked for, so that one no longer counts."
 	}
 	return fmt.Sprintf("%s\nGive them this link: %s\nOnce they have approved it, repeat this call with the same "+
 		"arguments. No answer by %s is a no.\n\n%s",

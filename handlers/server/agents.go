@@ -54,6 +54,16 @@ func (s *Server) undoTransport(by actor.Actor, clusterID uuid.UUID) http.RoundTr
 	}
 }
 
+// sessionTransport is the gateway's path for what Curfew checks in an agent's name.
+func (s *Server) sessionTransport(session agent.Session, clusterID uuid.UUID) http.RoundTripper {
+	return refusalsAsFaults{
+		next: s.Gateway.Transport(gateway.Caller{
+			AccountID: session.AccountID, ClusterID: clusterID, Only: session.Uses, Through: session.Through(),
+		}),
+		words: s.kubectlsWords(), workspace: session.Holder.TenantSlug,
+	}
+}
+
 // refusalsAsFaults words the gateway's refusals for a subject that cannot import it.
 type refusalsAsFaults struct {
 	next      http.RoundTripper

@@ -91,7 +91,7 @@ func (s *Server) wire(ctx context.Context, gatewayCA []byte) (http.Handler, erro
 		requests = &request.Service{DB: s.DB, Grants: grants, Mail: ledger, PublicURL: s.config.PublicURL}
 		webhooks = &webhook.Service{DB: s.DB, Keys: s.Keys, Network: network, Client: network.Client(s.config.Roots)}
 		alerts   = &alert.Service{DB: s.DB, Mail: ledger}
-		agents   = &agent.Service{DB: s.DB, Keys: s.Keys, PublicURL: s.config.PublicURL}
+		agents   = &agent.Service{DB: s.DB, Keys: s.Keys, PublicURL: s.config.PublicURL, Transport: s.sessionTransport}
 		writes   = &undo.Service{DB: s.DB, Keys: s.Keys, Transport: s.undoTransport}
 		consents = s.oauth(agents, network.Client(s.config.Roots))
 		notices  = &noticemail.Service{DB: s.DB, Mail: ledger}
@@ -182,7 +182,7 @@ func (s *Server) wire(ctx context.Context, gatewayCA []byte) (http.Handler, erro
 	runner.Mail(ledger, notices, invites, signIns, requests)
 	runner.Requests(requests, webhooks)
 	runner.Alerts(alerts, webhooks, s.config.PublicURL)
-	runner.Agents(consents)
+	runner.Agents(consents, writes)
 	runner.Knowledge(documents)
 	runner.Endpoints(endpoints)
 
@@ -191,14 +191,14 @@ func (s *Server) wire(ctx context.Context, gatewayCA []byte) (http.Handler, erro
 	} else if token != "" {
 		s.SetupLink = s.config.PublicURL + "/setup/" + token
 	}
-	if err := runner.Start(ctx); err != nil {
-		return nil, err
-	}
-	s.onStop(runner.Stop)
 	front, err := s.gateway(ctx, conns, requests.Advise)
 	if err != nil {
 		return nil, err
 	}
+	if err := runner.Start(ctx); err != nil { // some jobs call clusters through the gateway
+		return nil, err
+	}
+	s.onStop(runner.Stop)
 	s.agentTools(agents, writes, requests, documents)
 	return s.door(clusters, front)
 }

@@ -62,6 +62,7 @@ type Details struct {
 	Grants        []uuid.UUID `json:"grants,omitempty" doc:"The grants that were live"`
 	AuditID       string      `json:"audit_id,omitempty" doc:"The request's id in the cluster's own audit log"`
 	DryRun        bool        `json:"dry_run,omitempty" doc:"The write was only being checked"`
+	TokenSecret   bool        `json:"token_secret,omitempty" doc:"It made a Secret that holds a ServiceAccount's token"`
 
 	ExitCode        *int   `json:"exit_code,omitempty" doc:"Of a shell, if the cluster told it"`
 	RecordingSHA256 string `json:"recording_sha256,omitempty" doc:"Set if the shell was recorded. The recording's id is target_id"`
@@ -71,6 +72,7 @@ type Details struct {
 type Through struct {
 	Agent          string     `json:"agent,omitempty"`
 	AgentSessionID *uuid.UUID `json:"agent_session_id,omitempty"`
+	Purpose        Purpose    `json:"purpose,omitempty" enum:"check,housekeeping,concealed,undo" doc:"Why Curfew made a cluster request for them"`
 }
 
 // NewID is the id for an event.

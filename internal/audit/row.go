@@ -24,12 +24,15 @@ type Answer struct {
 	AuditID string `json:"audit_id"`
 	Name    string `json:"name"` // of what a create made
 	DryRun  bool   `json:"dry_run"`
+
+	TokenSecret bool `json:"token_secret"`
 }
 
 // Add fills in what the request did not say.
 func (d *Details) Add(a Answer) {
 	d.Reason, d.AuditID, d.Name = cmp.Or(d.Reason, a.Reason), cmp.Or(a.AuditID, d.AuditID), cmp.Or(d.Name, a.Name)
 	d.DryRun = d.DryRun || a.DryRun
+	d.TokenSecret = d.TokenSecret || a.TokenSecret
 }
 
 // FromRow reads a stored event.

@@ -18,8 +18,8 @@ import (
 // maxObject is the most that the API server takes in a request.
 const maxObject = 3 << 20
 
-// bodies learns two things that a request's address does not say: the name of what it creates, and whether a delete is
-// a dry run. It keeps nothing else.
+// bodies learns what a request's address does not say: the name of what it creates, whether that is a ServiceAccount's
+// token, and whether a delete is a dry run. It keeps nothing else.
 type bodies struct {
 	q           Request
 	contentType string
@@ -31,7 +31,7 @@ type bodies struct {
 
 // watchBodies gives nil for a request that has nothing to learn from.
 func watchBodies(q Request, out *http.Request) *bodies {
-	if !q.deletes() && (q.Verb != "create" || q.Name != "") || q.EntersPod() {
+	if !q.deletes() && !writesSecret(q) && (q.Verb != "create" || q.Name != "") || q.EntersPod() {
 		return nil
 	}
 	b := &bodies{q: q, contentType: out.Header.Get("Content-Type"), ReadCloser: out.Body}
@@ -65,11 +65,21 @@ func (b *bodies) learn(response *http.Response) (answer audit.Answer) {
 	}
 	var object metav1.PartialObjectMetadata
 	decode(b.contentType, sent, &object)
-	if object.Name == "" && response != nil && response.StatusCode == http.StatusCreated { // as with generateName
+	// The answer has the name that generateName gave, and the object that an apply's YAML made.
+	created := response != nil && response.StatusCode == http.StatusCreated
+	if created && (object.Name == "" || writesSecret(b.q)) {
 		decode(response.Header.Get("Content-Type"), peek(response), &object)
 	}
 	answer.Name = clip(object.Name)
+	answer.TokenSecret = created && writesSecret(b.q) && object.Annotations[tokenOwner] != ""
 	return answer
+}
+
+// tokenOwner is the annotation without which the API server takes no token Secret.
+const tokenOwner = "kubernetes.io/service-account.name"
+
+func writesSecret(q Request) bool {
+	return q.APIGroup == "" && q.Resource == "secrets" && (q.Verb == "create" || q.Verb == "patch")
 }
 
 func peek(response *http.Response) []byte {

@@ -9,6 +9,7 @@ import (
 	"github.com/google/uuid"
 	"golang.org/x/sync/singleflight"
 
+	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/audit/recording"
 	"github.com/curfew/curfew/internal/gateway/accesscache"
 	"github.com/curfew/curfew/internal/kube/upstream"
@@ -62,6 +63,7 @@ type transport struct {
 }
 
 func (t transport) RoundTrip(r *http.Request) (*http.Response, error) {
+	t.caller.Through.Purpose = audit.PurposeOf(r.Context())
 	exchange, err := t.gateway.Open(t.caller, r)
 	if err != nil {
 		if r.Body != nil {

@@ -22,7 +22,7 @@ const Patience = 15 * time.Minute
 // Verdict is where an approval stands.
 type Verdict string
 
-// An approval is Outdated once an object that it showed has changed.
+// An approval is Outdated once an object that it showed has changed, or the agent may no longer write it.
 const (
 	Pending  Verdict = "pending"
 	Approved Verdict = "approved"
@@ -79,17 +79,34 @@ func (s *Service) Approval(ctx context.Context, by actor.Actor, now time.Time, i
 	if err != nil {
 		return Approval{}, fault.Missing(err)
 	}
-	return s.approval(row.AgentApproval, fromRow(row.NamedAgentSession, now), now)
+	session := fromRow(row.NamedAgentSession, now)
+	if err := s.recheck(ctx, now, &row.AgentApproval, session); err != nil {
+		return Approval{}, err
+	}
+	return s.approval(row.AgentApproval, session, now)
 }
 
 // PendingApprovals lists those that wait for the actor, oldest first.
 func (s *Service) PendingApprovals(ctx context.Context, by actor.Actor, now time.Time) ([]Approval, error) {
 	rows, err := agentsql.New(s.DB).PendingApprovals(ctx, by.ID, now)
-	pending := make([]Approval, len(rows))
-	for i := 0; i < len(rows) && err == nil; i++ {
-		pending[i], err = s.approval(rows[i].AgentApproval, fromRow(rows[i].NamedAgentSession, now), now)
+	if err != nil {
+		return nil, err
 	}
-	return pending, err
+	pending := []Approval{}
+	for _, row := range rows {
+		session := fromRow(row.NamedAgentSession, now)
+		if err := s.recheckIfGrantsStopped(ctx, now, &row.AgentApproval, session); err != nil {
+			return nil, err
+		}
+		approval, err := s.approval(row.AgentApproval, session, now)
+		if err != nil {
+			return nil, err
+		}
+		if approval.Status == Pending {
+			pending = append(pending, approval)
+		}
+	}
+	return pending, nil
 }
 
 // Approve lets one of the actor's own agents make the write once. Only a page may call it: an API token

@@ -48,8 +48,8 @@ SELECT 1 FROM agent_sessions WHERE id = $1 FOR NO KEY UPDATE;
 
 -- name: InsertApproval :one
 INSERT INTO agent_approvals (id, session_id, tool, cluster, call_mac, state_mac, stamp,
-    changes, status, created_at, expires_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, 'pending', $9, $10) RETURNING *;
+    changes, status, created_at, expires_at, premises)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, 'pending', $9, $10, $11) RETURNING *;
 
 -- name: OpenApproval :one
 SELECT * FROM agent_approvals WHERE session_id = $1 AND call_mac = $2 AND NOT closed;

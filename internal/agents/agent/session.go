@@ -4,6 +4,7 @@ package agent
 
 import (
 	"context"
+	"net/http"
 	"slices"
 	"time"
 
@@ -23,6 +24,8 @@ type Service struct {
 	DB        *postgres.DB
 	Keys      *secret.Keyring
 	PublicURL string
+	// Transport reaches a cluster as a session does.
+	Transport func(session Session, clusterID uuid.UUID) http.RoundTripper
 }
 
 // Mode says what becomes of an agent's writes.

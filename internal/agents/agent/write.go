@@ -84,7 +84,7 @@ func (s *Service) ask(ctx context.Context, session Session, now time.Time, p Pro
 			return err
 		case found && unchanged && verdict(row, session, now) == Approved && row.Stamp.Equal(stamp):
 			return spend(ctx, q, row.ID)
-		case found && unchanged:
+		case found && unchanged && Verdict(row.Status) != Outdated:
 			return c.await(s.approval(row, session, now))
 		case found:
 			c.Renewed = true
@@ -95,7 +95,7 @@ func (s *Service) ask(ctx context.Context, session Session, now time.Time, p Pro
 		if c.Plan.Idle() {
 			return nil
 		}
-		if row, err = s.insertApproval(ctx, q, c.Plan, agentsql.InsertApprovalParams{
+		if row, err = s.insertApproval(ctx, q, p.Reach, c.Plan, agentsql.InsertApprovalParams{
 			ID: uuid.New(), SessionID: session.ID, Tool: p.Tool, Cluster: p.Reach.Cluster, CallMac: call, StateMac: state,
 			Stamp: stamp, CreatedAt: now, ExpiresAt: now.Add(Patience),
 		}); err != nil {
@@ -128,7 +128,7 @@ func (s *Service) tellOnce(ctx context.Context, row agentsql.AgentApproval, answ
 }
 
 func (s *Service) insertApproval(
-	ctx context.Context, q *agentsql.Queries, plan *kubetool.Plan, row agentsql.InsertApprovalParams,
+	ctx context.Context, q *agentsql.Queries, reach Reach, plan *kubetool.Plan, row agentsql.InsertApprovalParams,
 ) (none agentsql.AgentApproval, _ error) {
 	if pending, err := q.CountPending(ctx, row.SessionID, row.CreatedAt); err != nil {
 		return none, err
@@ -140,6 +140,11 @@ func (s *Service) insertApproval(
 		return none, err
 	}
 	row.Changes = s.Keys.Seal(changesLabel(row.ID), changes)
+	basis, err := json.Marshal(premises{reach.ClusterID, plan.Premises()})
+	if err != nil {
+		return none, err
+	}
+	row.Premises = s.Keys.Seal(premisesLabel(row.ID), basis)
 	return q.InsertApproval(ctx, row)
 }
 

@@ -41,6 +41,7 @@ type streak struct {
 	cluster   string
 	at        time.Time
 	undoneAt  *time.Time
+	begun     bool // an undo has sent something for it, and may not have finished
 }
 
 func (k streak) id() uuid.UUID { return k.writes[len(k.writes)-1] }
@@ -70,11 +71,12 @@ func (s *Service) streaks(ctx context.Context, now time.Time, sessionID uuid.UUI
 		if i, seen := latest[object]; seen && (all[i].undoneAt == nil) == (row.UndoneAt == nil) {
 			if joined, ok := all[i].Then(trace); ok {
 				all[i].Trace, all[i].writes, all[i].at = joined, append(all[i].writes, row.ID), row.At
+				all[i].begun = row.UndoTries > 0
 				continue
 			}
 		}
 		latest[object] = len(all)
-		all = append(all, streak{trace, []uuid.UUID{row.ID}, row.ClusterID, row.Cluster, row.At, row.UndoneAt})
+		all = append(all, streak{trace, []uuid.UUID{row.ID}, row.ClusterID, row.Cluster, row.At, row.UndoneAt, row.UndoTries > 0})
 	}
 	slices.Reverse(all)
 	return all, nil

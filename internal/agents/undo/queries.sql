@@ -13,14 +13,17 @@ UPDATE agent_writes SET trace = $2, later = $3 WHERE id = $1;
 DELETE FROM agent_writes WHERE id = $1;
 
 -- name: Traces :many
-SELECT id, cluster_id, cluster, at, trace, undone_at FROM agent_writes
+SELECT id, cluster_id, cluster, at, trace, undone_at, undo_tries FROM agent_writes
 WHERE session_id = @session_id AND at > @since ORDER BY position;
 
 -- name: States :one
 SELECT head.earlier, tail.later FROM agent_writes head, agent_writes tail
 WHERE head.id = @first_id AND tail.id = @last_id;
 
--- name: MarkUndone :exec
+-- name: CountTry :exec
+UPDATE agent_writes SET undo_tries = undo_tries + @more::int WHERE id = @id;
+
+-- name: MarkUndone :execrows
 UPDATE agent_writes SET undone_at = @now::timestamptz WHERE id = ANY(@ids::uuid[]) AND undone_at IS NULL;
 
 -- name: Purge :exec

@@ -14,6 +14,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"regexp"
 	"slices"
 
 	"github.com/google/uuid"
@@ -22,6 +23,7 @@ import (
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 	utilnet "k8s.io/apimachinery/pkg/util/net"
 
+	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/platform/fault"
 )
 
@@ -51,9 +53,26 @@ type request struct {
 	query               url.Values
 	accept, contentType string
 	body                []byte
+	reveals             bool // the caller is given a Secret's values
+}
+
+var secretsPath = regexp.MustCompile(`^/api/v1/(namespaces/[^/]+/)?secrets(/|$)`)
+
+func (r request) concealsSecrets() bool {
+	return r.method == "" && !r.reveals && secretsPath.MatchString(r.path)
+}
+
+// checking and housekeeping keep a request from counting as something that the caller did.
+func checking(ctx context.Context) context.Context { return audit.WithPurpose(ctx, audit.Check) }
+
+func housekeeping(ctx context.Context) context.Context {
+	return audit.WithPurpose(ctx, audit.Housekeeping)
 }
 
 func (c *Client) open(ctx context.Context, r request) (io.ReadCloser, error) {
+	if audit.PurposeOf(ctx) == "" && r.concealsSecrets() {
+		ctx = audit.WithPurpose(ctx, audit.Concealed)
+	}
 	address := url.URL{Scheme: "https", Host: "cluster", Path: r.path, RawQuery: r.query.Encode()}
 	out, err := http.NewRequestWithContext(ctx, r.method, address.String(), bytes.NewReader(r.body))
 	if err != nil {

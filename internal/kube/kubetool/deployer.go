@@ -66,6 +66,7 @@ func (c *Client) handBack(ctx context.Context, where place, before *object) erro
 func (c *Client) reassign(
 	ctx context.Context, where place, owners func(now *object) ([]metav1.ManagedFieldsEntry, error),
 ) error {
+	ctx = housekeeping(ctx)
 	for attempt := 1; ; attempt++ {
 		now, err := c.current(ctx, where)
 		if err != nil || now == nil {

@@ -34,6 +34,7 @@ func (c *Client) Describe(ctx context.Context, ref Ref) (Description, error) {
 	if err != nil {
 		return Description{}, err
 	}
+	ctx = housekeeping(ctx)
 	d := Description{
 		Target:    Change{Kind: where.Kind, Namespace: where.namespace, Name: where.name}.Target(),
 		ManagedBy: deployerOf(live), Rollout: rolloutOf(where.Resource, live),

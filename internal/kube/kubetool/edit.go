@@ -75,7 +75,7 @@ func (c *Client) PlanScale(ctx context.Context, ref Ref, replicas int64) (*Plan,
 	if change.ManagedBy = deployerOf(live); replicas < present && dropsVolumes(live, "whenScaled") {
 		change.Loss = LostVolume
 	}
-	return c.planOf(step{Change: change, where: where, live: live, send: func(
+	return c.planOf(step{Change: change, where: where, subresource: "scale", live: live, send: func(
 		ctx context.Context, live *object,
 	) (*object, error) {
 		if _, err := c.patch(ctx, where.path()+"/scale", edit, live); err != nil {
@@ -91,7 +91,7 @@ var errUnobserved = fault.New(fault.Upstream, "tool.unobserved")
 // scaled gives the object as scaling left it. The cluster answers with a Scale, which does not say where in the
 // spec a custom kind keeps its replicas.
 func (c *Client) scaled(ctx context.Context, where place, before *object) (*object, error) {
-	now, err := c.current(ctx, where)
+	now, err := c.current(housekeeping(ctx), where)
 	if err != nil || now == nil || now.GetUID() != before.GetUID() || now.GetGeneration() > before.GetGeneration()+1 {
 		return nil, errUnobserved
 	}

@@ -42,7 +42,7 @@ func (c *Client) History(ctx context.Context, ref Ref) ([]Revision, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.revisions(ctx, where, live)
+	return c.revisions(checking(ctx), where, live)
 }
 
 func (r Resource) keepsRevisions() bool {

@@ -50,7 +50,7 @@ type Log struct {
 
 // Logs reads a log. Of a workload's pods, and of a pod's containers, it takes the one most likely at fault.
 func (c *Client) Logs(ctx context.Context, q LogQuery) (Log, error) {
-	pod, err := c.podOf(ctx, q.Ref)
+	pod, err := c.podOf(checking(ctx), q.Ref)
 	if err != nil {
 		return Log{}, err
 	}

@@ -38,7 +38,7 @@ func (r *Reverter) vacated(ctx context.Context, o *object) error {
 
 func (r *Reverter) unoccupied(ctx context.Context, where place) error {
 	for next := ""; ; {
-		page, err := fetch[metav1.PartialObjectMetadataList](ctx, r.Client, request{
+		page, err := fetch[metav1.PartialObjectMetadataList](housekeeping(ctx), r.Client, request{
 			path: where.path(), accept: metadataOnly, query: url.Values{"limit": {"500"}, "continue": {next}},
 		})
 		if err != nil {

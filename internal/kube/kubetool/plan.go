@@ -35,8 +35,9 @@ type Plan struct {
 // step writes one object. live is that object as it was checked, or nil if there was none.
 type step struct {
 	Change
-	where place
-	live  *object
+	where       place
+	subresource string
+	live        *object
 	// sent is the manifest or the patch, if the agent wrote one.
 	sent *object
 	// derived is what the write takes from other objects, which an approval must cover too.
@@ -114,7 +115,7 @@ func (p *Plan) run(ctx context.Context, s *step, journal Journal) error {
 		case s.NotDryRun && apierrors.IsNotFound(err):
 			time.Sleep(retryPause)
 		case apierrors.IsConflict(err) && len(takeovers(err)) == 0:
-			if live, err = p.client.current(ctx, s.where); err != nil {
+			if live, err = p.client.current(checking(ctx), s.where); err != nil {
 				return err
 			} else if content(live) != checked && (!p.Unseen || live == nil) {
 				return fault.New(fault.Conflict, "tool.changed_meanwhile")

@@ -2,13 +2,16 @@ package kubetool
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"reflect"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/platform/fault"
 )
 
@@ -16,9 +19,24 @@ import (
 type Reverter struct {
 	Client *Client
 	DryRun bool
+	// Patience is how long to wait for an object that is being replaced to go.
+	Patience time.Duration
 
 	// removed are the objects that it has deleted, which a dry run or a finalizer leaves in the cluster.
 	removed map[types.UID]bool
+}
+
+// Reversal is a write to take back.
+type Reversal struct {
+	Write
+	// Resumed says that an earlier try may have changed the object, so that what it left is not someone else's doing.
+	Resumed bool
+	// OnlyFinish takes up what an earlier try left half done, and begins nothing.
+	OnlyFinish bool
+	// Begin is called before each try that may change the object. If it fails, nothing is sent.
+	Begin func(context.Context) error
+	// Replacing is called before an object is deleted to make way for its earlier self. If it fails, nothing is.
+	Replacing func(context.Context) error
 }
 
 // Reverted is a write that was taken back, or in a dry run would be.
@@ -28,14 +46,18 @@ type Reverted struct {
 	OwnersErr error
 }
 
-var errAsItWas = fault.New(fault.Conflict, "undo.as_it_was")
+var (
+	errAsItWas     = fault.New(fault.Conflict, "undo.as_it_was")
+	errTerminating = fault.New(fault.Conflict, "undo.terminating")
+	errNotBegun    = fault.New(fault.Conflict, "undo.not_begun")
+)
 
-// Revert puts an object back as it was before w, provided that it is still as w left it.
-func (r *Reverter) Revert(ctx context.Context, w Write) (done Reverted, err error) {
+// Revert puts an object back as it was before a write, provided that it is still as the write left it.
+func (r *Reverter) Revert(ctx context.Context, w Reversal) (done Reverted, err error) {
 	if w.Loss != "" {
 		return done, w.Loss.fault()
 	}
-	ctx, cancel := context.WithTimeout(ctx, writeTime)
+	ctx, cancel := context.WithTimeout(checking(ctx), writeTime+r.Patience)
 	defer cancel()
 	for attempt := 1; ; attempt++ {
 		done.Change, err = r.attempt(ctx, w)
@@ -51,30 +73,67 @@ func (r *Reverter) Revert(ctx context.Context, w Write) (done Reverted, err erro
 	return done, err
 }
 
-func (r *Reverter) attempt(ctx context.Context, w Write) (Change, error) {
+// writing marks the request that undoes a write. In a dry run it is only a check.
+func (r *Reverter) writing(ctx context.Context) context.Context {
+	if r.DryRun {
+		return ctx
+	}
+	return audit.WithPurpose(ctx, audit.Undo)
+}
+
+func (r *Reverter) attempt(ctx context.Context, w Reversal) (Change, error) {
 	live, err := r.Client.current(ctx, w.place())
 	if err != nil {
 		return Change{}, err
-	} else if err := w.obstacle(live); err != nil {
-		return Change{}, err
 	}
 	var restored *object
-	switch {
-	case w.Before == nil:
-		err = r.remove(ctx, w.place(), live)
-	case live == nil:
-		restored, err = r.create(ctx, w, r.DryRun)
+	switch obstacle := w.obstacle(live); {
+	case w.Resumed && w.displaced(live):
+		restored, err = r.finishReplacing(ctx, w.Write)
+	case w.Resumed && w.reverted(live):
+		live, restored = w.After, w.Before
+	case obstacle != nil:
+		err = obstacle
+	case w.OnlyFinish:
+		err = errNotBegun
 	default:
-		restored, err = r.restore(ctx, w, live)
+		restored, err = r.reverse(ctx, w, live)
 	}
 	if err != nil {
 		return Change{}, err
 	}
 	change, err := compareStates(w.place(), live, restored)
-	if change.Loss = ""; change.Action == Keep { // all that differs is hidden
+	if change.Action == Keep { // all that differs is hidden
 		change.Action = Update
 	}
+	change.Loss = ""
 	return change, err
+}
+
+func (r *Reverter) reverse(ctx context.Context, w Reversal, live *object) (*object, error) {
+	if err := w.Begin(ctx); err != nil {
+		return nil, err
+	}
+	switch {
+	case w.Before == nil:
+		return nil, r.remove(ctx, w.place(), live)
+	case live == nil:
+		return r.create(r.writing(ctx), w.Write, r.DryRun)
+	}
+	return r.restore(ctx, w, live)
+}
+
+// reverted reports that a write which changed something has been taken back.
+func (w Write) reverted(live *object) bool {
+	if w.Before == nil {
+		return w.After != nil && gone(w.After, live)
+	}
+	return errors.Is(w.obstacle(live), errAsItWas)
+}
+
+// gone reports that an object has been deleted, and that nothing else has taken its name.
+func gone(o, live *object) bool {
+	return live == nil || live.GetUID() == o.GetUID() && live.GetDeletionTimestamp() != nil
 }
 
 // obstacle says why the object, as it is now, must be left alone.
@@ -84,7 +143,7 @@ func (w Write) obstacle(live *object) error {
 	case live == nil && w.Before == nil:
 		return errAsItWas
 	case live != nil && live.GetDeletionTimestamp() != nil:
-		return skip("undo.terminating")
+		return errTerminating
 	case w.Confirmed && fingerprint(live) == w.To && content(w.covered(live)) == content(w.covered(w.After)):
 		return nil
 	case content(w.covered(live)) == content(w.covered(w.Before)):
@@ -115,7 +174,7 @@ func (r *Reverter) remove(ctx context.Context, where place, live *object) error 
 	if err := r.vacated(ctx, live); err != nil {
 		return err
 	}
-	if err := r.Client.remove(ctx, where, live, r.DryRun); apierrors.IsNotFound(err) {
+	if err := r.Client.remove(r.writing(ctx), where, live, r.DryRun); apierrors.IsNotFound(err) {
 		return errAsItWas
 	} else if err != nil {
 		return err
@@ -139,7 +198,7 @@ func (r *Reverter) create(ctx context.Context, w Write, dryRun bool) (*object, e
 }
 
 // restore takes back only the fields that w changed, so what controllers have noted since then stays.
-func (r *Reverter) restore(ctx context.Context, w Write, live *object) (*object, error) {
+func (r *Reverter) restore(ctx context.Context, w Reversal, live *object) (*object, error) {
 	states := func(o *object) map[string]any {
 		bare := w.covered(o)
 		if entries(bare, "metadata", "annotations") == nil { // or the patch would remove the controllers' too
@@ -157,25 +216,11 @@ func (r *Reverter) restore(ctx context.Context, w Write, live *object) (*object,
 	} else if r.DryRun {
 		on = nil
 	}
-	restored, err := r.Client.patch(ctx, w.place().path(), merging(&object{Object: fields}), on)
+	restored, err := r.Client.patch(r.writing(ctx), w.place().path(), merging(&object{Object: fields}), on)
 	if remade && apierrors.IsInvalid(err) {
 		return r.replace(ctx, w, live)
 	}
 	return restored, err
-}
-
-// replace is for an object that the agent deleted and made again with another immutable field, such as a selector.
-func (r *Reverter) replace(ctx context.Context, w Write, live *object) (*object, error) {
-	if len(live.GetFinalizers()) > 0 { // the name would not be free at once
-		return nil, fault.New(fault.Conflict, "undo.not_replaceable")
-	}
-	if _, err := r.create(ctx, w, true); err != nil && !apierrors.IsAlreadyExists(err) {
-		return nil, err
-	}
-	if err := r.remove(ctx, w.place(), live); err != nil || r.DryRun {
-		return w.Before, err
-	}
-	return r.create(ctx, w, false)
 }
 
 // difference is the JSON merge patch that turns from into to.

@@ -115,7 +115,7 @@ func (c *Client) ReadSecret(ctx context.Context, namespace, name, key string) (m
 	if err != nil {
 		return nil, err
 	}
-	secret, err := fetch[corev1.Secret](ctx, c, request{path: where.path()})
+	secret, err := fetch[corev1.Secret](ctx, c, request{path: where.path(), reveals: true})
 	if key = strings.TrimSpace(key); err != nil || key == "" {
 		return secret.Data, err
 	}

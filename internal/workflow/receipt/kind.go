@@ -25,6 +25,7 @@ type Risk string
 // The risks.
 const (
 	Token          Risk = "token"
+	TokenSecret    Risk = "token_secret"
 	Certificate    Risk = "certificate"
 	Binding        Risk = "binding"
 	ServiceAccount Risk = "service_account"
@@ -48,9 +49,22 @@ func isReview(e audit.Event) bool {
 	return e.APIGroup == "authorization.k8s.io" || e.APIGroup == "authentication.k8s.io"
 }
 
+// isCurfews holds for a call that neither the person nor their agent asked for.
+func isCurfews(e audit.Event) bool {
+	return e.Purpose == audit.Check || e.Purpose == audit.Housekeeping
+}
+
+// verbOf is what a call did. A server-side apply is sent as a patch, even when it makes the object.
+func verbOf(e audit.Event) string {
+	if e.Operation == "patch" && e.Status == http.StatusCreated {
+		return "create"
+	}
+	return e.Operation
+}
+
 func kindOf(e audit.Event) kind {
 	switch {
-	case e.Action != audit.KubeRequest || failed(e):
+	case e.Action != audit.KubeRequest || failed(e) || isCurfews(e):
 		return unlisted
 	case e.Operation == "exec" || e.Operation == "attach":
 		return shell
@@ -67,8 +81,12 @@ func kindOf(e audit.Event) kind {
 // riskOf is "" for a call that leaves no way in behind.
 func riskOf(e audit.Event) Risk {
 	writes := !reads(e) && slices.Contains([]string{"create", "update", "patch"}, e.Verb)
-	makes := writes && (e.Verb == "create" || e.Status == http.StatusCreated) // an apply is a patch
+	makes := writes && (e.Verb == "create" || e.Status == http.StatusCreated)
 	switch target := e.Target(); {
+	case e.Purpose != "": // no value was shown, or it only put back what was there before
+		return ""
+	case e.TokenSecret && makes:
+		return TokenSecret
 	case target == "secrets" && reads(e) && e.Verb != "create": // even a dry run of a patch answers with the values
 		return SecretRead
 	case target == "serviceaccounts/token" && writes:

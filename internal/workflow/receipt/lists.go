@@ -41,9 +41,10 @@ func (r *Receipt) list(ctx context.Context, q *receiptsql.Queries, whose receipt
 
 func (r *Receipt) add(k kind, e audit.Event, shared, deleted bool) {
 	c := Call{
-		At: e.At, Verb: e.Operation, APIGroup: e.APIGroup, Resource: e.Resource, Subresource: e.Subresource,
+		At: e.At, Verb: verbOf(e), APIGroup: e.APIGroup, Resource: e.Resource, Subresource: e.Subresource,
 		Namespace: e.Namespace, Name: e.Name, Cluster: e.Cluster, Account: e.Actor, Agent: e.Agent, EventID: e.ID,
 		Shared: shared, Uncertain: e.Status == 0 || e.Status >= http.StatusBadRequest, Command: e.Command,
+		Undo: e.Purpose == audit.Undo,
 	}
 	switch k {
 	case secret:

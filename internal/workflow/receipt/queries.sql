@@ -24,16 +24,18 @@ SELECT u.*, a.handle FROM grant_usage u JOIN accounts a ON a.id = u.account_id
 WHERE u.grant_id = @grant_id AND (@everyone::boolean OR u.account_id = @account_id) ORDER BY a.handle;
 
 -- name: Listed :many
--- Whoever deleted an object later, it no longer outlives anything.
-SELECT sqlc.embed(e), g.shared, (g.kind = 'lasting' AND EXISTS (
-    SELECT 1 FROM audit_events d
+-- Whoever deleted an object later, it no longer outlives anything, unless undo has put it back.
+SELECT sqlc.embed(e), g.shared, (g.kind = 'lasting' AND coalesce((
+    SELECT d.details->>'verb' = 'delete' FROM audit_events d
     WHERE d.tenant_id = e.tenant_id AND (d.at, d.id) > (e.at, e.id) AND d.cluster = e.cluster
       AND coalesce(d.details->>'name', d.answer->>'name') = coalesce(e.details->>'name', e.answer->>'name')
-      AND d.details->>'verb' = 'delete' AND d.status < 300 AND NOT (d.details ? 'dry_run' OR d.answer ? 'dry_run')
+      AND (d.details->>'verb' = 'delete' OR d.details->>'verb' = 'create' AND d.details->>'purpose' = 'undo')
+      AND d.status < 300 AND NOT (d.details ? 'dry_run' OR d.answer ? 'dry_run')
       AND d.details->>'resource' = e.details->>'resource' AND NOT d.details ? 'subresource'
       AND d.details->>'api_group' IS NOT DISTINCT FROM e.details->>'api_group'
       AND d.details->>'namespace' IS NOT DISTINCT FROM e.details->>'namespace'
-))::boolean AS deleted
+    ORDER BY d.at DESC, d.id DESC LIMIT 1
+), false))::boolean AS deleted
 FROM (SELECT l.* FROM grant_events l
       WHERE l.grant_id = @grant_id AND l.kind = @kind AND l.kind <> ''
         AND (@everyone::boolean OR l.account_id = @account_id)

@@ -91,6 +91,7 @@ type Call struct {
 	EventID     uuid.UUID `json:"event_id"`
 	Shared      bool      `json:"shared" doc:"Another live grant could have allowed it too"`
 	Uncertain   bool      `json:"uncertain,omitempty" doc:"No clear answer came, so it may not have happened"`
+	Undo        bool      `json:"undo,omitempty" doc:"It took back an agent's write"`
 
 	Command     []string   `json:"command,omitempty"`
 	Duration    string     `json:"duration,omitempty"`

@@ -70,11 +70,11 @@ func TestAReceiptListsWhatWasDoneAndWhatMayOutliveIt(t *testing.T) {
 
 	r := world.Must(receipts.Of(w.Ctx, w.Admin, w.Now, g.ID))
 	for got, want := range map[string]string{
-		told(r.Changes): "create pods brief; patch jobs.batch miner; patch deployments.apps/scale web; delete pods brief; " +
+		told(r.Changes): "create pods brief; create jobs.batch miner; patch deployments.apps/scale web; delete pods brief; " +
 			"create serviceaccounts/token default; delete jobs.batch/status miner",
 		told(
 			r.Outlives,
-		): "patch jobs.batch miner workload; create serviceaccounts/token default token; get secrets db secret",
+		): "create jobs.batch miner workload; create serviceaccounts/token default token; get secrets db secret",
 		told(r.SecretsRead): "get secrets db; get secrets db",
 		told(r.Shells):      "exec pods/exec web",
 		fmt.Sprint(r.Reads, r.Refused, r.Shared, len(r.Members), r.Changes[0].Shared): "3 2 1 2 false",

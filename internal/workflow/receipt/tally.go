@@ -102,9 +102,11 @@ func (u *Use) add(e audit.Event, shared bool) {
 	}
 	calls := int64(max(e.Count, 1))
 	switch {
+	case e.Purpose == audit.Housekeeping:
+		return
 	case e.Refused():
 		u.Refused += calls
-	case e.Status != 0 && reads(e) && !e.DryRun:
+	case e.Status != 0 && reads(e) && !e.DryRun && !isCurfews(e):
 		u.Reads += calls
 	default:
 		return

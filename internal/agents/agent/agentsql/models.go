@@ -21,6 +21,7 @@ type AgentApproval struct {
 	CreatedAt time.Time
 	ExpiresAt time.Time
 	Closed    bool
+	Premises  []byte
 }
 
 type NamedAgentSession struct {

@@ -21,7 +21,7 @@ func (q *Queries) AddGrants(ctx context.Context, sessionID uuid.UUID, grantIds [
 }
 
 const approval = `-- name: Approval :one
-SELECT p.id, p.session_id, p.tool, p.cluster, p.call_mac, p.state_mac, p.stamp, p.changes, p.status, p.created_at, p.expires_at, p.closed, s.id, s.tenant_id, s.account_id, s.name, s.mode, s.secrets, s.created_by, s.starts_at, s.ends_at, s.revoked_at, s.last_used_at, s.account, s.account_kind, s.account_disabled_at, s.tenant_slug, s.grant_ids FROM agent_approvals p JOIN named_agent_sessions s ON s.id = p.session_id
+SELECT p.id, p.session_id, p.tool, p.cluster, p.call_mac, p.state_mac, p.stamp, p.changes, p.status, p.created_at, p.expires_at, p.closed, p.premises, s.id, s.tenant_id, s.account_id, s.name, s.mode, s.secrets, s.created_by, s.starts_at, s.ends_at, s.revoked_at, s.last_used_at, s.account, s.account_kind, s.account_disabled_at, s.tenant_slug, s.grant_ids FROM agent_approvals p JOIN named_agent_sessions s ON s.id = p.session_id
 WHERE p.id = $1 AND s.account_id = $2
 `
 
@@ -46,6 +46,7 @@ func (q *Queries) Approval(ctx context.Context, iD uuid.UUID, accountID uuid.UUI
 		&i.AgentApproval.CreatedAt,
 		&i.AgentApproval.ExpiresAt,
 		&i.AgentApproval.Closed,
+		&i.AgentApproval.Premises,
 		&i.NamedAgentSession.ID,
 		&i.NamedAgentSession.TenantID,
 		&i.NamedAgentSession.AccountID,
@@ -228,8 +229,8 @@ func (q *Queries) Holder(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID) 
 
 const insertApproval = `-- name: InsertApproval :one
 INSERT INTO agent_approvals (id, session_id, tool, cluster, call_mac, state_mac, stamp,
-    changes, status, created_at, expires_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, 'pending', $9, $10) RETURNING id, session_id, tool, cluster, call_mac, state_mac, stamp, changes, status, created_at, expires_at, closed
+    changes, status, created_at, expires_at, premises)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, 'pending', $9, $10, $11) RETURNING id, session_id, tool, cluster, call_mac, state_mac, stamp, changes, status, created_at, expires_at, closed, premises
 `
 
 type InsertApprovalParams struct {
@@ -243,6 +244,7 @@ type InsertApprovalParams struct {
 	Changes   []byte
 	CreatedAt time.Time
 	ExpiresAt time.Time
+	Premises  []byte
 }
 
 func (q *Queries) InsertApproval(ctx context.Context, arg InsertApprovalParams) (AgentApproval, error) {
@@ -257,6 +259,7 @@ func (q *Queries) InsertApproval(ctx context.Context, arg InsertApprovalParams) 
 		arg.Changes,
 		arg.CreatedAt,
 		arg.ExpiresAt,
+		arg.Premises,
 	)
 	var i AgentApproval
 	err := row.Scan(
@@ -272,6 +275,7 @@ func (q *Queries) InsertApproval(ctx context.Context, arg InsertApprovalParams) 
 		&i.CreatedAt,
 		&i.ExpiresAt,
 		&i.Closed,
+		&i.Premises,
 	)
 	return i, err
 }
@@ -372,7 +376,7 @@ func (q *Queries) LockSession(ctx context.Context, id uuid.UUID) error {
 }
 
 const openApproval = `-- name: OpenApproval :one
-SELECT id, session_id, tool, cluster, call_mac, state_mac, stamp, changes, status, created_at, expires_at, closed FROM agent_approvals WHERE session_id = $1 AND call_mac = $2 AND NOT closed
+SELECT id, session_id, tool, cluster, call_mac, state_mac, stamp, changes, status, created_at, expires_at, closed, premises FROM agent_approvals WHERE session_id = $1 AND call_mac = $2 AND NOT closed
 `
 
 func (q *Queries) OpenApproval(ctx context.Context, sessionID uuid.UUID, callMac []byte) (AgentApproval, error) {
@@ -391,12 +395,13 @@ func (q *Queries) OpenApproval(ctx context.Context, sessionID uuid.UUID, callMac
 		&i.CreatedAt,
 		&i.ExpiresAt,
 		&i.Closed,
+		&i.Premises,
 	)
 	return i, err
 }
 
 const pendingApprovals = `-- name: PendingApprovals :many
-SELECT p.id, p.session_id, p.tool, p.cluster, p.call_mac, p.state_mac, p.stamp, p.changes, p.status, p.created_at, p.expires_at, p.closed, s.id, s.tenant_id, s.account_id, s.name, s.mode, s.secrets, s.created_by, s.starts_at, s.ends_at, s.revoked_at, s.last_used_at, s.account, s.account_kind, s.account_disabled_at, s.tenant_slug, s.grant_ids FROM agent_approvals p JOIN named_agent_sessions s ON s.id = p.session_id
+SELECT p.id, p.session_id, p.tool, p.cluster, p.call_mac, p.state_mac, p.stamp, p.changes, p.status, p.created_at, p.expires_at, p.closed, p.premises, s.id, s.tenant_id, s.account_id, s.name, s.mode, s.secrets, s.created_by, s.starts_at, s.ends_at, s.revoked_at, s.last_used_at, s.account, s.account_kind, s.account_disabled_at, s.tenant_slug, s.grant_ids FROM agent_approvals p JOIN named_agent_sessions s ON s.id = p.session_id
 WHERE s.account_id = $1 AND NOT is_over(s.ends_at, s.revoked_at, $2::timestamptz)
   AND p.status = 'pending' AND p.expires_at > $2
 ORDER BY p.created_at, p.id LIMIT 50
@@ -429,6 +434,7 @@ func (q *Queries) PendingApprovals(ctx context.Context, accountID uuid.UUID, now
 			&i.AgentApproval.CreatedAt,
 			&i.AgentApproval.ExpiresAt,
 			&i.AgentApproval.Closed,
+			&i.AgentApproval.Premises,
 			&i.NamedAgentSession.ID,
 			&i.NamedAgentSession.TenantID,
 			&i.NamedAgentSession.AccountID,

@@ -19,6 +19,15 @@ func (q *Queries) Confirm(ctx context.Context, iD uuid.UUID, trace []byte, later
 	return err
 }
 
+const countTry = `-- name: CountTry :exec
+UPDATE agent_writes SET undo_tries = undo_tries + $1::int WHERE id = $2
+`
+
+func (q *Queries) CountTry(ctx context.Context, more int32, iD uuid.UUID) error {
+	_, err := q.db.Exec(ctx, countTry, more, iD)
+	return err
+}
+
 const drop = `-- name: Drop :exec
 DELETE FROM agent_writes WHERE id = $1
 `
@@ -58,13 +67,16 @@ func (q *Queries) Insert(ctx context.Context, arg InsertParams) error {
 	return err
 }
 
-const markUndone = `-- name: MarkUndone :exec
+const markUndone = `-- name: MarkUndone :execrows
 UPDATE agent_writes SET undone_at = $1::timestamptz WHERE id = ANY($2::uuid[]) AND undone_at IS NULL
 `
 
-func (q *Queries) MarkUndone(ctx context.Context, now time.Time, ids []uuid.UUID) error {
-	_, err := q.db.Exec(ctx, markUndone, now, ids)
-	return err
+func (q *Queries) MarkUndone(ctx context.Context, now time.Time, ids []uuid.UUID) (int64, error) {
+	result, err := q.db.Exec(ctx, markUndone, now, ids)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
 }
 
 const purge = `-- name: Purge :exec
@@ -94,7 +106,7 @@ func (q *Queries) States(ctx context.Context, firstID uuid.UUID, lastID uuid.UUI
 }
 
 const traces = `-- name: Traces :many
-SELECT id, cluster_id, cluster, at, trace, undone_at FROM agent_writes
+SELECT id, cluster_id, cluster, at, trace, undone_at, undo_tries FROM agent_writes
 WHERE session_id = $1 AND at > $2 ORDER BY position
 `
 
@@ -105,6 +117,7 @@ type TracesRow struct {
 	At        time.Time
 	Trace     []byte
 	UndoneAt  *time.Time
+	UndoTries int32
 }
 
 func (q *Queries) Traces(ctx context.Context, sessionID uuid.UUID, since time.Time) ([]TracesRow, error) {
@@ -123,6 +136,7 @@ func (q *Queries) Traces(ctx context.Context, sessionID uuid.UUID, since time.Ti
 			&i.At,
 			&i.Trace,
 			&i.UndoneAt,
+			&i.UndoTries,
 		); err != nil {
 			return nil, err
 		}

@@ -74,6 +74,8 @@ func (n *node) stop() {
 func (c *Cluster) advance(ctx context.Context, pod *corev1.Pod) error {
 	path := podPath(pod.Namespace, pod.Name)
 	switch {
+	case pod.Spec.NodeName != "" && pod.Spec.NodeName != nodeName: // no kubelet is there to start or to stop it
+		return nil
 	case pod.DeletionTimestamp != nil:
 		return c.Do(ctx, http.MethodDelete, path+"?gracePeriodSeconds=0", nil, nil)
 	case pod.Spec.NodeName == "":

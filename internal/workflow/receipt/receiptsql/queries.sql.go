@@ -130,15 +130,17 @@ func (q *Queries) Link(ctx context.Context, arg LinkParams) error {
 }
 
 const listed = `-- name: Listed :many
-SELECT e.id, e.tenant_id, e.at, e.action, e.actor_id, e.actor, e.address, e.token_id, e.account_id, e.cluster, e.status, e.details, e.answer, e.grant_ids, g.shared, (g.kind = 'lasting' AND EXISTS (
-    SELECT 1 FROM audit_events d
+SELECT e.id, e.tenant_id, e.at, e.action, e.actor_id, e.actor, e.address, e.token_id, e.account_id, e.cluster, e.status, e.details, e.answer, e.grant_ids, g.shared, (g.kind = 'lasting' AND coalesce((
+    SELECT d.details->>'verb' = 'delete' FROM audit_events d
     WHERE d.tenant_id = e.tenant_id AND (d.at, d.id) > (e.at, e.id) AND d.cluster = e.cluster
       AND coalesce(d.details->>'name', d.answer->>'name') = coalesce(e.details->>'name', e.answer->>'name')
-      AND d.details->>'verb' = 'delete' AND d.status < 300 AND NOT (d.details ? 'dry_run' OR d.answer ? 'dry_run')
+      AND (d.details->>'verb' = 'delete' OR d.details->>'verb' = 'create' AND d.details->>'purpose' = 'undo')
+      AND d.status < 300 AND NOT (d.details ? 'dry_run' OR d.answer ? 'dry_run')
       AND d.details->>'resource' = e.details->>'resource' AND NOT d.details ? 'subresource'
       AND d.details->>'api_group' IS NOT DISTINCT FROM e.details->>'api_group'
       AND d.details->>'namespace' IS NOT DISTINCT FROM e.details->>'namespace'
-))::boolean AS deleted
+    ORDER BY d.at DESC, d.id DESC LIMIT 1
+), false))::boolean AS deleted
 FROM (SELECT l.grant_id, l.at, l.event_id, l.account_id, l.kind, l.shared FROM grant_events l
       WHERE l.grant_id = $1 AND l.kind = $2 AND l.kind <> ''
         AND ($3::boolean OR l.account_id = $4)
@@ -161,7 +163,7 @@ type ListedRow struct {
 	Deleted  bool
 }
 
-// Whoever deleted an object later, it no longer outlives anything.
+// Whoever deleted an object later, it no longer outlives anything, unless undo has put it back.
 func (q *Queries) Listed(ctx context.Context, arg ListedParams) ([]ListedRow, error) {
 	rows, err := q.db.Query(ctx, listed,
 		arg.GrantID,

@@ -1,0 +1,192 @@
+package undo
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/curfew/curfew/internal/agents/agent"
+	"github.com/curfew/curfew/internal/agents/undo/undosql"
+	"github.com/curfew/curfew/internal/audit"
+	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/identity/credential"
+	"github.com/curfew/curfew/internal/kube/kubetool"
+	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/input"
+	"github.com/curfew/curfew/internal/platform/postgres"
+)
+
+const (
+	fieldManager = "curfew-undo"
+	// patience is how long a request waits for an object to go. A FinishJob does the rest.
+	patience = 8 * time.Second
+)
+
+// undoing is one call of Undo or Finish.
+type undoing struct {
+	*Service
+	by                         actor.Actor
+	now                        time.Time
+	session                    agent.Session
+	dryRun, single, onlyFinish bool
+	clusters                   map[uuid.UUID]*clusterReverter
+}
+
+func (s *Service) undoing(by actor.Actor, now time.Time, session agent.Session) *undoing {
+	return &undoing{Service: s, by: by, now: now, session: session, clusters: map[uuid.UUID]*clusterReverter{}}
+}
+
+// clusterReverter counts its cluster's failures to answer. After two in a row, the other objects do not each wait.
+type clusterReverter struct {
+	kubetool.Reverter
+	failures []*fault.Error
+}
+
+func (u *undoing) reverterFor(clusterID uuid.UUID) *clusterReverter {
+	if u.clusters[clusterID] == nil {
+		client := &kubetool.Client{
+			Transport: u.Transport(u.by, clusterID), Catalogs: &u.catalogs, ClusterID: clusterID, Manager: fieldManager,
+		}
+		u.clusters[clusterID] = &clusterReverter{
+			Reverter: kubetool.Reverter{DryRun: u.dryRun, Patience: patience, Client: client},
+		}
+	}
+	return u.clusters[clusterID]
+}
+
+// result is what became of one streak.
+type result struct {
+	Step
+	undone, unfinished bool
+}
+
+// takeAll deletes last, so that an undo which stops halfway has destroyed nothing whose predecessor is still missing.
+// What the cluster refused is then tried once more, since a deleted object may have held its port or its quota.
+func (u *undoing) takeAll(ctx context.Context, chosen []streak) ([]result, error) {
+	results, deleted := make([]result, len(chosen)), false
+	deletes := func(i int) bool { return chosen[i].Outline().Action == kubetool.Create }
+	restores := func(i int) bool { return !deletes(i) }
+	refused := func(i int) bool {
+		why := results[i].Why
+		return deleted && restores(i) && why != nil && (why.Message == "undo.refused" || why.Message == "undo.forbidden")
+	}
+	for _, due := range []func(int) bool{restores, deletes, refused} {
+		for i, k := range chosen {
+			if !due(i) {
+				continue
+			}
+			if err := ctx.Err(); err != nil {
+				return nil, err
+			}
+			if err := credential.Judge(ctx, u.DB); err != nil {
+				return nil, err
+			}
+			// An object that is begun is finished and recorded, even if the caller leaves or is signed out.
+			var err error
+			results[i], err = u.take(postgres.Unconditional(context.WithoutCancel(ctx)), k)
+			if err != nil {
+				return nil, err
+			}
+			deleted = deleted || deletes(i) && results[i].undone && !u.dryRun
+		}
+	}
+	return results, nil
+}
+
+func (u *undoing) take(ctx context.Context, k streak) (result, error) {
+	skipped := func(why *fault.Error) result { return result{Step: step(k.change(k.Outline(), true), why)} }
+	cluster := u.reverterFor(k.clusterID)
+	if k.undoneAt != nil {
+		return skipped(fault.New(fault.Conflict, "undo.already")), nil
+	}
+	if len(cluster.failures) > 1 {
+		return skipped(cluster.failures[1]), nil
+	}
+	write, err := u.states(ctx, k)
+	if err != nil {
+		return result{}, err
+	}
+	var tries int32
+	reverted, err := cluster.Revert(ctx, kubetool.Reversal{
+		Write: write, Resumed: k.begun, OnlyFinish: u.onlyFinish,
+		Begin: func(ctx context.Context) error {
+			tries++
+			return u.countTry(ctx, k, 1)
+		},
+		Replacing: func(ctx context.Context) error { return u.queueFinish(ctx, k) },
+	})
+	if unfinished, ok := errors.AsType[*kubetool.UnfinishedError](err); ok {
+		half := skipped(fault.New(fault.Conflict, "undo.unfinished", fault.Args{Detail: reason(unfinished.Cause).Error()}))
+		half.unfinished = true
+		return half, nil
+	}
+	why := reason(err)
+	if why != nil && why.Kind == fault.Upstream {
+		cluster.failures = append(cluster.failures, why)
+	} else {
+		cluster.failures = nil
+	}
+	switch {
+	case why == nil:
+		return u.succeed(ctx, k, reverted)
+	case why.Kind == fault.Internal:
+		return result{}, fmt.Errorf("undo a write: %w", err)
+	case why.Kind == fault.Conflict: // after any other failure, the write may have been made
+		return skipped(why), u.countTry(ctx, k, -tries)
+	}
+	return skipped(why), nil
+}
+
+func (u *undoing) countTry(ctx context.Context, k streak, more int32) error {
+	if u.dryRun || more == 0 {
+		return nil
+	}
+	return undosql.New(u.DB).CountTry(ctx, more, k.id())
+}
+
+func (u *undoing) succeed(ctx context.Context, k streak, reverted kubetool.Reverted) (result, error) {
+	var mishap *fault.Error
+	if reverted.OwnersErr != nil {
+		mishap = fault.New(fault.Upstream, "undo.owners", fault.Args{Detail: reason(reverted.OwnersErr).Error()})
+	}
+	done := result{Step: step(k.change(reverted.Change, u.single), mishap), undone: true}
+	if u.dryRun {
+		return done, nil
+	}
+	return done, u.DB.Tx(ctx, func(tx pgx.Tx) error {
+		marked, err := undosql.New(tx).MarkUndone(ctx, u.now, k.writes)
+		if err != nil || marked == 0 { // another try has recorded it
+			return err
+		}
+		return audit.Record(ctx, tx, u.by, u.now, audit.Event{
+			Action: audit.AgentUndo, AccountID: &u.session.AccountID, Cluster: k.cluster, Details: audit.Details{
+				TargetID: &u.session.ID, Account: u.session.Account, Name: u.session.Name, Namespace: k.Namespace,
+				Value: k.Outline().Target(),
+			},
+		})
+	})
+}
+
+func reason(err error) *fault.Error {
+	if err == nil {
+		return nil
+	}
+	refusal, ok := errors.AsType[*apierrors.StatusError](err)
+	if !ok {
+		return fault.All(err)[0]
+	}
+	detail := fault.Args{Detail: input.Clip(refusal.ErrStatus.Message, 1000)}
+	switch {
+	case refusal.ErrStatus.Code >= http.StatusInternalServerError:
+		return fault.New(fault.Unavailable, "undo.refused", detail)
+	case apierrors.IsForbidden(err):
+		return fault.New(fault.Conflict, "undo.forbidden", detail)
+	}
+	return fault.New(fault.Conflict, "undo.refused", detail)
+}
