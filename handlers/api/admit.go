@@ -35,7 +35,7 @@ func (a *API) admit(op operation) func(huma.Context, func(huma.Context)) {
 			var err error
 			if c.Caller, err = a.authorise(ctx.Context(), c.Client, ctx.Header("Authorization"), op.audience); err == nil &&
 				c.LacksFactor && !slices.Contains(withoutFactor, op.Method+" "+op.Path) {
-				err = fault.New(fault.Forbidden, "factor.set_up_first")
+				err = signin.ErrSetUpFactor
 			}
 			if err != nil {
 				a.Fail(err, e)

@@ -25,7 +25,7 @@ func (a *API) Auth() {
 		if err != nil {
 			return nil, err
 		}
-		return answer(a.signIns.IssueJWT(c.Now, caller))
+		return answer(a.signIns.IssueLoginJWT(c.Now, caller))
 	}
 	route(a, op(http.MethodPost, "/auth/login", "Sign in").openTo(anyone),
 		func(ctx context.Context, c call, in *body[signin.Credentials]) (*body[signin.JWT], error) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 
+	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/identity/factor"
 )
 
@@ -12,8 +13,9 @@ var withoutFactor = []string{
 	"GET /me", "GET /me/factors", "POST /me/totp", "POST /me/totp/confirm", "POST /auth/logout",
 }
 
-type ownPassword struct {
-	Password string `json:"password"`
+type proof struct {
+	Password string `json:"password,omitempty" doc:"Needed if the account has no second factor"`
+	Code     string `json:"code,omitempty" doc:"From an authenticator, or a recovery code. Needed if the account has a second factor"`
 }
 
 type firstCode struct {
@@ -26,38 +28,41 @@ type recoveryCodes struct {
 
 func (a *API) factors() {
 	factors := a.signIns.Factors()
-	prove := func(ctx context.Context, c call, in *body[ownPassword]) error {
-		return a.signIns.Prove(ctx, c.Caller, c.Now, in.Body.Password, factor.Answer{})
+	prove := func(ctx context.Context, c call, in *body[proof]) (actor.Actor, error) {
+		return a.signIns.Prove(ctx, c.Caller, c.Now, in.Body.Password, factor.Answer{Code: in.Body.Code})
 	}
 	route(a, op(http.MethodGet, "/me/factors", "List my second factors"),
 		func(ctx context.Context, c call, _ *none) (*body[factor.Factors], error) {
 			return answer(factor.Load(ctx, factors.DB, c.ID))
 		})
 	route(a, op(http.MethodPost, "/me/totp", "Begin to set up an authenticator"),
-		func(ctx context.Context, c call, in *body[ownPassword]) (*body[factor.Authenticator], error) {
-			if err := prove(ctx, c, in); err != nil {
+		func(ctx context.Context, c call, in *body[proof]) (*body[factor.Authenticator], error) {
+			proved, err := prove(ctx, c, in)
+			if err != nil {
 				return nil, err
 			}
-			return answer(factors.BeginTOTP(ctx, c.Actor))
+			return answer(factors.BeginTOTP(ctx, proved, c.Now))
 		})
 	route(a, op(http.MethodPost, "/me/totp/confirm", "Turn that authenticator on with one of its codes"),
 		func(ctx context.Context, c call, in *body[firstCode]) (*body[recoveryCodes], error) {
 			codes, err := factors.ConfirmTOTP(ctx, c.Actor, c.Now, in.Body.Code)
-			return answer(recoveryCodes{codes}, err)
+			return answer(recoveryCodes{append([]string{}, codes...)}, err)
 		})
 	route(a, op(http.MethodPost, "/me/totp/remove", "Turn my authenticator off"),
-		func(ctx context.Context, c call, in *body[ownPassword]) (*none, error) {
-			if err := prove(ctx, c, in); err != nil {
+		func(ctx context.Context, c call, in *body[proof]) (*none, error) {
+			proved, err := prove(ctx, c, in)
+			if err != nil {
 				return nil, err
 			}
-			return nil, factors.RemoveTOTP(ctx, c.Actor, c.Now)
+			return nil, factors.RemoveTOTP(ctx, proved, c.Now)
 		})
 	route(a, op(http.MethodPost, "/me/recovery-codes", "Replace my recovery codes"),
-		func(ctx context.Context, c call, in *body[ownPassword]) (*body[recoveryCodes], error) {
-			if err := prove(ctx, c, in); err != nil {
+		func(ctx context.Context, c call, in *body[proof]) (*body[recoveryCodes], error) {
+			proved, err := prove(ctx, c, in)
+			if err != nil {
 				return nil, err
 			}
-			codes, err := factors.RenewRecoveryCodes(ctx, c.Actor, c.Now)
+			codes, err := factors.RenewRecoveryCodes(ctx, proved, c.Now)
 			return answer(recoveryCodes{codes}, err)
 		})
 	route(a, op(http.MethodDelete, workspace+"/accounts/{id}/factors", "Reset another person's second factors"),

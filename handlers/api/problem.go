@@ -67,6 +67,11 @@ func (a *API) problem(ctx context.Context, err error) *Problem {
 	if faults[0].Kind >= fault.Internal && ctx.Err() != context.Canceled {
 		a.log.ErrorContext(ctx, "request failed", "error", err)
 	}
+	if errors.Is(err, fault.ErrReauthenticate) {
+		stepUp := fromFaults(fault.ErrReauthenticate)
+		stepUp.header.Set("WWW-Authenticate", `Bearer error="insufficient_user_authentication"`) // RFC 9470
+		return stepUp
+	}
 	return fromFaults(faults...)
 }
 

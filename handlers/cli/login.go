@@ -17,6 +17,8 @@ type Login struct {
 	Tenant string `placeholder:"SLUG" help:"The workspace. Default: the one that you sign in to in the browser."`
 	Device bool   `help:"Show a code to type in any browser, instead of opening one here."`
 	CAFile string `name:"ca-file" env:"CURFEW_CA_FILE" placeholder:"FILE" predictor:"file" help:"PEM authority of the server's certificate. It is remembered."`
+
+	Reauthenticate bool `help:"Prove again who you are, so that the JWT of 'curfew token --api' can do sensitive acts for 10 minutes."`
 }
 
 // Help gives examples.
@@ -47,8 +49,11 @@ func (c *Login) Run(ctx context.Context) error {
 	}
 	for _, a := range earlier {
 		if in, err := store.Read(a); err == nil { // a damaged one is about to be replaced
-			attempt.server.CA, attempt.replaces = cmp.Or(attempt.server.CA,
-				in.Server.CA), append(attempt.replaces, in.RefreshToken)
+			attempt.server.CA = cmp.Or(attempt.server.CA, in.Server.CA)
+			attempt.replaces = append(attempt.replaces, in.RefreshToken)
+			if c.Reauthenticate && cmp.Or(address.Tenant, in.Tenant) == in.Tenant {
+				attempt.tenant, attempt.account = in.Tenant, in.Account
+			}
 		}
 	}
 	if address.Exposed() {

@@ -33,6 +33,14 @@ type attempt struct {
 	server   *apiclient.Server
 	tenant   string
 	replaces []string
+	account  string // set if that account must answer, with fresh proof
+}
+
+// reauthenticate signs a terminal in again in the middle of a command. Its shells stay open.
+func reauthenticate(ctx context.Context, in apiclient.SignIn) (clilogin.Keys, error) {
+	say("This is a sensitive act, so confirm that it is you.")
+	return attempt{server: in.Server, tenant: in.Tenant, replaces: []string{in.RefreshToken}, account: in.Account}.
+		run(ctx, false)
 }
 
 func (a attempt) run(ctx context.Context, device bool) (clilogin.Keys, error) {
@@ -69,8 +77,10 @@ func openBrowser(link string) error {
 func (a attempt) begin(ctx context.Context, port int) (clilogin.Begun, clilogin.Claim, error) {
 	verifier := oauth2.GenerateVerifier()
 	device, _ := os.Hostname() // only a hint for the person
-	begun, err := apiclient.Post[clilogin.Begun](ctx, a.server, "/auth/cli",
-		clilogin.Draft{Challenge: oauth2.S256ChallengeFromVerifier(verifier), Port: port, Tenant: a.tenant, Device: device})
+	begun, err := apiclient.Post[clilogin.Begun](ctx, a.server, "/auth/cli", clilogin.Draft{
+		Challenge: oauth2.S256ChallengeFromVerifier(verifier), Port: port, Tenant: a.tenant, Device: device,
+		Reauthenticate: a.account,
+	})
 	// The link goes to a program that would also open a file.
 	if link, bad := url.Parse(begun.URL); err == nil && (bad != nil || link.Scheme != "https" && link.Scheme != "http") {
 		err = fmt.Errorf("%s does not answer as Curfew does; use the address that Curfew's Home page shows", a.server.URL)

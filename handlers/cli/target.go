@@ -80,7 +80,9 @@ func (t Target) stored() (*apiclient.Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	return store.Open(address)
+	session, err := store.Open(address)
+	session.Reauthenticate = reauthenticate
+	return session, err
 }
 
 // pick takes the only sign-in that matches or, of several, the one behind kubectl's current context.

@@ -4,6 +4,9 @@ import (
 	"context"
 	"time"
 
+	"github.com/google/uuid"
+
+	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/identity/tenant"
 	"github.com/curfew/curfew/internal/outbox/alert"
 	"github.com/curfew/curfew/internal/outbox/webhook"
@@ -14,31 +17,44 @@ import (
 
 // Alerts sends them to the other admins and to the webhook.
 func (r *Runner) Alerts(alerts *alert.Service, webhooks *webhook.Service, publicURL string) {
+	message := func(ctx context.Context, tenantID uuid.UUID, a alert.Alert) (webhook.Message, error) {
+		workspace, err := tenant.Load(ctx, r.db, tenantID)
+		return alertMessage(a, publicURL+news.AlertPath(a)+"?tenant="+workspace.Slug), err
+	}
 	r.often(2*time.Second, "tell_alerts", alerts.Tell)
 	work(r, 0, func(ctx context.Context, job alert.PostJob) error {
 		told, err := alert.Bulletin(ctx, r.db, job.TenantID, job.BulletinID)
 		if err != nil {
 			return err
 		}
-		workspace, err := tenant.Load(ctx, r.db, job.TenantID)
+		latest, err := message(ctx, job.TenantID, told[0])
 		if err != nil {
 			return err
 		}
-		latest, e := told[0], told[0].Event
-		err = webhooks.Post(ctx, r.now(), job.TenantID, webhook.Message{
-			ID: latest.ID.String(), Event: "alert." + string(latest.Kind),
-			Link: publicURL + news.AlertPath(latest) + "?tenant=" + workspace.Slug,
-			Text: func(l locales.Language) string {
-				return news.AlertTitle(l, latest) + ": " + news.Alert(l, time.UTC, latest)
-			},
-			Facts: webhook.Facts{
-				Actor: e.Actor, Account: e.Account, Group: e.Group, Cluster: e.Cluster, Role: e.Role, Namespace: e.Namespace,
-				Reason: e.Reason, Count: latest.Count,
-			},
-		})
+		err = webhooks.Post(ctx, r.now(), job.TenantID, latest)
 		if fault.Is(err, fault.NotFound) {
 			return nil // the webhook was removed
 		}
 		return err
 	})
+	work(r, 0, func(ctx context.Context, job webhook.FormerJob) error {
+		last, err := message(ctx, job.TenantID,
+			alert.Alert{ID: job.Event.ID, Kind: audit.AlertDestination, Event: job.Event, Count: 1})
+		if err != nil {
+			return err
+		}
+		return webhooks.PostToFormer(ctx, r.now(), job, last)
+	})
+}
+
+func alertMessage(a alert.Alert, link string) webhook.Message {
+	e := a.Event
+	return webhook.Message{
+		ID: a.ID.String(), Event: "alert." + string(a.Kind), Link: link,
+		Text: func(l locales.Language) string { return news.AlertTitle(l, a) + ": " + news.Alert(l, time.UTC, a) },
+		Facts: webhook.Facts{
+			Actor: e.Actor, Account: e.Account, Group: e.Group, Cluster: e.Cluster, Role: e.Role, Namespace: e.Namespace,
+			Reason: e.Reason, Count: a.Count,
+		},
+	}
 }

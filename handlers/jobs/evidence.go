@@ -24,6 +24,7 @@ func (r *Runner) Evidence(seals *seal.Service, sinks *sink.Service, recordings *
 			_ = sinks.Deliver(ctx, &posting) // only the database fails it, which the other loops report
 		}
 	})
+	work(r, 0, sinks.PostToFormer)
 	r.queue(seal.VerifyQueue, 2) // so that one very long log holds up no other
 	work(r, 2*time.Hour, func(ctx context.Context, job seal.VerifyJob) error {
 		return seals.VerifyAndNote(ctx, job.TenantID)

@@ -81,7 +81,8 @@ func (m mailer) letter(ctx context.Context, now time.Time, e mail.Email) (*email
 		return new(email.Invitation(invitation, m.Invites.URL(e.Token))), nil
 	}
 	reader, err := m.reader(ctx, e)
-	if err != nil || reader.Disabled {
+	// An alert goes to whoever was an admin when it was raised, or disabling them next would silence it.
+	if err != nil || reader.Disabled && e.Kind != mail.Alert {
 		return nil, err
 	}
 	switch e.Kind {
@@ -140,7 +141,7 @@ func (m mailer) aboutRequest(
 
 func (m mailer) reader(ctx context.Context, e mail.Email) (r email.Reader, err error) {
 	r.PublicURL = m.SignIns.PublicURL
-	if r.Account, err = account.Load(ctx, m.Ledger.DB, e.TenantID, *e.AccountID); err != nil {
+	if r.Account, err = account.LoadEvenDeleted(ctx, m.Ledger.DB, e.TenantID, *e.AccountID); err != nil {
 		return r, err
 	}
 	r.Workspace, err = tenant.Load(ctx, m.Ledger.DB, e.TenantID)

@@ -20,19 +20,14 @@ func (s *Site) factorPages() {
 	s.public(http.MethodPost, "/login/factor", s.finishLogin)
 	s.get(factorsPath, showFactors)
 	s.post(factorsPath+"/totp", func(r *request) error {
-		begun, err := factors.BeginTOTP(r.ctx, r.Actor)
-		if err != nil {
-			return err
-		}
-		r.drewSecret = true
-		return r.plain("factor.totp_add", pages.NewAuthenticator(&begun, r.value("next")))
+		_, err := factors.BeginTOTP(r.ctx, r.Actor, r.now)
+		return r.done(err, factorsPath+"/totp?next="+url.QueryEscape(r.value("next")), "", showFactors)
 	})
+	s.get(factorsPath+"/totp", showNewAuthenticator)
 	s.post(factorsPath+"/totp/confirm", func(r *request) error {
 		codes, err := factors.ConfirmTOTP(r.ctx, r.Actor, r.now, r.value("code"))
 		if fault.Is(err, fault.Invalid) {
-			return r.retry(err, func(r *request) error {
-				return r.plain("factor.totp_add", pages.NewAuthenticator(nil, r.value("next")))
-			})
+			return r.retry(err, showNewAuthenticator)
 		}
 		return r.factorsChanged(codes, err)
 	})
@@ -48,6 +43,20 @@ func (s *Site) factorPages() {
 	s.post(factorsPath+"/recovery-codes", func(r *request) error {
 		return r.factorsChanged(factors.RenewRecoveryCodes(r.ctx, r.Actor, r.now))
 	})
+}
+
+// showNewAuthenticator shows its secret until it is confirmed, for as long as the person's proof is fresh.
+func showNewAuthenticator(r *request) error {
+	begun, err := r.site.signIns.Factors().PendingTOTP(r.ctx, r.Actor, r.now)
+	switch {
+	case fault.Is(err, fault.NotFound):
+		return r.redirect(factorsPath, "")
+	case errors.Is(err, fault.ErrReauthenticate):
+		return r.plain("factor.totp_add", pages.NewAuthenticator(nil, r.value("next")))
+	case err != nil:
+		return err
+	}
+	return r.plain("factor.totp_add", pages.NewAuthenticator(&begun, r.value("next")))
 }
 
 func (r *request) signed(field string) factor.Signed {
@@ -77,7 +86,12 @@ func (r *request) secondStep(ticket string) error {
 }
 
 func (r *request) factorsData() (d pages.FactorsData, err error) {
-	d.Lacking, d.Next = r.LacksFactor, r.value("next")
+	d.Next = r.value("next")
+	if err := signin.MustHaveFactor(r.ctx, r.site.signIns.DB, r.Caller); errors.Is(err, signin.ErrSetUpFactor) {
+		d.Lacking = true
+	} else if err != nil {
+		return d, err
+	}
 	if d.Factors, err = factor.Load(r.ctx, r.site.signIns.DB, r.ID); err != nil {
 		return d, err
 	}
@@ -98,7 +112,7 @@ func showFactors(r *request) error {
 
 func (r *request) factorsChanged(recoveryCodes []string, err error) error {
 	if err != nil || len(recoveryCodes) == 0 {
-		return r.done(err, securityPath, "ui.saved", showFactors)
+		return r.done(err, localPath(cmp.Or(r.value("next"), securityPath)), "ui.saved", showFactors)
 	}
 	return r.plain("factor.recovery", pages.RecoveryCodes(recoveryCodes, localPath(cmp.Or(r.value("next"), securityPath))))
 }

@@ -97,6 +97,21 @@ func (r *request) record(h handler) (*heldAnswer, error) {
 	return answer, h(r)
 }
 
+// keepPage stores the page that h draws for this browser to fetch once, and gives its address.
+func (r *request) keepPage(h handler) (string, error) {
+	answer, err := r.record(h)
+	if err != nil {
+		return "", err
+	}
+	id := uuid.New()
+	if _, err := r.site.forms.Claim(r.ctx, r.now, id); err != nil {
+		return "", err
+	}
+	outcome := once.Outcome{At: r.now, SignInAfter: r.session.signIn, Page: r.pageOfForm()}
+	page := &once.Result{ContentType: echo.MIMETextHTMLCharsetUTF8, Body: answer.body.Bytes(), Secret: true}
+	return resultsPath + id.String(), r.site.forms.Settle(r.ctx, id, outcome, page)
+}
+
 func (r *request) settle(id uuid.UUID, outcome once.Outcome, answer *heldAnswer) error {
 	header := answer.Header()
 	outcome.Location, outcome.Cookies, outcome.SignInAfter = header.Get("Location"), header["Set-Cookie"], r.session.signIn

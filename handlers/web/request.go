@@ -70,8 +70,7 @@ func read[T any](r *request) (form T, err error) {
 	return form, err
 }
 
-// value reads a field from the form, or else from the URL. FormValue alone prefers the URL to a multipart form, and
-// hardToTakeBack could then judge another value than the one that is acted on.
+// value reads a field from the form, or else from the URL. FormValue alone prefers the URL to a multipart form.
 func (r *request) value(name string) string { return r.typedOr(name, r.http.FormValue(name)) }
 
 func (r *request) number(name string) int { return input.Number(r.value(name)) }
@@ -80,7 +79,7 @@ func (r *request) number(name string) int { return input.Number(r.value(name)) }
 func (r *request) file(name string) (string, error) {
 	file, _, err := r.http.Request().FormFile(name)
 	if errors.Is(err, http.ErrMissingFile) || errors.Is(err, http.ErrNotMultipart) {
-		return "", nil
+		return r.typedOr(name, ""), nil // where carriedForm puts it
 	} else if err != nil {
 		return "", err
 	}

@@ -114,8 +114,8 @@ func (r *request) done(err error, to, flash string, again handler) error {
 
 // retry draws a page again with the faults that its reader can mend. Other errors are returned.
 func (r *request) retry(err error, again handler) error {
-	if errors.Is(err, fault.ErrSignedOut) {
-		return err // the page is no longer theirs to see
+	if errors.Is(err, fault.ErrSignedOut) || errors.Is(err, fault.ErrReauthenticate) {
+		return err // the form itself is not at fault
 	}
 	faults := fault.All(err)
 	switch faults[0].Kind {

@@ -56,9 +56,9 @@ func (s sessionStore) cookie(of session) (*http.Cookie, error) {
 	return sessions.NewCookie(cookieName, value, s.Options), err
 }
 
-// SessionCookie is the cookie of a browser that holds a sign-in, and has just proved it.
-func SessionCookie(keys *secret.Keyring, publicURL string, signIn uuid.UUID, now time.Time) (*http.Cookie, error) {
-	return newSessionStore(keys, publicURL).cookie(session{signIn: signIn, provedAt: now})
+// SessionCookie is the cookie of a browser that holds a sign-in, and last proved it at some moment.
+func SessionCookie(keys *secret.Keyring, publicURL string, signIn uuid.UUID, proved time.Time) (*http.Cookie, error) {
+	return newSessionStore(keys, publicURL).cookie(session{signIn: signIn, provedAt: proved})
 }
 
 func (r *request) saveSession() error {
@@ -69,9 +69,13 @@ func (r *request) saveSession() error {
 	return err
 }
 
-// enter gives the browser a sign-in, and sends it on.
+// enter gives the browser a sign-in for which the person has just shown who they are, and sends it on.
 func (r *request) enter(caller signin.Caller, to, flash string) error {
-	r.session = session{signIn: caller.SignInID, tenant: caller.TenantSlug, provedAt: r.now}
+	return r.enterProvedAt(r.now, caller, to, flash)
+}
+
+func (r *request) enterProvedAt(at time.Time, caller signin.Caller, to, flash string) error {
+	r.session = session{signIn: caller.SignInID, tenant: caller.TenantSlug, provedAt: at}
 	return r.redirect(to, flash)
 }
 

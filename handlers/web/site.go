@@ -124,6 +124,7 @@ func (r *request) identify() error {
 	caller, err := r.site.signIns.Resume(ctx, r.now, r.client, r.session.signIn)
 	if r.Caller = (signin.Caller{}); err == nil {
 		r.Caller = caller
+		r.Actor = caller.Proved(r.session.provedAt)
 	} else if !errors.Is(err, fault.ErrSignedOut) {
 		return err
 	}
@@ -168,6 +169,6 @@ func signedIn(h handler) handler {
 		}
 		r.ctx = postgres.OnBehalfOf(r.ctx, r.TenantID, r.ID, r.http.Request().Method != http.MethodGet)
 		r.ctx = credential.Judged(r.ctx, r.Actor, r.site.now)
-		return r.askAgain(h)
+		return r.reauthenticating(h)
 	}
 }

@@ -78,6 +78,11 @@ func (p signOnPages) callback(r *request) error {
 		return r.retry(err, p.settings)
 	case arrival.Testing:
 		return r.page("sso.title", pages.SignOnReport(arrival.Report))
+	case arrival.Proving && err != nil:
+		return err
+	case arrival.Proving:
+		r.session.provedAt = arrival.AuthenticatedAt
+		return r.redirect(arrival.Next, "")
 	case err != nil:
 		return r.retry(err, func(r *request) error { return r.drawLogin(back.Slug, arrival.Next) })
 	case arrival.Newcomer:
@@ -85,8 +90,8 @@ func (p signOnPages) callback(r *request) error {
 		if arrival.Language != "" {
 			welcome += "&language=" + string(arrival.Language)
 		}
-		return r.enter(arrival.Caller, welcome, "")
+		return r.enterProvedAt(arrival.AuthenticatedAt, arrival.Caller, welcome, "")
 	default:
-		return r.enter(arrival.Caller, arrival.Next, "")
+		return r.enterProvedAt(arrival.AuthenticatedAt, arrival.Caller, arrival.Next, "")
 	}
 }

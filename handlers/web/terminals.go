@@ -1,12 +1,14 @@
 package web
 
 import (
+	"errors"
 	"net/http"
 	"net/url"
 
 	"github.com/google/uuid"
 
 	"github.com/curfew/curfew/internal/identity/clilogin"
+	"github.com/curfew/curfew/internal/identity/signin"
 	"github.com/curfew/curfew/internal/identity/sso"
 	"github.com/curfew/curfew/views/pages"
 )
@@ -14,14 +16,12 @@ import (
 // terminalPages is where a person allows `curfew login`.
 type terminalPages struct{ Terminals *clilogin.Service }
 
-const terminalAnswerPath = "/cli/answer"
-
 // Terminals registers the pages.
 func (s *Site) Terminals(terminals *clilogin.Service) {
 	p := terminalPages{terminals}
 	s.get("/cli", p.open)
 	s.post("/cli", p.ask)
-	s.post(terminalAnswerPath, p.answer)
+	s.post("/cli/answer", p.answer)
 	s.public(http.MethodGet, "/cli/allowed", func(r *request) error {
 		return r.plain("terminal.title", pages.TerminalAnswered(true))
 	})
@@ -39,6 +39,11 @@ func (p terminalPages) open(r *request) error {
 			"tenant": {r.TenantSlug}, "next": {r.http.Request().URL.RequestURI()},
 		}.Encode(), "")
 	}
+	if err := signin.MustHaveFactor(r.ctx, p.Terminals.DB, r.Caller); errors.Is(err, signin.ErrSetUpFactor) {
+		return r.leadToFactors()
+	} else if err != nil {
+		return err
+	}
 	if r.value("login") != "" {
 		return p.ask(r)
 	}
@@ -50,7 +55,7 @@ func terminalCodeForm(r *request) error {
 }
 
 // terminalOf takes a code only from a form: in a link, it could be someone else's. The consent has another name for it,
-// because askAgain keeps "code" for a second factor.
+// because the form that reauthenticates keeps "code" for a second factor.
 func terminalOf(r *request) clilogin.Reference {
 	id, _ := uuid.Parse(r.value("login")) // the nil id names nothing
 	return clilogin.Reference{ID: id, Code: r.typedOr("terminal_code", r.typedOr("code", ""))}
@@ -67,7 +72,7 @@ func (p terminalPages) ask(r *request) error {
 
 func (p terminalPages) answer(r *request) error {
 	allow := r.value("allow") == "true"
-	next, err := p.Terminals.Answer(r.ctx, r.Actor, r.now, terminalOf(r), allow)
+	next, err := p.Terminals.Answer(r.ctx, r.Caller, r.now, terminalOf(r), allow)
 	if next == "" {
 		if next = "/cli/denied"; allow {
 			next = "/cli/allowed"

@@ -13,6 +13,7 @@ const (
 	UserLogout        Action = "user.logout"
 	UserTokenReuse    Action = "user.token_reuse"
 	UserTerminalsEnd  Action = "user.terminals_end"
+	UserTerminalAllow Action = "user.terminal_allow"
 	UserPassword      Action = "user.password"
 	UserPasswordLink  Action = "user.password_link"
 	UserProfile       Action = "user.profile"

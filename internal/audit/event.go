@@ -26,6 +26,8 @@ type Event struct {
 	Status    int        `json:"status,omitempty" doc:"The answer to a cluster request, once known"`
 	Details
 	Operation string `json:"operation,omitempty" doc:"The verb, or else exec, attach or portforward, whichever verb carried those"`
+
+	Stakes Stakes `json:"-"`
 }
 
 // Details are the facts that only some actions have. Names are stored as they were at the time.

@@ -19,6 +19,33 @@ WITH stored AS (
 )
 INSERT INTO audit_unsealed (tenant_id, event_id, answered) SELECT tenant_id, id, status IS NOT NULL FROM stored;
 
+-- name: RaiseAlert :exec
+WITH raised AS (
+    INSERT INTO alerts (id, tenant_id, at, kind, actor, event, readers)
+    VALUES (@id, @tenant_id, @at, @kind, @actor, @event, ARRAY(
+        SELECT a.id FROM accounts a
+        WHERE a.tenant_id = @tenant_id AND a.kind = 'person'
+          AND (a.role = 'admin' AND a.disabled_at IS NULL OR a.id = @former_admin::uuid)
+          AND a.id <> ALL (@aware::uuid[])))
+    RETURNING id, actor, kind, readers
+)
+INSERT INTO unseen_alerts (account_id, actor, kind, alert_id)
+SELECT unnest(readers), actor, kind, id FROM raised WHERE @until_seen::boolean;
+
+-- name: MarkAlertsSeen :exec
+DELETE FROM unseen_alerts u USING alerts a
+WHERE u.account_id = @account_id AND a.id = u.alert_id AND a.at <= @until;
+
+-- A bulletin has the id of its latest alert.
+-- name: GatherAlerts :execrows
+UPDATE alerts a SET bulletin_id = latest.id, told_at = @now::timestamptz FROM alerts latest
+WHERE latest.id = @id AND latest.told_at IS NULL AND a.told_at IS NULL
+  AND (a.tenant_id, a.actor, a.kind) = (latest.tenant_id, latest.actor, latest.kind)
+  AND (a.id = latest.id OR a.id < latest.id AND a.kind <> 'emergency');
+
+-- name: PurgeAlerts :exec
+DELETE FROM alerts WHERE at < $1 AND kind <> 'emergency';
+
 -- name: StoreGrantList :exec
 INSERT INTO audit_grant_lists (id, tenant_id, until, grant_ids) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING;
 

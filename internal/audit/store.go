@@ -14,9 +14,24 @@ import (
 	"github.com/curfew/curfew/internal/platform/postgres"
 )
 
-// Record stamps and stores events. Pass the transaction that makes the change, so that both happen or neither does.
+// Record stamps and stores the events of a change. Pass the transaction that makes the change, so that both happen or
+// neither does. A sensitive act fails here if its actor must prove who they are first, and otherwise raises its alert.
 func Record(ctx context.Context, tx postgres.Querier, by actor.Actor, now time.Time, events ...Event) error {
-	return Store(ctx, tx, paging.Map(events, func(e Event) Event { return Stamp(by, now, e) })...)
+	events = paging.Map(events, func(e Event) Event { return Stamp(by, now, e) })
+	for _, event := range events {
+		guard := guardOf(event)
+		if guard.Reauthenticate {
+			if err := by.MustBeProved(now); err != nil {
+				return err
+			}
+		}
+		if guard.Alert != "" {
+			if err := raiseAlert(ctx, tx, guard.Alert, event); err != nil {
+				return err
+			}
+		}
+	}
+	return Store(ctx, tx, events...)
 }
 
 // Store is the one way into the audit. It takes events that are already stamped. Storing a cluster request again adds

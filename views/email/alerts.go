@@ -3,6 +3,7 @@ package email
 import (
 	"net/url"
 
+	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/outbox/alert"
 	"github.com/curfew/curfew/locales"
 	"github.com/curfew/curfew/views/news"
@@ -20,7 +21,7 @@ func Alerts(r Reader, told []alert.Alert) Letter {
 		l.Facts = append(l.Facts, Fact{r.clock(earlier.Event.At), news.Event(r.language(), r.Location(), earlier.Event)})
 	}
 	button := "alert.email.open"
-	if latest.Kind == alert.EmergencyTaken {
+	if latest.Kind == audit.AlertEmergency {
 		button = "emergency.review"
 	}
 	l.Links = []Link{r.link(button, news.AlertPath(latest), url.Values{})}

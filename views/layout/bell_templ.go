@@ -15,7 +15,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/curfew/curfew/internal/outbox/alert"
+	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/workflow/bell"
 	"github.com/curfew/curfew/views/kit"
 	"github.com/curfew/curfew/views/news"
@@ -222,7 +222,7 @@ func Bell(c bell.Contents) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				if a.Kind == alert.EmergencyTaken {
+				if a.Kind == audit.AlertEmergency {
 					templ_7745c5c3_Err = kit.Badge(kit.Ending, "emergency.unsigned").Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err

@@ -3,6 +3,7 @@ package news
 import (
 	"time"
 
+	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/outbox/alert"
 	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/locales"
@@ -24,7 +25,7 @@ func Alert(l locales.Language, zone *time.Location, a alert.Alert) string {
 
 // AlertPath is the page on which an admin deals with an alert.
 func AlertPath(a alert.Alert) string {
-	if a.Kind == alert.EmergencyTaken {
+	if a.Kind == audit.AlertEmergency {
 		return "/admin/grants/" + a.Event.TargetID.String()
 	}
 	return "/admin/alerts"

@@ -134,7 +134,7 @@ func Alerts(all paging.Page[alert.Alert]) templ.Component {
 	})
 }
 
-func unseen(a alert.Alert) bool { return a.Open && a.Kind != alert.EmergencyTaken }
+func unseen(a alert.Alert) bool { return a.Open && a.Kind != audit.AlertEmergency }
 
 // subjectPath is the page of what an event is about.
 func subjectPath(e audit.Event) string {

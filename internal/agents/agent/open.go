@@ -105,10 +105,14 @@ func open(
 	if err := errors.Join(grantsErr, nameErr, lengthErr, modeErr); err != nil {
 		return Session{}, err
 	}
+	parent, err := credential.ParentOf(ctx, tx, by, accountID)
+	if err != nil {
+		return Session{}, err
+	}
 	id := uuid.New()
 	if err := credential.StoreAgentSession(ctx, tx, credential.NewAgentSession{
 		ID: id, TenantID: by.TenantID, AccountID: accountID, Name: name, Mode: string(mode), Secrets: draft.Secrets,
-		CreatedBy: by.ID, StartsAt: now, EndsAt: now.Add(length),
+		CreatedBy: by.ID, StartsAt: now, EndsAt: parent.Limit(now.Add(length)), ParentTokenID: parent.ID,
 	}); err != nil {
 		return Session{}, err
 	}

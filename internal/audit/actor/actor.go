@@ -4,6 +4,7 @@ package actor
 import (
 	"encoding/json"
 	"fmt"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -44,6 +45,8 @@ type Actor struct {
 	SignInID   uuid.UUID // zero unless a cookie or a JWT was shown
 	TokenID    uuid.UUID // zero unless a token was shown
 	Run        Run       // zero unless that token was given to a pipeline
+	// ProvedUntil is how long the last password or second factor given with this sign-in vouches for a sensitive act.
+	ProvedUntil time.Time
 }
 
 // Run is one run of a pipeline, as its ID token described it.
@@ -81,9 +84,12 @@ func Operator(tenantID uuid.UUID) Actor {
 	return Actor{TenantID: tenantID, Role: Admin, Handle: "operator"}
 }
 
+// Anonymous is the handle of someone who is not signed in.
+const Anonymous = "anonymous"
+
 // Stranger is someone who is not signed in.
 func Stranger(tenantID uuid.UUID, address string) Actor {
-	return Actor{TenantID: tenantID, Handle: "anonymous", Address: address}
+	return Actor{TenantID: tenantID, Handle: Anonymous, Address: address}
 }
 
 // AccountID is the acting account, or nil when there is none.
@@ -120,6 +126,23 @@ func (a Actor) MayOversee() error {
 func (a Actor) MustBePerson() error {
 	if a.Kind != Person {
 		return fault.New(fault.Forbidden, "fault.people_only")
+	}
+	return nil
+}
+
+// ProofLife is how long a password or a second factor vouches for a sensitive act.
+const ProofLife = 10 * time.Minute
+
+// Proved is the actor as they are once they have shown who they are at some moment.
+func (a Actor) Proved(at time.Time) Actor {
+	a.ProvedUntil = at.Add(ProofLife)
+	return a
+}
+
+// MustBeProved refuses a sign-in whose proof is too old. Bots and Curfew itself have no sign-in, and nothing to prove.
+func (a Actor) MustBeProved(now time.Time) error {
+	if a.SignInID != uuid.Nil && now.After(a.ProvedUntil) {
+		return fault.ErrReauthenticate
 	}
 	return nil
 }

@@ -60,6 +60,22 @@ func (q *Queries) CountBefore(ctx context.Context, tenantID uuid.UUID, at time.T
 	return count, err
 }
 
+const gatherAlerts = `-- name: GatherAlerts :execrows
+UPDATE alerts a SET bulletin_id = latest.id, told_at = $1::timestamptz FROM alerts latest
+WHERE latest.id = $2 AND latest.told_at IS NULL AND a.told_at IS NULL
+  AND (a.tenant_id, a.actor, a.kind) = (latest.tenant_id, latest.actor, latest.kind)
+  AND (a.id = latest.id OR a.id < latest.id AND a.kind <> 'emergency')
+`
+
+// A bulletin has the id of its latest alert.
+func (q *Queries) GatherAlerts(ctx context.Context, now time.Time, iD uuid.UUID) (int64, error) {
+	result, err := q.db.Exec(ctx, gatherAlerts, now, iD)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
 const list = `-- name: List :many
 WITH matching AS NOT MATERIALIZED (
     SELECT e.id, e.tenant_id, e.at, e.action, e.actor_id, e.actor, e.address, e.token_id, e.account_id, e.cluster, e.status, e.details, e.answer, e.grant_list_id FROM audit_events e
@@ -182,6 +198,16 @@ func (q *Queries) List(ctx context.Context, arg ListParams) ([]AuditRow, error) 
 	return items, nil
 }
 
+const markAlertsSeen = `-- name: MarkAlertsSeen :exec
+DELETE FROM unseen_alerts u USING alerts a
+WHERE u.account_id = $1 AND a.id = u.alert_id AND a.at <= $2
+`
+
+func (q *Queries) MarkAlertsSeen(ctx context.Context, accountID uuid.UUID, until time.Time) error {
+	_, err := q.db.Exec(ctx, markAlertsSeen, accountID, until)
+	return err
+}
+
 const purge = `-- name: Purge :execrows
 DELETE FROM audit_events WHERE id IN (SELECT e.id FROM audit_events e WHERE e.tenant_id = $1 AND e.at < $2 LIMIT $3)
 `
@@ -194,12 +220,62 @@ func (q *Queries) Purge(ctx context.Context, tenantID uuid.UUID, at time.Time, l
 	return result.RowsAffected(), nil
 }
 
+const purgeAlerts = `-- name: PurgeAlerts :exec
+DELETE FROM alerts WHERE at < $1 AND kind <> 'emergency'
+`
+
+func (q *Queries) PurgeAlerts(ctx context.Context, at time.Time) error {
+	_, err := q.db.Exec(ctx, purgeAlerts, at)
+	return err
+}
+
 const purgeGrantLists = `-- name: PurgeGrantLists :exec
 DELETE FROM audit_grant_lists WHERE tenant_id = $1 AND until <= $2
 `
 
 func (q *Queries) PurgeGrantLists(ctx context.Context, tenantID uuid.UUID, until time.Time) error {
 	_, err := q.db.Exec(ctx, purgeGrantLists, tenantID, until)
+	return err
+}
+
+const raiseAlert = `-- name: RaiseAlert :exec
+WITH raised AS (
+    INSERT INTO alerts (id, tenant_id, at, kind, actor, event, readers)
+    VALUES ($2, $3, $4, $5, $6, $7, ARRAY(
+        SELECT a.id FROM accounts a
+        WHERE a.tenant_id = $3 AND a.kind = 'person'
+          AND (a.role = 'admin' AND a.disabled_at IS NULL OR a.id = $8::uuid)
+          AND a.id <> ALL ($9::uuid[])))
+    RETURNING id, actor, kind, readers
+)
+INSERT INTO unseen_alerts (account_id, actor, kind, alert_id)
+SELECT unnest(readers), actor, kind, id FROM raised WHERE $1::boolean
+`
+
+type RaiseAlertParams struct {
+	UntilSeen   bool
+	ID          uuid.UUID
+	TenantID    uuid.UUID
+	At          time.Time
+	Kind        string
+	Actor       string
+	Event       []byte
+	FormerAdmin uuid.UUID
+	Aware       []uuid.UUID
+}
+
+func (q *Queries) RaiseAlert(ctx context.Context, arg RaiseAlertParams) error {
+	_, err := q.db.Exec(ctx, raiseAlert,
+		arg.UntilSeen,
+		arg.ID,
+		arg.TenantID,
+		arg.At,
+		arg.Kind,
+		arg.Actor,
+		arg.Event,
+		arg.FormerAdmin,
+		arg.Aware,
+	)
 	return err
 }
 

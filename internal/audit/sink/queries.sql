@@ -8,7 +8,7 @@ SET id = excluded.id, target = excluded.target, host = excluded.host, sent = exc
     failure = '', failed_at = NULL;
 
 -- name: Delete :one
-DELETE FROM audit_sinks WHERE tenant_id = $1 RETURNING host;
+DELETE FROM audit_sinks WHERE tenant_id = $1 RETURNING *;
 
 -- name: Claim :many
 UPDATE audit_sinks k SET next_at = now() + interval '8 seconds'

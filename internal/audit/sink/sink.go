@@ -150,13 +150,19 @@ func (s *Service) Set(ctx context.Context, by actor.Actor, now time.Time, to Tar
 		before, err := sinksql.New(tx).Get(ctx, by.TenantID)
 		if err != nil && !postgres.IsMissing(err) {
 			return err
-		} else if was, _ := s.open(before); was.URL == address.String() {
+		}
+		was, _ := s.open(before) // one that is missing or cannot be opened has no URL
+		if was.URL == address.String() {
 			row.Sent = before.Sent
 		}
 		if err := sinksql.New(tx).Set(ctx, row); err != nil {
 			return err
 		}
-		return audit.Record(ctx, tx, by, now, audit.Event{Action: audit.SinkSet, Details: audit.Details{Name: address.Host}})
+		event := audit.Event{Action: audit.SinkSet, Details: audit.Details{Name: address.Host}}
+		if was.URL != "" && was.URL != address.String() {
+			return s.retire(ctx, tx, by, now, before, event)
+		}
+		return audit.Record(ctx, tx, by, now, event)
 	})
 }
 
@@ -208,10 +214,11 @@ func (s *Service) Delete(ctx context.Context, by actor.Actor, now time.Time) err
 		return err
 	}
 	return s.DB.Tx(ctx, func(tx pgx.Tx) error {
-		host, err := sinksql.New(tx).Delete(ctx, by.TenantID)
+		former, err := sinksql.New(tx).Delete(ctx, by.TenantID)
 		if err != nil {
 			return fault.Missing(err)
 		}
-		return audit.Record(ctx, tx, by, now, audit.Event{Action: audit.SinkDelete, Details: audit.Details{Name: host}})
+		return s.retire(ctx, tx, by, now, former,
+			audit.Event{Action: audit.SinkDelete, Details: audit.Details{Name: former.Host}})
 	})
 }

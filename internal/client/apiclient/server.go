@@ -12,6 +12,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"strings"
 	"sync"
 	"time"
 
@@ -42,6 +43,8 @@ type Problem struct {
 		Field   string `json:"field"`
 		Message string `json:"message"`
 	} `json:"errors"`
+
+	needsProof bool // the act is sensitive, and the sign-in's proof is too old
 }
 
 func (p *Problem) Error() string { return input.Clip(p.Detail, 2000) }
@@ -118,6 +121,7 @@ func send[Out any](ctx context.Context, s *Server, c call) (out Out, err error) 
 		return out, nil
 	case response.Header.Get("Content-Type") == "application/problem+json" && answer.Decode(&problem) == nil:
 		problem.Status = status
+		problem.needsProof = strings.Contains(response.Header.Get("WWW-Authenticate"), "insufficient_user_authentication")
 		return out, &problem
 	case status == http.StatusRequestEntityTooLarge:
 		return out, &Problem{

@@ -26,6 +26,9 @@ type Session struct {
 	store    Store
 	given    string
 	pipeline *pipeline
+
+	// Reauthenticate, when set, replaces a stored sign-in with one whose person has just proved who they are.
+	Reauthenticate func(context.Context, SignIn) (clilogin.Keys, error)
 }
 
 // Open is the session of a stored sign-in.
@@ -218,12 +221,39 @@ func (s *Session) Delete(ctx context.Context, path string) error {
 	return err
 }
 
-func authorised[Out any](ctx context.Context, s *Session, c call) (out Out, err error) {
+// authorised makes a call as the session's account. For a sensitive act, it has the person prove who they are and then
+// makes the call again.
+func authorised[Out any](ctx context.Context, s *Session, c call) (Out, error) {
+	out, err := withToken[Out](ctx, s, c)
+	if !needsProof(err) || s.Reauthenticate == nil {
+		return out, err
+	}
+	in, err := s.store.Read(s.Address)
+	if err != nil {
+		return out, err
+	}
+	keys, err := s.Reauthenticate(ctx, in)
+	if err != nil {
+		return out, err
+	}
+	if err := s.store.Save(ctx, NewSignIn(s.server, keys)); err != nil {
+		return out, err
+	}
+	return withToken[Out](ctx, s, c)
+}
+
+func needsProof(err error) bool {
+	problem, refused := errors.AsType[*Problem](err)
+	return refused && problem.needsProof
+}
+
+func withToken[Out any](ctx context.Context, s *Session, c call) (out Out, err error) {
 	for range 2 {
 		if c.bearer, err = s.APIToken(ctx, c.bearer); err != nil {
 			return out, err
 		}
-		if out, err = send[Out](ctx, s.server, c); StatusOf(err) != http.StatusUnauthorized {
+		out, err = send[Out](ctx, s.server, c)
+		if StatusOf(err) != http.StatusUnauthorized || needsProof(err) {
 			return out, err
 		}
 		if s.given != "" {

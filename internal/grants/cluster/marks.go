@@ -98,7 +98,7 @@ func (s *Service) StoreMarks(
 		if err != nil {
 			return err
 		}
-		if shift, err = mark(ctx, tx, by, now, before, marks); err != nil {
+		if shift, err = mark(ctx, tx, by, now, before, marks, true); err != nil {
 			return err
 		}
 		marked, err = get(ctx, tx, by.TenantID, id)
@@ -117,7 +117,8 @@ func insert(
 	if err := clustersql.New(tx).Insert(ctx, id, by.TenantID, name, now); err != nil {
 		return fault.Duplicate(err, "name", name)
 	}
-	_, err := mark(ctx, tx, by, now, Cluster{ID: id, Name: name, Labels: map[string]string{}}, marks)
+	added := Cluster{ID: id, Name: name, Labels: map[string]string{}, ProtectedNamespaces: grant.UsuallyProtected()}
+	_, err := mark(ctx, tx, by, now, added, marks, false)
 	return err
 }
 
@@ -128,25 +129,18 @@ func (s *Service) spreadIfReached(ctx context.Context, now time.Time, id uuid.UU
 	}
 }
 
-func mark(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, c Cluster, to Marks) (grant.Shift, error) {
-	q := clustersql.New(tx)
-	record := func(action audit.Action, before, after string) error {
-		return audit.Record(ctx, tx, by, now, audit.Event{
-			Action: action, Cluster: c.Name, Details: audit.Details{TargetID: &c.ID, Value: after, PreviousValue: before},
-		})
-	}
-	protected, _ := scope.Patterns("", to.ProtectedNamespaces) // checked already
-	if to.ProtectedNamespaces != nil && (c.ProtectedNamespaces == nil || !slices.Equal(protected, c.ProtectedNamespaces)) {
-		if err := cmp.Or(q.SetProtected(ctx, c.ID, protected), record(audit.ClusterProtection,
-			strings.Join(c.ProtectedNamespaces, ", "), strings.Join(protected, ", "))); err != nil {
+// mark is told whether the cluster was there before tx. A new one's labels only give away what its adder brought.
+func mark(
+	ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, c Cluster, to Marks, existed bool,
+) (grant.Shift, error) {
+	if to.ProtectedNamespaces != nil {
+		if err := protect(ctx, tx, by, now, c, to.ProtectedNamespaces); err != nil {
 			return grant.Shift{}, err
 		}
 	}
 	labelsBefore := c.Labels
 	if to.Labels != nil && !maps.Equal(to.Labels, c.Labels) {
-		encoded, _ := json.Marshal(to.Labels) // strings always encode
-		if err := cmp.Or(q.SetLabels(ctx, c.ID, encoded),
-			record(audit.ClusterLabels, scope.WriteLabels(c.Labels), scope.WriteLabels(to.Labels))); err != nil {
+		if err := relabel(ctx, tx, by, now, c, to.Labels, existed); err != nil {
 			return grant.Shift{}, err
 		}
 		c.Labels = to.Labels
@@ -161,4 +155,40 @@ func mark(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, c Clust
 	shift, err := grant.Rematch(ctx, tx, by, now, grant.Labelled{ID: c.ID, Name: c.Name, Labels: c.Labels})
 	shift.Lost = append(shift.Lost, taken...)
 	return shift, err
+}
+
+func protect(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, c Cluster, typed []string) error {
+	protected, err := scope.Patterns("protected_namespaces", typed)
+	if err != nil || slices.Equal(protected, c.ProtectedNamespaces) {
+		return err
+	}
+	if err := clustersql.New(tx).SetProtected(ctx, c.ID, protected); err != nil {
+		return err
+	}
+	event := audit.Event{Action: audit.ClusterProtection, Cluster: c.Name, Details: audit.Details{
+		TargetID: &c.ID, Value: strings.Join(protected, ", "), PreviousValue: strings.Join(c.ProtectedNamespaces, ", "),
+	}}
+	event.Stakes.Widens = slices.ContainsFunc(c.ProtectedNamespaces, func(entry string) bool {
+		return !scope.Protects(protected, entry)
+	})
+	return audit.Record(ctx, tx, by, now, event)
+}
+
+func relabel(
+	ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, c Cluster, labels map[string]string, existed bool,
+) error {
+	encoded, _ := json.Marshal(labels) // strings always encode
+	if err := clustersql.New(tx).SetLabels(ctx, c.ID, encoded); err != nil {
+		return err
+	}
+	gains, err := rule.GainsByLabels(ctx, tx, by.ID, c.ID, c.Labels, labels)
+	if err != nil {
+		return err
+	}
+	return audit.Record(ctx, tx, by, now, audit.Event{
+		Action: audit.ClusterLabels, Cluster: c.Name, Stakes: audit.Stakes{Widens: existed},
+		Details: audit.Details{
+			TargetID: &c.ID, Value: scope.WriteLabels(labels), PreviousValue: scope.WriteLabels(c.Labels), SelfGranted: gains,
+		},
+	})
 }

@@ -96,9 +96,8 @@ func SetEnd(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, g Gra
 	g.EndsAt = end
 	event := g.Event(audit.GrantUpdate)
 	event.PreviousEndsAt = previous
-	event.SelfGranted = own && Later(end, previous)
-	if err := raise(ctx, tx, by, now, g, event); err != nil {
-		return Grant{}, err
+	if Later(end, previous) {
+		event.SelfGranted, event.Stakes = own, g.stakes(now)
 	}
 	return g, record(ctx, tx, by, now, g, Moved, event)
 }

@@ -153,11 +153,8 @@ func Issue(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, terms 
 		return Grant{}, err
 	}
 	event := made.Event(audit.GrantCreate)
-	event.Reason = made.Reason
+	event.Reason, event.Stakes = made.Reason, made.stakes(now)
 	if event.SelfGranted, err = q.Holds(ctx, id, by.ID); err != nil {
-		return Grant{}, err
-	}
-	if err := raise(ctx, tx, by, now, made, event); err != nil {
 		return Grant{}, err
 	}
 	return made, record(ctx, tx, by, now, made, Created, event)

@@ -63,13 +63,16 @@ func (f Fleet) Names() []string { return paging.Map(f, func(c Labelled) string {
 // IDs gives their ids.
 func (f Fleet) IDs() []uuid.UUID { return paging.Map(f, func(c Labelled) uuid.UUID { return c.ID }) }
 
+// UsuallyProtected gives the namespaces that are protected in a new cluster.
+func UsuallyProtected() []string { return []string{connector.Namespace, metav1.NamespaceSystem} }
+
 // Protected gives the namespaces that are protected wherever a target could come to reach. With a selector that is any
 // cluster, including one that is added later and starts with the usual two.
 func (f Fleet) Protected(target Target) (protected []string) {
 	if target.Selector == "" {
 		f = f.Of(target)
 	} else {
-		protected = []string{connector.Namespace, metav1.NamespaceSystem}
+		protected = UsuallyProtected()
 	}
 	for _, c := range f {
 		protected = append(protected, c.Protected...)
@@ -141,9 +144,8 @@ func Rematch(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, clus
 		if event.Action == audit.GrantJoin {
 			if event.SelfGranted, err = q.Holds(ctx, g.ID, by.ID); err != nil {
 				return Shift{}, err
-			} else if err := raise(ctx, tx, by, now, g, event); err != nil {
-				return Shift{}, err
 			}
+			event.Stakes = g.stakes(now)
 		}
 		if err := audit.Record(ctx, tx, by, now, event); err != nil {
 			return Shift{}, err

@@ -196,10 +196,13 @@ SELECT (count(*) > 0)::boolean AS access,
        coalesce(bool_or(b.permanent), false)::boolean AS permanent,
        coalesce(bool_or(b.permanent AND r.cluster_role = 'cluster-admin'), false)::boolean AS permanent_admin
 FROM (
-    SELECT g.role_id, g.ends_at IS NULL AS permanent FROM grants g
-    WHERE g.tenant_id = @tenant_id AND g.group_id = @group_id::uuid
+    SELECT g.role_id, coalesce(extract(epoch FROM g.ends_at - greatest(g.starts_at, @now::timestamptz))
+                              > @longest_seconds::bigint, true) AS permanent
+    FROM grants g
+    WHERE g.tenant_id = @tenant_id AND g.group_id = ANY (@group_ids::uuid[])
       AND NOT is_over(g.ends_at, g.revoked_at, @now::timestamptz)
     UNION ALL
     SELECT l.role_id, false FROM live_rules l
-    WHERE l.tenant_id = @tenant_id AND l.group_id = @group_id::uuid AND l.at_once_seconds > 0
+    WHERE l.tenant_id = @tenant_id AND (l.group_id = ANY (@group_ids::uuid[]) AND l.at_once_seconds > 0
+                                        OR l.approver_group_id = ANY (@group_ids::uuid[]))
 ) b JOIN roles r ON r.id = b.role_id;

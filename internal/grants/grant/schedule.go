@@ -65,9 +65,7 @@ func (s *Service) Reschedule(
 			return err
 		}
 		if start.Before(previousStart) || Later(end, previous) {
-			if err := raise(ctx, tx, by, now, g, event); err != nil {
-				return err
-			}
+			event.Stakes = g.stakes(now)
 		}
 		return record(ctx, tx, by, now, g, Moved, event)
 	})

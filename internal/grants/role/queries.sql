@@ -9,8 +9,3 @@ ORDER BY built_in DESC, CASE WHEN built_in THEN roles.id END, name;
 -- name: Delete :one
 UPDATE roles SET deleted_at = $3 WHERE tenant_id = $1 AND id = $2 AND deleted_at IS NULL RETURNING name, built_in;
 
--- name: IsClusterAdmin :one
-SELECT EXISTS (
-    SELECT 1 FROM roles r WHERE r.tenant_id = @tenant_id AND r.cluster_role = 'cluster-admin' AND r.deleted_at IS NULL
-      AND (r.name = @name OR r.id IN (SELECT g.role_id FROM grants g WHERE g.id = @id
-                                      UNION ALL SELECT q.role_id FROM requests q WHERE q.id = @id)));

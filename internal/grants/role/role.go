@@ -114,13 +114,3 @@ func (s *Service) Delete(ctx context.Context, by actor.Actor, now time.Time, id 
 		})
 	})
 }
-
-// IsClusterAdmin reports whether the role of that name stands for the ClusterRole cluster-admin.
-func IsClusterAdmin(ctx context.Context, db rolesql.DBTX, tenantID uuid.UUID, name string) (bool, error) {
-	return rolesql.New(db).IsClusterAdmin(ctx, tenantID, input.Fold(name), uuid.Nil)
-}
-
-// GivesClusterAdmin is IsClusterAdmin for the role of a grant or of a request.
-func GivesClusterAdmin(ctx context.Context, db rolesql.DBTX, tenantID, id uuid.UUID) (bool, error) {
-	return rolesql.New(db).IsClusterAdmin(ctx, tenantID, "", id)
-}

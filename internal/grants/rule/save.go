@@ -14,7 +14,6 @@ import (
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/grants/grant"
 	"github.com/curfew/curfew/internal/grants/rule/rulesql"
-	"github.com/curfew/curfew/internal/outbox/alert"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/platform/postgres"
@@ -94,13 +93,12 @@ func (s *Service) save(
 		}
 		event := made.event(action)
 		// Nobody is told of each take under an ordinary rule, so they are told of the rule that an admin can take from.
-		if event.SelfGranted, err = q.IsMember(ctx, made.GroupID, by.ID); err != nil {
+		member, err := q.IsMember(ctx, made.GroupID, by.ID)
+		if err != nil {
 			return err
-		} else if event.SelfGranted = event.SelfGranted && made.AtOnce > 0 && !made.Emergency; event.SelfGranted {
-			if err := alert.Raise(ctx, tx, by, now, alert.SelfGrant, event); err != nil {
-				return err
-			}
 		}
+		event.SelfGranted = member && made.AtOnce > 0 && !made.Emergency
+		event.Stakes = audit.Stakes{Widens: true, ClusterAdmin: target.ClusterRole == grant.ClusterAdmin}
 		return audit.Record(ctx, tx, by, now, event)
 	})
 	return made, err

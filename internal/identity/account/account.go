@@ -71,12 +71,21 @@ func (a Account) Actor(tenantSlug, address string) actor.Actor {
 
 // Event starts an audit event about the account.
 func (a Account) Event(action audit.Action) audit.Event {
-	return audit.Event{Action: action, AccountID: &a.ID, Details: audit.Details{Account: a.Handle}}
+	return audit.Event{
+		Action: action, AccountID: &a.ID, Details: audit.Details{Account: a.Handle},
+		Stakes: audit.Stakes{Admin: a.Role == actor.Admin},
+	}
 }
 
 // Load reads an account for a caller that has decided who may. A deleted one is NotFound.
 func Load(ctx context.Context, db accountsql.DBTX, tenantID, id uuid.UUID) (Account, error) {
 	row, err := accountsql.New(db).Get(ctx, tenantID, id)
+	return fromRow(row), fault.Missing(err)
+}
+
+// LoadEvenDeleted is Load for one that may have been deleted, and then reads as disabled.
+func LoadEvenDeleted(ctx context.Context, db accountsql.DBTX, tenantID, id uuid.UUID) (Account, error) {
+	row, err := accountsql.New(db).GetEvenDeleted(ctx, tenantID, id)
 	return fromRow(row), fault.Missing(err)
 }
 

@@ -13,7 +13,6 @@ import (
 	"github.com/curfew/curfew/internal/identity/account/accountsql"
 	"github.com/curfew/curfew/internal/identity/credential"
 	"github.com/curfew/curfew/internal/identity/group"
-	"github.com/curfew/curfew/internal/outbox/alert"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/input"
 )
@@ -54,33 +53,36 @@ func (s *Service) Update(
 		if err := store(ctx, tx, now, after); err != nil {
 			return err
 		}
-		if err := raiseNewAdmin(ctx, tx, by, now, before, after); err != nil {
-			return err
+		if after.Role == actor.Admin && before.Role != actor.Admin {
+			if err := credential.RecheckFactor(ctx, tx, id); err != nil {
+				return err
+			}
 		}
-		return auditChanges(ctx, tx, by, now, after,
-			change{audit.AccountRole, string(after.Role), after.Role != before.Role},
-			change{
-				audit.AccountOwner, owner.Handle, to.OwnerID != nil && (before.OwnerID == nil || *before.OwnerID != owner.ID),
-			},
-			change{audit.AccountDisable, "", after.Disabled && !before.Disabled},
-			change{audit.AccountEnable, "", !after.Disabled && before.Disabled},
-		)
+		return audit.Record(ctx, tx, by, now, eventsOf(before, after, owner)...)
 	})
 	return after, err
 }
 
-// raiseNewAdmin tells the other admins of an account that can act as one of them and could not before.
-func raiseNewAdmin(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, before, after Account) error {
-	event := after.Event(audit.AccountEnable)
-	switch {
-	case after.Role != actor.Admin:
-		return nil
-	case before.Role != actor.Admin:
-		event.Action, event.Value = audit.AccountRole, string(after.Role)
-	case after.Disabled || !before.Disabled:
-		return nil
+// eventsOf lists what differs between two states of an account. The owner is the new one, if there is one.
+func eventsOf(before, after, owner Account) (events []audit.Event) {
+	add := func(action audit.Action, value string) {
+		event := after.Event(action)
+		event.Value, event.Stakes.WasAdmin = value, before.Role == actor.Admin
+		events = append(events, event)
 	}
-	return alert.Raise(ctx, tx, by, now, alert.NewAdmin, event)
+	if after.Role != before.Role {
+		add(audit.AccountRole, string(after.Role))
+	}
+	if owner.ID != uuid.Nil && (before.OwnerID == nil || *before.OwnerID != owner.ID) {
+		add(audit.AccountOwner, owner.Handle)
+	}
+	if after.Disabled && !before.Disabled {
+		add(audit.AccountDisable, "")
+	}
+	if before.Disabled && !after.Disabled {
+		add(audit.AccountEnable, "")
+	}
+	return events
 }
 
 // Delete disables an account for good, takes it out of its groups and revokes its grants. Its
@@ -100,7 +102,9 @@ func (s *Service) Delete(ctx context.Context, by actor.Actor, now time.Time, id 
 		if err := grant.RevokeAllOf(ctx, tx, by, now, id); err != nil {
 			return err
 		}
-		return audit.Record(ctx, tx, by, now, gone.Event(audit.AccountDelete))
+		event := gone.Event(audit.AccountDelete)
+		event.Stakes.WasAdmin = gone.Role == actor.Admin
+		return audit.Record(ctx, tx, by, now, event)
 	})
 }
 

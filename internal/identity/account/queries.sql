@@ -6,6 +6,9 @@ VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12) RETURNING *;
 -- name: Get :one
 SELECT * FROM accounts WHERE tenant_id = $1 AND id = $2 AND deleted_at IS NULL;
 
+-- name: GetEvenDeleted :one
+SELECT * FROM accounts WHERE tenant_id = $1 AND id = $2;
+
 -- name: ByHandle :one
 SELECT * FROM accounts WHERE tenant_id = $1 AND handle = $2 AND deleted_at IS NULL;
 

@@ -7,10 +7,14 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
 
+	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/identity/clilogin/cliloginsql"
+	"github.com/curfew/curfew/internal/identity/signin"
 	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/platform/postgres"
 	"github.com/curfew/curfew/internal/platform/secret"
 	"github.com/curfew/curfew/internal/platform/throttle"
@@ -50,6 +54,8 @@ func (s *Service) waiting(
 		return row, err
 	case row.Workspace != "" && row.Workspace != by.TenantSlug:
 		return row, fault.Field("code", "terminal.other_workspace", fault.Args{Value: row.Workspace})
+	case row.Reauthenticate != "" && row.Reauthenticate != by.Handle:
+		return row, fault.Field("code", "terminal.other_account", fault.Args{Value: input.Excerpt(row.Reauthenticate)})
 	}
 	return row, throttle.Refund(ctx, s.DB, counter)
 }
@@ -64,21 +70,32 @@ func notWaiting(ref Reference) error {
 // Answer allows or denies a terminal to act as the person. It returns the address on the terminal's
 // loopback that the browser must go to, or "" when the terminal is polling.
 func (s *Service) Answer(
-	ctx context.Context, by actor.Actor, now time.Time, ref Reference, allow bool,
+	ctx context.Context, person signin.Caller, now time.Time, ref Reference, allow bool,
 ) (string, error) {
-	row, err := s.waiting(ctx, by, now, ref)
+	row, err := s.waiting(ctx, person.Actor, now, ref)
 	if err != nil {
 		return "", err
 	}
-	var allowedBy *uuid.UUID
-	if allow {
-		allowedBy = &by.SignInID
-	}
 	code, hash := secret.NewToken("")
-	switch _, err := cliloginsql.New(s.DB).Answer(ctx, row.ID, !allow, allowedBy, hash); {
-	case postgres.IsMissing(err):
-		return "", notWaiting(ref)
-	case err != nil || row.Port == 0:
+	answer := cliloginsql.AnswerParams{ID: row.ID, Denied: !allow, CodeHash: hash}
+	if allow {
+		answer.AllowedBy, answer.ProvedUntil = &person.SignInID, &person.ProvedUntil
+	}
+	err = s.DB.Tx(ctx, func(tx pgx.Tx) error {
+		if _, err := cliloginsql.New(tx).Answer(ctx, answer); postgres.IsMissing(err) {
+			return notWaiting(ref)
+		} else if err != nil || !allow {
+			return err
+		}
+		// The terminal would trade a sign-in that works for one that can do nothing.
+		if err := signin.MustHaveFactor(ctx, tx, person); err != nil {
+			return err
+		}
+		event := person.Account.Event(audit.UserTerminalAllow)
+		event.Name, event.Value, event.Stakes.Widens = row.Device, row.Address, row.Reauthenticate != ""
+		return audit.Record(ctx, tx, person.Actor, now, event)
+	})
+	if err != nil || row.Port == 0 {
 		return "", err
 	}
 	return "http://127.0.0.1:" + strconv.Itoa(int(row.Port)) + "/callback?" +

@@ -47,6 +47,8 @@ type Draft struct {
 	Port      int    `json:"port,omitempty" doc:"Where on 127.0.0.1 the browser is sent back to. Without it the person types a code"`
 	Tenant    string `json:"tenant,omitempty" doc:"Only this workspace may answer"`
 	Device    string `json:"device,omitempty" doc:"The machine's name, shown to the person"`
+
+	Reauthenticate string `json:"reauthenticate,omitempty" doc:"An account's address. Only it may answer, and with fresh proof, which the first JWT then carries"`
 }
 
 // Begun tells the terminal where to send its person.
@@ -76,6 +78,7 @@ func (s *Service) Begin(ctx context.Context, now time.Time, client signin.Client
 	row := cliloginsql.BeginParams{
 		ID: uuid.New(), Challenge: draft.Challenge, Port: int32(draft.Port), Workspace: draft.Tenant,
 		Device: input.Excerpt(draft.Device), Address: client.Address, ExpiresAt: now.Add(Life),
+		Reauthenticate: input.Clip(input.Fold(draft.Reauthenticate), 320),
 	}
 	begun := Begun{ID: row.ID}
 	if draft.Port == 0 {

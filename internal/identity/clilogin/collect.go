@@ -75,6 +75,9 @@ func (s *Service) Collect(ctx context.Context, now time.Time, client signin.Clie
 	if err != nil {
 		return Keys{}, err
 	}
+	if row.ProvedUntil != nil {
+		caller.ProvedUntil = *row.ProvedUntil
+	}
 	return s.keys(now, caller, refreshToken)
 }
 

@@ -53,7 +53,7 @@ type spared struct {
 var causes = map[Cause]spared{
 	Disabled:       {},
 	NewPassword:    {kinds: []Kind{Token}},
-	FactorsReset:   {kinds: []Kind{Token, PasswordLink}, proofs: []Proof{BySignOn}},
+	FactorsReset:   {kinds: []Kind{PasswordLink}, proofs: []Proof{BySignOn}},
 	RevokeAll:      {kinds: []Kind{BrowserSignIn, PasswordLink}},
 	SignOnRequired: {kinds: []Kind{Token, AgentSession}, proofs: []Proof{BySignOn, ByOperator}},
 	SignOnLapsed:   {kinds: []Kind{PasswordLink}, proofs: []Proof{ByOperator}},

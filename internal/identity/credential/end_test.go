@@ -43,7 +43,7 @@ var events = []struct {
 		h.Do(http.MethodPost, "/auth/password/reset", `{"token":"`+h.passwordLink()+`","password":"another long one"}`).
 			Want(http.StatusOK)
 	}},
-	{"second factors reset", credential.FactorsReset, row(true, true, false, true, false), func(h *holder) {
+	{"second factors reset", credential.FactorsReset, row(true, true, true, true, false), func(h *holder) {
 		world.Must(h.curfew.DB.Exec(h.t.Context(), "INSERT INTO authenticators VALUES ($1, 'x')", h.Account.ID))
 		h.admin.Delete(h.path + "/factors")
 	}},
@@ -55,7 +55,7 @@ var events = []struct {
 		h.setUpSignOn("UPDATE sso_providers SET tested_at = now()")
 		h.admin.Do(http.MethodPatch, "/tenants/me/sso", `{"required":true}`).Want(http.StatusOK)
 	}},
-	{"provider removed after a lapse", credential.SignOnLapsed, row(true, true, true, true, false), func(h *holder) {
+	{"provider removed after a lapse", credential.SignOnLapsed, row(true, true, true, true, true), func(h *holder) {
 		h.setUpSignOn(`INSERT INTO sso_identities (account_id, tenant_id, issuer, confirmed_at, check_at)
 			SELECT id, tenant_id, '', now() - interval '2 days', now() FROM accounts WHERE role = 'member'`)
 		h.admin.Delete("/tenants/me/sso")

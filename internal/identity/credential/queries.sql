@@ -8,6 +8,11 @@ VALUES (@id, @tenant_id, @account_id, @address, @user_agent, @created_at, @creat
 UPDATE sign_ins SET lacks_factor = false, ended_at = CASE WHEN id <> @kept THEN @now::timestamptz END
 WHERE account_id = @account_id AND lacks_factor AND ended_at IS NULL;
 
+-- name: RecheckFactor :exec
+UPDATE sign_ins s SET lacks_factor = true FROM tenants t
+WHERE s.account_id = $1 AND s.ended_at IS NULL AND s.proof = 'password'
+  AND t.id = s.tenant_id AND t.require_second_factor <> 'off';
+
 -- name: LiveSignIn :one
 SELECT s.id, s.tenant_id, s.account_id, least(s.expires_at, c.ends_at)::timestamptz AS expires_at, s.last_seen_at,
        t.slug AS tenant_slug, t.name AS tenant_name, s.proof, a.role, s.lacks_factor
@@ -35,7 +40,7 @@ INSERT INTO tokens (id, tenant_id, account_id, cluster_id, hash, created_by, cre
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12);
 
 -- name: TokenOrigin :one
-SELECT trust_id, run FROM tokens WHERE id = $1;
+SELECT trust_id, run, expires_at FROM tokens WHERE id = $1;
 
 -- name: RevokeTrustTokens :exec
 UPDATE tokens SET revoked_at = @now::timestamptz
@@ -61,12 +66,24 @@ WHERE id IN (SELECT t.id FROM tokens t
 UPDATE tokens SET sign_in_id = @to_id::uuid WHERE sign_in_id = @from_id::uuid AND account_id = @account_id;
 
 -- name: RevokeTokens :many
--- Expired tokens are revoked too, because a stream outlives its token's expiry.
+-- Expired tokens are revoked too, because a stream outlives its token's expiry. One token takes with it all that it
+-- made, and all that those made.
+WITH RECURSIVE family AS (
+    SELECT t.id FROM tokens t WHERE t.id = sqlc.narg(id)::uuid
+    UNION
+    SELECT t.id FROM tokens t JOIN family f ON t.parent_id = f.id
+)
 UPDATE tokens k SET revoked_at = @now::timestamptz
 FROM unrevoked_tokens u
 WHERE u.id = k.id AND k.account_id = ANY (@account_ids::uuid[]) AND k.revoked_at IS NULL
-  AND (sqlc.narg(id)::uuid IS NULL OR k.id = sqlc.narg(id) OR k.parent_id = sqlc.narg(id))
+  AND (sqlc.narg(id)::uuid IS NULL OR k.id IN (SELECT f.id FROM family f))
 RETURNING k.id, u.short, u.cluster;
+
+-- name: RevokeOrphanedSessions :many
+UPDATE agent_sessions s SET revoked_at = @now::timestamptz
+WHERE s.account_id = @account_id AND NOT is_over(s.ends_at, s.revoked_at, @now::timestamptz)
+  AND s.parent_token_id IN (SELECT t.id FROM tokens t WHERE t.account_id = @account_id AND t.revoked_at IS NOT NULL)
+RETURNING s.id, s.name;
 
 -- name: InsertLink :exec
 INSERT INTO password_links (hash, tenant_id, account_id, expires_at, by_operator, made_by)
@@ -80,8 +97,9 @@ DELETE FROM password_links
 WHERE account_id = ANY (@account_ids::uuid[]) AND used_at IS NULL AND (@operators_too::boolean OR NOT by_operator);
 
 -- name: InsertAgentSession :exec
-INSERT INTO agent_sessions (id, tenant_id, account_id, name, mode, secrets, created_by, starts_at, ends_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9);
+INSERT INTO agent_sessions (id, tenant_id, account_id, name, mode, secrets, created_by, starts_at, ends_at,
+    parent_token_id)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10);
 
 -- name: TouchAgentSession :exec
 UPDATE agent_sessions SET last_used_at = $2 WHERE id = $1;

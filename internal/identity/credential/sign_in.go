@@ -79,3 +79,8 @@ func SignedOutIfMissing(err error) error {
 func FactorAdded(ctx context.Context, tx pgx.Tx, now time.Time, accountID, signInID uuid.UUID) error {
 	return credentialsql.New(tx).FactorAdded(ctx, signInID, now, accountID)
 }
+
+// RecheckFactor holds an account's sign-ins to the workspace's requirement of a second factor, as if they were new.
+func RecheckFactor(ctx context.Context, tx pgx.Tx, accountID uuid.UUID) error {
+	return credentialsql.New(tx).RecheckFactor(ctx, accountID)
+}

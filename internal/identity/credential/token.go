@@ -7,8 +7,10 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
+	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/identity/credential/credentialsql"
 	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/paging"
 	"github.com/curfew/curfew/internal/platform/postgres"
 	"github.com/curfew/curfew/internal/platform/secret"
 )
@@ -41,19 +43,24 @@ func MoveTokens(ctx context.Context, tx pgx.Tx, accountID, fromSignIn, toSignIn 
 	return credentialsql.New(tx).MoveTokens(ctx, toSignIn, fromSignIn, accountID)
 }
 
-// RevokeToken ends one of an account's tokens. Any other is NotFound.
+// RevokeToken ends one of an account's tokens, and all that it made for that account. Any other is NotFound.
 func RevokeToken(ctx context.Context, tx pgx.Tx, now time.Time, accountID, id uuid.UUID) (Ended, error) {
 	if err := JudgeBeforeChanging(ctx, tx, accountID); err != nil {
 		return Ended{}, err
 	}
-	revoked, err := credentialsql.New(tx).RevokeTokens(ctx, now, []uuid.UUID{accountID}, &id)
-	if err == nil && len(revoked) == 0 {
+	q := credentialsql.New(tx)
+	revoked, err := q.RevokeTokens(ctx, now, []uuid.UUID{accountID}, &id)
+	if err != nil {
+		return Ended{}, err
+	} else if len(revoked) == 0 {
 		return Ended{}, fault.ErrNotFound
 	}
-	return Ended{Tokens: revoked}, err
+	sessions, err := q.RevokeOrphanedSessions(ctx, now, accountID)
+	return Ended{Tokens: revoked, AgentSessions: paging.Map(sessions,
+		func(row credentialsql.RevokeOrphanedSessionsRow) RevokedAgentSession { return RevokedAgentSession(row) })}, err
 }
 
-// Origin is the trust that a token came from and the run that it was given to. Most tokens have neither.
+// Origin is a token's expiry and, for a pipeline's, the trust that it came from and the run that it was given to.
 type Origin = credentialsql.TokenOriginRow
 
 // TokenOrigin reads it.
@@ -61,10 +68,39 @@ func TokenOrigin(ctx context.Context, db postgres.Querier, id uuid.UUID) (Origin
 	return credentialsql.New(db).TokenOrigin(ctx, id)
 }
 
-// RevokeTrustTokens ends every token that came from one of a bot's trusts. Lock the bot's row first.
+// RevokeTrustTokens ends every token that came from one of a bot's trusts, and all that they made for the bot.
+// Lock the bot's row first.
 func RevokeTrustTokens(ctx context.Context, tx pgx.Tx, now time.Time, botID, trustID uuid.UUID) error {
 	if err := JudgeBeforeChanging(ctx, tx, botID); err != nil {
 		return err
 	}
-	return credentialsql.New(tx).RevokeTrustTokens(ctx, now, botID, trustID)
+	q := credentialsql.New(tx)
+	if err := q.RevokeTrustTokens(ctx, now, botID, trustID); err != nil {
+		return err
+	}
+	_, err := q.RevokeOrphanedSessions(ctx, now, botID)
+	return err
+}
+
+// Parent is the API token with which a bot makes a credential for itself. That credential ends when the token does.
+type Parent struct {
+	ID *uuid.UUID // nil if the credential has no parent
+	Origin
+}
+
+// ParentOf finds the parent of a credential that an actor makes for an account.
+func ParentOf(ctx context.Context, db postgres.Querier, by actor.Actor, accountID uuid.UUID) (Parent, error) {
+	if by.ID != accountID || by.TokenID == uuid.Nil {
+		return Parent{}, nil
+	}
+	origin, err := TokenOrigin(ctx, db, by.TokenID)
+	return Parent{&by.TokenID, origin}, err
+}
+
+// Limit brings an end forward to the parent's.
+func (p Parent) Limit(end time.Time) time.Time {
+	if p.ID != nil && p.ExpiresAt.Before(end) {
+		return p.ExpiresAt
+	}
+	return end
 }

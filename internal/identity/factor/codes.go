@@ -49,8 +49,8 @@ type Authenticator struct {
 func label(accountID uuid.UUID) string { return "authenticator " + accountID.String() }
 
 // BeginTOTP makes a secret, which counts for nothing until ConfirmTOTP.
-func (s *Service) BeginTOTP(ctx context.Context, by actor.Actor) (Authenticator, error) {
-	if err := by.MustBePerson(); err != nil {
+func (s *Service) BeginTOTP(ctx context.Context, by actor.Actor, now time.Time) (Authenticator, error) {
+	if err := mayAdd(by, now); err != nil {
 		return Authenticator{}, err
 	}
 	key := make([]byte, 20)
@@ -61,6 +61,28 @@ func (s *Service) BeginTOTP(ctx context.Context, by actor.Actor) (Authenticator,
 	})
 }
 
+func mayAdd(by actor.Actor, now time.Time) error {
+	if err := by.MustBePerson(); err != nil {
+		return err
+	}
+	return audit.Permit(by, now, audit.Event{Action: audit.UserFactorAdd})
+}
+
+// PendingTOTP gives the secret that BeginTOTP made again, until it is confirmed. Without one it is NotFound.
+func (s *Service) PendingTOTP(ctx context.Context, by actor.Actor, now time.Time) (Authenticator, error) {
+	if err := mayAdd(by, now); err != nil {
+		return Authenticator{}, err
+	}
+	row, err := factorsql.New(s.DB).Authenticator(ctx, by.ID)
+	if err != nil {
+		return Authenticator{}, fault.Missing(err)
+	} else if row.Pending == nil {
+		return Authenticator{}, fault.ErrNotFound
+	}
+	key, err := s.Keys.Open(label(by.ID), row.Pending)
+	return authenticator(by, string(key)), err
+}
+
 func authenticator(by actor.Actor, key string) Authenticator {
 	address := url.URL{
 		Scheme: "otpauth", Host: "totp", Path: "/Curfew:" + by.Handle + " (" + by.TenantSlug + ")",
@@ -69,10 +91,12 @@ func authenticator(by actor.Actor, key string) Authenticator {
 	return Authenticator{key, address.String()}
 }
 
-// ConfirmTOTP turns on the secret that BeginTOTP made, in place of any other, and gives new recovery codes.
+// ConfirmTOTP turns on the secret that BeginTOTP made, in place of any other. It gives new recovery codes, unless
+// the person has some that came with a passkey.
 func (s *Service) ConfirmTOTP(
 	ctx context.Context, by actor.Actor, now time.Time, code string,
 ) (codes []string, err error) {
+	by = by.Proved(now) // only someone who had proved who they are was shown the secret
 	err = s.throttled(ctx, now, by.ID, func() error {
 		codes, err = s.change(ctx, by, now, audit.UserFactorAdd, "TOTP", func(q *factorsql.Queries) error {
 			row, err := q.Authenticator(ctx, by.ID)
@@ -87,7 +111,7 @@ func (s *Service) ConfirmTOTP(
 			} else if step == 0 {
 				return fault.Field("code", "factor.wrong_code")
 			}
-			if err := q.Confirm(ctx, by.ID, step); err != nil {
+			if err := q.Confirm(ctx, by.ID, step); err != nil || row.Secret == nil {
 				return err
 			}
 			return q.DeleteRecoveryCodes(ctx, by.ID)

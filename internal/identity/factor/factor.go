@@ -1,5 +1,4 @@
-// Package factor keeps people's second factors: an authenticator's codes, passkeys and recovery codes. Its callers
-// first make sure that a change comes from the person, by asking for their password or a factor.
+// Package factor keeps people's second factors: an authenticator's codes, passkeys and recovery codes.
 package factor
 
 import (
@@ -16,7 +15,6 @@ import (
 	"github.com/curfew/curfew/internal/identity/credential"
 	"github.com/curfew/curfew/internal/identity/factor/factorsql"
 	"github.com/curfew/curfew/internal/identity/tenant"
-	"github.com/curfew/curfew/internal/outbox/alert"
 	"github.com/curfew/curfew/internal/outbox/mail"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/paging"
@@ -125,7 +123,8 @@ func dropLast(ctx context.Context, tx pgx.Tx, person account.Account, action aud
 	return factorsql.New(tx).DeleteRecoveryCodes(ctx, person.ID)
 }
 
-// Reset takes all of another person's factors away, ends their sign-ins and e-mails them. Admins only.
+// Reset takes all of another person's factors away, ends their sign-ins and tokens, and e-mails them.
+// Admins only.
 func (s *Service) Reset(ctx context.Context, by actor.Actor, now time.Time, accountID uuid.UUID) error {
 	if err := by.MayManage(); err != nil {
 		return err
@@ -164,10 +163,6 @@ func (s *Service) Reset(ctx context.Context, by actor.Actor, now time.Time, acco
 		}); err != nil {
 			return err
 		}
-		event := person.Event(audit.AccountFactorsReset)
-		if err := alert.Raise(ctx, tx, by, now, alert.FactorsReset, event); err != nil {
-			return err
-		}
-		return audit.Record(ctx, tx, by, now, event)
+		return audit.Record(ctx, tx, by, now, person.Event(audit.AccountFactorsReset))
 	})
 }

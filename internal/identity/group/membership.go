@@ -12,7 +12,6 @@ import (
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/grants/grant"
 	"github.com/curfew/curfew/internal/identity/group/groupsql"
-	"github.com/curfew/curfew/internal/outbox/alert"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/paging"
 )
@@ -92,23 +91,21 @@ func join(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, id, acc
 		return err
 	}
 	event.SelfGranted, event.StartsAt, event.EndsAt = accountID == by.ID, term.StartsAt, term.EndsAt
-	if err := raise(ctx, tx, by, now, id, event); err != nil {
+	if event.Stakes, err = stakesOf(ctx, tx, by.TenantID, now, id, term); err != nil {
 		return err
 	}
 	return audit.Record(ctx, tx, by, now, event)
 }
 
-// raise tells the other admins of a stay that began or grew, if it comes to a grant that they must hear of.
-func raise(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, id uuid.UUID, event audit.Event) error {
-	switch gives, err := grant.BenefitsOf(ctx, tx, by.TenantID, id, now); {
-	case err != nil:
-		return err
-	case gives.PermanentAdmin && event.EndsAt == nil:
-		return alert.Raise(ctx, tx, by, now, alert.PermanentAdmin, event)
-	case gives.Access && event.SelfGranted:
-		return alert.Raise(ctx, tx, by, now, alert.SelfGrant, event)
+// stakesOf says what a membership that begins or grows gives for its term.
+func stakesOf(
+	ctx context.Context, tx pgx.Tx, tenantID uuid.UUID, now time.Time, id uuid.UUID, term Term,
+) (audit.Stakes, error) {
+	stakes, err := grant.StakesOfJoining(ctx, tx, tenantID, now, id)
+	if !grant.CountsAsPermanent(*cmp.Or(term.StartsAt, &now), term.EndsAt, now) {
+		stakes.Permanent, stakes.PermanentAdmin = false, false
 	}
-	return nil
+	return stakes, err
 }
 
 // RemoveInTx is Remove inside a transaction, for a caller that has already checked who may.

@@ -75,7 +75,7 @@ func (s *Service) AddFor(ctx context.Context, by actor.Actor, now time.Time, id,
 		event.StartsAt, event.EndsAt, event.PreviousEndsAt = term.StartsAt, term.EndsAt, stay.EndsAt
 		event.SelfGranted = accountID == by.ID
 		if !begun || grant.Later(term.EndsAt, stay.EndsAt) {
-			if err := raise(ctx, tx, by, now, id, event); err != nil {
+			if event.Stakes, err = stakesOf(ctx, tx, by.TenantID, now, id, term); err != nil {
 				return err
 			}
 		}

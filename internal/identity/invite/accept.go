@@ -12,7 +12,6 @@ import (
 	"github.com/curfew/curfew/internal/identity/account"
 	"github.com/curfew/curfew/internal/identity/invite/invitesql"
 	"github.com/curfew/curfew/internal/identity/signin"
-	"github.com/curfew/curfew/internal/outbox/alert"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/postgres"
 	"github.com/curfew/curfew/internal/platform/secret"
@@ -97,16 +96,6 @@ func Redeem(
 		return account.Account{}, err
 	}
 	event := invite.event(audit.InviteAccept)
-	event.AccountID = &joined.ID
-	return joined, invite.record(ctx, tx, joined.Actor("", address), now, event)
-}
-
-// record audits a step towards a new account, and tells the other admins if it is to be an admin's.
-func (i Invite) record(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, event audit.Event) error {
-	if i.Role == actor.Admin {
-		if err := alert.Raise(ctx, tx, by, now, alert.NewAdmin, event); err != nil {
-			return err
-		}
-	}
-	return audit.Record(ctx, tx, by, now, event)
+	event.AccountID, event.Stakes.Admin = &joined.ID, invite.Role == actor.Admin
+	return joined, audit.Record(ctx, tx, joined.Actor("", address), now, event)
 }

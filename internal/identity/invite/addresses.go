@@ -2,6 +2,7 @@ package invite
 
 import (
 	"context"
+	"errors"
 	"regexp"
 	"time"
 
@@ -59,10 +60,15 @@ func (s *Service) CreateMany(ctx context.Context, by actor.Actor, now time.Time,
 	results := make([]Result, len(entries))
 	for i, entry := range entries {
 		draft.Email, results[i].Entry = entry, input.Excerpt(entry)
-		var err error
-		// Even a failure of the database is reported in its place: the links made so far are shown only once.
-		if results[i].Sent, err = s.Create(ctx, by, now, draft); err != nil {
+		sent, err := s.Create(ctx, by, now, draft)
+		switch {
+		case errors.Is(err, fault.ErrReauthenticate): // it is the same for all, so none has been sent
+			return nil, err
+		case err != nil:
+			// Even a failure of the database is reported in its place: the links made so far are shown only once.
 			results[i].Fault = fault.All(err)[0]
+		default:
+			results[i].Sent = sent
 		}
 	}
 	return results, nil

@@ -11,6 +11,7 @@ import (
 
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/grants/grant"
 	"github.com/curfew/curfew/internal/identity/account"
 	"github.com/curfew/curfew/internal/identity/invite/invitesql"
 	"github.com/curfew/curfew/internal/outbox/mail"
@@ -114,7 +115,12 @@ func (s *Service) send(
 	}); err != nil {
 		return Sent{}, err
 	}
-	return Sent{invite, s.URL(token)}, invite.record(ctx, tx, by, now, invite.event(action))
+	event := invite.event(action)
+	if event.Stakes, err = grant.StakesOfJoining(ctx, tx, by.TenantID, now, invite.GroupIDs...); err != nil {
+		return Sent{}, err
+	}
+	event.Stakes.Admin = invite.Role == actor.Admin
+	return Sent{invite, s.URL(token)}, audit.Record(ctx, tx, by, now, event)
 }
 
 // Withdraw stops an invitation's link. Admins only. One that was accepted or withdrawn is NotFound.

@@ -25,14 +25,31 @@ type JWT struct {
 	ExpiresAt time.Time `json:"expires_at"`
 }
 
-// IssueJWT makes a token that points to the caller's sign-in, and works no longer than it does.
+type claims struct {
+	jwt.RegisteredClaims
+	ProvedUntil *jwt.NumericDate `json:"proved_until,omitempty"`
+}
+
+// IssueJWT makes a token that points to the caller's sign-in, and works no longer than it does. It carries what is left
+// of the caller's proof.
 func (s *Service) IssueJWT(now time.Time, caller Caller) (JWT, error) {
 	expires := now.Add(min(jwtLifetime, caller.ExpiresAt.Sub(now))).Truncate(time.Second)
-	token, err := jwt.NewWithClaims(jwt.SigningMethodHS256, jwt.RegisteredClaims{
+	said := claims{RegisteredClaims: jwt.RegisteredClaims{
 		ID: caller.SignInID.String(), Subject: caller.ID.String(), Audience: jwt.ClaimStrings{jwtAudience},
 		IssuedAt: jwt.NewNumericDate(now), ExpiresAt: jwt.NewNumericDate(expires),
-	}).SignedString(s.Keys.Derive(jwtPurpose))
+	}}
+	if caller.ProvedUntil.After(now) {
+		said.ProvedUntil = jwt.NewNumericDate(caller.ProvedUntil)
+	}
+	token, err := jwt.NewWithClaims(jwt.SigningMethodHS256, said).SignedString(s.Keys.Derive(jwtPurpose))
 	return JWT{token, expires}, err
+}
+
+// IssueLoginJWT is IssueJWT for a script that has just signed in. Nobody is there to ask again, and the token cannot be
+// refreshed, so it is proof for as long as it works.
+func (s *Service) IssueLoginJWT(now time.Time, caller Caller) (JWT, error) {
+	caller.ProvedUntil = now.Add(jwtLifetime)
+	return s.IssueJWT(now, caller)
 }
 
 // Bearer gives the caller of a JWT or of a bot's API token, or fault.ErrSignedOut.
@@ -55,13 +72,17 @@ func (s *Service) Bearer(ctx context.Context, now time.Time, client Client, toke
 		caller.Run, err = actor.ReadRun(origin.Run)
 		return caller, err
 	}
-	var claims jwt.RegisteredClaims
-	_, err := jwt.ParseWithClaims(token, &claims, func(*jwt.Token) (any, error) { return s.Keys.Derive(jwtPurpose), nil },
+	var said claims
+	_, err := jwt.ParseWithClaims(token, &said, func(*jwt.Token) (any, error) { return s.Keys.Derive(jwtPurpose), nil },
 		jwt.WithValidMethods([]string{jwt.SigningMethodHS256.Name}), jwt.WithAudience(jwtAudience), jwt.WithStrictDecoding(),
 		jwt.WithExpirationRequired(), jwt.WithTimeFunc(func() time.Time { return now }))
-	id, idErr := uuid.Parse(claims.ID)
+	id, idErr := uuid.Parse(said.ID)
 	if err != nil || idErr != nil {
 		return Caller{}, fault.ErrSignedOut
 	}
-	return s.Resume(ctx, now, client, id)
+	caller, err := s.Resume(ctx, now, client, id)
+	if said.ProvedUntil != nil {
+		caller.ProvedUntil = said.ProvedUntil.Time
+	}
+	return caller, err
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/curfew/curfew/internal/identity/factor"
 	"github.com/curfew/curfew/internal/identity/signin/signinsql"
 	"github.com/curfew/curfew/internal/identity/tenant"
-	"github.com/curfew/curfew/internal/outbox/alert"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/platform/postgres"
@@ -47,7 +46,7 @@ func (s *Service) MakeLink(
 			return err
 		}
 		link = Link{s.LinkURL(token), now.Add(handedLinkLife)}
-		return alert.RaiseKey(ctx, tx, by, now, person.Role, person.Event(audit.UserPasswordLink))
+		return nil
 	})
 	return link, err
 }
@@ -144,7 +143,7 @@ func (s *Service) UseLink(
 		if proof, err = proofOfLink(ctx, tx, now, person, token); err != nil {
 			return err
 		}
-		return setPassword(ctx, tx, now, client, person, hash)
+		return setPassword(ctx, tx, person.Actor("", client.Address), now, person, hash)
 	}); err != nil {
 		return Caller{}, err
 	}

@@ -7,8 +7,10 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/curfew/curfew/internal/audit"
+	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/identity/account"
 	"github.com/curfew/curfew/internal/identity/credential"
+	"github.com/curfew/curfew/internal/identity/factor"
 	"github.com/curfew/curfew/internal/platform/throttle"
 )
 
@@ -34,12 +36,19 @@ func (s *Service) ChangePassword(
 	if err := s.checkOwnPassword(ctx, caller, now, "current_password", change.Current); err != nil {
 		return Caller{}, err
 	}
+	held, err := factor.Load(ctx, s.DB, caller.ID)
+	if err != nil {
+		return Caller{}, err
+	}
+	if !held.Any() { // then the password is all the proof there can be
+		caller.Actor = caller.Proved(now)
+	}
 	hash, err := account.HashNewPassword("new_password", change.New)
 	if err != nil {
 		return Caller{}, err
 	}
 	if err := s.DB.Tx(ctx, func(tx pgx.Tx) error {
-		return setPassword(ctx, tx, now, client, caller.Account, hash)
+		return setPassword(ctx, tx, caller.Actor, now, caller.Account, hash)
 	}); err != nil {
 		return Caller{}, err
 	}
@@ -47,10 +56,10 @@ func (s *Service) ChangePassword(
 }
 
 func setPassword(
-	ctx context.Context, tx pgx.Tx, now time.Time, client Client, person account.Account, hash string,
+	ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, person account.Account, hash string,
 ) error {
 	if err := account.SetPassword(ctx, tx, now, person.ID, hash); err != nil {
 		return err
 	}
-	return audit.Record(ctx, tx, person.Actor("", client.Address), now, person.Event(audit.UserPassword))
+	return audit.Record(ctx, tx, by, now, person.Event(audit.UserPassword))
 }

@@ -10,11 +10,13 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/identity/account"
 	"github.com/curfew/curfew/internal/identity/credential"
 	"github.com/curfew/curfew/internal/identity/factor"
 	"github.com/curfew/curfew/internal/identity/signin/signinsql"
 	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/postgres"
 	"github.com/curfew/curfew/internal/platform/secret"
 	"github.com/curfew/curfew/internal/platform/throttle"
 )
@@ -105,14 +107,24 @@ func (s *Service) LoginByPasskey(
 	return s.Start(ctx, now, client, person)
 }
 
-// Prove checks that the caller is still the person who signed in, by a second factor or else by their password.
+// Prove checks that the caller is still the person who signed in, and returns them as proved. An account that has a
+// second factor needs that, and any other its password.
 func (s *Service) Prove(
 	ctx context.Context, caller Caller, now time.Time, password string, answer factor.Answer,
-) error {
-	if answer.Given() {
-		return s.Factors().Check(ctx, now, caller.Address, caller.Account, answer)
+) (actor.Actor, error) {
+	held, err := factor.Load(ctx, s.DB, caller.ID)
+	if err != nil {
+		return actor.Actor{}, err
 	}
-	return s.checkOwnPassword(ctx, caller, now, "password", password)
+	if password != "" || !held.Any() {
+		if err := s.checkOwnPassword(ctx, caller, now, "password", password); err != nil {
+			return actor.Actor{}, err
+		}
+	}
+	if err := s.checkFactor(ctx, now, Client{Address: caller.Address}, caller.Account, answer); err != nil {
+		return actor.Actor{}, err
+	}
+	return caller.Proved(now), nil
 }
 
 func (s *Service) checkOwnPassword(ctx context.Context, caller Caller, now time.Time, field, password string) error {
@@ -131,4 +143,19 @@ func (s *Service) checkOwnPassword(ctx context.Context, caller Caller, now time.
 		return fault.Field(field, "signin.wrong_current")
 	}
 	return throttle.Refund(ctx, s.DB, counter)
+}
+
+// ErrSetUpFactor refuses someone who has yet to set up the second factor that their workspace requires.
+var ErrSetUpFactor = fault.New(fault.Forbidden, "factor.set_up_first")
+
+// MustHaveFactor fails with ErrSetUpFactor if a new sign-in with the caller's kind of proof could do nothing else.
+func MustHaveFactor(ctx context.Context, db postgres.Querier, caller Caller) error {
+	if caller.Proof == credential.BySignOn {
+		return nil
+	}
+	lacks, err := factor.Lacks(ctx, db, caller.Account)
+	if err == nil && lacks {
+		return ErrSetUpFactor
+	}
+	return err
 }

@@ -81,7 +81,7 @@ func (s *Service) caller(ctx context.Context, client Client, row credential.Live
 		return Caller{}, fault.ErrSignedOut
 	}
 	if err == nil && row.LacksFactor {
-		row.LacksFactor, err = factor.Required(ctx, s.DB, found)
+		row.LacksFactor, err = factor.Lacks(ctx, s.DB, found)
 	}
 	return Caller{
 		Actor: found.Actor(row.TenantSlug, client.Address), Account: found,

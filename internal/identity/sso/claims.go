@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/curfew/curfew/internal/platform/input"
@@ -15,7 +16,8 @@ type Claims struct {
 	// SignInName is what the person signs in with. For a user with no mailbox, Entra ID gives no other address.
 	SignInName string
 	Verified   bool
-	Hosted     bool // Google's hd claim: an organisation manages the account
+	Hosted     bool      // Google's hd claim: an organisation manages the account
+	AuthTime   time.Time // zero if the provider does not say
 	Groups     []string
 	// HasGroups tells an empty claim from none. TooManyGroups is a claim that the provider replaced with a pointer.
 	HasGroups, TooManyGroups bool
@@ -34,6 +36,9 @@ func readClaims(source interface{ Claims(any) error }, groupsClaim string) (c Cl
 	c.Name, _ = decode[string](all["name"])
 	c.Verified = c.Email != "" && strings.Trim(string(all["email_verified"]), `"`) == "true" // some send it as text
 	_, c.Hosted = decode[string](all["hd"])
+	if seconds, said := decode[float64](all["auth_time"]); said && seconds > 0 {
+		c.AuthTime = time.Unix(int64(seconds), 0)
+	}
 	if groupsClaim == "" {
 		return c, nil
 	}

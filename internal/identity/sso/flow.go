@@ -14,6 +14,7 @@ import (
 	"github.com/curfew/curfew/internal/identity/signin"
 	"github.com/curfew/curfew/internal/identity/sso/ssosql"
 	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/postgres"
 	"github.com/curfew/curfew/internal/platform/throttle"
 	"github.com/curfew/curfew/locales"
 )
@@ -24,6 +25,10 @@ const FlowLife = 30 * time.Minute
 const (
 	flowLabel = "sso flow"
 	maxNext   = 2000 // so that the ticket fits a cookie
+	// maxAuthAge is the max_age of a proof. It is not 0, which some providers take for none.
+	maxAuthAge = time.Minute
+	// authSkew allows for the provider's clock, and for a consent screen after the password.
+	authSkew = 4 * time.Minute
 )
 
 var (
@@ -37,6 +42,7 @@ type flow struct {
 	State, Nonce, Verifier string
 	Revision               uuid.UUID
 	Tester                 uuid.UUID // the sign-in of the admin who is testing, if one is
+	Prover                 uuid.UUID // the sign-in of someone who is proving again who they are, if anyone is
 	ExpiresAt              time.Time
 }
 
@@ -59,6 +65,11 @@ func (s *Service) BeginTest(ctx context.Context, by actor.Actor, now time.Time) 
 		return Departure{}, err
 	}
 	return s.begin(ctx, now, by.Address, flow{Slug: by.TenantSlug, Tester: by.SignInID})
+}
+
+// BeginProof starts a trip on which the provider authenticates a person afresh, for a sensitive act.
+func (s *Service) BeginProof(ctx context.Context, by actor.Actor, now time.Time, next string) (Departure, error) {
+	return s.begin(ctx, now, by.Address, flow{Slug: by.TenantSlug, Next: next, Prover: by.SignInID})
 }
 
 func (s *Service) begin(ctx context.Context, now time.Time, address string, f flow) (Departure, error) {
@@ -85,10 +96,14 @@ func (s *Service) begin(ctx context.Context, now time.Time, address string, f fl
 // Return is what a browser brings back: the workspace in the address, the provider's parameters and its ticket.
 type Return struct{ Slug, State, Code, Error, Issuer, Ticket string }
 
-// Arrival is how a trip ended. Next and Testing are set even with an error, once the ticket is known to be good.
+// Arrival is how a trip ended. Next, Testing and Proving are set even with an error,
+// once the ticket is known to be good.
 type Arrival struct {
 	Next    string
 	Testing bool
+	Proving bool
+	// AuthenticatedAt is when the provider last checked who the person is. It is zero if it did not say.
+	AuthenticatedAt time.Time
 
 	Report   Report           // of a test
 	Caller   signin.Caller    // of a sign-in
@@ -110,7 +125,10 @@ func (s *Service) Finish(
 	if f.Tester != uuid.Nil && (f.Tester != visitor.SignInID || !visitor.IsAdmin()) {
 		return arrival, errStale
 	}
-	arrival.Next, arrival.Testing = f.Next, f.Tester != uuid.Nil
+	if f.Prover != uuid.Nil && f.Prover != visitor.SignInID {
+		return arrival, errStale
+	}
+	arrival.Next, arrival.Testing, arrival.Proving = f.Next, f.Tester != uuid.Nil, f.Prover != uuid.Nil
 	if err := throttle.Take(ctx, s.DB, now, stepsFromNetwork.For(throttle.Network(client.Address))); err != nil {
 		return arrival, err
 	}
@@ -121,11 +139,18 @@ func (s *Service) Finish(
 		return arrival, errStale
 	}
 	claims, refreshToken, err := s.redeem(ctx, settings, f, back)
-	if err == nil && arrival.Testing {
+	switch {
+	case err != nil:
+	case arrival.Testing:
 		arrival.Report, err = s.test(ctx, visitor, now, settings, claims, refreshToken != "")
-	} else if err == nil {
+	case arrival.Proving:
+		arrival.AuthenticatedAt, err = now, s.checkProof(ctx, visitor, settings, claims)
+	default:
 		arrival, err = s.admit(ctx, now, client, settings, claims, refreshToken)
 		arrival.Next = f.Next
+		if !claims.AuthTime.IsZero() {
+			arrival.AuthenticatedAt = now.Add(-max(time.Since(claims.AuthTime), 0))
+		}
 	}
 	return arrival, audited(ctx, s.DB, actor.Stranger(settings.TenantID, client.Address), now, err)
 }
@@ -164,4 +189,21 @@ func (s *Service) redeem(
 		claims, err = p.complete(claims, token)
 	}
 	return claims.from(p.issuer), token.RefreshToken, err
+}
+
+// checkProof passes if the provider has just authenticated the person who is signed in. Its time is set against the
+// machine's clock, as a token's other times are.
+func (s *Service) checkProof(ctx context.Context, by actor.Actor, settings ssosql.SsoProvider, claims Claims) error {
+	id, err := ssosql.New(s.DB).AccountOfSubject(ctx, settings.TenantID, settings.Issuer, claims.Subject)
+	switch {
+	case err != nil && !postgres.IsMissing(err):
+		return err
+	case id != by.ID:
+		return refuse(anotherPerson, "")
+	case claims.AuthTime.IsZero() && settings.Issuer == google:
+		return nil // Google cannot be made to authenticate again, so its consent screen is all the proof there is
+	case time.Since(claims.AuthTime) > maxAuthAge+authSkew:
+		return refuse(notReauthenticated, "")
+	}
+	return nil
 }

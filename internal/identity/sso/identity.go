@@ -9,6 +9,7 @@ import (
 
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/identity/account"
 	"github.com/curfew/curfew/internal/identity/sso/ssosql"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/paging"
@@ -55,13 +56,14 @@ func (s *Service) Release(ctx context.Context, by actor.Actor, now time.Time, ac
 		return err
 	}
 	return s.DB.Tx(ctx, func(tx pgx.Tx) error {
-		handle, err := ssosql.New(tx).Release(ctx, by.TenantID, accountID)
-		if err != nil {
+		if _, err := ssosql.New(tx).Release(ctx, by.TenantID, accountID); err != nil {
 			return fault.Missing(err)
 		}
-		return audit.Record(ctx, tx, by, now, audit.Event{
-			Action: audit.SSORelease, AccountID: &accountID, Details: audit.Details{Account: handle},
-		})
+		person, err := account.Load(ctx, tx, by.TenantID, accountID)
+		if err != nil {
+			return err
+		}
+		return audit.Record(ctx, tx, by, now, person.Event(audit.SSORelease))
 	})
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/identity/account"
 	"github.com/curfew/curfew/internal/identity/credential"
 	"github.com/curfew/curfew/internal/identity/group"
 	"github.com/curfew/curfew/internal/identity/sso/ssosql"
@@ -70,7 +71,11 @@ func (s *Service) Save(ctx context.Context, by actor.Actor, now time.Time, draft
 		}
 		// A longer window must not bring back those whom the provider has dropped.
 		if row.ConfirmHours > before.ConfirmHours {
-			if err := endLapsed(ctx, tx, now, by.TenantID, true); err != nil {
+			lapsed, err := endLapsed(ctx, tx, now, by.TenantID, true)
+			if err != nil {
+				return err
+			}
+			if err := q.KeepLapsed(ctx, row.ConfirmHours-before.ConfirmHours, lapsed); err != nil {
 				return err
 			}
 		}
@@ -123,8 +128,10 @@ func (s *Service) Require(ctx context.Context, by actor.Actor, now time.Time, re
 		case required == (p.RequiredAt != nil):
 			return nil
 		case !required:
-			action, err = audit.SSOOptional, errors.Join(endLapsed(ctx, tx, now, by.TenantID, false),
-				q.SetRequired(ctx, by.TenantID, nil))
+			if _, err := endLapsed(ctx, tx, now, by.TenantID, false); err != nil {
+				return err
+			}
+			action, err = audit.SSOOptional, q.SetRequired(ctx, by.TenantID, nil)
 		case p.TestedAt == nil:
 			return fault.New(fault.Conflict, "sso.test_first")
 		default:
@@ -137,17 +144,30 @@ func (s *Service) Require(ctx context.Context, by actor.Actor, now time.Time, re
 	})
 }
 
-// Remove forgets the provider and every link to it. Admins only. While sign-on is required it is a Conflict.
+// Remove forgets the provider and every link to it. Admins only. While sign-on is required it is a Conflict. It
+// disables the others whom the provider has stopped confirming, since a password or a passkey would let them in again.
 func (s *Service) Remove(ctx context.Context, by actor.Actor, now time.Time) error {
-	return s.change(ctx, by, func(tx pgx.Tx, p ssosql.SsoProvider) error {
-		if p.RequiredAt != nil {
-			return fault.New(fault.Conflict, "sso.required_client")
-		}
-		q := ssosql.New(tx)
-		if err := errors.Join(endLapsed(ctx, tx, now, by.TenantID, true), q.DeleteProvider(ctx, by.TenantID)); err != nil {
-			return err
-		}
-		return audit.Record(ctx, tx, by, now, audit.Event{Action: audit.SSORemove, Details: audit.Details{Name: p.Issuer}})
+	return s.DB.Together(ctx, func(ctx context.Context) error {
+		return s.change(ctx, by, func(tx pgx.Tx, p ssosql.SsoProvider) error {
+			if p.RequiredAt != nil {
+				return fault.New(fault.Conflict, "sso.required_client")
+			}
+			lapsed, err := endLapsed(ctx, tx, now, by.TenantID, true)
+			if err != nil {
+				return err
+			}
+			accounts := &account.Service{DB: s.DB}
+			for _, id := range slices.DeleteFunc(lapsed, func(id uuid.UUID) bool { return id == by.ID }) {
+				_, err := accounts.Update(ctx, by, now, id, account.Changes{Disabled: new(true)})
+				if err != nil && !fault.Is(err, fault.NotFound) { // a deleted account keeps its link
+					return err
+				}
+			}
+			if err := ssosql.New(tx).DeleteProvider(ctx, by.TenantID); err != nil {
+				return err
+			}
+			return audit.Record(ctx, tx, by, now, audit.Event{Action: audit.SSORemove, Details: audit.Details{Name: p.Issuer}})
+		})
 	})
 }
 
@@ -167,14 +187,15 @@ func (s *Service) change(ctx context.Context, by actor.Actor, do func(pgx.Tx, ss
 	})
 }
 
-// endLapsed ends the credentials of those whom the provider no longer confirms. Call it before lifting the
-// provider's hold on them, so that nothing of theirs comes back to life.
-func endLapsed(ctx context.Context, tx pgx.Tx, now time.Time, tenantID uuid.UUID, linkedToo bool) error {
+// endLapsed ends the credentials of those whom the provider no longer confirms, and says who they are. Call it before
+// lifting the provider's hold on them, so that nothing of theirs comes back to life.
+func endLapsed(ctx context.Context, tx pgx.Tx, now time.Time, tenantID uuid.UUID, linkedToo bool) ([]uuid.UUID, error) {
 	lapsed, err := ssosql.New(tx).Lapsed(ctx, tenantID, now, linkedToo)
-	if err == nil {
-		_, err = credential.End(ctx, tx, now, credential.SignOnLapsed, lapsed...)
+	if err != nil {
+		return nil, err
 	}
-	return err
+	_, err = credential.End(ctx, tx, now, credential.SignOnLapsed, lapsed...)
+	return lapsed, err
 }
 
 func endPasswords(ctx context.Context, tx pgx.Tx, now time.Time, tenantID uuid.UUID) error {

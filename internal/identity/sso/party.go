@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/coreos/go-oidc/v3/oidc"
+	"github.com/google/uuid"
 	"golang.org/x/oauth2"
 
 	"github.com/curfew/curfew/internal/identity/sso/ssosql"
@@ -116,6 +117,9 @@ func (d discovery) scopesFor(settings ssosql.SsoProvider) []string {
 
 func (p *party) authURL(f flow) string {
 	options := []oauth2.AuthCodeOption{oidc.Nonce(f.Nonce), oauth2.S256ChallengeOption(f.Verifier)}
+	if f.Prover != uuid.Nil {
+		options = append(options, oauth2.SetAuthURLParam("max_age", strconv.Itoa(int(maxAuthAge.Seconds()))))
+	}
 	if p.issuer == google { // which has its own way to ask for a refresh token
 		options = append(options, oauth2.AccessTypeOffline, oauth2.ApprovalForce)
 	}

@@ -68,8 +68,12 @@ SET issuer = $3, subject = $4, confirmed_at = $5, refresh_token = coalesce($6, i
 WHERE i.subject IS NULL OR i.issuer <> $3 OR i.subject = $4;
 
 -- name: Release :one
-UPDATE sso_identities i SET subject = NULL, refresh_token = NULL FROM accounts a
-WHERE a.id = i.account_id AND i.tenant_id = $1 AND i.account_id = $2 AND i.subject IS NOT NULL RETURNING a.handle;
+UPDATE sso_identities SET subject = NULL, refresh_token = NULL
+WHERE tenant_id = $1 AND account_id = $2 AND subject IS NOT NULL RETURNING account_id;
+
+-- name: KeepLapsed :exec
+UPDATE sso_identities SET confirmed_at = confirmed_at - make_interval(hours => sqlc.arg(hours)::int)
+WHERE account_id = ANY (@account_ids::uuid[]);
 
 -- name: Recheck :exec
 UPDATE sso_identities SET check_at = @now, refresh_token = CASE WHEN @same_client::boolean THEN refresh_token END

@@ -33,6 +33,9 @@ const (
 	notInvited   reason = "not_invited"
 	otherSubject reason = "other_subject"
 	disabled     reason = "disabled"
+
+	anotherPerson      reason = "another_person"
+	notReauthenticated reason = "not_reauthenticated"
 )
 
 // refusal's detail is a code, an issuer or an address. It is never the provider's own text, which may quote a secret.

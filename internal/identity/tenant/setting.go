@@ -2,6 +2,7 @@ package tenant
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/curfew/curfew/internal/platform/input"
@@ -23,7 +24,7 @@ type Setting struct {
 	// Key names its column, its JSON field and its form field. Its messages are setting.<key> and setting.<key>.hint.
 	Key     string
 	Control Control
-	// Choices are those of a Select. The message of each is setting.<key>.<choice>.
+	// Choices are those of a Select, from the laxest. The message of each is setting.<key>.<choice>.
 	Choices []string
 	// Days is set for a retention, and reads it.
 	Days func(Tenant) int
@@ -90,4 +91,9 @@ func retention(key string, at fields[int]) Setting {
 		return *days
 	}
 	return s
+}
+
+// weakens reports whether a change picks a laxer choice.
+func (s Setting) weakens(before, after Tenant) bool {
+	return slices.Index(s.Choices, s.Value(after)) < slices.Index(s.Choices, s.Value(before))
 }

@@ -69,7 +69,7 @@ func (s *Service) Configure(ctx context.Context, by actor.Actor, now time.Time, 
 		after, err = before.With(to)
 		for _, setting := range All {
 			if err == nil && setting.Value(after) != setting.Value(before) {
-				err = store(ctx, tx, by, now, setting, after)
+				err = store(ctx, tx, by, now, setting, before, after)
 			}
 		}
 		if err != nil {
@@ -80,14 +80,16 @@ func (s *Service) Configure(ctx context.Context, by actor.Actor, now time.Time, 
 	return after, err
 }
 
-func store(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, setting Setting, t Tenant) error {
+func store(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, setting Setting, before, t Tenant) error {
 	// A key is one of All's, never a caller's text. PostgreSQL reads the value as its column's type.
 	if _, err := tx.Exec(ctx, "UPDATE tenants SET "+setting.Key+" = $2 WHERE id = $1",
 		t.ID, setting.Value(t)); err != nil {
 		return err
 	}
 	return audit.Record(ctx, tx, by, now, audit.Event{
-		Action: audit.TenantSettings, Details: audit.Details{Name: setting.Key, Value: setting.Value(t)},
+		Action:  audit.TenantSettings,
+		Details: audit.Details{Name: setting.Key, Value: setting.Value(t), PreviousValue: setting.Value(before)},
+		Stakes:  audit.Stakes{Widens: setting.weakens(before, t)},
 	})
 }
 

@@ -12,7 +12,6 @@ import (
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/identity/credential"
 	"github.com/curfew/curfew/internal/identity/token/tokensql"
-	"github.com/curfew/curfew/internal/outbox/alert"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/platform/secret"
@@ -85,10 +84,14 @@ func issue(
 	if err != nil {
 		return Issued{}, err
 	}
-	issued := Issued{ID: uuid.New(), ExpiresAt: now.Add(life)}
+	parent, err := credential.ParentOf(ctx, tx, by, holder.ID)
+	if err != nil {
+		return Issued{}, err
+	}
+	issued := Issued{ID: uuid.New(), ExpiresAt: parent.Limit(now.Add(life))}
 	row := credential.NewToken{
 		ID: issued.ID, TenantID: by.TenantID, AccountID: holder.ID, CreatedBy: by.ID,
-		CreatedAt: now, ExpiresAt: issued.ExpiresAt,
+		CreatedAt: now, ExpiresAt: issued.ExpiresAt, ParentID: parent.ID, TrustID: parent.TrustID, Run: parent.Run,
 	}
 	event := audit.Event{
 		Action: audit.TokenCreate, AccountID: &holder.ID,
@@ -97,8 +100,8 @@ func issue(
 	prefix := APIPrefix
 	if cluster != nil {
 		prefix, row.ClusterID, event.Cluster = kubePrefix, &cluster.ID, cluster.Name
-	} else if err := alert.RaiseKey(ctx, tx, by, now, actor.Role(holder.Role), event); err != nil {
-		return Issued{}, err
+	} else { // only an API token carries an admin's powers
+		event.Stakes.Admin = actor.Role(holder.Role) == actor.Admin
 	}
 	issued.Token, row.Hash = secret.NewToken(prefix)
 	if err := credential.StoreToken(ctx, tx, row); err != nil {

@@ -41,18 +41,17 @@ func (s *Service) Short(
 		if at < 0 {
 			return fault.Field("cluster", "terminal.no_cluster", fault.Args{Value: input.Excerpt(cluster)})
 		}
+		parent, err := credential.ParentOf(ctx, tx, by, by.ID)
+		if err != nil {
+			return err
+		}
 		row := credential.NewToken{
 			ID: uuid.New(), TenantID: by.TenantID, AccountID: by.ID, ClusterID: &clusters[at].ID,
 			CreatedBy: by.ID, CreatedAt: now, ExpiresAt: now.Add(life),
+			ParentID: parent.ID, TrustID: parent.TrustID, Run: parent.Run,
 		}
 		if by.Kind == actor.Person {
 			row.SignInID = &by.SignInID
-		} else {
-			origin, err := credential.TokenOrigin(ctx, tx, by.TokenID)
-			if err != nil {
-				return err
-			}
-			row.ParentID, row.TrustID, row.Run = &by.TokenID, origin.TrustID, origin.Run
 		}
 		short.Token, row.Hash = secret.NewToken(kubePrefix)
 		if err := credential.StoreToken(ctx, tx, row); err != nil {

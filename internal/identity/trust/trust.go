@@ -20,7 +20,6 @@ import (
 	"github.com/curfew/curfew/internal/identity/account"
 	"github.com/curfew/curfew/internal/identity/credential"
 	"github.com/curfew/curfew/internal/identity/trust/trustsql"
-	"github.com/curfew/curfew/internal/outbox/alert"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/platform/netguard"
@@ -71,6 +70,9 @@ func (s *Service) Create(
 		if bot.Kind != actor.Bot {
 			return fault.Field("id", "trust.bots_only")
 		}
+		if bot.ID == by.ID { // a trust has no end, so it would outlive the token that made it
+			return fault.New(fault.Forbidden, "trust.own")
+		}
 		if made, err = s.Check(draft); err != nil {
 			return err
 		}
@@ -92,9 +94,6 @@ func (s *Service) Create(
 		}
 		event := bot.Event(audit.TrustCreate)
 		event.TargetID, event.Name, event.Value = &made.ID, made.Issuer, made.Claims.String()
-		if err := alert.RaiseKey(ctx, tx, by, now, bot.Role, event); err != nil {
-			return err
-		}
 		return audit.Record(ctx, tx, by, now, event)
 	})
 	return made, err

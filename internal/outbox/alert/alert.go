@@ -1,7 +1,5 @@
-// Package alert tells the other admins of what no admin should do unseen.
-//
-// An action raises its alert in its own transaction, and only inserts, so it waits for nobody. Alerts of one kind by
-// one actor are one entry in the bell, and those that are waiting together leave in one message.
+// Package alert lists and sends the alerts that the audit's table of sensitive acts raises. Alerts of one kind by one
+// actor are one entry in the bell, and those that are waiting together leave in one message.
 package alert
 
 import (
@@ -12,7 +10,6 @@ import (
 	"time"
 
 	"github.com/google/uuid"
-	"github.com/jackc/pgx/v5"
 
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/audit/actor"
@@ -26,19 +23,6 @@ import (
 // Kept is how long an alert is listed. Those of emergencies stay for good, as part of their receipts.
 const Kept = 90 * input.Day
 
-// Kind is why the admins are told. Each has a title, alert.kind.<kind>, in package locales.
-type Kind string
-
-// The kinds.
-const (
-	SelfGrant      Kind = "self_grant"
-	PermanentAdmin Kind = "permanent_cluster_admin"
-	NewAdmin       Kind = "new_admin"
-	AdminKey       Kind = "admin_credential"
-	FactorsReset   Kind = "factors_reset"
-	EmergencyTaken Kind = "emergency"
-)
-
 // Service lists the alerts and sends them.
 type Service struct {
 	DB   *postgres.DB
@@ -47,15 +31,15 @@ type Service struct {
 
 // Alert is one thing that was done.
 type Alert struct {
-	ID    uuid.UUID   `json:"id"`
-	Kind  Kind        `json:"kind" enum:"self_grant,permanent_cluster_admin,new_admin,admin_credential,factors_reset,emergency"`
-	Event audit.Event `json:"event" doc:"What happened, in the form that the audit has"`
-	Count int         `json:"count" doc:"In the bell: how many alerts of this kind and actor it is the latest of"`
-	Open  bool        `json:"open" doc:"The caller has not marked it as seen or, for an emergency, it is not signed off"`
+	ID    uuid.UUID       `json:"id"`
+	Kind  audit.AlertKind `json:"kind" enum:"self_grant,permanent_cluster_admin,new_admin,admin_removed,admin_credential,factors_reset,namespace_unprotected,safeguard_off,destination_changed,sign_on_changed,emergency"`
+	Event audit.Event     `json:"event" doc:"What happened, in the form that the audit has"`
+	Count int             `json:"count" doc:"In the bell: how many alerts of this kind and actor it is the latest of"`
+	Open  bool            `json:"open" doc:"The caller has not marked it as seen or, for an emergency, it is not signed off"`
 }
 
 func read(row alertsql.BellRow) (Alert, error) {
-	a := Alert{ID: row.ID, Kind: Kind(row.Kind), Count: int(row.Count), Open: true}
+	a := Alert{ID: row.ID, Kind: audit.AlertKind(row.Kind), Count: int(row.Count), Open: true}
 	if err := json.Unmarshal(row.Event, &a.Event); err != nil {
 		return a, fmt.Errorf("read the alert %s: %w", row.ID, err)
 	}
@@ -68,34 +52,6 @@ func readAll(rows []alertsql.BellRow, err error) ([]Alert, error) {
 		alerts[i], err = read(rows[i])
 	}
 	return alerts, err
-}
-
-// Raise tells the admins other than the actor of an event, once tx commits.
-func Raise(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, kind Kind, event audit.Event) error {
-	return raise(ctx, tx, kind, audit.Stamp(by, now, event))
-}
-
-// RaiseKey is Raise for an event that lets the actor act as another account. Only an admin's is worth an alert.
-func RaiseKey(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, of actor.Role, event audit.Event) error {
-	if of != actor.Admin || *event.AccountID == by.ID {
-		return nil
-	}
-	return Raise(ctx, tx, by, now, AdminKey, event)
-}
-
-func raise(ctx context.Context, tx pgx.Tx, kind Kind, event audit.Event) error {
-	encoded, err := json.Marshal(event)
-	if err != nil {
-		return fmt.Errorf("encode the alert about %s: %w", event.Action, err)
-	}
-	aware := []uuid.UUID{*cmp.Or(event.ActorID, &uuid.Nil)}
-	if event.AccountID != nil && (kind == NewAdmin || kind == FactorsReset) {
-		aware = append(aware, *event.AccountID)
-	}
-	return alertsql.New(tx).Raise(ctx, alertsql.RaiseParams{
-		ID: event.ID, TenantID: event.TenantID, At: event.At, Kind: string(kind), Actor: event.Actor, Event: encoded,
-		Aware: aware, UntilSeen: kind != EmergencyTaken,
-	})
 }
 
 // Bell gives an admin the emergencies that are not signed off, then the alerts that they have not marked as seen.
@@ -129,10 +85,10 @@ func (s *Service) MarkSeen(ctx context.Context, by actor.Actor, until time.Time)
 	if err := by.MayManage(); err != nil {
 		return err
 	}
-	return alertsql.New(s.DB).MarkSeen(ctx, by.ID, until)
+	return audit.MarkAlertsSeen(ctx, s.DB, by.ID, until)
 }
 
 // Purge deletes the alerts that are older than Kept.
 func Purge(ctx context.Context, db postgres.Querier, now time.Time) error {
-	return alertsql.New(db).Purge(ctx, now.Add(-Kept))
+	return audit.PurgeAlerts(ctx, db, now.Add(-Kept))
 }

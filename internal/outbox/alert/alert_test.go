@@ -21,6 +21,8 @@ import (
 	"github.com/curfew/curfew/internal/identity/group"
 	"github.com/curfew/curfew/internal/identity/invite"
 	"github.com/curfew/curfew/internal/identity/signin"
+	"github.com/curfew/curfew/internal/identity/sso"
+	"github.com/curfew/curfew/internal/identity/tenant"
 	"github.com/curfew/curfew/internal/identity/token"
 	"github.com/curfew/curfew/internal/identity/trust"
 	"github.com/curfew/curfew/internal/outbox/alert"
@@ -128,6 +130,12 @@ func TestAPermanentClusterAdminIsToldWhateverItsRoleIsCalled(t *testing.T) {
 	draft := grant.Draft{GroupID: &team, Cluster: "prod", Role: "helper", Namespace: "*", End: grant.End{Duration: "1h"}}
 	g := world.Must(s.Grants.Store(s.Ctx, s.Admin, s.Now, draft))
 	s.rang("for an hour", "")
+	world.Must(s.Grants.Move(s.Ctx, s.Admin, s.Now, g.ID, grant.End{Duration: "30d"}))
+	s.rang("for a month", "")
+	world.Must(s.Grants.Move(s.Ctx, s.Admin, s.Now, g.ID, grant.End{EndsAt: new(s.Now.AddDate(40, 0, 0))}))
+	s.rang("for forty years", "1 permanent_cluster_admin grant.update")
+	s.Do(s.Groups.AddFor(s.Ctx, s.Admin, s.Now, team, s.bea.ID, group.Term{EndsAt: new(s.Now.AddDate(1, 0, 0))}))
+	s.rang("a member for a year", "1 permanent_cluster_admin group.join")
 	world.Must(s.Grants.Move(s.Ctx, s.Admin, s.Now, g.ID, grant.End{Permanent: true}))
 	s.rang("taking the end away", "1 permanent_cluster_admin grant.update")
 	s.Do(s.Groups.Add(s.Ctx, s.Admin, s.Now, team, s.ana.ID))
@@ -149,6 +157,7 @@ func TestEveryWayToBecomeAnAdminIsTold(t *testing.T) {
 	change(bot.ID, account.Changes{Role: new("admin")})
 	s.rang("a person and a bot", "2 new_admin account.role")
 	change(bot.ID, account.Changes{Disabled: new(true)})
+	s.rang("disabling one", "1 admin_removed account.disable")
 	change(bot.ID, account.Changes{Disabled: new(false)})
 	s.rang("enabling one", "1 new_admin account.enable")
 
@@ -210,4 +219,47 @@ func TestManyAlertsRingOnceAndALoopIsHeldBack(t *testing.T) {
 	world.Equal(t, "with the rest in one more", s.mails(), 11)
 	latest := world.Must(s.alerts.List(s.Ctx, s.bea, paging.Request{})).Items[0]
 	world.Equal(t, "what that one tells", world.Must(alert.Bulletin(s.Ctx, s.DB, s.bea.TenantID, latest.ID))[0].Count, 6)
+}
+
+func TestAnAdminWhoIsRemovedIsToldWithTheOthers(t *testing.T) {
+	s := newScene(t)
+	cy, di := s.Person("cy", actor.Admin), s.Person("di", actor.Admin)
+	world.Must(s.Accounts.Update(s.Ctx, s.Admin, s.Now, cy.ID, account.Changes{Role: new("auditor")}))
+	s.rang("demoting", "1 admin_removed account.role")
+	world.Equal(t, "e-mails to bea, cy and di", s.mails(), 3)
+	s.Do(s.Accounts.Delete(s.Ctx, s.Admin, s.Now, di.ID))
+	s.rang("deleting", "1 admin_removed account.delete")
+	s.Do(s.Accounts.Delete(s.Ctx, s.Admin, s.Now, s.ana.ID))
+	s.rang("deleting a member", "")
+}
+
+func TestEveryWayToWeakenASafeguardIsTold(t *testing.T) {
+	s := newScene(t)
+	prod := world.Must(grant.LoadFleet(s.Ctx, s.DB, s.Admin.TenantID))[0].ID
+	protect := func(entries ...string) {
+		_, _, err := (&cluster.Service{DB: s.DB}).StoreMarks(s.Ctx, s.Admin, s.Now, prod,
+			cluster.Marks{ProtectedNamespaces: entries})
+		s.Do(err)
+	}
+	protect("curfew-system", "kube-*")
+	s.rang("protecting more", "")
+	protect("curfew-system", "kube-system")
+	s.rang("protecting less", "1 namespace_unprotected cluster.protection")
+
+	configure := func(to tenant.Settings) {
+		world.Must((&tenant.Service{DB: s.DB}).Configure(s.Ctx, s.Admin, s.Now, to))
+	}
+	configure(tenant.Settings{ShellRecording: new("output"), RequireSecondFactor: new("admins")})
+	s.rang("turning two on", "")
+	configure(tenant.Settings{ShellRecording: new("off"), RequireSecondFactor: new("off"), Name: new("Acme")})
+	s.rang("turning them off", "2 safeguard_off tenant.settings")
+
+	s.Do((&sso.Service{DB: s.DB, SignIns: &signin.Service{Keys: s.Keys}}).Save(s.Ctx, s.Admin, s.Now, sso.Draft{
+		Settings: sso.Settings{Issuer: "https://id.example.com", ClientID: "curfew"}, ClientSecret: "secret",
+	}))
+	s.rang("a provider", "1 sign_on_changed sso.save")
+	world.Must(s.DB.Exec(s.Ctx, `INSERT INTO sso_identities (account_id, tenant_id, issuer, subject, confirmed_at, check_at)
+		VALUES ($1, $2, '', 'bea', $3, $3)`, s.bea.ID, s.bea.TenantID, s.Now))
+	s.Do((&sso.Service{DB: s.DB}).Release(s.Ctx, s.Admin, s.Now, s.bea.ID))
+	s.rang("releasing an admin's link", "1 admin_credential sso.release")
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river"
 
+	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/outbox/alert/alertsql"
 	"github.com/curfew/curfew/internal/outbox/mail"
 	"github.com/curfew/curfew/internal/outbox/webhook"
@@ -52,7 +53,7 @@ func (s *Service) tell(ctx context.Context, tx pgx.Tx, now time.Time, tenantID, 
 	if err := q.TakeTurn(ctx, tenantID); err != nil {
 		return err
 	}
-	if gathered, err := q.Gather(ctx, now, id); err != nil || gathered == 0 {
+	if gathered, err := audit.GatherAlerts(ctx, tx, now, id); err != nil || !gathered {
 		return err // another replica was first
 	}
 	readers, err := q.Readers(ctx, id)

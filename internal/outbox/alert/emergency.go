@@ -37,11 +37,8 @@ func RaiseEmergency(
 	grantID uuid.UUID, until time.Time, event audit.Event,
 ) error {
 	event.TargetID, event.Grants, event.EndsAt = &grantID, []uuid.UUID{grantID}, &until
-	event = audit.Stamp(taker, now, event)
-	if err := audit.Store(ctx, tx, event); err != nil {
-		return err
-	}
-	if err := raise(ctx, tx, EmergencyTaken, event); err != nil {
+	event.ID = audit.NewID()
+	if err := audit.Record(ctx, tx, taker, now, event); err != nil {
 		return err
 	}
 	return alertsql.New(tx).InsertEmergency(ctx, alertsql.InsertEmergencyParams{

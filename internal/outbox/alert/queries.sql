@@ -1,15 +1,3 @@
--- name: Raise :exec
-WITH raised AS (
-    INSERT INTO alerts (id, tenant_id, at, kind, actor, event, readers)
-    VALUES (@id, @tenant_id, @at, @kind, @actor, @event, ARRAY(
-        SELECT a.id FROM accounts a
-        WHERE a.tenant_id = @tenant_id AND a.role = 'admin' AND a.kind = 'person' AND a.disabled_at IS NULL
-          AND a.id <> ALL (@aware::uuid[])))
-    RETURNING id, actor, kind, readers
-)
-INSERT INTO unseen_alerts (account_id, actor, kind, alert_id)
-SELECT unnest(readers), actor, kind, id FROM raised WHERE @until_seen::boolean;
-
 -- name: Bell :many
 SELECT a.id, a.kind, a.event, shown.count FROM (
     (SELECT (SELECT l.alert_id FROM unseen_alerts l
@@ -29,10 +17,6 @@ FROM alerts a
 WHERE a.tenant_id = @tenant_id AND (a.at, a.id) < (@before::timestamptz, @before_id::uuid)
 ORDER BY a.at DESC, a.id DESC LIMIT sqlc.arg('fetch')::int;
 
--- name: MarkSeen :exec
-DELETE FROM unseen_alerts u USING alerts a
-WHERE u.account_id = @account_id AND a.id = u.alert_id AND a.at <= @until;
-
 -- name: Untold :many
 SELECT w.tenant_id, w.actor, w.kind, w.id FROM (
     SELECT a.tenant_id, a.actor, a.kind, max(a.id::text COLLATE "C")::uuid AS id FROM alerts a WHERE a.told_at IS NULL
@@ -45,13 +29,6 @@ WHERE w.kind = 'emergency' OR @most::int > (
 
 -- name: TakeTurn :exec
 SELECT pg_advisory_xact_lock(hashtextextended('alerts of ' || (@tenant_id::uuid)::text, 0));
-
--- A bulletin has the id of its latest alert.
--- name: Gather :execrows
-UPDATE alerts a SET bulletin_id = latest.id, told_at = @now::timestamptz FROM alerts latest
-WHERE latest.id = @id AND latest.told_at IS NULL AND a.told_at IS NULL
-  AND (a.tenant_id, a.actor, a.kind) = (latest.tenant_id, latest.actor, latest.kind)
-  AND (a.id = latest.id OR a.id < latest.id AND a.kind <> 'emergency');
 
 -- name: Readers :many
 SELECT DISTINCT unnest(readers)::uuid FROM alerts WHERE bulletin_id = @id::uuid;
@@ -72,6 +49,3 @@ FROM emergencies e JOIN alerts a ON a.id = e.alert_id WHERE e.tenant_id = $1 AND
 UPDATE emergencies e SET signed_at = @now::timestamptz, signed_by = @signed_by, note = @note
 WHERE e.tenant_id = @tenant_id AND e.grant_id = @grant_id AND (e.signed_at IS NULL OR e.signed_at < @now::timestamptz
     AND e.alert_id IN (SELECT o.alert_id FROM open_emergencies o WHERE o.grant_id = @grant_id));
-
--- name: Purge :exec
-DELETE FROM alerts WHERE at < $1 AND kind <> 'emergency';

@@ -70,24 +70,13 @@ func (s *Service) Post(ctx context.Context, now time.Time, tenantID uuid.UUID, m
 	if err != nil {
 		return fault.Missing(err)
 	}
-	plain, err := s.Keys.Open(label(tenantID), row.Target)
+	to, body, err := s.prepare(row, m)
 	if err != nil {
 		return err
 	}
-	var to target
-	if err := json.Unmarshal(plain, &to); err != nil {
-		return err
-	}
-	body, err := Format(row.Format).body(m, locales.Language(row.Language))
-	if err != nil {
-		return fmt.Errorf("write the post %s: %w", m.Event, err)
-	}
-	err = s.send(ctx, now, to, m.ID, body)
+	err = withoutURL(s.send(ctx, now, to, m.ID, body))
 	if err == nil {
 		return q.Delivered(ctx, tenantID, &now)
-	}
-	if withURL, ok := errors.AsType[*url.Error](err); ok {
-		err = withURL.Err
 	}
 	failure := fault.New(fault.Upstream, "webhook.failed", fault.Args{Detail: err.Error()})
 	if errors.Is(err, netguard.ErrNotPublic) {
@@ -97,6 +86,28 @@ func (s *Service) Post(ctx context.Context, now time.Time, tenantID uuid.UUID, m
 		failure.RetryAfter = refused.retryAfter
 	}
 	return errors.Join(failure, q.Failed(ctx, tenantID, err.Error(), &now))
+}
+
+func (s *Service) prepare(row webhooksql.Webhook, m Message) (to target, body []byte, err error) {
+	plain, err := s.Keys.Open(label(row.TenantID), row.Target)
+	if err != nil {
+		return to, nil, err
+	}
+	if err := json.Unmarshal(plain, &to); err != nil {
+		return to, nil, err
+	}
+	if body, err = Format(row.Format).body(m, locales.Language(row.Language)); err != nil {
+		return to, nil, fmt.Errorf("write the post %s: %w", m.Event, err)
+	}
+	return to, body, nil
+}
+
+// withoutURL keeps the address, which is a secret, out of an error.
+func withoutURL(err error) error {
+	if withURL, ok := errors.AsType[*url.Error](err); ok {
+		return withURL.Err
+	}
+	return err
 }
 
 // send signs as the Standard Webhooks specification does.

@@ -1,6 +1,9 @@
 -- name: Get :one
 SELECT * FROM webhooks WHERE tenant_id = $1;
 
+-- name: Lock :one
+SELECT * FROM webhooks WHERE tenant_id = $1 FOR UPDATE;
+
 -- name: Set :exec
 INSERT INTO webhooks (tenant_id, target, host, language, format) VALUES ($1, $2, $3, $4, $5)
 ON CONFLICT (tenant_id) DO UPDATE

@@ -94,15 +94,18 @@ func (s *Service) Set(
 		return "", err
 	}
 	return "whsec_" + base64.StdEncoding.EncodeToString(key), s.DB.Tx(ctx, func(tx pgx.Tx) error {
+		event, err := s.retire(ctx, tx, by, now,
+			audit.Event{Action: audit.WebhookSet, Details: audit.Details{Name: address.Host}})
+		if err != nil {
+			return err
+		}
 		if err := webhooksql.New(tx).Set(ctx, webhooksql.SetParams{
 			TenantID: by.TenantID, Target: s.Keys.Seal(label(by.TenantID), plain), Host: address.Host,
 			Language: string(language), Format: string(format),
 		}); err != nil {
 			return err
 		}
-		return audit.Record(ctx, tx, by, now, audit.Event{
-			Action: audit.WebhookSet, Details: audit.Details{Name: address.Host},
-		})
+		return audit.Record(ctx, tx, by, now, event)
 	})
 }
 
@@ -112,10 +115,13 @@ func (s *Service) Delete(ctx context.Context, by actor.Actor, now time.Time) err
 		return err
 	}
 	return s.DB.Tx(ctx, func(tx pgx.Tx) error {
-		host, err := webhooksql.New(tx).Delete(ctx, by.TenantID)
+		event, err := s.retire(ctx, tx, by, now, audit.Event{Action: audit.WebhookDelete})
 		if err != nil {
+			return err
+		}
+		if _, err := webhooksql.New(tx).Delete(ctx, by.TenantID); err != nil {
 			return fault.Missing(err)
 		}
-		return audit.Record(ctx, tx, by, now, audit.Event{Action: audit.WebhookDelete, Details: audit.Details{Name: host}})
+		return audit.Record(ctx, tx, by, now, event)
 	})
 }

@@ -46,6 +46,8 @@ type Error struct {
 var (
 	ErrNotFound  = New(NotFound, "fault.not_found")
 	ErrSignedOut = New(Unauthenticated, "fault.signed_out")
+	// ErrReauthenticate refuses a sensitive act until the person has proved again who they are.
+	ErrReauthenticate = New(Unauthenticated, "fault.reauthenticate")
 )
 
 // New makes a fault, with at most one Args.

@@ -10,15 +10,16 @@ import (
 	"time"
 
 	"github.com/go-rod/rod/lib/proto"
+	"golang.org/x/oauth2"
 
 	"github.com/curfew/curfew/handlers/server"
 	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/identity/clilogin"
 	"github.com/curfew/curfew/internal/identity/factor"
 	"github.com/curfew/curfew/internal/identity/signin"
 	"github.com/curfew/curfew/internal/test/testkit/harness"
 	"github.com/curfew/curfew/internal/test/testkit/resendmock"
 	"github.com/curfew/curfew/internal/test/testkit/tools"
-	"github.com/curfew/curfew/internal/test/testkit/world"
 )
 
 // nextCode moves on to the next half-minute, and has oathtool say its code.
@@ -94,7 +95,7 @@ func TestATerminalAndAnAgentWaitForTheFactor(t *testing.T) {
 		press("button", "Continue").press("button", "Allow").sees("main", "Your terminal is signed in")
 	l.check(login.end(), true, "as "+email)
 
-	s.curfew.Clock.Advance(11 * time.Minute) // an admin's terminal is never asked again, so allowing one is
+	s.curfew.Clock.Advance(11 * time.Minute) // allowing an admin's terminal is a sensitive act
 	login = l.start(l.with("BROWSER=false").curfew("login"))
 	b.follow(login.says(`open (\S+) and type`)).fill("code", login.says(deviceCode)).press("button", "Continue").
 		press("button", "Allow").fill("code", nextCode(t, s.curfew, key)).press("button", "Continue").
@@ -123,7 +124,9 @@ func TestARequiredFactorLocksNobodyOutAndCanBeReset(t *testing.T) {
 		wantWithin(t, allowing, led.Submit(allowing).Header.Get("Location"), "/account/factors?next=")
 	}
 	led.Page("/account/factors", "Set up an authenticator")
-	led.Submit("/account/factors/totp").Want(http.StatusOK, "QR code")
+	led.Submit("/account/factors/totp").Want(http.StatusSeeOther)
+	led.Page("/account/factors/totp", "QR code")
+	led.Submit("/account/factors/totp/confirm", "code", "1").Want(http.StatusUnprocessableEntity, "QR code")
 	setUpAuthenticator(t, curfew, led)
 	led.Get("/me/grants")
 	other.Do(http.MethodGet, "/me", "").Want(http.StatusUnauthorized)
@@ -164,61 +167,42 @@ func TestAPasskeySignsInAndAnswersWhenAFormAsksAgain(t *testing.T) {
 	ana := admin.Colleague("ana@acme.example", actor.Member).Account.ID.String()
 	b.open("/admin/people/"+ana).press("button", "Sign in with a passkey").choose("role", "Admin")
 	curfew.Clock.Advance(11 * time.Minute)
-	b.press("button", `^\s*Save\s*$`).fill("password", "wrong").press("button", "Continue").sees("[aria-invalid=true]")
+	b.press("button", `^\s*Save\s*$`).fill("code", "123456").press("button", "Continue").sees("[aria-invalid=true]")
 	admin.Get("/tenants/me/accounts/"+ana).Want(http.StatusOK, `"role":"member"`)
 	b.press("button", "Use a passkey").sees("#field-role")
 	admin.Get("/tenants/me/accounts/"+ana).Want(http.StatusOK, `"role":"admin"`)
 }
 
-func TestEveryPageThatGivesClusterAdminOrAWayRoundTheQuestionAsksAgain(t *testing.T) {
+func TestAPasswordAloneChangesNoFactor(t *testing.T) {
 	t.Parallel()
-	s := newKubeScene(t)
-	s.admin.Create("/tenants/me/roles", `{"name":"helper","cluster_role":"cluster-admin"}`)
-	plain, strong := s.team("plain"), s.team("strong")
-	held := firstID.FindStringSubmatch(s.admin.Create("/tenants/me/grants", fmt.Sprintf(
-		`{"group_id":%q,"cluster":"prod","role":"helper","namespace":%q,"duration":"8h"}`, strong.ID, s.pod.Namespace,
-	)).Body)[1]
-	approve := func(role string) string {
-		return "/requests/" + askFor(s.ana, s.newAccess(role, "1h")).ID.String() + "/approve"
+	curfew := harness.Start(t)
+	admin := curfew.Workspace("acme")
+	key, _ := setUpAuthenticator(t, curfew, admin)
+	password := `{"password":"` + harness.Password + `"`
+	for _, path := range []string{"/me/totp", "/me/totp/remove", "/me/recovery-codes"} {
+		admin.Do(http.MethodPost, path, password+"}").Want(http.StatusUnauthorized, "second factor")
 	}
-	cookie := s.admin.Cookie()
-	sendAs := func(kind, path, form string) harness.Response {
-		post := world.Must(http.NewRequestWithContext(t.Context(), http.MethodPost,
-			s.curfew.URL()+path, strings.NewReader(form)))
-		post.Header.Set("Content-Type", kind)
-		post.AddCookie(cookie)
-		return harness.Send(t, http.DefaultClient, post)
-	}
-	send := func(path, form string) harness.Response {
-		return sendAs("application/x-www-form-urlencoded", path, form)
-	}
-	bot := firstID.FindStringSubmatch(s.admin.Create("/tenants/me/accounts", `{"kind":"bot","name":"ci"}`).Body)[1]
-	s.admin.Do(http.MethodPatch, "/tenants/me/accounts/"+bot, `{"role":"admin"}`).Want(http.StatusOK)
-	bot, ana := "/admin/people/"+bot, "/admin/people/"+s.ana.Account.ID.String()
-	s.curfew.Clock.Advance(11 * time.Minute)
-	for _, page := range []string{
-		bot + "/enable", bot + "/tokens", bot + "/trusts", ana + "/password-link", "/cli/answer?allow=true",
-		"/admin/invites/" + held + "/resend", "/admin/clusters/" + held + "/labels", "/admin/settings/sink/delete",
-		"/admin/settings/webhook", "/admin/settings/webhook/delete",
-	} {
-		send(page, "").Want(http.StatusUnauthorized, `name="password"`)
-	}
-	sendAs("multipart/form-data; boundary=b", ana+"?role=member",
-		"--b\r\nContent-Disposition: form-data; name=role\r\n\r\nadmin\r\n--b--\r\n").
-		Want(http.StatusUnauthorized, `name="password"`)
-	send("/admin/rules/new", "ROLE=helper&group_id=plain&cluster=prod&namespace=default&at_once=1h&per_day=1h").
-		Want(http.StatusUnprocessableEntity)
-	for path, form := range map[string]string{
-		"/admin/grants/new":                                "role=Helper",
-		"/admin/rules/new":                                 "role=helper",
-		"/admin/grants/" + held + "/end":                   "more=1h",
-		approve("helper"):                                  "",
-		"/admin/groups/" + strong.ID.String() + "/members": "account_id=ana@acme.example",
-		"/admin/invites":                                   "role=member&group_ids=" + strong.ID.String(),
-	} {
-		send(path, form).Want(http.StatusUnauthorized, `name="password"`)
-	}
-	send(ana+"/tokens", "").Want(http.StatusUnprocessableEntity)
-	send(approve("viewer"), "duration=9h").Want(http.StatusUnprocessableEntity)
-	send("/admin/groups/"+plain.ID.String()+"/members", "account_id=nobody").Want(http.StatusUnprocessableEntity)
+	stale := admin.Stale()
+	stale.Submit("/account/factors/totp/remove", "proof", "password", "password", harness.Password).
+		Want(http.StatusUnauthorized, `name="code"`)
+	stale.Do(http.MethodPost, "/me/password", `{"current_password":"`+harness.Password+`","new_password":"a new long one"}`).
+		Want(http.StatusUnauthorized, "sensitive act")
+	stale.Do(http.MethodPost, "/me/totp/remove", fmt.Sprintf(`%s,"code":%q}`, password, nextCode(t, curfew, key))).
+		Want(http.StatusNoContent)
+}
+
+func TestARequirementReachesThePromotedAtOnceAndBreaksNoTerminal(t *testing.T) {
+	t.Parallel()
+	curfew := harness.Start(t)
+	admin := curfew.Workspace("acme")
+	ana := admin.Colleague("ana@acme.example", actor.Member)
+	admin.Do(http.MethodPatch, "/tenants/me", `{"require_second_factor":"admins"}`).Want(http.StatusOK)
+	admin.Do(http.MethodPatch, "/tenants/me/accounts/"+ana.Account.ID.String(), `{"role":"admin"}`).Want(http.StatusOK)
+	ana.Do(http.MethodGet, "/tenants/me/accounts", "").Want(http.StatusForbidden, "requires a second factor")
+
+	wantWithin(t, "where curfew login leads", admin.Visit(http.MethodGet, "/cli", nil).Header.Get("Location"),
+		"/account/factors?next=%2Fcli")
+	begun := harness.Decode[clilogin.Begun](admin.Create("/auth/cli",
+		harness.JSON(clilogin.Draft{Challenge: oauth2.S256ChallengeFromVerifier(oauth2.GenerateVerifier())})))
+	admin.Submit("/cli/answer", "code", begun.UserCode, "allow", "true").Want(http.StatusForbidden)
 }

@@ -18,6 +18,7 @@ func peopleArea() area {
 		pages: []route{
 			{"POST", "/login/factor", keyed, ""},
 			{"GET", "/account/factors", signedIn, ""},
+			{"GET", "/account/factors/totp", signedIn, ""},
 			{"POST", "/account/factors/totp", signedIn, ""},
 			{"POST", "/account/factors/totp/confirm", signedIn, ""},
 			{"POST", "/account/factors/totp/remove", signedIn, ""},

@@ -48,14 +48,25 @@ func (q *Queries) Claim(ctx context.Context) ([]AuditSink, error) {
 }
 
 const delete = `-- name: Delete :one
-DELETE FROM audit_sinks WHERE tenant_id = $1 RETURNING host
+DELETE FROM audit_sinks WHERE tenant_id = $1 RETURNING tenant_id, id, target, host, sent, next_at, delivered_at, failure, failed_at, failing_since
 `
 
-func (q *Queries) Delete(ctx context.Context, tenantID uuid.UUID) (string, error) {
+func (q *Queries) Delete(ctx context.Context, tenantID uuid.UUID) (AuditSink, error) {
 	row := q.db.QueryRow(ctx, delete, tenantID)
-	var host string
-	err := row.Scan(&host)
-	return host, err
+	var i AuditSink
+	err := row.Scan(
+		&i.TenantID,
+		&i.ID,
+		&i.Target,
+		&i.Host,
+		&i.Sent,
+		&i.NextAt,
+		&i.DeliveredAt,
+		&i.Failure,
+		&i.FailedAt,
+		&i.FailingSince,
+	)
+	return i, err
 }
 
 const delivered = `-- name: Delivered :execrows

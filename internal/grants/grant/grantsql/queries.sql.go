@@ -80,12 +80,15 @@ SELECT (count(*) > 0)::boolean AS access,
        coalesce(bool_or(b.permanent), false)::boolean AS permanent,
        coalesce(bool_or(b.permanent AND r.cluster_role = 'cluster-admin'), false)::boolean AS permanent_admin
 FROM (
-    SELECT g.role_id, g.ends_at IS NULL AS permanent FROM grants g
-    WHERE g.tenant_id = $1 AND g.group_id = $2::uuid
-      AND NOT is_over(g.ends_at, g.revoked_at, $3::timestamptz)
+    SELECT g.role_id, coalesce(extract(epoch FROM g.ends_at - greatest(g.starts_at, $1::timestamptz))
+                              > $2::bigint, true) AS permanent
+    FROM grants g
+    WHERE g.tenant_id = $3 AND g.group_id = ANY ($4::uuid[])
+      AND NOT is_over(g.ends_at, g.revoked_at, $1::timestamptz)
     UNION ALL
     SELECT l.role_id, false FROM live_rules l
-    WHERE l.tenant_id = $1 AND l.group_id = $2::uuid AND l.at_once_seconds > 0
+    WHERE l.tenant_id = $3 AND (l.group_id = ANY ($4::uuid[]) AND l.at_once_seconds > 0
+                                        OR l.approver_group_id = ANY ($4::uuid[]))
 ) b JOIN roles r ON r.id = b.role_id
 `
 
@@ -96,8 +99,13 @@ type BenefitsRow struct {
 	PermanentAdmin bool
 }
 
-func (q *Queries) Benefits(ctx context.Context, tenantID uuid.UUID, groupID uuid.UUID, now time.Time) (BenefitsRow, error) {
-	row := q.db.QueryRow(ctx, benefits, tenantID, groupID, now)
+func (q *Queries) Benefits(ctx context.Context, now time.Time, longestSeconds int64, tenantID uuid.UUID, groupIds []uuid.UUID) (BenefitsRow, error) {
+	row := q.db.QueryRow(ctx, benefits,
+		now,
+		longestSeconds,
+		tenantID,
+		groupIds,
+	)
 	var i BenefitsRow
 	err := row.Scan(
 		&i.Access,

@@ -51,20 +51,6 @@ func (q *Queries) Insert(ctx context.Context, arg InsertParams) error {
 	return err
 }
 
-const isClusterAdmin = `-- name: IsClusterAdmin :one
-SELECT EXISTS (
-    SELECT 1 FROM roles r WHERE r.tenant_id = $1 AND r.cluster_role = 'cluster-admin' AND r.deleted_at IS NULL
-      AND (r.name = $2 OR r.id IN (SELECT g.role_id FROM grants g WHERE g.id = $3
-                                      UNION ALL SELECT q.role_id FROM requests q WHERE q.id = $3)))
-`
-
-func (q *Queries) IsClusterAdmin(ctx context.Context, tenantID uuid.UUID, name string, iD uuid.UUID) (bool, error) {
-	row := q.db.QueryRow(ctx, isClusterAdmin, tenantID, name, iD)
-	var exists bool
-	err := row.Scan(&exists)
-	return exists, err
-}
-
 const list = `-- name: List :many
 SELECT roles.id, name, cluster_role, built_in, (SELECT count(*) FROM live_rules l WHERE l.role_id = roles.id) AS rules
 FROM roles WHERE roles.tenant_id = $1 AND roles.deleted_at IS NULL

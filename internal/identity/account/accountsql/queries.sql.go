@@ -149,6 +149,35 @@ func (q *Queries) Get(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID) (Ac
 	return i, err
 }
 
+const getEvenDeleted = `-- name: GetEvenDeleted :one
+SELECT id, tenant_id, kind, email, name, handle, role, password_hash, language, time_zone, email_notifications, owner_id, created_by, created_at, disabled_at, deleted_at, request_notifications FROM accounts WHERE tenant_id = $1 AND id = $2
+`
+
+func (q *Queries) GetEvenDeleted(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID) (Account, error) {
+	row := q.db.QueryRow(ctx, getEvenDeleted, tenantID, iD)
+	var i Account
+	err := row.Scan(
+		&i.ID,
+		&i.TenantID,
+		&i.Kind,
+		&i.Email,
+		&i.Name,
+		&i.Handle,
+		&i.Role,
+		&i.PasswordHash,
+		&i.Language,
+		&i.TimeZone,
+		&i.EmailNotifications,
+		&i.OwnerID,
+		&i.CreatedBy,
+		&i.CreatedAt,
+		&i.DisabledAt,
+		&i.DeletedAt,
+		&i.RequestNotifications,
+	)
+	return i, err
+}
+
 const hasAdmin = `-- name: HasAdmin :one
 SELECT EXISTS (SELECT 1 FROM accounts
     WHERE tenant_id = $1 AND role = 'admin' AND kind = 'person' AND disabled_at IS NULL)

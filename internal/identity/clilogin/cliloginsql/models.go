@@ -9,15 +9,17 @@ import (
 )
 
 type TerminalLogin struct {
-	ID        uuid.UUID
-	Challenge string
-	Port      int32
-	UserCode  *string
-	Workspace string
-	Device    string
-	Address   string
-	ExpiresAt time.Time
-	Denied    bool
-	AllowedBy *uuid.UUID
-	CodeHash  []byte
+	ID             uuid.UUID
+	Challenge      string
+	Port           int32
+	UserCode       *string
+	Workspace      string
+	Device         string
+	Address        string
+	ExpiresAt      time.Time
+	Denied         bool
+	AllowedBy      *uuid.UUID
+	CodeHash       []byte
+	Reauthenticate string
+	ProvedUntil    *time.Time
 }

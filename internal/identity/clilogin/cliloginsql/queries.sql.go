@@ -11,16 +11,25 @@ import (
 )
 
 const answer = `-- name: Answer :one
-UPDATE terminal_logins SET denied = $2, allowed_by = $3, code_hash = $4
+UPDATE terminal_logins SET denied = $2, allowed_by = $3, code_hash = $4, proved_until = $5
 WHERE id = $1 AND NOT denied AND allowed_by IS NULL RETURNING id
 `
 
-func (q *Queries) Answer(ctx context.Context, iD uuid.UUID, denied bool, allowedBy *uuid.UUID, codeHash []byte) (uuid.UUID, error) {
+type AnswerParams struct {
+	ID          uuid.UUID
+	Denied      bool
+	AllowedBy   *uuid.UUID
+	CodeHash    []byte
+	ProvedUntil *time.Time
+}
+
+func (q *Queries) Answer(ctx context.Context, arg AnswerParams) (uuid.UUID, error) {
 	row := q.db.QueryRow(ctx, answer,
-		iD,
-		denied,
-		allowedBy,
-		codeHash,
+		arg.ID,
+		arg.Denied,
+		arg.AllowedBy,
+		arg.CodeHash,
+		arg.ProvedUntil,
 	)
 	var id uuid.UUID
 	err := row.Scan(&id)
@@ -28,19 +37,20 @@ func (q *Queries) Answer(ctx context.Context, iD uuid.UUID, denied bool, allowed
 }
 
 const begin = `-- name: Begin :exec
-INSERT INTO terminal_logins (id, challenge, port, user_code, workspace, device, address, expires_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+INSERT INTO terminal_logins (id, challenge, port, user_code, workspace, device, address, expires_at, reauthenticate)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
 `
 
 type BeginParams struct {
-	ID        uuid.UUID
-	Challenge string
-	Port      int32
-	UserCode  *string
-	Workspace string
-	Device    string
-	Address   string
-	ExpiresAt time.Time
+	ID             uuid.UUID
+	Challenge      string
+	Port           int32
+	UserCode       *string
+	Workspace      string
+	Device         string
+	Address        string
+	ExpiresAt      time.Time
+	Reauthenticate string
 }
 
 func (q *Queries) Begin(ctx context.Context, arg BeginParams) error {
@@ -53,6 +63,7 @@ func (q *Queries) Begin(ctx context.Context, arg BeginParams) error {
 		arg.Device,
 		arg.Address,
 		arg.ExpiresAt,
+		arg.Reauthenticate,
 	)
 	return err
 }
@@ -69,7 +80,7 @@ func (q *Queries) Finish(ctx context.Context, id uuid.UUID) (uuid.UUID, error) {
 }
 
 const get = `-- name: Get :one
-SELECT id, challenge, port, user_code, workspace, device, address, expires_at, denied, allowed_by, code_hash FROM terminal_logins WHERE id = $1
+SELECT id, challenge, port, user_code, workspace, device, address, expires_at, denied, allowed_by, code_hash, reauthenticate, proved_until FROM terminal_logins WHERE id = $1
 `
 
 func (q *Queries) Get(ctx context.Context, id uuid.UUID) (TerminalLogin, error) {
@@ -87,6 +98,8 @@ func (q *Queries) Get(ctx context.Context, id uuid.UUID) (TerminalLogin, error) 
 		&i.Denied,
 		&i.AllowedBy,
 		&i.CodeHash,
+		&i.Reauthenticate,
+		&i.ProvedUntil,
 	)
 	return i, err
 }
@@ -101,7 +114,7 @@ func (q *Queries) Purge(ctx context.Context, expiresAt time.Time) error {
 }
 
 const waiting = `-- name: Waiting :one
-SELECT id, challenge, port, user_code, workspace, device, address, expires_at, denied, allowed_by, code_hash FROM terminal_logins
+SELECT id, challenge, port, user_code, workspace, device, address, expires_at, denied, allowed_by, code_hash, reauthenticate, proved_until FROM terminal_logins
 WHERE (user_code = $1::text OR id = $2 AND user_code IS NULL) AND expires_at > $3
   AND NOT denied AND allowed_by IS NULL
 `
@@ -122,6 +135,8 @@ func (q *Queries) Waiting(ctx context.Context, userCode string, iD uuid.UUID, no
 		&i.Denied,
 		&i.AllowedBy,
 		&i.CodeHash,
+		&i.Reauthenticate,
+		&i.ProvedUntil,
 	)
 	return i, err
 }

@@ -63,20 +63,22 @@ func (q *Queries) FactorAdded(ctx context.Context, kept uuid.UUID, now time.Time
 }
 
 const insertAgentSession = `-- name: InsertAgentSession :exec
-INSERT INTO agent_sessions (id, tenant_id, account_id, name, mode, secrets, created_by, starts_at, ends_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
+INSERT INTO agent_sessions (id, tenant_id, account_id, name, mode, secrets, created_by, starts_at, ends_at,
+    parent_token_id)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
 `
 
 type InsertAgentSessionParams struct {
-	ID        uuid.UUID
-	TenantID  uuid.UUID
-	AccountID uuid.UUID
-	Name      string
-	Mode      string
-	Secrets   bool
-	CreatedBy uuid.UUID
-	StartsAt  time.Time
-	EndsAt    time.Time
+	ID            uuid.UUID
+	TenantID      uuid.UUID
+	AccountID     uuid.UUID
+	Name          string
+	Mode          string
+	Secrets       bool
+	CreatedBy     uuid.UUID
+	StartsAt      time.Time
+	EndsAt        time.Time
+	ParentTokenID *uuid.UUID
 }
 
 func (q *Queries) InsertAgentSession(ctx context.Context, arg InsertAgentSessionParams) error {
@@ -90,6 +92,7 @@ func (q *Queries) InsertAgentSession(ctx context.Context, arg InsertAgentSession
 		arg.CreatedBy,
 		arg.StartsAt,
 		arg.EndsAt,
+		arg.ParentTokenID,
 	)
 	return err
 }
@@ -352,6 +355,17 @@ func (q *Queries) Purge(ctx context.Context, before time.Time, sessionsBefore ti
 	return err
 }
 
+const recheckFactor = `-- name: RecheckFactor :exec
+UPDATE sign_ins s SET lacks_factor = true FROM tenants t
+WHERE s.account_id = $1 AND s.ended_at IS NULL AND s.proof = 'password'
+  AND t.id = s.tenant_id AND t.require_second_factor <> 'off'
+`
+
+func (q *Queries) RecheckFactor(ctx context.Context, accountID uuid.UUID) error {
+	_, err := q.db.Exec(ctx, recheckFactor, accountID)
+	return err
+}
+
 const refreshToken = `-- name: RefreshToken :one
 SELECT hash, sign_in_id, spent, agent_session_id, client_id, replaces FROM refresh_tokens WHERE hash = $1
 `
@@ -402,11 +416,48 @@ func (q *Queries) RevokeAgentSessions(ctx context.Context, now time.Time, accoun
 	return items, nil
 }
 
+const revokeOrphanedSessions = `-- name: RevokeOrphanedSessions :many
+UPDATE agent_sessions s SET revoked_at = $1::timestamptz
+WHERE s.account_id = $2 AND NOT is_over(s.ends_at, s.revoked_at, $1::timestamptz)
+  AND s.parent_token_id IN (SELECT t.id FROM tokens t WHERE t.account_id = $2 AND t.revoked_at IS NOT NULL)
+RETURNING s.id, s.name
+`
+
+type RevokeOrphanedSessionsRow struct {
+	ID   uuid.UUID
+	Name string
+}
+
+func (q *Queries) RevokeOrphanedSessions(ctx context.Context, now time.Time, accountID uuid.UUID) ([]RevokeOrphanedSessionsRow, error) {
+	rows, err := q.db.Query(ctx, revokeOrphanedSessions, now, accountID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []RevokeOrphanedSessionsRow{}
+	for rows.Next() {
+		var i RevokeOrphanedSessionsRow
+		if err := rows.Scan(&i.ID, &i.Name); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const revokeTokens = `-- name: RevokeTokens :many
+WITH RECURSIVE family AS (
+    SELECT t.id FROM tokens t WHERE t.id = $3::uuid
+    UNION
+    SELECT t.id FROM tokens t JOIN family f ON t.parent_id = f.id
+)
 UPDATE tokens k SET revoked_at = $1::timestamptz
 FROM unrevoked_tokens u
 WHERE u.id = k.id AND k.account_id = ANY ($2::uuid[]) AND k.revoked_at IS NULL
-  AND ($3::uuid IS NULL OR k.id = $3 OR k.parent_id = $3)
+  AND ($3::uuid IS NULL OR k.id IN (SELECT f.id FROM family f))
 RETURNING k.id, u.short, u.cluster
 `
 
@@ -416,7 +467,8 @@ type RevokeTokensRow struct {
 	Cluster string
 }
 
-// Expired tokens are revoked too, because a stream outlives its token's expiry.
+// Expired tokens are revoked too, because a stream outlives its token's expiry. One token takes with it all that it
+// made, and all that those made.
 func (q *Queries) RevokeTokens(ctx context.Context, now time.Time, accountIds []uuid.UUID, iD *uuid.UUID) ([]RevokeTokensRow, error) {
 	rows, err := q.db.Query(ctx, revokeTokens, now, accountIds, iD)
 	if err != nil {
@@ -467,18 +519,19 @@ func (q *Queries) SpendRefreshTokens(ctx context.Context, replaced []byte, signI
 }
 
 const tokenOrigin = `-- name: TokenOrigin :one
-SELECT trust_id, run FROM tokens WHERE id = $1
+SELECT trust_id, run, expires_at FROM tokens WHERE id = $1
 `
 
 type TokenOriginRow struct {
-	TrustID *uuid.UUID
-	Run     []byte
+	TrustID   *uuid.UUID
+	Run       []byte
+	ExpiresAt time.Time
 }
 
 func (q *Queries) TokenOrigin(ctx context.Context, id uuid.UUID) (TokenOriginRow, error) {
 	row := q.db.QueryRow(ctx, tokenOrigin, id)
 	var i TokenOriginRow
-	err := row.Scan(&i.TrustID, &i.Run)
+	err := row.Scan(&i.TrustID, &i.Run, &i.ExpiresAt)
 	return i, err
 }
 

@@ -256,6 +256,16 @@ func (q *Queries) IsLinked(ctx context.Context, accountID uuid.UUID, issuer stri
 	return exists, err
 }
 
+const keepLapsed = `-- name: KeepLapsed :exec
+UPDATE sso_identities SET confirmed_at = confirmed_at - make_interval(hours => $1::int)
+WHERE account_id = ANY ($2::uuid[])
+`
+
+func (q *Queries) KeepLapsed(ctx context.Context, hours int32, accountIds []uuid.UUID) error {
+	_, err := q.db.Exec(ctx, keepLapsed, hours, accountIds)
+	return err
+}
+
 const lapsed = `-- name: Lapsed :many
 SELECT c.account_id FROM confirmations c JOIN accounts a ON a.id = c.account_id
 WHERE a.tenant_id = $1 AND c.ends_at <= $2::timestamptz
@@ -426,15 +436,15 @@ func (q *Queries) Recheck(ctx context.Context, now time.Time, sameClient bool, t
 }
 
 const release = `-- name: Release :one
-UPDATE sso_identities i SET subject = NULL, refresh_token = NULL FROM accounts a
-WHERE a.id = i.account_id AND i.tenant_id = $1 AND i.account_id = $2 AND i.subject IS NOT NULL RETURNING a.handle
+UPDATE sso_identities SET subject = NULL, refresh_token = NULL
+WHERE tenant_id = $1 AND account_id = $2 AND subject IS NOT NULL RETURNING account_id
 `
 
-func (q *Queries) Release(ctx context.Context, tenantID uuid.UUID, accountID uuid.UUID) (string, error) {
+func (q *Queries) Release(ctx context.Context, tenantID uuid.UUID, accountID uuid.UUID) (uuid.UUID, error) {
 	row := q.db.QueryRow(ctx, release, tenantID, accountID)
-	var handle string
-	err := row.Scan(&handle)
-	return handle, err
+	var account_id uuid.UUID
+	err := row.Scan(&account_id)
+	return account_id, err
 }
 
 const saveProvider = `-- name: SaveProvider :exec

@@ -135,22 +135,6 @@ func (q *Queries) Emergencies(ctx context.Context, tenantID uuid.UUID, grantID u
 	return items, nil
 }
 
-const gather = `-- name: Gather :execrows
-UPDATE alerts a SET bulletin_id = latest.id, told_at = $1::timestamptz FROM alerts latest
-WHERE latest.id = $2 AND latest.told_at IS NULL AND a.told_at IS NULL
-  AND (a.tenant_id, a.actor, a.kind) = (latest.tenant_id, latest.actor, latest.kind)
-  AND (a.id = latest.id OR a.id < latest.id AND a.kind <> 'emergency')
-`
-
-// A bulletin has the id of its latest alert.
-func (q *Queries) Gather(ctx context.Context, now time.Time, iD uuid.UUID) (int64, error) {
-	result, err := q.db.Exec(ctx, gather, now, iD)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected(), nil
-}
-
 const insertEmergency = `-- name: InsertEmergency :exec
 INSERT INTO emergencies (alert_id, tenant_id, grant_id, account_id, ends_at) VALUES ($1, $2, $3, $4, $5)
 `
@@ -227,63 +211,6 @@ func (q *Queries) List(ctx context.Context, arg ListParams) ([]ListRow, error) {
 		return nil, err
 	}
 	return items, nil
-}
-
-const markSeen = `-- name: MarkSeen :exec
-DELETE FROM unseen_alerts u USING alerts a
-WHERE u.account_id = $1 AND a.id = u.alert_id AND a.at <= $2
-`
-
-func (q *Queries) MarkSeen(ctx context.Context, accountID uuid.UUID, until time.Time) error {
-	_, err := q.db.Exec(ctx, markSeen, accountID, until)
-	return err
-}
-
-const purge = `-- name: Purge :exec
-DELETE FROM alerts WHERE at < $1 AND kind <> 'emergency'
-`
-
-func (q *Queries) Purge(ctx context.Context, at time.Time) error {
-	_, err := q.db.Exec(ctx, purge, at)
-	return err
-}
-
-const raise = `-- name: Raise :exec
-WITH raised AS (
-    INSERT INTO alerts (id, tenant_id, at, kind, actor, event, readers)
-    VALUES ($2, $3, $4, $5, $6, $7, ARRAY(
-        SELECT a.id FROM accounts a
-        WHERE a.tenant_id = $3 AND a.role = 'admin' AND a.kind = 'person' AND a.disabled_at IS NULL
-          AND a.id <> ALL ($8::uuid[])))
-    RETURNING id, actor, kind, readers
-)
-INSERT INTO unseen_alerts (account_id, actor, kind, alert_id)
-SELECT unnest(readers), actor, kind, id FROM raised WHERE $1::boolean
-`
-
-type RaiseParams struct {
-	UntilSeen bool
-	ID        uuid.UUID
-	TenantID  uuid.UUID
-	At        time.Time
-	Kind      string
-	Actor     string
-	Event     []byte
-	Aware     []uuid.UUID
-}
-
-func (q *Queries) Raise(ctx context.Context, arg RaiseParams) error {
-	_, err := q.db.Exec(ctx, raise,
-		arg.UntilSeen,
-		arg.ID,
-		arg.TenantID,
-		arg.At,
-		arg.Kind,
-		arg.Actor,
-		arg.Event,
-		arg.Aware,
-	)
-	return err
 }
 
 const readers = `-- name: Readers :many

@@ -59,6 +59,26 @@ func (q *Queries) Get(ctx context.Context, tenantID uuid.UUID) (Webhook, error) 
 	return i, err
 }
 
+const lock = `-- name: Lock :one
+SELECT tenant_id, target, host, language, delivered_at, failure, failed_at, format FROM webhooks WHERE tenant_id = $1 FOR UPDATE
+`
+
+func (q *Queries) Lock(ctx context.Context, tenantID uuid.UUID) (Webhook, error) {
+	row := q.db.QueryRow(ctx, lock, tenantID)
+	var i Webhook
+	err := row.Scan(
+		&i.TenantID,
+		&i.Target,
+		&i.Host,
+		&i.Language,
+		&i.DeliveredAt,
+		&i.Failure,
+		&i.FailedAt,
+		&i.Format,
+	)
+	return i, err
+}
+
 const set = `-- name: Set :exec
 INSERT INTO webhooks (tenant_id, target, host, language, format) VALUES ($1, $2, $3, $4, $5)
 ON CONFLICT (tenant_id) DO UPDATE

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/identity/account"
@@ -21,6 +22,7 @@ type Client struct {
 
 	curfew *Curfew
 	caller *signin.Caller
+	stale  bool
 }
 
 // Stranger is a client that is not signed in.
@@ -36,12 +38,24 @@ func (c *Client) On(replica *Curfew) *Client {
 	return &moved
 }
 
+// Stale is the same client, with a sign-in whose proof is too old for a sensitive act.
+func (c *Client) Stale() *Client {
+	aged, caller := *c, *c.caller
+	caller.ProvedUntil = time.Time{}
+	aged.caller, aged.stale = &caller, true
+	return &aged
+}
+
 // Bearer is the token that the next call would send.
 func (c *Client) Bearer() string {
 	if c.Token != "" || c.caller == nil {
 		return c.Token
 	}
-	issued, err := c.curfew.signIns().IssueJWT(c.curfew.Clock.Now(), *c.caller)
+	issue := c.curfew.signIns().IssueLoginJWT
+	if c.stale {
+		issue = c.curfew.signIns().IssueJWT
+	}
+	issued, err := issue(c.curfew.Clock.Now(), *c.caller)
 	if err != nil {
 		c.curfew.t.Fatal(err)
 	}

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"time"
 
 	"github.com/curfew/curfew/handlers/web"
 )
@@ -53,7 +54,11 @@ func (c *Client) Submit(path string, fields ...string) Response {
 
 // Cookie is what a browser with the client's sign-in would hold.
 func (c *Client) Cookie() *http.Cookie {
-	cookie, err := web.SessionCookie(c.curfew.Keys, c.curfew.URL(), c.caller.SignInID, c.curfew.Clock.Now())
+	provedAt := c.curfew.Clock.Now()
+	if c.stale {
+		provedAt = time.Time{}
+	}
+	cookie, err := web.SessionCookie(c.curfew.Keys, c.curfew.URL(), c.caller.SignInID, provedAt)
 	if err != nil {
 		c.curfew.t.Fatal(err)
 	}

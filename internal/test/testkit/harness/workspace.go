@@ -42,6 +42,8 @@ func (c *Curfew) SignIn(person account.Account) *Client {
 	if err != nil {
 		c.t.Fatal(err)
 	}
+	// A test may move the clock, and then call an action with this actor.
+	caller.ProvedUntil = caller.ExpiresAt
 	return &Client{Account: person, Actor: caller.Actor, curfew: c, caller: &caller}
 }
 

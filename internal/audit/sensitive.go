@@ -1,0 +1,194 @@
+package audit
+
+import (
+	"slices"
+	"time"
+
+	"github.com/curfew/curfew/internal/audit/actor"
+)
+
+// Stakes are the facts that decide whether an act is sensitive, beyond those that its event stores.
+type Stakes struct {
+	// Widens means that the act gives more access than there was, or takes a safeguard away.
+	Widens bool
+	// Admin means that the account which the act is about is an admin, or is invited as one.
+	Admin bool
+	// WasAdmin means that it was an admin until this act.
+	WasAdmin bool
+	// ClusterAdmin means that the access includes the ClusterRole cluster-admin.
+	ClusterAdmin bool
+	// Permanent means that the access has no end, or one so far away that it counts as none.
+	Permanent bool
+	// PermanentAdmin means that one and the same grant is both.
+	PermanentAdmin bool
+}
+
+// Guard is what stands between an actor and a sensitive act. An ordinary act has the zero Guard.
+type Guard struct {
+	// Reauthenticate refuses a person who has not proved lately who they are.
+	Reauthenticate bool
+	// Alert tells the other admins.
+	Alert AlertKind
+}
+
+// sensitive is the table of sensitive acts. Record consults it for every event, so it holds for pages, the API,
+// commands and the configuration file alike.
+var sensitive = map[Action]func(Event) Guard{
+	GrantCreate:     givesAccess,
+	GrantUpdate:     givesAccess,
+	GrantReschedule: givesAccess,
+	GrantJoin:       func(e Event) Guard { return Guard{Alert: givesAccess(e).Alert} },
+	GroupJoin:       givesAccess,
+	GroupTerm:       givesAccess,
+	RuleCreate:      givesAccess,
+	RuleUpdate:      givesAccess,
+	EmergencyTake:   always(Guard{Alert: AlertEmergency}),
+
+	ClusterLabels: func(e Event) Guard {
+		return Guard{Reauthenticate: e.Stakes.Widens, Alert: alertIf(e.SelfGranted, AlertSelfGrant)}
+	},
+	ClusterProtection: func(e Event) Guard {
+		return Guard{Reauthenticate: e.Stakes.Widens, Alert: alertIf(e.Stakes.Widens, AlertUnprotected)}
+	},
+	// Whoever chooses what stands behind a cluster's name sees all that is sent to it.
+	ClusterCredential:     reauthenticate,
+	ClusterConnectorToken: reauthenticate,
+	ClusterRebuilt:        reauthenticate,
+
+	AccountRole: func(e Event) Guard {
+		if e.Stakes.Admin {
+			return Guard{Reauthenticate: true, Alert: AlertNewAdmin}
+		}
+		return removesAdmin(e)
+	},
+	AccountEnable: makesAdmin,
+	AccountDelete: removesAdmin,
+	// Disabling is how an incident is stopped, and it can be undone, so it never waits for a question.
+	AccountDisable: func(e Event) Guard { return Guard{Alert: removesAdmin(e).Alert} },
+	InviteCreate: func(e Event) Guard {
+		guard := makesAdmin(e)
+		guard.Reauthenticate = guard.Reauthenticate || givesAccess(e).Reauthenticate
+		return guard
+	},
+	InviteResend: func(e Event) Guard { return Guard{Reauthenticate: true, Alert: makesAdmin(e).Alert} },
+	InviteAccept: makesAdmin,
+
+	UserPasswordLink: func(e Event) Guard { return Guard{Reauthenticate: true, Alert: opensAccount(e).Alert} },
+	TrustCreate:      opensAccount,
+	SSORelease:       func(e Event) Guard { return Guard{Reauthenticate: true, Alert: opensAccount(e).Alert} },
+	TokenCreate:      opensAccount,
+	AgentConsent:     opensAccount,
+	UserTerminalAllow: func(e Event) Guard {
+		return Guard{Reauthenticate: e.Stakes.Admin || e.Stakes.Widens}
+	},
+
+	UserPassword:        reauthenticate,
+	UserFactorAdd:       reauthenticate,
+	UserFactorRemove:    reauthenticate,
+	UserRecoveryCodes:   reauthenticate,
+	AccountFactorsReset: always(Guard{Reauthenticate: true, Alert: AlertFactorsReset}),
+
+	SSOSave:     changesSignOn,
+	SSORequire:  changesSignOn,
+	SSOOptional: changesSignOn,
+	SSORemove:   changesSignOn,
+
+	TenantSettings: func(e Event) Guard {
+		safeguards := []string{"require_second_factor", "shell_recording", "audit_retention_days", "recording_retention_days"}
+		return Guard{Reauthenticate: slices.Contains(safeguards, e.Name), Alert: alertIf(e.Stakes.Widens, AlertSafeguard)}
+	},
+	WebhookSet: func(e Event) Guard {
+		return Guard{Reauthenticate: true, Alert: alertIf(e.PreviousValue != "", AlertDestination)}
+	},
+	WebhookDelete: changesDestination,
+	SinkSet:       changesDestination,
+	SinkDelete:    changesDestination,
+}
+
+// ordinary lists every other action. One that is in neither list is taken to be sensitive, and fails a test.
+var ordinary = []Action{
+	TenantCreate,
+	UserLogin, UserLoginFailed, UserLogout, UserTokenReuse, UserTerminalsEnd, UserProfile, UserNotifications,
+	UserRequestNotifications, UserFactorFailed, UserRecoveryUsed,
+	AccountCreate, AccountOwner, InviteWithdraw,
+	SSOTest, SSOJoin, SSOLink, SSORefuse, SSOUnconfirmed,
+	GroupCreate, GroupDelete, GroupLeave,
+	TokenRevoke, TrustDelete, TrustExchange, TrustRefuse,
+	ClusterCreate, ClusterConnect, ClusterCeiling, ClusterDown, ClusterBack, ClusterDelete, ClusterErase,
+	BindingRepair, BindingForeign,
+	RoleCreate, RoleDelete,
+	GrantLeave, GrantRevoke,
+	RequestCreate, RequestApprove, RequestDeny, RequestWithdraw, RequestExpire, RequestEscalate,
+	EmergencySignOff, RuleDelete,
+	DocumentPut, DocumentDelete,
+	SourceCreate, SourceUpdate, SourceSync, SourceSynced, SourceDelete,
+	EndpointCreate, EndpointUpdate, EndpointRotate, EndpointDisable, EndpointEnable, EndpointDelete, EndpointQuota,
+	AgentRevoke, AgentApprove, AgentDeny, AgentUndo,
+	KubeRequest, ShellEnd, RecordingOpen, VerifyFail,
+}
+
+var (
+	reauthenticate     = always(Guard{Reauthenticate: true})
+	changesSignOn      = always(Guard{Reauthenticate: true, Alert: AlertSignOn})
+	changesDestination = always(Guard{Reauthenticate: true, Alert: AlertDestination})
+)
+
+func always(guard Guard) func(Event) Guard {
+	return func(Event) Guard { return guard }
+}
+
+func alertIf(holds bool, kind AlertKind) AlertKind {
+	if holds {
+		return kind
+	}
+	return ""
+}
+
+func givesAccess(e Event) Guard {
+	if !e.Stakes.Widens {
+		return Guard{}
+	}
+	guard := Guard{Reauthenticate: e.Stakes.ClusterAdmin || e.Stakes.Permanent}
+	switch {
+	case e.Stakes.PermanentAdmin:
+		guard.Alert = AlertPermanentAdmin
+	case e.SelfGranted:
+		guard.Alert = AlertSelfGrant
+	}
+	return guard
+}
+
+func makesAdmin(e Event) Guard {
+	return Guard{Reauthenticate: e.Stakes.Admin, Alert: alertIf(e.Stakes.Admin, AlertNewAdmin)}
+}
+
+func removesAdmin(e Event) Guard {
+	return Guard{Reauthenticate: e.Stakes.WasAdmin, Alert: alertIf(e.Stakes.WasAdmin, AlertAdminRemoved)}
+}
+
+// opensAccount is for an act that lets the actor act as another account.
+func opensAccount(e Event) Guard {
+	if e.AccountID != nil && e.ActorID != nil && *e.AccountID == *e.ActorID {
+		return Guard{}
+	}
+	// Whoever asks for a forgotten password is nobody, and the link goes to the account's own address.
+	told := e.Stakes.Admin && e.Actor != actor.Anonymous
+	return Guard{Reauthenticate: true, Alert: alertIf(told, AlertAdminCredential)}
+}
+
+// guardOf takes a stamped event.
+func guardOf(e Event) Guard {
+	if rule, listed := sensitive[e.Action]; listed {
+		return rule(e)
+	}
+	return Guard{Reauthenticate: !slices.Contains(ordinary, e.Action)}
+}
+
+// Permit fails as Record would for an actor who must prove who they are first. It is for a step that leads up to a
+// sensitive act, such as showing the secret of a new authenticator.
+func Permit(by actor.Actor, now time.Time, e Event) error {
+	if guardOf(Stamp(by, now, e)).Reauthenticate {
+		return by.MustBeProved(now)
+	}
+	return nil
+}

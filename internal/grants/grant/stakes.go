@@ -1,0 +1,53 @@
+package grant
+
+import (
+	"context"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/curfew/curfew/internal/audit"
+	"github.com/curfew/curfew/internal/grants/grant/grantsql"
+	"github.com/curfew/curfew/internal/platform/input"
+)
+
+// ClusterAdmin is the ClusterRole that may do anything, whatever the role that stands for it is called.
+const ClusterAdmin = "cluster-admin"
+
+// longestTemporary is the longest access that does not count as permanent when it comes to guarding it.
+const longestTemporary = 30 * input.Day
+
+// CountsAsPermanent reports whether access from start, or from now if that is later, has no end or one too far away to
+// matter.
+func CountsAsPermanent(start time.Time, end *time.Time, now time.Time) bool {
+	return end == nil || end.Sub(latest(start, now)) > longestTemporary
+}
+
+func latest(a, b time.Time) time.Time {
+	if a.After(b) {
+		return a
+	}
+	return b
+}
+
+// stakes are those of an act that gives more of the grant.
+func (g Grant) stakes(now time.Time) audit.Stakes {
+	clusterAdmin, permanent := g.ClusterRole == ClusterAdmin, CountsAsPermanent(g.StartsAt, g.EndsAt, now)
+	return audit.Stakes{
+		Widens: true, ClusterAdmin: clusterAdmin, Permanent: permanent, PermanentAdmin: clusterAdmin && permanent,
+	}
+}
+
+// Later reports whether end comes after before, where nil is never.
+func Later(end, before *time.Time) bool { return before != nil && (end == nil || end.After(*before)) }
+
+// StakesOfJoining says what joining some groups gives: their grants that are not over, what their rules give at once,
+// and the say over the requests that they approve. It is for a caller that has decided who may.
+func StakesOfJoining(
+	ctx context.Context, db grantsql.DBTX, tenantID uuid.UUID, now time.Time, groupIDs ...uuid.UUID,
+) (audit.Stakes, error) {
+	row, err := grantsql.New(db).Benefits(ctx, now, int64(longestTemporary.Seconds()), tenantID, groupIDs)
+	return audit.Stakes{
+		Widens: row.Access, ClusterAdmin: row.ClusterAdmin, Permanent: row.Permanent, PermanentAdmin: row.PermanentAdmin,
+	}, err
+}
