@@ -71,6 +71,12 @@ func (e *Error) On(field string) *Error {
 	return &at
 }
 
+// Is lets errors.Is recognise one of the shared faults after On has pointed it at a field.
+func (e *Error) Is(target error) bool {
+	shared, ok := target.(*Error)
+	return ok && shared.Field == "" && e.Kind == shared.Kind && e.Message == shared.Message
+}
+
 // In words the fault.
 func (e *Error) In(language locales.Language) string { return language.T(e.Message, e.Args) }
 

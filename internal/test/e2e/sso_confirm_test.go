@@ -63,7 +63,7 @@ func TestSomeoneRemovedAtTheProviderLosesEverythingInTime(t *testing.T) {
 		`"}`).Want(http.StatusUnauthorized, "confirm you again")
 
 	k.admin.Delete("/tenants/me/sso")
-	k.get(k.pods).Want(http.StatusUnauthorized, "revoked")
+	k.get(k.pods).Want(http.StatusForbidden, "disabled")
 	ping(k.curfew, agent).Want(http.StatusUnauthorized)
 	k.ana.Do(http.MethodGet, "/me", "").Want(http.StatusUnauthorized)
 }

@@ -158,7 +158,7 @@ func (r *run) ok(e Entry, err error) bool {
 		return true
 	}
 	for _, f := range fault.All(err) {
-		if f.Kind >= fault.Internal {
+		if f.Kind >= fault.Internal || f.Kind == fault.Unauthenticated { // the file is not at fault
 			r.failure = cmp.Or(r.failure, err)
 			break
 		}
