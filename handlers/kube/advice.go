@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"regexp"
 	"slices"
 	"time"
 
@@ -12,6 +11,8 @@ import (
 
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/gateway"
+	"github.com/curfew/curfew/internal/gateway/join"
+	"github.com/curfew/curfew/internal/kube/codec"
 	"github.com/curfew/curfew/internal/kube/upstream"
 	"github.com/curfew/curfew/internal/workflow/request"
 )
@@ -19,17 +20,14 @@ import (
 // Adviser says what would allow a refused call, or "".
 type Adviser func(context.Context, actor.Actor, time.Time, request.Refused) (string, error)
 
-// deniedByRBAC tells the refusal that a role would mend from those of a quota or an admission policy.
-var deniedByRBAC = regexp.MustCompile(`User "[^"]*" cannot \w+ resource "`)
-
 // advise adds to the message of the cluster's refusal, and leaves the rest of its Status alone.
 func (h *Handler) advise(caller gateway.Caller, cluster string, x *gateway.Exchange) {
 	if x.Response.StatusCode != http.StatusForbidden || x.Request.Subresource == "proxy" && x.Response.ContentLength < 0 {
 		return
 	}
 	var status metav1.Status
-	amend(x.Response, &status, func() bool {
-		if !deniedByRBAC.MatchString(status.Message) {
+	codec.Amend(x.Response, &status, func() bool {
+		if !join.DeniedByRBAC.MatchString(status.Message) {
 			return false
 		}
 		advice := h.advice(x.Context(), caller, cluster, x.Request.Request)

@@ -2,7 +2,6 @@ package kube
 
 import (
 	"bufio"
-	"cmp"
 	"io"
 	"net"
 	"net/http"
@@ -39,8 +38,8 @@ func (h *Handler) feed(w http.ResponseWriter, exchange *gateway.Exchange) {
 			_, _ = conn.Read(make([]byte, 1)) // the client has nothing more to send, so this returns when it leaves
 			_ = exchange.Close()
 		}()
-		defer unblockWhenOver(exchange.Context(), conn)()
-		if h.pump(chunks{conn}, func() error { return nil }, exchange) {
+		defer unblockWhenOver(exchange, conn)()
+		if h.pump(chunks{conn}, exchange) {
 			_, _ = io.WriteString(conn, "0\r\n\r\n") // the connection closes either way
 		}
 	}()
@@ -56,5 +55,8 @@ func (c chunks) Write(p []byte) (int, error) {
 	defer chunkBuffers.Put(whole)
 	whole.Reset(c.conn)
 	n, err := httputil.NewChunkedWriter(whole).Write(p)
-	return n, cmp.Or(err, whole.Flush())
+	if err != nil {
+		return n, err
+	}
+	return n, whole.Flush()
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/curfew/curfew/internal/gateway"
+	"github.com/curfew/curfew/internal/gateway/join"
 	"github.com/curfew/curfew/internal/grants/notice"
 	"github.com/curfew/curfew/internal/platform/metrics"
 )
@@ -18,6 +19,7 @@ import (
 // Handler serves /k8s/{workspace}/{cluster}/…, and the same paths without that prefix.
 type Handler struct {
 	Gateway *gateway.Gateway
+	Joiner  *join.Joiner
 	Voice   notice.Voice
 	Home    string // the page that refusals link to
 	Advise  Adviser
@@ -73,7 +75,9 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if h.answerAcross(w, inner, caller, exchange) {
 		return
 	}
-	h.allowAcross(caller, exchange)
+	if h.Joiner.AmendReview(caller, exchange) {
+		h.warnOfPart(exchange.Response.Header)
+	}
 	h.advise(caller, cluster, exchange)
 	response := exchange.Response
 	if location := response.Header.Get("Location"); location != "" && response.StatusCode/100 == 3 {

@@ -32,18 +32,30 @@ func (h *Handler) relay(w http.ResponseWriter, exchange *gateway.Exchange) {
 	if exchange.Request.Stream() {
 		_ = control.Flush() // a client waits for the headers, and the first event may be hours away
 	}
-	defer unblockWhenOver(exchange.Context(), control)()
-	if !h.pump(w, control.Flush, exchange) {
+	defer unblockWhenOver(exchange, control)()
+	if !h.pump(flushing{w, control}, exchange) {
 		// Returning would end the body properly, and the client would take a part for the whole.
 		panic(http.ErrAbortHandler)
-	} else if response.ContentLength >= 0 {
-		_ = control.Flush() // the client need not wait while the exchange is cleared away
 	}
 }
 
+// flushing sends each write on at once, so that none waits for the client outside the gateway's sight.
+type flushing struct {
+	http.ResponseWriter
+	control *http.ResponseController
+}
+
+func (f flushing) Write(p []byte) (int, error) {
+	n, err := f.ResponseWriter.Write(p)
+	if err != nil {
+		return n, err
+	}
+	return n, f.control.Flush()
+}
+
 // pump copies an answer's body, and reports whether that came to a proper end.
-func (h *Handler) pump(w io.Writer, flush func() error, exchange *gateway.Exchange) bool {
-	response, waiting := exchange.Response, largeBuffers
+func (h *Handler) pump(w io.Writer, exchange *gateway.Exchange) bool {
+	response, client, waiting := exchange.Response, exchange.Deliver(w), largeBuffers
 	if exchange.Request.Stream() {
 		waiting = smallBuffers
 	}
@@ -51,32 +63,47 @@ func (h *Handler) pump(w io.Writer, flush func() error, exchange *gateway.Exchan
 		buffer := buffers.Get().(*[]byte)
 		n, err := response.Body.Read(*buffer)
 		if n > 0 {
-			atLineStart = (*buffer)[n-1] == '\n'
-			if _, err := w.Write((*buffer)[:n]); err != nil {
-				return false
+			if _, err := client.Write((*buffer)[:n]); err != nil {
+				// After a write that timed out, the connection takes nothing more.
+				return atLineStart && h.explainCut(w, exchange)
 			}
+			atLineStart = (*buffer)[n-1] == '\n'
 		}
 		filled := n == len(*buffer)
 		buffers.Put(buffer)
-		if buffers = waiting; filled {
+		buffers = waiting
+		if filled {
 			buffers = largeBuffers
 		}
 		if err != nil {
 			return errors.Is(err, io.EOF) || atLineStart && h.explainCut(w, exchange)
-		} else if response.ContentLength < 0 {
-			_ = flush() // the next write reports a failure
 		}
 	}
 }
 
-// unblockWhenOver soon fails a write that waits for a client which has stopped reading.
-func unblockWhenOver(ctx context.Context, control interface{ SetWriteDeadline(time.Time) error }) (stop func()) {
-	done := make(chan struct{})
-	cancel := context.AfterFunc(ctx, func() {
+// lastWrite is how long a write that was under way when its exchange ended may still take.
+const lastWrite = 50 * time.Millisecond
+
+// unblockWhenOver fails a write of the cluster's bytes that waits for the client when the exchange ends. Curfew's own
+// last words get a little longer.
+func unblockWhenOver(exchange *gateway.Exchange, client interface{ SetWriteDeadline(time.Time) error }) (stop func()) {
+	stopped, done := make(chan struct{}), make(chan struct{})
+	cancel := context.AfterFunc(exchange.Context(), func() {
 		defer close(done)
-		_ = control.SetWriteDeadline(time.Now().Add(linger))
+		_ = client.SetWriteDeadline(time.Now().Add(linger))
+		if !exchange.Sending() {
+			return
+		}
+		select {
+		case <-stopped:
+		case <-time.After(lastWrite):
+			if exchange.Sending() {
+				_ = client.SetWriteDeadline(time.Now())
+			}
+		}
 	})
 	return func() {
+		close(stopped)
 		// The writer must not be touched once the handler has returned.
 		if !cancel() {
 			<-done

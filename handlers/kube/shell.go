@@ -21,7 +21,7 @@ const shortCommand = 2 * time.Second
 type shell struct {
 	io.Reader
 	*execstream.Writer
-	conn     io.ReadWriteCloser
+	conn     *hijacked
 	exchange *gateway.Exchange
 	handler  *Handler
 }
@@ -51,13 +51,14 @@ func (s shell) CloseWrite() error {
 		status := s.handler.status(refusal)
 		status.Reason = "" // kubectl words some reasons itself, and drops the message
 		encoded, _ := json.Marshal(status)
+		s.conn.explaining.Store(true)
 		_ = s.Fail(encoded) // the connection closes either way
 	}
 	return closeWrite(s.conn)
 }
 
 // follow has a shell recorded if it must be, and makes its client hear of that and of its grant's end.
-func (h *Handler) follow(conn io.ReadWriteCloser, exchange *gateway.Exchange, options url.Values) shell {
+func (h *Handler) follow(conn *hijacked, exchange *gateway.Exchange, options url.Values) shell {
 	// Without a terminal, stdout may be a file on its way somewhere.
 	channel, opened := execstream.Stderr, gateway.IsSet(options, "stderr")
 	if exchange.Request.Terminal && gateway.IsSet(options, "stdout") {

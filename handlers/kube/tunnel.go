@@ -7,6 +7,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"sync/atomic"
 	"time"
 
 	"github.com/curfew/curfew/internal/gateway"
@@ -26,9 +27,10 @@ func (h *Handler) tunnel(w http.ResponseWriter, r *http.Request, exchange *gatew
 	if err != nil {
 		panic(http.ErrAbortHandler)
 	}
-	var conn io.ReadWriteCloser = hijacked{taken, early}
+	conn := &hijacked{Conn: taken, early: early, out: exchange.Deliver(taken)}
 	defer conn.Close()
-	client, grace := conn, time.Duration(0)
+	defer unblockWhenOver(exchange, conn)()
+	client, grace := io.ReadWriteCloser(conn), time.Duration(0)
 	if exchange.Request.Shell() {
 		followed := h.follow(conn, exchange, r.URL.Query())
 		client, grace, exitCode = followed, linger, followed.ExitCode
@@ -38,8 +40,17 @@ func (h *Handler) tunnel(w http.ResponseWriter, r *http.Request, exchange *gatew
 		time.AfterFunc(grace, func() { _ = conn.Close() })
 		_ = exchange.Close()
 	})()
-	splice(exchange.Context(), client, exchange.Response.Body.(io.ReadWriteCloser))
+	cluster := exchange.Response.Body.(io.ReadWriteCloser)
+	splice(exchange.Context(), client, upgraded{cluster, exchange.Forward(cluster)})
 }
+
+// upgraded is the cluster's side of a tunnel, whose input passes the gateway's checks.
+type upgraded struct {
+	io.ReadCloser
+	io.Writer
+}
+
+func (u upgraded) CloseWrite() error { return closeWrite(u.ReadCloser) }
 
 // hijack takes the connection from net/http and sends the head of an answer. It also gives what the client has sent
 // right behind its request.
@@ -62,9 +73,19 @@ func hijack(w http.ResponseWriter, status int, header http.Header) (net.Conn, *b
 type hijacked struct {
 	net.Conn
 	early *bufio.Reader
+	out   io.Writer // passes the gateway's checks
+
+	explaining atomic.Bool // what is written from now on is Curfew's reason for a cut
 }
 
-func (h hijacked) Read(p []byte) (int, error) {
+func (h *hijacked) Write(p []byte) (int, error) {
+	if h.explaining.Load() {
+		return h.Conn.Write(p)
+	}
+	return h.out.Write(p)
+}
+
+func (h *hijacked) Read(p []byte) (int, error) {
 	// Going on through net/http's reader would cancel the request at the client's half-close.
 	if h.early.Buffered() > 0 {
 		return h.early.Read(p)
@@ -72,4 +93,4 @@ func (h hijacked) Read(p []byte) (int, error) {
 	return h.Conn.Read(p)
 }
 
-func (h hijacked) CloseWrite() error { return closeWrite(h.Conn) }
+func (h *hijacked) CloseWrite() error { return closeWrite(h.Conn) }

@@ -87,6 +87,8 @@ func (h *Handler) word(r *gateway.Refusal) string {
 	case gateway.TooManyStreams:
 		line = fmt.Sprintf("your account has its limit of %d watches, logs and shells open; close some",
 			h.Gateway.Limits.Streams)
+	case gateway.NotRead:
+		line = "this stream was closed because nothing was reading it"
 	case gateway.NotRecordable:
 		line = "shells are recorded in this workspace, and one that is opened this way cannot be; use kubectl exec"
 	case gateway.NotRecorded:

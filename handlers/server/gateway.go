@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"sync"
 
@@ -9,12 +10,31 @@ import (
 	"github.com/curfew/curfew/internal/audit/recording"
 	"github.com/curfew/curfew/internal/gateway"
 	"github.com/curfew/curfew/internal/gateway/accesscache"
+	"github.com/curfew/curfew/internal/gateway/join"
 	"github.com/curfew/curfew/internal/grants/notice"
 	"github.com/curfew/curfew/internal/kube/upstream"
+	"github.com/curfew/curfew/internal/platform/postgres"
 )
 
-// gatewayConnections are kept for the gateway, so that busy pages and jobs never hold up kubectl.
-const gatewayConnections = 8
+// The gateway keeps connections for itself, so that busy pages and jobs never hold up kubectl. Each of its needs has
+// its own, so that a flood of events or of recorded output never holds up the look-up that follows a revoke.
+const (
+	accessConnections    = 3
+	trailConnections     = 2
+	recordingConnections = 3
+)
+
+func (s *Server) reserve(ctx context.Context, connections int32) (*postgres.DB, error) {
+	db, err := s.DB.Reserve(ctx, connections)
+	if err != nil {
+		return nil, err
+	}
+	s.onStop(func(context.Context) error {
+		db.Close()
+		return nil
+	})
+	return db, nil
+}
 
 // gateway starts the path to the clusters, as s.Gateway, and builds the handler of the Kubernetes listener.
 func (s *Server) gateway(ctx context.Context, conns *upstream.Pool, advise kube.Adviser) (http.Handler, error) {
@@ -22,19 +42,19 @@ func (s *Server) gateway(ctx context.Context, conns *upstream.Pool, advise kube.
 	if err != nil {
 		return nil, err
 	}
-	if s.gatewayDB, err = s.DB.Reserve(ctx, gatewayConnections); err != nil {
+	var accessErr error
+	s.gatewayDB, accessErr = s.reserve(ctx, accessConnections)
+	trailDB, trailErr := s.reserve(ctx, trailConnections)
+	recordingDB, recordingErr := s.reserve(ctx, recordingConnections)
+	if err := errors.Join(accessErr, trailErr, recordingErr); err != nil {
 		return nil, err
 	}
-	s.onStop(func(context.Context) error {
-		s.gatewayDB.Close()
-		return nil
-	})
-	view, trail := accesscache.New(s.gatewayDB, s.log), &gateway.Trail{DB: s.gatewayDB, Log: s.log}
+	view, trail := accesscache.New(s.gatewayDB, s.log), &gateway.Trail{DB: trailDB, Log: s.log}
 	s.background(view.Run)
 	s.background(trail.Run)
 	s.Gateway = gateway.New(view, conns, trail, s.log, s.now)
 	s.Gateway.Limits = gateway.Limits{Calls: s.config.AccountCalls, Streams: s.config.AccountStreams}
-	s.Gateway.Recordings = &recording.Service{DB: s.gatewayDB, Keys: s.Keys}
+	s.Gateway.Recordings = &recording.Service{DB: recordingDB, Keys: s.Keys}
 	var tunnels sync.WaitGroup
 	s.onStop(func(context.Context) error {
 		tunnels.Wait() // they are cut already, and have seconds at most to say why
@@ -42,6 +62,7 @@ func (s *Server) gateway(ctx context.Context, conns *upstream.Pool, advise kube.
 	})
 	return &kube.Handler{
 		Gateway: s.Gateway, Voice: notice.Voice{Prefix: s.config.NoticePrefix},
-		Home: s.config.PublicURL + "/", Address: address, Now: s.now, Tunnels: &tunnels, Advise: advise,
+		Joiner: &join.Joiner{Gateway: s.Gateway, Prefix: s.config.NoticePrefix},
+		Home:   s.config.PublicURL + "/", Address: address, Now: s.now, Tunnels: &tunnels, Advise: advise,
 	}, nil
 }

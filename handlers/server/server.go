@@ -13,6 +13,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	kubehandler "github.com/curfew/curfew/handlers/kube"
 	"github.com/curfew/curfew/internal/gateway"
 	"github.com/curfew/curfew/internal/kube/tunnel"
 	"github.com/curfew/curfew/internal/platform/install"
@@ -103,7 +104,7 @@ func Start(ctx context.Context, config Config, log *slog.Logger, clock func() ti
 	gatewayServer.Protocols.SetHTTP1(true)
 	gatewayServer.RegisterOnShutdown(s.Gateway.CloseStreams)
 	s.Hub.ServePeers(gatewayServer)
-	s.serve(kube, gatewayServer)
+	s.serve(kubehandler.Listen(kube), gatewayServer)
 	return s, nil
 }
 

@@ -24,6 +24,8 @@ type Caller struct {
 	Through audit.Through
 	// Meanwhile, when set, is given the exchange before its answer, so that it can work while the cluster does.
 	Meanwhile func(*Exchange)
+	// Nested marks a part of a call that already has one of the account's slots. Whoever sets it bounds the parts.
+	Nested bool
 
 	namespace string                 // of the request that is being judged
 	token     *accesscache.TokenHash // checked again for each request and while it lasts

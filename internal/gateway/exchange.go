@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"sync"
 	"time"
 
 	"github.com/curfew/curfew/internal/audit"
@@ -31,9 +32,25 @@ type Exchange struct {
 	opened callerState
 	ctx    context.Context
 	end    context.CancelCauseFunc
-	// unguard stops the guard's timer. detach, which only a feed has, frees it from its request's context.
-	unguard, detach func() bool
-	leave           func() // gives the account's place back
+	guard  *guard
+	detach func() bool // frees a feed from its request's context
+	leave  func()      // gives the account's slot back
+
+	toCaller, toCluster flow
+
+	// settle audits the answer of a refusal that may yet be answered from parts. Only its first call counts.
+	settle  func(status int, reason string)
+	settled sync.Once
+}
+
+// AnsweredFromParts has the audit say what the caller got in place of the cluster's refusal of a list or a watch over
+// all namespaces.
+func (x *Exchange) AnsweredFromParts(status int) { x.auditAnswer(status, audit.Joined) }
+
+func (x *Exchange) auditAnswer(status int, reason string) {
+	if x.settle != nil {
+		x.settled.Do(func() { x.settle(status, reason) })
+	}
 }
 
 // Context is done when the exchange is over: closed, abandoned by the caller, or cut. That ends an
@@ -56,7 +73,8 @@ func (x *Exchange) Cut() *Refusal {
 
 // Close ends the exchange. It may be called again, and from any goroutine.
 func (x *Exchange) Close() (err error) {
-	x.unguard()
+	x.auditAnswer(http.StatusForbidden, "")
+	x.guard.timer.Stop()
 	x.Detach()
 	x.end(nil)
 	x.leave()

@@ -23,6 +23,7 @@ type Gateway struct {
 	Recordings *recording.Service
 
 	usage  usage
+	stalls stalls
 	access *accesscache.Cache
 	conns  *upstream.Pool
 	trail  *Trail
@@ -78,4 +79,10 @@ func (t transport) RoundTrip(r *http.Request) (*http.Response, error) {
 
 type body struct{ *Exchange }
 
-func (b body) Read(p []byte) (int, error) { return b.Response.Body.Read(p) }
+func (b body) Read(p []byte) (int, error) {
+	n, err := b.Response.Body.Read(p)
+	if over := b.Confirm(); over != nil {
+		return 0, over
+	}
+	return n, err
+}

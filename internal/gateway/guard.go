@@ -27,6 +27,8 @@ type guard struct {
 	gateway  *Gateway
 	exchange *Exchange
 	due      atomic.Bool // a check is about to begin
+	// changes counts the news of the account's access, and judged is how much of it a finished check has seen.
+	changes, judged atomic.Uint64
 
 	mu         sync.Mutex // held for a whole check, and guards the fields below
 	timer      *time.Timer
@@ -35,14 +37,14 @@ type guard struct {
 	following  bool
 }
 
-// guard returns how to stop its timer. Any request can be made to last, by a slow body if nothing else, but most end
-// before the first check.
-func (g *Gateway) guard(x *Exchange) (stop func() bool) {
+// newGuard starts one. Any request can be made to last, by a slow body if nothing else, but most end before the first
+// check.
+func (g *Gateway) newGuard(x *Exchange) *guard {
 	u := &guard{gateway: g, exchange: x, state: x.opened}
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	u.timer = time.AfterFunc(guardAfter, u.check)
-	return u.timer.Stop
+	return u
 }
 
 // follow has the exchange checked at each change of its account's access, and a stream cut at a shutdown.
@@ -50,8 +52,9 @@ func (u *guard) follow() {
 	g, x := u.gateway, u.exchange
 	u.following, u.sufficient = true, x.opened.groupsReaching(x.Request)
 	unwatch := g.access.Watch(x.opened.Actor.TenantID, x.caller.AccountID, func() {
+		u.changes.Add(1)
 		if !u.due.Swap(true) {
-			go u.check()
+			go u.catchUpSoon()
 		}
 	})
 	outlast := context.AfterFunc(g.serving, func() {
@@ -65,10 +68,33 @@ func (u *guard) follow() {
 	})
 }
 
+func (u *guard) catchUpSoon() {
+	u.due.Store(false)
+	u.catchUp()
+}
+
+// catchUp returns once every change so far has been judged.
+func (u *guard) catchUp() {
+	changes := u.changes.Load()
+	if u.judged.Load() >= changes {
+		return
+	}
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	if u.judged.Load() < changes {
+		u.judge()
+	}
+}
+
 func (u *guard) check() {
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	u.due.Store(false)
+	u.judge()
+}
+
+// judge needs mu.
+func (u *guard) judge() {
+	defer u.judged.Store(u.changes.Load())
 	g, x := u.gateway, u.exchange
 	if x.ctx.Err() != nil {
 		return
@@ -79,7 +105,8 @@ func (u *guard) check() {
 	ctx, cancel := context.WithTimeout(x.ctx, max(u.state.untilNextEnd(g.now()), 0)+reviewLimit)
 	defer cancel()
 	var refusal *Refusal
-	if u.state, u.sufficient, refusal = g.review(ctx, x.caller, x.Request, u.sufficient); refusal != nil {
+	u.state, u.sufficient, refusal = g.review(ctx, x.caller, x.Request, u.sufficient)
+	if refusal != nil {
 		x.end(refusal)
 	} else {
 		u.timer.Reset(min(u.state.untilNextEnd(g.now()), longestNap))

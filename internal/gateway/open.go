@@ -11,6 +11,7 @@ import (
 
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/audit/recording"
+	"github.com/curfew/curfew/internal/kube/upstream"
 )
 
 // statusAbandoned is nginx's code for a caller that left before the answer.
@@ -32,8 +33,12 @@ func (g *Gateway) Open(caller Caller, r *http.Request) (*Exchange, error) {
 
 // letIn authorises a request and gives it an exchange that is guarded, or else audits its refusal.
 func (g *Gateway) letIn(ctx context.Context, caller Caller, q Request) (*Exchange, *Refusal) {
-	// The place comes first, so that nothing waits between being authorised and being forwarded.
-	leave := g.usage.enter(ctx, g.Limits, caller.AccountID, q.Stream())
+	limits := g.Limits
+	if caller.Nested {
+		limits.Calls = 0
+	}
+	// The slot is taken first, so that nothing waits between being authorised and being forwarded.
+	leave := g.usage.enter(ctx, limits, caller.AccountID, q.Stream())
 	p, refusal := g.authorise(ctx, caller, q)
 	switch {
 	case refusal != nil:
@@ -60,7 +65,7 @@ func (g *Gateway) letIn(ctx context.Context, caller Caller, q Request) (*Exchang
 	} else {
 		x.ctx, x.end = context.WithCancelCause(ctx)
 	}
-	x.unguard = g.guard(x)
+	x.guard = g.newGuard(x)
 	return x, nil
 }
 
@@ -73,6 +78,11 @@ func (g *Gateway) send(x *Exchange, r *http.Request) (refusal *Refusal) {
 	}
 	if err != nil {
 		return cmp.Or(x.Cut(), &Refusal{Reason: NoDatabase, Cluster: p.Cluster.Name, Cause: err})
+	}
+	x.toCaller = flow{exchange: x, stalls: &g.stalls, buffered: conn.Buffers(q.Request), patience: longestStall}
+	x.toCluster = flow{exchange: x, stalls: &g.stalls, buffered: conn.Buffers(q.Request)}
+	if q.EntersPod() {
+		x.toCaller.patience = longestSessionStall
 	}
 	out := outbound(x.ctx, conn, r, q, p, x.caller.Address, id.String())
 	stamp := func() audit.Event {
@@ -95,7 +105,8 @@ func (g *Gateway) send(x *Exchange, r *http.Request) (refusal *Refusal) {
 				record = g.trail.add(stamp())
 			}
 			x.Grants, x.Credential = p.forNotices(), p.token.Ends
-			if x.Credential.Confirmation = p.Confirmation; x.caller.Meanwhile != nil {
+			x.Credential.Confirmation = p.Confirmation
+			if x.caller.Meanwhile != nil {
 				x.caller.Meanwhile(x)
 			}
 		})
@@ -110,7 +121,15 @@ func (g *Gateway) send(x *Exchange, r *http.Request) (refusal *Refusal) {
 		if own := x.Response.Header.Get("Audit-Id"); own != out.Header.Get("Audit-Id") {
 			answer.AuditID = clip(own)
 		}
-		g.trail.finish(record, x.Response.StatusCode, answer)
+		if x.Response.StatusCode != http.StatusForbidden || !q.OverAllNamespaces() {
+			g.trail.finish(record, x.Response.StatusCode, answer)
+			return nil
+		}
+		x.toCaller.buffered = upstream.CopyBuffer // the parts count their own
+		x.settle = func(status int, reason string) {
+			answer.Reason = reason
+			g.trail.finish(record, status, answer)
+		}
 		return nil
 	}
 	refusal = cmp.Or(x.Cut(), refusal)

@@ -75,6 +75,3 @@ func (g *Gateway) Allowing(ctx context.Context, reach Reach, what authorizationv
 	}
 	return slices.Compact(slices.Sorted(slices.Values(names)))
 }
-
-// Closing is closed when streams must end for a shutdown.
-func (g *Gateway) Closing() <-chan struct{} { return g.serving.Done() }

@@ -42,6 +42,7 @@ const (
 
 	TooManyCalls   Reason = "too_many_calls"
 	TooManyStreams Reason = "too_many_streams"
+	NotRead        Reason = "not_read"
 
 	NotRecordable Reason = "not_recordable"
 	NotRecorded   Reason = "not_recorded"
@@ -77,7 +78,7 @@ func (r *Refusal) Status() int {
 		return http.StatusBadRequest
 	case Unreachable, ConnectorAway, UntrustedCluster, CredentialRefused, CannotImpersonate, ClusterWithheld, StrayAnswer:
 		return http.StatusBadGateway
-	case TooManyCalls, TooManyStreams:
+	case TooManyCalls, TooManyStreams, NotRead:
 		return http.StatusTooManyRequests
 	case NoDatabase, ShuttingDown, NotRecorded:
 		return http.StatusServiceUnavailable

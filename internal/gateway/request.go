@@ -42,6 +42,12 @@ func (q Request) Discovery() bool {
 // Stream holds for a request that stays open until one side ends it.
 func (q Request) Stream() bool { return q.Feed() || q.EntersPod() }
 
+// OverAllNamespaces holds for a list or a watch that names no namespace.
+func (q Request) OverAllNamespaces() bool {
+	return q.IsResourceRequest && q.Namespace == "" && q.Subresource == "" && q.Upgrade == "" &&
+		(q.Verb == "list" || q.Verb == "watch")
+}
+
 // Shell holds for an exec or attach.
 func (q Request) Shell() bool { return q.PodSession() && q.Subresource != "portforward" }
 

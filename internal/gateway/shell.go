@@ -46,6 +46,9 @@ func (x *Exchange) CutFor(reason Reason) {
 	x.end(&Refusal{Reason: reason, Cluster: x.opened.Cluster.Name})
 }
 
+// CutLike ends the exchange for the reason that another was cut for.
+func (x *Exchange) CutLike(cut *Refusal) { x.end(cut) }
+
 // EndShell must follow each shell that opened. It audits the end, and closes the recording if there is one.
 func (g *Gateway) EndShell(x *Exchange, exitCode *int) {
 	var reason Reason

@@ -45,7 +45,7 @@ func (d *Dialer) Serve(ctx context.Context) error {
 	defer link.Close()
 	verdicts := make(chan string, 1)
 	server := &http.Server{
-		Protocols: inTheClear(), HTTP2: multiplexing(), ErrorLog: log.New(io.Discard, "", 0),
+		Protocols: inTheClear(), HTTP2: multiplexing(Window), ErrorLog: log.New(io.Discard, "", 0),
 		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			if r.Header[verdictHeader] == nil {
 				d.Handler.ServeHTTP(w, r)

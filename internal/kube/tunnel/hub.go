@@ -109,7 +109,7 @@ func (h *Hub) Run(ctx context.Context) {
 	h.stop()
 	h.mu.Unlock()
 	h.holding.Wait()
-	h.peers.transport.CloseIdleConnections()
+	h.peers.closeIdle()
 }
 
 func (h *Hub) held() map[*Link]uuid.UUID {

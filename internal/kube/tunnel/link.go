@@ -28,7 +28,7 @@ func Accept(w http.ResponseWriter, r *http.Request) (*Link, error) {
 	link := &Link{id: uuid.New(), socket: newSocket(ws)}
 	transport := &http.Transport{
 		DialContext: func(context.Context, string, string) (net.Conn, error) { return link.socket, nil },
-		Protocols:   inTheClear(), HTTP2: multiplexing(), DisableCompression: true,
+		Protocols:   inTheClear(), HTTP2: multiplexing(Window), DisableCompression: true,
 	}
 	if link.client, err = transport.NewClientConn(context.Background(), "http", "connector:80"); err != nil {
 		link.Close()

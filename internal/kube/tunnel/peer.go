@@ -8,6 +8,7 @@ import (
 	"maps"
 	"net"
 	"net/http"
+	"sync"
 	"time"
 
 	"github.com/google/uuid"
@@ -20,8 +21,9 @@ import (
 const peerName = "peer.curfew.invalid"
 
 type peers struct {
-	tls       *tls.Config // for both ends
-	transport *http.Transport
+	tls *tls.Config // for both ends
+	// transports has an *http.Transport for each cluster's id, so that no two clusters share a connection's window.
+	transports sync.Map
 
 	relaying context.Context
 	cut      context.CancelFunc
@@ -41,14 +43,28 @@ func newPeers(authority *install.Authority) *peers {
 			return err
 		},
 	}}
-	p.transport = &http.Transport{
-		DialContext: (&net.Dialer{Timeout: time.Second}).DialContext, TLSHandshakeTimeout: 2 * time.Second,
-		TLSClientConfig: p.tls.Clone(), Protocols: new(http.Protocols), HTTP2: multiplexing(),
-		ExpectContinueTimeout: time.Minute, IdleConnTimeout: time.Minute, DisableCompression: true,
-	}
-	p.transport.Protocols.SetHTTP2(true)
 	p.relaying, p.cut = context.WithCancel(context.Background())
 	return p
+}
+
+func (p *peers) transport(clusterID uuid.UUID) *http.Transport {
+	if known, found := p.transports.Load(clusterID); found {
+		return known.(*http.Transport)
+	}
+	transport := &http.Transport{
+		DialContext: (&net.Dialer{Timeout: time.Second}).DialContext, TLSHandshakeTimeout: 2 * time.Second,
+		TLSClientConfig: p.tls.Clone(), Protocols: new(http.Protocols), HTTP2: multiplexing(peerWindow),
+		ExpectContinueTimeout: time.Minute, IdleConnTimeout: time.Minute, DisableCompression: true,
+	}
+	transport.Protocols.SetHTTP2(true)
+	known, _ := p.transports.LoadOrStore(clusterID, transport)
+	return known.(*http.Transport)
+}
+
+func (p *peers) closeIdle() {
+	for _, transport := range p.transports.Range {
+		transport.(*http.Transport).CloseIdleConnections()
+	}
 }
 
 func (p *peers) send(address string, clusterID uuid.UUID, out *http.Request) (*http.Response, error) {
@@ -59,7 +75,7 @@ func (p *peers) send(address string, clusterID uuid.UUID, out *http.Request) (*h
 	if out.Body != nil && out.Body != http.NoBody {
 		out.Header.Set("Expect", "100-continue") // so that the body is still whole if the peer declines
 	}
-	response, err := p.transport.RoundTrip(out)
+	response, err := p.transport(clusterID).RoundTrip(out)
 	if err == nil && response.Header[declinedHeader] != nil {
 		return nil, errors.Join(errDeclined, response.Body.Close())
 	}
@@ -77,7 +93,7 @@ func (h *Hub) ServePeers(server *http.Server) {
 		return public, nil
 	}}
 	server.Protocols.SetHTTP2(true)
-	server.HTTP2 = multiplexing()
+	server.HTTP2 = multiplexing(peerWindow)
 	server.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.TLS.ServerName == peerName && len(r.TLS.PeerCertificates) > 0 {
 			h.relay(w, r)

@@ -97,16 +97,23 @@ func OwnerOf(token string) (Owner, error) {
 	return Owner{}, errors.New("this is not a whole connector token; those start with " + tokenPrefix)
 }
 
+const (
+	// Window is what a reader that stalls can make the receiver on a link hold. It also bounds a stream's speed, to 80 MB/s
+	// at 50 ms of round trip.
+	Window = 4<<20 - 1
+	// peerWindow is smaller, because replicas are close to each other.
+	peerWindow = 1 << 20
+)
+
 // multiplexing is HTTP/2 as both links and peers speak it.
-func multiplexing() *http.HTTP2Config {
+func multiplexing(window int) *http.HTTP2Config {
 	return &http.HTTP2Config{
 		// A silent link is noticed within the sum of these.
 		SendPingTimeout: 3 * time.Second, PingTimeout: 8 * time.Second,
 		MaxConcurrentStreams: 1 << 20,
 		MaxReadFrameSize:     64 << 10,
-		// One stream's window is what a reader that stalls can make the receiver hold. It also bounds the stream's
-		// speed, to 80 MB/s at 50 ms of round trip. The connection's is large, so that stalled streams leave room.
-		MaxReceiveBufferPerStream: 4<<20 - 1, MaxReceiveBufferPerConnection: 1 << 30,
+		// The connection's window is far above what the gateway lets stalled streams hold, so they leave room for others.
+		MaxReceiveBufferPerStream: window, MaxReceiveBufferPerConnection: 1 << 30,
 	}
 }
 

@@ -13,6 +13,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/curfew/curfew/internal/kube/tunnel"
 )
 
 // Credential is all that Curfew keeps of a kubeconfig. It is stored sealed, as JSON.
@@ -47,6 +49,7 @@ type Conn struct {
 	calls, feeds, reads http.RoundTripper
 	pools               []interface{ CloseIdleConnections() }
 	authorization       string
+	tunnelled           bool
 	impersonated        atomic.Int64 // when the cluster last confirmed that Curfew may, in Unix nanoseconds
 }
 
@@ -91,7 +94,7 @@ func newConn(server *url.URL, config *tls.Config, proxy func(*http.Request) (*ur
 	feeds := calls.Clone()
 	feeds.Protocols.SetHTTP2(true)
 	feeds.HTTP2 = &http.HTTP2Config{
-		MaxReceiveBufferPerStream: 1 << 20, // what a caller that stops reading can make Curfew hold
+		MaxReceiveBufferPerStream: feedWindow,
 		SendPingTimeout:           15 * time.Second,
 	}
 	reads := &inline{
@@ -117,6 +120,23 @@ func (c *Conn) For(q Request) http.RoundTripper {
 		return c.reads
 	}
 	return c.calls
+}
+
+const (
+	// CopyBuffer is about what any call holds while it waits for a reader. Over HTTP/1.1 the rest waits in the kernel.
+	CopyBuffer = 128 << 10
+	feedWindow = 1 << 20
+)
+
+// Buffers is the most that a call makes Curfew hold when its reader stalls.
+func (c *Conn) Buffers(q Request) int {
+	switch {
+	case c.tunnelled:
+		return tunnel.Window
+	case q.Feed() && q.Reads:
+		return feedWindow
+	}
+	return CopyBuffer
 }
 
 // Pass sends a caller's request. It calls meanwhile once, if it can while the cluster is at work, and else beforehand.

@@ -32,6 +32,6 @@ func DialAs(config *rest.Config) (*Conn, error) {
 }
 
 // Through prepares a Conn to a cluster whose connector holds the address and the credential.
-func Through(tunnel http.RoundTripper) *Conn {
-	return &Conn{URL: &url.URL{Scheme: "https", Host: "cluster"}, calls: tunnel, feeds: tunnel, reads: tunnel}
+func Through(link http.RoundTripper) *Conn {
+	return &Conn{URL: &url.URL{Scheme: "https", Host: "cluster"}, calls: link, feeds: link, reads: link, tunnelled: true}
 }

@@ -60,6 +60,9 @@ func Tally(ctx context.Context, tx pgx.Tx, events []audit.Event) error {
 	var links receiptsql.LinkParams
 	sums := map[holding]*Use{}
 	for _, e := range events {
+		if e.Action == audit.KubeRequest && e.Reason == audit.Joined {
+			continue // its parts say what was read, and under which grant
+		}
 		var grants []uuid.UUID
 		if strings.HasPrefix(string(e.Action), "grant.") && e.TargetID != nil {
 			grants = []uuid.UUID{*e.TargetID}

@@ -1,4 +1,4 @@
-package kube
+package join
 
 import (
 	"context"
@@ -11,48 +11,50 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/curfew/curfew/internal/gateway"
+	"github.com/curfew/curfew/internal/kube/codec"
 	"github.com/curfew/curfew/internal/kube/upstream"
 	"github.com/curfew/curfew/internal/platform/paging"
 )
 
-// allowAcross turns the cluster's no to "may I list this everywhere?" into a yes when across would answer. k9s asks
-// that first, and gives up on a no.
-func (h *Handler) allowAcross(caller gateway.Caller, x *gateway.Exchange) {
+// AmendReview turns the cluster's no to "may I list this everywhere?" into a yes when Answer would answer, and reports
+// whether it did. k9s asks that first, and gives up on a no.
+func (joiner *Joiner) AmendReview(caller gateway.Caller, x *gateway.Exchange) (amended bool) {
 	if x.Request.Path != upstream.AccessReviews || x.Response.StatusCode != http.StatusCreated {
-		return
+		return false
 	}
 	var review authorizationv1.SelfSubjectAccessReview
-	amend(x.Response, &review, func() bool {
+	codec.Amend(x.Response, &review, func() bool {
 		what := review.Spec.ResourceAttributes
 		if review.Status.Allowed || what == nil || what.Namespace+what.Subresource+what.Name != "" ||
 			what.Verb != "list" && what.Verb != "watch" {
 			return false
 		}
-		if _, names := h.readable(x.Context(), caller, *what); len(names) == 0 || len(names) > maxNamespaces ||
-			!h.inNamespaces(x.Context(), caller, *what) {
+		if _, names := joiner.readable(x.Context(), caller, *what); len(names) == 0 || len(names) > maxNamespaces ||
+			!joiner.inNamespaces(x.Context(), caller, *what) {
 			return false
 		}
 		review.Status = authorizationv1.SubjectAccessReviewStatus{Allowed: true, Reason: "in your own namespaces only"}
-		h.warnOfPart(x.Response.Header)
+		amended = true
 		return true
 	})
+	return amended
 }
 
-// inNamespaces reports whether across can join a resource. A role that allows everything in a namespace is said to
+// inNamespaces reports whether a resource can be joined. A role that allows everything in a namespace is said to
 // allow nodes there too, though there are none.
-func (h *Handler) inNamespaces(
+func (joiner *Joiner) inNamespaces(
 	ctx context.Context, caller gateway.Caller, what authorizationv1.ResourceAttributes,
 ) bool {
 	versions := []string{"/api/v1"}
 	if what.Group != "" {
 		group := "/apis/" + url.PathEscape(what.Group)
-		versions = paging.Map(discover[metav1.APIGroup](ctx, h.Gateway.Transport(caller), group).Versions,
+		versions = paging.Map(discover[metav1.APIGroup](ctx, joiner.Gateway.Transport(caller), group).Versions,
 			func(v metav1.GroupVersionForDiscovery) string { return group + "/" + url.PathEscape(v.Version) })
 	} else if what.Resource == "namespaces" {
 		return true
 	}
 	for _, version := range versions {
-		for _, found := range discover[metav1.APIResourceList](ctx, h.Gateway.Transport(caller), version).APIResources {
+		for _, found := range discover[metav1.APIResourceList](ctx, joiner.Gateway.Transport(caller), version).APIResources {
 			if found.Name == what.Resource {
 				return found.Namespaced
 			}
