@@ -12,7 +12,6 @@ import (
 
 	"github.com/curfew/curfew/internal/kube/connector"
 	"github.com/curfew/curfew/internal/test/testkit/harness"
-	"github.com/curfew/curfew/internal/test/testkit/kubecluster"
 	"github.com/curfew/curfew/internal/test/testkit/link"
 )
 
@@ -23,13 +22,15 @@ type connected struct {
 }
 
 func (l lab) connect(b *testing.B, roundTrip time.Duration) connected {
-	i := l.install(b)
-	token, err := l.GatewayToken(b.Context())
-	must(b, err)
+	return l.moveToConnector(b, l.install(b), roundTrip)
+}
+
+func (l lab) moveToConnector(b *testing.B, i install, roundTrip time.Duration) connected {
 	id := harness.Decode[struct{ Clusters []struct{ ID string } }](i.admin.Get("/tenants/me/clusters")).Clusters[0].ID
 	ticket := harness.Decode[harness.Ticketed](i.admin.Create("/tenants/me/clusters/"+id+"/connector-token", "")).Connector
-	config := harness.ConnectorConfig(b, ticket, kubecluster.Kubeconfig(l.URL, l.CA, token))
-	if config.Listen = harness.FreeAddress(b); roundTrip > 0 {
+	config := harness.ConnectorConfig(b, ticket, l.kubeconfig(b))
+	config.Listen = harness.FreeAddress(b)
+	if roundTrip > 0 {
 		listener, err := net.Listen("tcp", "127.0.0.1:0")
 		must(b, err)
 		config.URL = "https://" + link.From(b, listener, "tcp", i.KubeAddr, roundTrip/2).Address

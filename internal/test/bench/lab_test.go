@@ -2,8 +2,10 @@ package bench
 
 import (
 	"bufio"
+	"encoding/pem"
 	"io"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 
@@ -77,6 +79,7 @@ func (r route) call(method, path, body string) error {
 type lab struct {
 	*kubecluster.Cluster
 	token string
+	front *httptest.Server // if set, Curfew reaches the cluster through it
 }
 
 func newLab(b *testing.B) lab {
@@ -91,7 +94,18 @@ func newLab(b *testing.B) lab {
 		token, err = cluster.Admin.Kubectl(b.Context(), strings.Fields(command)...).Output()
 		must(b, err)
 	}
-	return lab{cluster, string(token)}
+	return lab{Cluster: cluster, token: string(token)}
+}
+
+// kubeconfig has Curfew's own credential.
+func (l lab) kubeconfig(b *testing.B) string {
+	token, err := l.GatewayToken(b.Context())
+	must(b, err)
+	if l.front != nil {
+		authority := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: l.front.Certificate().Raw})
+		return kubecluster.Kubeconfig(l.front.URL, authority, token)
+	}
+	return kubecluster.Kubeconfig(l.URL, l.CA, token)
 }
 
 func (l lab) direct(b *testing.B) route {
@@ -149,10 +163,8 @@ func (l lab) install(b *testing.B, env ...string) (i install) {
 	i.Curfew, i.process = harness.Spawn(b, server.StoreConfig{
 		DatabaseURL: database.URL(), SecretKey: secret.NewKey(),
 	}, append(env, "CURFEW_METRICS_LISTEN=127.0.0.1:0")...)
-	token, err := l.GatewayToken(b.Context())
-	must(b, err)
 	i.admin = i.Workspace("acme")
-	i.admin.AddCluster("prod", kubecluster.Kubeconfig(l.URL, l.CA, token))
+	i.admin.AddCluster("prod", l.kubeconfig(b))
 	i.ana = i.admin.Colleague("ana@acme.example", actor.Member)
 	return i
 }

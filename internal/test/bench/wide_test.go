@@ -90,9 +90,9 @@ func BenchmarkWideGrant(b *testing.B) {
 	b.Run("get under 500 namespaces", func(b *testing.B) {
 		l.namespaces(b, "team-x", 449)
 		routes := []route{person(b, "single", "default"), person(b, "wide", "team-*, default")}
-		if routes[1].call(http.MethodGet, "/api/v1/pods", "") == nil {
-			b.Error("a list across 500 namespaces was not refused")
-		}
+		began := time.Now()
+		must(b, routes[1].call(http.MethodGet, "/api/v1/pods", ""))
+		b.ReportMetric(time.Since(began).Seconds(), "list-across-s")
 		compare(b, routes, 2000, small)
 	})
 }
