@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"strings"
 
@@ -17,10 +16,10 @@ const configPath = "/tenants/me/config"
 // Apply is `curfew apply`.
 type Apply struct {
 	Target `embed:""`
-	File   string `short:"f" required:"" placeholder:"FILE" predictor:"file" help:"The YAML file, or - for standard input."`
-	DryRun bool   `help:"Print what would change, and change nothing."`
-	Prune  bool   `help:"Also remove what a file made and this one no longer has."`
-	JSON   bool   `help:"Print JSON."`
+	File   []string `short:"f" required:"" sep:"none" placeholder:"FILE" predictor:"file" help:"A YAML file, or - for standard input. Repeat it to apply several as one."`
+	DryRun bool     `help:"Print what would change, and change nothing."`
+	Prune  bool     `help:"Also remove what a file made and this one no longer has."`
+	JSON   bool     `help:"Print JSON."`
 }
 
 // Help gives examples.
@@ -38,15 +37,15 @@ func (c *Apply) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	text, err := c.read()
+	files, err := readConfigFiles(c.File)
 	if err != nil {
 		return fmt.Errorf("read the configuration: %w", err)
 	}
 	path := fmt.Sprintf("%s?dry_run=%t&prune=%t", configPath, c.DryRun, c.Prune)
-	done, err := apiclient.PostFile[plan](ctx, session, path, text)
+	done, err := apiclient.PostFile[plan](ctx, session, path, files.text)
 	if problem, ok := errors.AsType[*apiclient.Problem](err); ok && len(problem.Errors) > 0 {
 		for _, mistake := range problem.Errors {
-			say("%s, %s: %s", c.File, mistake.Field, mistake.Message)
+			say("%s: %s", files.locate(mistake.Field), mistake.Message)
 		}
 		return errors.New("nothing was changed")
 	} else if err != nil {
@@ -74,13 +73,6 @@ func (c *Apply) Run(ctx context.Context) error {
 	}
 	_, err = fmt.Print(out.String())
 	return err
-}
-
-func (c *Apply) read() ([]byte, error) {
-	if c.File == "-" {
-		return io.ReadAll(os.Stdin)
-	}
-	return os.ReadFile(c.File)
 }
 
 // Export is `curfew export`.

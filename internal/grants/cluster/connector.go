@@ -45,7 +45,7 @@ func (s *Service) CreateForConnector(
 		return made, ticket, err
 	}
 	name, err := input.Label("name", draft.Name)
-	err = errors.Join(err, draft.check())
+	err = errors.Join(err, draft.Check())
 	if draft.Kubeconfig != "" {
 		err = errors.Join(err, refuse("connector.or_kubeconfig"))
 	}

@@ -30,7 +30,8 @@ type Marks struct {
 	ProtectedNamespaces []string          `json:"protected_namespaces,omitzero" required:"false" doc:"Names and patterns that no pattern matches"`
 }
 
-func (m Marks) check() error {
+// Check finds what is wrong with the marks.
+func (m Marks) Check() error {
 	_, err := scope.Patterns("protected_namespaces", m.ProtectedNamespaces)
 	return errors.Join(scope.CheckLabels("labels", m.Labels), err)
 }
@@ -47,7 +48,7 @@ func (s *Service) Change(
 	ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID, to Changes,
 ) (Cluster, grant.Shift, error) {
 	if to.Kubeconfig != "" || to.Labels == nil && to.ProtectedNamespaces == nil {
-		if err := cmp.Or(by.MayManage(), to.check()); err != nil {
+		if err := cmp.Or(by.MayManage(), to.Check()); err != nil {
 			return Cluster{}, grant.Shift{}, err
 		}
 		if _, err := s.ReplaceCredential(ctx, by, now, id, Replacement{to.Kubeconfig, to.Rebuilt}); err != nil {
@@ -87,7 +88,7 @@ func (s *Service) Rehearse(
 func (s *Service) StoreMarks(
 	ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID, marks Marks,
 ) (marked Cluster, shift grant.Shift, err error) {
-	if err := cmp.Or(by.MayManage(), marks.check()); err != nil {
+	if err := cmp.Or(by.MayManage(), marks.Check()); err != nil {
 		return marked, shift, err
 	}
 	err = s.DB.Tx(ctx, func(tx pgx.Tx) error {
@@ -145,7 +146,7 @@ func mark(
 		}
 		c.Labels = to.Labels
 	}
-	if err := rule.Refit(ctx, tx, by.TenantID, nil); err != nil {
+	if err := rule.RefitAll(ctx, tx, by.TenantID); err != nil {
 		return grant.Shift{}, err
 	}
 	taken, err := rule.Relabel(ctx, tx, by, now, c.ID, labelsBefore, c.Labels)

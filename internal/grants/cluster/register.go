@@ -36,7 +36,7 @@ func (s *Service) Create(ctx context.Context, by actor.Actor, now time.Time, dra
 	}
 	name, nameErr := input.Label("name", draft.Name)
 	config, configErr := parseKubeconfig(draft.Kubeconfig)
-	if err := errors.Join(nameErr, configErr, draft.check()); err != nil {
+	if err := errors.Join(nameErr, configErr, draft.Check()); err != nil {
 		return Cluster{}, err
 	}
 	id := uuid.New()

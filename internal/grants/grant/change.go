@@ -13,6 +13,7 @@ import (
 	"github.com/curfew/curfew/internal/kube/binding"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/input"
+	"github.com/curfew/curfew/internal/platform/postgres"
 )
 
 var errOver = fault.New(fault.Conflict, "grant.over")
@@ -132,7 +133,9 @@ func (s *Service) revokeIf(
 			return err
 		}
 		for _, site := range g.Sites {
-			if err := s.DB.Enqueue(ctx, tx, binding.SyncJob{ClusterID: site.ID}); err != nil {
+			if err := postgres.Coalesce(ctx, "sync "+site.ID.String(), func(ctx context.Context) error {
+				return s.DB.Enqueue(ctx, tx, binding.SyncJob{ClusterID: site.ID})
+			}); err != nil {
 				return err
 			}
 		}

@@ -99,31 +99,39 @@ func (s *Service) ExposesCredential(ctx context.Context, by actor.Actor, now tim
 }
 
 func (d Draft) check(ctx context.Context, tx grantsql.DBTX, tenantID uuid.UUID, now time.Time) (Terms, error) {
-	var holderErr error
-	switch q := grantsql.New(tx); {
-	case (d.AccountID == nil) == (d.GroupID == nil):
-		holderErr = fault.Field("account_id", "grant.one_holder")
-	case d.GroupID != nil:
-		if _, err := q.HoldGroup(ctx, tenantID, *d.GroupID); err != nil {
-			return Terms{}, fault.Missing(err)
-		}
-	default:
-		disabledAt, err := q.HoldAccount(ctx, tenantID, *d.AccountID)
-		if err != nil {
-			return Terms{}, fault.Missing(err)
-		}
-		if disabledAt != nil {
-			holderErr = fault.Field("account_id", "grant.holder_disabled")
-		}
+	var disabledAt *time.Time
+	var err error
+	if q := grantsql.New(tx); d.AccountID == nil && d.GroupID != nil {
+		_, err = q.HoldGroup(ctx, tenantID, *d.GroupID)
+	} else if d.AccountID != nil && d.GroupID == nil {
+		disabledAt, err = q.HoldAccount(ctx, tenantID, *d.AccountID)
+	}
+	if err != nil {
+		return Terms{}, fault.Missing(err)
 	}
 	target, targetErr := Resolve(ctx, tx, tenantID, d.Access())
+	terms, err := d.Terms(now)
+	terms.Target = target
+	return terms, errors.Join(d.CheckHolder(disabledAt != nil), targetErr, err)
+}
+
+// CheckHolder refuses a draft that has two holders or none, or a disabled one.
+func (d Draft) CheckHolder(disabled bool) error {
+	if (d.AccountID == nil) == (d.GroupID == nil) {
+		return fault.Field("account_id", "grant.one_holder")
+	} else if disabled {
+		return fault.Field("account_id", "grant.holder_disabled")
+	}
+	return nil
+}
+
+// Terms checks the draft's times and reason. It leaves the Target for Resolve.
+func (d Draft) Terms(now time.Time) (Terms, error) {
 	start, startErr := Start(d.StartsAt, now, MaxLead)
 	end, endErr := d.After(start, now)
 	reason, reasonErr := input.Text("reason", d.Reason, MaxReason)
-	terms := Terms{
-		AccountID: d.AccountID, GroupID: d.GroupID, Target: target, StartsAt: start, EndsAt: end, Reason: reason,
-	}
-	return terms, errors.Join(holderErr, targetErr, startErr, endErr, reasonErr)
+	terms := Terms{AccountID: d.AccountID, GroupID: d.GroupID, StartsAt: start, EndsAt: end, Reason: reason}
+	return terms, errors.Join(startErr, endErr, reasonErr)
 }
 
 // Issue stores and audits a grant for a caller that has decided it is due. Call Bind once tx commits.

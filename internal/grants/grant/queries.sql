@@ -1,5 +1,5 @@
 -- name: ClusterByName :one
-SELECT id, ceiling FROM clusters WHERE tenant_id = $1 AND name = $2 AND deleted_at IS NULL FOR SHARE;
+SELECT id, ceiling FROM clusters WHERE tenant_id = $1 AND name = $2 AND deleted_at IS NULL;
 
 -- name: Fleet :many
 SELECT id, name, labels, protected_of(protected_namespaces, own_namespace)::text[] AS protected

@@ -82,26 +82,35 @@ func (a Access) Scope() (string, error) {
 	return scope.List("namespaces", a.Namespaces)
 }
 
+// Read gives the selector and the scope of the access as they are stored, in a Target that has no ids.
+func (a Access) Read() (target Target, err error) {
+	var selectorErr, scopeErr error
+	if a.Selector != "" && a.Cluster != "" {
+		selectorErr = fault.Field("cluster_selector", "scope.cluster_or_selector")
+	} else if a.Selector != "" {
+		target.Selector, selectorErr = scope.Selector("cluster_selector", a.Selector)
+	}
+	target.Namespace, scopeErr = a.Scope()
+	return target, errors.Join(selectorErr, scopeErr)
+}
+
 // Resolve looks up a cluster and a role by name, and holds off their deletion until tx ends. It reports every field
 // that is wrong, and refuses what is above a named cluster's ceiling. A selector may match no cluster yet.
-func Resolve(ctx context.Context, tx grantsql.DBTX, tenantID uuid.UUID, access Access) (target Target, err error) {
+func Resolve(ctx context.Context, tx grantsql.DBTX, tenantID uuid.UUID, access Access) (Target, error) {
 	q := grantsql.New(tx)
+	// Deleting a cluster waits for this. A lock on its row would also hold up its health checks and its connectors.
+	if err := q.HoldLabels(ctx, tenantID); err != nil {
+		return Target{}, err
+	}
 	var site grantsql.ClusterByNameRow
-	var clusterErr, scopeErr error
-	switch {
-	case access.Selector == "":
-		if site, clusterErr = q.ClusterByName(ctx, tenantID, input.Fold(access.Cluster)); postgres.IsMissing(clusterErr) {
-			clusterErr = unknown("cluster", "grant.unknown_cluster", access.Cluster)
-		} else if clusterErr != nil {
-			return Target{}, clusterErr
-		}
-	case access.Cluster != "":
-		clusterErr = fault.Field("cluster_selector", "scope.cluster_or_selector")
-	default:
-		if err := q.HoldLabels(ctx, tenantID); err != nil {
-			return Target{}, err
-		}
-		target.Selector, clusterErr = scope.Selector("cluster_selector", access.Selector)
+	var clusterErr error
+	if access.Selector == "" {
+		site, clusterErr = q.ClusterByName(ctx, tenantID, input.Fold(access.Cluster))
+	}
+	if postgres.IsMissing(clusterErr) {
+		clusterErr = unknown("cluster", "grant.unknown_cluster", access.Cluster)
+	} else if clusterErr != nil {
+		return Target{}, clusterErr
 	}
 	found, roleErr := q.RoleByName(ctx, tenantID, input.Fold(access.Role))
 	if postgres.IsMissing(roleErr) {
@@ -109,10 +118,10 @@ func Resolve(ctx context.Context, tx grantsql.DBTX, tenantID uuid.UUID, access A
 	} else if roleErr != nil {
 		return Target{}, roleErr
 	}
+	target, readErr := access.Read()
 	target.ClusterID, target.RoleID, target.ClusterRole = site.ID, found.ID, found.ClusterRole
-	target.Namespace, scopeErr = access.Scope()
 	limit, err := ceiling.Read(site.Ceiling)
-	return target, cmp.Or(errors.Join(clusterErr, roleErr, scopeErr, err), binding.CheckCeiling(limit, target.Need))
+	return target, cmp.Or(errors.Join(clusterErr, roleErr, readErr, err), binding.CheckCeiling(limit, target.Need))
 }
 
 func unknownRole(ctx context.Context, q *grantsql.Queries, tenantID uuid.UUID, typed string) error {

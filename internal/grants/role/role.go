@@ -67,28 +67,35 @@ func (s *Service) List(ctx context.Context, by actor.Actor) ([]Role, error) {
 	return paging.Map(rows, func(row rolesql.ListRow) Role { return Role(row) }), err
 }
 
+// Check gives the draft as it would be stored.
+func (d Draft) Check() (Draft, error) {
+	name, err := input.Label("name", d.Name)
+	clusterRole := strings.TrimSpace(d.ClusterRole)
+	if len(clusterRole) > longestClusterRole || !clusterRoleName.MatchString(clusterRole) {
+		err = errors.Join(err, fault.Field("cluster_role", "role.bad_cluster_role"))
+	}
+	return Draft{name, clusterRole}, err
+}
+
 // Create adds a role. Admins only. A name in use is a Conflict.
 func (s *Service) Create(ctx context.Context, by actor.Actor, now time.Time, draft Draft) (Role, error) {
 	if err := by.MayManage(); err != nil {
 		return Role{}, err
 	}
-	name, err := input.Label("name", draft.Name)
-	made := Role{ID: uuid.Must(uuid.NewV7()), Name: name, ClusterRole: strings.TrimSpace(draft.ClusterRole)}
-	if len(made.ClusterRole) > longestClusterRole || !clusterRoleName.MatchString(made.ClusterRole) {
-		err = errors.Join(err, fault.Field("cluster_role", "role.bad_cluster_role"))
-	}
+	draft, err := draft.Check()
 	if err != nil {
 		return Role{}, err
 	}
+	made := Role{ID: uuid.Must(uuid.NewV7()), Name: draft.Name, ClusterRole: draft.ClusterRole}
 	return made, s.DB.Tx(ctx, func(tx pgx.Tx) error {
 		err := rolesql.New(tx).Insert(ctx, rolesql.InsertParams{
 			ID: made.ID, TenantID: by.TenantID, Name: made.Name, ClusterRole: made.ClusterRole, CreatedAt: now,
 		})
 		if err != nil {
-			return fault.Duplicate(err, "name", name)
+			return fault.Duplicate(err, "name", made.Name)
 		}
 		return audit.Record(ctx, tx, by, now, audit.Event{
-			Action: audit.RoleCreate, Details: audit.Details{TargetID: &made.ID, Role: name, Value: made.ClusterRole},
+			Action: audit.RoleCreate, Details: audit.Details{TargetID: &made.ID, Role: made.Name, Value: made.ClusterRole},
 		})
 	})
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/platform/paging"
+	"github.com/curfew/curfew/internal/platform/postgres"
 )
 
 // Gives reports whether the rule gives a target at once, for some length of time.
@@ -80,8 +81,14 @@ func WhyNot(offers []Offer, target grant.Target, longest func(Offer) time.Durati
 	return why
 }
 
-// Refit notes which rules each pending request lies within, and so who may decide it. Call it with a new request's id,
-// or with nil after a rule or a cluster's labels have changed.
+// RefitAll is Refit for every pending request, after a rule or a cluster's labels have changed.
+func RefitAll(ctx context.Context, tx pgx.Tx, tenantID uuid.UUID) error {
+	return postgres.Coalesce(ctx, "refit requests", func(ctx context.Context) error {
+		return Refit(ctx, tx, tenantID, nil)
+	})
+}
+
+// Refit notes which rules a pending request lies within, and so who may decide it.
 func Refit(ctx context.Context, tx pgx.Tx, tenantID uuid.UUID, requestID *uuid.UUID) error {
 	q := rulesql.New(tx)
 	waiting, err := q.Waiting(ctx, tenantID, requestID)

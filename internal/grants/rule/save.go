@@ -19,6 +19,9 @@ import (
 	"github.com/curfew/curfew/internal/platform/postgres"
 )
 
+// ErrDuplicate refuses a second rule for the same group and access.
+var ErrDuplicate = fault.New(fault.Conflict, "rule.duplicate")
+
 // Draft is a rule as an admin asks for it.
 type Draft struct {
 	GroupID         uuid.UUID  `json:"group_id"`
@@ -81,14 +84,14 @@ func (s *Service) save(
 			ApproverGroupID: draft.ApproverGroupID, CreatedAt: now, Emergency: draft.Emergency,
 		})
 		if postgres.IsDuplicate(err) {
-			return fault.New(fault.Conflict, "rule.duplicate")
+			return ErrDuplicate
 		} else if err != nil {
 			return err
 		}
 		if made, err = load(ctx, tx, by.TenantID, id); err != nil {
 			return err
 		}
-		if err := Refit(ctx, tx, by.TenantID, nil); err != nil {
+		if err := RefitAll(ctx, tx, by.TenantID); err != nil {
 			return err
 		}
 		event := made.event(action)
@@ -127,7 +130,7 @@ func (d Draft) check(ctx context.Context, tx rulesql.DBTX, tenantID uuid.UUID) (
 		}
 	}
 	target, targetErr := grant.Resolve(ctx, tx, tenantID, d.Access())
-	limits, limitsErr := d.limits()
+	limits, limitsErr := d.Limits()
 	return target, limits, errors.Join(targetErr, limitsErr)
 }
 
@@ -140,7 +143,8 @@ func (d Draft) Completed() Draft {
 	return d
 }
 
-func (d Draft) limits() (Limits, error) {
+// Limits checks how much the draft gives.
+func (d Draft) Limits() (Limits, error) {
 	if d = d.Completed(); d.ApproverGroupID != nil && strings.TrimSpace(d.AtOnce+d.PerDay) == "" {
 		return Limits{}, nil
 	}

@@ -24,17 +24,33 @@ func cancelBookings(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Tim
 	return err
 }
 
+// Unmatched is what a rule gave on a cluster by a selector that the cluster's new labels do not match.
+type Unmatched struct {
+	GrantID    uuid.UUID
+	KeepsUntil *time.Time // of its tie
+}
+
+// UnmatchedBy lists what Relabel would take back.
+func UnmatchedBy(
+	ctx context.Context, db rulesql.DBTX, now time.Time, clusterID uuid.UUID, before, after labels.Set,
+) (unmatched []Unmatched, err error) {
+	taken, err := rulesql.New(db).TakenByLabel(ctx, clusterID, now)
+	for _, t := range taken {
+		if selector := scope.Parsed(t.ClusterSelector); selector.Matches(before) && !selector.Matches(after) {
+			unmatched = append(unmatched, Unmatched{t.GrantID, t.KeepsUntil})
+		}
+	}
+	return unmatched, err
+}
+
 // Relabel takes back what rules gave on a cluster by a selector that its new labels no longer match, and returns those
 // grants.
 func Relabel(
 	ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, clusterID uuid.UUID, before, after labels.Set,
 ) (lost []grant.Grant, err error) {
-	taken, err := rulesql.New(tx).TakenByLabel(ctx, clusterID, now)
-	for _, t := range taken {
-		if selector := scope.Parsed(t.ClusterSelector); !selector.Matches(before) || selector.Matches(after) {
-			continue
-		}
-		if cut, err := grant.Cut(ctx, tx, by, now, now, t.GrantID, t.KeepsUntil); err != nil {
+	unmatched, err := UnmatchedBy(ctx, tx, now, clusterID, before, after)
+	for _, taken := range unmatched {
+		if cut, err := grant.Cut(ctx, tx, by, now, now, taken.GrantID, taken.KeepsUntil); err != nil {
 			return nil, err
 		} else if cut != nil {
 			lost = append(lost, *cut)

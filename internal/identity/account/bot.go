@@ -22,6 +22,13 @@ type BotDraft struct {
 	Name string `json:"name"`
 }
 
+// Check gives the bot's name as it would be stored.
+func (d BotDraft) Check() (string, error) {
+	_, kindErr := input.Choice("kind", d.Kind, actor.Bot)
+	name, nameErr := input.Label("name", d.Name)
+	return name, errors.Join(kindErr, nameErr)
+}
+
 // CreateBot adds a bot, as a member. Its owner is the admin who made it or, when that is a bot,
 // that bot's owner. Admins only. A name in use is a Conflict.
 func (s *Service) CreateBot(
@@ -30,9 +37,8 @@ func (s *Service) CreateBot(
 	if err := by.MayManage(); err != nil {
 		return Account{}, err
 	}
-	_, kindErr := input.Choice("kind", draft.Kind, actor.Bot)
-	name, nameErr := input.Label("name", draft.Name)
-	if err := errors.Join(kindErr, nameErr); err != nil {
+	name, err := draft.Check()
+	if err != nil {
 		return Account{}, err
 	}
 	err = s.DB.Tx(ctx, func(tx pgx.Tx) error {

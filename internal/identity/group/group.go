@@ -71,12 +71,15 @@ func (s *Service) Find(ctx context.Context, by actor.Actor, field, name string) 
 	return fromRow(groupsql.ListRow(row)), err
 }
 
+// CheckName gives a group's name as it would be stored.
+func CheckName(typed string) (string, error) { return input.Line("name", typed, MaxName) }
+
 // Create adds an empty group. Admins only. A name in use, in any letter case, is a Conflict.
 func (s *Service) Create(ctx context.Context, by actor.Actor, now time.Time, name string) (Group, error) {
 	if err := by.MayManage(); err != nil {
 		return Group{}, err
 	}
-	name, err := input.Line("name", name, MaxName)
+	name, err := CheckName(name)
 	if err != nil {
 		return Group{}, err
 	}

@@ -70,18 +70,17 @@ func (s *Service) Create(
 		if bot.Kind != actor.Bot {
 			return fault.Field("id", "trust.bots_only")
 		}
-		if bot.ID == by.ID { // a trust has no end, so it would outlive the token that made it
-			return fault.New(fault.Forbidden, "trust.own")
+		others, err := load(ctx, tx, botID)
+		if err != nil {
+			return err
+		}
+		if err := MayAdd(by, botID, len(others)); err != nil {
+			return err
 		}
 		if made, err = s.Check(draft); err != nil {
 			return err
 		}
 		made.ID, made.AccountID, made.CreatedAt = uuid.New(), botID, now
-		if others, err := load(ctx, tx, botID); err != nil {
-			return err
-		} else if len(others) >= maxTrusts {
-			return fault.New(fault.Conflict, "trust.too_many", fault.Args{Count: maxTrusts})
-		}
 		claims, err := json.Marshal(made.Claims)
 		if err != nil {
 			return fmt.Errorf("write a trust's claims: %w", err)
@@ -97,6 +96,16 @@ func (s *Service) Create(
 		return audit.Record(ctx, tx, by, now, event)
 	})
 	return made, err
+}
+
+// MayAdd refuses a trust for the actor's own account, or for a bot that already has too many.
+func MayAdd(by actor.Actor, botID uuid.UUID, existing int) error {
+	if botID == by.ID { // a trust has no end, so it would outlive the token that made it
+		return fault.New(fault.Forbidden, "trust.own")
+	} else if existing >= maxTrusts {
+		return fault.New(fault.Conflict, "trust.too_many", fault.Args{Count: maxTrusts})
+	}
+	return nil
 }
 
 // Check gives the trust that a draft would make, without its ids.

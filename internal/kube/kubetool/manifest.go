@@ -3,9 +3,6 @@ package kubetool
 import (
 	"errors"
 	"io"
-	"regexp"
-	"slices"
-	"sort"
 	"strings"
 
 	yamlv3 "go.yaml.in/yaml/v3"
@@ -27,8 +24,6 @@ type document struct {
 	line int
 }
 
-var lineInError = regexp.MustCompile(`^yaml: (line \d+: )?`)
-
 // parseManifest reads YAML or JSON documents, and Lists of them. It reports every document that is at
 // fault, up to the first that cannot be parsed.
 func parseManifest(manifest string) (documents []document, err error) {
@@ -42,7 +37,7 @@ func parseManifest(manifest string) (documents []document, err error) {
 			}
 			return documents, errors.Join(faults...)
 		} else if err != nil {
-			return nil, errors.Join(append(faults, unparsable(manifest, err))...)
+			return nil, errors.Join(append(faults, syntax(input.YAMLFault(manifest, err)))...)
 		}
 		if err := vet(&node, 0, &room); err != nil {
 			return nil, errors.Join(append(faults, err)...)
@@ -157,21 +152,6 @@ func respell(node *yamlv3.Node) {
 	for _, child := range node.Content {
 		respell(child)
 	}
-}
-
-// unparsable names the first line with which the manifest fails in that way. The parser itself names the
-// start of the enclosing block, or the line before it, or none.
-func unparsable(manifest string, cause error) error {
-	lines := slices.Collect(strings.Lines(manifest))
-	line := sort.Search(len(lines), func(n int) bool {
-		decoder := yamlv3.NewDecoder(strings.NewReader(strings.Join(lines[:n], "")))
-		for {
-			if err := decoder.Decode(new(yamlv3.Node)); err != nil {
-				return err.Error() == cause.Error()
-			}
-		}
-	})
-	return syntax(line, lineInError.ReplaceAllString(cause.Error(), ""))
 }
 
 func syntax(line int, detail string) error {

@@ -94,6 +94,10 @@ func TestAFileAppliesOnceAndPrunesOnlyWhatItMade(t *testing.T) {
 func TestEveryMistakeIsReportedWithItsLineAndNothingChanges(t *testing.T) {
 	t.Parallel()
 	s := newScene(t)
+	longFile := "bots:\n"
+	for n := range 30 {
+		longFile += fmt.Sprintf("  - name: b%d\n", n)
+	}
 	for text, wanted := range map[string][]string{
 		`groups:
   - name: team
@@ -111,15 +115,42 @@ grants:
 			`line 4 .*“admin@acme.example”\?`, `line 5: .*“grants”\?`, `line 8 \(role\).*“viewer”\?`, "line 9 .*ends_at",
 			"line 10 .*not a label selector", "line 11 .*twice", "line 12 .*as a list",
 		},
-		"grants:\n  - namespaces:\n    - a*\n    - !ab\n": {"line 4: .*quotes"},
-		"grants:\n  - namespace: *\n":                     {"line 2: .*quotes"},
-		"x-a: &a [*a]":                                    {"line 1: .*too many"},
-		"# nothing\n":                                     {"line 1: .*empty"},
+		"grants:\n  - namespaces:\n    - a*\n    - !ab\n":             {"line 4: .*quotes"},
+		"grants:\n  - namespace: *\n":                                 {"line 2: .*quotes"},
+		"x-a: &a [*a]":                                                {"line 1: .*too many"},
+		longFile + "   - name: late\n  - name: last\n":                {"line 32: .*indentation"},
+		longFile + "\t- name: late\n":                                 {"line 32: .*tab"},
+		longFile + "  - name:\u00a0late\n":                            {"line 32: .*no-break"},
+		"bots:\u00a0\n  - name: a\n":                                  {"line 1: .*no-break"},
+		"```yaml\n" + longFile + "```\n":                              {"line 1: .*Markdown"},
+		"bots:\n" + strings.Repeat("- 1\n", configfile.MaxEntries+10): {"line 20002: .*too many entries"},
+		"{" + strings.Repeat("a,", 1001) + "}":                        {"line 1: .*too many keys"},
+		`bots: [{name: "no good"}, {name: ci}]
+roles: [{name: odd, cluster_role: "a b"}]
+groups: [{name: team}]
+clusters: [{name: prod, labels: {"a b": c}}]
+rules:
+  - {name: a, group: team, cluster: prod, role: viewer, namespace: apps, at_once: 2h, per_day: 1h}
+  - {name: b, group: team, cluster: prod, role: viewer, namespace: apps, at_once: 1h, per_day: 1h}
+grants:
+  - {name: a, cluster: prod, role: viewer, namespace: apps, permanent: true}
+  - {name: b, group: team, role: viewer, namespace: apps, permanent: true}
+  - {name: c, group: team, cluster: prod, role: viewer, namespace: apps, starts_at: 2200-01-01, permanent: true}
+trusts:
+  - {name: a, bot: ci, issuer: "https://gitlab.com", claims: {project_id: 1}}
+  - {name: b, bot: ci, issuer: "https://gitlab.com", claims: {project_id: 1}}
+`: {
+			`line 1 \(name\)`, `line 2 \(cluster_role\)`, `line 4 \(labels\)`, `line 6 \(per_day\)`, "line 7: .*rule",
+			`line 9 \(account\)`, `line 10 \(cluster\)`, `line 11 \(starts_at\)`, `line 14 \(claims\)`,
+		},
+		"# nothing\n": {"line 1: .*empty"},
 	} {
-		_, err := s.files.Apply(s.Ctx, s.Admin, s.Now, []byte(text), configfile.Options{})
-		s.Refused(err, fault.Invalid)
-		if !regexp.MustCompile("^" + strings.Join(wanted, ".*\n") + ".*$").MatchString(err.Error()) {
-			t.Errorf("got:\n%v\nwant %q", err, wanted)
+		for _, dryRun := range []bool{true, false} {
+			_, err := s.files.Apply(s.Ctx, s.Admin, s.Now, []byte(text), configfile.Options{DryRun: dryRun})
+			s.Refused(err, fault.Invalid)
+			if !regexp.MustCompile("^" + strings.Join(wanted, ".*\n") + ".*$").MatchString(err.Error()) {
+				t.Errorf("got:\n%v\nwant %q", err, wanted)
+			}
 		}
 	}
 	world.Equal(t, "groups made", len(s.Events(audit.GroupCreate)), 0)

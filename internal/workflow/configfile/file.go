@@ -20,6 +20,7 @@ import (
 	"github.com/curfew/curfew/internal/kube/scope"
 	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/platform/postgres"
+	"github.com/curfew/curfew/internal/platform/slots"
 )
 
 // Limits of a file.
@@ -27,6 +28,7 @@ const (
 	MaxBytes    = 4 << 20
 	MaxEntries  = 20_000
 	maxMistakes = 100
+	maxKeys     = 1000 // of one mapping, which the parser compares each with each
 )
 
 // Service applies files through the same actions as the pages and the API.
@@ -39,6 +41,8 @@ type Service struct {
 	Roles    *role.Service
 	Rules    *rule.Service
 	Trusts   *trust.Service
+
+	working slots.PerKey[workKey]
 }
 
 // File is one or more YAML documents, taken together. Its json tags describe it to editors.

@@ -10,67 +10,96 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/curfew/curfew/internal/audit/actor"
-	"github.com/curfew/curfew/internal/platform/fault"
-	"github.com/curfew/curfew/internal/workflow/configfile/configfilesql"
 )
 
-// prune removes what a file made and this one does not name, and forgets the rest of what it does not name. A group, a
-// bot or a role stays while anything else needs it, since that would go with it.
-func (r *run) prune() {
-	unnamed := slices.SortedFunc(maps.Keys(r.marks), func(a, b ref) int { return strings.Compare(a.name, b.name) })
-	unnamed = slices.DeleteFunc(unnamed, func(it ref) bool { return r.named[it] })
-	for _, kind := range []Kind{KindGrant, KindRule, KindMember, KindTrust, KindGroup, KindBot, KindRole, KindCluster} {
-		for _, it := range unnamed {
-			if it.kind == kind && r.failure == nil && (!r.marks[it].made || r.remove(it, r.marks[it].id)) {
-				r.release(it)
+// pruneUnnamed removes what a file made and this one does not name, and forgets the rest of what it does not name. A
+// group, a bot or a role stays while anything else needs it, since that would go with it.
+func (p *planner) pruneUnnamed() {
+	unnamed := map[Kind][]ref{}
+	for _, it := range slices.SortedFunc(maps.Keys(p.marks), func(a, b ref) int { return strings.Compare(a.name, b.name) }) {
+		if !p.named[it] {
+			unnamed[it.kind] = append(unnamed[it.kind], it)
+		}
+	}
+	removals := p.removals()
+	remove := func(it ref) {
+		if found, exists := removals[p.marks[it].id]; exists && p.marks[it].made {
+			p.replaced[p.marks[it].id] = true
+			p.add(Entry{}, Delete, it, found.detail, found.do)
+		}
+		p.release(it)
+	}
+	for _, it := range slices.Concat(unnamed[KindGrant], unnamed[KindRule], unnamed[KindMember], unnamed[KindTrust]) {
+		remove(it)
+	}
+	needed := p.needed()
+	for _, it := range slices.Concat(unnamed[KindGroup], unnamed[KindBot], unnamed[KindRole], unnamed[KindCluster]) {
+		if !p.marks[it].made || !needed[p.marks[it].id] {
+			remove(it)
+		}
+	}
+}
+
+type removal struct {
+	detail string
+	do     func(context.Context) error
+}
+
+// removals says how to remove each thing that exists, by its id.
+func (p *planner) removals() map[uuid.UUID]removal {
+	all := map[uuid.UUID]removal{}
+	byID := func(id uuid.UUID, detail string, action func(context.Context, actor.Actor, time.Time, uuid.UUID) error) {
+		all[id] = removal{detail, func(ctx context.Context) error { return action(ctx, p.by, p.now, id) }}
+	}
+	for _, g := range p.grants {
+		byID(g.ID, grantOf(g, p.now).describe(), p.Grants.Revoke)
+	}
+	for _, r := range p.rules {
+		byID(r.ID, ruleOf(r).describe(), p.Rules.Delete)
+	}
+	for _, m := range p.memberships {
+		all[m.ID] = removal{do: func(ctx context.Context) error {
+			return p.Groups.Remove(ctx, p.by, p.now, m.GroupID, m.AccountID)
+		}}
+	}
+	for id, t := range p.trusts {
+		all[id] = removal{p.trustOf(t).describe(), func(ctx context.Context) error {
+			return p.Trusts.Delete(ctx, p.by, p.now, t.AccountID, id)
+		}}
+	}
+	for _, g := range p.groups {
+		byID(g.ID, "", p.Groups.Delete)
+	}
+	for id := range p.accounts {
+		byID(id, "", p.Accounts.Delete)
+	}
+	for _, r := range p.roles {
+		byID(r.ID, "", p.Roles.Delete)
+	}
+	return all
+}
+
+// needed gives the groups, accounts and roles that the file refers to, or something that stays in the workspace does.
+func (p *planner) needed() map[uuid.UUID]bool {
+	needed := maps.Clone(p.mentioned)
+	note := func(user uuid.UUID, used ...*uuid.UUID) {
+		for _, id := range used {
+			if id != nil && !p.replaced[user] {
+				needed[*id] = true
 			}
 		}
 	}
-}
-
-// remove reports whether the thing is gone. Someone may have removed it already.
-func (r *run) remove(it ref, id uuid.UUID) bool {
-	switch it.kind {
-	case KindGrant:
-		if at := slices.IndexFunc(r.grants, func(g configfilesql.GrantsRow) bool { return g.ID == id }); at >= 0 {
-			return r.removed(it, grantOf(r.grants[at], r.now).describe(), r.Grants.Revoke(r.ctx, r.by, r.now, id))
-		}
-	case KindRule:
-		if at := slices.IndexFunc(r.rules, func(one configfilesql.RulesRow) bool { return one.ID == id }); at >= 0 {
-			return r.removed(it, ruleOf(r.rules[at]).describe(), r.Rules.Delete(r.ctx, r.by, r.now, id))
-		}
-	case KindMember:
-		if at := slices.IndexFunc(r.memberships, func(m configfilesql.MembershipsRow) bool { return m.ID == id }); at >= 0 {
-			return r.removed(it, "", r.Groups.Remove(r.ctx, r.by, r.now, r.memberships[at].GroupID, r.memberships[at].AccountID))
-		}
-	case KindTrust:
-		if t, exists := r.trusts[id]; exists {
-			return r.removed(it, r.trustOf(t).describe(), r.Trusts.Delete(r.ctx, r.by, r.now, t.AccountID, id))
-		}
-	default:
-		var used bool
-		if used, r.failure = configfilesql.New(r.DB).InUse(r.ctx, r.by.TenantID, id, r.now); used || r.failure != nil {
-			return false
-		}
-		remove := map[Kind]func(context.Context, actor.Actor, time.Time, uuid.UUID) error{
-			KindGroup: r.Groups.Delete, KindBot: r.Accounts.Delete, KindRole: r.Roles.Delete,
-		}[it.kind]
-		return r.removed(it, "", remove(r.ctx, r.by, r.now, id))
+	for _, g := range p.grants {
+		note(g.ID, g.AccountID, g.GroupID, &g.RoleID)
 	}
-	return true
-}
-
-func (r *run) removed(it ref, detail string, err error) bool {
-	if err == nil {
-		r.changed(Delete, it, detail)
-	} else if !fault.Is(err, fault.NotFound) {
-		r.failure = err
+	for _, r := range p.rules {
+		note(r.ID, &r.GroupID, r.ApproverGroupID, &r.RoleID)
 	}
-	return r.failure == nil
-}
-
-func (r *run) release(it ref) {
-	if delete(r.marks, it); r.failure == nil {
-		r.failure = configfilesql.New(r.DB).Release(r.ctx, r.by.TenantID, string(it.kind), it.name)
+	for _, m := range p.memberships {
+		note(m.ID, &m.GroupID, &m.AccountID)
 	}
+	for _, t := range p.trusts {
+		note(t.ID, &t.AccountID)
+	}
+	return needed
 }

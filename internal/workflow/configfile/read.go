@@ -5,107 +5,73 @@ import (
 	"cmp"
 	"errors"
 	"io"
-	"iter"
 	"maps"
 	"reflect"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/input"
-	"github.com/curfew/curfew/internal/platform/paging"
 )
 
 // anchorPrefix starts the top-level keys that only hold anchors, as in Docker Compose.
 const anchorPrefix = "x-"
 
-// mistakes gathers all that is wrong with a file, so that one run reports it all.
-type mistakes []mistake
-
-type mistake struct {
-	line int
-	*fault.Error
-}
-
-func (m *mistakes) add(line int, key string, f *fault.Error) {
-	where := "line " + strconv.Itoa(line)
-	if key != "" {
-		where += " (" + key + ")"
-	}
-	*m = append(*m, mistake{line, f.On(where)})
-}
-
-// at blames one of an entry's keys, or the entry itself if it lacks that key.
-func (m *mistakes) at(e Entry, key string, f *fault.Error) {
-	line := e.line
-	if value := e.values[key]; value != nil {
-		line = value.Line
-	}
-	m.add(line, key, f)
-}
-
-func (m *mistakes) err() error {
-	slices.SortStableFunc(*m, func(a, b mistake) int { return a.line - b.line })
-	return errors.Join(paging.Map((*m)[:min(len(*m), maxMistakes)], func(one mistake) error { return one.Error })...)
-}
-
-// unknown words a name that is not among the known ones, with the nearest if one is near.
-func unknown(message, typed string, known iter.Seq[string]) *fault.Error {
-	typed = input.Excerpt(typed)
-	nearest, least := "", max(2, len(typed)/3)+1
-	for _, name := range slices.Sorted(known) {
-		if d := distance(input.Fold(typed), name); d < least {
-			nearest, least = name, d
-		}
-	}
-	return fault.New(fault.Invalid, message, fault.Args{Name: typed, Value: nearest})
-}
-
-// distance is Levenshtein's.
-func distance(a, b string) int {
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range len(a) {
-		diagonal := row[0]
-		row[0]++
-		for j := range len(b) {
-			if a[i] != b[j] {
-				diagonal++
-			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
-		}
-	}
-	return row[len(b)]
-}
-
 var syntaxLine = regexp.MustCompile(`line (\d+): (.*)`)
 
-// read takes what it can of a file. It is not whole if the YAML itself is broken.
+// read takes what it can of a file. It is not whole if the YAML itself is broken or past a limit.
 func read(text []byte) (file File, wrong mistakes, whole bool) {
-	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	r := &reader{}
-	for documents := 0; ; documents++ {
-		var document yaml.Node
-		if err := decoder.Decode(&document); errors.Is(err, io.EOF) && documents == 0 {
-			r.add(1, "", fault.New(fault.Invalid, "config.empty"))
-			return file, r.mistakes, false
-		} else if errors.Is(err, io.EOF) {
-			return file, r.mistakes, true
-		} else if err != nil {
-			r.broken(1, err)
-			return file, r.mistakes, false
-		}
-		if !r.plain(&document) {
-			return file, r.mistakes, false
-		}
-		r.document(&document, &file)
+	documents, whole := r.parse(text)
+	for _, document := range documents {
+		r.document(document, &file)
 	}
+	if len(r.mistakes) > 0 {
+		r.explain(string(text))
+	}
+	return file, r.mistakes, whole
+}
+
+// parse checks the limits before any entry is decoded.
+func (r *reader) parse(text []byte) (documents []*yaml.Node, whole bool) {
+	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
+		document := new(yaml.Node)
+		switch err := decoder.Decode(document); {
+		case errors.Is(err, io.EOF) && len(documents) == 0:
+			r.add(1, "", fault.New(fault.Invalid, "config.empty"))
+			return nil, false
+		case errors.Is(err, io.EOF):
+			return documents, true
+		case err != nil:
+			r.broken(input.YAMLFault(string(text), err))
+			return nil, false
+		case !r.plain(document) || !r.count(document.Content[0]):
+			return nil, false
+		}
+		documents = append(documents, document)
+	}
+}
+
+// count refuses the first entry that is past the limit.
+func (r *reader) count(top *yaml.Node) bool {
+	var sections map[string]yaml.Node
+	_ = top.Decode(&sections) // document reports what is wrong with it
+	for _, key := range slices.Sorted(maps.Keys(sections)) {
+		list := sections[key]
+		entries := cmp.Or(list.Alias, &list).Content
+		if strings.HasPrefix(key, anchorPrefix) {
+			continue
+		}
+		if room := MaxEntries - r.entries; len(entries) > room {
+			r.add(entries[room].Line, "", fault.New(fault.Invalid, "config.too_large", fault.Args{Count: MaxEntries}))
+			return false
+		}
+		r.entries += len(entries)
+	}
+	return true
 }
 
 type reader struct {
@@ -113,11 +79,7 @@ type reader struct {
 	entries, values int
 }
 
-func (r *reader) broken(line int, err error) {
-	detail := strings.TrimPrefix(err.Error(), "yaml: ")
-	if found := syntaxLine.FindStringSubmatch(detail); found != nil {
-		line, detail = input.Number(found[1]), found[2]
-	}
+func (r *reader) broken(line int, detail string) {
 	r.add(line, "", fault.New(fault.Invalid, "config.syntax", fault.Args{Detail: input.Clip(detail, 200)}))
 }
 
@@ -129,6 +91,10 @@ func (r *reader) plain(node *yaml.Node) bool {
 		node, stack = stack[len(stack)-1], stack[:len(stack)-1]
 		if r.values++; r.values > MaxBytes/2 {
 			r.add(node.Line, "", fault.New(fault.Invalid, "config.too_large", fault.Args{Count: MaxEntries}))
+			return false
+		}
+		if node.Kind == yaml.MappingNode && len(node.Content) > 2*maxKeys {
+			r.add(node.Line, "", fault.New(fault.Invalid, "config.too_many_keys", fault.Args{Count: maxKeys}))
 			return false
 		}
 		if strings.HasPrefix(node.Tag, "!") && !strings.HasPrefix(node.Tag, "!!") {
@@ -172,7 +138,11 @@ func keyLine(mapping *yaml.Node, key string, value *yaml.Node) int {
 func (r *reader) mapping(node *yaml.Node) map[string]*yaml.Node {
 	var decoded map[string]yaml.Node
 	if err := node.Decode(&decoded); err != nil && cmp.Or(node.Alias, node).Kind == yaml.MappingNode {
-		r.broken(node.Line, err)
+		line, detail := node.Line, strings.TrimPrefix(err.Error(), "yaml: ")
+		if found := syntaxLine.FindStringSubmatch(detail); found != nil { // such as that of a repeated key
+			line, detail = input.Number(found[1]), found[2]
+		}
+		r.broken(line, detail)
 	} else if err != nil {
 		r.add(node.Line, "", fault.New(fault.Invalid, "config.want.map"))
 	}
@@ -200,10 +170,6 @@ func section[T any, P interface {
 			return
 		}
 		for _, node := range list.Content {
-			if r.entries++; r.entries > MaxEntries {
-				r.add(node.Line, "", fault.New(fault.Invalid, "config.too_large", fault.Args{Count: MaxEntries}))
-				return
-			}
 			var one T
 			before, e := len(r.mistakes), P(&one).entry()
 			e.line, e.values = node.Line, r.mapping(node)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -15,7 +16,9 @@ import (
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/grants/grant"
 	"github.com/curfew/curfew/internal/grants/role"
+	"github.com/curfew/curfew/internal/grants/rule"
 	"github.com/curfew/curfew/internal/identity/trust"
+	"github.com/curfew/curfew/internal/kube/ceiling"
 	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/workflow/configfile/configfilesql"
 )
@@ -49,13 +52,17 @@ type mark struct {
 type state struct {
 	fleet       grant.Fleet
 	roles       []role.Role
-	accounts    []configfilesql.AccountsRow
+	accounts    map[uuid.UUID]configfilesql.AccountsRow
 	groups      []configfilesql.GroupsRow
 	memberships []configfilesql.MembershipsRow
 	rules       []configfilesql.RulesRow
 	grants      []configfilesql.GrantsRow
 	trusts      map[uuid.UUID]trust.Trust
 	marks       map[ref]mark
+
+	// Only a plan needs these.
+	ceilings  map[uuid.UUID]ceiling.Ceiling // by cluster
+	unmatched map[uuid.UUID]rule.Unmatched  // by grant: what rules gave, and the file's labels would take back
 }
 
 func (s *Service) load(ctx context.Context, by actor.Actor, now time.Time) (w state, err error) {
@@ -63,7 +70,12 @@ func (s *Service) load(ctx context.Context, by actor.Actor, now time.Time) (w st
 	var failed [8]error
 	w.fleet, failed[0] = grant.LoadFleet(ctx, s.DB, by.TenantID)
 	w.roles, failed[1] = s.Roles.List(ctx, by)
-	w.accounts, failed[2] = q.Accounts(ctx, by.TenantID)
+	var accounts []configfilesql.AccountsRow
+	accounts, failed[2] = q.Accounts(ctx, by.TenantID)
+	w.accounts = map[uuid.UUID]configfilesql.AccountsRow{}
+	for _, a := range accounts {
+		w.accounts[a.ID] = a
+	}
 	w.groups, failed[3] = q.Groups(ctx, by.TenantID)
 	w.memberships, failed[4] = q.Memberships(ctx, by.TenantID)
 	w.rules, failed[5] = q.Rules(ctx, by.TenantID)
@@ -74,7 +86,42 @@ func (s *Service) load(ctx context.Context, by actor.Actor, now time.Time) (w st
 	for _, row := range managed {
 		w.marks[ref{Kind(row.Kind), row.Name}] = mark{row.TargetID, row.Made}
 	}
-	return w, cmp.Or(append(failed[:], err)...)
+	return w, errors.Join(append(failed[:], err)...)
+}
+
+// survey reads all that a plan needs.
+func (j job) survey(ctx context.Context) (state, error) {
+	w, err := j.load(ctx, j.by, j.now)
+	if err != nil {
+		return w, err
+	}
+	rows, err := configfilesql.New(j.DB).Ceilings(ctx, j.by.TenantID)
+	if err != nil {
+		return w, err
+	}
+	w.ceilings, w.unmatched = map[uuid.UUID]ceiling.Ceiling{}, map[uuid.UUID]rule.Unmatched{}
+	for _, row := range rows {
+		if w.ceilings[row.ID], err = ceiling.Read(row.Ceiling); err != nil {
+			return w, err
+		}
+	}
+	entries := map[string]Cluster{}
+	for _, c := range j.file.Clusters {
+		entries[input.Fold(c.Name)] = c
+	}
+	for _, was := range w.fleet {
+		if !entries[was.Name].relabels(was) {
+			continue
+		}
+		unmatched, err := rule.UnmatchedBy(ctx, j.DB, j.now, was.ID, was.Labels, entries[was.Name].Labels)
+		if err != nil {
+			return w, err
+		}
+		for _, taken := range unmatched {
+			w.unmatched[taken.GrantID] = taken
+		}
+	}
+	return w, nil
 }
 
 // ManagedIDs tells admins and auditors which of the workspace's things a file names, so that pages can mark them.
@@ -119,8 +166,11 @@ func (s *Service) Export(ctx context.Context, by actor.Actor, now time.Time) ([]
 	if err := by.MayOversee(); err != nil {
 		return nil, err
 	}
-	w, err := s.load(ctx, by, now)
-	if err != nil {
+	var w state
+	if err := s.DB.Snapshot(ctx, func(ctx context.Context) (err error) {
+		w, err = s.load(ctx, by, now)
+		return err
+	}); err != nil {
 		return nil, err
 	}
 	var text bytes.Buffer
@@ -154,6 +204,7 @@ func (w state) file(now time.Time, publicURL string) (file File) {
 			file.Bots = append(file.Bots, Bot{Entry{Name: a.Name}})
 		}
 	}
+	slices.SortFunc(file.Bots, func(a, b Bot) int { return strings.Compare(a.Name, b.Name) })
 	for _, t := range w.trusts {
 		entry := w.trustOf(t)
 		if entry.Entry = named(t.ID, entry.Bot, string(KindTrust)); t.Audience == publicURL {

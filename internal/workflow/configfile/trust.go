@@ -1,24 +1,20 @@
 package configfile
 
 import (
+	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/google/uuid"
 
 	"github.com/curfew/curfew/internal/identity/trust"
+	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/platform/paging"
-	"github.com/curfew/curfew/internal/workflow/configfile/configfilesql"
 )
 
 func (w state) trustOf(t trust.Trust) Trust {
-	entry := Trust{Issuer: t.Issuer, Audience: t.Audience, Claims: t.Claims}
-	if at := slices.IndexFunc(w.accounts, func(a configfilesql.AccountsRow) bool { return a.ID == t.AccountID }); at >= 0 {
-		entry.Bot = w.accounts[at].Name
-	}
-	return entry
+	return Trust{Bot: w.accounts[t.AccountID].Name, Issuer: t.Issuer, Audience: t.Audience, Claims: t.Claims}
 }
 
 func (e Trust) describe() string {
@@ -30,13 +26,17 @@ func (e Trust) identity() string {
 	return fmt.Sprintf("%q %q %q %q", e.Bot, e.Issuer, e.Audience, map[string]string(e.Claims))
 }
 
-// trustApplier replaces a trust that differs, which ends the tokens that came from it.
-func (r *run) trustApplier(entries []Trust) func(Trust, ref) {
-	m, claimed := newMatcher[Trust](r, KindTrust, paging.Map(entries, func(e Trust) string { return e.Name }))
-	for id, t := range r.trusts {
-		if m.stored[id] = r.trustOf(t); !claimed[id] {
+// trustPlanner replaces a trust that differs, which ends the tokens that came from it.
+func (p *planner) trustPlanner(entries []Trust) func(Trust, ref) {
+	m, claimed := newMatcher[Trust](p, KindTrust, paging.Map(entries, func(e Trust) string { return e.Name }))
+	exists, countByBot := map[string]bool{}, map[string]int{}
+	for id, t := range p.trusts {
+		stored := p.trustOf(t)
+		m.stored[id], exists[stored.identity()] = stored, true
+		countByBot[stored.Bot]++
+		if !claimed[id] {
 			// An exported name ends in the start of the id, and so finds its trust even after an edit.
-			m.alike[m.stored[id].identity()], m.alike["-"+id.String()[:8]] = []uuid.UUID{id}, []uuid.UUID{id}
+			m.alike[stored.identity()], m.alike["-"+id.String()[:8]] = []uuid.UUID{id}, []uuid.UUID{id}
 		}
 	}
 	return func(e Trust, it ref) {
@@ -45,26 +45,38 @@ func (r *run) trustApplier(entries []Trust) func(Trust, ref) {
 		}
 		e.Bot = strings.TrimPrefix(input.Fold(e.Bot), "bot:")
 		draft := trust.Draft{Issuer: e.Issuer, Audience: e.Audience, Claims: e.Claims}
-		botID := r.find(e.Entry, "bot", KindBot, "bot:"+e.Bot)
-		checked, err := r.Trusts.Check(draft)
-		if !r.ok(e.Entry, err) || botID == nil {
+		botID := p.find(e.Entry, "bot", KindBot, "bot:"+e.Bot)
+		checked, err := p.Trusts.Check(draft)
+		if !p.ok(e.Entry, err) || botID == nil {
 			return
 		}
 		e.Issuer, e.Audience, e.Claims = checked.Issuer, checked.Audience, checked.Claims
 		id, was, found := m.match(it, e.identity(), it.name[max(0, len(it.name)-9):])
-		step, detail := Create, e.describe()
 		if found && was.identity() == e.identity() {
-			r.manage(it, id, false)
+			p.keep(it, id)
 			return
-		} else if found {
-			step, detail = Update, difference(was.describe(), detail)
-			if !r.ok(e.Entry, r.Trusts.Delete(r.ctx, r.by, r.now, r.trusts[id].AccountID, id)) {
-				return
-			}
 		}
-		if made, err := r.Trusts.Create(r.ctx, r.by, r.now, *botID, draft); r.ok(e.Entry, err) {
-			r.manage(it, made.ID, true)
-			r.changed(step, it, detail)
+		step, detail := Create, e.describe()
+		create := maker(func(ctx context.Context) (uuid.UUID, error) {
+			made, err := p.Trusts.Create(ctx, p.by, p.now, *botID, draft)
+			return made.ID, err
+		})
+		if found {
+			step, detail, create = Update, difference(was.describe(), detail), create.after(p.deleteTrust(id))
+			delete(exists, was.identity())
+			countByBot[was.Bot]--
 		}
+		if exists[e.identity()] {
+			p.ok(e.Entry, fault.Field("claims", "fault.duplicate", fault.Args{Value: input.Excerpt(e.Claims.String())}))
+		}
+		p.ok(e.Entry, trust.MayAdd(p.by, *botID, countByBot[e.Bot]))
+		exists[e.identity()] = true
+		countByBot[e.Bot]++
+		p.addMade(e.Entry, step, it, detail, create)
 	}
+}
+
+func (p *planner) deleteTrust(id uuid.UUID) func(context.Context) error {
+	p.replaced[id] = true
+	return func(ctx context.Context) error { return p.Trusts.Delete(ctx, p.by, p.now, p.trusts[id].AccountID, id) }
 }

@@ -155,7 +155,7 @@ func (q *Queries) Changes(ctx context.Context, grantID uuid.UUID) ([]ChangesRow,
 }
 
 const clusterByName = `-- name: ClusterByName :one
-SELECT id, ceiling FROM clusters WHERE tenant_id = $1 AND name = $2 AND deleted_at IS NULL FOR SHARE
+SELECT id, ceiling FROM clusters WHERE tenant_id = $1 AND name = $2 AND deleted_at IS NULL
 `
 
 type ClusterByNameRow struct {

@@ -11,14 +11,16 @@ import (
 )
 
 const accounts = `-- name: Accounts :many
-SELECT id, handle, name, kind FROM accounts WHERE tenant_id = $1 AND deleted_at IS NULL ORDER BY handle
+SELECT id, handle, name, kind, disabled_at FROM accounts
+WHERE tenant_id = $1 AND deleted_at IS NULL
 `
 
 type AccountsRow struct {
-	ID     uuid.UUID
-	Handle string
-	Name   string
-	Kind   string
+	ID         uuid.UUID
+	Handle     string
+	Name       string
+	Kind       string
+	DisabledAt *time.Time
 }
 
 func (q *Queries) Accounts(ctx context.Context, tenantID uuid.UUID) ([]AccountsRow, error) {
@@ -35,6 +37,7 @@ func (q *Queries) Accounts(ctx context.Context, tenantID uuid.UUID) ([]AccountsR
 			&i.Handle,
 			&i.Name,
 			&i.Kind,
+			&i.DisabledAt,
 		); err != nil {
 			return nil, err
 		}
@@ -46,9 +49,38 @@ func (q *Queries) Accounts(ctx context.Context, tenantID uuid.UUID) ([]AccountsR
 	return items, nil
 }
 
+const ceilings = `-- name: Ceilings :many
+SELECT id, ceiling FROM clusters WHERE tenant_id = $1 AND deleted_at IS NULL
+`
+
+type CeilingsRow struct {
+	ID      uuid.UUID
+	Ceiling []byte
+}
+
+func (q *Queries) Ceilings(ctx context.Context, tenantID uuid.UUID) ([]CeilingsRow, error) {
+	rows, err := q.db.Query(ctx, ceilings, tenantID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []CeilingsRow{}
+	for rows.Next() {
+		var i CeilingsRow
+		if err := rows.Scan(&i.ID, &i.Ceiling); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const grants = `-- name: Grants :many
-SELECT g.id, g.account_id, g.group_id, g.account, g.group_name, g.cluster, g.cluster_selector, g.role_id, g.role,
-       g.namespace, g.waits_until, g.ends_at, g.reason,
+SELECT g.id, g.account_id, g.group_id, g.account, g.group_name, g.cluster_id, g.cluster, g.cluster_selector,
+       g.role_id, g.role, g.namespace, g.waits_until, g.ends_at, g.reason,
        (g.id IN (SELECT r.given_id FROM requests r
                  WHERE r.tenant_id = $1 AND r.given_id IS NOT NULL AND r.grant_id IS DISTINCT FROM r.given_id)
        )::boolean AS requested
@@ -62,6 +94,7 @@ type GrantsRow struct {
 	GroupID         *uuid.UUID
 	Account         string
 	GroupName       string
+	ClusterID       *uuid.UUID
 	Cluster         string
 	ClusterSelector string
 	RoleID          uuid.UUID
@@ -88,6 +121,7 @@ func (q *Queries) Grants(ctx context.Context, tenantID uuid.UUID, now time.Time)
 			&i.GroupID,
 			&i.Account,
 			&i.GroupName,
+			&i.ClusterID,
 			&i.Cluster,
 			&i.ClusterSelector,
 			&i.RoleID,
@@ -137,43 +171,26 @@ func (q *Queries) Groups(ctx context.Context, tenantID uuid.UUID) ([]GroupsRow, 
 	return items, nil
 }
 
-const inUse = `-- name: InUse :one
-SELECT (EXISTS (SELECT 1 FROM grants g WHERE g.tenant_id = $1
-            AND $2::uuid IN (g.account_id, g.group_id, g.role_id)
-            AND NOT is_over(g.ends_at, g.revoked_at, $3::timestamptz))
-    OR EXISTS (SELECT 1 FROM live_rules r
-               WHERE r.tenant_id = $1 AND $2::uuid IN (r.group_id, r.approver_group_id, r.role_id))
-    OR EXISTS (SELECT 1 FROM trusts t WHERE t.account_id = $2::uuid)
-    OR EXISTS (SELECT 1 FROM memberships m
-               WHERE (m.group_id = $2::uuid OR m.account_id = $2::uuid) AND m.left_at IS NULL))::boolean
-`
-
-func (q *Queries) InUse(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID, now time.Time) (bool, error) {
-	row := q.db.QueryRow(ctx, inUse, tenantID, iD, now)
-	var column_1 bool
-	err := row.Scan(&column_1)
-	return column_1, err
-}
-
 const manage = `-- name: Manage :exec
-INSERT INTO managed (tenant_id, kind, name, target_id, made) VALUES ($1, $2, $3, $4, $5)
+INSERT INTO managed (tenant_id, kind, name, target_id, made)
+SELECT $1, unnest($2::text[]), unnest($3::text[]), unnest($4::uuid[]), unnest($5::boolean[])
 ON CONFLICT (tenant_id, kind, name) DO UPDATE SET target_id = excluded.target_id, made = excluded.made
 `
 
 type ManageParams struct {
-	TenantID uuid.UUID
-	Kind     string
-	Name     string
-	TargetID uuid.UUID
-	Made     bool
+	TenantID  uuid.UUID
+	Kinds     []string
+	Names     []string
+	TargetIds []uuid.UUID
+	Made      []bool
 }
 
 func (q *Queries) Manage(ctx context.Context, arg ManageParams) error {
 	_, err := q.db.Exec(ctx, manage,
 		arg.TenantID,
-		arg.Kind,
-		arg.Name,
-		arg.TargetID,
+		arg.Kinds,
+		arg.Names,
+		arg.TargetIds,
 		arg.Made,
 	)
 	return err
@@ -281,11 +298,12 @@ func (q *Queries) Memberships(ctx context.Context, tenantID uuid.UUID) ([]Member
 }
 
 const release = `-- name: Release :exec
-DELETE FROM managed WHERE tenant_id = $1 AND kind = $2 AND name = $3
+DELETE FROM managed
+WHERE tenant_id = $1 AND (kind, name) IN (SELECT unnest($2::text[]), unnest($3::text[]))
 `
 
-func (q *Queries) Release(ctx context.Context, tenantID uuid.UUID, kind string, name string) error {
-	_, err := q.db.Exec(ctx, release, tenantID, kind, name)
+func (q *Queries) Release(ctx context.Context, tenantID uuid.UUID, kinds []string, names []string) error {
+	_, err := q.db.Exec(ctx, release, tenantID, kinds, names)
 	return err
 }
 
@@ -345,11 +363,13 @@ func (q *Queries) Rules(ctx context.Context, tenantID uuid.UUID) ([]RulesRow, er
 	return items, nil
 }
 
-const takeTurn = `-- name: TakeTurn :exec
-SELECT pg_advisory_xact_lock(hashtextextended('configuration of ' || ($1::uuid)::text, 0))
+const takeTurn = `-- name: TakeTurn :one
+SELECT pg_try_advisory_xact_lock(hashtextextended('configuration of ' || ($1::uuid)::text, 0))
 `
 
-func (q *Queries) TakeTurn(ctx context.Context, tenantID uuid.UUID) error {
-	_, err := q.db.Exec(ctx, takeTurn, tenantID)
-	return err
+func (q *Queries) TakeTurn(ctx context.Context, tenantID uuid.UUID) (bool, error) {
+	row := q.db.QueryRow(ctx, takeTurn, tenantID)
+	var pg_try_advisory_xact_lock bool
+	err := row.Scan(&pg_try_advisory_xact_lock)
+	return pg_try_advisory_xact_lock, err
 }
