@@ -15,6 +15,7 @@ type recordingQuery struct {
 	AccountID uuid.UUID `query:"account_id"`
 	Cluster   string    `query:"cluster"`
 	GrantID   uuid.UUID `query:"grant_id" doc:"A grant that was live when the shell opened"`
+	Words     string    `query:"q" doc:"Words that it showed. Searching is audited"`
 	Paged
 }
 
@@ -39,7 +40,7 @@ func (a *API) Recordings(recordings *recording.Service) {
 				} else if in.AccountID != uuid.Nil {
 					filter.AccountIDs = []uuid.UUID{in.AccountID}
 				}
-				page, err := recordings.List(ctx, c.Actor, filter, in.request())
+				page, err := recordings.Search(ctx, c.Actor, c.Now, filter, in.Words, in.request())
 				return answer(recordingList{page.Items, More{page.Next}}, err)
 			})
 		route(a, op(http.MethodGet, prefix+"/recordings/{id}/cast", "Download a recording as asciicast v2"),

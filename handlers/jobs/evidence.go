@@ -18,6 +18,11 @@ func (r *Runner) Evidence(seals *seal.Service, sinks *sink.Service, recordings *
 		return recordings.CloseAbandoned(ctx)
 	})
 	r.loops = append(r.loops, func(ctx context.Context) {
+		for pause(ctx, 5*time.Second) {
+			_ = recordings.Index(ctx) // only the database fails it, which the other loops report
+		}
+	})
+	r.loops = append(r.loops, func(ctx context.Context) {
 		var posting sync.WaitGroup
 		defer posting.Wait()
 		for pause(ctx, time.Second) {

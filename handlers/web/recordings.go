@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/a-h/templ"
 	"github.com/google/uuid"
 
 	"github.com/curfew/curfew/internal/audit/recording"
@@ -28,11 +29,7 @@ func (s *Site) Recordings(recordings *recording.Service, accounts *account.Servi
 	p := recordingPages{recordings, accounts, clusters}
 	s.get("/admin/audit/recordings", p.list)
 	s.get("/account/recordings", func(r *request) error {
-		page, err := recordings.List(r.ctx, r.Actor, recording.Filter{AccountIDs: []uuid.UUID{r.ID}}, r.paging())
-		if err != nil {
-			return err
-		}
-		return r.page("recording.many", pages.OwnRecordings(page))
+		return p.search(r, pages.RecordingsData{}, recording.Filter{AccountIDs: []uuid.UUID{r.ID}}, pages.OwnRecordings)
 	})
 	s.get("/recordings/:id", p.show)
 }
@@ -44,15 +41,23 @@ func (p recordingPages) list(r *request) (err error) {
 	}
 	filter := recording.Filter{Cluster: d.Cluster}
 	if d.Account != "" {
-		filter.AccountIDs, err = p.Accounts.EverNamed(r.ctx, r.Actor, d.Account)
+		if filter.AccountIDs, err = p.Accounts.EverNamed(r.ctx, r.Actor, d.Account); err != nil {
+			return err
+		}
+		filter.AccountIDs = append(filter.AccountIDs, uuid.Nil) // so that an unknown name matches nobody, not everybody
 	}
-	if err == nil && (d.Account == "" || len(filter.AccountIDs) > 0) {
-		d.Page, err = p.Recordings.List(r.ctx, r.Actor, filter, r.paging())
+	return p.search(r, d, filter, pages.Recordings)
+}
+
+func (p recordingPages) search(
+	r *request, d pages.RecordingsData, filter recording.Filter, draw func(pages.RecordingsData) templ.Component,
+) (err error) {
+	d.Words = strings.TrimSpace(r.value("q"))
+	show := func(r *request) error { return r.page("recording.many", draw(d)) }
+	if d.Page, err = p.Recordings.Search(r.ctx, r.Actor, r.now, filter, d.Words, r.paging()); err != nil {
+		return r.retry(err, show)
 	}
-	if err != nil {
-		return err
-	}
-	return r.page("recording.many", pages.Recordings(d))
+	return show(r)
 }
 
 func (p recordingPages) show(r *request) error {
@@ -83,5 +88,11 @@ func (p recordingPages) show(r *request) error {
 	if d.Lines, d.More, err = tape.Transcript(r.ctx, d.From); err != nil {
 		return err
 	}
-	return r.page("recording.one", pages.Recording(d))
+	show := func(r *request) error { return r.page("recording.one", pages.Recording(d)) }
+	if d.Words = strings.TrimSpace(r.value("q")); d.Words != "" {
+		if d.Found, d.MoreFound, err = tape.Find(r.ctx, d.Words); err != nil {
+			return r.retry(err, show)
+		}
+	}
+	return show(r)
 }

@@ -133,8 +133,9 @@ const (
 	KubeRequest Action = "kube.request"
 	ShellEnd    Action = "shell.end"
 
-	RecordingOpen Action = "recording.open"
-	SinkSet       Action = "sink.set"
-	SinkDelete    Action = "sink.delete"
-	VerifyFail    Action = "audit.verify_failed"
+	RecordingOpen   Action = "recording.open"
+	RecordingSearch Action = "recording.search"
+	SinkSet         Action = "sink.set"
+	SinkDelete      Action = "sink.delete"
+	VerifyFail      Action = "audit.verify_failed"
 )

@@ -13,14 +13,24 @@ import (
 	"github.com/curfew/curfew/internal/platform/termtext"
 )
 
-// size is a terminal's, within what is drawn.
+// size is a terminal's.
 type size struct{ columns, rows int }
 
 var defaultSize = size{80, 24}
 
-func readSize(data []byte) (s size) {
+// askedSize is the default for a client that knows no size, as it is to a shell.
+func askedSize(data []byte) (s size) {
 	_, _ = fmt.Sscanf(string(data), "%dx%d", &s.columns, &s.rows) // the gateway wrote it
-	return size{min(max(s.columns, 2), 400), min(max(s.rows, 2), 150)}
+	if s.columns < 2 || s.rows < 2 {
+		return defaultSize
+	}
+	return s
+}
+
+// readSize keeps within what is drawn.
+func readSize(data []byte) size {
+	asked := askedSize(data)
+	return size{min(asked.columns, 400), min(asked.rows, 150)}
 }
 
 // firstSize is the size that the client gave as the shell opened.
@@ -58,6 +68,9 @@ func (t *Tape) WriteCast(ctx context.Context, w io.Writer, raw bool) error {
 			s.data = cleaners[0].Append(nil, s.data)
 		default:
 			s.data, unfinished[s.kind] = wholeCharacters(append(unfinished[s.kind], s.data...))
+		}
+		if s.shows() && !t.Terminal && !raw { // a player's terminal is in raw mode, and adds no carriage return
+			s.data = bytes.ReplaceAll(s.data, []byte("\n"), []byte("\r\n"))
 		}
 		if s.kind == Errors {
 			s.kind = Shown

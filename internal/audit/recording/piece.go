@@ -3,6 +3,7 @@ package recording
 import (
 	"context"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"iter"
 	"time"
@@ -41,13 +42,16 @@ func appendStep(to []byte, s step) []byte {
 	return append(binary.AppendUvarint(to, uint64(len(s.data))), s.data...)
 }
 
+// errDamaged is for a recording that was changed in the database, which verifying the audit reports.
+var errDamaged = errors.New("it does not decrypt")
+
 func keyLabel(id uuid.UUID) string   { return "recording " + id.String() }
 func pieceLabel(number int32) string { return fmt.Sprint("piece ", number) }
 
 func (s *Service) openKey(row recordingsql.Recording) (*secret.Keyring, error) {
 	plain, err := s.Keys.Open(keyLabel(row.ID), row.Key)
 	if err != nil {
-		return nil, fmt.Errorf("open the key of the recording %s: %w", row.ID, err)
+		return nil, fmt.Errorf("open the key of the recording %s: %w: %w", row.ID, errDamaged, err)
 	}
 	return secret.ParseKey(string(plain))
 }
@@ -69,6 +73,9 @@ func (t *Tape) steps(ctx context.Context) iter.Seq2[step, error] {
 				var plain []byte
 				if plain, err = t.key.Open(pieceLabel(number), pieces[0].Data); err == nil {
 					plain, err = s2.Decode(nil, plain)
+				}
+				if err != nil {
+					err = fmt.Errorf("%w: %w", errDamaged, err)
 				}
 				for len(plain) > 0 { // what opens is what appendStep wrote
 					at, n := binary.Uvarint(plain[1:])

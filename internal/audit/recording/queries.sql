@@ -60,3 +60,15 @@ SELECT count(*) FROM recordings WHERE tenant_id = $1 AND started_at < $2 AND end
 -- name: Purge :execrows
 DELETE FROM recordings WHERE id IN (
     SELECT r.id FROM recordings r WHERE r.tenant_id = $1 AND r.started_at < $2 AND r.ended_at < $2 LIMIT 20);
+
+-- name: NextToIndex :one
+SELECT * FROM recordings WHERE NOT indexed AND ended_at IS NOT NULL
+ORDER BY started_at DESC LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED;
+
+-- name: StoreWords :exec
+WITH marked AS (UPDATE recordings r SET indexed = true WHERE r.id = @id RETURNING r.id)
+INSERT INTO recording_words (recording_id, filter) SELECT marked.id, @filter::bytea FROM marked
+ON CONFLICT (recording_id) DO UPDATE SET filter = excluded.filter;
+
+-- name: Words :many
+SELECT * FROM recording_words WHERE recording_id = ANY (@ids::uuid[]);

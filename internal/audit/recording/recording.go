@@ -56,6 +56,8 @@ type Recording struct {
 	OutputBytes  int64  `json:"output_bytes" doc:"Of standard output"`
 	OutputSHA256 string `json:"output_sha256,omitempty" doc:"Of all standard output, if there was no terminal"`
 
+	Match *Match `json:"match,omitempty" doc:"In a search"`
+
 	Length time.Duration `json:"-"`
 }
 
@@ -80,10 +82,16 @@ type Filter struct {
 func (s *Service) List(
 	ctx context.Context, by actor.Actor, filter Filter, page paging.Request,
 ) (paging.Page[Recording], error) {
-	before, beforeID, err := page.Before()
+	params, err := listParams(by, filter, page)
 	if err != nil {
 		return paging.Page[Recording]{}, err
 	}
+	rows, err := s.list(ctx, params)
+	return paging.Cut(page, rows, fromRow, func(r Recording) string { return paging.TimeKey(r.StartedAt, r.ID) }), err
+}
+
+func listParams(by actor.Actor, filter Filter, page paging.Request) (recordingsql.ListParams, error) {
+	before, beforeID, err := page.Before()
 	params := recordingsql.ListParams{
 		TenantID: by.TenantID, AccountIds: append([]uuid.UUID{}, filter.AccountIDs...), Cluster: input.Fold(filter.Cluster),
 		Before: before, BeforeID: beforeID, Fetch: page.Fetch(),
@@ -94,12 +102,15 @@ func (s *Service) List(
 	if filter.GrantID != uuid.Nil {
 		params.GrantID = &filter.GrantID
 	}
-	var rows []recordingsql.Recording
+	return params, err
+}
+
+func (s *Service) list(ctx context.Context, params recordingsql.ListParams) (rows []recordingsql.Recording, err error) {
 	err = postgres.WithCustomPlans(ctx, s.DB, func(tx pgx.Tx) (err error) {
 		rows, err = recordingsql.New(tx).List(ctx, params)
 		return err
 	})
-	return paging.Cut(page, rows, fromRow, func(r Recording) string { return paging.TimeKey(r.StartedAt, r.ID) }), err
+	return rows, err
 }
 
 // sitting is how long someone may move about in a recording before that is audited again.

@@ -112,6 +112,14 @@ func TestAPipeKeepsItsStartWithTheWholeLengthAndDigest(t *testing.T) {
 	}
 }
 
+func TestACastOfAPipeStartsEachLineAtTheLeft(t *testing.T) {
+	s, r := begin(t, recording.Output, false)
+	s.Do(errors.Join(r.Add(recording.Shown, []byte("a\nb\n")), r.Add(recording.Errors, []byte("c\n"))))
+	tape := s.end(r)
+	world.Equal(t, "the cast", s.cast(tape, false)["o"], "a\r\nb\r\nc\r\n")
+	world.Equal(t, "the raw one", s.cast(tape, true)["o"], "a\nb\nc\n")
+}
+
 func TestNoiseClosesATerminalRatherThanHideWhatFollows(t *testing.T) {
 	s, r := begin(t, recording.Output, true)
 	noise := make([]byte, 1<<20)

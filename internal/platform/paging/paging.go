@@ -68,12 +68,15 @@ func TimeKey(at time.Time, id uuid.UUID) string {
 	return at.UTC().Format(time.RFC3339Nano) + " " + id.String()
 }
 
+// Cursor leads to what follows the item with that key.
+func Cursor(key string) string { return base64.RawURLEncoding.EncodeToString([]byte(key)) }
+
 // Cut makes a page of the rows that were fetched. key gives an item's name or its TimeKey.
 func Cut[Row, T any](r Request, rows []Row, convert func(Row) T, key func(T) string) Page[T] {
 	size := min(len(rows), int(r.Fetch())-1)
 	page := Page[T]{Items: Map(rows[:size], convert)}
 	if len(rows) > size {
-		page.Next = base64.RawURLEncoding.EncodeToString([]byte(key(page.Items[size-1])))
+		page.Next = Cursor(key(page.Items[size-1]))
 	}
 	return page
 }

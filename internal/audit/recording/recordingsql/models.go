@@ -32,4 +32,10 @@ type Recording struct {
 	InputSha256  string
 	OutputBytes  int64
 	OutputSha256 string
+	Indexed      bool
+}
+
+type RecordingWord struct {
+	RecordingID uuid.UUID
+	Filter      []byte
 }

@@ -11,7 +11,7 @@ import (
 )
 
 const abandoned = `-- name: Abandoned :many
-SELECT id, tenant_id, account_id, account, cluster, namespace, pod, command, grant_ids, terminal, with_input, key, started_at, seen_at, length_ms, ended_at, exit_code, cut_short, clipped, input_bytes, input_sha256, output_bytes, output_sha256 FROM recordings WHERE ended_at IS NULL AND seen_at < now() - interval '15 seconds' LIMIT 500
+SELECT id, tenant_id, account_id, account, cluster, namespace, pod, command, grant_ids, terminal, with_input, key, started_at, seen_at, length_ms, ended_at, exit_code, cut_short, clipped, input_bytes, input_sha256, output_bytes, output_sha256, indexed FROM recordings WHERE ended_at IS NULL AND seen_at < now() - interval '15 seconds' LIMIT 500
 `
 
 func (q *Queries) Abandoned(ctx context.Context) ([]Recording, error) {
@@ -47,6 +47,7 @@ func (q *Queries) Abandoned(ctx context.Context) ([]Recording, error) {
 			&i.InputSha256,
 			&i.OutputBytes,
 			&i.OutputSha256,
+			&i.Indexed,
 		); err != nil {
 			return nil, err
 		}
@@ -160,7 +161,7 @@ func (q *Queries) End(ctx context.Context, arg EndParams) (int64, error) {
 }
 
 const get = `-- name: Get :one
-SELECT id, tenant_id, account_id, account, cluster, namespace, pod, command, grant_ids, terminal, with_input, key, started_at, seen_at, length_ms, ended_at, exit_code, cut_short, clipped, input_bytes, input_sha256, output_bytes, output_sha256 FROM recordings WHERE tenant_id = $1 AND id = $2
+SELECT id, tenant_id, account_id, account, cluster, namespace, pod, command, grant_ids, terminal, with_input, key, started_at, seen_at, length_ms, ended_at, exit_code, cut_short, clipped, input_bytes, input_sha256, output_bytes, output_sha256, indexed FROM recordings WHERE tenant_id = $1 AND id = $2
 `
 
 func (q *Queries) Get(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID) (Recording, error) {
@@ -190,6 +191,7 @@ func (q *Queries) Get(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID) (Re
 		&i.InputSha256,
 		&i.OutputBytes,
 		&i.OutputSha256,
+		&i.Indexed,
 	)
 	return i, err
 }
@@ -236,7 +238,7 @@ func (q *Queries) Insert(ctx context.Context, arg InsertParams) error {
 }
 
 const list = `-- name: List :many
-SELECT r.id, r.tenant_id, r.account_id, r.account, r.cluster, r.namespace, r.pod, r.command, r.grant_ids, r.terminal, r.with_input, r.key, r.started_at, r.seen_at, r.length_ms, r.ended_at, r.exit_code, r.cut_short, r.clipped, r.input_bytes, r.input_sha256, r.output_bytes, r.output_sha256 FROM recordings r
+SELECT r.id, r.tenant_id, r.account_id, r.account, r.cluster, r.namespace, r.pod, r.command, r.grant_ids, r.terminal, r.with_input, r.key, r.started_at, r.seen_at, r.length_ms, r.ended_at, r.exit_code, r.cut_short, r.clipped, r.input_bytes, r.input_sha256, r.output_bytes, r.output_sha256, r.indexed FROM recordings r
 WHERE r.tenant_id = $1 AND (r.started_at, r.id) < ($2::timestamptz, $3::uuid)
   AND (cardinality($4::uuid[]) = 0 OR r.account_id = ANY ($4::uuid[]))
   AND ($5::text = '' OR r.cluster = $5)
@@ -295,6 +297,7 @@ func (q *Queries) List(ctx context.Context, arg ListParams) ([]Recording, error)
 			&i.InputSha256,
 			&i.OutputBytes,
 			&i.OutputSha256,
+			&i.Indexed,
 		); err != nil {
 			return nil, err
 		}
@@ -304,6 +307,43 @@ func (q *Queries) List(ctx context.Context, arg ListParams) ([]Recording, error)
 		return nil, err
 	}
 	return items, nil
+}
+
+const nextToIndex = `-- name: NextToIndex :one
+SELECT id, tenant_id, account_id, account, cluster, namespace, pod, command, grant_ids, terminal, with_input, key, started_at, seen_at, length_ms, ended_at, exit_code, cut_short, clipped, input_bytes, input_sha256, output_bytes, output_sha256, indexed FROM recordings WHERE NOT indexed AND ended_at IS NOT NULL
+ORDER BY started_at DESC LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED
+`
+
+func (q *Queries) NextToIndex(ctx context.Context) (Recording, error) {
+	row := q.db.QueryRow(ctx, nextToIndex)
+	var i Recording
+	err := row.Scan(
+		&i.ID,
+		&i.TenantID,
+		&i.AccountID,
+		&i.Account,
+		&i.Cluster,
+		&i.Namespace,
+		&i.Pod,
+		&i.Command,
+		&i.GrantIds,
+		&i.Terminal,
+		&i.WithInput,
+		&i.Key,
+		&i.StartedAt,
+		&i.SeenAt,
+		&i.LengthMs,
+		&i.EndedAt,
+		&i.ExitCode,
+		&i.CutShort,
+		&i.Clipped,
+		&i.InputBytes,
+		&i.InputSha256,
+		&i.OutputBytes,
+		&i.OutputSha256,
+		&i.Indexed,
+	)
+	return i, err
 }
 
 const openedLately = `-- name: OpenedLately :one
@@ -363,4 +403,39 @@ func (q *Queries) Purge(ctx context.Context, tenantID uuid.UUID, startedAt time.
 		return 0, err
 	}
 	return result.RowsAffected(), nil
+}
+
+const storeWords = `-- name: StoreWords :exec
+WITH marked AS (UPDATE recordings r SET indexed = true WHERE r.id = $2 RETURNING r.id)
+INSERT INTO recording_words (recording_id, filter) SELECT marked.id, $1::bytea FROM marked
+ON CONFLICT (recording_id) DO UPDATE SET filter = excluded.filter
+`
+
+func (q *Queries) StoreWords(ctx context.Context, filter []byte, iD uuid.UUID) error {
+	_, err := q.db.Exec(ctx, storeWords, filter, iD)
+	return err
+}
+
+const words = `-- name: Words :many
+SELECT recording_id, filter FROM recording_words WHERE recording_id = ANY ($1::uuid[])
+`
+
+func (q *Queries) Words(ctx context.Context, ids []uuid.UUID) ([]RecordingWord, error) {
+	rows, err := q.db.Query(ctx, words, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []RecordingWord{}
+	for rows.Next() {
+		var i RecordingWord
+		if err := rows.Scan(&i.RecordingID, &i.Filter); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }

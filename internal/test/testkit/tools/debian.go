@@ -17,6 +17,11 @@ func FindPgBouncer(ctx context.Context) (string, error) {
 	return fromPathOrApt(ctx, "pgbouncer", "pgbouncer")
 }
 
+// FindShell does the same for bash, zsh or busybox.
+func FindShell(ctx context.Context, name string) (string, error) {
+	return fromPathOrApt(ctx, name, name)
+}
+
 // fromPathOrApt needs root to install. It also looks where Debian puts servers, which may not be on PATH.
 func fromPathOrApt(ctx context.Context, program, debianPackage string) (string, error) {
 	look := func() string { return cmp.Or(find("", program), find("/usr/sbin", program)) }
