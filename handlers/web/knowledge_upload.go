@@ -82,7 +82,7 @@ func (b *batch) take(part *multipart.Part) error {
 	}
 	// FileName would drop the subfolders of a folder that was picked whole.
 	_, disposition, _ := mime.ParseMediaType(part.Header.Get("Content-Disposition"))
-	name := disposition["filename"]
+	name := strings.ReplaceAll(disposition["filename"], "%22", `"`) // as browsers escape it
 	if name == "" || part.FormName() == "tree" && strings.Contains(name, "/.") {
 		return nil
 	}

@@ -84,6 +84,9 @@ type Reading struct {
 	From   int // the ordinal of the first passage in Window
 	Window []extract.Passage
 	Text   string // from the start of the window's first passage to the end of its last
+	// Whole is all of a Markdown document that has other windows, unless it is too long. Text begins in it at Offset.
+	Whole  string
+	Offset int
 }
 
 // The most passages in a Reading, and the most bytes between two of them that it keeps.
@@ -91,6 +94,8 @@ const (
 	WindowSize = 200
 	longestGap = 4096
 )
+
+const longestWhole = 1 << 20 // bytes
 
 // Read gives any account the window of a document that holds the given passage. It fails with NotFound.
 // Each passage's Start is its place in the Reading's Text.
@@ -111,6 +116,12 @@ func (s *Service) Read(ctx context.Context, by actor.Actor, path string, passage
 				Location: location(p.Heading, p.Unit, p.FirstUnit, p.LastUnit),
 			}
 		})
+		if document.Format == extract.Markdown && document.Passages > WindowSize && row.TextBytes <= longestWhole {
+			reading.Offset = reading.Window[0].Start
+			if reading.Whole, err = readText(ctx, q, row.ID, 0, int(row.TextBytes)); err != nil {
+				return err
+			}
+		}
 		reading.Text, err = joinPassages(ctx, q, row.ID, reading.Window)
 		return err
 	})

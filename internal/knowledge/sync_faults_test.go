@@ -58,6 +58,14 @@ func TestAFileThatIsRenamedAndBrokenAtOnceIsKept(t *testing.T) {
 	s.finds("walrus", "ops/c-new.md", "ops/deep/b.txt")
 }
 
+func TestADeletedFileIsNotKeptForAnUnrelatedOneThatIsBroken(t *testing.T) {
+	s := withSource(t)
+	s.repository.Git("rm", "docs/a.md", "docs/c.md")
+	s.repository.Commit(map[string]string{"docs/cafeteria.md": "men\xfa"})
+	s.sync()
+	s.finds("walrus", "ops/deep/b.txt")
+}
+
 func TestAHungSyncBlocksOnlyItsWorkspaceAndADeadOneIsQueuedAgain(t *testing.T) {
 	s := withSource(t)
 	check(t, s.QueueDue(t.Context(), s.now))

@@ -5,12 +5,10 @@ import (
 	"path"
 	"slices"
 	"strings"
-
-	"github.com/curfew/curfew/internal/knowledge/extract"
 )
 
 // keepRenamed saves the document of a file that was renamed and broken in one commit. The contents cannot be
-// compared, so a newly broken file keeps the vanished document whose name is most like its own, until it is mended.
+// compared, so a newly broken file keeps a vanished document of nearly the same name, until it is mended.
 func (p *planner) keepRenamed(earlier []FailedFile) {
 	moved := map[string]bool{}
 	for _, f := range p.changed {
@@ -53,21 +51,20 @@ func mostLike(path string, candidates []string) (closest string) {
 	return closest
 }
 
-// likeness is zero for two paths that share neither their format nor their name.
-func likeness(a, b string) (score int) {
+// likeness is zero unless two files have the same name, or differ only by words added to one, as in a.md and a-new.md.
+func likeness(a, b string) int {
 	name := func(p string) string { return strings.TrimSuffix(path.Base(p), path.Ext(p)) }
-	formatA, _ := extract.FormatOf(a)
-	formatB, _ := extract.FormatOf(b)
+	extends := func(long, short string) bool {
+		added, begins := strings.CutPrefix(name(long), name(short))
+		return begins && strings.IndexAny(added, "-_. ") == 0 && path.Dir(a) == path.Dir(b) && path.Ext(a) == path.Ext(b)
+	}
 	switch {
+	case name(a) == name(b) && path.Dir(a) == path.Dir(b):
+		return 3
 	case name(a) == name(b):
-		score = 2 * maxPath
-	case formatA == formatB:
-		score = 1
-	default:
-		return 0
+		return 2
+	case extends(a, b) || extends(b, a):
+		return 1
 	}
-	for i := 0; i < min(len(a), len(b)) && a[i] == b[i]; i++ {
-		score++
-	}
-	return score
+	return 0
 }

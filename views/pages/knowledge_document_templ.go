@@ -475,12 +475,13 @@ func markedPassage(at extract.Location) templ.Component {
 
 // renderWindow begins with the opening of any code block or table that the previous page left unfinished.
 func renderWindow(d knowledge.Reading, marked int, query string) (prose.Page, error) {
-	opening, found := d.Window[0].Opening, prose.Found{Query: query}
+	around := prose.Around(d.Whole, d.Offset, d.Window[0].Opening)
+	opening, found := around.Opening, prose.Found{Query: query}
 	if i := marked - d.From; i >= 0 && i < len(d.Window) {
 		found.From = len(opening) + d.Window[i].Start
 		found.To = found.From + len(d.Window[i].Text)
 	}
-	return prose.Markdown([]byte(opening+d.Text), found, d.Path, documentLink)
+	return prose.Markdown([]byte(opening+d.Text), around, found, d.Path, documentLink)
 }
 
 var _ = templruntime.GeneratedTemplate

@@ -11,7 +11,6 @@ import (
 	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/renderer"
-	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
 
 	"github.com/curfew/curfew/internal/knowledge/extract"
@@ -35,7 +34,9 @@ func newParser() parser.Parser {
 }
 
 // Markdown draws source, which is all or part of the document at name. link gives a document's address.
-func Markdown(source []byte, found Found, name string, link func(path string) string) (Page, error) {
+func Markdown(
+	source []byte, around Surroundings, found Found, name string, link func(path string) string,
+) (Page, error) {
 	d := newDrawing(source, found)
 	markdown := goldmark.New(
 		goldmark.WithParser(newParser()),
@@ -44,8 +45,9 @@ func Markdown(source []byte, found Found, name string, link func(path string) st
 			extension.Strikethrough, extension.TaskList),
 		goldmark.WithRendererOptions(renderer.WithNodeRenderers(util.Prioritized(d, 0))),
 	)
-	root := markdown.Parser().Parse(text.NewReader(source))
+	root := around.parse(markdown.Parser(), source)
 	connect(root, source, name, link)
+	splitAround(source, root, found)
 
 	var before, marked, after, group bytes.Buffer
 	var first ast.Node // of the blocks in group, which a <details> keeps together

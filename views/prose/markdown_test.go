@@ -12,7 +12,8 @@ const anchor = `<span id="found"></span>`
 
 func draw(t testing.TB, source, marked string) prose.Page {
 	from := strings.Index(source, marked)
-	page, err := prose.Markdown([]byte(source), prose.Found{From: from, To: from + len(marked), Query: "quokka"},
+	page, err := prose.Markdown([]byte(source), prose.Surroundings{},
+		prose.Found{From: from, To: from + len(marked), Query: "quokka"},
 		"ops/db/a.md", func(path string) string { return "/doc?path=" + path })
 	if err != nil {
 		t.Fatal(err)
@@ -48,7 +49,7 @@ func TestADocumentCanRunAndLoadNothing(t *testing.T) {
 
 func TestOnlyAnEndlessParagraphIsLeftUnstyled(t *testing.T) {
 	page, err := prose.Markdown([]byte("*short* [open\n\n"+strings.Repeat("*long* ", 2000)),
-		prose.Found{}, "a.md", path.Clean)
+		prose.Surroundings{}, prose.Found{}, "a.md", path.Clean)
 	if err != nil || !strings.HasPrefix(page.After, "<p><em>short</em> [open</p>\n<p>*long* *long*") {
 		t.Errorf("%.100s %v", page.After, err)
 	}

@@ -3,6 +3,7 @@ package extract
 import (
 	"archive/zip"
 	"bytes"
+	"context"
 	"errors"
 	"io"
 	"io/fs"
@@ -23,8 +24,8 @@ type docxReader struct {
 	embedded  bool              // this document is itself such a file
 }
 
-func readDocx(data []byte) (outline, error) {
-	r := docxReader{flow: &flow{}, chunkRoom: new(MaxFileBytes)}
+func readDocx(ctx context.Context, data []byte) (outline, error) {
+	r := docxReader{flow: &flow{stopped: ctx.Err}, chunkRoom: new(MaxFileBytes)}
 	err := r.readPackage(data)
 	return r.outline("", Paragraph), err
 }
@@ -93,7 +94,7 @@ func (r *docxReader) load(name string, into any) error {
 		return ErrBroken
 	}
 	defer file.Close()
-	if boundedXML(io.LimitReader(file, largest)).Decode(into) != nil {
+	if boundedXML(stoppable{io.LimitReader(file, largest), r.stopped}).Decode(into) != nil {
 		return ErrBroken
 	}
 	return nil
@@ -118,7 +119,7 @@ func (r *docxReader) readPart(name string) error {
 		return ErrBroken
 	}
 	defer file.Close()
-	body := docxBody{docxReader: r, decoder: boundedXML(file)}
+	body := docxBody{docxReader: r, decoder: boundedXML(stoppable{file, r.stopped})}
 	if err := body.children(); errors.Is(err, ErrUnpacked) || errors.Is(err, ErrTooManyParts) {
 		return err
 	} else if !errors.Is(err, io.EOF) {

@@ -5,15 +5,18 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
+	"io"
 	"path"
 	"strings"
+	"time"
 )
 
 // Limits on one file.
 const (
 	MaxFileBytes     = 50 << 20
 	MaxUnpackedBytes = 200 << 20
-	MaxParts         = 2_000_000 // lines, tags or paragraphs, each of which costs memory however short it is
+	MaxParts         = 2_000_000 // lines, paragraphs, or tags and attributes, each of which costs memory however short it is
 	MaxPassages      = 200_000
 )
 
@@ -83,7 +86,7 @@ func Read(ctx context.Context, name string, data []byte) (Document, error) {
 	case bytes.HasPrefix(data, []byte("version https://git-lfs.github.com/spec/")):
 		return Document{}, ErrPointer
 	}
-	o, err := outlineOf(ctx, format, data)
+	o, err := outlineInTime(ctx, format, data)
 	if err != nil {
 		return Document{}, err
 	}
@@ -97,12 +100,47 @@ func Read(ctx context.Context, name string, data []byte) (Document, error) {
 	return Document{Format: format, Title: o.bestTitle(), Text: o.text, Passages: passages, Unread: o.unread}, nil
 }
 
+// outlineInTime stops every reader with ctx, or once it has taken far longer than an ordinary file of that size does.
+func outlineInTime(ctx context.Context, format Format, data []byte) (outline, error) {
+	allowed := 15*time.Second + time.Duration(len(data)>>20)*2*time.Second
+	if format == PDF {
+		select {
+		case pdfTurn <- struct{}{}:
+			defer func() { <-pdfTurn }()
+		case <-ctx.Done():
+			return outline{}, fmt.Errorf("wait to read a PDF: %w", ctx.Err())
+		}
+		allowed = pdfDeadline
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, allowed, ErrTooSlow)
+	defer cancel()
+	o, err := outlineOf(ctx, format, data)
+	if ctx.Err() != nil {
+		return outline{}, context.Cause(ctx)
+	}
+	return o, err
+}
+
+// stoppable is a file that ends with a context, and so stops whatever parses it.
+type stoppable struct {
+	io.Reader
+	stopped func() error
+}
+
+func (s stoppable) Read(into []byte) (int, error) {
+	if err := s.stopped(); err != nil {
+		return 0, err
+	}
+	const most = 4096 // since a parser may ask for all of a file at once
+	return s.Reader.Read(into[:min(len(into), most)])
+}
+
 func outlineOf(ctx context.Context, format Format, data []byte) (outline, error) {
 	if format == PDF {
 		return readPDF(ctx, data)
 	}
 	if format == Docx {
-		return readDocx(data)
+		return readDocx(ctx, data)
 	}
 	text, err := decode(data)
 	switch {
@@ -111,9 +149,9 @@ func outlineOf(ctx context.Context, format Format, data []byte) (outline, error)
 	case strings.Count(text, "\n") > MaxParts:
 		return outline{}, ErrTooManyParts
 	case format == Markdown:
-		return readMarkdown(text), nil
+		return readMarkdown(ctx, text), nil
 	case format == HTML:
-		return readHTML(text)
+		return readHTML(ctx, text)
 	}
 	return readText(text), nil
 }

@@ -22,8 +22,9 @@ const (
 // flow puts together the paragraphs, lists and tables of HTML and Word. A table's row becomes one paragraph.
 type flow struct {
 	writer
-	pending []byte // the paragraph so far
-	marker  string // a list item's number or bullet, until the item has some text
+	stopped func() error // its context's Err
+	pending []byte       // the paragraph so far
+	marker  string       // a list item's number or bullet, until the item has some text
 	level   int
 	rows    []*row // those that are open, outermost first
 	held    int    // bytes in those rows
@@ -101,7 +102,7 @@ func (f *flow) endRow() {
 	}
 }
 
-// overflow is the error for a text that has grown past the limits, or nil.
+// overflow is the error for a text that has grown past the limits or whose reader was stopped, or nil.
 func (f *flow) overflow() error {
 	switch {
 	case f.text.Len()+f.held+len(f.pending) > MaxUnpackedBytes:
@@ -109,7 +110,7 @@ func (f *flow) overflow() error {
 	case len(f.blocks) > MaxParts:
 		return ErrTooManyParts
 	}
-	return nil
+	return f.stopped()
 }
 
 // shift marks what has been written since start as raised (^) or lowered (_).

@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -16,14 +17,14 @@ type htmlReader struct {
 	spanned []int // for each column of the open table, how many more rows a cell above still covers
 }
 
-func readHTML(source string) (outline, error) {
-	var f flow
+func readHTML(ctx context.Context, source string) (outline, error) {
+	f := flow{stopped: ctx.Err}
 	title, err := f.addHTML(source)
 	return f.outline(title, Paragraph), err
 }
 
 func (f *flow) addHTML(source string) (title string, err error) {
-	root, err := parseHTML(source)
+	root, err := parseHTML(source, f.stopped)
 	if err != nil {
 		return "", err
 	}
@@ -78,7 +79,7 @@ func (r *htmlReader) element(node *html.Node) {
 	switch node.Data {
 	case "script", "style", "template", "noscript", "nav", "annotation", "ac:task-id", "ac:task-uuid", "ac:placeholder":
 	case "title":
-		if node.FirstChild != nil {
+		if node.FirstChild != nil && node.Namespace == "" { // in SVG it is a tooltip
 			r.title = node.FirstChild.Data
 		}
 	case "br":
@@ -121,6 +122,8 @@ func (r *htmlReader) embedded(node *html.Node) {
 		if valueOf(node, "aria-hidden") != "true" {
 			r.unread.Pictures++
 		}
+		r.children(node)
+	case "desc", "metadata": // of SVG, and not drawn
 	case "iframe", "object", "embed", "video", "audio":
 		r.unread.Objects++
 	case "input":
@@ -128,10 +131,10 @@ func (r *htmlReader) embedded(node *html.Node) {
 			r.apart("[x]")
 		} else if valueOf(node, "type") == "checkbox" {
 			r.apart("[ ]")
-		} else if kind := valueOf(node, "type"); kind == "" || kind == "text" {
+		} else if !slices.Contains([]string{"hidden", "password", "radio"}, strings.ToLower(valueOf(node, "type"))) {
 			r.apart(valueOf(node, "value"))
 		}
-	case "button", "ac:task-status", "ac:plain-text-link-body", "ac:link-body":
+	case "button", "text", "ac:task-status", "ac:plain-text-link-body", "ac:link-body":
 		// The button that copies a code block is often inside it.
 		if !r.inPre {
 			r.words(" ")

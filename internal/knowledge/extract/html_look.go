@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"maps"
 	"regexp"
 	"strconv"
 	"strings"
@@ -20,25 +21,39 @@ const (
 	preformatted
 )
 
-var classRule = regexp.MustCompile(`^\s*(?:span|p)?\.([\w-]+)\s*$`)
+var (
+	classRule  = regexp.MustCompile(`^\s*\.([\w-]+)\s*$`)
+	cssComment = regexp.MustCompile(`(?s)/\*.*?\*/`)
+)
 
-// classLooks reads the style sheets' rules for single classes, which is how Google Docs writes all its styling.
+// classLooks reads the plain rules for single classes, which is how Google Docs writes all its styling. No class
+// hides text, since any other rule could show it again.
 func classLooks(root *html.Node) map[string]look {
 	// Highlighters draw line numbers beside code, and site generators put a sign after each heading.
-	looks := map[string]look{"lineno": struck, "linenos": struck, "headerlink": struck}
+	known := map[string]look{"lineno": struck, "linenos": struck, "headerlink": struck}
+	looks := map[string]look{}
 	for node := range root.Descendants() {
-		if node.DataAtom != atom.Style || node.FirstChild == nil {
+		if node.DataAtom != atom.Style || node.FirstChild == nil || valueOf(node, "media") != "" {
 			continue
 		}
-		for rule := range strings.SplitSeq(node.FirstChild.Data, "}") {
+		depth := 0
+		for rule := range strings.SplitSeq(cssComment.ReplaceAllString(node.FirstChild.Data, ""), "}") {
 			selectors, declarations, _ := strings.Cut(rule, "{")
+			depth = max(depth+strings.Count(rule, "{")-1, 0)
+			if depth > 0 { // inside @media or the like
+				continue
+			}
+			l, decorates := styleLook(declarations)&^hidden, strings.Contains(declarations, "text-decoration")
 			for selector := range strings.SplitSeq(selectors, ",") {
-				if class := classRule.FindStringSubmatch(selector); class != nil {
-					looks[class[1]] |= styleLook(declarations)
+				if class := classRule.FindStringSubmatch(selector); class != nil && decorates {
+					looks[class[1]] = looks[class[1]]&^struck | l
+				} else if class != nil && l != 0 {
+					looks[class[1]] |= l
 				}
 			}
 		}
 	}
+	maps.Copy(looks, known)
 	return looks
 }
 
@@ -50,6 +65,8 @@ func styleLook(declarations string) (l look) {
 			l |= struck
 		case property == "display" && strings.HasPrefix(value, "none"):
 			l |= hidden
+		case property == "display":
+			l &^= hidden
 		case property == "vertical-align" && value == "super":
 			l |= raised
 		case property == "vertical-align" && value == "sub":

@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"io"
 	"regexp"
 	"strings"
 
@@ -27,8 +28,8 @@ var (
 	undisguise = strings.NewReplacer(endOfLink+"<a", "<a", endOfLink+"<A", "<A", disguise, "")
 )
 
-func parseHTML(source string) (*html.Node, error) {
-	if strings.Count(source, "<") > MaxParts {
+func parseHTML(source string, stopped func() error) (*html.Node, error) {
+	if strings.Count(source, "<") > MaxParts || tooManyParts(stoppable{strings.NewReader(source), stopped}) {
 		return nil, ErrTooManyParts
 	}
 	if strings.Contains(source, "<![CDATA[") || strings.Contains(source, "<ac:") {
@@ -38,7 +39,7 @@ func parseHTML(source string) (*html.Node, error) {
 		source = selfClosed.ReplaceAllString(source, "<$1$2></$1>")
 	}
 	source = endLinks.Replace(formatting.ReplaceAllString(source, "${1}"+disguise+"${2}"))
-	root, err := html.Parse(strings.NewReader(source))
+	root, err := html.Parse(stoppable{strings.NewReader(source), stopped})
 	if err != nil {
 		return nil, ErrBroken
 	}
@@ -49,6 +50,24 @@ func parseHTML(source string) (*html.Node, error) {
 		}
 	}
 	return root, nil
+}
+
+// tooManyParts counts tags and their attributes without keeping any.
+func tooManyParts(source io.Reader) bool {
+	tokens := html.NewTokenizer(source)
+	for parts := 0; parts <= MaxParts; {
+		switch tokens.Next() {
+		case html.ErrorToken:
+			return false
+		case html.StartTagToken, html.SelfClosingTagToken:
+			_, more := tokens.TagName()
+			for parts++; more; parts++ {
+				_, _, more = tokens.TagAttr()
+			}
+		default:
+		}
+	}
+	return true
 }
 
 // undisguised spares the copy that a Replacer makes of any text.

@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"context"
 	"regexp"
 	"strings"
 	"sync"
@@ -19,8 +20,8 @@ const stretchBytes = 256 << 10
 var inlinePicture = regexp.MustCompile(`(?:\]\(<?|\]: *<?|src=["'])(data:[\w/+.-]+;base64,[A-Za-z0-9+/=]+)`)
 
 // readMarkdown keeps the text as it is, except that it cuts out the bytes of pictures. No line moves.
-func readMarkdown(source string) outline {
-	o := parseMarkdown(source)
+func readMarkdown(ctx context.Context, source string) outline {
+	o := parseMarkdown(ctx, source)
 	if !strings.Contains(source, ";base64,") {
 		return o
 	}
@@ -34,19 +35,19 @@ func readMarkdown(source string) outline {
 			done, pictures = found[3], pictures+1
 		}
 	}
-	o = parseMarkdown(kept.String() + source[done:])
+	o = parseMarkdown(ctx, kept.String()+source[done:])
 	o.unread.Pictures = pictures
 	return o
 }
 
-func parseMarkdown(source string) outline {
+func parseMarkdown(ctx context.Context, source string) outline {
 	matter := readFrontMatter(source)
 	o := outline{text: source, unit: Line, title: matter.title, keywords: matter.keywords}
 	if strings.TrimSpace(source[matter.end:]) == "" {
 		o.blocks = []block{{end: len(source)}}
 		return o
 	}
-	for at := matter.end; at < len(source); {
+	for at := matter.end; at < len(source) && ctx.Err() == nil; {
 		at = o.readStretch(at)
 	}
 	return o

@@ -28,24 +28,8 @@ var pdfCode = sync.OnceValue(wazero.NewCompilationCache)
 // pdfTurn lets one PDF be read at a time, which bounds the memory and leaves a core for serving.
 var pdfTurn = make(chan struct{}, 1)
 
-// readPDF runs PDFium in a WebAssembly sandbox of its own, with no files, that ends with the deadline.
+// readPDF runs PDFium in a WebAssembly sandbox of its own, with no files, that ends with ctx.
 func readPDF(ctx context.Context, data []byte) (outline, error) {
-	select {
-	case pdfTurn <- struct{}{}:
-		defer func() { <-pdfTurn }()
-	case <-ctx.Done():
-		return outline{}, fmt.Errorf("wait to read a PDF: %w", ctx.Err())
-	}
-	ctx, cancel := context.WithTimeoutCause(ctx, pdfDeadline, ErrTooSlow)
-	defer cancel()
-	o, err := runPDFium(ctx, data)
-	if ctx.Err() != nil {
-		return outline{}, context.Cause(ctx)
-	}
-	return o, err
-}
-
-func runPDFium(ctx context.Context, data []byte) (outline, error) {
 	pool, err := webassembly.Init(webassembly.Config{
 		Context: ctx, MaxTotal: 1, Stdout: io.Discard, Stderr: io.Discard,
 		FSConfig: wazero.NewFSConfig(),

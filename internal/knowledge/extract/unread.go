@@ -1,7 +1,7 @@
 package extract
 
 // Version rises whenever a file that is read again may give other text or passages.
-const Version = 2
+const Version = 3
 
 // Unread tells which parts of an accepted file are missing from its text.
 type Unread struct {

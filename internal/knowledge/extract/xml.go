@@ -10,6 +10,8 @@ import (
 const (
 	deepestXML   = 1000
 	longestToken = 16 << 20
+	// A style's name or a list's label is read again for each paragraph that uses it.
+	longestSetting = 255 // characters
 )
 
 type boundedTokens struct {
@@ -26,8 +28,13 @@ func boundedXML(file io.Reader) *xml.Decoder {
 func (b *boundedTokens) Token() (xml.Token, error) {
 	b.input.N = longestToken
 	token, err := b.decoder.RawToken()
-	switch token.(type) {
+	switch token := token.(type) {
 	case xml.StartElement:
+		for i, attribute := range token.Attr {
+			if attribute.Name.Local == "val" || attribute.Name.Local == "ascii" {
+				token.Attr[i].Value = clip(attribute.Value, longestSetting)
+			}
+		}
 		b.depth++
 	case xml.EndElement:
 		b.depth--

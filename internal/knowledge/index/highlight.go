@@ -13,17 +13,7 @@ type Fragment struct {
 
 // Highlight cuts a text into fragments that add up to it, by the same rules that made it a hit.
 func Highlight(text, query string) []Fragment {
-	wanted := map[string]bool{}
-	var want func(word)
-	want = func(w word) {
-		for _, stem := range stems(query[w.start:w.end]) {
-			wanted[stem] = true
-		}
-		for _, part := range w.parts {
-			want(part)
-		}
-	}
-	eachWord(query, want)
+	wanted := wantedStems(text, query)
 
 	var fragments []Fragment
 	done := 0
@@ -46,6 +36,33 @@ func Highlight(text, query string) []Fragment {
 		fragments = append(fragments, Fragment{Text: text[done:]})
 	}
 	return fragments
+}
+
+// wantedStems leaves out the parts of an identifier that the text has whole, so 10.0.0.2 is not found in 10.0.2.0 too.
+func wantedStems(text, query string) map[string]bool {
+	present, wanted := map[string]bool{}, map[string]bool{}
+	var note, want func(word)
+	note = func(w word) {
+		if w.parts != nil {
+			present[fold(text[w.start:w.end])] = true
+		}
+		for _, part := range w.parts {
+			note(part)
+		}
+	}
+	want = func(w word) {
+		for _, stem := range stems(query[w.start:w.end]) {
+			wanted[stem] = true
+		}
+		if !present[fold(query[w.start:w.end])] {
+			for _, part := range w.parts {
+				want(part)
+			}
+		}
+	}
+	eachWord(text, note)
+	eachWord(query, want)
+	return wanted
 }
 
 // BestMatch is the offset of the first match on the line that has the most distinct matches, or zero if none has any.

@@ -98,7 +98,7 @@ func TestHighlightMarksWhatMatched(t *testing.T) {
 		}
 		marked.WriteString(fragment.Text)
 	}
-	if want := "The [Kube]Pod[Crash]Looping alert: [crashes] in [kube-proxy], y la [rotación]."; marked.String() != want {
+	if want := "The KubePod[Crash]Looping alert: [crashes] in [kube-proxy], y la [rotación]."; marked.String() != want {
 		t.Errorf("got %s", marked.String())
 	}
 }
@@ -146,5 +146,15 @@ func TestWordsThatStandTogetherRankHigher(t *testing.T) {
 	x.Put(document("b"), []index.Passage{{Text: "one two three four five six seven eight nine read replica"}})
 	if hits := x.Search("read replica", index.Vector{}, 2); hits[0].Path != "b" {
 		t.Errorf("got %+v", hits)
+	}
+}
+
+func TestTheBestMatchIsTheWholeAddressOrVersion(t *testing.T) {
+	const text = "a | 192.168.10.10 | 1.3.2\nb | 192.168.28.10 | 3.2.1\nc | 192.168.10.28 | 1.2.3\n"
+	for _, query := range []string{"192.168.10.28", "1.2.3", "host 192.168.28.10"} {
+		want := strings.Index(text, strings.TrimPrefix(query, "host "))
+		if got := index.BestMatch(text, query); got != want {
+			t.Errorf("%s is found at %d, want %d", query, got, want)
+		}
 	}
 }
