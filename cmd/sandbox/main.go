@@ -16,6 +16,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/alecthomas/kong"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/curfew/curfew/handlers/server"
@@ -24,6 +25,8 @@ import (
 )
 
 func main() {
+	kong.Parse(&struct{}{}, kong.Name("sandbox"), kong.Description(
+		"Start Curfew with two throwaway clusters and a sample workspace. Ctrl-C deletes everything."))
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	signal.Ignore(syscall.SIGPIPE) // a closed pipe must not skip the clean-up
 	err := run(ctx, os.Stdout)

@@ -2,10 +2,9 @@ package web
 
 import (
 	"cmp"
-	"strings"
 
 	"github.com/curfew/curfew/internal/grants/cluster"
-	"github.com/curfew/curfew/internal/grants/grant"
+	"github.com/curfew/curfew/internal/grants/rule"
 	"github.com/curfew/curfew/internal/kube/scope"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/input"
@@ -83,37 +82,47 @@ func givenKubeconfig(r *request) (string, error) {
 	return cmp.Or(uploaded, r.value("kubeconfig")), err
 }
 
-// mark saves labels and protected namespaces. If that changes who has access, it first shows whose.
-func (p clusterPages) mark(r *request) (err error) {
+// mark saves labels and protected namespaces. If that changes who has access or may take it, it first shows who.
+func (p clusterPages) mark(r *request) error {
+	stored, _, err := p.Clusters.Get(r.ctx, r.Actor, r.id("id"))
+	if err == nil {
+		err = r.reconcile(pages.StoredMarks(stored).Values())
+	}
 	var marks cluster.Marks
 	if typed := r.changed("protected_namespaces"); typed != nil {
 		marks.ProtectedNamespaces = append([]string{}, scope.Split(*typed)...)
 	}
-	if typed := r.changed("labels"); typed != nil {
+	if typed := r.changed("labels"); err == nil && typed != nil {
 		marks.Labels, err = scope.ReadLabels("labels", *typed)
 	}
-	if err == nil && r.value("previewed") != r.value("labels")+"/" {
-		var shift grant.Shift
-		if _, shift, err = p.Clusters.Rehearse(r.ctx, r.Actor, r.now, r.id("id"),
-			marks); len(shift.Gained)+len(shift.Lost) > 0 {
-			return p.showWith(r, &shift)
-		}
+	if err != nil {
+		return r.retry(err, p.show)
 	}
-	if err == nil {
-		_, _, err = p.Clusters.Mark(r.ctx, r.Actor, r.now, r.id("id"), marks)
+	marked, shift, err := p.Clusters.Rehearse(r.ctx, r.Actor, r.now, stored.ID, marks)
+	if err != nil {
+		return r.retry(err, p.show)
 	}
-	return r.done(err, clustersPath+"/"+r.id("id").String(), "ui.saved", p.show)
+	preview := pages.MarksPreview{Shift: shift}
+	if preview.Rules, err = rule.ComingToMatch(r.ctx, p.Clusters.DB, r.Actor, stored.Labels, marked.Labels); err != nil {
+		return err
+	}
+	if key := preview.Key(); key != "" && key != r.value("previewed") {
+		return p.showWith(r, &preview)
+	}
+	_, _, err = p.Clusters.Mark(r.ctx, r.Actor, r.now, stored.ID, marks)
+	return r.done(err, clustersPath+"/"+stored.ID.String(), "ui.saved", p.show)
 }
 
 func (p clusterPages) show(r *request) error { return p.showWith(r, nil) }
 
-func (p clusterPages) showWith(r *request, shift *grant.Shift) error {
+func (p clusterPages) showWith(r *request, preview *pages.MarksPreview) error {
 	found, foreign, err := p.Clusters.Get(r.ctx, r.Actor, r.id("id"))
 	if err != nil {
 		return err
 	}
+	stored := pages.StoredMarks(found)
 	return r.pageOf(found.Name, pages.Cluster(found, foreign, p.typedConnector(r), pages.MarksForm{
-		Labels: r.typedOr("labels", scope.WriteLabels(found.Labels)), Shift: shift,
-		Protected: r.typedOr("protected_namespaces", strings.Join(found.ProtectedNamespaces, ", ")),
+		Labels: r.typedOr("labels", stored.Labels), Protected: r.typedOr("protected_namespaces", stored.Protected),
+		Preview: preview,
 	}))
 }

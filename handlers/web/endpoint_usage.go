@@ -35,6 +35,9 @@ func (p endpointPages) addQuota(s *Site) {
 		return pages.QuotaSettings(quota, r.typedOr("monthly_quota", stored)), err
 	})
 	s.post(settingsPath+"/mcp", func(r *request) error {
+		if r.changed("monthly_quota") == nil {
+			return r.redirect(settingsPath, "")
+		}
 		monthly := 0
 		if strings.TrimSpace(r.value("monthly_quota")) != "" {
 			monthly = r.number("monthly_quota")

@@ -38,7 +38,7 @@ func (s *Site) Endpoints(endpoints *endpoint.Service, documents *knowledge.Servi
 		return r.pageOf(rotated.Name, pages.EndpointKey(rotated, key))
 	})
 	s.post(endpointsPath+"/:id", func(r *request) error {
-		return p.update(r, endpoint.Changes{Name: new(r.value("name")), Description: new(r.value("description"))})
+		return p.update(r, endpoint.Changes{Name: r.changed("name"), Description: r.changed("description")})
 	})
 	s.post(endpointsPath+"/:id/disable", func(r *request) error {
 		return p.update(r, endpoint.Changes{Status: new(string(endpoint.Disabled))})

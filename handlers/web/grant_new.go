@@ -34,9 +34,10 @@ func formOf(cluster, selector, role, namespace string) pages.AccessForm {
 // preview adds what a form's selector or list matches now. What is wrong with them is said when the form is sent.
 func (r *request) preview(f *pages.AccessForm) (err error) {
 	if f.Access().Wide() {
-		if f.Matches, err = grant.Matches(r.ctx, r.site.signIns.DB, r.Actor, f.Access()); fault.Is(err, fault.Invalid) {
-			return nil
-		}
+		f.Matches, err = grant.Matches(r.ctx, r.site.signIns.DB, r.TenantID, f.Access(), r.Oversees())
+	}
+	if fault.Is(err, fault.Invalid) {
+		return nil
 	}
 	return err
 }
@@ -59,7 +60,7 @@ func typedGrant(r *request) pages.GrantForm {
 	return pages.GrantForm{
 		AccessForm: r.access(), Holder: r.value("account_id"),
 		Duration: cmp.Or(r.value("duration"), "8h"), EndsAt: r.value("ends_at"),
-		StartsAt: r.value("starts_at"), Reason: r.value("reason"),
+		OtherDuration: r.value("other_duration"), StartsAt: r.value("starts_at"), Reason: r.value("reason"),
 	}
 }
 
@@ -129,6 +130,8 @@ func (p grantPages) draft(r *request, form pages.GrantForm) (grant.Draft, error)
 	case pages.CustomEnd:
 		end, err := r.localTime("ends_at", form.EndsAt)
 		draft.EndsAt, endErr = &end, err
+	case pages.OtherLength:
+		draft.Duration = form.OtherDuration
 	default:
 		draft.Duration = form.Duration
 	}

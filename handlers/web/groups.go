@@ -31,19 +31,31 @@ func (s *Site) Groups(groups *group.Service, accounts *account.Service, grants *
 	s.post(groupsPath+"/:id/delete", func(r *request) error {
 		return r.done(p.Groups.Delete(r.ctx, r.Actor, r.now, r.id("id")), groupsPath, "group.deleted", p.show)
 	})
-	s.post(groupsPath+"/:id/members", func(r *request) error {
-		member, err := p.Accounts.Find(r.ctx, r.Actor, "account_id", r.value("account_id"))
-		start, startErr := r.optionalTime("starts_at")
-		end, endErr := r.optionalTime("ends_at")
-		if err = errors.Join(err, startErr, endErr); err == nil {
-			err = p.Groups.AddFor(r.ctx, r.Actor, r.now, r.id("id"), member.ID, group.Term{StartsAt: start, EndsAt: end})
-		}
-		return r.done(err, groupsPath+"/"+r.id("id").String(), "group.joined", p.show)
-	})
+	s.post(groupsPath+"/:id/members", p.addMember)
 	s.post(groupsPath+"/:id/members/:account_id/remove", func(r *request) error {
 		err := p.Groups.Remove(r.ctx, r.Actor, r.now, r.id("id"), r.id("account_id"))
 		return r.done(err, groupsPath+"/"+r.id("id").String(), "group.left", p.show)
 	})
+}
+
+func (p groupPages) addMember(r *request) error {
+	member, err := p.Accounts.Find(r.ctx, r.Actor, "account_id", r.value("account_id"))
+	start, startErr := r.optionalTime("starts_at")
+	end, endErr := r.optionalTime("ends_at")
+	if err := errors.Join(err, startErr, endErr); err != nil {
+		return r.retry(err, p.show)
+	}
+	term := group.Term{StartsAt: start, EndsAt: end}
+	if r.value("clear_dates") == "true" {
+		err = p.Groups.AddFor(r.ctx, r.Actor, r.now, r.id("id"), member.ID, term)
+	} else {
+		term, err = p.Groups.Amend(r.ctx, r.Actor, r.now, r.id("id"), member.ID, term)
+	}
+	flash := "group.joined"
+	if term.StartsAt != nil && term.StartsAt.After(r.now) {
+		flash = "group.joins_later"
+	}
+	return r.done(err, groupsPath+"/"+r.id("id").String(), flash, p.show)
 }
 
 func (p groupPages) list(r *request) error {
@@ -64,6 +76,17 @@ func (p groupPages) show(r *request) (err error) {
 	}
 	if d.Accounts, err = p.Accounts.List(r.ctx, r.Actor, "", pickList); err != nil {
 		return err
+	}
+	provider, err := r.site.signOn.Get(r.ctx, r.Actor)
+	if err != nil {
+		return err
+	}
+	if provider != nil {
+		for _, link := range provider.Groups {
+			if link.Group == d.Group.Name {
+				d.MappedFrom = append(d.MappedFrom, link.Value)
+			}
+		}
 	}
 	live := grant.Filter{Status: string(grant.Active), HolderID: d.Group.ID}
 	if d.Grants, err = p.Grants.List(r.ctx, r.Actor, r.now, live, paging.Request{Limit: paging.MaxLimit}); err != nil {

@@ -67,6 +67,9 @@ func (p homePage) show(r *request) error {
 	}
 	home := pages.HomeData{PublicURL: r.site.signIns.PublicURL, HasCluster: len(clusters) > 0}
 	home.Live, home.Lost = grant.Split(held)
+	if home.Unreachable, err = p.Clusters.Unreachable(r.ctx, r.Actor); err != nil {
+		return err
+	}
 	if home.Offers, err = p.Asking.Rules.Offers(r.ctx, r.Actor, r.now); err != nil {
 		return err
 	}

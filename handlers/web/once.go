@@ -42,7 +42,7 @@ func actOnce(h handler) handler {
 		if err != nil {
 			return err
 		} else if outcome != nil {
-			return r.repeat(*outcome)
+			return r.repeat(id, *outcome)
 		}
 
 		browser := r.ctx
@@ -51,7 +51,9 @@ func actOnce(h handler) handler {
 		defer context.AfterFunc(browser, func() { time.AfterFunc(finishing, cancel) })()
 		r.ctx = ctx
 		defer func() { r.ctx = browser }() // an error page is drawn after this returns
-		first := once.Outcome{At: r.now, SignInBefore: r.session.signIn, Page: r.pageOfForm()}
+		first := once.Outcome{
+			At: r.now, SignInBefore: r.session.signIn, Page: r.pageOfForm(), MessagesBefore: r.session.messages,
+		}
 		answer, err := r.record(h)
 		if err != nil || answer.status >= http.StatusBadRequest {
 			err = errors.Join(err, r.site.forms.Release(ctx, id))
@@ -127,6 +129,7 @@ func (r *request) settle(id uuid.UUID, outcome once.Outcome, answer *heldAnswer)
 			page, _, _ := strings.Cut(outcome.Page, "?")
 			result.Secret, outcome.Location = true, page+"?download="+id.String()
 		}
+		outcome.Secret = result.Secret
 	}
 	if err := r.site.forms.Settle(r.ctx, id, outcome, result); err != nil {
 		return err
@@ -134,15 +137,26 @@ func (r *request) settle(id uuid.UUID, outcome once.Outcome, answer *heldAnswer)
 	return r.http.Redirect(http.StatusSeeOther, outcome.Location)
 }
 
-func (r *request) repeat(first once.Outcome) error {
+// repeat gives a second click the first one's answer. A browser that has been shown a message since has come Back to a
+// form that is spent, and is told that nothing was done.
+func (r *request) repeat(id uuid.UUID, first once.Outcome) error {
 	// A browser that is still sending an upload would not read the answer.
 	_, _ = io.Copy(io.Discard, r.http.Request().Body)
 	sameBrowser := r.session.signIn == first.SignInBefore || r.session.signIn == first.SignInAfter
-	if sameBrowser && r.now.Sub(first.At) < doubleClick {
-		r.http.Response().Header()["Set-Cookie"] = first.Cookies
-	} else if localPath(first.Location) != first.Location { // that address may carry a code
-		return r.plain("ui.already_sent", pages.AlreadySent("ui.already_sent_text", "/"))
+	if !sameBrowser || r.now.Sub(first.At) >= doubleClick || r.session.messages != first.MessagesBefore {
+		if first.Secret {
+			return r.http.Redirect(http.StatusSeeOther, first.Location) // which knows whether it was shown
+		}
+		return r.plain("ui.already_sent", pages.AlreadySent("ui.already_sent_text", first.Page))
 	}
+	if first.Secret {
+		copyID, err := r.site.forms.Reissue(r.ctx, r.now, id, first)
+		if err != nil {
+			return err
+		}
+		first.Location = strings.Replace(first.Location, id.String(), copyID.String(), 1)
+	}
+	r.http.Response().Header()["Set-Cookie"] = first.Cookies
 	return r.http.Redirect(http.StatusSeeOther, first.Location)
 }
 
@@ -154,7 +168,7 @@ func (s *Site) showResult(r *request) error {
 	}
 	show := result != nil && (r.signedIn() || !result.Secret)
 	if show && result.Secret {
-		if show, err = s.forms.Take(r.ctx, r.id("id")); err != nil {
+		if show, err = s.forms.Take(r.ctx, r.now, r.id("id"), *outcome); err != nil {
 			return err
 		}
 	}

@@ -3,6 +3,8 @@ package web
 import (
 	"slices"
 
+	"github.com/google/uuid"
+
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/grants/grant"
 	"github.com/curfew/curfew/internal/identity/account"
@@ -11,6 +13,7 @@ import (
 	"github.com/curfew/curfew/internal/identity/token"
 	"github.com/curfew/curfew/internal/identity/trust"
 	"github.com/curfew/curfew/internal/knowledge/endpoint"
+	"github.com/curfew/curfew/internal/platform/paging"
 	"github.com/curfew/curfew/views/pages"
 )
 
@@ -91,12 +94,17 @@ func (p peoplePages) list(r *request) error {
 	if err != nil {
 		return err
 	}
-	return r.page("nav.people", pages.People(page, lapsed, r.value("search"), r.value("name")))
+	ids := paging.Map(page.Items, func(a account.Account) uuid.UUID { return a.ID })
+	withFactor, err := factor.Holders(r.ctx, r.site.signIns.DB, r.Actor, ids)
+	if err != nil {
+		return err
+	}
+	return r.page("nav.people", pages.People(page, lapsed, withFactor, r.value("search"), r.value("name")))
 }
 
 func (p peoplePages) save(r *request) error {
 	to := account.Changes{Role: r.changed("role")}
-	if typed := r.value("owner_id"); typed != "" {
+	if typed := r.value("owner_id"); typed != "" && r.changed("owner_id") != nil {
 		owner, err := p.Accounts.Find(r.ctx, r.Actor, "owner_id", typed)
 		if err != nil {
 			return r.retry(err, p.show)

@@ -108,22 +108,3 @@ func (r *request) localTime(field, value string) (time.Time, error) {
 	}
 	return time.Time{}, fault.Field(field, "ui.bad_time")
 }
-
-// changed is what a form sent for a field, or nil if that is what its page showed. An old tab then does not undo a
-// change that was made elsewhere. The page must draw the field with kit.Stored.
-func (r *request) changed(name string) *string {
-	sent := r.http.Request().PostForm
-	typed, shown := sent.Get(name), sent.Get(kit.ShownPrefix+name)
-	if sent.Has(kit.ShownPrefix+name) && (typed == shown || !sent.Has(name) && shown == "false") {
-		return nil
-	}
-	return &typed
-}
-
-// switched is changed for a checkbox.
-func (r *request) switched(name string) *bool {
-	if typed := r.changed(name); typed != nil {
-		return new(*typed == "true")
-	}
-	return nil
-}

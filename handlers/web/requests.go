@@ -2,6 +2,7 @@ package web
 
 import (
 	"github.com/curfew/curfew/internal/grants/cluster"
+	"github.com/curfew/curfew/internal/grants/grant"
 	"github.com/curfew/curfew/internal/grants/role"
 	"github.com/curfew/curfew/internal/grants/rule"
 	"github.com/curfew/curfew/internal/platform/fault"
@@ -86,6 +87,10 @@ func (p requestPages) show(r *request) error {
 	}
 	data.Mailed = p.Requests.Mail.Enabled() && r.Account.RequestNotifications
 	if data.MayDecide {
+		data.Sites, err = grant.Matches(r.ctx, p.Requests.DB, r.TenantID, found.Access(), true)
+		if err != nil && !fault.Is(err, fault.Invalid) { // approving says what is wrong with it
+			return err
+		}
 		if data.GroupGrant, err = p.Requests.GroupGrant(r.ctx, r.now, found); err != nil {
 			return err
 		}

@@ -92,6 +92,7 @@ func (r *request) takeFlash() (string, error) {
 		return "", nil
 	}
 	r.session.flash = ""
+	r.session.messages++
 	return flash, r.saveSession()
 }
 

@@ -67,20 +67,30 @@ func (p rulePages) edit(r *request) error {
 	if err != nil {
 		return err
 	}
-	return p.form(r, pages.RuleForm{
+	return p.form(r, formOfRule(stored), false)
+}
+
+func formOfRule(stored rule.Rule) pages.RuleForm {
+	return pages.RuleForm{
 		AccessForm: formOf(stored.Cluster, stored.ClusterSelector, stored.Role, stored.Namespace),
 		Group:      stored.Group, AtOnce: stored.AtOnce.String(),
 		PerDay: stored.PerDay.String(), Approvers: stored.ApproverGroup, Emergency: stored.Emergency,
-	}, false)
+	}
 }
 
 // save adds a rule or, with an id in the path, changes one.
 func (p rulePages) save(r *request) error {
 	editing := r.http.Param("id") != ""
+	var conflict error
 	if editing {
-		if _, err := p.Rules.Get(r.ctx, r.Actor, r.id("id")); err != nil {
+		stored, err := p.Rules.Get(r.ctx, r.Actor, r.id("id"))
+		if err != nil {
 			return err
 		}
+		if r.value("cluster_selector") != "" {
+			r.http.Request().PostForm.Set("cluster", "") // the list always sends one, which nobody chose
+		}
+		conflict = r.reconcile(formOfRule(stored).Values())
 	}
 	form, err := read[pages.RuleForm](r)
 	if err != nil {
@@ -88,6 +98,9 @@ func (p rulePages) save(r *request) error {
 	}
 	form.AccessForm = r.access() // as hardToTakeBack read it, since read also takes JSON and names in any case
 	again := func(r *request) error { return p.form(r, form, false) }
+	if conflict != nil {
+		return r.retry(conflict, again)
+	}
 	members, err := p.Groups.Find(r.ctx, r.Actor, "group_id", form.Group)
 	draft := rule.Draft{
 		GroupID: members.ID, AtOnce: form.AtOnce, PerDay: form.PerDay, Emergency: form.Emergency,

@@ -21,6 +21,8 @@ type session struct {
 	signIn uuid.UUID
 	tenant string // kept after signing out, so that the next sign-in goes to the same workspace
 	flash  string // the id of a message for the next page
+	// messages counts those that were shown, which tells a double click from a form that is sent again after Back.
+	messages int64
 
 	provedAt time.Time // when this browser last gave a password or a factor
 }
@@ -43,6 +45,7 @@ func (s sessionStore) read(r *http.Request) (read session) {
 	read.signIn, _ = uuid.Parse(id)
 	read.tenant, _ = stored.Values["tenant"].(string)
 	read.flash, _ = stored.Values["flash"].(string)
+	read.messages, _ = stored.Values["messages"].(int64)
 	proved, _ := stored.Values["proved"].(int64)
 	read.provedAt = time.Unix(proved, 0)
 	return read
@@ -52,6 +55,7 @@ func (s sessionStore) cookie(of session) (*http.Cookie, error) {
 	stored := sessions.NewSession(s, cookieName)
 	stored.Values["sign_in"], stored.Values["tenant"], stored.Values["flash"] = of.signIn.String(), of.tenant, of.flash
 	stored.Values["proved"] = of.provedAt.Unix()
+	stored.Values["messages"] = of.messages
 	value, err := securecookie.EncodeMulti(cookieName, stored.Values, s.Codecs...)
 	return sessions.NewCookie(cookieName, value, s.Options), err
 }
@@ -75,7 +79,7 @@ func (r *request) enter(caller signin.Caller, to, flash string) error {
 }
 
 func (r *request) enterProvedAt(at time.Time, caller signin.Caller, to, flash string) error {
-	r.session = session{signIn: caller.SignInID, tenant: caller.TenantSlug, provedAt: at}
+	r.session = session{messages: r.session.messages, signIn: caller.SignInID, tenant: caller.TenantSlug, provedAt: at}
 	return r.redirect(to, flash)
 }
 

@@ -2,7 +2,6 @@ package web
 
 import (
 	"net/url"
-	"slices"
 	"strings"
 
 	"github.com/curfew/curfew/internal/knowledge"
@@ -28,7 +27,6 @@ func (s *Site) Sources(documents *knowledge.Service) {
 		if err != nil {
 			return err
 		}
-		refreshWhileSyncing(r, all...)
 		return r.page("nav.sources", pages.Sources(all))
 	})
 	s.get(sourcesPath+"/new", blank)
@@ -38,7 +36,6 @@ func (s *Site) Sources(documents *knowledge.Service) {
 		if err != nil {
 			return err
 		}
-		refreshWhileSyncing(r, source)
 		return r.pageOf(source.Name, pages.Source(source))
 	})
 	s.post(sourcesPath, func(r *request) error {
@@ -50,6 +47,14 @@ func (s *Site) Sources(documents *knowledge.Service) {
 		return r.done(err, sourcesPath+"/"+source.ID.String(), "", blank)
 	})
 	s.post(sourcesPath+"/:id", func(r *request) error {
+		stored, err := documents.Source(r.ctx, r.Actor, r.id("id"))
+		if err != nil {
+			return err
+		}
+		current := pages.SourceForm{Name: stored.Name, GitURL: stored.GitURL, Branch: stored.Branch, Path: stored.Path}
+		if err := r.reconcile(current.Values()); err != nil {
+			return r.retry(err, edit)
+		}
 		in, err := typedSource(r, documents)
 		if err != nil {
 			return r.retry(err, edit)
@@ -64,12 +69,6 @@ func (s *Site) Sources(documents *knowledge.Service) {
 	s.post(sourcesPath+"/:id/delete", func(r *request) error {
 		return r.done(documents.DeleteSource(r.ctx, r.Actor, r.now, r.id("id")), sourcesPath, "source.deleted", edit)
 	})
-}
-
-func refreshWhileSyncing(r *request, sources ...knowledge.Source) {
-	if slices.ContainsFunc(sources, func(s knowledge.Source) bool { return s.Status == knowledge.Syncing }) {
-		r.http.Response().Header().Set("Refresh", "2")
-	}
 }
 
 func typedSource(r *request, documents *knowledge.Service) (knowledge.SourceInput, error) {

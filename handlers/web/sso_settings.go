@@ -14,6 +14,13 @@ const signOnPath = "/admin/sso"
 func (p signOnPages) addSettings(s *Site) {
 	s.get(signOnPath, p.settings)
 	s.post(signOnPath, func(r *request) error {
+		stored, err := p.SignOn.Get(r.ctx, r.Actor)
+		if err == nil {
+			err = r.reconcile(formOfProvider(stored).Values())
+		}
+		if err != nil {
+			return r.retry(err, p.settings)
+		}
 		hours := r.number("confirm_hours")
 		if hours == 0 {
 			hours = -1 // typed, it is out of range rather than the default
@@ -56,21 +63,24 @@ func (p signOnPages) settings(r *request) (err error) {
 	if data.People, err = p.SignOn.Identities(r.ctx, r.Actor, r.paging()); err != nil {
 		return err
 	}
-	stored := sso.Settings{ConfirmHours: sso.DefaultConfirmHours}
-	if data.Provider != nil {
-		stored = data.Provider.Settings
-	}
+	data.Form = formOfProvider(data.Provider)
 	if r.http.Request().Method == http.MethodPost && r.http.Path() == signOnPath {
-		stored.TrustAddresses = r.value("trust_addresses") == "true" // a box that is not ticked sends nothing
-	}
-	data.Form = pages.SignOnForm{
-		Name: r.typedOr("name", stored.Name), Issuer: r.typedOr("issuer", stored.Issuer),
-		ClientID:     r.typedOr("client_id", stored.ClientID),
-		Scopes:       r.typedOr("scopes", strings.Join(stored.Scopes, " ")),
-		Domains:      r.typedOr("domains", strings.Join(stored.Domains, ", ")),
-		GroupsClaim:  r.typedOr("groups_claim", stored.GroupsClaim),
-		Groups:       r.typedOr("groups", sso.WriteGroupLinks(stored.Groups)),
-		ConfirmHours: r.typedOr("confirm_hours", strconv.Itoa(stored.ConfirmHours)), TrustAddresses: stored.TrustAddresses,
+		data.Form = pages.SignOnForm{
+			Name: r.value("name"), Issuer: r.value("issuer"), ClientID: r.value("client_id"), Scopes: r.value("scopes"),
+			Domains: r.value("domains"), GroupsClaim: r.value("groups_claim"), Groups: r.value("groups"),
+			ConfirmHours: r.value("confirm_hours"), TrustAddresses: r.value("trust_addresses") == "true",
+		}
 	}
 	return r.page("sso.title", pages.SignOn(data))
+}
+
+func formOfProvider(p *sso.Provider) pages.SignOnForm {
+	if p == nil {
+		return pages.SignOnForm{ConfirmHours: strconv.Itoa(sso.DefaultConfirmHours)}
+	}
+	return pages.SignOnForm{
+		Name: p.Name, Issuer: p.Issuer, ClientID: p.ClientID, Scopes: strings.Join(p.Scopes, " "),
+		Domains: strings.Join(p.Domains, ", "), GroupsClaim: p.GroupsClaim, Groups: sso.WriteGroupLinks(p.Groups),
+		ConfirmHours: strconv.Itoa(p.ConfirmHours), TrustAddresses: p.TrustAddresses,
+	}
 }

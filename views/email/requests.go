@@ -11,7 +11,7 @@ import (
 // RequestWaiting asks an admin or an approver to decide.
 func RequestWaiting(r Reader, asked request.Request, unsubscribeURL string) Letter {
 	l := r.aboutRequest(asked, "email.request.waiting", "email.request.review", unsubscribeURL)
-	l.Lead = news.Asked(r.language(), asked)
+	l.Lead = news.Asked(r.language(), r.Location(), asked)
 	l.Facts = append(l.Facts, Fact{r.t("request.expires"), r.clock(asked.ExpiresAt)})
 	return l
 }

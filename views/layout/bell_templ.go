@@ -273,7 +273,7 @@ func Bell(c bell.Contents) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = entry("/requests/"+r.ID.String(), r.Cluster, news.Asked(kit.View(ctx).Language, r)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var11), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = entry("/requests/"+r.ID.String(), r.Cluster, news.Asked(kit.View(ctx).Language, kit.View(ctx).Location, r)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var11), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

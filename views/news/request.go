@@ -22,7 +22,7 @@ func Length(r request.Request) input.Length {
 }
 
 // Asked says who wants what.
-func Asked(l locales.Language, r request.Request) string {
+func Asked(l locales.Language, zone *time.Location, r request.Request) string {
 	args := locales.Args{
 		Account: r.Account, Cluster: r.Cluster, Role: r.Role, Scope: l.Scope(r.Namespace),
 		Duration: Span(r.Duration), Name: r.Agent,
@@ -32,7 +32,7 @@ func Asked(l locales.Language, r request.Request) string {
 	}
 	if r.StartsAt != nil {
 		return l.T("request.asked_new", args) + " " + l.T("schedule.request_starts", locales.Args{
-			Time: l.DateTime(*r.StartsAt),
+			Time: l.DateTime(r.StartsAt.In(zone)),
 		})
 	}
 	return l.T("request.asked_new", args)
@@ -63,7 +63,9 @@ func Outcome(l locales.Language, zone *time.Location, r request.Request) string 
 
 // Whole tells all there is, for readers who may have seen nothing of the request yet. What people typed comes last.
 func Whole(l locales.Language, r request.Request) string {
-	parts := []string{Asked(l, r), Outcome(l, time.UTC, r), l.T("request.quoted_reason", locales.Args{Value: r.Reason})}
+	parts := []string{
+		Asked(l, time.UTC, r), Outcome(l, time.UTC, r), l.T("request.quoted_reason", locales.Args{Value: r.Reason}),
+	}
 	if r.Status != request.Pending && r.Note != "" {
 		parts = append(parts, l.T("request.quoted_note", locales.Args{Value: r.Note}))
 	}

@@ -305,13 +305,13 @@ func endpointForm(action, submit string, typed EndpointForm) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = kit.Input(kit.Field{
+			templ_7745c5c3_Err = kit.Stored(kit.Field{
 				Name: "name", Label: "ui.name", Value: typed.Name, Placeholder: "Claude Code", Required: true,
 			}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = kit.Input(kit.Field{Name: "description", Label: "endpoint.description", Value: typed.Description}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = kit.Stored(kit.Field{Name: "description", Label: "endpoint.description", Value: typed.Description}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -839,7 +839,7 @@ func QuotaSettings(quota endpoint.Quota, typed string) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = kit.Input(kit.Field{
+				templ_7745c5c3_Err = kit.Stored(kit.Field{
 					Name: "monthly_quota", Label: "endpoint.quota", Hint: "endpoint.quota_hint",
 					HintArgs: kit.Args{Value: strconv.FormatInt(quota.Used, 10)}, Type: "number", Value: typed,
 				}).Render(ctx, templ_7745c5c3_Buffer)

@@ -25,12 +25,13 @@ const (
 	GroupPrefix = "group:"
 	NoEnd       = "none"
 	CustomEnd   = "custom"
+	OtherLength = "other"
 )
 
 // GrantForm is a new grant as typed. Holder is an account's handle, or GroupPrefix and a name.
 type GrantForm struct {
 	AccessForm
-	Holder, Duration, StartsAt, EndsAt, Reason string
+	Holder, Duration, OtherDuration, StartsAt, EndsAt, Reason string
 }
 
 // NewGrantData is the form and its pick lists.
@@ -66,6 +67,7 @@ func (d NewGrantData) holders(ctx context.Context) []kit.Option {
 func durationOptions(ctx context.Context) []kit.Option {
 	return []kit.Option{
 		{Value: "1h", Text: "1 h"}, {Value: "8h", Text: "8 h"}, {Value: "7d", Text: "7 d"}, {Value: "30d", Text: "30 d"},
+		{Value: OtherLength, Text: kit.T(ctx, "grant.other_length")},
 		{Value: CustomEnd, Text: kit.T(ctx, "grant.until")}, {Value: NoEnd, Text: kit.T(ctx, "ui.no_end")},
 	}
 }
@@ -138,7 +140,17 @@ func NewGrant(d NewGrantData) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 3, "<div class=\"if-custom max-w-xs\">")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 3, "<div class=\"if-other max-w-xs\">")
+				if templ_7745c5c3_Err != nil {
+					return templ_7745c5c3_Err
+				}
+				templ_7745c5c3_Err = kit.Input(kit.Field{
+					Name: "other_duration", Label: "request.other_duration", Value: d.Form.OtherDuration, Placeholder: "1h30m",
+				}).Render(ctx, templ_7745c5c3_Buffer)
+				if templ_7745c5c3_Err != nil {
+					return templ_7745c5c3_Err
+				}
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, "</div><div class=\"if-custom max-w-xs\">")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -146,7 +158,7 @@ func NewGrant(d NewGrantData) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, "</div>")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 5, "</div>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -175,3 +175,14 @@ func get(ctx context.Context, db clustersql.DBTX, tenantID, id uuid.UUID) (Clust
 	}
 	return rows[0], nil
 }
+
+// Unreachable gives anyone in the workspace the names of the clusters that no call gets to now.
+func (s *Service) Unreachable(ctx context.Context, by actor.Actor) (names []string, err error) {
+	all, err := list(ctx, s.DB, by.TenantID, nil)
+	for _, c := range all {
+		if c.DeletedAt == nil && (c.Problem == ConnectorAway || c.UnreachableSince != nil) {
+			names = append(names, c.Name)
+		}
+	}
+	return names, err
+}

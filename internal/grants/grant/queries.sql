@@ -6,7 +6,7 @@ SELECT id, name, labels, protected_of(protected_namespaces, own_namespace)::text
 FROM clusters WHERE tenant_id = $1 AND deleted_at IS NULL ORDER BY name;
 
 -- name: Seen :many
-SELECT id, namespaces FROM clusters WHERE id = ANY (@ids::uuid[]);
+SELECT id, namespaces, ceiling FROM clusters WHERE id = ANY (@ids::uuid[]);
 
 -- name: HoldLabels :exec
 SELECT pg_advisory_xact_lock_shared(hashtextextended('labels of ' || (@tenant_id::uuid)::text, 0));

@@ -13,7 +13,9 @@ import (
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/grants/grant/grantsql"
 	"github.com/curfew/curfew/internal/kube/binding"
+	"github.com/curfew/curfew/internal/kube/ceiling"
 	"github.com/curfew/curfew/internal/kube/scope"
+	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/platform/paging"
 )
 
@@ -22,6 +24,11 @@ type Site struct {
 	ID      uuid.UUID
 	Name    string
 	Reached []string // for a list, the namespaces that it matches there
+	InPlace bool     // the grant's bindings are
+
+	// These are set only by Matches.
+	AboveCeiling bool
+	Missing      []string // namespaces that are named, and that the cluster did not have at its last check
 }
 
 // On gives the namespaces that the grant reaches on a cluster, where "*" is all of it, and whether it reaches it.
@@ -47,6 +54,16 @@ func (g Grant) NamespaceCount() int {
 		}
 	}
 	return len(names)
+}
+
+// InPlaceCount is on how many clusters a wide grant works.
+func (g Grant) InPlaceCount() (count int) {
+	for _, site := range g.Sites {
+		if site.InPlace {
+			count++
+		}
+	}
+	return count
 }
 
 // locate fills in where the wide ones among some grants reach, and the trouble that most needs a look. A namespace that
@@ -79,7 +96,9 @@ func locate(ctx context.Context, db grantsql.DBTX, grants []Grant) error {
 
 func (g *Grant) place(rows []grantsql.SitesRow) {
 	slices.SortFunc(rows, func(a, b grantsql.SitesRow) int { return strings.Compare(a.Name, b.Name) })
-	g.Sites = paging.Map(rows, func(row grantsql.SitesRow) Site { return Site{row.ClusterID, row.Name, row.Reached} })
+	g.Sites = paging.Map(rows, func(row grantsql.SitesRow) Site {
+		return Site{ID: row.ClusterID, Name: row.Name, Reached: row.Reached, InPlace: row.Problem == string(binding.InPlace)}
+	})
 	g.Clusters = paging.Map(rows, func(row grantsql.SitesRow) string { return row.Name })
 	if g.Binding = nil; g.Status != Active || len(rows) == 0 {
 		return
@@ -115,33 +134,49 @@ func (s *Service) Stays(ctx context.Context, id uuid.UUID) ([]Stay, error) {
 	return paging.Map(rows, func(row grantsql.StaysRow) Stay { return Stay(row) }), err
 }
 
-// Matches gives what an access would reach now, by the namespaces that each cluster had at its last check. Only admins
-// and auditors are told the namespaces.
-func Matches(ctx context.Context, db grantsql.DBTX, by actor.Actor, access Access) ([]Site, error) {
-	target, err := Resolve(ctx, db, by.TenantID, access)
+// Matches gives what an access would reach now, by the namespaces that each cluster had at its last check. Those are
+// for admins, auditors and whoever decides a request for it, and anyone else is to be told only the clusters.
+func Matches(
+	ctx context.Context, db grantsql.DBTX, tenantID uuid.UUID, access Access, withNamespaces bool,
+) ([]Site, error) {
+	target, err := Resolve(ctx, db, tenantID, access)
 	if err != nil {
 		return nil, err
 	}
-	fleet, err := LoadFleet(ctx, db, by.TenantID)
+	fleet, err := LoadFleet(ctx, db, tenantID)
 	if err != nil {
 		return nil, err
 	}
 	fleet = fleet.Of(target)
-	seen := map[uuid.UUID][]string{}
-	if by.Oversees() && scope.IsList(target.Namespace) {
-		rows, err := grantsql.New(db).Seen(ctx, fleet.IDs())
+	rows, err := grantsql.New(db).Seen(ctx, fleet.IDs())
+	if err != nil {
+		return nil, err
+	}
+	seen := map[uuid.UUID]grantsql.SeenRow{}
+	for _, row := range rows {
+		seen[row.ID] = row
+	}
+	sites := make([]Site, len(fleet))
+	for i, c := range fleet {
+		limit, err := ceiling.Read(seen[c.ID].Ceiling)
 		if err != nil {
 			return nil, err
 		}
-		for _, row := range rows {
-			seen[row.ID] = row.Namespaces
+		sites[i] = Site{ID: c.ID, Name: c.Name, AboveCeiling: binding.CheckCeiling(limit, target.Need) != nil}
+		existing := seen[c.ID].Namespaces
+		if !withNamespaces || len(existing) == 0 || target.Namespace == input.WholeCluster {
+			continue
+		}
+		sites[i].Missing = slices.DeleteFunc(scope.Names(target.Namespace), func(name string) bool {
+			return slices.Contains(existing, name)
+		})
+		if scope.IsList(target.Namespace) {
+			sites[i].Reached = slices.DeleteFunc(existing, func(name string) bool {
+				return !scope.Reaches(target.Namespace, name, c.Protected) || limit.Denies(name)
+			})
 		}
 	}
-	return paging.Map(fleet, func(c Labelled) Site {
-		return Site{c.ID, c.Name, slices.DeleteFunc(seen[c.ID], func(name string) bool {
-			return !scope.Reaches(target.Namespace, name, c.Protected)
-		})}
-	}), nil
+	return sites, nil
 }
 
 // KnownNamespaces gives admins and auditors the namespaces of every cluster, and anyone else those that they reach.

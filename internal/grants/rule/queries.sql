@@ -69,3 +69,6 @@ JOIN grant_ties t ON t.grant_id = g.id AND t.group_id = ru.group_id
 WHERE g.cluster_id = @cluster_id::uuid AND g.revoked_at IS NULL AND g.ends_at > @now::timestamptz
   AND r.given_until > @now::timestamptz
 ORDER BY t.grant_id;
+
+-- name: GivingBySelector :many
+SELECT * FROM live_rules WHERE tenant_id = $1 AND cluster_selector <> '' AND at_once_seconds > 0 ORDER BY created_at, id;

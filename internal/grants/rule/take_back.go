@@ -69,3 +69,19 @@ func GainsByLabels(
 		return !selector.Matches(before) && selector.Matches(after)
 	}), err
 }
+
+// ComingToMatch gives admins and auditors the rules that would give access at once to a cluster with new labels, and
+// do not with its old ones.
+func ComingToMatch(ctx context.Context, db rulesql.DBTX, by actor.Actor, before, after labels.Set) ([]Rule, error) {
+	if err := by.MayOversee(); err != nil {
+		return nil, err
+	}
+	rows, err := rulesql.New(db).GivingBySelector(ctx, by.TenantID)
+	var rules []Rule
+	for _, row := range rows {
+		if selector := scope.Parsed(row.ClusterSelector); !selector.Matches(before) && selector.Matches(after) {
+			rules = append(rules, fromRow(row, nil))
+		}
+	}
+	return rules, err
+}

@@ -166,3 +166,11 @@ func (s *Service) Reset(ctx context.Context, by actor.Actor, now time.Time, acco
 		return audit.Record(ctx, tx, by, now, person.Event(audit.AccountFactorsReset))
 	})
 }
+
+// Holders tells admins and auditors which of some accounts have a second factor.
+func Holders(ctx context.Context, db factorsql.DBTX, by actor.Actor, among []uuid.UUID) ([]uuid.UUID, error) {
+	if err := by.MayOversee(); err != nil {
+		return nil, err
+	}
+	return factorsql.New(db).Holders(ctx, by.TenantID, among)
+}

@@ -45,3 +45,8 @@ UPDATE passkeys SET credential = $2, last_used_at = $3 WHERE id = $1;
 
 -- name: DeletePasskeys :execrows
 DELETE FROM passkeys WHERE account_id = @account_id AND (sqlc.narg(id)::uuid IS NULL OR id = sqlc.narg(id));
+
+-- name: Holders :many
+SELECT a.id FROM accounts a WHERE a.tenant_id = @tenant_id AND a.id = ANY (@ids::uuid[])
+  AND (EXISTS (SELECT 1 FROM authenticators t WHERE t.account_id = a.id AND t.secret IS NOT NULL)
+       OR EXISTS (SELECT 1 FROM passkeys p WHERE p.account_id = a.id));

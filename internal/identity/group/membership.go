@@ -44,13 +44,25 @@ func (s *Service) Members(
 	}, func(m Member) string { return m.Account }), err
 }
 
-// Of gives admins and auditors the groups that an account is in, without their counts.
-func (s *Service) Of(ctx context.Context, by actor.Actor, accountID uuid.UUID) ([]Group, error) {
+// Membership is a group that an account is in or is to join. It has no count, and a start only if that is ahead.
+type Membership struct {
+	Group
+	Term
+}
+
+// Of gives admins and auditors an account's memberships.
+func (s *Service) Of(ctx context.Context, by actor.Actor, accountID uuid.UUID) ([]Membership, error) {
 	if err := by.MayOversee(); err != nil {
 		return nil, err
 	}
 	rows, err := groupsql.New(s.DB).Of(ctx, by.TenantID, accountID)
-	return paging.Map(rows, func(row groupsql.OfRow) Group { return Group{ID: row.ID, Name: row.Name} }), err
+	return paging.Map(rows, func(row groupsql.OfRow) Membership {
+		membership := Membership{Group{ID: row.ID, Name: row.Name}, Term{EndsAt: row.EndsAt}}
+		if row.Waiting {
+			membership.StartsAt = row.WaitsUntil
+		}
+		return membership
+	}), err
 }
 
 // Add puts an account in a group. Admins only. Adding a member again changes nothing.

@@ -27,7 +27,7 @@ WHERE m.group_id = @group_id AND m.left_at IS NULL AND a.handle > @after
 ORDER BY a.handle LIMIT sqlc.arg('fetch')::int;
 
 -- name: Of :many
-SELECT g.id, g.name FROM memberships m JOIN groups g ON g.id = m.group_id
+SELECT g.id, g.name, m.waiting, m.waits_until, m.ends_at FROM memberships m JOIN groups g ON g.id = m.group_id
 WHERE m.tenant_id = $1 AND m.account_id = $2 AND m.left_at IS NULL ORDER BY lower(g.name);
 
 -- name: Hold :one

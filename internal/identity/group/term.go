@@ -72,7 +72,7 @@ func (s *Service) AddFor(ctx context.Context, by actor.Actor, now time.Time, id,
 				return err
 			}
 		}
-		event.StartsAt, event.EndsAt, event.PreviousEndsAt = term.StartsAt, term.EndsAt, stay.EndsAt
+		event.StartsAt, event.EndsAt, event.PreviousEndsAt = row.JoinedAt, term.EndsAt, stay.EndsAt
 		event.SelfGranted = accountID == by.ID
 		if !begun || grant.Later(term.EndsAt, stay.EndsAt) {
 			if event.Stakes, err = stakesOf(ctx, tx, by.TenantID, now, id, term); err != nil {
@@ -81,6 +81,35 @@ func (s *Service) AddFor(ctx context.Context, by actor.Actor, now time.Time, id,
 		}
 		return audit.Record(ctx, tx, by, now, event)
 	})
+}
+
+// Amend is AddFor, except that a member keeps the start or the end that term leaves out. It gives the term that holds.
+func (s *Service) Amend(
+	ctx context.Context, by actor.Actor, now time.Time, id, accountID uuid.UUID, term Term,
+) (Term, error) {
+	if err := by.MayManage(); err != nil {
+		return Term{}, err
+	}
+	err := s.DB.Together(ctx, func(ctx context.Context) error {
+		if err := s.DB.Tx(ctx, func(tx pgx.Tx) error {
+			if _, err := hold(ctx, tx, by, id, accountID, audit.GroupTerm); err != nil {
+				return err
+			}
+			stay, err := current(ctx, tx, by.TenantID, now, id, accountID)
+			if err != nil || stay == nil {
+				return err
+			}
+			if stay.WaitsUntil != nil && stay.WaitsUntil.After(now) {
+				term.StartsAt = cmp.Or(term.StartsAt, stay.WaitsUntil)
+			}
+			term.EndsAt = cmp.Or(term.EndsAt, stay.EndsAt)
+			return nil
+		}); err != nil {
+			return err
+		}
+		return s.AddFor(ctx, by, now, id, accountID, term)
+	})
+	return term, err
 }
 
 func sameTime(a, b *time.Time) bool { return a == b || a != nil && b != nil && a.Equal(*b) }

@@ -10,6 +10,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -28,6 +29,8 @@ const (
 
 	// patience is how long a repeat waits for the first sending to finish.
 	patience = time.Minute
+	// inTransit is how long a page may take to reach its browser, during which a second click still cancels it.
+	inTransit = 10 * time.Second
 )
 
 // Ledger keeps the outcomes.
@@ -44,6 +47,10 @@ type Outcome struct {
 	// SignInBefore and SignInAfter are the browser's. They differ for a form that signs in or out.
 	SignInBefore, SignInAfter uuid.UUID
 	Page                      string // the one that the form was on
+	// MessagesBefore is how many messages the browser had been shown when it sent the form.
+	MessagesBefore int64
+	Secret         bool      // its result is
+	CopyOf         uuid.UUID // the sending that this one repeats, if Reissue made it
 }
 
 // Result is a page or a file that a form produced.
@@ -122,17 +129,42 @@ func (l Ledger) Find(ctx context.Context, now time.Time, id, signIn uuid.UUID) (
 		return nil, nil, err
 	case outcome.SignInAfter != signIn:
 		return nil, nil, fault.ErrNotFound
-	case row.Result == nil || now.Sub(row.CreatedAt) > ResultLife:
+	case row.Result == nil || row.ShownAt != nil || now.Sub(row.CreatedAt) > ResultLife:
 		return outcome, nil, nil
 	}
 	result, err := open[Result](l, id, row.Result)
 	return outcome, result, err
 }
 
-// Take erases a secret result that is about to be shown. Of several callers, only one gets true.
-func (l Ledger) Take(ctx context.Context, id uuid.UUID) (bool, error) {
-	erased, err := oncesql.New(l.DB).Erase(ctx, id)
-	return erased == 1, err
+// Take uses up a secret result that is about to be shown, and the one that it is a copy of. Of several callers, only
+// one gets true.
+func (l Ledger) Take(ctx context.Context, now time.Time, id uuid.UUID, outcome Outcome) (bool, error) {
+	marked, err := oncesql.New(l.DB).MarkShown(ctx, now, []uuid.UUID{id, outcome.CopyOf})
+	return slices.Contains(marked, id), err
+}
+
+// Reissue gives a second click the id of its own copy of a secret result, since the page that it cancels may use up
+// the first. It gives id itself if that page has had time to arrive.
+func (l Ledger) Reissue(ctx context.Context, now time.Time, id uuid.UUID, outcome Outcome) (uuid.UUID, error) {
+	row, err := oncesql.New(l.DB).Get(ctx, id)
+	if err != nil || row.Result == nil || row.ShownAt != nil && now.Sub(*row.ShownAt) > inTransit {
+		return id, err
+	}
+	result, err := open[Result](l, id, row.Result)
+	if err != nil {
+		return id, err
+	}
+	copyID := uuid.New()
+	outcome.CopyOf = id
+	if _, err := l.Claim(ctx, row.CreatedAt, copyID); err != nil {
+		return id, err
+	}
+	return copyID, l.Settle(ctx, copyID, outcome, result)
+}
+
+// EraseShown erases the secret results that have reached their browsers.
+func EraseShown(ctx context.Context, db postgres.Querier, now time.Time) error {
+	return oncesql.New(db).EraseShown(ctx, now.Add(-inTransit))
 }
 
 // Purge deletes old outcomes, and erases the results that nobody fetched.

@@ -10,8 +10,12 @@ UPDATE form_outcomes SET outcome = $2, result = $3 WHERE id = $1;
 -- name: Get :one
 SELECT * FROM form_outcomes WHERE id = $1;
 
--- name: Erase :execrows
-UPDATE form_outcomes SET result = NULL WHERE id = $1 AND result IS NOT NULL;
+-- name: MarkShown :many
+UPDATE form_outcomes SET shown_at = @now::timestamptz
+WHERE id = ANY (@ids::uuid[]) AND result IS NOT NULL AND shown_at IS NULL RETURNING id;
+
+-- name: EraseShown :exec
+UPDATE form_outcomes SET result = NULL WHERE result IS NOT NULL AND shown_at < @before::timestamptz;
 
 -- name: Purge :exec
 WITH erased AS (

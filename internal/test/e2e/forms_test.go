@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/url"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -73,6 +74,13 @@ func formsOn(t *testing.T, page, text string) (forms []*pageForm) {
 	return forms
 }
 
+var resultID = regexp.MustCompile(`(/results/|download=)[0-9a-f-]+`)
+
+// leadsTo leaves out a result's id, since each click gets a copy of a secret one.
+func leadsTo(answer harness.Response) string {
+	return resultID.ReplaceAllString(answer.Header.Get("Location"), "$1")
+}
+
 func TestEveryFormActsOnceAndAnAuditorIsShownNoneThatIsLive(t *testing.T) {
 	t.Parallel()
 	curfew := harness.Start(t)
@@ -120,7 +128,7 @@ func TestEveryFormActsOnceAndAnAuditorIsShownNoneThatIsLive(t *testing.T) {
 		}
 		before := changes()
 		for _, again := range []harness.Response{answers[1], v.admin.Visit(http.MethodPost, action, form.fields)} {
-			if again.Status != answers[0].Status || again.Header.Get("Location") != answers[0].Header.Get("Location") {
+			if again.Status != answers[0].Status || leadsTo(again) != leadsTo(answers[0]) {
 				t.Errorf("%s answered %d, and then %d", action, answers[0].Status, again.Status)
 			}
 		}

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -164,4 +165,29 @@ func TestFromANewSourceToTheBell(t *testing.T) {
 	l.curfew.Clock.Advance(time.Hour)
 	l.open("/knowledge").sees("main", "ops/disk.md").MustElement("#bell summary").MustClick()
 	l.sees("#bell", "failing to sync").press("#bell a", "ops").confirm("Delete source").sees("main", "No git sources yet")
+}
+
+func TestASearchOpensAtItsRowOfALongTableAndAListKeepsItsNumbers(t *testing.T) {
+	l := newLibrarian(t)
+	hosts := "| Host | Address |\n|---|---|\n"
+	for i := range 250 {
+		hosts += fmt.Sprintf("| node%d | 192.168.10.%[1]d |\n", i)
+	}
+	file := filepath.Join(t.TempDir(), `the "big" table.md`)
+	must(t, os.WriteFile(file, []byte(hosts), 0o644))
+	l.open("/knowledge/upload").MustElement("[name=files]").MustSetFiles(file)
+	l.press("main button", "Upload").sees("main", `the "big" table.md`)
+	l.open("/knowledge").fill("q", "192.168.10.128").press("main button", "Search").sees("main mark", "192.168.10.128")
+	l.press("main li a", "table").sees("tr:has(#found)", "node128").sees("#passage", "Address")
+	if rows := len(l.MustElements("#passage tr")); rows > 60 {
+		t.Errorf("%d rows are marked", rows)
+	}
+
+	steps := strings.Repeat("1. See [the wiki][w]. "+strings.Repeat("And so on. ", 60)+"\n", 300)
+	l.api.Do(http.MethodPut, "/tenants/me/documents/steps.md", "[w]: https://wiki.example\n\n"+steps).Want(http.StatusCreated)
+	first := len(l.open("/knowledge/document?path=steps.md").MustElements("article li"))
+	l.press("a", "Next page").sees("article li a", "the wiki")
+	if start := l.MustElement("article ol").MustProperty("start").Int(); start != first && start != first+1 {
+		t.Errorf("after %d steps the list goes on at %d", first, start)
+	}
 }

@@ -778,12 +778,13 @@ func (q *Queries) RoleNames(ctx context.Context, tenantID uuid.UUID) ([]string, 
 }
 
 const seen = `-- name: Seen :many
-SELECT id, namespaces FROM clusters WHERE id = ANY ($1::uuid[])
+SELECT id, namespaces, ceiling FROM clusters WHERE id = ANY ($1::uuid[])
 `
 
 type SeenRow struct {
 	ID         uuid.UUID
 	Namespaces []string
+	Ceiling    []byte
 }
 
 func (q *Queries) Seen(ctx context.Context, ids []uuid.UUID) ([]SeenRow, error) {
@@ -795,7 +796,7 @@ func (q *Queries) Seen(ctx context.Context, ids []uuid.UUID) ([]SeenRow, error) 
 	items := []SeenRow{}
 	for rows.Next() {
 		var i SeenRow
-		if err := rows.Scan(&i.ID, &i.Namespaces); err != nil {
+		if err := rows.Scan(&i.ID, &i.Namespaces, &i.Ceiling); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

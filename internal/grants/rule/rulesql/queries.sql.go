@@ -128,6 +128,49 @@ func (q *Queries) Get(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID) (Li
 	return i, err
 }
 
+const givingBySelector = `-- name: GivingBySelector :many
+SELECT id, tenant_id, group_id, cluster_id, role_id, namespace, at_once_seconds, per_day_seconds, approver_group_id, created_at, deleted_at, cluster_selector, emergency, group_name, cluster, role, cluster_role, approver_group FROM live_rules WHERE tenant_id = $1 AND cluster_selector <> '' AND at_once_seconds > 0 ORDER BY created_at, id
+`
+
+func (q *Queries) GivingBySelector(ctx context.Context, tenantID uuid.UUID) ([]LiveRule, error) {
+	rows, err := q.db.Query(ctx, givingBySelector, tenantID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []LiveRule{}
+	for rows.Next() {
+		var i LiveRule
+		if err := rows.Scan(
+			&i.ID,
+			&i.TenantID,
+			&i.GroupID,
+			&i.ClusterID,
+			&i.RoleID,
+			&i.Namespace,
+			&i.AtOnceSeconds,
+			&i.PerDaySeconds,
+			&i.ApproverGroupID,
+			&i.CreatedAt,
+			&i.DeletedAt,
+			&i.ClusterSelector,
+			&i.Emergency,
+			&i.GroupName,
+			&i.Cluster,
+			&i.Role,
+			&i.ClusterRole,
+			&i.ApproverGroup,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const holdGroup = `-- name: HoldGroup :one
 SELECT id FROM groups WHERE tenant_id = $1 AND id = $2 AND deleted_at IS NULL FOR SHARE
 `

@@ -122,6 +122,32 @@ func (q *Queries) Held(ctx context.Context, id uuid.UUID) (HeldRow, error) {
 	return i, err
 }
 
+const holders = `-- name: Holders :many
+SELECT a.id FROM accounts a WHERE a.tenant_id = $1 AND a.id = ANY ($2::uuid[])
+  AND (EXISTS (SELECT 1 FROM authenticators t WHERE t.account_id = a.id AND t.secret IS NOT NULL)
+       OR EXISTS (SELECT 1 FROM passkeys p WHERE p.account_id = a.id))
+`
+
+func (q *Queries) Holders(ctx context.Context, tenantID uuid.UUID, ids []uuid.UUID) ([]uuid.UUID, error) {
+	rows, err := q.db.Query(ctx, holders, tenantID, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []uuid.UUID{}
+	for rows.Next() {
+		var id uuid.UUID
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const lockPerson = `-- name: LockPerson :one
 SELECT id FROM accounts WHERE id = $1 FOR NO KEY UPDATE
 `

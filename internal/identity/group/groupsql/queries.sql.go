@@ -297,13 +297,16 @@ func (q *Queries) Members(ctx context.Context, groupID uuid.UUID, after string, 
 }
 
 const of = `-- name: Of :many
-SELECT g.id, g.name FROM memberships m JOIN groups g ON g.id = m.group_id
+SELECT g.id, g.name, m.waiting, m.waits_until, m.ends_at FROM memberships m JOIN groups g ON g.id = m.group_id
 WHERE m.tenant_id = $1 AND m.account_id = $2 AND m.left_at IS NULL ORDER BY lower(g.name)
 `
 
 type OfRow struct {
-	ID   uuid.UUID
-	Name string
+	ID         uuid.UUID
+	Name       string
+	Waiting    bool
+	WaitsUntil *time.Time
+	EndsAt     *time.Time
 }
 
 func (q *Queries) Of(ctx context.Context, tenantID uuid.UUID, accountID uuid.UUID) ([]OfRow, error) {
@@ -315,7 +318,13 @@ func (q *Queries) Of(ctx context.Context, tenantID uuid.UUID, accountID uuid.UUI
 	items := []OfRow{}
 	for rows.Next() {
 		var i OfRow
-		if err := rows.Scan(&i.ID, &i.Name); err != nil {
+		if err := rows.Scan(
+			&i.ID,
+			&i.Name,
+			&i.Waiting,
+			&i.WaitsUntil,
+			&i.EndsAt,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

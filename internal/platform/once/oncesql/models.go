@@ -13,4 +13,5 @@ type FormOutcome struct {
 	CreatedAt time.Time
 	Outcome   []byte
 	Result    []byte
+	ShownAt   *time.Time
 }

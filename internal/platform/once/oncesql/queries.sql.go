@@ -22,20 +22,17 @@ func (q *Queries) Claim(ctx context.Context, iD uuid.UUID, createdAt time.Time) 
 	return result.RowsAffected(), nil
 }
 
-const erase = `-- name: Erase :execrows
-UPDATE form_outcomes SET result = NULL WHERE id = $1 AND result IS NOT NULL
+const eraseShown = `-- name: EraseShown :exec
+UPDATE form_outcomes SET result = NULL WHERE result IS NOT NULL AND shown_at < $1::timestamptz
 `
 
-func (q *Queries) Erase(ctx context.Context, id uuid.UUID) (int64, error) {
-	result, err := q.db.Exec(ctx, erase, id)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected(), nil
+func (q *Queries) EraseShown(ctx context.Context, before time.Time) error {
+	_, err := q.db.Exec(ctx, eraseShown, before)
+	return err
 }
 
 const get = `-- name: Get :one
-SELECT id, created_at, outcome, result FROM form_outcomes WHERE id = $1
+SELECT id, created_at, outcome, result, shown_at FROM form_outcomes WHERE id = $1
 `
 
 func (q *Queries) Get(ctx context.Context, id uuid.UUID) (FormOutcome, error) {
@@ -46,8 +43,34 @@ func (q *Queries) Get(ctx context.Context, id uuid.UUID) (FormOutcome, error) {
 		&i.CreatedAt,
 		&i.Outcome,
 		&i.Result,
+		&i.ShownAt,
 	)
 	return i, err
+}
+
+const markShown = `-- name: MarkShown :many
+UPDATE form_outcomes SET shown_at = $1::timestamptz
+WHERE id = ANY ($2::uuid[]) AND result IS NOT NULL AND shown_at IS NULL RETURNING id
+`
+
+func (q *Queries) MarkShown(ctx context.Context, now time.Time, ids []uuid.UUID) ([]uuid.UUID, error) {
+	rows, err := q.db.Query(ctx, markShown, now, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []uuid.UUID{}
+	for rows.Next() {
+		var id uuid.UUID
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const purge = `-- name: Purge :exec

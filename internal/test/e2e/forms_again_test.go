@@ -1,0 +1,140 @@
+package e2e
+
+import (
+	"maps"
+	"net/http"
+	"regexp"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/go-rod/rod/lib/proto"
+
+	"github.com/curfew/curfew/handlers/server"
+	"github.com/curfew/curfew/internal/audit"
+	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/grants/rule"
+	"github.com/curfew/curfew/internal/platform/once"
+	"github.com/curfew/curfew/internal/test/testkit/gitserver"
+	"github.com/curfew/curfew/internal/test/testkit/harness"
+	"github.com/curfew/curfew/internal/test/testkit/world"
+)
+
+func (b tab) back() tab {
+	arrived := b.EachEvent(func(e *proto.PageFrameNavigated) bool { return e.Frame.ParentID == "" })
+	b.MustEval(`() => { setTimeout(() => history.back()) }`)
+	arrived()
+	b.MustWaitLoad()
+	return b
+}
+
+func TestAnOldTabShowsTheConflictAndUndoesNothing(t *testing.T) {
+	t.Parallel()
+	s := newKubeScene(t)
+	id := s.team("on-call", s.ana).mayTake(nil).ID.String()
+	old := newTab(t, s.curfew).signIn(s.admin.Account.Email).open("/admin/rules/" + id)
+	newTab(t, s.curfew).signIn(s.admin.Account.Email).open("/admin/rules/"+id).choose("role", "viewer").
+		press("main button", "Save").sees("main", "Saved")
+	old.fill("per_day", "5h").press("main button", "Save").sees("main", "nothing was saved")
+	s.admin.Get("/tenants/me/rules").Want(http.StatusOK, `"role":"viewer"`, `"per_day":"3h"`)
+	old.press("main button", "Save").sees("main", "Saved")
+	s.admin.Get("/tenants/me/rules").Want(http.StatusOK, `"role":"viewer"`, `"per_day":"5h"`)
+}
+
+func TestTheFormsOfSourcesAndEndpointsUndoNothingAndASyncClosesNoDialog(t *testing.T) {
+	repository := gitserver.New(t)
+	repository.Hung.Store(true)
+	l := newLibrarian(t, func(c *server.Config) { c.AllowedNetworks, c.Roots = []string{"127.0.0.1"}, repository.Roots })
+	// oldTab gives a way to send a form, as its page is now, with one field changed.
+	oldTab := func(page, action string) func(name, value string) harness.Response {
+		forms := formsOn(t, page, l.api.VisitRaw(http.MethodGet, page, nil).Body)
+		form := forms[slices.IndexFunc(forms, func(f *pageForm) bool { return f.action == action })]
+		return func(name, value string) harness.Response {
+			fields := maps.Clone(form.fields)
+			fields.Set(name, value)
+			return l.api.Visit(http.MethodPost, action, fields)
+		}
+	}
+	source := l.api.Submit("/admin/sources", "name", "ops", "git_url", repository.URL, "token", gitserver.Token).
+		Want(http.StatusSeeOther).Header.Get("Location")
+	l.open(source).MustElementR("button[popovertarget]", "Delete source").MustClick()
+	l.MustWait(`() => performance.getEntriesByName(location.href, "resource").length >= 2`)
+	l.sees(":popover-open", "ops")
+
+	send := oldTab(source+"/edit", source)
+	send("branch", "stable").Want(http.StatusSeeOther)
+	send("path", "docs").Want(http.StatusConflict, `value="stable"`, `value="docs"`)
+
+	l.api.Submit("/admin/mcp", "name", "first").Want(http.StatusCreated)
+	endpoint := regexp.MustCompile(`/admin/mcp/[0-9a-f-]{36}`).FindString(l.api.Page("/admin/mcp").Body)
+	send = oldTab(endpoint, endpoint)
+	send("name", "second").Want(http.StatusSeeOther)
+	send("description", "for runbooks").Want(http.StatusSeeOther)
+	l.api.Page(endpoint, "second", "for runbooks")
+}
+
+func TestAPreviewThatIsConfirmedAgainAfterBackClaimsNothing(t *testing.T) {
+	t.Parallel()
+	s := newKubeScene(t)
+	s.admin.Create("/tenants/me/rules", harness.JSON(rule.Draft{
+		GroupID: s.team("on-call", s.ana).ID, ClusterSelector: "env=prod", Role: "viewer", Namespace: s.namespace,
+		AtOnce: "1h", PerDay: "1h",
+	}))
+	b := newTab(t, s.curfew).signIn(s.admin.Account.Email).open("/admin/clusters").press("td a", "prod")
+	b.fill("labels", "env=prod").press("main button", "^Save$").sees("main", "without waiting", "on-call")
+	b.press("main button", "Save and change").sees("main", "Saved")
+	b.fill("labels", "env=test").press("main button", "^Save$").sees("main", "Saved")
+	b.back().back().press("main button", "Save and change").sees("main", "nothing was done this time")
+	s.admin.Get("/tenants/me/clusters").Want(http.StatusOK, `"env":"test"`)
+
+	b.open("/admin/grants/new?account_id=ana@acme.example&role=viewer&namespace=" + s.namespace + ",nowhere")
+	b.fill("cluster_selector", "env=test").MustElementR("label", "Other").MustClick()
+	b.fill("other_duration", "90m").press("main button", "Grant access").sees("main", "No namespace nowhere")
+	b.press("main button", "Grant access").sees("main", "Access is granted")
+	made := liveGrants(s.ana)[0]
+	world.Equal(t, "its length", made.EndsAt.Sub(made.StartsAt).Round(time.Minute), 90*time.Minute)
+	s.admin.Delete("/tenants/me/grants/" + made.ID.String())
+	b.back().press("main button", "Grant access").sees("main", "nothing was done this time")
+}
+
+func TestASecondClickThatCancelsASecretsPageStillShowsItOnce(t *testing.T) {
+	t.Parallel()
+	curfew := harness.Start(t)
+	admin := curfew.Workspace("acme")
+	click := func() string {
+		return admin.Submit("/admin/mcp", "once", "token", "name", "bot").Want(http.StatusSeeOther).Header.Get("Location")
+	}
+	const key = "data-copyable"
+	admin.Page(click(), key) // which the second click keeps from being seen
+	second := click()
+	admin.Page(second, key)
+	admin.Page(second, "shown only once").Without(key)
+	curfew.Clock.Advance(11 * time.Second)
+	admin.Page(click(), "shown only once").Without(key)
+	must(t, once.EraseShown(t.Context(), curfew.DB, curfew.Clock.Now()))
+	var kept int
+	must(t, curfew.DB.QueryRow(t.Context(), `SELECT count(result) FROM form_outcomes`).Scan(&kept))
+	world.Equal(t, "secrets kept", kept, 0)
+	world.Equal(t, "endpoints made", len(admin.Events(audit.EndpointCreate)), 1)
+}
+
+func TestAMemberKeepsTheDatesThatTheFormLeavesEmpty(t *testing.T) {
+	t.Parallel()
+	curfew := harness.StartAt(t, time.Date(2031, 3, 1, 12, 0, 0, 0, time.UTC))
+	admin := curfew.Workspace("acme")
+	ana := admin.Colleague("ana@acme.example", actor.Member)
+	page := admin.Submit("/admin/groups", "name", "on-call").Header.Get("Location")
+	b := newTab(t, curfew).signIn(admin.Account.Email)
+	add := func(field, value string) tab {
+		b.open(page).choose("account_id", "ana@acme.example")
+		b.MustEval(`(field, value) => { document.getElementsByName(field)[0].value = value }`, field, value)
+		return b
+	}
+	add("starts_at", "2031-04-01T09:00").press("main button", "Add to").sees("main", "at their start")
+	add("ends_at", "2031-04-08T09:00").press("main button", "Add to").sees("main", "at their start", "Starts later")
+	b.open("/admin/people/"+ana.Account.ID.String()).sees("main", "from 1 Apr", "until 8 Apr")
+	add("ends_at", "").MustElement("[name=clear_dates]").MustClick()
+	b.press("main button", "Add to").sees("main", "have its access now", "No end")
+	world.Equal(t, "the audit names the new start", admin.Events(audit.GroupTerm)[0].StartsAt != nil, true)
+	b.open("/admin/people").sees("main", "Second factor", "None")
+}
