@@ -79,3 +79,16 @@ func TestThePrintedLinesWorkAndNothingIsLeft(t *testing.T) {
 		t.Errorf("left behind: %v", left)
 	}
 }
+
+func TestHelpStartsNothing(t *testing.T) {
+	if os.Getenv("SANDBOX_AS_COMMAND") != "" {
+		os.Args = []string{"sandbox", "--help"}
+		main()
+	}
+	command := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestHelpStartsNothing$", "-test.timeout=1m")
+	command.Env = append(os.Environ(), "SANDBOX_AS_COMMAND=1")
+	printed, err := command.CombinedOutput()
+	if err != nil || !strings.HasPrefix(string(printed), "Usage: sandbox") {
+		t.Errorf("%v\n%s", err, printed)
+	}
+}

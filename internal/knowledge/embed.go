@@ -29,24 +29,36 @@ func (s *Service) model() string {
 	if s.Embeddings == nil {
 		return ""
 	}
-	return cmp.Or(s.Embeddings.Model, "default")
+	_, prefix := s.Embeddings.Prefixes()
+	return prefix + cmp.Or(s.Embeddings.Model, "default")
 }
 
 func (s *Service) embedQuery(ctx context.Context, now time.Time, query string) index.Vector {
-	if failed := s.embeddingsFailed.Load(); failed != nil && now.Sub(*failed) < embeddingsRest {
+	failed := s.embeddingsFailed.Load()
+	if failed != nil && now.Sub(*failed) < embeddingsRest {
 		return index.Vector{}
 	}
 	limited, cancel := context.WithTimeout(ctx, queryTimeout)
 	defer cancel()
-	vectors, err := s.Embeddings.Embed(limited, []string{query})
+	prefix, _ := s.Embeddings.Prefixes()
+	vectors, err := s.Embeddings.Embed(limited, []string{prefix + query})
 	if err == nil {
 		return index.NewVector(index.Quantize(vectors[0]))
 	}
-	if ctx.Err() == nil && !s.textIsToBlame(limited, err) {
-		s.embeddingsFailed.Store(&now)
+	if ctx.Err() == nil && !s.textIsToBlame(limited, err) && s.embeddingsFailed.CompareAndSwap(failed, &now) {
 		s.Log.WarnContext(ctx, "searching by words alone for a while", "error", err)
+		if limited.Err() != nil {
+			go s.warmUp(context.WithoutCancel(ctx))
+		}
 	}
 	return index.Vector{}
+}
+
+// warmUp waits for a service to load its model. Ollama unloads an idle one, and gives up loading when its caller leaves.
+func (s *Service) warmUp(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, batchTimeout)
+	defer cancel()
+	_, _ = s.Embeddings.Embed(ctx, []string{"curfew"}) // the next query shows whether it worked
 }
 
 func (s *Service) embedLater(ctx context.Context, tx pgx.Tx) error {
@@ -88,8 +100,9 @@ func (s *Service) embedNextBatch(ctx context.Context, tenantID, id uuid.UUID) er
 		return err
 	}
 	ordinals, texts := make([]int32, len(passages)), make([]string, len(passages))
+	_, prefix := s.Embeddings.Prefixes()
 	for i, passage := range passages {
-		ordinals[i], texts[i] = passage.Ordinal, passage.Context+"\n\n"+passage.Text
+		ordinals[i], texts[i] = passage.Ordinal, prefix+passage.Context+"\n\n"+passage.Text
 	}
 	vectors, err := s.embedTexts(ctx, texts)
 	if err != nil {

@@ -80,3 +80,23 @@ func TestAPassageThatTheServiceFailsOnHoldsUpNoOther(t *testing.T) {
 	w.finds(strings.Repeat("zebra ", 100))
 	w.finds("conectividad", "host.md", "long.md")
 }
+
+func TestAModelThatLoadsSlowlyIsWaitedForAndGetsItsPrefixes(t *testing.T) {
+	w, service := withEmbeddings(t)
+	w.Embeddings.Model = "nomic-embed-text:latest"
+	check(t, w.EmbedPending(t.Context()))
+	passage := *service.Last.Load()
+	service.Unloaded.Store(true)
+	w.finds("almacenamiento")
+	for giveUp := time.Now().Add(time.Minute); service.Unloaded.Load(); time.Sleep(20 * time.Millisecond) {
+		if time.Now().After(giveUp) {
+			t.Fatal("no call waited for the model")
+		}
+	}
+	w.now = w.now.Add(time.Minute)
+	w.finds("almacenamiento", "host.md")
+	if query := *service.Last.Load(); query != "search_query: almacenamiento" ||
+		!strings.HasPrefix(passage, "search_document: ") {
+		t.Errorf("sent %q and %q", passage, query)
+	}
+}

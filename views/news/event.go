@@ -51,6 +51,10 @@ func Event(l locales.Language, zone *time.Location, e audit.Event) string {
 			target = "pod"
 		}
 		args.Resource = strings.TrimSpace(Verb(l, cmp.Or(e.Operation, e.Verb)) + " " + target + " " + e.Name)
+	case audit.GroupJoin, audit.GroupTerm:
+		if e.StartsAt != nil {
+			args.Value = l.DateTime(e.StartsAt.In(zone))
+		}
 	case audit.ShellEnd:
 		if e.ExitCode != nil {
 			args.Value = strconv.Itoa(*e.ExitCode)

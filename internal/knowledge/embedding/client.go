@@ -10,6 +10,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strings"
 )
 
@@ -26,6 +27,19 @@ type Client struct {
 	URL    string // with or without the final /embeddings
 	Model  string
 	APIKey string
+}
+
+var e5 = regexp.MustCompile(`\be5-(small|base|large)(-v2)?($|[:@.])`)
+
+// Prefixes are what the model was trained to find before a query and before a passage. Most have none.
+func (c *Client) Prefixes() (query, passage string) {
+	switch name := strings.ToLower(c.Model); {
+	case strings.Contains(name, "nomic-embed-text"):
+		return "search_query: ", "search_document: "
+	case e5.MatchString(name):
+		return "query: ", "passage: "
+	}
+	return "", ""
 }
 
 type request struct {

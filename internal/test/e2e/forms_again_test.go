@@ -135,6 +135,6 @@ func TestAMemberKeepsTheDatesThatTheFormLeavesEmpty(t *testing.T) {
 	b.open("/admin/people/"+ana.Account.ID.String()).sees("main", "from 1 Apr", "until 8 Apr")
 	add("ends_at", "").MustElement("[name=clear_dates]").MustClick()
 	b.press("main button", "Add to").sees("main", "have its access now", "No end")
-	world.Equal(t, "the audit names the new start", admin.Events(audit.GroupTerm)[0].StartsAt != nil, true)
+	admin.Page("/admin/audit", "to start on 1 Apr 2031, 09:00 UTC and to end on 8 Apr", "to start on 1 Mar 2031")
 	b.open("/admin/people").sees("main", "Second factor", "None")
 }

@@ -3,6 +3,7 @@ package e2e
 import (
 	"net/http"
 	"net/url"
+	"path"
 	"strings"
 	"testing"
 	"time"
@@ -180,6 +181,9 @@ func TestGroupsFollowTheClaim(t *testing.T) {
 		s.provider.Put(idp.Person{Subject: "ana", Email: "ana@acme.example", Groups: groups})
 	}
 	s.save(sso.Settings{GroupsClaim: "groups", Groups: links})
+	s.admin.Page("/admin/groups/"+path.Base(path.Dir(members["mapped"])), "from “idp-mapped”. That mapping is deleted too")
+	s.admin.Submit("/admin/sso", "groups", "", "shown_groups", "", "name", "From an old tab").
+		Want(http.StatusConflict, "idp-mapped = mapped", "From an old tab")
 	add("by-admin")
 	claim("idp-mapped", "idp-by-admin", "idp-taken-over", "IDP-other-case", "other-case")
 	s.visitor().signOn("ana").Want(http.StatusOK)

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 )
 
 // What the service asks for, and a word that makes it reject a whole batch.
@@ -27,6 +28,9 @@ type Service struct {
 	Calls atomic.Int32
 	// Longest, if it is set, is the most bytes in a text. A longer one gets 500, as it does from llama.cpp.
 	Longest atomic.Int32
+	// Unloaded holds up calls as Ollama does, until one has waited a little longer than a search would.
+	Unloaded atomic.Bool
+	Last     atomic.Pointer[string] // the latest texts, joined
 }
 
 // New serves until the test ends.
@@ -49,7 +53,17 @@ func (s *Service) embed(w http.ResponseWriter, r *http.Request) {
 	s.Calls.Add(1)
 	var request struct{ Input []string }
 	err := json.NewDecoder(r.Body).Decode(&request)
-	switch sent := strings.Join(request.Input, " "); {
+	sent := strings.Join(request.Input, " ")
+	s.Last.Store(&sent)
+	if s.Unloaded.Load() {
+		select {
+		case <-time.After(3 * time.Second):
+			s.Unloaded.Store(false)
+		case <-r.Context().Done():
+			return
+		}
+	}
+	switch {
 	case r.Header.Get("Authorization") != "Bearer "+APIKey:
 		w.WriteHeader(http.StatusUnauthorized)
 	case s.Down.Load(), slices.ContainsFunc(request.Input, s.tooLong):
