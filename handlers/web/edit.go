@@ -27,8 +27,8 @@ func (r *request) switched(name string) *bool {
 	return nil
 }
 
-// reconcile is for a form whose fields only make sense together, and whose page has a kit.Shown. If what is stored is no
-// longer what that page showed, it is a Conflict, and the form takes the stored value of each field that was left alone.
+// reconcile is for a form whose fields only make sense together, and whose page has a kit.Shown. If what is stored is
+// not what that page showed, it is a Conflict, and the form takes the stored value of each field that was left alone.
 func (r *request) reconcile(stored url.Values) (conflict error) {
 	sent := r.http.Request()
 	same := func(a, b string) bool { return strings.ReplaceAll(a, "\r", "") == strings.ReplaceAll(b, "\r", "") }

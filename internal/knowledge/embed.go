@@ -54,7 +54,7 @@ func (s *Service) embedQuery(ctx context.Context, now time.Time, query string) i
 	return index.Vector{}
 }
 
-// warmUp waits for a service to load its model. Ollama unloads an idle one, and gives up loading when its caller leaves.
+// warmUp waits for a service to load its model. Ollama unloads an idle one, and stops loading if its caller leaves.
 func (s *Service) warmUp(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, batchTimeout)
 	defer cancel()

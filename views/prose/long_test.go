@@ -42,7 +42,8 @@ func TestAPageKnowsTheNumbersAndLinksOfTheOthers(t *testing.T) {
 
 func TestSplittingAroundAPassageLosesNoWord(t *testing.T) {
 	lines := rapid.SampledFrom([]string{
-		"| w | w |\n|---|---|\n", "| w | w |\n", "| | w |\n", "||\n", "- w\n", "1. w\n", "-\n", "   - w\n", "w\n", "\n", "> w\n",
+		"| w | w |\n|---|---|\n", "| w | w |\n", "| | w |\n", "||\n",
+		"- w\n", "1. w\n", "-\n", "   - w\n", "w\n", "\n", "> w\n",
 	})
 	rapid.Check(t, func(t *rapid.T) {
 		source := []byte(strings.Join(rapid.SliceOfN(lines, 1, 12).Draw(t, "lines"), ""))

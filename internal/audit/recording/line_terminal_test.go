@@ -107,7 +107,8 @@ func TestATranscriptShowsTheCommandThatARealShellRan(t *testing.T) {
 		typed("cho "+long[:100]+"x"), []string{home}, typed("e"), []string{enter},
 	)
 	var want []string
-	for _, words := range []string{"not rm cache", long, "not rm logs", long[:50] + "MIDDLE" + long[53:], long[:100] + "x"} {
+	edited := long[:50] + "MIDDLE" + long[53:]
+	for _, words := range []string{"not rm cache", long, "not rm logs", edited, long[:100] + "x"} {
 		want = append(want, "$ echo "+words, words)
 	}
 	want = append(want, "$")

@@ -24,7 +24,7 @@ const (
 	// MaxFound is the most lines that a search within one recording gives.
 	MaxFound = 100
 
-	searchBatch = 200
+	searchBatch = 1000
 	// searchTime is when a search gives what it has, with a cursor. Recordings that have no index yet can make it slow.
 	searchTime = 8 * time.Second
 )

@@ -16,7 +16,7 @@ import (
 const (
 	MaxFileBytes     = 50 << 20
 	MaxUnpackedBytes = 200 << 20
-	MaxParts         = 2_000_000 // lines, paragraphs, or tags and attributes, each of which costs memory however short it is
+	MaxParts         = 2_000_000 // lines, paragraphs, or tags and attributes, which cost memory however short they are
 	MaxPassages      = 200_000
 )
 

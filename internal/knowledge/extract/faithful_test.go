@@ -13,27 +13,36 @@ import (
 func TestHTMLSaysWhatThePageSays(t *testing.T) {
 	const docs = `<style>.c1{color:red}.c2{text-decoration:line-through}.c3{vertical-align:super}</style>`
 	for source, want := range map[string]string{
-		`<s>30</s>60, <del>a</del><ins>b</ins><span hidden>c</span>`:                                                    "60, b",
-		`10<sup>6</sup>, 2<sup>n+1</sup>, H<sub>2</sub>O, 1<sup>st</sup>`:                                               "10^6, 2^(n+1), H_2O, 1st",
-		docs + `<span class="c1 c2">30</span>10<span class=c3>6</span>`:                                                 "10^6",
-		`<math><mfrac><mn>1</mn><msup><mn>2</mn><mn>8</mn></msup></mfrac></math>`:                                       "1/2^8",
-		`<ol start=3><li><p>a<ol type=i><li value=4>b</ol><li>c<ul><li>d</ul></ol>`:                                     "3. a\n\n  iv. b\n\n4. c\n\n  - d",
-		`<a href="https://a.example/b">this</a> <a href="#top">up</a>`:                                                  "this (https://a.example/b) up",
-		`<a href="https://www.google.com/url?q=https://a.example&sa=D">this</a>`:                                        "this (https://a.example)",
-		`<table><tr><td rowspan=2><p>a</p><td><p>b</p><td>c<tr><td><td>d</table>`:                                       "a | b | c\n\n|  | d",
-		"<pre>  a: 1\n<span class=lineno>2</span>  b: **<button>Copy</button></pre>":                                    "  a: 1\n  b: **",
-		`<style>@media print{.a{display:none} .tip{display:none}}</style>Run <span class=tip>ONLY on staging</span> it`: "Run ONLY on staging it",
-		`<style>.a{display:none} b.a{display:inline}</style>a <b class=a>b</b>`:                                         "a b",
-		`<style>@media print{.x{} .a{text-decoration:line-through}}</style><b class=a>b</b>`:                            "b",
-		`<style>.a{text-decoration:line-through} .a{text-decoration:none}</style><b class=a>b</b>`:                      "b",
-		`<svg><title>tip</title><text>db</text><text>cache</text></svg><input type=submit value=Purge>`:                 "db cache Purge",
-		`<p>helm up \</p><p>&nbsp;&nbsp;--wait</p>`:                                                                     "helm up \\\n  --wait",
-		`<xmp><a href=x>b</a><b></xmp><a href=/1>c <A href=/2>d</a>`:                                                    "<a href=x>b</a><b>\n\nc (/1) d (/2)",
+		`<s>30</s>60, <del>a</del><ins>b</ins><span hidden>c</span>`:                 "60, b",
+		`10<sup>6</sup>, 2<sup>n+1</sup>, H<sub>2</sub>O, 1<sup>st</sup>`:            "10^6, 2^(n+1), H_2O, 1st",
+		docs + `<span class="c1 c2">30</span>10<span class=c3>6</span>`:              "10^6",
+		`<math><mfrac><mn>1</mn><msup><mn>2</mn><mn>8</mn></msup></mfrac></math>`:    "1/2^8",
+		`<ol start=3><li><p>a<ol type=i><li value=4>b</ol><li>c<ul><li>d</ul></ol>`:  "3. a\n\n  iv. b\n\n4. c\n\n  - d",
+		`<a href="https://a.example/b">this</a> <a href="#top">up</a>`:               "this (https://a.example/b) up",
+		`<a href="https://www.google.com/url?q=https://a.example&sa=D">this</a>`:     "this (https://a.example)",
+		`<table><tr><td rowspan=2><p>a</p><td><p>b</p><td>c<tr><td><td>d</table>`:    "a | b | c\n\n|  | d",
+		"<pre>  a: 1\n<span class=lineno>2</span>  b: **<button>Copy</button></pre>": "  a: 1\n  b: **",
+		`<p>helm up \</p><p>&nbsp;&nbsp;--wait</p>`:                                  "helm up \\\n  --wait",
+		`<xmp><a href=x>b</a><b></xmp><a href=/1>c <A href=/2>d</a>`:                 "<a href=x>b</a><b>\n\nc (/1) d (/2)",
 		`<ac:parameter ac:name="language">sh</ac:parameter><ac:plain-text-body><![CDATA[a > <b>` + "\n" +
 			`  c]]></ac:plain-text-body><ri:page ri:content-title="Disk" /> next`: "a > <b>\n  c\n\nDisk next",
 	} {
 		if got := read(t, "a.html", []byte(source)).Text; got != want {
 			t.Errorf("%s:\n got %q\nwant %q", source, got, want)
+		}
+	}
+}
+
+func TestHTMLLosesNoWordThatABrowserShows(t *testing.T) {
+	for _, source := range []string{
+		`<style>@media print{.a{display:none} .tip{display:none}}</style>only <span class=tip>staging</span>`,
+		`<style>.a{display:none} b.a{display:inline}</style>only <b class=a>staging</b>`,
+		`<style>@media print{.x{} .a{text-decoration:line-through}}</style>only <b class=a>staging</b>`,
+		`<style>.a{text-decoration:line-through} .a{text-decoration:none}</style>only <b class=a>staging</b>`,
+		`<svg><title>tip</title><text>only</text></svg><input type=submit value=staging>`,
+	} {
+		if got := read(t, "a.html", []byte(source)).Text; got != "only staging" {
+			t.Errorf("%s: got %q", source, got)
 		}
 	}
 }

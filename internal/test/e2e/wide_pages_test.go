@@ -20,7 +20,8 @@ func TestPagesSayWhereAWideGrantWorksAndWhereItDoesNot(t *testing.T) {
 		s.admin.Do(http.MethodPatch, path, `{"labels":{"env":"prod"}}`).Want(http.StatusOK)
 	}
 	s.admin.Do(http.MethodPatch, "/me", `{"time_zone":"Asia/Tokyo"}`).Want(http.StatusOK)
-	access := `"cluster_selector":"env=prod","role":"developer","namespaces":["` + s.namespace + `*","nowhere"],"duration":"8h"`
+	access := `"cluster_selector":"env=prod","role":"developer",` +
+		`"namespaces":["` + s.namespace + `*","nowhere"],"duration":"8h"`
 	start := s.curfew.Clock.Now().Add(48 * time.Hour)
 	s.ana.Create("/me/requests", `{`+access+`,"reason":"a move","starts_at":"`+start.Format(time.RFC3339)+`"}`)
 	b := newTab(t, s.curfew).signIn(s.admin.Account.Email).open("/requests").press("main td a", ".")
