@@ -87,12 +87,16 @@ UPDATE grants g SET ends_at = $2, email_at = $3 WHERE g.id = $1;
 UPDATE grants SET revoked_at = $2 WHERE id = $1;
 
 -- name: ActiveOf :many
-SELECT id FROM grants
-WHERE tenant_id = @tenant_id
-  AND (account_id = @owner_id::uuid OR group_id = @owner_id::uuid OR cluster_id = @owner_id::uuid
-      OR role_id = @owner_id::uuid)
-  AND NOT is_over(ends_at, revoked_at, @now::timestamptz)
-ORDER BY id FOR NO KEY UPDATE;
+-- Only a role's grants have no index, so only for a role are all of the workspace's read.
+SELECT g.id FROM grants g
+WHERE g.tenant_id = @tenant_id AND g.id = ANY (ARRAY(
+        SELECT o.id FROM grants o WHERE o.account_id = @owner_id::uuid OR o.group_id = @owner_id::uuid
+            OR o.cluster_id = @owner_id::uuid AND o.revoked_at IS NULL
+        UNION ALL
+        SELECT o.id FROM grants o WHERE o.tenant_id = @tenant_id AND o.role_id = @owner_id::uuid
+            AND EXISTS (SELECT 1 FROM roles r WHERE r.id = @owner_id::uuid)))
+  AND NOT is_over(g.ends_at, g.revoked_at, @now::timestamptz)
+ORDER BY g.id FOR NO KEY UPDATE;
 
 -- name: InsertChange :exec
 INSERT INTO grant_changes (id, tenant_id, grant_id, at, author_id, kind, ends_at) VALUES ($1, $2, $3, $4, $5, $6, $7);

@@ -71,6 +71,19 @@ func TestLongWorkYieldsToATransactionThatWaitsForIt(t *testing.T) {
 	}
 }
 
+func TestLongWorkIsPlannedForTheRowsThatItHasAdded(t *testing.T) {
+	t.Parallel()
+	db := open(t, pgtest.NewEmpty(t))
+	var known int
+	err := db.Yielding(t.Context(), func(ctx context.Context) error {
+		world.Must(db.Exec(ctx, "INSERT INTO counter SELECT generate_series(1, 5000) FROM pg_sleep(0.2)"))
+		return db.QueryRow(ctx, "SELECT reltuples::integer FROM pg_class WHERE relname = 'counter'").Scan(&known)
+	})
+	if err != nil || known < 5000 {
+		t.Errorf("the planner knows of %d rows: %v", known, err)
+	}
+}
+
 func TestATransactionThatGoesSilentLosesItsLocks(t *testing.T) {
 	t.Parallel()
 	var waiters sync.WaitGroup

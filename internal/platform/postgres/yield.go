@@ -51,10 +51,32 @@ func (tx *transaction) giveWay(ctx context.Context) error {
 		if err := tx.Tx.QueryRow(ctx, waitedFor).Scan(&tx.yielder.yielded); err != nil {
 			return err
 		}
+		if !tx.yielder.yielded {
+			if err := tx.analyseGrown(ctx); err != nil {
+				return err
+			}
+		}
 		tx.yielder.lookedAt = time.Now()
 	}
 	if tx.yielder.yielded {
 		return ErrYielded
 	}
 	return nil
+}
+
+// analyseGrown takes new statistics of one table that the transaction has doubled. Autovacuum cannot see those rows yet,
+// and a plan that suited the small table would read all of it for each new row.
+func (tx *transaction) analyseGrown(ctx context.Context) error {
+	const grown = `SELECT oid::regclass::text FROM pg_class
+		WHERE CASE WHEN relkind = 'r' AND pg_stat_get_xact_tuples_inserted(oid) > 100 AND pg_has_role(relowner, 'USAGE')
+			THEN pg_relation_size(oid) / 8192 > 2 * relpages + 2 END
+		ORDER BY random() LIMIT 1`
+	var table string
+	err := tx.Tx.QueryRow(ctx, grown).Scan(&table)
+	if IsMissing(err) {
+		return nil
+	} else if err == nil {
+		_, err = tx.Tx.Exec(ctx, "ANALYZE (SKIP_LOCKED) "+table)
+	}
+	return err
 }
