@@ -24,12 +24,15 @@ type FinishJob struct {
 	ChangeID  uuid.UUID `json:"change_id"`
 }
 
+// Queue keeps these jobs, which wait for a cluster, from taking the workers that alerts and chores need.
+const Queue = "undo"
+
 // Kind names the job in River.
 func (FinishJob) Kind() string { return "finish_undo" }
 
 // InsertOpts lets the request try first.
 func (FinishJob) InsertOpts() river.InsertOpts {
-	return river.InsertOpts{ScheduledAt: time.Now().Add(patience), MaxAttempts: 10}
+	return river.InsertOpts{Queue: Queue, ScheduledAt: time.Now().Add(patience), MaxAttempts: 10}
 }
 
 func (u *undoing) queueFinish(ctx context.Context, k streak) error {
