@@ -204,10 +204,19 @@ func (u *kubeUser) open(status int, path string, headers ...string) io.ReadClose
 	return response.Body
 }
 
-// awaitEnd reads a stream until the other side ends it.
+// awaitEnd reads a stream that should end now. The bound is far above the promised second, since tests share the machine,
+// and the benchmarks hold Curfew to that.
 func (u *kubeUser) awaitEnd(stream io.Reader) {
 	u.t.Helper()
-	if _, _ = io.Copy(io.Discard, stream); u.ctx.Err() != nil {
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		_, _ = io.Copy(io.Discard, stream)
+	}()
+	select {
+	case <-ended:
+		must(u.t, u.ctx.Err())
+	case <-time.After(15 * time.Second):
 		u.t.Fatal("the stream stayed open")
 	}
 }
