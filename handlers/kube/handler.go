@@ -56,10 +56,7 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	caller.Address = h.Address(r)
-	var notices []string
-	wording := caller
-	wording.Meanwhile = func(x *gateway.Exchange) { notices = h.Voice.Warnings(x.Grants, h.Now()) }
-	exchange, err := h.Gateway.Open(wording, inner)
+	exchange, err := h.Gateway.Open(caller, inner)
 	if err != nil {
 		h.noteRefusal(caller, cluster, inner, err)
 		h.refuse(w, inner, err)
@@ -83,7 +80,7 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if location := response.Header.Get("Location"); location != "" && response.StatusCode/100 == 3 {
 		response.Header.Set("Location", prefix+location)
 	}
-	h.warn(exchange, notices)
+	h.warn(exchange)
 	metrics.GatewayRequests.WithLabelValues(strconv.Itoa(response.StatusCode), "").Inc()
 	metrics.AddedLatency.Observe((time.Since(began) - exchange.Waited).Seconds())
 	if exchange.Request.Stream() {

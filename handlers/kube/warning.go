@@ -3,21 +3,17 @@ package kube
 import (
 	"net/http"
 	"strconv"
-	"time"
 
 	"github.com/curfew/curfew/internal/gateway"
 	"github.com/curfew/curfew/internal/platform/metrics"
 )
 
-// stillTrue is how long notices that were worded when a request left are used for its answer.
-const stillTrue = 100 * time.Millisecond
-
-// warn adds the notices after the cluster's own warnings. early are those for an ordinary answer that comes soon.
-func (h *Handler) warn(exchange *gateway.Exchange, early []string) {
-	lines := early
+// warn adds the notices after the cluster's own warnings.
+func (h *Handler) warn(exchange *gateway.Exchange) {
+	var lines []string
 	if exchange.Response.StatusCode == http.StatusForbidden {
 		lines = h.Voice.ForbiddenWarnings(exchange.Grants, exchange.Request.Namespace, h.home(), h.Now())
-	} else if exchange.Waited > stillTrue {
+	} else {
 		lines = h.Voice.Warnings(exchange.Grants, h.Now())
 	}
 	h.addNotices(exchange.Response.Header, lines, exchange)

@@ -9,10 +9,9 @@ import (
 	"sync"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/curfew/curfew/internal/audit"
+	"github.com/curfew/curfew/internal/kube/codec"
 )
 
 // maxObject is the most that the API server takes in a request.
@@ -95,14 +94,12 @@ func peek(response *http.Response) []byte {
 	return start
 }
 
-// decode reads JSON with the API server's own regard for letter case, or its protobuf.
-func decode(contentType string, body []byte, into interface{ Unmarshal([]byte) error }) bool {
-	switch mediaType, _, _ := mime.ParseMediaType(contentType); mediaType {
-	case runtime.ContentTypeProtobuf:
-		var envelope runtime.Unknown
-		return envelope.Unmarshal(bytes.TrimPrefix(body, []byte("k8s\x00"))) == nil && into.Unmarshal(envelope.Raw) == nil
-	case runtime.ContentTypeJSON, "":
-		return json.Unmarshal(body, into) == nil
+// decode reads only the formats in which a body means the same here as to the API server.
+func decode(contentType string, body []byte, into codec.Message) bool {
+	mediaType, _, _ := mime.ParseMediaType(contentType)
+	if mediaType != codec.Protobuf && mediaType != codec.JSON && mediaType != "" {
+		return false
 	}
-	return false
+	_, err := codec.Decode(body, into)
+	return err == nil
 }

@@ -22,8 +22,6 @@ type Caller struct {
 	Only func(grantID uuid.UUID) bool
 	// Through is the agent that calls for the account, if one does.
 	Through audit.Through
-	// Meanwhile, when set, is given the exchange before its answer, so that it can work while the cluster does.
-	Meanwhile func(*Exchange)
 	// Nested marks a part of a call that already has one of the account's slots. Whoever sets it bounds the parts.
 	Nested bool
 

@@ -13,15 +13,13 @@ import (
 )
 
 // forward sends the request, and keeps back an answer that is about Curfew or would mislead the caller.
-func forward(conn *upstream.Conn, out *http.Request, q Request, meanwhile func()) (*http.Response, *Refusal) {
-	response, err := conn.Pass(q.Request, out, meanwhile)
+func forward(conn *upstream.Conn, out *http.Request, q Request) (*http.Response, *Refusal) {
+	response, err := conn.For(q.Request).RoundTrip(out)
 	if away, ok := errors.AsType[*tunnel.Away](err); ok {
 		return nil, &Refusal{Reason: ConnectorAway, At: away.Since}
 	}
 	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
 		return nil, &Refusal{Reason: UntrustedCluster, Cause: err}
-	} else if errors.Is(err, upstream.ErrUnaskedUpgrade) {
-		return nil, &Refusal{Reason: StrayAnswer}
 	} else if err != nil {
 		return nil, &Refusal{Reason: Unreachable, Cause: err}
 	}

@@ -85,31 +85,22 @@ func (g *Gateway) send(x *Exchange, r *http.Request) (refusal *Refusal) {
 		x.toCaller.patience = longestSessionStall
 	}
 	out := outbound(x.ctx, conn, r, q, p, x.caller.Address, id.String())
-	stamp := func() audit.Event {
-		event := p.event(id, x.caller, q)
-		event.AuditID = id.String()
-		return event
-	}
+	event := p.event(id, x.caller, q)
+	event.AuditID = id.String()
 	var record *record
 	if q.sensitive() {
-		event := stamp()
 		if record, err = g.trail.storeFirst(x.ctx, event); err != nil {
 			return cmp.Or(x.Cut(), &Refusal{Reason: NoDatabase, Cluster: p.Cluster.Name, Cause: err})
 		}
 		refusal = g.beginRecording(x, event, out)
+	} else {
+		record = g.trail.add(event)
 	}
+	x.Grants, x.Credential = p.forNotices(), p.token.Ends
+	x.Credential.Confirmation = p.Confirmation
 	seen, sent := watchBodies(q, out), time.Now()
 	if refusal == nil {
-		x.Response, refusal = forward(conn, out, q, func() { //nolint:bodyclose // by x.Close
-			if record == nil {
-				record = g.trail.add(stamp())
-			}
-			x.Grants, x.Credential = p.forNotices(), p.token.Ends
-			x.Credential.Confirmation = p.Confirmation
-			if x.caller.Meanwhile != nil {
-				x.caller.Meanwhile(x)
-			}
-		})
+		x.Response, refusal = forward(conn, out, q) //nolint:bodyclose // by x.Close
 	}
 	x.Waited = time.Since(sent)
 	if refusal != nil || x.Response.StatusCode != http.StatusSwitchingProtocols {

@@ -5,7 +5,6 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/binary"
-	"encoding/json"
 	"errors"
 	"io"
 	"net/http"
@@ -14,6 +13,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/json"
 )
 
 // The media types.
@@ -38,7 +38,8 @@ func InProtobuf(header http.Header) bool {
 	return strings.HasPrefix(header.Get("Content-Type"), Protobuf)
 }
 
-// Decode also gives the envelope that encode needs for the same format: nil for JSON.
+// Decode minds letter case, as the API server does. It also gives the envelope that encode needs for the same format:
+// nil for JSON.
 func Decode(body []byte, into Message) (*runtime.Unknown, error) {
 	inner, isProtobuf := bytes.CutPrefix(body, []byte(protobufMagic))
 	if !isProtobuf {

@@ -2,7 +2,6 @@
 package upstream
 
 import (
-	"cmp"
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
@@ -10,7 +9,6 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -44,13 +42,12 @@ type Conn struct {
 
 	// calls speaks HTTP/1.1 only: upgrades need it, it adds less latency, and no GOAWAY can fail a write.
 	// feeds is for watches and followed logs. It speaks HTTP/2 where the cluster does, so that they share connections
-	// instead of holding one each. reads is a quicker calls, for what can safely be sent twice. None follows a redirect
-	// or touches compression.
-	calls, feeds, reads http.RoundTripper
-	pools               []interface{ CloseIdleConnections() }
-	authorization       string
-	tunnelled           bool
-	impersonated        atomic.Int64 // when the cluster last confirmed that Curfew may, in Unix nanoseconds
+	// instead of holding one each. Neither follows a redirect or touches compression.
+	calls, feeds  http.RoundTripper
+	pools         []*http.Transport
+	authorization string
+	tunnelled     bool
+	impersonated  atomic.Int64 // when the cluster last confirmed that Curfew may, in Unix nanoseconds
 }
 
 // Dial prepares a Conn. It opens no connection.
@@ -78,6 +75,12 @@ func Dial(credential Credential) (*Conn, error) {
 	return conn, nil
 }
 
+const (
+	maxIdle = 128
+	// idleLife is under the 60 s at which common load balancers drop idle connections.
+	idleLife = 50 * time.Second
+)
+
 func newConn(server *url.URL, config *tls.Config, proxy func(*http.Request) (*url.URL, error)) *Conn {
 	dialer := &net.Dialer{Timeout: 10 * time.Second, KeepAlive: 15 * time.Second}
 	calls := &http.Transport{
@@ -97,27 +100,13 @@ func newConn(server *url.URL, config *tls.Config, proxy func(*http.Request) (*ur
 		MaxReceiveBufferPerStream: feedWindow,
 		SendPingTimeout:           15 * time.Second,
 	}
-	reads := &inline{
-		dialer:  tls.Dialer{NetDialer: dialer, Config: config},
-		address: net.JoinHostPort(server.Hostname(), cmp.Or(server.Port(), "443")),
-	}
-	conn := &Conn{URL: server, calls: calls, feeds: feeds, reads: reads}
-	conn.pools = append(conn.pools, calls, feeds, reads)
-	if proxy != nil {
-		if via, err := proxy(&http.Request{URL: server}); via != nil || err != nil {
-			conn.reads = calls
-		}
-	}
-	return conn
+	return &Conn{URL: server, calls: calls, feeds: feeds, pools: []*http.Transport{calls, feeds}}
 }
 
 // For gives the transport that suits a request.
 func (c *Conn) For(q Request) http.RoundTripper {
-	switch {
-	case q.Feed() && q.Reads:
+	if q.Feed() && q.Reads {
 		return c.feeds
-	case q.Reads && !q.EntersPod() && !q.hasBody:
-		return c.reads
 	}
 	return c.calls
 }
@@ -137,18 +126,6 @@ func (c *Conn) Buffers(q Request) int {
 		return feedWindow
 	}
 	return CopyBuffer
-}
-
-// Pass sends a caller's request. It calls meanwhile once, if it can while the cluster is at work, and else beforehand.
-func (c *Conn) Pass(q Request, out *http.Request, meanwhile func()) (*http.Response, error) {
-	transport := c.For(q)
-	if quick, ok := transport.(*inline); ok {
-		meanwhile = sync.OnceFunc(meanwhile)
-		defer meanwhile()
-		return quick.send(out, meanwhile)
-	}
-	meanwhile()
-	return transport.RoundTrip(out)
 }
 
 // CloseIdle drops the connections that are not in use.

@@ -22,7 +22,7 @@ type Request struct {
 	Reads     bool   // it is a GET or a HEAD
 	Ambiguous bool   // its path cannot be trusted to mean one thing
 
-	follows, hasBody bool
+	follows bool
 }
 
 // ReadRequest takes a request whose path is one on the cluster.
@@ -33,7 +33,6 @@ func ReadRequest(r *http.Request) Request {
 	if httpguts.HeaderValuesContainsToken(r.Header["Connection"], "upgrade") {
 		q.Upgrade = r.Header.Get("Upgrade")
 	}
-	q.hasBody = r.ContentLength != 0
 	q.follows = q.Subresource == "log" && r.URL.Query().Has("follow")
 	return q
 }

@@ -11,14 +11,18 @@ import (
 )
 
 const activeOf = `-- name: ActiveOf :many
-SELECT id FROM grants
-WHERE tenant_id = $1
-  AND (account_id = $2::uuid OR group_id = $2::uuid OR cluster_id = $2::uuid
-      OR role_id = $2::uuid)
-  AND NOT is_over(ends_at, revoked_at, $3::timestamptz)
-ORDER BY id FOR NO KEY UPDATE
+SELECT g.id FROM grants g
+WHERE g.tenant_id = $1 AND g.id = ANY (ARRAY(
+        SELECT o.id FROM grants o WHERE o.account_id = $2::uuid OR o.group_id = $2::uuid
+            OR o.cluster_id = $2::uuid AND o.revoked_at IS NULL
+        UNION ALL
+        SELECT o.id FROM grants o WHERE o.tenant_id = $1 AND o.role_id = $2::uuid
+            AND EXISTS (SELECT 1 FROM roles r WHERE r.id = $2::uuid)))
+  AND NOT is_over(g.ends_at, g.revoked_at, $3::timestamptz)
+ORDER BY g.id FOR NO KEY UPDATE
 `
 
+// Only a role's grants have no index, so only for a role are all of the workspace's read.
 func (q *Queries) ActiveOf(ctx context.Context, tenantID uuid.UUID, ownerID uuid.UUID, now time.Time) ([]uuid.UUID, error) {
 	rows, err := q.db.Query(ctx, activeOf, tenantID, ownerID, now)
 	if err != nil {

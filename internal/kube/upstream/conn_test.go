@@ -31,7 +31,7 @@ func newCluster(t *testing.T) *cluster {
 		case "/hints":
 			w.WriteHeader(http.StatusEarlyHints)
 		case "/endless-headers":
-			w.Header().Set("Filler", strings.Repeat("x", maxHeaders))
+			w.Header().Set("Filler", strings.Repeat("x", 10<<20))
 		}
 		_, _ = io.WriteString(w, r.URL.Path)
 		if r.URL.Path == "/hangs" {
