@@ -10,7 +10,8 @@ import (
 func TestSeveralFilesAreAllReadAndAMistakeNamesItsOwn(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for name, text := range map[string]string{
-		"a.yaml": "bots:\r\n  - name: a", "utf16.yaml": "\xff\xfe{\x00}\x00\n\x00", "c.yaml": "\ufeffgroups: []\n", "empty.yaml": "\n",
+		"a.yaml": "bots:\r\n  - name: a", "utf16.yaml": "\xff\xfe{\x00}\x00\n\x00",
+		"c.yaml": "\ufeffgroups: []\n", "empty.yaml": "\n",
 	} {
 		if err := os.WriteFile(name, []byte(text), 0o600); err != nil {
 			t.Fatal(err)
@@ -27,7 +28,8 @@ func TestSeveralFilesAreAllReadAndAMistakeNamesItsOwn(t *testing.T) {
 			t.Errorf("%s is %q, want %q", field, got, want)
 		}
 	}
-	if _, err := readConfigFiles([]string{"a.yaml", "empty.yaml"}); !strings.Contains(fmt.Sprint(err), "empty.yaml is empty") {
+	_, err = readConfigFiles([]string{"a.yaml", "empty.yaml"})
+	if !strings.Contains(fmt.Sprint(err), "empty.yaml is empty") {
 		t.Errorf("an empty file gave %v", err)
 	}
 }

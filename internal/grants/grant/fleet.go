@@ -110,8 +110,8 @@ type Shift struct {
 	Lost   []Grant `json:"lost,omitempty" doc:"The grants that no longer do"`
 }
 
-// LockLabels keeps grants and rules from being made in a workspace until tx ends, so that none misses a change of labels
-// or a cluster's deletion. Call it before locking a cluster.
+// LockLabels keeps grants and rules from being made in a workspace until tx ends, so that none misses a change of
+// labels or a cluster's deletion. Call it before locking a cluster.
 func LockLabels(ctx context.Context, tx pgx.Tx, tenantID uuid.UUID) error {
 	return grantsql.New(tx).LockLabels(ctx, tenantID)
 }

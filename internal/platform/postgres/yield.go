@@ -64,8 +64,8 @@ func (tx *transaction) giveWay(ctx context.Context) error {
 	return nil
 }
 
-// analyseGrown takes new statistics of one table that the transaction has doubled. Autovacuum cannot see those rows yet,
-// and a plan that suited the small table would read all of it for each new row.
+// analyseGrown takes new statistics of one table that the transaction has doubled. Autovacuum cannot see those rows
+// yet, and a plan that suited the small table would read all of it for each new row.
 func (tx *transaction) analyseGrown(ctx context.Context) error {
 	const grown = `SELECT oid::regclass::text FROM pg_class
 		WHERE CASE WHEN relkind = 'r' AND pg_stat_get_xact_tuples_inserted(oid) > 100 AND pg_has_role(relowner, 'USAGE')

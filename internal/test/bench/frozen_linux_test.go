@@ -24,13 +24,15 @@ func BenchmarkFrozenReplica(b *testing.B) {
 	defer signal(syscall.SIGCONT)
 	events := make([]audit.Event, 20_000)
 	for n := range events {
-		events[n] = audit.Stamp(actor.System(frozen.admin.Account.TenantID), time.Now(), audit.Event{Action: audit.KubeRequest})
+		events[n] = audit.Stamp(actor.System(frozen.admin.Account.TenantID), time.Now(),
+			audit.Event{Action: audit.KubeRequest})
 	}
 	must(b, audit.Store(b.Context(), frozen.DB, events...))
 	harness.Eventually(b, "the replica to be stopped in a seal", func() bool {
 		signal(syscall.SIGSTOP)
 		time.Sleep(20 * time.Millisecond) // for its last statement to finish
-		if ask(`SELECT EXISTS (SELECT 1 FROM pg_locks WHERE relation = 'audit_chains'::regclass AND mode = 'RowExclusiveLock')`) {
+		if ask(`SELECT EXISTS (SELECT 1 FROM pg_locks
+			WHERE relation = 'audit_chains'::regclass AND mode = 'RowExclusiveLock')`) {
 			return true
 		}
 		signal(syscall.SIGCONT)

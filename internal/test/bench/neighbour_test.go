@@ -133,7 +133,8 @@ func BenchmarkNeighbourJoinedLists(b *testing.B) {
 	other := l.neighbour(b, curfew)
 	l.namespaces(b, "team-", 10)
 	for n := range 100 {
-		must(b, l.Do(b.Context(), http.MethodPost, fmt.Sprintf("/api/v1/namespaces/team-%d/configmaps", n%10), corev1.ConfigMap{
+		path := fmt.Sprintf("/api/v1/namespaces/team-%d/configmaps", n%10)
+		must(b, l.Do(b.Context(), http.MethodPost, path, corev1.ConfigMap{
 			ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprint("c", n)}, Data: map[string]string{"a": strings.Repeat("x", 1e6)},
 		}, nil))
 	}

@@ -16,7 +16,8 @@ import (
 // group, a bot or a role stays while anything else needs it, since that would go with it.
 func (p *planner) pruneUnnamed() {
 	unnamed := map[Kind][]ref{}
-	for _, it := range slices.SortedFunc(maps.Keys(p.marks), func(a, b ref) int { return strings.Compare(a.name, b.name) }) {
+	byName := func(a, b ref) int { return strings.Compare(a.name, b.name) }
+	for _, it := range slices.SortedFunc(maps.Keys(p.marks), byName) {
 		if !p.named[it] {
 			unnamed[it.kind] = append(unnamed[it.kind], it)
 		}
