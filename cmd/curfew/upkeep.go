@@ -30,18 +30,23 @@ func (c *backup) Run(ctx context.Context) error {
 
 type restore struct {
 	File               string `arg:"" type:"existingfile" predictor:"file" help:"A file that backup wrote."`
+	AsItWas            bool   `help:"Also bring back the access that was revoked, disabled or ended since the backup."`
 	server.StoreConfig `embed:""`
 }
 
 func (c *restore) Run(ctx context.Context) error {
-	replaced, err := server.Restore(ctx, c.StoreConfig, c.File, time.Now())
+	done, err := server.Restore(ctx, c.StoreConfig, c.File, c.AsItWas, time.Now())
 	if err != nil {
 		return err
 	}
-	if replaced != "" {
-		fmt.Fprintf(os.Stderr, "The data that it replaced is saved in %s.\n", replaced)
+	if done.Replaced != "" {
+		fmt.Fprintf(os.Stderr, "The data that it replaced is saved in %s.\n", done.Replaced)
 	}
-	_, err = fmt.Printf("Restored %s. Access that was revoked since that backup is back: revoke it again.\n", c.File)
+	access := "is back: revoke it again"
+	if done.KeptEnded {
+		access = "stays revoked"
+	}
+	_, err = fmt.Printf("Restored %s. Access that was revoked since that backup %s.\n", c.File, access)
 	return err
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/curfew/curfew/internal/platform/postgres"
 	"github.com/curfew/curfew/internal/platform/postgres/embedded"
 	"github.com/curfew/curfew/internal/platform/secret"
+	"github.com/curfew/curfew/internal/workflow/restore"
 )
 
 const keyName = "secret.key"
@@ -87,23 +88,31 @@ func Backup(ctx context.Context, config StoreConfig, path string) (keyPlace stri
 	return keyPlace, database.Dump(ctx, path)
 }
 
-// Restore replaces the embedded database with a backup that the key opens, and says where it saved the
-// one it replaced, if there was one. The server must be stopped.
-func Restore(ctx context.Context, config StoreConfig, path string, now time.Time) (replaced string, err error) {
+// Restored says what a restore did.
+type Restored struct {
+	Replaced  string // where the data that it replaced is saved, if there was any
+	KeptEnded bool   // access that had ended in that data stays ended
+}
+
+// Restore replaces the embedded database with a backup that the key opens. The server must be stopped. Unless asItWas
+// is set, access that has been taken away since the backup does not come back.
+func Restore(
+	ctx context.Context, config StoreConfig, path string, asItWas bool, now time.Time,
+) (done Restored, err error) {
 	dir, err := config.embeddedDir("pg_restore")
 	if err != nil {
-		return "", err
+		return done, err
 	}
 	keys, file, err := config.key(dir)
 	if err != nil {
-		return "", err
+		return done, err
 	}
 	if hasDatabase(dir) {
-		replaced = filepath.Join(dir, now.UTC().Format("replaced-20060102-150405.dump"))
+		done.Replaced = filepath.Join(dir, now.UTC().Format("replaced-20060102-150405.dump"))
 	}
 	database, err := embedded.Start(ctx, dir)
 	if err != nil {
-		return "", err
+		return done, err
 	}
 	defer func() { err = errors.Join(err, database.Stop()) }()
 	err = database.Restore(ctx, path, func(url string) error {
@@ -112,15 +121,21 @@ func Restore(ctx context.Context, config StoreConfig, path string, now time.Time
 		} else if !right {
 			return badKey(file, secret.ErrWrongKey)
 		}
-		if err := postgres.Migrate(ctx, url); err != nil || replaced == "" {
+		if err := postgres.Migrate(ctx, url); err != nil || done.Replaced == "" {
 			return err
 		}
-		return database.Dump(ctx, replaced)
+		if !asItWas {
+			done.KeptEnded, err = restore.KeepEnded(ctx, url, database.URL(), keys, now)
+			if err != nil {
+				return fmt.Errorf("keep what has ended since the backup (--as-it-was leaves that out): %w", err)
+			}
+		}
+		return database.Dump(ctx, done.Replaced)
 	})
 	if err != nil {
-		return "", fmt.Errorf("%s was not restored, and nothing has changed: %w", path, err)
+		return Restored{}, fmt.Errorf("%s was not restored, and nothing has changed: %w", path, err)
 	}
-	return replaced, nil
+	return done, nil
 }
 
 // RotateKey seals every stored secret under the first key of CURFEW_SECRET_KEY. Where the key is the

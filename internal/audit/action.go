@@ -138,4 +138,5 @@ const (
 	SinkSet         Action = "sink.set"
 	SinkDelete      Action = "sink.delete"
 	VerifyFail      Action = "audit.verify_failed"
+	BackupRestore   Action = "backup.restore"
 )

@@ -124,7 +124,7 @@ var ordinary = []Action{
 	SourceCreate, SourceUpdate, SourceSync, SourceSynced, SourceDelete,
 	EndpointCreate, EndpointUpdate, EndpointRotate, EndpointDisable, EndpointEnable, EndpointDelete, EndpointQuota,
 	AgentRevoke, AgentApprove, AgentDeny, AgentUndo,
-	KubeRequest, ShellEnd, RecordingOpen, RecordingSearch, VerifyFail,
+	KubeRequest, ShellEnd, RecordingOpen, RecordingSearch, VerifyFail, BackupRestore,
 }
 
 var (

@@ -5,14 +5,17 @@ package pgtest
 
 import (
 	"context"
+	"crypto/rand"
 	"database/sql"
 	"fmt"
 	"net/http"
 	"net/url"
 	"os"
+	"strings"
 	"sync"
 	"testing"
 
+	"github.com/jackc/pgx/v5"
 	_ "github.com/jackc/pgx/v5/stdlib" // pgtestdb connects through database/sql
 	"github.com/peterldowns/pgtestdb"
 	"go.uber.org/goleak"
@@ -90,4 +93,24 @@ func (migrator) Hash() (string, error) { return "curfew", nil }
 
 func (migrator) Migrate(ctx context.Context, _ *sql.DB, config pgtestdb.Config) error {
 	return postgres.Migrate(ctx, config.URL())
+}
+
+// Copy returns the URL of a copy of a test's database as it is now, which lasts until the server stops.
+func Copy(t testing.TB, db *postgres.DB) string {
+	t.Helper()
+	var name, owner string
+	if err := db.QueryRow(t.Context(), "SELECT current_database(), current_user").Scan(&name, &owner); err != nil {
+		t.Fatal(err)
+	}
+	db.Reconnect() // a template must have no sessions
+	copied := "copy_" + strings.ToLower(rand.Text())
+	conn, err := pgx.Connect(t.Context(), shared.server.URL())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer conn.Close(t.Context())
+	if _, err := conn.Exec(t.Context(), fmt.Sprintf("CREATE DATABASE %s TEMPLATE %q OWNER %q", copied, name, owner)); err != nil {
+		t.Fatal(err)
+	}
+	return "postgres:///" + copied + "?" + url.Values{"host": {shared.server.SocketDir()}, "user": {"curfew"}}.Encode()
 }

@@ -1,0 +1,82 @@
+-- Each later_ table holds the replaced database's rows, and "given" the workspaces to work on. Nothing here gives
+-- access. Clusters, groups, roles and accounts that were deleted come back, but with none.
+
+UPDATE grants t
+SET revoked_at = least(t.revoked_at, l.revoked_at, CASE WHEN l.ends_at <= t.starts_at THEN now END),
+    ends_at = CASE WHEN l.ends_at > t.starts_at THEN least(t.ends_at, l.ends_at) ELSE t.ends_at END,
+    email_at = least(t.email_at, l.email_at)
+FROM later_grants l JOIN given USING (tenant_id)
+WHERE l.id = t.id AND (l.revoked_at, l.ends_at) IS DISTINCT FROM (t.revoked_at, t.ends_at);
+
+UPDATE grant_clusters t SET left_at = l.left_at
+FROM later_grant_clusters l JOIN given USING (tenant_id) WHERE l.id = t.id AND t.left_at IS NULL;
+
+UPDATE memberships t SET left_at = least(t.left_at, l.left_at), ends_at = least(t.ends_at, l.ends_at)
+FROM later_memberships l JOIN given USING (tenant_id) WHERE l.id = t.id;
+
+-- A rule that has been given to others, or for other access, no longer gives what it gave.
+UPDATE rules t
+SET at_once_seconds = least(t.at_once_seconds, l.at_once_seconds),
+    per_day_seconds = least(t.per_day_seconds, l.per_day_seconds),
+    emergency = t.emergency OR coalesce(l.emergency, false),
+    deleted_at = least(t.deleted_at, l.deleted_at, CASE WHEN
+        (l.group_id, l.cluster_id, coalesce(l.cluster_selector, ''), l.role_id, l.namespace, l.approver_group_id)
+        IS DISTINCT FROM (t.group_id, t.cluster_id, t.cluster_selector, t.role_id, t.namespace, t.approver_group_id)
+        THEN now END)
+FROM later_rules l JOIN given USING (tenant_id) WHERE l.id = t.id;
+
+UPDATE accounts t
+SET disabled_at = coalesce(t.disabled_at, l.disabled_at),
+    role = CASE WHEN t.role = 'admin' OR l.role = 'member' THEN l.role ELSE t.role END,
+    password_hash = CASE WHEN l.deleted_at IS NULL THEN l.password_hash ELSE t.password_hash END
+FROM later_accounts l JOIN given USING (tenant_id) WHERE l.id = t.id;
+
+UPDATE clusters t
+SET labels = coalesce(l.labels, t.labels), protected_namespaces = l.protected_namespaces,
+    connector_token = l.connector_token, next_connector_token = l.next_connector_token
+FROM later_clusters l JOIN given USING (tenant_id)
+WHERE l.id = t.id AND l.deleted_at IS NULL AND (l.credential IS NULL) = (t.credential IS NULL);
+
+-- A credential that has ended is deleted after a while, so one that is missing has ended too.
+UPDATE sign_ins t SET ended_at = now FROM given WHERE given.tenant_id = t.tenant_id AND t.ended_at IS NULL
+  AND NOT EXISTS (SELECT FROM later_sign_ins l WHERE l.id = t.id AND l.ended_at IS NULL);
+
+UPDATE tokens t SET revoked_at = now FROM given WHERE given.tenant_id = t.tenant_id AND t.revoked_at IS NULL
+  AND NOT EXISTS (SELECT FROM later_tokens l WHERE l.id = t.id AND l.revoked_at IS NULL);
+
+UPDATE agent_sessions t SET revoked_at = now FROM given
+WHERE given.tenant_id = t.tenant_id AND t.revoked_at IS NULL AND t.ends_at > now
+  AND NOT EXISTS (SELECT FROM later_agent_sessions l WHERE l.id = t.id AND l.revoked_at IS NULL);
+
+UPDATE invites t SET withdrawn_at = now FROM given
+WHERE given.tenant_id = t.tenant_id AND t.withdrawn_at IS NULL AND t.accepted_at IS NULL
+  AND NOT EXISTS (SELECT FROM later_invites l WHERE l.hash = t.hash AND l.withdrawn_at IS NULL AND l.accepted_at IS NULL);
+
+UPDATE password_links t SET used_at = now FROM given WHERE given.tenant_id = t.tenant_id AND t.used_at IS NULL
+  AND NOT EXISTS (SELECT FROM later_password_links l WHERE l.hash = t.hash AND l.used_at IS NULL);
+
+UPDATE refresh_tokens t SET spent = true FROM later_refresh_tokens l WHERE l.hash = t.hash AND l.spent;
+
+UPDATE endpoints t SET status = 'disabled' FROM given WHERE given.tenant_id = t.tenant_id
+  AND NOT EXISTS (SELECT FROM later_endpoints l WHERE l.id = t.id AND l.status = 'active');
+
+UPDATE endpoints t SET key_prefix = l.key_prefix, key_selector = l.key_selector, key_hash = l.key_hash
+FROM later_endpoints l JOIN given USING (tenant_id) WHERE l.id = t.id;
+
+DELETE FROM trusts t USING given
+WHERE given.tenant_id = t.tenant_id AND NOT EXISTS (SELECT FROM later_trusts l WHERE l.id = t.id);
+
+DELETE FROM sso_identities t USING given WHERE given.tenant_id = t.tenant_id
+  AND NOT EXISTS (SELECT FROM later_sso_identities l WHERE l.account_id = t.account_id AND l.subject = t.subject);
+
+-- Second factors are taken whole, or removing a lost one would leave its account with none. An authenticator's later
+-- secret is of use only if the restore has its key.
+CREATE TEMP TABLE people ON COMMIT DROP AS SELECT id FROM accounts JOIN given USING (tenant_id);
+DELETE FROM passkeys WHERE account_id IN (TABLE people);
+INSERT INTO passkeys SELECT * FROM later_passkeys WHERE account_id IN (TABLE people);
+DELETE FROM authenticators WHERE account_id IN (TABLE people)
+  AND (account_id NOT IN (SELECT account_id FROM later_authenticators) OR (SELECT bool_and(has_key) FROM given));
+INSERT INTO authenticators SELECT * FROM later_authenticators
+WHERE account_id IN (TABLE people) AND (SELECT bool_and(has_key) FROM given);
+DELETE FROM recovery_codes WHERE account_id IN (TABLE people);
+INSERT INTO recovery_codes SELECT * FROM later_recovery_codes WHERE account_id IN (TABLE people);
