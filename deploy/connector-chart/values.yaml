@@ -11,10 +11,13 @@ ca: ""
 token: ""
 existingSecret: ""
 
-# The ceiling. For roles, an empty list allows any ClusterRole and [none] allows none.
-roles: []
+# The ceiling. For roles, [any] allows every ClusterRole and [none] allows none.
+roles: [view, edit, admin]
+# Empty means view, if the roles above allow viewing.
 clusterWideRoles: []
 denyNamespaces: []
+# No writes, Secrets or shells. Empty means this release's namespace, curfew-system and kube-*. [none] lifts it.
+viewOnlyNamespaces: []
 
 # Other variables, such as HTTPS_PROXY.
 env: {}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -51,6 +52,10 @@ func (c *ClusterAdd) addConnector(
 	}
 	path := clustersPath + "/" + made.Cluster.ID.String()
 	install.Ticket = made.Connector
+	if install.OnLoopback() {
+		warn("The connector will dial %s, which no pod can reach. Start the server with CURFEW_KUBE_PUBLIC_URL and "+
+			"CURFEW_KUBE_LISTEN set to an address that the cluster can reach, and run this again.", install.URL)
+	}
 	plan, err := lookAt(ctx, own, install)
 	if err == nil {
 		if err = plan.Update(ctx); err != nil {
@@ -102,8 +107,12 @@ func (c *ClusterAdd) planConnector(
 		return install, fmt.Errorf("--%w", err)
 	}
 	limit := c.Ceiling
-	limit.Roles, limit.ClusterWideRoles, limit.DenyNamespaces = cmp.Or(limit.Roles, present.Roles),
-		cmp.Or(limit.ClusterWideRoles, present.ClusterWideRoles), cmp.Or(limit.DenyNamespaces, present.DenyNamespaces)
+	if !strings.EqualFold(limit.DenyNamespaces, "none") { // which lifts the view-only ones too
+		limit.ViewOnlyNamespaces = cmp.Or(limit.ViewOnlyNamespaces, present.ViewOnlyNamespaces)
+	}
+	limit.Roles = cmp.Or(limit.Roles, present.Roles)
+	limit.ClusterWideRoles = cmp.Or(limit.ClusterWideRoles, present.ClusterWideRoles)
+	limit.DenyNamespaces = cmp.Or(limit.DenyNamespaces, present.DenyNamespaces)
 	if install.Ceiling, err = limit.Parse(); err != nil {
 		return install, err
 	}
@@ -116,9 +125,11 @@ func (c *ClusterAdd) planConnector(
 		}
 	}
 	say("The connector runs the image %s and keeps the cluster's credential. Its ceiling:", install.Image)
-	say("  roles in a namespace:       %s", cmp.Or(limit.Roles, "any"))
-	say("  roles on the whole cluster: %s", cmp.Or(limit.ClusterWideRoles, "any"))
-	say("  namespaces out of reach:    %s", cmp.Or(limit.DenyNamespaces, "none"))
+	limit = install.Ceiling.Settings()
+	say("  roles in a namespace:       %s", limit.Roles)
+	say("  roles on the whole cluster: %s", limit.ClusterWideRoles)
+	say("  namespaces out of reach:    %s", limit.DenyNamespaces)
+	say("  namespaces only to view:    %s", limit.ViewOnlyNamespaces)
 	return install, nil
 }
 

@@ -19,7 +19,7 @@ func (p clusterPages) connectors(s *Site) {
 		if err != nil {
 			return err
 		}
-		return p.showTicket(r, r.id("id"), ticket, ticket.Rotation())
+		return p.showTicket(r, r.id("id"), pages.ConnectorTicket{Ticket: ticket, Command: ticket.Rotation()})
 	})
 	s.post(clustersPath+"/:id/rebuilt", func(r *request) error {
 		return r.done(p.Clusters.ConfirmRebuilt(r.ctx, r.Actor, r.now, r.id("id")),
@@ -37,6 +37,7 @@ func (p clusterPages) connectors(s *Site) {
 func (p clusterPages) typedConnector(r *request) pages.ConnectorForm {
 	return pages.ConnectorForm{Image: r.typedOr("image", p.Clusters.Connectors.Image), Settings: ceiling.Settings{
 		Roles: r.value("roles"), ClusterWideRoles: r.value("cluster_wide_roles"), DenyNamespaces: r.value("deny_namespaces"),
+		ViewOnlyNamespaces: r.value("view_only_namespaces"),
 	}}
 }
 
@@ -75,15 +76,14 @@ func (p clusterPages) showInstall(r *request, id uuid.UUID, install connector.In
 	if err != nil {
 		return err
 	}
-	return p.showTicket(r, id, install.Ticket, command)
+	return p.showTicket(r, id, pages.ConnectorTicket{Ticket: install.Ticket, Command: command, Ceiling: &install.Ceiling})
 }
 
-func (p clusterPages) showTicket(r *request, id uuid.UUID, ticket connector.Ticket, command string) error {
+func (p clusterPages) showTicket(r *request, id uuid.UUID, page pages.ConnectorTicket) error {
 	found, _, err := p.Clusters.Get(r.ctx, r.Actor, id)
 	if err != nil {
 		return err
 	}
-	return r.pageOf(found.Name, pages.InstallConnector(pages.ConnectorTicket{
-		Cluster: found, Ticket: ticket, Command: command,
-	}))
+	page.Cluster = found
+	return r.pageOf(found.Name, pages.InstallConnector(page))
 }

@@ -68,6 +68,7 @@ spec:
             {{- $_ := set $env "CURFEW_CONNECTOR_ROLES" (join "," .Values.roles) }}
             {{- $_ := set $env "CURFEW_CONNECTOR_CLUSTER_WIDE_ROLES" (join "," .Values.clusterWideRoles) }}
             {{- $_ := set $env "CURFEW_CONNECTOR_DENY_NAMESPACES" (join "," .Values.denyNamespaces) }}
+            {{- $_ := set $env "CURFEW_CONNECTOR_VIEW_ONLY_NAMESPACES" (join "," .Values.viewOnlyNamespaces) }}
             {{- range $name, $value := mergeOverwrite $env .Values.env }}
             - {name: {{ quote $name }}, value: {{ quote $value }}}
             {{- end }}

@@ -1,5 +1,8 @@
 {{- $name := print .Release.Namespace "-" .Release.Name }}
-{{- $bindable := without (concat .Values.roles .Values.clusterWideRoles) "none" | uniq | sortAlpha }}
+{{- $roles := .Values.roles | default (list "view" "edit" "admin") }}
+{{- $views := or (has "view" $roles) (has "edit" $roles) (has "admin" $roles) (has "cluster-admin" $roles) }}
+{{- $wide := .Values.clusterWideRoles | default (list (ternary "view" "none" $views)) }}
+{{- $bindable := without (concat $roles $wide) "none" | uniq | sortAlpha }}
 apiVersion: v1
 kind: ServiceAccount
 metadata:
@@ -16,7 +19,7 @@ rules:
     resources: [rolebindings, clusterrolebindings]
     verbs: [get, list, create, update, delete]
   - {apiGroups: [rbac.authorization.k8s.io], resources: [clusterroles], verbs: [get]}
-  {{- if not (and .Values.roles .Values.clusterWideRoles) }}
+  {{- if has "any" $bindable }}
   - {apiGroups: [rbac.authorization.k8s.io], resources: [clusterroles], verbs: [bind]}
   {{- else if $bindable }}
   - apiGroups: [rbac.authorization.k8s.io]

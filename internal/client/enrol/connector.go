@@ -39,6 +39,8 @@ func (p *Plan) Installed() (in Installed, err error) {
 			in.ClusterWideRoles = variable.Value
 		case "CURFEW_CONNECTOR_DENY_NAMESPACES":
 			in.DenyNamespaces = variable.Value
+		case "CURFEW_CONNECTOR_VIEW_ONLY_NAMESPACES":
+			in.ViewOnlyNamespaces = variable.Value
 		}
 	}
 	return in, nil

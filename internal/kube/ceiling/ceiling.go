@@ -18,21 +18,25 @@ import (
 
 const (
 	none       = "none"
+	anyRole    = "any"
+	view       = "view"
 	maxEntries = 100
 )
 
 // Ceiling is the most that may be granted. The zero value allows everything.
 type Ceiling struct {
-	Roles            []string `json:"roles" doc:"The ClusterRoles that may be bound in a namespace; null for any"`
-	ClusterWideRoles []string `json:"cluster_wide_roles" doc:"Those that may be bound on the whole cluster; null for any"`
-	DenyNamespaces   []string `json:"deny_namespaces" doc:"Names and patterns of the namespaces that are out of reach"`
+	Roles              []string `json:"roles" doc:"The ClusterRoles that may be bound in a namespace; null for any"`
+	ClusterWideRoles   []string `json:"cluster_wide_roles" doc:"Those that may be bound on the whole cluster; null for any"`
+	DenyNamespaces     []string `json:"deny_namespaces" doc:"Names and patterns of the namespaces that are out of reach"`
+	ViewOnlyNamespaces []string `json:"view_only_namespaces" doc:"Those in which nothing is written, no Secret is read and no pod is entered"`
 }
 
 // Settings are a Ceiling as its owner writes it.
 type Settings struct {
-	Roles            string `env:"CURFEW_CONNECTOR_ROLES" group:"Ceiling" placeholder:"LIST" help:"The ClusterRoles that may be bound in a namespace, with commas, or \"none\". Default: any."`
-	ClusterWideRoles string `env:"CURFEW_CONNECTOR_CLUSTER_WIDE_ROLES" group:"Ceiling" placeholder:"LIST" help:"Those that may be bound on the whole cluster, or \"none\". Default: any."`
-	DenyNamespaces   string `env:"CURFEW_CONNECTOR_DENY_NAMESPACES" group:"Ceiling" placeholder:"LIST" help:"Namespaces that are out of reach. A * in a name stands for any text."`
+	Roles              string `env:"CURFEW_CONNECTOR_ROLES" group:"Ceiling" placeholder:"LIST" help:"The ClusterRoles that may be bound in a namespace, with commas, or \"any\" or \"none\". Default: view, edit and admin."`
+	ClusterWideRoles   string `env:"CURFEW_CONNECTOR_CLUSTER_WIDE_ROLES" group:"Ceiling" placeholder:"LIST" help:"Those that may be bound on the whole cluster. Default: view, if the roles allow viewing."`
+	DenyNamespaces     string `env:"CURFEW_CONNECTOR_DENY_NAMESPACES" group:"Ceiling" placeholder:"LIST" help:"Namespaces that are out of reach. A * in a name stands for any text."`
+	ViewOnlyNamespaces string `env:"CURFEW_CONNECTOR_VIEW_ONLY_NAMESPACES" group:"Ceiling" placeholder:"LIST" help:"Namespaces with no writes, Secrets or shells. Default: the connector's own and kube-*, unless the denied ones are \"none\"."`
 }
 
 // maxName is not part of roleName, because compiling a long repetition slows the start of every command.
@@ -43,12 +47,32 @@ var (
 	namespacePattern = regexp.MustCompile(`^[a-z0-9*-]{1,63}$`)
 )
 
-// Parse reports each setting that is wrong, under its name in lower case, such as cluster_wide_roles.
-func (s Settings) Parse() (Ceiling, error) {
-	roles, rolesErr := list("roles", s.Roles, roleName)
-	wide, wideErr := list("cluster_wide_roles", s.ClusterWideRoles, roleName)
+// OwnNamespace is where Curfew's objects go in a cluster, unless its owner chooses another.
+const OwnNamespace = "curfew-system"
+
+// Parse gives a setting that is empty a default that holds against a stolen Curfew. It reports each setting that is
+// wrong, under its name in lower case, such as cluster_wide_roles. ownNamespaces are also protected by default.
+func (s Settings) Parse(ownNamespaces ...string) (Ceiling, error) {
+	roles, rolesErr := roleList("roles", s.Roles, "admin,edit,view")
+	wideDefault := none
+	if lists(roles, view) || lists(roles, "edit") || lists(roles, "admin") || lists(roles, "cluster-admin") {
+		wideDefault = view
+	}
+	wide, wideErr := roleList("cluster_wide_roles", s.ClusterWideRoles, wideDefault)
 	denied, deniedErr := list("deny_namespaces", strings.ToLower(s.DenyNamespaces), namespacePattern)
-	return Ceiling{roles, wide, denied}, errors.Join(rolesErr, wideErr, deniedErr)
+	viewOnly, viewOnlyErr := list("view_only_namespaces", strings.ToLower(s.ViewOnlyNamespaces), namespacePattern)
+	if lifted := denied != nil && len(denied) == 0; viewOnly == nil && !lifted {
+		viewOnly = union([]string{OwnNamespace, "kube-*"}, ownNamespaces)
+	}
+	return Ceiling{roles, wide, union(denied, nil), union(viewOnly, nil)},
+		errors.Join(rolesErr, wideErr, deniedErr, viewOnlyErr)
+}
+
+func roleList(field, text, fallback string) ([]string, error) {
+	if strings.EqualFold(strings.TrimSpace(text), anyRole) {
+		return nil, nil
+	}
+	return list(field, cmp.Or(strings.TrimSpace(text), fallback), roleName)
 }
 
 func list(field, text string, valid *regexp.Regexp) ([]string, error) {
@@ -62,29 +86,39 @@ func list(field, text string, valid *regexp.Regexp) ([]string, error) {
 		return nil, fault.Field(field, "ceiling.bad_list", fault.Args{Count: maxEntries})
 	}
 	for _, entry := range entries {
-		if len(entry) > maxName || !valid.MatchString(entry) || strings.EqualFold(entry, none) {
+		if len(entry) > maxName || !valid.MatchString(entry) || strings.EqualFold(entry, none) || entry == anyRole {
 			return nil, fault.Field(field, "ceiling.bad_entry", fault.Args{Value: input.Excerpt(entry)})
 		}
 	}
 	return slices.Compact(slices.Sorted(slices.Values(entries))), nil
 }
 
-// Settings is the inverse of Parse.
+// Settings is the inverse of Parse, and leaves nothing to a default.
 func (c Ceiling) Settings() Settings {
-	text := func(entries []string) string {
-		if entries != nil && len(entries) == 0 {
-			return none
+	text := func(entries []string) string { return cmp.Or(strings.Join(entries, ","), none) }
+	roles := func(entries []string) string {
+		if entries == nil {
+			return anyRole
 		}
-		return strings.Join(entries, ",")
+		return text(entries)
 	}
-	return Settings{text(c.Roles), text(c.ClusterWideRoles), text(c.DenyNamespaces)}
+	return Settings{roles(c.Roles), roles(c.ClusterWideRoles), text(c.DenyNamespaces), text(c.ViewOnlyNamespaces)}
+}
+
+// Variables are the settings as NAME=value.
+func (s Settings) Variables() []string {
+	return []string{
+		"CURFEW_CONNECTOR_ROLES=" + s.Roles, "CURFEW_CONNECTOR_CLUSTER_WIDE_ROLES=" + s.ClusterWideRoles,
+		"CURFEW_CONNECTOR_DENY_NAMESPACES=" + s.DenyNamespaces,
+		"CURFEW_CONNECTOR_VIEW_ONLY_NAMESPACES=" + s.ViewOnlyNamespaces,
+	}
 }
 
 // String reads as the flags that would set it.
 func (c Ceiling) String() string {
 	s := c.Settings()
-	return fmt.Sprintf("roles=%s cluster-wide-roles=%s deny-namespaces=%s",
-		cmp.Or(s.Roles, "any"), cmp.Or(s.ClusterWideRoles, "any"), cmp.Or(s.DenyNamespaces, none))
+	return fmt.Sprintf("roles=%s cluster-wide-roles=%s deny-namespaces=%s view-only-namespaces=%s",
+		s.Roles, s.ClusterWideRoles, s.DenyNamespaces, s.ViewOnlyNamespaces)
 }
 
 // Read takes a ceiling as it is stored. A cluster without one stores null.
@@ -104,8 +138,13 @@ func (c Ceiling) JSON() []byte {
 }
 
 // Denies reports whether a namespace is out of reach.
-func (c Ceiling) Denies(namespace string) bool {
-	return slices.ContainsFunc(c.DenyNamespaces, func(pattern string) bool {
+func (c Ceiling) Denies(namespace string) bool { return matchesAny(c.DenyNamespaces, namespace) }
+
+// ViewOnly reports whether a namespace may only be viewed.
+func (c Ceiling) ViewOnly(namespace string) bool { return matchesAny(c.ViewOnlyNamespaces, namespace) }
+
+func matchesAny(patterns []string, namespace string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
 		matches, err := path.Match(pattern, namespace)
 		return matches || err != nil
 	})
@@ -118,6 +157,8 @@ func (c Ceiling) Check(clusterRole, scope string) error {
 		allowed, message = c.ClusterWideRoles, "ceiling.wide_role"
 	} else if c.Denies(scope) {
 		return fault.Field("namespace", "ceiling.namespace", fault.Args{Name: scope})
+	} else if c.ViewOnly(scope) && clusterRole != view {
+		return fault.Field("namespace", "ceiling.view_only_namespace", fault.Args{Name: scope})
 	}
 	if lists(allowed, clusterRole) {
 		return nil
@@ -160,7 +201,7 @@ func (c Ceiling) Within(other Ceiling) Ceiling {
 	}
 	return Ceiling{
 		both(c.Roles, other.Roles), both(c.ClusterWideRoles, other.ClusterWideRoles),
-		union(c.DenyNamespaces, other.DenyNamespaces),
+		union(c.DenyNamespaces, other.DenyNamespaces), union(c.ViewOnlyNamespaces, other.ViewOnlyNamespaces),
 	}
 }
 

@@ -41,8 +41,8 @@ func TestTwoCeilingsAllowTogetherWhatEachAllowsHoweverTheyAreStored(t *testing.T
 	rapid.Check(t, func(t *rapid.T) {
 		pick := func(from ...string) string { return rapid.SampledFrom(from).Draw(t, "choice") }
 		draw := func() Ceiling {
-			roles := []string{"", "none", "view", "edit", "view,edit"}
-			c, err := Settings{pick(roles...), pick(roles...), pick("", "none", "a*", "ab,b")}.Parse()
+			roles := []string{"", "any", "none", "view", "edit", "view,edit"}
+			c, err := Settings{pick(roles...), pick(roles...), pick("", "none", "a*", "ab,b"), pick("", "none", "b")}.Parse()
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -55,9 +55,23 @@ func TestTwoCeilingsAllowTogetherWhatEachAllowsHoweverTheyAreStored(t *testing.T
 		if storeErr != nil || err != nil || (both.Check(role, scope) == nil) != want {
 			t.Fatalf("%+v within %+v is %+v (%v, %v)", a, b, both, storeErr, err)
 		}
-		if offered := both.OffersScope(scope); offered != (both.Check("view", scope) == nil ||
-			both.Check("edit", scope) == nil) {
+		if offered := both.OffersScope(scope); !offered && both.Check(role, scope) == nil {
 			t.Fatalf("%+v offers %s: %t", both, scope, offered)
 		}
 	})
+}
+
+func TestWhatIsNotSetHoldsAgainstAStolenCurfew(t *testing.T) {
+	const guarded = " deny-namespaces=none view-only-namespaces=curfew-system,kube-*,tools"
+	for settings, want := range map[Settings]string{
+		{}:                         "roles=admin,edit,view cluster-wide-roles=view" + guarded,
+		{Roles: "view"}:            "roles=view cluster-wide-roles=view" + guarded,
+		{Roles: "log-reader"}:      "roles=log-reader cluster-wide-roles=none" + guarded,
+		{Roles: " Any "}:           "roles=any cluster-wide-roles=view" + guarded,
+		{"any", "any", "none", ""}: "roles=any cluster-wide-roles=any deny-namespaces=none view-only-namespaces=none",
+	} {
+		if got, err := settings.Parse("tools"); err != nil || got.String() != want {
+			t.Errorf("%+v: got %s (%v), want %s", settings, got, err, want)
+		}
+	}
 }

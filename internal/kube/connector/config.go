@@ -47,7 +47,7 @@ func (c *Config) warden() (binding.Warden, error) {
 	if err != nil {
 		errs = append(errs, badSetting("token", err))
 	}
-	limit, err := c.Parse()
+	limit, err := c.Parse(podNamespace()...)
 	if err != nil {
 		for _, f := range fault.All(err) {
 			errs = append(errs, badSetting(f.Field, errors.New(f.In(locales.English))))
@@ -87,4 +87,10 @@ func (c *Config) cluster() (*upstream.Conn, error) {
 		return nil, fmt.Errorf("read the kubeconfig: %w", err)
 	}
 	return upstream.DialAs(config)
+}
+
+// podNamespace gives the namespace of the pod that this runs in, if it runs in one.
+func podNamespace() []string {
+	name, _ := os.ReadFile("/var/run/secrets/kubernetes.io/serviceaccount/namespace")
+	return strings.Fields(string(name))
 }

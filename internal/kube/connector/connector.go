@@ -119,9 +119,6 @@ func (c *Connector) stayConnected(ctx context.Context) {
 }
 
 func (c *Connector) lower(ctx context.Context) error {
-	if limit := c.warden.Ceiling; limit.Roles == nil && limit.ClusterWideRoles == nil && len(limit.DenyNamespaces) == 0 {
-		return nil
-	}
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
 	removed, err := c.warden.Lower(ctx, c.cluster)

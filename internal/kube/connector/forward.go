@@ -101,9 +101,15 @@ func (c *Connector) asItself(r *http.Request, q upstream.Request) (*http.Request
 	return out, nil
 }
 
-// inReach keeps a role on the whole cluster out of the denied namespaces, which RBAC cannot do.
+// inReach keeps a role on the whole cluster to what the ceiling allows in each namespace, which RBAC cannot do.
 func (c *Connector) inReach(ctx context.Context, q upstream.Request) error {
 	switch limit := c.warden.Ceiling; {
+	case q.Namespace != "" && limit.ViewOnly(q.Namespace) && !q.OnlyViews():
+		return fmt.Errorf("the namespace %s may only be viewed", input.Excerpt(q.Namespace))
+	case q.ReadsAllSecrets() && len(limit.ViewOnlyNamespaces) > 0:
+		return errors.New("the Secrets of some namespaces are out of reach, so name one rather than asking for all")
+	case q.CommandsKubelet() && len(limit.ViewOnlyNamespaces)+len(limit.DenyNamespaces) > 0:
+		return errors.New("a node's proxy would reach the pods of every namespace")
 	case len(limit.DenyNamespaces) == 0 || !q.IsResourceRequest:
 		return nil
 	case q.Namespace != "" && limit.Denies(q.Namespace):

@@ -4,6 +4,8 @@ import (
 	_ "embed"
 	"encoding/json"
 	"fmt"
+	"net"
+	"net/url"
 	"regexp"
 	"strings"
 	"text/template"
@@ -16,7 +18,7 @@ import (
 
 // Where the manifest puts the connector. Its Deployment, Secret, ServiceAccount and ClusterRole share the name.
 const (
-	Namespace = "curfew-system"
+	Namespace = ceiling.OwnNamespace
 	Name      = "curfew-connector"
 )
 
@@ -85,4 +87,10 @@ func (t Ticket) Rotation() string {
 func asJSON[T any](value T) (string, error) {
 	text, err := json.Marshal(value)
 	return string(text), err
+}
+
+// OnLoopback reports whether the gateway's address is one that no pod can reach.
+func (t Ticket) OnLoopback() bool {
+	address, err := url.Parse(t.URL)
+	return err == nil && (address.Hostname() == "localhost" || net.ParseIP(address.Hostname()).IsLoopback())
 }

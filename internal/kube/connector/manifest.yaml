@@ -78,14 +78,13 @@ spec:
             - {name: CURFEW_CONNECTOR_TOKEN, valueFrom: {secretKeyRef: {name: curfew-connector, key: token}}}
             - {name: CURFEW_CONNECTOR_CA, value: /etc/curfew/ca.pem}
             - {name: CURFEW_CONNECTOR_LISTEN, value: ":9090"}
-{{- with .Ceiling.Settings.Roles}}
-            - {name: CURFEW_CONNECTOR_ROLES, value: {{quote .}}}
+{{- with .Ceiling.Settings}}
+            - {name: CURFEW_CONNECTOR_ROLES, value: {{quote .Roles}}}
+            - {name: CURFEW_CONNECTOR_CLUSTER_WIDE_ROLES, value: {{quote .ClusterWideRoles}}}
+{{- if $.Ceiling.DenyNamespaces}}
+            - {name: CURFEW_CONNECTOR_DENY_NAMESPACES, value: {{quote .DenyNamespaces}}}
 {{- end}}
-{{- with .Ceiling.Settings.ClusterWideRoles}}
-            - {name: CURFEW_CONNECTOR_CLUSTER_WIDE_ROLES, value: {{quote .}}}
-{{- end}}
-{{- with .Ceiling.Settings.DenyNamespaces}}
-            - {name: CURFEW_CONNECTOR_DENY_NAMESPACES, value: {{quote .}}}
+            - {name: CURFEW_CONNECTOR_VIEW_ONLY_NAMESPACES, value: {{quote .ViewOnlyNamespaces}}}
 {{- end}}
           ports: [{name: metrics, containerPort: 9090}]
           livenessProbe: {httpGet: {path: /healthz, port: metrics}, timeoutSeconds: 5}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"golang.org/x/net/http/httpguts"
+	authorizationv1 "k8s.io/api/authorization/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 	apirequest "k8s.io/apiserver/pkg/endpoints/request"
 )
@@ -21,6 +22,8 @@ type Request struct {
 	Upgrade   string // the protocol that the caller wants to switch to, if any
 	Reads     bool   // it is a GET or a HEAD
 	Ambiguous bool   // its path cannot be trusted to mean one thing
+	// Excluded are the namespaces that the gateway has taken out of a list or a watch over all of them.
+	Excluded []string
 
 	follows bool
 }
@@ -85,3 +88,33 @@ func (q Request) PodSession() bool {
 
 // Is reports whether the request is about a resource of the core group.
 func (q Request) Is(coreResource string) bool { return q.APIGroup == "" && q.Resource == coreResource }
+
+// OnlyViews holds for a read that shows no Secret and enters no pod.
+func (q Request) OnlyViews() bool { return q.Reads && !q.Is("secrets") && !q.EntersPod() }
+
+// Evicts holds for the call with which a drain removes a pod.
+func (q Request) Evicts() bool {
+	return q.Is("pods") && q.Subresource == "eviction" && q.Verb == "create"
+}
+
+// MintsToken holds for a TokenRequest.
+func (q Request) MintsToken() bool { return q.Is("serviceaccounts") && q.Subresource == "token" }
+
+// ReadsAllSecrets holds for a list or a watch of Secrets over all namespaces.
+func (q Request) ReadsAllSecrets() bool { return q.Namespace == "" && q.Is("secrets") }
+
+// CommandsKubelet holds for a call through a node's proxy that could run a command in any pod on that node.
+func (q Request) CommandsKubelet() bool {
+	return q.Is("nodes") && (q.Subresource == "proxy" || q.Verb == "proxy") && (!q.Reads || q.Upgrade != "")
+}
+
+// Asking is the request that an access review asks about.
+func Asking(what authorizationv1.ResourceAttributes) Request {
+	return Request{
+		RequestInfo: apirequest.RequestInfo{
+			IsResourceRequest: true, Verb: what.Verb, APIGroup: what.Group, APIVersion: what.Version,
+			Resource: what.Resource, Subresource: what.Subresource, Namespace: what.Namespace, Name: what.Name,
+		},
+		Reads: what.Verb == "get" || what.Verb == "list" || what.Verb == "watch",
+	}
+}

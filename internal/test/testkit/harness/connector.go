@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/curfew/curfew/internal/grants/cluster"
+	"github.com/curfew/curfew/internal/kube/ceiling"
 	"github.com/curfew/curfew/internal/kube/connector"
 )
 
@@ -30,6 +31,7 @@ func ConnectorConfig(t testing.TB, ticket connector.Ticket, kubeconfig string) c
 	dir := t.TempDir()
 	config := connector.Config{
 		URL: ticket.URL, Token: ticket.Token, CA: filepath.Join(dir, "ca.pem"), Kubeconfig: filepath.Join(dir, "kubeconfig"),
+		Settings: ceiling.Settings{Roles: "any", ClusterWideRoles: "any", DenyNamespaces: "none"},
 	}
 	for name, text := range map[string]string{config.CA: ticket.CA, config.Kubeconfig: kubeconfig} {
 		if err := os.WriteFile(name, []byte(text), 0o600); err != nil {
@@ -77,12 +79,9 @@ func Connect(t testing.TB, config connector.Config) *Connector {
 
 // ConnectorEnv is config as variables, apart from the kubeconfig.
 func ConnectorEnv(config connector.Config) []string {
-	return []string{
-		"CURFEW_CONNECTOR_URL=" + config.URL, "CURFEW_CONNECTOR_TOKEN=" + config.Token, "CURFEW_CONNECTOR_CA=" + config.CA,
-		"CURFEW_CONNECTOR_LISTEN=" + config.Listen, "CURFEW_CONNECTOR_ROLES=" + config.Roles,
-		"CURFEW_CONNECTOR_CLUSTER_WIDE_ROLES=" + config.ClusterWideRoles,
-		"CURFEW_CONNECTOR_DENY_NAMESPACES=" + config.DenyNamespaces,
-	}
+	return append(config.Variables(),
+		"CURFEW_CONNECTOR_URL="+config.URL, "CURFEW_CONNECTOR_TOKEN="+config.Token, "CURFEW_CONNECTOR_CA="+config.CA,
+		"CURFEW_CONNECTOR_LISTEN="+config.Listen)
 }
 
 // SpawnConnector runs curfew connector in a process of its own until the test ends, and waits for it to connect.
