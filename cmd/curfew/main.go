@@ -25,6 +25,8 @@ type commands struct {
 	Status     cli.Status     `cmd:"" group:"Client" help:"Show your grants and the time they have left."`
 	Request    cli.Request    `cmd:"" group:"Client" help:"Ask for access, or for more time."`
 	Run        cli.Run        `cmd:"" group:"Client" help:"Hold access for as long as a command runs."`
+	Withdraw   cli.Withdraw   `cmd:"" group:"Client" help:"Take back a request that is pending."`
+	GiveBack   cli.GiveBack   `cmd:"" group:"Client" help:"End one of your own grants now."`
 	Grant      cli.Grant      `cmd:"" group:"Admin" help:"Give a person, a bot or a group a role."`
 	Grants     cli.Grants     `cmd:"" group:"Admin" help:"List the workspace's grants."`
 	Revoke     cli.Revoke     `cmd:"" group:"Admin" help:"End a grant now."`

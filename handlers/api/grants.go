@@ -29,6 +29,13 @@ type ownGrants struct {
 	Now    time.Time     `json:"now" doc:"By the clock that ends them"`
 }
 
+type coveringQuery struct {
+	Cluster         string `query:"cluster"`
+	ClusterSelector string `query:"cluster_selector"`
+	Role            string `query:"role"`
+	Namespace       string `query:"namespace" doc:"A namespace, * or a list with commas"`
+}
+
 type grantQuery struct {
 	Status    string    `query:"status" doc:"scheduled, active, ended or revoked"`
 	Cluster   string    `query:"cluster"`
@@ -48,6 +55,12 @@ func (a *API) Grants(grants *grant.Service) {
 		func(ctx context.Context, c call, _ *none) (*body[ownGrants], error) {
 			held, err := grants.Held(ctx, c.Actor, c.Now, c.ID)
 			return answer(ownGrants{held, c.Now}, err)
+		})
+	route(a, op(http.MethodGet, "/me/covering-grants", "List my grants that give all of some access"),
+		func(ctx context.Context, c call, in *coveringQuery) (*body[ownGrants], error) {
+			access := grant.Typed(in.Cluster, in.ClusterSelector, in.Role, in.Namespace)
+			covering, err := grants.CoveringOwn(ctx, c.Actor, c.Now, access)
+			return answer(ownGrants{covering, c.Now}, err)
 		})
 	route(a, op(http.MethodDelete, "/me/grants/{id}", "Give back one of my direct grants"),
 		func(ctx context.Context, c call, in *byID) (*none, error) {
@@ -82,7 +95,7 @@ func (a *API) Grants(grants *grant.Service) {
 			if err != nil {
 				return nil, err
 			}
-			covering, err := grants.Covering(ctx, c.Now, in.ID)
+			covering, err := grants.Covering(ctx, c.Now, c.TenantID, in.ID)
 			if err != nil {
 				return nil, err
 			}

@@ -11,6 +11,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/curfew/curfew/internal/client/apiclient"
+	"github.com/curfew/curfew/internal/client/kubeconfig"
 	"github.com/curfew/curfew/internal/grants/grant"
 	"github.com/curfew/curfew/internal/kube/scope"
 	"github.com/curfew/curfew/internal/platform/input"
@@ -34,6 +35,41 @@ func (a Access) asked() grant.Access {
 	asked := grant.Typed(a.Cluster, a.ClusterSelector, a.Role, a.namespaces())
 	asked.Cluster = a.Cluster // so that the server refuses both at once
 	return asked
+}
+
+// names reports whether the flags that were given, and an id if one was, fit a grant.
+func (a Access) names(g grant.Grant, id string) bool {
+	fits := func(typed string, values ...string) bool {
+		return typed == "" || slices.Contains(values, input.Fold(typed))
+	}
+	return fits(id, g.ID.String(), shortID(g.ID)) && fits(a.Role, g.Role) && fits(a.namespaces(), g.Namespace) &&
+		(fits(a.Cluster, g.Clusters...) || fits(a.Cluster, g.Cluster)) &&
+		(a.ClusterSelector == "" || scope.Parsed(a.ClusterSelector).String() == g.ClusterSelector)
+}
+
+// inCurrentContext fills in the cluster and the namespace that kubectl would use, where no flag names one.
+func (a Access) inCurrentContext(session *apiclient.Session) Access {
+	cluster, namespace := currentContext(session)
+	if a.Cluster+a.ClusterSelector == "" {
+		a.Cluster = cluster
+	}
+	if a.Namespace == nil && cluster != "" && input.Fold(a.Cluster) == cluster {
+		a.Namespace = []string{namespace}
+	}
+	return a
+}
+
+// currentContext gives kubectl's cluster and namespace, or nothing unless its context is one of the session's.
+func currentContext(session *apiclient.Session) (cluster, namespace string) {
+	file, err := kubeconfig.Load()
+	if err != nil {
+		return "", ""
+	}
+	mark := file.Current()
+	if mark.URL != session.URL || session.Tenant != "" && mark.Tenant != session.Tenant {
+		return "", ""
+	}
+	return mark.Cluster, file.CurrentNamespace()
 }
 
 func (a Access) whole() bool {

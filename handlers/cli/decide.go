@@ -119,7 +119,9 @@ func (c *Decision) decide(ctx context.Context, verb, duration string) error {
 	if err != nil {
 		return err
 	}
-	if given := decided.Request.Given; given != nil {
+	if given := decided.Request.Given; decided.Request.AlreadyHeld() {
+		say("Approved %s. They have it for longer already, so nothing changed.", describe(r))
+	} else if given != nil {
 		say("Approved %s until %s.", describe(r), clock(given.EndsAt))
 	} else {
 		say("Denied %s.", describe(r))

@@ -209,11 +209,15 @@ func (c *Revoke) Run(ctx context.Context) error {
 	if err := session.Delete(ctx, path); err != nil {
 		return err
 	}
-	if say("Revoked %s.", describe(g)); !c.JSON {
-		return nil
+	say("Revoked %s.", describe(g))
+	revoked, err := apiclient.Get[struct {
+		Grant    grant.Grant   `json:"grant"`
+		Covering []grant.Grant `json:"covered_by,omitempty"`
+	}](ctx, session, path)
+	for _, other := range revoked.Covering {
+		warn("This access is still given by %s.", describe(other))
 	}
-	revoked, err := apiclient.Get[oneGrant](ctx, session, path)
-	if err != nil {
+	if err != nil || !c.JSON {
 		return err
 	}
 	return printJSON(revoked)

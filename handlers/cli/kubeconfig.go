@@ -2,13 +2,18 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/curfew/curfew/internal/client/apiclient"
 	"github.com/curfew/curfew/internal/client/kubeconfig"
+	"github.com/curfew/curfew/internal/grants/grant"
 	"github.com/curfew/curfew/internal/identity/token"
+	"github.com/curfew/curfew/internal/platform/input"
 )
 
 // Kubeconfig is `curfew kubeconfig`.
@@ -30,13 +35,6 @@ func (c *Kubeconfig) Run(ctx context.Context) error {
 	}
 	if err != nil {
 		return err
-	}
-	if !session.Stored() {
-		me, err := apiclient.Get[struct{ Tenant string }](ctx, session, "/me/sign-in")
-		if err != nil {
-			return err
-		}
-		session.Tenant = me.Tenant
 	}
 	return showContexts(ctx, session)
 }
@@ -60,9 +58,9 @@ func showContexts(ctx context.Context, session *apiclient.Session) error {
 	if err != nil {
 		return err
 	}
-	var flags []string
-	if !session.Stored() {
-		flags = []string{"--from-environment"}
+	flags, err := pluginFlags(ctx, session)
+	if err != nil {
+		return err
 	}
 	merged := file.Merge(session.Address, program, contexts, flags...)
 	if err := file.Save(); err != nil {
@@ -100,4 +98,46 @@ func ownPath() (string, error) {
 		return os.Executable()
 	}
 	return filepath.Abs(path)
+}
+
+// pluginFlags make `curfew token` use the same credential as the session. For one from the environment it also learns
+// the workspace.
+func pluginFlags(ctx context.Context, session *apiclient.Session) ([]string, error) {
+	if session.Stored() {
+		return nil, nil
+	}
+	me, err := apiclient.Get[struct{ Tenant string }](ctx, session, "/me/sign-in")
+	session.Tenant = me.Tenant
+	return []string{"--from-environment"}, err
+}
+
+// overlayContext writes into dir a context on the cluster that some access names, and gives the variable that makes a
+// command use it. For a selector there is none.
+func overlayContext(ctx context.Context, session *apiclient.Session, dir string, on grant.Access) ([]string, error) {
+	if on.Selector != "" {
+		return nil, nil
+	}
+	contexts, err := listContexts(ctx, session)
+	if err != nil {
+		return nil, err
+	}
+	at := slices.IndexFunc(contexts, func(c token.Context) bool { return c.Cluster == input.Fold(on.Cluster) })
+	if at < 0 {
+		return nil, fmt.Errorf("the workspace has no cluster %q", on.Cluster)
+	}
+	program, err := ownPath()
+	if err != nil {
+		return nil, err
+	}
+	flags, err := pluginFlags(ctx, session)
+	if err != nil {
+		return nil, err
+	}
+	file, err := kubeconfig.Load()
+	if err != nil {
+		return nil, err
+	}
+	namespace := strings.TrimPrefix(input.Fold(on.Namespace), input.WholeCluster)
+	files, err := file.WriteOverlay(filepath.Join(dir, "config"), session.Address, program, contexts[at], namespace, flags...)
+	return []string{"KUBECONFIG=" + files}, err
 }

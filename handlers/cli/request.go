@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,21 +10,9 @@ import (
 	"strings"
 
 	"github.com/curfew/curfew/internal/client/apiclient"
-	"github.com/curfew/curfew/internal/grants/grant"
-	"github.com/curfew/curfew/internal/kube/scope"
 	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/workflow/request"
 )
-
-// Asking is the flags that `curfew request` and `curfew run` share.
-type Asking struct {
-	Target    `embed:""`
-	Access    `embed:""`
-	Last      bool   `help:"Ask for the least that would have allowed your last refused call."`
-	Extend    bool   `help:"Ask for more time on the grant that you have. --cluster, --role and --namespace pick one of several."`
-	Grant     string `placeholder:"ID" help:"Ask for more time on this grant."`
-	Emergency *bool  `negatable:"" help:"Take an emergency rule if no other fits. Every admin is told."`
-}
 
 // Request is `curfew request`.
 type Request struct {
@@ -140,6 +127,12 @@ func verdict(r request.Request) error {
 	switch {
 	case r.Status == request.Pending:
 		return nil
+	case r.CoveredBy != nil:
+		say("You were given %s in another way, so the request was closed.", access(r.Cluster, r.Role, r.Namespace))
+		return nil
+	case r.AlreadyHeld():
+		say("You have %s for longer already, so nothing changed.", access(r.Cluster, r.Role, r.Namespace))
+		return nil
 	case r.Status == request.Scheduled:
 		say("Approved: you will have %s from %s until %s.", access(r.Cluster, r.Role, r.Namespace), clock(*r.StartsAt),
 			clock(r.Given.EndsAt))
@@ -158,55 +151,4 @@ func access(cluster, role, namespace string) string {
 		return role + " on the whole of " + cluster
 	}
 	return role + " on " + cluster + "/" + namespace
-}
-
-// draft names the access, and leaves the duration and the reason to its caller.
-func (c *Asking) draft(ctx context.Context, session *apiclient.Session) (request.Draft, error) {
-	draft := request.Draft{Emergency: c.Emergency}
-	var err error
-	if draft.StartsAt, err = moment("--starts-at", c.StartsAt); err != nil {
-		return draft, err
-	}
-	switch extends := c.Extend || c.Grant != ""; {
-	case c.Last && (extends || c.Cluster+c.ClusterSelector+c.Role+c.namespaces() != ""):
-		return draft, errors.New("--last names the access by itself; leave out the other flags that do")
-	case c.Last:
-		last, err := apiclient.Get[struct{ Refusal *request.Remedy }](ctx, session, "/me/last-refusal")
-		if err != nil || last.Refusal == nil {
-			return draft, cmp.Or(err, errors.New("in the last day, nothing was refused you that a role would allow"))
-		}
-		say("Your last refused call was to %s.", last.Refusal.Call)
-		return draft.For(last.Refusal.Access()), nil
-	case !extends && !c.whole():
-		return draft, errors.New("give --cluster, --role and --namespace for new access, or --extend for more time")
-	case !extends:
-		return draft.For(c.asked()), nil
-	}
-	held, err := liveGrants(ctx, session)
-	if err != nil {
-		return draft, err
-	}
-	differs := func(typed, value string) bool { return typed != "" && input.Fold(typed) != value }
-	held = slices.DeleteFunc(held, func(g grant.Grant) bool {
-		return g.EndsAt == nil || differs(c.Grant, g.ID.String()) ||
-			c.Cluster != "" && !slices.Contains(g.Clusters, input.Fold(c.Cluster)) && differs(c.Cluster, g.Cluster) ||
-			differs(c.Role, g.Role) || differs(c.namespaces(), g.Namespace) ||
-			c.ClusterSelector != "" && scope.Parsed(c.ClusterSelector).String() != g.ClusterSelector
-	})
-	if len(held) == 0 {
-		return draft, errors.New(
-			"you have no such grant with an end; see `curfew status`, or ask for new access without --extend",
-		)
-	}
-	choices := make([]string, len(held))
-	for i, g := range held {
-		choices[i] = access(g.Cluster, g.Role, g.Namespace)
-	}
-	if choices = slices.Compact(slices.Sorted(slices.Values(choices))); len(choices) > 1 {
-		return draft, fmt.Errorf("pick one grant with --cluster, --role or --namespace: %s",
-			plain(strings.Join(choices, "; ")))
-	}
-	// Of several that give the same access, only the last to end is worth extending.
-	draft.GrantID = new(slices.MaxFunc(held, func(a, b grant.Grant) int { return a.EndsAt.Compare(*b.EndsAt) }).ID)
-	return draft, nil
 }

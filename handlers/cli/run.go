@@ -26,7 +26,8 @@ type Run struct {
 
 // Help gives examples.
 func (Run) Help() string {
-	return "The access is renewed for as long as the command runs, and given back when it ends. Example:\n\n" +
+	return "The access is renewed for as long as the command runs, and given back when it ends. " +
+		"The command's current context is on the cluster and in the namespace that you name. Example:\n\n" +
 		"\tcurfew run --cluster prod --role developer -n apps -r \"Release 4.2\" -- helm upgrade web ./chart --wait"
 }
 
@@ -85,13 +86,22 @@ func (c *Run) hold(ctx context.Context) error {
 		return err
 	}
 
+	dir, err := os.MkdirTemp("", "curfew-run-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	environment, err := overlayContext(ctx, session, dir, k.draft.Access())
+	if err != nil {
+		return err
+	}
 	// From here on a signal is the command's business, and it may need its access to clean up.
 	keeping, stop := context.WithCancel(context.WithoutCancel(ctx))
 	var keeper sync.WaitGroup
 	defer keeper.Wait()
 	defer stop()
 	keeper.Go(func() { k.keep(keeping) })
-	return execute(ctx, c.Command)
+	return execute(ctx, c.Command, environment)
 }
 
 func notStarted(err error) ExitStatus {
@@ -103,7 +113,7 @@ func notStarted(err error) ExitStatus {
 }
 
 // execute runs a command on this process's own streams and in its process group, so that it keeps the terminal.
-func execute(ctx context.Context, command []string) error {
+func execute(ctx context.Context, command, environment []string) error {
 	signals := make(chan os.Signal, len(relayed))
 	for _, s := range relayed {
 		if !signal.Ignored(s) { // under nohup, the command must inherit that
@@ -115,6 +125,7 @@ func execute(ctx context.Context, command []string) error {
 		return err
 	}
 	cmd := exec.Command(command[0], command[1:]...)
+	cmd.Env = append(os.Environ(), environment...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
 	if err := cmd.Start(); err != nil {
 		return notStarted(err)

@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"net/url"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -13,7 +15,6 @@ import (
 	"github.com/curfew/curfew/internal/client/apiclient"
 	"github.com/curfew/curfew/internal/grants/grant"
 	"github.com/curfew/curfew/internal/kube/binding"
-	"github.com/curfew/curfew/internal/kube/scope"
 	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/workflow/request"
 )
@@ -54,16 +55,17 @@ func newKeeper(ctx context.Context, session *apiclient.Session, draft request.Dr
 	return &keeper{session: session, draft: draft, step: step, own: map[uuid.UUID]bool{}}, nil
 }
 
-// gives reports whether a grant has the run's role wherever the run needs it.
-func (k *keeper) gives(g grant.Grant) bool {
+// covering asks the server which grants have the run's role wherever the run needs it.
+func (k *keeper) covering(ctx context.Context) (holdings, error) {
 	wanted := k.draft.Access()
-	namespaces, _ := wanted.Scope() // the server says what is wrong with it
-	there := slices.Contains(g.Clusters, input.Fold(wanted.Cluster))
-	if wanted.Selector != "" {
-		there = scope.Parsed(wanted.Selector).String() == g.ClusterSelector
+	query := url.Values{
+		"cluster": {wanted.Cluster}, "cluster_selector": {wanted.Selector}, "role": {wanted.Role},
+		"namespace": {wanted.Namespace},
 	}
-	return k.own[g.ID] || !k.foreign[g.ID] && there && g.Role == input.Fold(wanted.Role) &&
-		(g.Namespace == input.WholeCluster || g.Namespace == namespaces || slices.Contains(g.Namespaces, namespaces))
+	if wanted.Namespaces != nil {
+		query.Set("namespace", strings.Join(wanted.Namespaces, ",")+",") // the comma keeps a list of one a list
+	}
+	return apiclient.Get[holdings](ctx, k.session, "/me/covering-grants?"+query.Encode())
 }
 
 // lasting gives the grant with which the access ends, or nil if there is no access now. The grants come soonest end
@@ -71,7 +73,7 @@ func (k *keeper) gives(g grant.Grant) bool {
 func (k *keeper) lasting(held holdings) (last *grant.Grant) {
 	for _, g := range held.Grants {
 		follows := last != nil && (last.EndsAt == nil || !g.StartsAt.After(*last.EndsAt))
-		if k.gives(g) && (!upcoming(g) || follows) {
+		if !k.foreign[g.ID] && (!upcoming(g) || follows) {
 			last = &g
 		}
 	}
@@ -87,9 +89,9 @@ func (k *keeper) mine(r request.Request) bool {
 	return r.CommandID != nil && *r.CommandID == *k.draft.CommandID
 }
 
-// look reads the grants, and whose they are whenever there is one that it has not met.
+// look reads the covering grants, and whose they are whenever there is one that it has not met.
 func (k *keeper) look(ctx context.Context) (holdings, error) {
-	held, err := readHoldings(ctx, k.session)
+	held, err := k.covering(ctx)
 	if err != nil || !slices.ContainsFunc(held.Grants, func(g grant.Grant) bool {
 		_, met := k.foreign[g.ID]
 		return !met

@@ -130,9 +130,6 @@ type holdings struct {
 // readHoldings also keeps them for the prompt.
 func readHoldings(ctx context.Context, session *apiclient.Session) (holdings, error) {
 	held, err := apiclient.Get[holdings](ctx, session, "/me/grants")
-	if held.Now.IsZero() {
-		held.Now = time.Now() // an older server does not say
-	}
 	if err == nil || apiclient.StatusOf(err) == http.StatusUnauthorized {
 		session.Glance().Save(held.forPrompt())
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -20,7 +21,8 @@ const promptAge = 30 * time.Second
 // printShort prints from the cache, and leaves it to another process to bring that up to date.
 func (c *Status) printShort(session *apiclient.Session) {
 	glance := session.Glance()
-	if line := shortLine(glance.Read(), time.Now()); line != "" {
+	current, _ := currentContext(session)
+	if line := shortLine(glance.Read(), current, time.Now()); line != "" {
 		fmt.Println(line)
 	}
 	if !glance.Claim(promptAge) {
@@ -36,33 +38,36 @@ func (c *Status) printShort(session *apiclient.Session) {
 // promptSafe are the characters that no shell or status bar takes for a command of its own.
 const promptSafe = "abcdefghijklmnopqrstuvwxyz0123456789+-"
 
-// shortLine names the grant that would come first in the bell, with its minutes rounded up.
-func shortLine(grants []notice.Grant, now time.Time) string {
+// shortLine names the grant that would come first in the bell, with its minutes rounded up. With a current cluster it
+// looks only there. Otherwise a grant on several clusters is named as in "prod-eu+2".
+func shortLine(grants []notice.Grant, current string, now time.Time) string {
+	grants = slices.DeleteFunc(grants, func(g notice.Grant) bool { return current != "" && g.Cluster != current })
 	ending := notice.Bell(grants, now)
 	if len(ending) == 0 || strings.Trim(ending[0].Cluster, promptSafe) != "" {
 		return ""
 	}
-	return ending[0].Cluster + " " + input.FormatDuration((ending[0].End.Sub(now) + time.Minute - 1).Truncate(time.Minute))
+	first, name := ending[0], ending[0].Cluster
+	if others := slices.DeleteFunc(ending[1:], func(g notice.Grant) bool { return g.ID != first.ID }); len(others) > 0 {
+		name += "+" + strconv.Itoa(len(others))
+	}
+	return name + " " + input.FormatDuration((first.End.Sub(now) + time.Minute - 1).Truncate(time.Minute))
 }
 
-// forPrompt moves the grants to this machine's clock. One on several clusters is named as in "prod-eu+2".
+// forPrompt gives each grant once for every cluster that it reaches, by this machine's clock.
 func (h holdings) forPrompt() (grants []notice.Grant) {
 	skew := time.Since(h.Now)
 	for _, g := range h.Grants {
-		if len(g.Clusters) == 0 {
-			continue
-		}
 		n := notice.Grant{
-			ID: g.ID, Cluster: g.Clusters[0], Selector: g.ClusterSelector, Role: g.Role, Scope: g.Namespace,
+			ID: g.ID, Selector: g.ClusterSelector, Role: g.Role, Scope: g.Namespace,
 			Start: g.StartsAt.Add(skew), Scheduled: upcoming(g),
-		}
-		if len(g.Clusters) > 1 {
-			n.Cluster += "+" + strconv.Itoa(len(g.Clusters)-1)
 		}
 		if g.EndsAt != nil {
 			n.End = g.EndsAt.Add(skew)
 		}
-		grants = append(grants, n)
+		for _, cluster := range g.Clusters {
+			n.Cluster = cluster
+			grants = append(grants, n)
+		}
 	}
 	return grants
 }

@@ -17,11 +17,11 @@ import (
 	"github.com/curfew/curfew/internal/workflow/request"
 )
 
-// Adviser says what would allow a refused call, or "".
-type Adviser func(context.Context, actor.Actor, time.Time, request.Refused) (string, error)
+// Adviser says what would allow a refused call, or gives nil.
+type Adviser func(context.Context, actor.Actor, time.Time, request.Refused) (*request.Advice, error)
 
 // advise adds to the message of the cluster's refusal, and leaves the rest of its Status alone.
-func (h *Handler) advise(caller gateway.Caller, cluster string, x *gateway.Exchange) {
+func (h *Handler) advise(caller gateway.Caller, cluster string, r *http.Request, x *gateway.Exchange) {
 	if x.Response.StatusCode != http.StatusForbidden || x.Request.Subresource == "proxy" && x.Response.ContentLength < 0 {
 		return
 	}
@@ -30,31 +30,46 @@ func (h *Handler) advise(caller gateway.Caller, cluster string, x *gateway.Excha
 		if !join.DeniedByRBAC.MatchString(status.Message) {
 			return false
 		}
-		advice := h.advice(x.Context(), caller, cluster, x.Request.Request)
-		status.Message += "\n" + h.Voice.Prefix + ": " + advice
-		return advice != ""
+		advice := h.findAdvice(caller, r, request.Refused{Cluster: cluster})
+		if advice != nil {
+			status.Message += "\n" + h.Voice.Prefix + ": " + advice.Sentence() + ", or open " + advice.Form
+		}
+		return advice != nil
 	})
 }
 
-// noteRefusal lets `curfew request --last` also follow Curfew's own refusal of someone with no live grant.
-func (h *Handler) noteRefusal(caller gateway.Caller, cluster string, r *http.Request, err error) {
-	if refusal, ok := errors.AsType[*gateway.Refusal](err); ok &&
-		slices.Contains([]gateway.Reason{gateway.NoGrant, gateway.GrantEnded, gateway.GrantRevoked}, refusal.Reason) {
-		h.advice(r.Context(), caller, cluster, upstream.ReadRequest(r))
+// adviseOnRefusal gives advice on those of Curfew's own refusals that a request can cure.
+func (h *Handler) adviseOnRefusal(caller gateway.Caller, cluster string, r *http.Request, err error) *request.Advice {
+	curable := []gateway.Reason{gateway.NoGrant, gateway.GrantEnded, gateway.GrantRevoked, gateway.MintsToken}
+	refusal, ok := errors.AsType[*gateway.Refusal](err)
+	if !ok || !slices.Contains(curable, refusal.Reason) {
+		return nil
 	}
+	return h.findAdvice(caller, r, request.Refused{Cluster: cluster, Lost: refusal.Grant})
 }
 
-// advice is "" after any failure, since the refusal stands without it.
-func (h *Handler) advice(ctx context.Context, caller gateway.Caller, cluster string, call upstream.Request) string {
-	reach, err := h.Gateway.Reach(ctx, caller)
+// findAdvice gives nil after any failure, since the refusal stands without it.
+func (h *Handler) findAdvice(caller gateway.Caller, r *http.Request, refused request.Refused) *request.Advice {
+	reach, err := h.Gateway.Reach(r.Context(), caller)
 	if err != nil {
-		return ""
+		return nil
 	}
-	advice, err := h.Advise(ctx, reach.Actor, h.Now(), request.Refused{
-		ClusterID: caller.ClusterID, Cluster: cluster, Call: call,
-	})
+	refused.ClusterID, refused.Call = caller.ClusterID, upstream.ReadRequest(r)
+	refused.Command = r.Header.Get("Kubectl-Command")
+	advice, err := h.Advise(r.Context(), reach.Actor, h.Now(), refused)
 	if err != nil {
-		return ""
+		return nil
 	}
 	return advice
+}
+
+// cure ends a refusal with the link to the request that cures it. Without advice the link has the fallback's query.
+func (h *Handler) cure(fallback string) string {
+	switch {
+	case h.advice == nil:
+		return "; see " + h.home() + fallback
+	case h.advice.Renews:
+		return "; see " + h.home() + fallback + " (" + h.advice.Sentence() + ")"
+	}
+	return "; see " + h.home() + "&" + h.advice.Query() + " (" + h.advice.Sentence() + ")"
 }

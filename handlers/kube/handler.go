@@ -14,6 +14,7 @@ import (
 	"github.com/curfew/curfew/internal/gateway/join"
 	"github.com/curfew/curfew/internal/grants/notice"
 	"github.com/curfew/curfew/internal/platform/metrics"
+	"github.com/curfew/curfew/internal/workflow/request"
 )
 
 // Handler serves /k8s/{workspace}/{cluster}/…, and the same paths without that prefix.
@@ -28,7 +29,9 @@ type Handler struct {
 	// Tunnels counts the connections that were taken from net/http, whose Shutdown does not wait for them.
 	Tunnels *sync.WaitGroup
 
-	workspace string // the caller's, in the copy that serves one request
+	// In the copy that serves one request: the caller's workspace, and what would cure Curfew's own refusal.
+	workspace string
+	advice    *request.Advice
 }
 
 // home takes someone who is signed out to the sign-in of their own workspace.
@@ -58,7 +61,7 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	caller.Address = h.Address(r)
 	exchange, err := h.Gateway.Open(caller, inner)
 	if err != nil {
-		h.noteRefusal(caller, cluster, inner, err)
+		h.advice = h.adviseOnRefusal(caller, cluster, inner, err)
 		h.refuse(w, inner, err)
 		return
 	}
@@ -72,10 +75,11 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if h.answerAcross(w, inner, caller, exchange) {
 		return
 	}
-	if h.Joiner.AmendReview(caller, exchange) {
+	narrowed := exchange.Request.Excluded != nil && exchange.Response.StatusCode == http.StatusOK
+	if h.Joiner.AmendReview(caller, exchange) || narrowed {
 		h.warnOfPart(exchange.Response.Header)
 	}
-	h.advise(caller, cluster, exchange)
+	h.advise(caller, cluster, inner, exchange)
 	response := exchange.Response
 	if location := response.Header.Get("Location"); location != "" && response.StatusCode/100 == 3 {
 		response.Header.Set("Location", prefix+location)

@@ -17,7 +17,7 @@ func (h *Handler) WordFor(workspace string, r *gateway.Refusal) string {
 	return own.word(r)
 }
 
-// word is English, like all else that kubectl prints. It repeats nothing from the request.
+// word is English, like all else that kubectl prints. Of the request it repeats only a valid namespace.
 func (h *Handler) word(r *gateway.Refusal) string {
 	see, renew := "; see "+h.home(), "; get a new kubeconfig at "+h.home()
 	var line string
@@ -41,22 +41,24 @@ func (h *Handler) word(r *gateway.Refusal) string {
 	case gateway.ClusterDeleted:
 		line = "the cluster " + r.Cluster + " was removed" + see
 	case gateway.NoGrant:
-		line = "you have no grant on " + r.Cluster + see + "&cluster=" + r.Cluster
+		line = "you have no grant on " + r.Cluster + h.cure("&cluster="+r.Cluster)
 	case gateway.NotYet:
 		line = "your " + notice.Access(r.Grant) + " starts " + h.when(r.At) + see
 	case gateway.GrantEnded:
-		line = "your " + notice.Access(r.Grant) + " ended " + h.when(r.At) + see + notice.AskAgain(r.Grant)
+		line = "your " + notice.Access(r.Grant) + " ended " + h.when(r.At) + h.cure(notice.AskAgain(r.Grant))
 	case gateway.GrantRevoked:
 		how := " was revoked "
 		if r.Grant.GivenBack {
 			how = " was given back "
+		} else if r.Grant.Unmatched {
+			how = " stopped, because the cluster's labels no longer match your grant, "
 		}
-		line = "your " + notice.Access(r.Grant) + how + h.when(r.At) + see + notice.AskAgain(r.Grant)
+		line = "your " + notice.Access(r.Grant) + how + h.when(r.At) + h.cure(notice.AskAgain(r.Grant))
 	case gateway.Impersonation:
 		line = "acting as someone else (--as, --as-group) is not allowed through this gateway" + see
 	case gateway.MintsToken:
 		line = "a ServiceAccount token would outlive your grant, so making one needs admin or cluster-admin on " +
-			"that namespace" + see
+			"that namespace" + h.cure("")
 	case gateway.AmbiguousPath:
 		line = "the path is incomplete, or has an empty or dot segment or an escaped slash"
 	case gateway.UnknownUpgrade:

@@ -140,8 +140,8 @@ func (a *Agent) conclude(
 			// Without advice the refusal must still be told.
 			if advice, _ := a.Requests.Advise(late, c.session.Holder, now, request.Refused{
 				ClusterID: c.reach.ClusterID, Cluster: c.reach.Cluster, Call: *refused, ByAgent: true,
-			}); advice != "" {
-				lines = append(lines, a.Voice.Prefix+": "+advice)
+			}); advice != nil {
+				lines = append(lines, a.Voice.Prefix+": "+advice.Sentence()+", or open "+advice.Form)
 			}
 		}
 		lines = append(lines, "whoami lists the grants that you may use, and request_access asks for another.")

@@ -72,7 +72,7 @@ func (p grantPages) show(r *request) error {
 	if data.Stays, err = p.Grants.Stays(r.ctx, found.ID); err != nil {
 		return err
 	}
-	if data.Covering, err = p.Grants.Covering(r.ctx, r.now, found.ID); err != nil {
+	if data.Covering, err = p.Grants.Covering(r.ctx, r.now, r.TenantID, found.ID); err != nil {
 		return err
 	}
 	return r.pageOf(found.Holder(), pages.Grant(data))

@@ -40,7 +40,7 @@ func (s *Site) Home(
 		if err := p.Grants.GiveBack(r.ctx, r.Actor, r.now, r.id("id")); err != nil {
 			return r.retry(err, p.show)
 		}
-		covering, err := p.Grants.Covering(r.ctx, r.now, r.id("id"))
+		covering, err := p.Grants.Covering(r.ctx, r.now, r.TenantID, r.id("id"))
 		if len(covering) > 0 {
 			return r.redirect("/", "home.given_back_covered")
 		}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/curfew/curfew/internal/grants/grant"
 	"github.com/curfew/curfew/internal/platform/fault"
-	"github.com/curfew/curfew/internal/platform/input"
 	asking "github.com/curfew/curfew/internal/workflow/request"
 	"github.com/curfew/curfew/views/pages"
 )
@@ -72,7 +71,7 @@ func (p requestPages) linkedGrant(r *request) (grant.Grant, error) {
 		return grant.Grant{}, err
 	}
 	live, err := p.Requests.Grants.Held(r.ctx, r.Actor, r.now, r.ID)
-	return linked.Outlasting(live), err
+	return linked.Outlasting(live, r.now), err
 }
 
 func (p requestPages) ask(r *request) error {
@@ -90,9 +89,6 @@ func (p requestPages) ask(r *request) error {
 	if draft.Duration == pages.CustomEnd {
 		draft.Duration = r.value("other_duration")
 	}
-	if r.value("emergency") == "true" { // asking for too much must not turn it into a request that waits
-		draft.Duration = atMost(draft.Duration, r.value("emergency_limit"))
-	}
 	if id, err := uuid.Parse(r.value("grant")); err == nil {
 		draft.GrantID = &id
 	}
@@ -102,6 +98,10 @@ func (p requestPages) ask(r *request) error {
 		return p.form(r)
 	case err != nil:
 		return r.retry(err, p.form)
+	case made.AlreadyHeld():
+		return r.redirect("/", "request.already_held")
+	case made.Given != nil && len(made.Clusters) == 0:
+		return r.redirect("/", "request.granted_nowhere")
 	case made.Emergency:
 		return r.redirect("/", "emergency.taken")
 	case made.Given != nil:
@@ -111,13 +111,4 @@ func (p requestPages) ask(r *request) error {
 	default:
 		return r.redirect(requestsPath+"/"+made.ID.String(), "request.sent")
 	}
-}
-
-// atMost leaves a duration that cannot be read for the action to refuse.
-func atMost(typed, limit string) string {
-	length, lengthErr := input.Duration("", typed)
-	if most, err := input.Duration("", limit); lengthErr == nil && err == nil && length > most {
-		return limit
-	}
-	return typed
 }

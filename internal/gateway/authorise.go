@@ -10,7 +10,7 @@ import (
 // authorise looks twice before it refuses: the grant may just have been made on another replica.
 // The callerState has no holdings when the refusal is that the caller could not be looked up.
 func (g *Gateway) authorise(ctx context.Context, caller Caller, q Request) (callerState, *Refusal) {
-	caller.namespace = q.Namespace
+	caller.request = q.Request
 	p, refusal := g.lookUp(ctx, caller)
 	if refusal != nil || p.admit(q) == nil {
 		return p, refusal
@@ -41,7 +41,7 @@ func (p callerState) admit(q Request) *Refusal {
 		return p.refuse(Impersonation)
 	case q.UnknownUpgrade():
 		return p.refuse(UnknownUpgrade)
-	case q.mintsToken() && !p.administers(q.Namespace):
+	case q.MintsToken() && !p.mayMintToken(q):
 		return p.refuse(MintsToken)
 	}
 	return nil
@@ -66,9 +66,9 @@ func (p callerState) barred() *Refusal {
 	return nil
 }
 
-func (p callerState) administers(namespace string) bool {
+func (p callerState) mayMintToken(q Request) bool {
 	return slices.ContainsFunc(p.grants, func(g accesscache.Grant) bool {
-		return g.Live(p.now) && g.Reaches(namespace) && (g.ClusterRole == "admin" || g.ClusterRole == "cluster-admin")
+		return g.Live(p.now) && g.Applies(q.Request) && g.Need().MintsTokens()
 	})
 }
 

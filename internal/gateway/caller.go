@@ -12,6 +12,7 @@ import (
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/gateway/accesscache"
 	"github.com/curfew/curfew/internal/grants/notice"
+	"github.com/curfew/curfew/internal/kube/upstream"
 )
 
 // Caller is an account on a cluster. Whoever builds one by hand has authenticated the account.
@@ -25,8 +26,8 @@ type Caller struct {
 	// Nested marks a part of a call that already has one of the account's slots. Whoever sets it bounds the parts.
 	Nested bool
 
-	namespace string                 // of the request that is being judged
-	token     *accesscache.TokenHash // checked again for each request and while it lasts
+	request upstream.Request       // the one that is being judged
+	token   *accesscache.TokenHash // checked again for each request and while it lasts
 }
 
 // Identify finds whose kubeconfig token this is, and the workspace and cluster that it is for. It does
@@ -75,7 +76,7 @@ func (g *Gateway) lookUp(ctx context.Context, caller Caller) (p callerState, ref
 	}
 	for _, grant := range p.grants {
 		if grant.Live(p.now) {
-			p.groups = append(p.groups, grant.GroupFor(caller.namespace))
+			p.groups = append(p.groups, grant.GroupFor(caller.request))
 		}
 	}
 	slices.Sort(p.groups)

@@ -21,7 +21,7 @@ func (p callerState) event(id uuid.UUID, caller Caller, q Request) audit.Event {
 		Verb: clip(q.Verb), APIGroup: clip(q.APIGroup), Resource: clip(q.Resource), Subresource: clip(q.Subresource),
 		Namespace: clip(q.Namespace), Name: clip(q.Name), Through: caller.Through,
 		// A DELETE's body can overrule its query, so that is settled with the answer. A proxy or a token ignores it.
-		DryRun: q.dryRun && !q.deletes() && !q.EntersPod() && !q.mintsToken(),
+		DryRun: q.dryRun && !q.deletes() && !q.EntersPod() && !q.MintsToken(),
 	}
 	if !q.IsResourceRequest || q.Ambiguous || q.Subresource == "proxy" {
 		details.Path = clip(q.Path)

@@ -86,8 +86,7 @@ func (f *forecast) closing(p callerState) (closing notice.Grant, known bool) {
 func carriedOn(live []accesscache.Grant, p callerState) []accesscache.Grant {
 	for i, g := range live {
 		for _, next := range p.grants {
-			outlasts := !live[i].Permanent() && (next.Permanent() || next.End.After(live[i].End))
-			if next.Group == g.Group && !next.Live(p.now) && next.TakesOverBy(g.End, p.now) && outlasts {
+			if next.Group == g.Group && !next.Live(p.now) && next.CarriesOn(live[i].Grant, p.now) {
 				live[i] = next
 			}
 		}
@@ -99,9 +98,9 @@ func (f *forecast) allows(p callerState, grants []accesscache.Grant) bool {
 	q := f.exchange.Request
 	p.groups = nil
 	for _, g := range grants {
-		p.groups = append(p.groups, g.GroupFor(q.Namespace))
+		p.groups = append(p.groups, g.GroupFor(q.Request))
 	}
-	if !slices.ContainsFunc(grants, func(g accesscache.Grant) bool { return g.Reaches(q.Namespace) }) {
+	if !slices.ContainsFunc(grants, func(g accesscache.Grant) bool { return g.Applies(q.Request) }) {
 		return false
 	} else if p.has(f.exchange.opened.groups) {
 		return true

@@ -118,7 +118,7 @@ func (g *Gateway) review(
 	ctx context.Context, caller Caller, q Request, sufficient []string,
 ) (callerState, []string, *Refusal) {
 	deadline := time.Now().Add(reviewLimit)
-	caller.namespace = q.Namespace
+	caller.request = q.Request
 	p, refusal := g.lookUp(ctx, caller)
 	if refusal == nil && (p.barred() != nil || !p.has(sufficient)) {
 		g.access.Refresh(ctx) // the grant may just have been extended
@@ -132,7 +132,7 @@ func (g *Gateway) review(
 		return p, nil, refusal
 	case p.has(sufficient):
 		return p, sufficient, nil
-	case len(p.groups) > 0 && (!q.mintsToken() || p.administers(q.Namespace)) && g.allowed(ctx, deadline, p, q):
+	case len(p.groups) > 0 && (!q.MintsToken() || p.mayMintToken(q)) && g.allowed(ctx, deadline, p, q):
 		return p, p.groupsReaching(q), nil
 	}
 	return p, nil, p.lapse(q)
@@ -142,7 +142,7 @@ func (g *Gateway) review(
 // reason to ask the cluster again. If none does, it is all of them.
 func (p callerState) groupsReaching(q Request) (groups []string) {
 	for _, grant := range p.grants {
-		if grant.Live(p.now) && grant.Reaches(q.Namespace) {
+		if grant.Live(p.now) && grant.Applies(q.Request) {
 			groups = append(groups, grant.Group)
 		}
 	}

@@ -21,7 +21,11 @@ const statusAbandoned = 499
 // and what the cluster then answers is up to RBAC. It fails with a *Refusal, or with the error of r's
 // context.
 func (g *Gateway) Open(caller Caller, r *http.Request) (*Exchange, error) {
-	x, refusal := g.letIn(r.Context(), caller, readRequest(r))
+	q := readRequest(r)
+	if q.ReadsAllSecrets() {
+		r, q.Excluded = g.excludeProtected(caller, r)
+	}
+	x, refusal := g.letIn(r.Context(), caller, q)
 	if refusal == nil {
 		if refusal = g.send(x, r); refusal == nil {
 			return x, nil

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	authorizationv1 "k8s.io/api/authorization/v1"
-	apirequest "k8s.io/apiserver/pkg/endpoints/request"
 
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/grants/notice"
@@ -65,9 +64,8 @@ func (g *Gateway) Allowing(ctx context.Context, reach Reach, what authorizationv
 	p := reach.state
 	for _, namespaces := range reach.byRole {
 		if slices.ContainsFunc(namespaces[:min(len(namespaces), probes)], func(name string) bool {
-			q := Request{Request: upstream.Request{RequestInfo: apirequest.RequestInfo{
-				IsResourceRequest: true, Verb: what.Verb, APIGroup: what.Group, Resource: what.Resource, Namespace: name,
-			}}}
+			what.Namespace = name
+			q := Request{Request: upstream.Asking(what)}
 			return g.allowed(ctx, time.Now().Add(forecastLimit), p, q)
 		}) {
 			names = append(names, namespaces...)

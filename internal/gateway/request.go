@@ -63,8 +63,6 @@ func (q Request) verbs() []string {
 // sensitive requests are on record before they are forwarded.
 func (q Request) sensitive() bool { return !q.Reads || q.EntersPod() || q.Is("secrets") }
 
-func (q Request) mintsToken() bool { return q.Is("serviceaccounts") && q.Subresource == "token" }
-
 func hasPrefixFold(s, prefix string) bool {
 	return len(s) >= len(prefix) && strings.EqualFold(s[:len(prefix)], prefix)
 }

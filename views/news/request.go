@@ -47,6 +47,10 @@ func Outcome(l locales.Language, zone *time.Location, r request.Request) string 
 	switch {
 	case r.Status == request.Pending:
 		return ""
+	case r.CoveredBy != nil:
+		outcome = "covered"
+	case r.AlreadyHeld():
+		outcome = "already_held"
 	case r.Emergency:
 		outcome = "by_emergency_rule"
 	case r.RuleID != nil:

@@ -123,6 +123,14 @@ func (f *File) contextMark(c *clientcmdapi.Context) Mark {
 // CurrentName is the current context, or "".
 func (f *File) CurrentName() string { return f.config.CurrentContext }
 
+// CurrentNamespace is the namespace in which kubectl acts when it is given none.
+func (f *File) CurrentNamespace() string {
+	if context := f.config.Contexts[f.config.CurrentContext]; context != nil && context.Namespace != "" {
+		return context.Namespace
+	}
+	return "default"
+}
+
 // Remove takes out all of a sign-in's entries.
 func (f *File) Remove(owner apiclient.Address) {
 	f.remove(func(m Mark) bool { return m.Owner() == owner })

@@ -11,7 +11,7 @@ import (
 	"github.com/curfew/curfew/internal/gateway/accesscache/accesscachesql"
 	"github.com/curfew/curfew/internal/grants/notice"
 	"github.com/curfew/curfew/internal/kube/binding"
-	"github.com/curfew/curfew/internal/kube/scope"
+	"github.com/curfew/curfew/internal/kube/upstream"
 )
 
 // Holdings are what an account holds on one cluster. It is shared: do not change it.
@@ -97,7 +97,7 @@ func (c *Cache) loadHoldings(ctx context.Context, now time.Time, accountID, clus
 	for _, row := range rows {
 		g := notice.Timed(row.StartsAt, row.WaitsUntil, row.EndsAt, row.RevokedAt)
 		if row.LeftAt != nil && (row.RevokedAt == nil || row.LeftAt.Before(g.RevokedAt)) {
-			g.RevokedAt = *row.LeftAt
+			g.RevokedAt, g.Unmatched = *row.LeftAt, true
 		}
 		g.ID, g.Cluster, g.Role, g.Scope = row.GrantID, holder.Cluster, row.Role, row.Namespace
 		g.Selector, g.Protected, g.Reached = row.ClusterSelector, holder.Protected, row.Reached
@@ -116,10 +116,19 @@ func orZero(t *time.Time) time.Time {
 	return *t
 }
 
-// GroupFor is the group to send with a request in a namespace. A list that no longer reaches a protected namespace may
-// still have its binding there, so such a request gets a group that nothing binds.
-func (g Grant) GroupFor(namespace string) string {
-	if namespace != "" && scope.Protects(g.Protected, namespace) && scope.IsList(g.Scope) && !g.Reaches(namespace) {
+// Need is the grant's role and scope.
+func (g Grant) Need() binding.Need {
+	return binding.Need{ClusterRole: g.ClusterRole, Namespace: g.Scope}
+}
+
+// Applies reports whether the grant could be what allows a request.
+func (g Grant) Applies(q upstream.Request) bool {
+	return g.Reaches(q.Namespace) && !g.Need().Withheld(q, g.Protected)
+}
+
+// GroupFor is the group to send with a request. A grant that is withheld from it gets a group that nothing binds.
+func (g Grant) GroupFor(q upstream.Request) string {
+	if g.Need().Withheld(q, g.Protected) {
 		return g.Group + ".protected"
 	}
 	return g.Group

@@ -17,7 +17,8 @@ import (
 )
 
 // AmendReview turns the cluster's no to "may I list this everywhere?" into a yes when Answer would answer, and reports
-// whether it did. k9s asks that first, and gives up on a no.
+// whether it did. k9s asks that first, and gives up on a no. It also turns a yes into a no where the gateway would
+// withhold the role.
 func (joiner *Joiner) AmendReview(caller gateway.Caller, x *gateway.Exchange) (amended bool) {
 	if x.Request.Path != upstream.AccessReviews || x.Response.StatusCode != http.StatusCreated {
 		return false
@@ -25,6 +26,10 @@ func (joiner *Joiner) AmendReview(caller gateway.Caller, x *gateway.Exchange) (a
 	var review authorizationv1.SelfSubjectAccessReview
 	codec.Amend(x.Response, &review, func() bool {
 		what := review.Spec.ResourceAttributes
+		if review.Status.Allowed && what != nil && joiner.Gateway.Withholds(x, *what) {
+			review.Status = authorizationv1.SubjectAccessReviewStatus{Reason: "your role only views in protected namespaces"}
+			return true
+		}
 		if review.Status.Allowed || what == nil || what.Namespace+what.Subresource+what.Name != "" ||
 			what.Verb != "list" && what.Verb != "watch" {
 			return false

@@ -116,7 +116,8 @@ func TestARevokeNamesTheGrantsThatStillCoverIt(t *testing.T) {
 		}
 	}
 	w.Do(w.Grants.Revoke(w.Ctx, w.Admin, w.Now, revoked.ID))
-	got := paging.Map(world.Must(w.Grants.Covering(w.Ctx, w.Now, revoked.ID)), func(g grant.Grant) uuid.UUID {
+	covering := world.Must(w.Grants.Covering(w.Ctx, w.Now, w.Admin.TenantID, revoked.ID))
+	got := paging.Map(covering, func(g grant.Grant) uuid.UUID {
 		return g.ID
 	})
 	world.Equal(t, "covering", fmt.Sprint(got), fmt.Sprint(want))

@@ -79,7 +79,7 @@ func (s *Service) Store(ctx context.Context, by actor.Actor, now time.Time, draf
 		if err != nil {
 			return err
 		}
-		made, err = Issue(ctx, tx, by, now, terms)
+		made, err = Give(ctx, tx, by, now, terms, nil)
 		return err
 	})
 	return made, err
@@ -134,8 +134,7 @@ func (d Draft) Terms(now time.Time) (Terms, error) {
 	return terms, errors.Join(startErr, endErr, reasonErr)
 }
 
-// Issue stores and audits a grant for a caller that has decided it is due. Call Bind once tx commits.
-func Issue(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, terms Terms) (Grant, error) {
+func issue(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, terms Terms) (Grant, error) {
 	q, id := grantsql.New(tx), uuid.New()
 	row := grantsql.InsertParams{
 		ID: id, TenantID: by.TenantID, AccountID: terms.AccountID, GroupID: terms.GroupID,

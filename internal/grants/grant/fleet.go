@@ -17,6 +17,7 @@ import (
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/grants/grant/grantsql"
 	"github.com/curfew/curfew/internal/kube/binding"
+	"github.com/curfew/curfew/internal/kube/ceiling"
 	"github.com/curfew/curfew/internal/kube/connector"
 	"github.com/curfew/curfew/internal/kube/scope"
 	"github.com/curfew/curfew/internal/platform/paging"
@@ -31,6 +32,7 @@ type Labelled struct {
 	Name      string
 	Labels    labels.Set
 	Protected []string
+	Ceiling   ceiling.Ceiling
 }
 
 // LoadFleet reads it, for a caller that has decided who may.
@@ -42,6 +44,11 @@ func LoadFleet(ctx context.Context, db grantsql.DBTX, tenantID uuid.UUID) (Fleet
 		if err := json.Unmarshal(row.Labels, &fleet[i].Labels); err != nil {
 			return nil, fmt.Errorf("read the labels of cluster %s: %w", row.ID, err)
 		}
+		limit, err := ceiling.Read(row.Ceiling)
+		if err != nil {
+			return nil, err
+		}
+		fleet[i].Ceiling = limit
 	}
 	return fleet, err
 }
@@ -78,19 +85,6 @@ func (f Fleet) Protected(target Target) (protected []string) {
 		protected = append(protected, c.Protected...)
 	}
 	return slices.Compact(slices.Sorted(slices.Values(protected)))
-}
-
-// Within reports whether all that inner could ever match lies within outer, for the same role. A cluster that inner
-// names is taken with the labels that it has now.
-func (f Fleet) Within(inner, outer Target) bool {
-	if inner.RoleID != outer.RoleID {
-		return false
-	}
-	clusters := scope.SelectorWithin(inner.Selector, outer.Selector)
-	if inner.Selector == "" {
-		clusters = len(f.Of(inner).Of(outer)) > 0
-	}
-	return clusters && scope.Within(inner.Namespace, outer.Namespace, f.Protected(inner))
 }
 
 func joinFleet(ctx context.Context, tx pgx.Tx, now time.Time, tenantID, id uuid.UUID, target Target) error {

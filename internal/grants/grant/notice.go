@@ -58,14 +58,16 @@ func (g Grant) AboutToEnd(now time.Time) bool {
 	return g.EndsAt != nil && !now.Before(*emailAt(g.StartsAt, g.EndsAt))
 }
 
-// Outlasting picks, among an account's grants that are not over, the one for the same access as g that ends last.
-// It may be g.
-func (g Grant) Outlasting(live []Grant) Grant {
-	for _, other := range live {
-		if g.SameAccess(other) &&
-			(g.Status.Over() || g.EndsAt != nil && (other.EndsAt == nil || other.EndsAt.After(*g.EndsAt))) {
-			g = other
-		}
+// Outlasting picks, among an account's grants, the one with which g's access ends. It may be g. A grant that starts
+// after a gap is other access.
+func (g Grant) Outlasting(held []Grant, now time.Time) Grant {
+	alike := slices.DeleteFunc(slices.Clone(held), func(other Grant) bool { return !g.SameAccess(other) })
+	from := now
+	if g.Status == Scheduled {
+		from = g.ForNotice().Begins()
+	}
+	if last := LastOf(alike, from, now); last != nil && (g.Status.Over() || Later(last.EndsAt, g.EndsAt)) {
+		return *last
 	}
 	return g
 }

@@ -2,7 +2,7 @@
 SELECT id, ceiling FROM clusters WHERE tenant_id = $1 AND name = $2 AND deleted_at IS NULL;
 
 -- name: Fleet :many
-SELECT id, name, labels, protected_of(protected_namespaces, own_namespace)::text[] AS protected
+SELECT id, name, labels, ceiling, protected_of(protected_namespaces, own_namespace)::text[] AS protected
 FROM clusters WHERE tenant_id = $1 AND deleted_at IS NULL ORDER BY name;
 
 -- name: Seen :many
@@ -174,19 +174,16 @@ WHERE (account_id = @holder_id::uuid OR group_id = @holder_id::uuid)
   AND (ends_at IS NULL OR ends_at >= @at::timestamptz)
 ORDER BY ends_at DESC NULLS FIRST LIMIT 1 FOR NO KEY UPDATE;
 
--- name: Covering :many
--- Each built-in ClusterRole includes those before it, and cluster-admin includes any.
-SELECT o.* FROM named_grants o, named_grants g
-WHERE g.id = @id AND o.id <> g.id AND o.namespace IN (g.namespace, '*')
-  AND (o.place_id = g.place_id OR EXISTS (
-      SELECT 1 FROM grant_clusters c WHERE c.grant_id = o.id AND c.cluster_id = g.cluster_id AND c.left_at IS NULL))
-  AND (o.cluster_role IN (g.cluster_role, 'cluster-admin')
-       OR array_position('{view,edit,admin}', o.cluster_role) > array_position('{view,edit,admin}', g.cluster_role))
+-- name: OfSameHolders :many
+SELECT o.* FROM named_grants o, grants g
+WHERE g.id = @id AND o.id <> g.id AND (o.cluster_id IS NULL OR o.cluster_id = g.cluster_id)
   AND o.id = ANY (ARRAY(
       SELECT other.grant_id FROM holdings other
-      WHERE other.account_id = ANY (ARRAY(SELECT lost.account_id FROM holdings lost WHERE lost.grant_id = @id))
-        AND is_live(other.waits_until, other.ends_at, other.revoked_at, @now::timestamptz)))
-ORDER BY o.ends_at DESC NULLS FIRST, o.id LIMIT 50;
+      WHERE other.account_id = ANY (ARRAY(
+          SELECT own.account_id FROM holdings own
+          WHERE own.grant_id = @id AND own.revoked_at IS NOT DISTINCT FROM g.revoked_at))
+        AND is_live(other.waits_until, other.ends_at, other.revoked_at, @at::timestamptz)))
+ORDER BY o.ends_at DESC NULLS FIRST, o.id;
 
 -- name: Loosen :exec
 UPDATE grant_ties SET keeps_until = greatest(keeps_until, @until::timestamptz) WHERE grant_id = @grant_id;

@@ -8,11 +8,9 @@ import (
 
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/grants/grant/grantsql"
+	"github.com/curfew/curfew/internal/kube/binding"
 	"github.com/curfew/curfew/internal/platform/input"
 )
-
-// ClusterAdmin is the ClusterRole that may do anything, whatever the role that stands for it is called.
-const ClusterAdmin = "cluster-admin"
 
 // longestTemporary is the longest access that does not count as permanent when it comes to guarding it.
 const longestTemporary = 30 * input.Day
@@ -32,7 +30,7 @@ func latest(a, b time.Time) time.Time {
 
 // stakes are those of an act that gives more of the grant.
 func (g Grant) stakes(now time.Time) audit.Stakes {
-	clusterAdmin, permanent := g.ClusterRole == ClusterAdmin, CountsAsPermanent(g.StartsAt, g.EndsAt, now)
+	clusterAdmin, permanent := g.ClusterRole == binding.ClusterAdmin, CountsAsPermanent(g.StartsAt, g.EndsAt, now)
 	return audit.Stakes{
 		Widens: true, ClusterAdmin: clusterAdmin, Permanent: permanent, PermanentAdmin: clusterAdmin && permanent,
 	}

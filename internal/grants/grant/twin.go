@@ -10,7 +10,6 @@ import (
 
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/grants/grant/grantsql"
-	"github.com/curfew/curfew/internal/platform/paging"
 	"github.com/curfew/curfew/internal/platform/postgres"
 )
 
@@ -38,9 +37,16 @@ func Twin(
 	return &twin, err
 }
 
-// Outlasts reports whether the grant ends no sooner than end, where nil is never.
-func (g Grant) Outlasts(end *time.Time) bool {
-	return g.EndsAt == nil || end != nil && !g.EndsAt.Before(*end)
+// Give lets a holder have some access until terms.EndsAt, for a caller that has decided it is due. If the holder has
+// a twin, which must be locked, that is lengthened or left alone. Call Bind once tx commits.
+func Give(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, terms Terms, twin *Grant) (Grant, error) {
+	switch {
+	case twin == nil:
+		return issue(ctx, tx, by, now, terms)
+	case Later(terms.EndsAt, twin.EndsAt):
+		return SetEnd(ctx, tx, by, now, *twin, terms.EndsAt)
+	}
+	return *twin, nil
 }
 
 // Provide is Create for a page, where a second grant for the same access would survive the revoke of the first. If the
@@ -61,26 +67,14 @@ func (s *Service) Provide(
 			return err
 		}
 		twin, err := Twin(ctx, tx, now, *cmp.Or(terms.StartsAt, &now), by.TenantID, holderID, terms.Target)
-		switch existed = twin != nil; {
-		case err != nil:
-		case twin == nil:
-			g, err = Issue(ctx, tx, by, now, terms)
-		case twin.Outlasts(terms.EndsAt):
-			g = *twin
-		default:
-			g, err = SetEnd(ctx, tx, by, now, *twin, terms.EndsAt)
+		if err != nil {
+			return err
 		}
+		existed = twin != nil
+		g, err = Give(ctx, tx, by, now, terms, twin)
 		return err
 	}); err != nil {
 		return Grant{}, false, err
 	}
 	return s.Bind(ctx, now, g), existed, nil
-}
-
-// Covering lists the live grants that give a grant's holders the same access or more, so that nobody takes a revoke
-// for the end of that access. It is for a caller that has been let read the grant.
-func (s *Service) Covering(ctx context.Context, now time.Time, id uuid.UUID) ([]Grant, error) {
-	rows, err := grantsql.New(s.DB).Covering(ctx, id, now)
-	covering := paging.Map(rows, func(row grantsql.NamedGrant) Grant { return fromRow(row, now) })
-	return covering, cmp.Or(err, locate(ctx, s.DB, covering))
 }

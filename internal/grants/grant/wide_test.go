@@ -68,6 +68,7 @@ func TestARuleGivesAtOnceOnlyWhatLiesWithinIt(t *testing.T) {
 	t.Parallel()
 	w := world.New(t)
 	ana, bo := w.Person("ana", actor.Member), w.Person("bo", actor.Member)
+	world.Must(w.DB.Exec(w.Ctx, `UPDATE clusters SET labels = '{"env": "prod"}'`))
 	team, leads, rules := w.Group("team", ana), w.Group("leads", bo), &rule.Service{DB: w.DB}
 	for _, access := range []grant.Access{
 		grant.Typed("prod", "", "developer", "*"), grant.Typed("", "env=prod", "viewer", "pay-*, kube-*, !pay-pci"),
@@ -82,14 +83,15 @@ func TestARuleGivesAtOnceOnlyWhatLiesWithinIt(t *testing.T) {
 	}{
 		{grant.Typed("prod", "", "developer", "apps"), true, true},
 		{grant.Typed("prod", "", "developer", "c*"), true, true},
-		{grant.Typed("prod", "", "developer", "curfew-system"), false, true},
-		{grant.Typed("prod", "", "developer", "apps, kube-system"), false, true},
-		{grant.Typed("prod", "", "developer", "*"), false, true},
+		{grant.Typed("prod", "", "developer", "curfew-system"), false, false},
+		{grant.Typed("prod", "", "developer", "apps, kube-system"), false, false},
+		{grant.Typed("prod", "", "developer", "*"), true, true},
 		{grant.Typed("", "env=prod,region=eu", "viewer", "pay-eu-*"), true, true},
 		{grant.Typed("", "env=prod", "viewer", "pay-*"), false, false},
 		{grant.Typed("", "env=prod", "viewer", "kube-system"), false, false},
 		{grant.Typed("", "env", "viewer", "pay-eu"), false, false},
-		{grant.Typed("prod", "", "viewer", "pay-eu"), false, false},
+		{grant.Typed("prod", "", "viewer", "pay-eu"), true, true},
+		{grant.Typed("prod", "", "admin", "apps"), false, false},
 	} {
 		r := world.Must(requests.Ask(w.Ctx, ana, w.Now, request.Draft{Duration: "1h", Reason: "x"}.For(c.access)))
 		what := r.Cluster + "/" + r.Namespace

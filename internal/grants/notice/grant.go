@@ -23,6 +23,7 @@ type Grant struct {
 	End                  time.Time // zero for a permanent grant
 	RevokedAt            time.Time // zero unless revoked
 	GivenBack            bool      // its holder revoked it
+	Unmatched            bool      // at RevokedAt the cluster stopped matching its selector, and the grant itself went on
 	// JoinsAt is set when the holder's membership begins after the grant does, which leaves the grant's length alone.
 	JoinsAt  time.Time
 	Selector string // empty for a grant that names its cluster
@@ -62,9 +63,17 @@ func (g Grant) Over(now time.Time) bool {
 	return !g.RevokedAt.IsZero() || !g.Permanent() && !now.Before(g.End)
 }
 
-// TakesOverBy reports whether the grant is not over and will have started at t.
-func (g Grant) TakesOverBy(t, now time.Time) bool {
+// takesOverBy reports whether the grant is not over and will have started at t.
+func (g Grant) takesOverBy(t, now time.Time) bool {
 	return !g.Over(now) && (!g.Scheduled || !g.Begins().After(t))
+}
+
+// LiveAt reports whether a grant that is not over now will give access at t.
+func (g Grant) LiveAt(t, now time.Time) bool { return g.takesOverBy(t, now) && g.outlasts(t) }
+
+// CarriesOn reports whether the grant gives access from the moment when another ends, so that there is no gap.
+func (g Grant) CarriesOn(other Grant, now time.Time) bool {
+	return !other.Permanent() && g.LiveAt(other.End, now)
 }
 
 // StoppedAt is when a grant that is over ended or was revoked, whichever came first.

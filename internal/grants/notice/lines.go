@@ -3,6 +3,7 @@ package notice
 import (
 	"cmp"
 	"fmt"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -31,8 +32,13 @@ func (v Voice) Warnings(grants []Grant, now time.Time) []string {
 	return lines
 }
 
-// AskAgain ends a link to Home that has a query, so that Home opens on the form for that grant.
-func AskAgain(g Grant) string { return "&grant=" + g.ID.String() }
+// AskAgain ends a link to Home that has a query, so that Home opens on the form that brings a grant's access back.
+func AskAgain(g Grant) string {
+	if g.Unmatched {
+		return "&" + url.Values{"cluster": {g.Cluster}, "role": {g.Role}, "namespace": {g.Scope}}.Encode()
+	}
+	return "&grant=" + g.ID.String()
+}
 
 // ForbiddenWarnings is Warnings for the cluster's own 403 in a namespace, with its likely reasons.
 func (v Voice) ForbiddenWarnings(grants []Grant, namespace, home string, now time.Time) []string {

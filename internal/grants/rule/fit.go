@@ -2,7 +2,6 @@ package rule
 
 import (
 	"context"
-	"slices"
 	"strings"
 	"time"
 
@@ -12,7 +11,6 @@ import (
 	"github.com/curfew/curfew/internal/grants/grant"
 	"github.com/curfew/curfew/internal/grants/rule/rulesql"
 	"github.com/curfew/curfew/internal/kube/binding"
-	"github.com/curfew/curfew/internal/kube/scope"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/platform/paging"
@@ -21,26 +19,15 @@ import (
 
 // Gives reports whether the rule gives a target at once, for some length of time.
 func (o Offer) Gives(target grant.Target) bool {
-	return o.fleet.Within(target, o.target) && o.guarded(target) == ""
+	return o.fleet.Covers(o.target, target) && o.guarded(target) == ""
 }
 
-// guarded names a protected namespace that a rule on the whole cluster would hand out without naming it. Under such a
-// rule "edit" and "admin" on the whole cluster would give the same Secrets, so they wait too. Any other role on the
-// whole cluster is what its rule was written for.
+// guarded names a protected namespace that the rule would hand out without naming it.
 func (o Offer) guarded(target grant.Target) string {
-	protected := o.fleet.Protected(target)
-	if o.Namespace != input.WholeCluster || len(protected) == 0 {
+	if !o.target.Restricted() {
 		return ""
 	}
-	if target.Namespace == input.WholeCluster && slices.Contains([]string{"edit", "admin"}, o.target.ClusterRole) {
-		return protected[0]
-	}
-	for _, name := range scope.Names(target.Namespace) {
-		if scope.Protects(protected, name) {
-			return name
-		}
-	}
-	return ""
+	return o.fleet.NamedProtected(target)
 }
 
 // LongestFrom is Longest for new access that starts later. An emergency cannot be booked.
@@ -67,9 +54,11 @@ func WhyNot(offers []Offer, target grant.Target, longest func(Offer) time.Durati
 	for _, o := range offers {
 		most = max(most, longest(o))
 		others = append(others, o.Role+" "+o.Cluster+"/"+input.Excerpt(o.Namespace))
+		whole := target
+		whole.Namespace = input.WholeCluster
 		if o.Gives(target) {
 			why = fault.New(fault.Forbidden, "fit.spent")
-		} else if o.fleet.Within(target, o.target) && why.Message != "fit.spent" {
+		} else if o.Gives(whole) && why.Message != "fit.spent" {
 			why = fault.New(fault.Forbidden, "fit.protected", fault.Args{Name: o.guarded(target)})
 		}
 	}
@@ -105,10 +94,11 @@ func Refit(ctx context.Context, tx pgx.Tx, tenantID uuid.UUID, requestID *uuid.U
 	}
 	rules := paging.Map(rows, func(row rulesql.LiveRule) Rule { return fromRow(row, nil) })
 	for _, r := range waiting {
-		asked := grant.TargetOf(r.ClusterID, r.ClusterSelector, binding.Need{RoleID: r.RoleID, Namespace: r.Namespace})
+		asked := grant.TargetOf(r.ClusterID, r.ClusterSelector,
+			binding.Need{RoleID: r.RoleID, ClusterRole: r.ClusterRole, Namespace: r.Namespace})
 		fitting := []uuid.UUID{}
 		for _, rule := range rules {
-			if fleet.Within(asked, rule.target) {
+			if fleet.Covers(rule.target, asked) {
 				fitting = append(fitting, rule.ID)
 			}
 		}

@@ -47,8 +47,9 @@ func OffersTo(ctx context.Context, db rulesql.DBTX, tenantID, accountID uuid.UUI
 		offer := Offer{Rule: fromRow(row, fleet), fleet: fleet}
 		for _, t := range taken {
 			// Deleting a rule and adding it again does not give the day's time back.
-			if t.RuleID == offer.ID || t.RuleDeleted && fleet.Within(grant.TargetOf(t.ClusterID, t.ClusterSelector,
-				binding.Need{RoleID: t.RoleID, Namespace: t.Namespace}), offer.target) {
+			had := grant.TargetOf(t.ClusterID, t.ClusterSelector,
+				binding.Need{RoleID: t.RoleID, ClusterRole: t.ClusterRole, Namespace: t.Namespace})
+			if t.RuleID == offer.ID || t.RuleDeleted && fleet.Covers(offer.target, had) {
 				offer.taken = append(offer.taken, Period{t.GivenFrom, t.Until})
 				if t.Booked && t.GivenFrom.After(now) {
 					offer.booked = append(offer.booked, Period{t.GivenFrom, t.Until})

@@ -28,17 +28,18 @@ ORDER BY r.emergency, r.cluster, r.namespace DESC, r.role, r.id;
 -- Time that was given back, revoked or cut short was not had.
 SELECT r.rule_id::uuid AS rule_id, r.given_from::timestamptz AS given_from,
        least(r.given_until, g.ends_at, g.revoked_at)::timestamptz AS until, r.cluster_id, r.role_id, r.namespace,
-       r.cluster_selector, (r.starts_at IS NOT NULL)::boolean AS booked,
+       ro.cluster_role, r.cluster_selector, (r.starts_at IS NOT NULL)::boolean AS booked,
        (NOT EXISTS (SELECT 1 FROM live_rules l WHERE l.id = r.rule_id))::boolean AS rule_deleted
-FROM requests r JOIN grants g ON g.id = r.given_id
+FROM requests r JOIN grants g ON g.id = r.given_id JOIN roles ro ON ro.id = r.role_id
 WHERE r.account_id = @account_id AND r.rule_id IS NOT NULL AND r.given_until > @since::timestamptz;
 
 -- name: All :many
 SELECT * FROM live_rules WHERE tenant_id = $1;
 
 -- name: Waiting :many
-SELECT id, cluster_id, cluster_selector, role_id, namespace FROM requests
-WHERE tenant_id = @tenant_id AND status = 'pending' AND (sqlc.narg(id)::uuid IS NULL OR id = sqlc.narg(id));
+SELECT r.id, r.cluster_id, r.cluster_selector, r.role_id, ro.cluster_role, r.namespace
+FROM requests r JOIN roles ro ON ro.id = r.role_id
+WHERE r.tenant_id = @tenant_id AND r.status = 'pending' AND (sqlc.narg(id)::uuid IS NULL OR r.id = sqlc.narg(id));
 
 -- name: SetFits :exec
 WITH unfit AS (DELETE FROM request_rules f WHERE f.request_id = @request_id AND f.rule_id <> ALL (@rule_ids::uuid[]))

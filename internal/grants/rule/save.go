@@ -14,6 +14,7 @@ import (
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/grants/grant"
 	"github.com/curfew/curfew/internal/grants/rule/rulesql"
+	"github.com/curfew/curfew/internal/kube/binding"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/platform/postgres"
@@ -101,7 +102,7 @@ func (s *Service) save(
 			return err
 		}
 		event.SelfGranted = member && made.AtOnce > 0 && !made.Emergency
-		event.Stakes = audit.Stakes{Widens: true, ClusterAdmin: target.ClusterRole == grant.ClusterAdmin}
+		event.Stakes = audit.Stakes{Widens: true, ClusterAdmin: target.ClusterRole == binding.ClusterAdmin}
 		return audit.Record(ctx, tx, by, now, event)
 	})
 	return made, err

@@ -1,9 +1,9 @@
 package binding
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"math"
 	"path"
 	"slices"
 	"time"
@@ -11,6 +11,7 @@ import (
 	"github.com/google/uuid"
 	rbacv1 "k8s.io/api/rbac/v1"
 
+	"github.com/curfew/curfew/internal/kube/scope"
 	"github.com/curfew/curfew/internal/kube/upstream"
 )
 
@@ -27,25 +28,32 @@ type seenRole struct {
 	at    time.Time
 }
 
-// Least picks, among some needs, the one within the cluster's ceiling that allows a call and the least besides. It
-// gives -1 if none does, or the cluster does not say.
-func (s *Service) Least(ctx context.Context, clusterID uuid.UUID, needs []Need, call upstream.Request) (int, error) {
+// Allowing gives the places of those among some needs that lie within the cluster's ceiling and allow all of some
+// calls. The one that allows the least besides comes first. There are none if the cluster does not say.
+func (s *Service) Allowing(
+	ctx context.Context, clusterID uuid.UUID, needs []Need, calls ...upstream.Request,
+) (places []int, err error) {
 	cluster, conn, err := s.open(ctx, clusterID)
 	if err != nil {
-		return -1, err
+		return nil, err
 	}
-	least, leastBreadth := -1, math.MaxInt
+	breadths := make([]int, len(needs))
 	for i, need := range needs {
 		if !cluster.fits(need) {
 			continue
 		}
 		rules := s.rulesOf(ctx, conn, roleKey{clusterID, need.ClusterRole})
-		if slices.ContainsFunc(rules, func(rule rbacv1.PolicyRule) bool { return allows(rule, call) }) &&
-			breadth(rules) < leastBreadth {
-			least, leastBreadth = i, breadth(rules)
+		refuses := func(call upstream.Request) bool {
+			call.Excluded = scope.Excludable(cluster.Protected)
+			return need.Withheld(call, cluster.Protected) || call.MintsToken() && !need.MintsTokens() ||
+				!slices.ContainsFunc(rules, func(rule rbacv1.PolicyRule) bool { return allows(rule, call) })
+		}
+		if !slices.ContainsFunc(calls, refuses) {
+			places, breadths[i] = append(places, i), breadth(rules)
 		}
 	}
-	return least, nil
+	slices.SortStableFunc(places, func(a, b int) int { return cmp.Compare(breadths[a], breadths[b]) })
+	return places, nil
 }
 
 func (s *Service) rulesOf(ctx context.Context, conn *upstream.Conn, key roleKey) []rbacv1.PolicyRule {

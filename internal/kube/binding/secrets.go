@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/google/uuid"
+	authorizationv1 "k8s.io/api/authorization/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
@@ -13,12 +14,16 @@ import (
 	"github.com/curfew/curfew/internal/kube/upstream"
 )
 
-// ExposesCredential reports whether a need lets its holders read Secrets on the whole cluster or in
+// ExposesCredential reports whether a need lets its holders read Secrets in
 // Curfew's own namespace, where a credential that outlives any grant is kept. When the cluster
 // cannot be asked, every role but "view" is taken to.
 func (s *Service) ExposesCredential(ctx context.Context, clusterID uuid.UUID, need Need) (bool, error) {
 	cluster, conn, err := s.open(ctx, clusterID)
-	if err != nil || !scope.Reaches(need.Namespace, cluster.OwnNamespace, cluster.Protected) {
+	read := upstream.Asking(authorizationv1.ResourceAttributes{
+		Verb: "get", Resource: "secrets", Namespace: cluster.OwnNamespace,
+	})
+	if err != nil || !scope.Reaches(need.Namespace, read.Namespace, cluster.Protected) ||
+		need.Withheld(read, cluster.Protected) {
 		return false, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)

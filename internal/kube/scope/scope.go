@@ -119,6 +119,11 @@ func Protects(protected []string, namespace string) bool {
 	return anyMatches(slices.Values(protected), namespace)
 }
 
+// Excludable gives the protected namespaces that a field selector can leave out, which cannot match a pattern.
+func Excludable(protected []string) []string {
+	return slices.DeleteFunc(slices.Clone(protected), isPattern)
+}
+
 // Within reports whether all that inner could ever match lies within outer. It errs only towards no: when two patterns
 // overlap in part, and what outer excludes is made up of several of inner's exclusions.
 func Within(inner, outer string, protected []string) bool {

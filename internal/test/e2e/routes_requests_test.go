@@ -34,6 +34,7 @@ func requestsArea() area {
 		api: []route{
 			{"GET", "/me/choices", signedIn, ""},
 			{"GET", "/me/last-refusal", signedIn, ""},
+			{"GET", "/me/covering-grants", signedIn, ""},
 			{"GET", "/tenants/me/config", overseers, ""},
 			{"POST", "/tenants/me/config", admins, "{}"},
 			{"GET", "/config.schema.json", everyone, ""},

@@ -123,16 +123,20 @@ func (s *Service) ask(
 	if err != nil {
 		return Request{}, nil, err
 	}
-	if draft.Emergency != nil && !*draft.Emergency {
-		offers = slices.DeleteFunc(offers, func(o rule.Offer) bool { return o.Emergency })
-	}
+	offers = draft.eligible(offers, about.Target)
 	longest := func(o rule.Offer) time.Duration { return about.longest(o, now) }
 	if draft.Shorten {
 		length = shortened(length, offers, longest)
 	}
+	if draft.wantsEmergency() {
+		length = capped(length, offers, longest)
+	}
 	fitting := slices.IndexFunc(offers, func(o rule.Offer) bool {
 		return draft.AgentSessionID == nil && longest(o) >= length
 	})
+	if fitting >= 0 && about.start == nil && len(offers[fitting].Clusters) == 0 {
+		return Request{}, nil, fault.Field("cluster_selector", "request.no_cluster")
+	}
 	var why string
 	if fitting < 0 && draft.AgentSessionID == nil {
 		why = rule.WhyNot(offers, about.Target, longest).Error()
@@ -191,22 +195,6 @@ func (s *Service) ask(
 		err = alert.RaiseEmergency(ctx, tx, by, now, given.ID, made.Given.EndsAt, event)
 	}
 	return made, given, err
-}
-
-// shortened is the most of a length that a rule gives at once, or all of it if none gives any. An emergency rule counts
-// only if no other does.
-func shortened(length time.Duration, offers []rule.Offer, longest func(rule.Offer) time.Duration) time.Duration {
-	var most time.Duration
-	for _, o := range offers {
-		if o.Emergency && most >= grant.MinLength {
-			break
-		}
-		most = max(most, longest(o))
-	}
-	if most < grant.MinLength {
-		return length
-	}
-	return min(length, most)
 }
 
 // asksFor tells an agent's request for new access from anyone else's, as only it adds to that agent's grants.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -27,6 +28,8 @@ type verdict struct {
 	rule   *rule.Rule
 	given  *grant.Grant
 	until  time.Time // the end of the time that was given
+
+	coveredBy *uuid.UUID // the grant that made the request needless
 }
 
 var closings = map[Status]audit.Action{
@@ -63,9 +66,17 @@ func (s *Service) approve(
 	if err := agent.Follow(ctx, tx, now, gain); err != nil {
 		return Request{}, nil, err
 	}
+	if about.twin != nil && about.twin.ID == given.ID {
+		// Only what was added to a grant that the account held counts as given.
+		v.until = *cmp.Or(given.EndsAt, &v.until)
+		v.length = v.until.Sub(*cmp.Or(about.twin.EndsAt, &v.until))
+	}
 	v.given = &given
 	r, err = s.close(ctx, tx, by, now, r, Approved, v)
-	return r, &given, err
+	if err != nil {
+		return Request{}, nil, err
+	}
+	return r, &given, s.closeCovered(ctx, tx, now, r.AccountID)
 }
 
 // close stores, audits and announces the outcome of a locked request.
@@ -74,7 +85,7 @@ func (s *Service) close(
 ) (Request, error) {
 	row := requestsql.CloseParams{
 		ID: r.ID, Status: string(as), ClosedAt: &now, ClosedBy: by.AccountID(),
-		Note: v.note, Seen: by.ID == r.AccountID || v.rule != nil,
+		Note: v.note, Seen: by.ID == r.AccountID || v.rule != nil || v.coveredBy != nil, GivenID: v.coveredBy,
 	}
 	event := r.event(closings[as])
 	event.Reason = v.note
@@ -100,8 +111,59 @@ func (s *Service) close(
 	return closed, s.announce(ctx, tx, now, closed)
 }
 
-// Sweep closes, in every workspace, the requests that have expired or become void. They already read so.
+// closeCovered closes an account's pending requests for access that it has since been given in another way, for as
+// long as it asked. Approving one would add time that nobody needs.
+func (s *Service) closeCovered(ctx context.Context, tx pgx.Tx, now time.Time, accountID uuid.UUID) error {
+	waiting, err := requestsql.New(tx).MaybeCovered(ctx, &accountID, now)
+	if err != nil {
+		return err
+	}
+	for _, row := range waiting {
+		r, err := lockPending(ctx, tx, row.TenantID, row.ID, now)
+		if errors.Is(err, errClosed) {
+			continue
+		} else if err != nil {
+			return err
+		}
+		wanted := r.target
+		wanted.ClusterRole = row.ClusterRole
+		covering, err := grant.HeldCovering(ctx, tx, r.tenantID, accountID, now, wanted)
+		if err != nil {
+			return err
+		}
+		covering = slices.DeleteFunc(covering, func(g grant.Grant) bool { return !slices.Contains(row.GivenSince, g.ID) })
+		start := *cmp.Or(r.StartsAt, &r.CreatedAt)
+		last := grant.LastOf(covering, slices.MaxFunc([]time.Time{start, now}, time.Time.Compare), now)
+		if last == nil || grant.Later(new(start.Add(time.Duration(r.Duration))), last.EndsAt) {
+			continue
+		}
+		if _, err := s.close(ctx, tx, actor.System(r.tenantID), now, r, Withdrawn, verdict{coveredBy: &last.ID}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Service) closeCoveredOf(ctx context.Context, now time.Time, accountID uuid.UUID) error {
+	return s.DB.Tx(ctx, func(tx pgx.Tx) error {
+		if err := grant.TakeTurn(ctx, tx, accountID); err != nil {
+			return err
+		}
+		return s.closeCovered(ctx, tx, now, accountID)
+	})
+}
+
+// Sweep closes, in every workspace, the requests that have expired or become void, which already read so, and those
+// that are covered.
 func (s *Service) Sweep(ctx context.Context, now time.Time) error {
+	waiting, err := requestsql.New(s.DB).MaybeCovered(ctx, nil, now)
+	for _, row := range waiting {
+		err = errors.Join(err, s.closeCoveredOf(ctx, now, row.AccountID))
+	}
+	return errors.Join(err, s.closeLapsed(ctx, now))
+}
+
+func (s *Service) closeLapsed(ctx context.Context, now time.Time) error {
 	lapsed, err := requestsql.New(s.DB).Lapsed(ctx, now)
 	for _, l := range lapsed {
 		err = errors.Join(err, s.DB.Tx(ctx, func(tx pgx.Tx) error {

@@ -45,6 +45,9 @@ func (s *Service) Approve(
 	if err := errors.Join(lengthErr, noteErr); err != nil {
 		return Request{}, err
 	}
+	if err := s.closeCoveredOf(ctx, now, r.AccountID); err != nil {
+		return Request{}, err
+	}
 	var given *grant.Grant
 	err = s.DB.Tx(ctx, func(tx pgx.Tx) error {
 		about, err := hold(ctx, tx, now, by.TenantID, r.AccountID,

@@ -117,3 +117,16 @@ ON CONFLICT (account_id) DO UPDATE SET at = $3, call = $4, cluster = $5, role = 
 
 -- name: LastRefusal :one
 SELECT call, cluster, role, namespace FROM last_refusals WHERE account_id = @account_id AND at > @since;
+
+-- name: MaybeCovered :many
+-- A command gives its grant back when it ends, and an agent uses only the grants that it was given. So their requests
+-- are never covered, and a command's grant covers none.
+SELECT r.tenant_id, r.id, r.account_id, ro.cluster_role, array_agg(h.grant_id)::uuid[] AS given_since
+FROM requests r JOIN roles ro ON ro.id = r.role_id JOIN holdings h ON h.account_id = r.account_id
+WHERE r.status = 'pending' AND r.grant_id IS NULL AND r.command_id IS NULL AND r.agent_session_id IS NULL
+  AND (sqlc.narg(account_id)::uuid IS NULL OR r.account_id = sqlc.narg(account_id))
+  AND (h.cluster_id IS NULL OR h.cluster_id = r.cluster_id) AND NOT is_over(h.ends_at, h.revoked_at, @now::timestamptz)
+  AND (h.held_from BETWEEN r.created_at AND @now::timestamptz
+       OR EXISTS (SELECT 1 FROM grant_changes c WHERE c.grant_id = h.grant_id AND c.at >= r.created_at))
+  AND NOT EXISTS (SELECT 1 FROM requests run WHERE run.given_id = h.grant_id AND run.command_id IS NOT NULL)
+GROUP BY r.id, ro.cluster_role ORDER BY r.id;

@@ -3,23 +3,23 @@ package request
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"net/url"
 	"path"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
 
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/grants/grant"
+	"github.com/curfew/curfew/internal/grants/notice"
 	"github.com/curfew/curfew/internal/grants/rule"
 	"github.com/curfew/curfew/internal/kube/binding"
+	"github.com/curfew/curfew/internal/kube/scope"
 	"github.com/curfew/curfew/internal/kube/upstream"
 	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/platform/paging"
 	"github.com/curfew/curfew/internal/platform/postgres"
 	"github.com/curfew/curfew/internal/workflow/request/requestsql"
-	"github.com/curfew/curfew/locales"
 )
 
 // adviceLimit bounds how long a refusal waits for its advice.
@@ -41,68 +41,92 @@ type Refused struct {
 	ClusterID uuid.UUID
 	Cluster   string
 	Call      upstream.Request
+	Command   string       // as in kubectl's header Kubectl-Command
+	Lost      notice.Grant // the grant that the refusal names, if it names one
 	ByAgent   bool
 }
 
-// Advise gives the sentence that ends a person's refusal: the least role that would allow the call, whether a rule
-// gives it at once, and the link to the filled form. It remembers that for LastRefusal. It gives "" to a bot, when no
-// role would help, and while it is still busy with another refusal of the same account.
-func (s *Service) Advise(ctx context.Context, by actor.Actor, now time.Time, refused Refused) (string, error) {
-	q := refused.Call
-	namespace, err := input.Scope("", cmp.Or(q.Namespace, input.WholeCluster))
-	if wanted := err == nil && by.Kind == actor.Person && q.IsResourceRequest; !wanted {
-		return "", nil
+// Advise finds the request that cures a person's refusal, and remembers it for LastRefusal. It gives nil to a bot, when
+// no role would help, and while it is still busy with another refusal of the same account.
+func (s *Service) Advise(ctx context.Context, by actor.Actor, now time.Time, refused Refused) (*Advice, error) {
+	namespace, err := input.Scope("", cmp.Or(refused.Call.Namespace, input.WholeCluster))
+	if wanted := err == nil && by.Kind == actor.Person && refused.Call.IsResourceRequest; !wanted {
+		return nil, nil
 	} else if _, busy := s.advising.LoadOrStore(by.ID, true); busy {
-		return "", nil
+		return nil, nil
 	}
 	defer s.advising.Delete(by.ID)
 	ctx, cancel := context.WithTimeout(ctx, adviceLimit)
 	defer cancel()
+	choices, err := s.cures(ctx, by, now, refused, namespace)
+	if err != nil || len(choices) == 0 {
+		return nil, err
+	}
+	advice := choose(choices, refused)
+	advice.Form = s.PublicURL + "/requests/new?" + advice.Query() + "&tenant=" + by.TenantSlug
+	if refused.ByAgent {
+		return &advice, nil
+	}
+	return &advice, requestsql.New(s.DB).SaveRefusal(ctx, requestsql.SaveRefusalParams{
+		AccountID: by.ID, TenantID: by.TenantID, At: now,
+		Call: advice.Call, Cluster: advice.Cluster, Role: advice.Role, Namespace: advice.Namespace,
+	})
+}
+
+// cures lists the roles that would allow the refused command in a namespace, from the least.
+func (s *Service) cures(
+	ctx context.Context, by actor.Actor, now time.Time, refused Refused, namespace string,
+) ([]Advice, error) {
 	roles, err := requestsql.New(s.DB).Roles(ctx, by.TenantID)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	needs := paging.Map(roles, func(r requestsql.RolesRow) binding.Need {
 		return binding.Need{RoleID: r.ID, ClusterRole: r.ClusterRole, Namespace: namespace}
 	})
-	least, err := s.Grants.Bindings.Least(ctx, refused.ClusterID, needs, q)
-	if err != nil || least < 0 {
-		return "", err
+	calls := callsOf(refused.Command, refused.Call)
+	places, err := s.Grants.Bindings.Allowing(ctx, refused.ClusterID, needs, calls...)
+	if err == nil && len(places) == 0 { // as when the command reads one kind of object in order to change another
+		calls = calls[:1]
+		places, err = s.Grants.Bindings.Allowing(ctx, refused.ClusterID, needs, calls...)
 	}
-	remedy := Remedy{
-		input.Excerpt(q.Verb + " " + path.Join(q.Resource, q.Subresource)), refused.Cluster, roles[least].Name, namespace,
-	}
-	if !refused.ByAgent {
-		if err := requestsql.New(s.DB).SaveRefusal(ctx, requestsql.SaveRefusalParams{
-			AccountID: by.ID, TenantID: by.TenantID, At: now,
-			Call: remedy.Call, Cluster: remedy.Cluster, Role: remedy.Role, Namespace: remedy.Namespace,
-		}); err != nil {
-			return "", err
-		}
+	if err != nil {
+		return nil, err
 	}
 	offers, err := rule.OffersTo(ctx, s.DB, by.TenantID, by.ID, now)
-	var atOnce time.Duration
-	for _, o := range offers {
-		if !o.Emergency {
-			atOnce = max(atOnce, o.Longest(grant.Target{ClusterID: refused.ClusterID, Need: needs[least]}, nil, now))
+	last := calls[len(calls)-1]
+	call := input.Excerpt(last.Verb + " " + path.Join(last.Resource, last.Subresource))
+	return paging.Map(places, func(i int) Advice {
+		advice := Advice{Remedy: Remedy{call, refused.Cluster, roles[i].Name, namespace}, toAgent: refused.ByAgent}
+		for _, offer := range offers {
+			switch gives := offer.Longest(grant.Target{ClusterID: refused.ClusterID, Need: needs[i]}, nil, now); {
+			case gives < grant.MinLength:
+			case !offer.Emergency:
+				advice.atOnce = max(advice.atOnce, gives)
+			case !refused.ByAgent:
+				advice.inEmergency = max(advice.inEmergency, gives)
+			}
 		}
-	}
-	return s.advice(by.TenantSlug, remedy, atOnce, refused.ByAgent), err
+		return advice
+	}), err
 }
 
-// advice is English, like all else that kubectl prints.
-func (s *Service) advice(slug string, r Remedy, atOnce time.Duration, toAgent bool) string {
-	who, how := "you", "run `curfew request --last -r REASON`"
-	if toAgent {
-		who, how = "the user", "call request_access, which a person must approve"
+// choose takes the least role that a rule gives at once, or else the least. The grant that was lost is asked for again
+// if it is that role, or if it would do and no rule helps.
+func choose(choices []Advice, refused Refused) Advice {
+	at := slices.IndexFunc(choices, func(a Advice) bool { return a.atOnce > 0 })
+	if at < 0 {
+		at = slices.IndexFunc(choices, func(a Advice) bool { return a.inEmergency > 0 })
 	}
-	wait := "it needs an approval"
-	if atOnce >= grant.MinLength {
-		wait = "a rule gives it to " + who + " at once for up to " + input.FormatDuration(atOnce)
+	chosen, lost := choices[max(at, 0)], refused.Lost
+	applies := !lost.Unmatched && (lost.Scope == chosen.Namespace ||
+		lost.Reaches(refused.Call.Namespace) && !scope.Protects(lost.Protected, refused.Call.Namespace))
+	if at >= 0 {
+		chosen.Renews = applies && lost.Role == chosen.Role && lost.Scope == chosen.Namespace && lost.Selector == ""
+	} else {
+		chosen.Renews = applies && slices.ContainsFunc(choices, func(a Advice) bool { return a.Role == lost.Role })
 	}
-	form := url.Values{"cluster": {r.Cluster}, "role": {r.Role}, "namespace": {r.Namespace}, "tenant": {slug}}
-	return fmt.Sprintf("the role %s on %s would allow this, and %s; %s, or open %s/requests/new?%s",
-		r.Role, locales.English.Scope(r.Namespace), wait, how, s.PublicURL, form.Encode())
+	return chosen
 }
 
 // LastRefusal gives what would have allowed the actor's last refused call, or nil if there was none in the last day.

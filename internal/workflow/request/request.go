@@ -79,6 +79,7 @@ type Request struct {
 	Note      string     `json:"note,omitempty"`
 	RuleID    *uuid.UUID `json:"rule_id,omitempty" doc:"The rule that approved it at once"`
 	Given     *Given     `json:"given,omitempty"`
+	CoveredBy *uuid.UUID `json:"covered_by,omitempty" doc:"It was withdrawn because this grant has given the access since"`
 	Emergency bool       `json:"emergency,omitempty" doc:"That rule is an emergency rule, so every admin was told"`
 	CommandID *uuid.UUID `json:"command_id,omitempty" doc:"The run of a command that asked"`
 
@@ -105,7 +106,7 @@ type Request struct {
 // Given is what an approval gave.
 type Given struct {
 	GrantID  uuid.UUID    `json:"grant_id"`
-	Duration input.Length `json:"duration"`
+	Duration input.Length `json:"duration" doc:"How much was added to what the account held"`
 	EndsAt   time.Time    `json:"ends_at"`
 }
 
@@ -113,7 +114,10 @@ type Given struct {
 func (r Request) AskedThrough(sessionID uuid.UUID) bool { return sameID(r.agentSessionID, &sessionID) }
 
 // Void reports whether the request closed because its grant, cluster, role or account went away.
-func (r Request) Void() bool { return r.Status == Withdrawn && r.DecidedBy == "" }
+func (r Request) Void() bool { return r.Status == Withdrawn && r.DecidedBy == "" && r.CoveredBy == nil }
+
+// AlreadyHeld reports whether it was approved and added nothing, because the account held the access for longer.
+func (r Request) AlreadyHeld() bool { return r.Given != nil && r.Given.Duration == 0 }
 
 func fromRow(row requestsql.NamedRequest, now time.Time) Request {
 	r := Request{
@@ -134,8 +138,11 @@ func fromRow(row requestsql.NamedRequest, now time.Time) Request {
 		r.Status = Withdrawn
 	case r.Status == Pending && !r.ExpiresAt.After(now):
 		r.Status = Expired
+	case r.Status == Withdrawn:
+		r.CoveredBy = row.GivenID
 	case r.Status == Approved:
-		r.Given = &Given{*row.GivenID, input.Length(row.GivenUntil.Sub(*row.GivenFrom)), *row.GivenUntil}
+		added := (row.GivenUntil.Sub(*row.GivenFrom) + time.Second - 1).Truncate(time.Second)
+		r.Given = &Given{*row.GivenID, input.Length(added), *row.GivenUntil}
 		r.SelfApproved = row.ClosedBy != nil && *row.ClosedBy == r.AccountID
 		if row.GivenWaitsUntil != nil && row.GivenWaitsUntil.After(now) {
 			r.Status = Scheduled

@@ -162,16 +162,16 @@ func (s subject) give(
 	}
 
 	var keepsUntil *time.Time
-	switch covered := own != nil && own.Outlasts(&end); {
-	// An agent may use all of a grant that it is given, so it never gets one that is longer than was approved.
-	case own == nil, covered && r.agentSessionID != nil:
-		given, err = grant.Issue(ctx, tx, by, now, terms)
-	case covered:
-		return *own, nil
-	default:
+	switch {
+	case own == nil:
+	case grant.Later(&end, own.EndsAt):
 		keepsUntil = own.EndsAt
-		given, err = grant.SetEnd(ctx, tx, by, now, *own, &end)
+	case r.agentSessionID != nil:
+		own = nil // an agent may use all of a grant that it is given, so it never gets a longer one than was approved
+	default:
+		return *own, nil
 	}
+	given, err = grant.Give(ctx, tx, by, now, terms, own)
 	for _, groupID := range owedTo {
 		if err == nil {
 			err = grant.Tie(ctx, tx, by.TenantID, given.ID, groupID, keepsUntil)

@@ -563,6 +563,54 @@ func (q *Queries) MarkSeen(ctx context.Context, accountID uuid.UUID, ids []uuid.
 	return err
 }
 
+const maybeCovered = `-- name: MaybeCovered :many
+SELECT r.tenant_id, r.id, r.account_id, ro.cluster_role, array_agg(h.grant_id)::uuid[] AS given_since
+FROM requests r JOIN roles ro ON ro.id = r.role_id JOIN holdings h ON h.account_id = r.account_id
+WHERE r.status = 'pending' AND r.grant_id IS NULL AND r.command_id IS NULL AND r.agent_session_id IS NULL
+  AND ($1::uuid IS NULL OR r.account_id = $1)
+  AND (h.cluster_id IS NULL OR h.cluster_id = r.cluster_id) AND NOT is_over(h.ends_at, h.revoked_at, $2::timestamptz)
+  AND (h.held_from BETWEEN r.created_at AND $2::timestamptz
+       OR EXISTS (SELECT 1 FROM grant_changes c WHERE c.grant_id = h.grant_id AND c.at >= r.created_at))
+  AND NOT EXISTS (SELECT 1 FROM requests run WHERE run.given_id = h.grant_id AND run.command_id IS NOT NULL)
+GROUP BY r.id, ro.cluster_role ORDER BY r.id
+`
+
+type MaybeCoveredRow struct {
+	TenantID    uuid.UUID
+	ID          uuid.UUID
+	AccountID   uuid.UUID
+	ClusterRole string
+	GivenSince  []uuid.UUID
+}
+
+// A command gives its grant back when it ends, and an agent uses only the grants that it was given. So their requests
+// are never covered, and a command's grant covers none.
+func (q *Queries) MaybeCovered(ctx context.Context, accountID *uuid.UUID, now time.Time) ([]MaybeCoveredRow, error) {
+	rows, err := q.db.Query(ctx, maybeCovered, accountID, now)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []MaybeCoveredRow{}
+	for rows.Next() {
+		var i MaybeCoveredRow
+		if err := rows.Scan(
+			&i.TenantID,
+			&i.ID,
+			&i.AccountID,
+			&i.ClusterRole,
+			&i.GivenSince,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const origins = `-- name: Origins :many
 SELECT group_id::uuid FROM grant_origins WHERE grant_id = $1
 `
