@@ -91,6 +91,7 @@ func (k *keeper) mine(r request.Request) bool {
 
 // look reads the covering grants, and whose they are whenever there is one that it has not met.
 func (k *keeper) look(ctx context.Context) (holdings, error) {
+	refreshPrompt(ctx, k.session)
 	held, err := k.covering(ctx)
 	if err != nil || !slices.ContainsFunc(held.Grants, func(g grant.Grant) bool {
 		_, met := k.foreign[g.ID]

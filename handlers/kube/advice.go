@@ -63,13 +63,18 @@ func (h *Handler) findAdvice(caller gateway.Caller, r *http.Request, refused req
 	return advice
 }
 
-// cure ends a refusal with the link to the request that cures it. Without advice the link has the fallback's query.
+// cure ends a refusal with the link to the request that cures it, and says so if that need not wait. Without advice the
+// link has the fallback's query.
 func (h *Handler) cure(fallback string) string {
-	switch {
-	case h.advice == nil:
-		return "; see " + h.home() + fallback
-	case h.advice.Renews:
-		return "; see " + h.home() + fallback + " (" + h.advice.Sentence() + ")"
+	link := "; see " + h.home() + fallback
+	if h.advice == nil {
+		return link
 	}
-	return "; see " + h.home() + "&" + h.advice.Query() + " (" + h.advice.Sentence() + ")"
+	if !h.advice.Renews && h.advice.Form != "" {
+		link = "; see " + h.home() + "&" + h.advice.Query()
+	}
+	if h.advice.Waits() {
+		return link
+	}
+	return link + " (" + h.advice.Sentence() + ")"
 }

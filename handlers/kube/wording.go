@@ -50,10 +50,12 @@ func (h *Handler) word(r *gateway.Refusal) string {
 		how := " was revoked "
 		if r.Grant.GivenBack {
 			how = " was given back "
-		} else if r.Grant.Unmatched {
-			how = " stopped, because the cluster's labels no longer match your grant, "
 		}
-		line = "your " + notice.Access(r.Grant) + how + h.when(r.At) + h.cure(notice.AskAgain(r.Grant))
+		why := ""
+		if r.Grant.Unmatched {
+			how, why = " stopped ", ", because the cluster's labels no longer match your grant"
+		}
+		line = "your " + notice.Access(r.Grant) + how + h.when(r.At) + why + h.cure(notice.AskAgain(r.Grant))
 	case gateway.Impersonation:
 		line = "acting as someone else (--as, --as-group) is not allowed through this gateway" + see
 	case gateway.MintsToken:

@@ -67,10 +67,9 @@ grants:
 		return s.ana.Submit("/requests/new", append(more,
 			"cluster", "prod", "role", "admin", "namespace", ns, "duration", duration, "reason", "<b>outage</b>")...)
 	}
-	ask("1h").Want(http.StatusOK, "Every admin will be told", "Take emergency access",
-		`name="emergency_limit" value="1h"`)
+	ask("1h").Want(http.StatusOK, "Every admin will be told", "Take emergency access")
 	s.ana.Get("/me/requests").Without("outage")
-	ask("2h", "emergency", "true", "emergency_limit", "1h").Want(http.StatusSeeOther)
+	ask("2h", "emergency", "true").Want(http.StatusSeeOther)
 	ask("8h").Want(http.StatusSeeOther)
 	s.ana.Page("/requests", "With admin@acme.example")
 	s.curfew.Clock.Advance(15 * time.Minute)

@@ -207,5 +207,5 @@ func TestRequestWarnsOfAnEmergencyRule(t *testing.T) {
 	world.Must(terminal.WriteString("y\n"))
 	typed.says("(Approved)")
 	must(t, typed.cmd.Wait())
-	s.works(request("-d", "30m"), "Every admin is told", "Approved")
+	s.works(request("-d", "30m"), "Every admin is told", "nothing changed")
 }

@@ -123,13 +123,14 @@ func TestTheFormWarnsOfARoleThatCanReadCurfewsCredential(t *testing.T) {
 			"prod", "role", role, "namespace", namespace, "duration", "1h")...)
 	}
 	const warning = "can read Secrets"
-	submit("developer", "*").Want(http.StatusOK, warning)
+	submit("cluster-admin", "*").Want(http.StatusOK, warning)
 	submit("admin", "curfew-system").Want(http.StatusOK, warning)
 	submit("cluster-admin", "*", "accepted", "prod/developer/*").Want(http.StatusOK, warning)
 	s.ana.Get("/me/grants").Want(http.StatusOK, `"grants":[]`)
 	submit("viewer", "*").Want(http.StatusSeeOther)
 	submit("developer", s.pod.Namespace).Want(http.StatusSeeOther)
-	submit("developer", "*", "accepted", "prod/developer/*").Want(http.StatusSeeOther)
+	submit("developer", "*").Want(http.StatusSeeOther)
+	submit("cluster-admin", "*", "accepted", "prod/cluster-admin/*").Want(http.StatusSeeOther)
 }
 
 func TestDeletingARoleRevokesItsGrantsAndFreesItsName(t *testing.T) {

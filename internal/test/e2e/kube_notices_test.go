@@ -32,7 +32,8 @@ func TestKubectlWarnsInTheLastHourAndIsRefusedAfterIt(t *testing.T) {
 	s := newKubeScene(t)
 	home := s.curfew.URL() + "/?tenant=acme"
 	wantText(t, "no grant, cold cache", s.refused("get", "pods"),
-		"Error from server (Forbidden): curfew: you have no grant on prod; see "+home+"&cluster=prod\n")
+		"Error from server (Forbidden): curfew: you have no grant on prod; see "+home+"&cluster=prod&namespace="+
+			s.namespace+"&role=viewer\n")
 
 	g := s.grant("developer", "8h")
 	s.setLeft(g, 62*time.Minute)

@@ -20,13 +20,16 @@ func TestAskingForWhatARefusalProposesMakesTheCommandWork(t *testing.T) {
 	}{
 		{"viewer", []string{"get", "pods", "-n", s.namespace}},
 		{"developer", []string{"exec", "-n", pod.Namespace, pod.Name, "--", "true"}},
-		{"viewer", []string{"logs", "-n", pod.Namespace, pod.Name}},
-		{"developer", []string{"label", "configmap", "one", "a=b"}},
-		{"developer", []string{"apply", "-f", manifest}},
-		{"developer", []string{"delete", "configmap", "two"}},
+		{"", []string{"logs", "-n", pod.Namespace, pod.Name}},
+		{"", []string{"label", "configmap", "one", "a=b"}},
+		{"", []string{"apply", "-f", manifest}},
+		{"", []string{"delete", "configmap", "two"}},
 		{"cluster-admin", []string{"get", "clusterroles"}},
 	} {
-		wantWithin(t, c.command[0], s.refused(c.command...), "the role "+c.role+" on ")
+		refusal := s.refused(c.command...)
+		if c.role != "" { // the others link to the grant that was just given back, if that would do
+			wantWithin(t, c.command[0], refusal, "&role="+c.role)
+		}
 		ana.works(ana.curfew("request", "--last", "-r", "to carry on"), "Asked for")
 		s.decideOnly("approve", "{}")
 		s.kubectl(c.command...)

@@ -32,6 +32,9 @@ func (a Advice) Query() string {
 	return url.Values{"cluster": {a.Cluster}, "role": {a.Role}, "namespace": {a.Namespace}}.Encode()
 }
 
+// Waits reports whether the cure is an ordinary request, which waits for an approval.
+func (a Advice) Waits() bool { return a.Form != "" && a.atOnce+a.inEmergency == 0 }
+
 // Sentence is English, like all else that kubectl prints.
 func (a Advice) Sentence() string {
 	who, flags, wait := "you", "", "it needs an approval"

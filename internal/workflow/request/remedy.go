@@ -112,7 +112,7 @@ func (s *Service) cures(
 }
 
 // choose takes the least role that a rule gives at once, or else the least. The grant that was lost is asked for again
-// if it is that role, or if it would do and no rule helps.
+// if it is that role, or if it would do and no rule helps, unless it is cluster-admin.
 func choose(choices []Advice, refused Refused) Advice {
 	at := slices.IndexFunc(choices, func(a Advice) bool { return a.atOnce > 0 })
 	if at < 0 {
@@ -121,7 +121,7 @@ func choose(choices []Advice, refused Refused) Advice {
 	chosen, lost := choices[max(at, 0)], refused.Lost
 	applies := !lost.Unmatched && (lost.Scope == chosen.Namespace ||
 		lost.Reaches(refused.Call.Namespace) && !scope.Protects(lost.Protected, refused.Call.Namespace))
-	if at >= 0 {
+	if at >= 0 || lost.Role == binding.ClusterAdmin {
 		chosen.Renews = applies && lost.Role == chosen.Role && lost.Scope == chosen.Namespace && lost.Selector == ""
 	} else {
 		chosen.Renews = applies && slices.ContainsFunc(choices, func(a Advice) bool { return a.Role == lost.Role })

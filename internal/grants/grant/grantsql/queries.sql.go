@@ -199,72 +199,8 @@ func (q *Queries) Continuing(ctx context.Context, iD *uuid.UUID, now time.Time) 
 	return items, nil
 }
 
-const covering = `-- name: Covering :many
-SELECT o.id, o.tenant_id, o.account_id, o.group_id, o.cluster_id, o.role_id, o.namespace, o.starts_at, o.ends_at, o.revoked_at, o.reason, o.granted_by, o.email_at, o.waits_until, o.continues, o.cluster_selector, o.cluster, o.role, o.cluster_role, o.account, o.group_name, o.granted_by_handle, o.binding_problem, o.binding_detail, o.given_back, o.target_deleted, o.place_id, o.scope_key FROM named_grants o, named_grants g
-WHERE g.id = $1 AND o.id <> g.id AND o.namespace IN (g.namespace, '*')
-  AND (o.place_id = g.place_id OR EXISTS (
-      SELECT 1 FROM grant_clusters c WHERE c.grant_id = o.id AND c.cluster_id = g.cluster_id AND c.left_at IS NULL))
-  AND (o.cluster_role IN (g.cluster_role, 'cluster-admin')
-       OR array_position('{view,edit,admin}', o.cluster_role) > array_position('{view,edit,admin}', g.cluster_role))
-  AND o.id = ANY (ARRAY(
-      SELECT other.grant_id FROM holdings other
-      WHERE other.account_id = ANY (ARRAY(SELECT lost.account_id FROM holdings lost WHERE lost.grant_id = $1))
-        AND is_live(other.waits_until, other.ends_at, other.revoked_at, $2::timestamptz)))
-ORDER BY o.ends_at DESC NULLS FIRST, o.id LIMIT 50
-`
-
-// Each built-in ClusterRole includes those before it, and cluster-admin includes any.
-func (q *Queries) Covering(ctx context.Context, iD uuid.UUID, now time.Time) ([]NamedGrant, error) {
-	rows, err := q.db.Query(ctx, covering, iD, now)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	items := []NamedGrant{}
-	for rows.Next() {
-		var i NamedGrant
-		if err := rows.Scan(
-			&i.ID,
-			&i.TenantID,
-			&i.AccountID,
-			&i.GroupID,
-			&i.ClusterID,
-			&i.RoleID,
-			&i.Namespace,
-			&i.StartsAt,
-			&i.EndsAt,
-			&i.RevokedAt,
-			&i.Reason,
-			&i.GrantedBy,
-			&i.EmailAt,
-			&i.WaitsUntil,
-			&i.Continues,
-			&i.ClusterSelector,
-			&i.Cluster,
-			&i.Role,
-			&i.ClusterRole,
-			&i.Account,
-			&i.GroupName,
-			&i.GrantedByHandle,
-			&i.BindingProblem,
-			&i.BindingDetail,
-			&i.GivenBack,
-			&i.TargetDeleted,
-			&i.PlaceID,
-			&i.ScopeKey,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const fleet = `-- name: Fleet :many
-SELECT id, name, labels, protected_of(protected_namespaces, own_namespace)::text[] AS protected
+SELECT id, name, labels, ceiling, protected_of(protected_namespaces, own_namespace)::text[] AS protected
 FROM clusters WHERE tenant_id = $1 AND deleted_at IS NULL ORDER BY name
 `
 
@@ -272,6 +208,7 @@ type FleetRow struct {
 	ID        uuid.UUID
 	Name      string
 	Labels    []byte
+	Ceiling   []byte
 	Protected []string
 }
 
@@ -288,6 +225,7 @@ func (q *Queries) Fleet(ctx context.Context, tenantID uuid.UUID) ([]FleetRow, er
 			&i.ID,
 			&i.Name,
 			&i.Labels,
+			&i.Ceiling,
 			&i.Protected,
 		); err != nil {
 			return nil, err
@@ -730,6 +668,67 @@ func (q *Queries) Matching(ctx context.Context, tenantID uuid.UUID, cluster stri
 	var i MatchingRow
 	err := row.Scan(&i.ClusterIds, &i.AccountIds, &i.GroupIds)
 	return i, err
+}
+
+const ofSameHolders = `-- name: OfSameHolders :many
+SELECT o.id, o.tenant_id, o.account_id, o.group_id, o.cluster_id, o.role_id, o.namespace, o.starts_at, o.ends_at, o.revoked_at, o.reason, o.granted_by, o.email_at, o.waits_until, o.continues, o.cluster_selector, o.cluster, o.role, o.cluster_role, o.account, o.group_name, o.granted_by_handle, o.binding_problem, o.binding_detail, o.given_back, o.target_deleted, o.place_id, o.scope_key FROM named_grants o, grants g
+WHERE g.id = $1 AND o.id <> g.id AND (o.cluster_id IS NULL OR o.cluster_id = g.cluster_id)
+  AND o.id = ANY (ARRAY(
+      SELECT other.grant_id FROM holdings other
+      WHERE other.account_id = ANY (ARRAY(
+          SELECT own.account_id FROM holdings own
+          WHERE own.grant_id = $1 AND own.revoked_at IS NOT DISTINCT FROM g.revoked_at))
+        AND is_live(other.waits_until, other.ends_at, other.revoked_at, $2::timestamptz)))
+ORDER BY o.ends_at DESC NULLS FIRST, o.id
+`
+
+func (q *Queries) OfSameHolders(ctx context.Context, iD uuid.UUID, at time.Time) ([]NamedGrant, error) {
+	rows, err := q.db.Query(ctx, ofSameHolders, iD, at)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []NamedGrant{}
+	for rows.Next() {
+		var i NamedGrant
+		if err := rows.Scan(
+			&i.ID,
+			&i.TenantID,
+			&i.AccountID,
+			&i.GroupID,
+			&i.ClusterID,
+			&i.RoleID,
+			&i.Namespace,
+			&i.StartsAt,
+			&i.EndsAt,
+			&i.RevokedAt,
+			&i.Reason,
+			&i.GrantedBy,
+			&i.EmailAt,
+			&i.WaitsUntil,
+			&i.Continues,
+			&i.ClusterSelector,
+			&i.Cluster,
+			&i.Role,
+			&i.ClusterRole,
+			&i.Account,
+			&i.GroupName,
+			&i.GrantedByHandle,
+			&i.BindingProblem,
+			&i.BindingDetail,
+			&i.GivenBack,
+			&i.TargetDeleted,
+			&i.PlaceID,
+			&i.ScopeKey,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const revoke = `-- name: Revoke :exec

@@ -375,9 +375,9 @@ func (q *Queries) SetFits(ctx context.Context, tenantID uuid.UUID, requestID uui
 const taken = `-- name: Taken :many
 SELECT r.rule_id::uuid AS rule_id, r.given_from::timestamptz AS given_from,
        least(r.given_until, g.ends_at, g.revoked_at)::timestamptz AS until, r.cluster_id, r.role_id, r.namespace,
-       r.cluster_selector, (r.starts_at IS NOT NULL)::boolean AS booked,
+       ro.cluster_role, r.cluster_selector, (r.starts_at IS NOT NULL)::boolean AS booked,
        (NOT EXISTS (SELECT 1 FROM live_rules l WHERE l.id = r.rule_id))::boolean AS rule_deleted
-FROM requests r JOIN grants g ON g.id = r.given_id
+FROM requests r JOIN grants g ON g.id = r.given_id JOIN roles ro ON ro.id = r.role_id
 WHERE r.account_id = $1 AND r.rule_id IS NOT NULL AND r.given_until > $2::timestamptz
 `
 
@@ -388,6 +388,7 @@ type TakenRow struct {
 	ClusterID       *uuid.UUID
 	RoleID          uuid.UUID
 	Namespace       string
+	ClusterRole     string
 	ClusterSelector string
 	Booked          bool
 	RuleDeleted     bool
@@ -410,6 +411,7 @@ func (q *Queries) Taken(ctx context.Context, accountID uuid.UUID, since time.Tim
 			&i.ClusterID,
 			&i.RoleID,
 			&i.Namespace,
+			&i.ClusterRole,
 			&i.ClusterSelector,
 			&i.Booked,
 			&i.RuleDeleted,
@@ -461,8 +463,9 @@ func (q *Queries) TakenByLabel(ctx context.Context, clusterID uuid.UUID, now tim
 }
 
 const waiting = `-- name: Waiting :many
-SELECT id, cluster_id, cluster_selector, role_id, namespace FROM requests
-WHERE tenant_id = $1 AND status = 'pending' AND ($2::uuid IS NULL OR id = $2)
+SELECT r.id, r.cluster_id, r.cluster_selector, r.role_id, ro.cluster_role, r.namespace
+FROM requests r JOIN roles ro ON ro.id = r.role_id
+WHERE r.tenant_id = $1 AND r.status = 'pending' AND ($2::uuid IS NULL OR r.id = $2)
 `
 
 type WaitingRow struct {
@@ -470,6 +473,7 @@ type WaitingRow struct {
 	ClusterID       *uuid.UUID
 	ClusterSelector string
 	RoleID          uuid.UUID
+	ClusterRole     string
 	Namespace       string
 }
 
@@ -487,6 +491,7 @@ func (q *Queries) Waiting(ctx context.Context, tenantID uuid.UUID, iD *uuid.UUID
 			&i.ClusterID,
 			&i.ClusterSelector,
 			&i.RoleID,
+			&i.ClusterRole,
 			&i.Namespace,
 		); err != nil {
 			return nil, err
