@@ -12,8 +12,9 @@ token: ""
 existingSecret: ""
 
 # The ceiling. For roles, [any] allows every ClusterRole and [none] allows none.
-roles: [view, edit, admin]
-# Empty means view, if the roles above allow viewing.
+# Empty means view, edit, admin, curfew-operator and curfew-debugger.
+roles: []
+# Empty means view and curfew-cluster-viewer, as far as the roles above allow them.
 clusterWideRoles: []
 denyNamespaces: []
 # No writes, Secrets or shells. Empty means this release's namespace, curfew-system and kube-*. [none] lifts it.

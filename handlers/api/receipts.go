@@ -5,6 +5,8 @@ import (
 	"context"
 	"net/http"
 
+	"github.com/google/uuid"
+
 	"github.com/curfew/curfew/internal/workflow/receipt"
 )
 
@@ -14,6 +16,16 @@ type oneReceipt struct {
 
 type signature struct {
 	Note string `json:"note,omitempty"`
+}
+
+type keeping struct {
+	ID    uuid.UUID `path:"id"`
+	Entry uuid.UUID `path:"entry"`
+	Body  *signature
+}
+
+type outliving struct {
+	Outlives []receipt.Call `json:"outlives"`
 }
 
 // Receipts adds what was done under each grant.
@@ -27,6 +39,16 @@ func (a *API) Receipts(receipts *receipt.Service) {
 		func(ctx context.Context, c call, in *bodyByID[*signature]) (*body[oneReceipt], error) {
 			signed, err := receipts.SignOff(ctx, c.Actor, c.Now, in.ID, cmp.Or(in.Body, &signature{}).Note)
 			return answer(oneReceipt{signed}, err)
+		})
+	route(a, op(http.MethodPost, workspace+"/grants/{id}/receipt/outlives/{entry}/keep", "Let something outlive a grant"),
+		func(ctx context.Context, c call, in *keeping) (*body[oneReceipt], error) {
+			kept, err := receipts.Keep(ctx, c.Actor, c.Now, in.ID, in.Entry, cmp.Or(in.Body, &signature{}).Note)
+			return answer(oneReceipt{kept}, err)
+		})
+	route(a, op(http.MethodGet, workspace+"/accounts/{id}/outlives", "List what is left from all of an account's grants"),
+		func(ctx context.Context, c call, in *byID) (*body[outliving], error) {
+			left, err := receipts.Outlives(ctx, c.Actor, c.Now, in.ID)
+			return answer(outliving{left}, err)
 		})
 	route(a, op(http.MethodGet, "/me/grants/{id}/receipt", "Show what you did under a grant"),
 		func(ctx context.Context, c call, in *byID) (*body[oneReceipt], error) {

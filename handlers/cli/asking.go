@@ -26,7 +26,7 @@ type Asking struct {
 // draft names the access, and leaves the duration and the reason to its caller.
 func (c *Asking) draft(ctx context.Context, session *apiclient.Session) (request.Draft, error) {
 	start, err := moment("--starts-at", c.StartsAt)
-	draft := request.Draft{Emergency: c.Emergency, StartsAt: start}
+	draft := request.Draft{Emergency: c.Emergency, StartsAt: start, Cleanup: c.Cleanup}
 	switch extends := c.Extend || c.Grant != ""; {
 	case err != nil:
 		return draft, err

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/curfew/curfew/internal/grants/cleanup"
 	"github.com/curfew/curfew/internal/grants/cluster"
 	"github.com/curfew/curfew/internal/identity/tenant"
 	"github.com/curfew/curfew/internal/kube/binding"
@@ -13,8 +14,12 @@ import (
 	"github.com/curfew/curfew/locales"
 )
 
-// Clusters checks each cluster's health, syncs its bindings, and posts its outages to the webhook.
-func (r *Runner) Clusters(clusters *cluster.Service, webhooks *webhook.Service, publicURL string) {
+// Clusters checks each cluster's health, syncs its bindings, cleans up after its grants, and
+// posts its outages to the webhook.
+func (r *Runner) Clusters(
+	clusters *cluster.Service, cleanups *cleanup.Service, webhooks *webhook.Service, publicURL string,
+) {
+	r.often(cleanup.SweepInterval, "cleanup", cleanups.Sweep)
 	r.queue(binding.SyncQueue, 8)
 	r.every(cluster.SyncInterval, "clusters", clusters.ScheduleSyncs)
 	r.often(binding.FollowInterval, "follow_namespaces", clusters.Bindings.Follow)

@@ -32,7 +32,7 @@ func (h *Handler) advise(caller gateway.Caller, cluster string, r *http.Request,
 		}
 		advice := h.findAdvice(caller, r, request.Refused{Cluster: cluster})
 		if advice != nil {
-			status.Message += "\n" + h.Voice.Prefix + ": " + advice.Sentence() + ", or open " + advice.Form
+			status.Message += "\n" + h.Voice.Prefix + ": " + advice.Line()
 		}
 		return advice != nil
 	})

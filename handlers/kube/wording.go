@@ -61,6 +61,12 @@ func (h *Handler) word(r *gateway.Refusal) string {
 	case gateway.MintsToken:
 		line = "a ServiceAccount token would outlive your grant, so making one needs admin or cluster-admin on " +
 			"that namespace" + h.cure("")
+	case gateway.BoundToken:
+		line = "a token that is bound to an object of yours would outlive your grant; leave out the bound object, and " +
+			"the token ends with the grant"
+	case gateway.BindsCurfew:
+		line = "only Curfew writes bindings for its users and groups, and a patch may not copy into a binding's " +
+			"subjects; ask for a grant instead" + see
 	case gateway.AmbiguousPath:
 		line = "the path is incomplete, or has an empty or dot segment or an escaped slash"
 	case gateway.UnknownUpgrade:

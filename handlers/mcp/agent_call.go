@@ -141,7 +141,7 @@ func (a *Agent) conclude(
 			if advice, _ := a.Requests.Advise(late, c.session.Holder, now, request.Refused{
 				ClusterID: c.reach.ClusterID, Cluster: c.reach.Cluster, Call: *refused, ByAgent: true,
 			}); advice != nil {
-				lines = append(lines, a.Voice.Prefix+": "+advice.Sentence()+", or open "+advice.Form)
+				lines = append(lines, a.Voice.Prefix+": "+advice.Line())
 			}
 		}
 		lines = append(lines, "whoami lists the grants that you may use, and request_access asks for another.")

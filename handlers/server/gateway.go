@@ -54,6 +54,7 @@ func (s *Server) gateway(ctx context.Context, conns *upstream.Pool, advise kube.
 	s.background(trail.Run)
 	s.Gateway = gateway.New(view, conns, trail, s.log, s.now)
 	s.Gateway.Limits = gateway.Limits{Calls: s.config.AccountCalls, Streams: s.config.AccountStreams}
+	s.Gateway.Voice = notice.Voice{Prefix: s.config.NoticePrefix}
 	s.Gateway.Recordings = &recording.Service{DB: recordingDB, Keys: s.Keys}
 	var tunnels sync.WaitGroup
 	s.onStop(func(context.Context) error {

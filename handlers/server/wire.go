@@ -13,6 +13,7 @@ import (
 	"github.com/curfew/curfew/internal/audit/recording"
 	"github.com/curfew/curfew/internal/audit/seal"
 	"github.com/curfew/curfew/internal/audit/sink"
+	"github.com/curfew/curfew/internal/grants/cleanup"
 	"github.com/curfew/curfew/internal/grants/cluster"
 	"github.com/curfew/curfew/internal/grants/grant"
 	"github.com/curfew/curfew/internal/grants/role"
@@ -81,7 +82,8 @@ func (s *Server) wire(ctx context.Context, gatewayCA []byte) (http.Handler, erro
 		groups   = &group.Service{DB: s.DB}
 		seals    = &seal.Service{DB: s.DB, Keys: s.Keys, Now: s.now, Tally: receipt.Tally}
 		events   = &audit.Service{DB: s.DB, CatchUp: seals.CatchUp}
-		receipts = &receipt.Service{DB: s.DB, Grants: grants, Seals: seals}
+		cleanups = &cleanup.Service{DB: s.DB, Bindings: bindings}
+		receipts = &receipt.Service{DB: s.DB, Grants: grants, Seals: seals, Cleanup: cleanups}
 		shells   = &recording.Service{DB: s.DB, Keys: s.Keys}
 		sinks    = &sink.Service{
 			DB: s.DB, Keys: s.Keys, Network: network, Client: network.Client(s.config.Roots), Log: s.log, Now: s.now,
@@ -164,7 +166,7 @@ func (s *Server) wire(ctx context.Context, gatewayCA []byte) (http.Handler, erro
 	site.Receipts(receipts)
 	site.Recordings(shells, accounts, clusters)
 	site.Invites(invites, groups)
-	site.People(accounts, grants, groups, tokens, endpoints, trusts)
+	site.People(accounts, grants, groups, tokens, endpoints, trusts, receipts)
 	site.Groups(groups, accounts, grants)
 	site.Audit(events, reports, accounts, clusters, seals)
 	site.Agents(agents, writes, consents, accounts, grants)
@@ -174,7 +176,7 @@ func (s *Server) wire(ctx context.Context, gatewayCA []byte) (http.Handler, erro
 	s.echo.HTTPErrorHandler = routingErrors(site.Fail, routes.Fail)
 
 	runner := jobs.New(s.DB, s.log, s.now)
-	runner.Clusters(clusters, webhooks, s.config.PublicURL)
+	runner.Clusters(clusters, cleanups, webhooks, s.config.PublicURL)
 	runner.Groups(groups)
 	runner.Retention(seals, tenants)
 	runner.Evidence(seals, sinks, shells)

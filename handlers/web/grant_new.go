@@ -112,7 +112,7 @@ func (p grantPages) create(r *request) error {
 }
 
 func (p grantPages) draft(r *request, form pages.GrantForm) (grant.Draft, error) {
-	draft := grant.Draft{Reason: form.Reason}.For(form.Access())
+	draft := grant.Draft{Reason: form.Reason, Cleanup: r.cleanup()}.For(form.Access())
 	var holderErr, startErr, endErr error
 	draft.StartsAt, startErr = r.optionalTime("starts_at")
 	if name, isGroup := strings.CutPrefix(input.Fold(form.Holder), pages.GroupPrefix); isGroup {

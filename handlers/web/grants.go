@@ -39,6 +39,10 @@ func (s *Site) Grants(
 	s.get(grantsPath+"/:id", p.show)
 	s.post(grantsPath+"/:id/end", p.move)
 	s.post(grantsPath+"/:id/start", p.reschedule)
+	s.post(grantsPath+"/:id/outlives/:entry/keep", func(r *request) error {
+		_, err := p.Receipts.Keep(r.ctx, r.Actor, r.now, r.id("id"), r.id("entry"), r.value("note"))
+		return r.done(err, grantsPath+"/"+r.id("id").String(), "cleanup.was_kept", p.show)
+	})
 	s.post(grantsPath+"/:id/sign-off", func(r *request) error {
 		_, err := p.Receipts.SignOff(r.ctx, r.Actor, r.now, r.id("id"), r.value("note"))
 		return r.done(err, grantsPath+"/"+r.id("id").String(), "emergency.was_signed", p.show)

@@ -14,6 +14,7 @@ import (
 	"github.com/curfew/curfew/internal/identity/trust"
 	"github.com/curfew/curfew/internal/knowledge/endpoint"
 	"github.com/curfew/curfew/internal/platform/paging"
+	"github.com/curfew/curfew/internal/workflow/receipt"
 	"github.com/curfew/curfew/views/pages"
 )
 
@@ -25,6 +26,7 @@ type peoplePages struct {
 	Tokens    *token.Service
 	Endpoints *endpoint.Service
 	Trusts    *trust.Service
+	Receipts  *receipt.Service
 }
 
 const peoplePath = "/admin/people"
@@ -32,9 +34,9 @@ const peoplePath = "/admin/people"
 // People registers the pages.
 func (s *Site) People(
 	accounts *account.Service, grants *grant.Service, groups *group.Service,
-	tokens *token.Service, endpoints *endpoint.Service, trusts *trust.Service,
+	tokens *token.Service, endpoints *endpoint.Service, trusts *trust.Service, receipts *receipt.Service,
 ) {
-	p := peoplePages{accounts, grants, groups, tokens, endpoints, trusts}
+	p := peoplePages{accounts, grants, groups, tokens, endpoints, trusts, receipts}
 	p.trusts(s)
 	const one = peoplePath + "/:id"
 	s.get(peoplePath, p.list)
@@ -147,6 +149,9 @@ func (p peoplePages) reveal(r *request, failure error, secret pages.Revealed) (e
 		return err
 	}
 	if d.Bots, err = p.Accounts.BotsOf(r.ctx, r.Actor, r.now, id); err != nil {
+		return err
+	}
+	if d.Outlives, err = p.Receipts.Outlives(r.ctx, r.Actor, r.now, id); err != nil {
 		return err
 	}
 	if d.Keys, err = p.Endpoints.KeyedBy(r.ctx, r.Actor, id); err != nil {

@@ -82,7 +82,7 @@ func (p requestPages) ask(r *request) error {
 		return p.form(r)
 	}
 	draft := asking.Draft{
-		Duration: r.value("duration"), Reason: r.value("reason"), StartsAt: start,
+		Duration: r.value("duration"), Reason: r.value("reason"), StartsAt: start, Cleanup: r.cleanup(),
 	}.For(r.access().Access())
 	draft.Emergency = new(r.value("emergency") != "false")
 	draft.ConfirmEmergency = r.value("emergency") == ""

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 
@@ -25,7 +26,7 @@ type rulePages struct {
 func (s *Site) Rules(rules *rule.Service, groups *group.Service, clusters *cluster.Service, roles *role.Service) {
 	p := rulePages{rules, groups, clusters, roles}
 	s.get(rulesPath, p.list)
-	s.get(rulesPath+"/new", func(r *request) error { return p.form(r, pages.RuleForm{AtOnce: "1h", PerDay: "8h"}, false) })
+	s.get(rulesPath+"/new", func(r *request) error { return p.form(r, pages.RuleForm{AtOnce: "1h"}, false) })
 	s.post(rulesPath+"/new", p.save)
 	s.get(rulesPath+"/:id", p.edit)
 	s.post(rulesPath+"/:id", p.save)
@@ -75,6 +76,7 @@ func formOfRule(stored rule.Rule) pages.RuleForm {
 		AccessForm: formOf(stored.Cluster, stored.ClusterSelector, stored.Role, stored.Namespace),
 		Group:      stored.Group, AtOnce: stored.AtOnce.String(),
 		PerDay: stored.PerDay.String(), Approvers: stored.ApproverGroup, Emergency: stored.Emergency,
+		NoCleanup: !stored.Cleanup,
 	}
 }
 
@@ -104,7 +106,11 @@ func (p rulePages) save(r *request) error {
 	members, err := p.Groups.Find(r.ctx, r.Actor, "group_id", form.Group)
 	draft := rule.Draft{
 		GroupID: members.ID, AtOnce: form.AtOnce, PerDay: form.PerDay, Emergency: form.Emergency,
+		Cleanup: new(!form.NoCleanup),
 	}.For(form.Access())
+	if !form.Emergency && strings.TrimSpace(form.AtOnce) != "" {
+		draft.PerDay = cmp.Or(strings.TrimSpace(form.PerDay), "8h")
+	}
 	if strings.TrimSpace(form.Approvers) != "" {
 		approvers, findErr := p.Groups.Find(r.ctx, r.Actor, "approver_group_id", form.Approvers)
 		draft.ApproverGroupID, err = &approvers.ID, errors.Join(err, findErr)

@@ -89,6 +89,9 @@ const (
 	GrantJoin       Action = "grant.cluster_joined"
 	GrantLeave      Action = "grant.cluster_left"
 	GrantRevoke     Action = "grant.revoke"
+	GrantCleanup    Action = "grant.cleanup"
+	GrantSetCleanup Action = "grant.set_cleanup"
+	GrantKeep       Action = "grant.keep"
 
 	RequestCreate   Action = "request.create"
 	RequestApprove  Action = "request.approve"

@@ -27,6 +27,7 @@ const (
 	AlertSafeguard       AlertKind = "safeguard_off"
 	AlertDestination     AlertKind = "destination_changed"
 	AlertSignOn          AlertKind = "sign_on_changed"
+	AlertForeignBinding  AlertKind = "foreign_binding"
 	AlertEmergency       AlertKind = "emergency"
 )
 

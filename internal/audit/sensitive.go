@@ -42,6 +42,7 @@ var sensitive = map[Action]func(Event) Guard{
 	GroupTerm:       givesAccess,
 	RuleCreate:      givesAccess,
 	RuleUpdate:      givesAccess,
+	BindingForeign:  always(Guard{Alert: AlertForeignBinding}),
 	EmergencyTake:   always(Guard{Alert: AlertEmergency}),
 
 	ClusterLabels: func(e Event) Guard {
@@ -115,7 +116,7 @@ var ordinary = []Action{
 	GroupCreate, GroupDelete, GroupLeave,
 	TokenRevoke, TrustDelete, TrustExchange, TrustRefuse,
 	ClusterCreate, ClusterConnect, ClusterCeiling, ClusterDown, ClusterBack, ClusterDelete, ClusterErase,
-	BindingRepair, BindingForeign,
+	BindingRepair, GrantCleanup, GrantSetCleanup, GrantKeep,
 	RoleCreate, RoleDelete,
 	GrantLeave, GrantRevoke,
 	RequestCreate, RequestApprove, RequestDeny, RequestWithdraw, RequestExpire, RequestEscalate,

@@ -1,7 +1,6 @@
 package gateway
 
 import (
-	"context"
 	"iter"
 	"slices"
 	"strings"
@@ -9,7 +8,6 @@ import (
 
 	"github.com/curfew/curfew/internal/gateway/accesscache"
 	"github.com/curfew/curfew/internal/grants/notice"
-	"github.com/curfew/curfew/internal/kube/upstream"
 )
 
 const (
@@ -108,7 +106,7 @@ func (f *forecast) allows(p callerState, grants []accesscache.Grant) bool {
 	slices.Sort(p.groups)
 	key := strings.Join(slices.Compact(slices.Clone(p.groups)), " ")
 	if p.now.Sub(f.answers[key].at) >= answerLife {
-		yes, err := f.ask(p)
+		yes, err := f.gateway.askCluster(f.exchange.ctx, time.Now().Add(forecastLimit), p, q)
 		if err != nil {
 			f.failed = true
 			return false
@@ -116,21 +114,4 @@ func (f *forecast) allows(p callerState, grants []accesscache.Grant) bool {
 		f.answers[key] = answer{yes, p.now}
 	}
 	return f.answers[key].yes
-}
-
-func (f *forecast) ask(p callerState) (bool, error) {
-	ctx, cancel := context.WithTimeout(f.exchange.ctx, forecastLimit)
-	defer cancel()
-	conn, err := f.gateway.conns.Conn(ctx, p.Cluster.ID, p.Cluster.CredentialVersion)
-	if err != nil {
-		return false, err
-	}
-	for _, verb := range f.exchange.Request.verbs() {
-		if yes, err := conn.Allows(ctx, &upstream.Identity{
-			User: p.User, Groups: p.groups,
-		}, f.exchange.Request.question(verb)); !yes {
-			return false, err
-		}
-	}
-	return true, nil
 }

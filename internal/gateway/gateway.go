@@ -12,6 +12,7 @@ import (
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/audit/recording"
 	"github.com/curfew/curfew/internal/gateway/accesscache"
+	"github.com/curfew/curfew/internal/grants/notice"
 	"github.com/curfew/curfew/internal/kube/upstream"
 )
 
@@ -21,6 +22,8 @@ type Gateway struct {
 	Limits Limits
 	// Recordings must be too.
 	Recordings *recording.Service
+	// Voice words the warning on something that will be cleaned up.
+	Voice notice.Voice
 
 	usage  usage
 	stalls stalls

@@ -167,38 +167,46 @@ func (p callerState) untilNextEnd(now time.Time) time.Duration {
 	return left
 }
 
-// allowed asks the cluster whether the remaining groups could open the request. No answer is a no.
-func (g *Gateway) allowed(ctx context.Context, deadline time.Time, p callerState, q Request) bool {
+// allowed is askCluster where no answer is a no.
+func (g *Gateway) allowed(ctx context.Context, deadline time.Time, state callerState, q Request) bool {
+	yes, err := g.askCluster(ctx, deadline, state, q)
+	if err != nil {
+		g.log.WarnContext(ctx, "gateway: no answer on whether a stream may stay open",
+			"cluster", state.Cluster.Name, "error", err)
+	}
+	return yes
+}
+
+// askCluster is the access review of whether a caller's groups could open a request.
+func (g *Gateway) askCluster(ctx context.Context, deadline time.Time, state callerState, q Request) (bool, error) {
 	// Watches of many single objects share the answer about the whole collection.
-	if all := q; q.Verb == "watch" && q.Name != "" {
-		if all.Name = ""; g.allowed(ctx, deadline, p, all) {
-			return true
+	if q.Verb == "watch" && q.Name != "" {
+		all := q
+		all.Name = ""
+		if yes, _ := g.askCluster(ctx, deadline, state, all); yes {
+			return true, nil
 		}
 	}
+	hurried := time.Until(deadline) <= reviewLimit // a cut must not wait for a forecast's slow answer
 	for _, verb := range q.verbs() {
 		question := q.question(verb)
-		key := fmt.Sprintf("%s %q %q %#v %#v", p.Cluster.ID, p.User, p.groups,
+		key := fmt.Sprintf("%t %s %q %q %#v %#v", hurried, state.Cluster.ID, state.User, state.groups,
 			question.ResourceAttributes, question.NonResourceAttributes)
-		answer, _, _ := g.reviews.Do(key, func() (any, error) {
+		answer, err, _ := g.reviews.Do(key, func() (any, error) {
 			// Other streams share the answer, so it must not depend on this one staying open.
 			ctx, cancel := context.WithDeadline(context.WithoutCancel(ctx), deadline)
 			defer cancel()
-			yes := false
-			conn, err := g.conns.Conn(ctx, p.Cluster.ID, p.Cluster.CredentialVersion)
-			if err == nil {
-				yes, err = conn.Allows(ctx, &upstream.Identity{User: p.User, Groups: p.groups}, question)
-			}
+			conn, err := g.conns.Conn(ctx, state.Cluster.ID, state.Cluster.CredentialVersion)
 			if err != nil {
-				g.log.WarnContext(ctx, "gateway: no answer on whether a stream may stay open",
-					"cluster", p.Cluster.Name, "error", err)
+				return false, err
 			}
-			return yes, nil
+			return conn.Allows(ctx, &upstream.Identity{User: state.User, Groups: state.groups}, question)
 		})
 		if answer != true {
-			return false
+			return false, err
 		}
 	}
-	return true
+	return true, nil
 }
 
 func (q Request) question(verb string) (spec authorizationv1.SelfSubjectAccessReviewSpec) {

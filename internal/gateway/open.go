@@ -104,7 +104,7 @@ func (g *Gateway) send(x *Exchange, r *http.Request) (refusal *Refusal) {
 	x.Credential.Confirmation = p.Confirmation
 	seen, sent := watchBodies(q, out), time.Now()
 	if refusal == nil {
-		x.Response, refusal = forward(conn, out, q) //nolint:bodyclose // by x.Close
+		x.Response, refusal = g.forwardTracked(x, conn, out, id) //nolint:bodyclose // by x.Close
 	}
 	x.Waited = time.Since(sent)
 	if refusal != nil || x.Response.StatusCode != http.StatusSwitchingProtocols {

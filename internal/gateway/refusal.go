@@ -28,6 +28,8 @@ const (
 	GrantRevoked    Reason = "grant_revoked"
 	Impersonation   Reason = "impersonation"
 	MintsToken      Reason = "mints_token"
+	BoundToken      Reason = "bound_token"
+	BindsCurfew     Reason = "binds_curfew"
 
 	AmbiguousPath  Reason = "ambiguous_path"
 	UnknownUpgrade Reason = "unknown_upgrade"

@@ -58,6 +58,9 @@ func Notice(r Reader, g grant.Grant, unsubscribeURL string) Letter {
 	if g.Group != "" {
 		l.Facts = append(l.Facts, Fact{r.t("group.one"), g.Group})
 	}
+	if deletes := news.WillDelete(r.language(), g); deletes != "" {
+		l.Facts = append(l.Facts, Fact{r.t("cleanup.title"), deletes})
+	}
 	l.Links = []Link{
 		r.link("request.more", "/requests/new", url.Values{"grant": {g.ID.String()}}),
 		r.link("ui.go_home", "/", url.Values{}),

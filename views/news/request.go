@@ -23,6 +23,13 @@ func Length(r request.Request) input.Length {
 
 // Asked says who wants what.
 func Asked(l locales.Language, zone *time.Location, r request.Request) string {
+	if r.Status == request.Pending && !r.Cleanup {
+		return access(l, zone, r) + " " + l.T("cleanup.asked_off")
+	}
+	return access(l, zone, r)
+}
+
+func access(l locales.Language, zone *time.Location, r request.Request) string {
 	args := locales.Args{
 		Account: r.Account, Cluster: r.Cluster, Role: r.Role, Scope: l.Scope(r.Namespace),
 		Duration: Span(r.Duration), Name: r.Agent,

@@ -440,7 +440,15 @@ func signOff(r receipt.Receipt) templ.Component {
 						}()
 					}
 					ctx = templ.InitializeContext(ctx)
-					templ_7745c5c3_Err = kit.TextArea(kit.Field{Name: "note", Label: "request.optional_note", Value: kit.View(ctx).Sent.Get("note")}, 2).Render(ctx, templ_7745c5c3_Buffer)
+					note := kit.Field{Name: "note", Label: "request.optional_note", Value: kit.View(ctx).Sent.Get("note")}
+					if r.Remaining > 0 {
+						note.Label, note.Hint, note.Required = "request.note", "cleanup.sign_off_note", true
+					}
+					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 27, " ")
+					if templ_7745c5c3_Err != nil {
+						return templ_7745c5c3_Err
+					}
+					templ_7745c5c3_Err = kit.TextArea(note, 2).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -460,7 +468,7 @@ func signOff(r receipt.Receipt) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 27, "</div>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 28, "</div>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

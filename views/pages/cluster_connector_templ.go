@@ -95,12 +95,12 @@ func connectorFields(f ConnectorForm) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = kit.Input(kit.Field{Name: "roles", Label: "ceiling.roles", Value: f.Roles, Placeholder: "view, edit, admin"}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = kit.Input(kit.Field{Name: "roles", Label: "ceiling.roles", Value: f.Roles, Placeholder: "view, edit, admin, curfew-operator, curfew-debugger"}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
 		templ_7745c5c3_Err = kit.Input(kit.Field{
-			Name: "cluster_wide_roles", Label: "ceiling.wide_roles", Value: f.ClusterWideRoles, Placeholder: "view",
+			Name: "cluster_wide_roles", Label: "ceiling.wide_roles", Value: f.ClusterWideRoles, Placeholder: "view, curfew-cluster-viewer",
 		}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err

@@ -170,6 +170,10 @@ func NewGrant(d NewGrantData) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
+				templ_7745c5c3_Err = leaveBehindBox(kit.View(ctx).Sent.Get("no_cleanup") != "").Render(ctx, templ_7745c5c3_Buffer)
+				if templ_7745c5c3_Err != nil {
+					return templ_7745c5c3_Err
+				}
 				if d.ExposesCredential {
 					templ_7745c5c3_Err = kit.Submit("grant.anyway").Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {

@@ -303,6 +303,7 @@ type RuleForm struct {
 	PerDay    string `form:"per_day"`
 	Approvers string `form:"approver_group_id"`
 	Emergency bool   `form:"emergency"`
+	NoCleanup bool   `form:"no_cleanup"`
 }
 
 // Values are its fields by their names.
@@ -310,7 +311,7 @@ func (f RuleForm) Values() url.Values {
 	return url.Values{
 		"group_id": {f.Group}, "cluster": {f.Cluster}, "cluster_selector": {f.Selector}, "role": {f.Role},
 		"namespace": {f.Namespace}, "at_once": {f.AtOnce}, "per_day": {f.PerDay}, "approver_group_id": {f.Approvers},
-		"emergency": {kit.Ticked(f.Emergency)},
+		"emergency": {kit.Ticked(f.Emergency)}, "no_cleanup": {kit.Ticked(f.NoCleanup)},
 	}
 }
 
@@ -444,7 +445,7 @@ func NewRule(d NewRuleData) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				templ_7745c5c3_Err = kit.Input(kit.Field{
-					Name: "per_day", Label: "rule.per_day", Value: d.Form.PerDay,
+					Name: "per_day", Label: "rule.per_day", Hint: "rule.per_day_default", Value: d.Form.PerDay,
 					Suggestions: []string{"2h", "4h", "8h", "12h", "24h"},
 				}).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
@@ -462,6 +463,10 @@ func NewRule(d NewRuleData) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				templ_7745c5c3_Err = kit.Checkbox(kit.Field{Name: "emergency", Label: "emergency.rule", Hint: "emergency.rule_hint"}, d.Form.Emergency).Render(ctx, templ_7745c5c3_Buffer)
+				if templ_7745c5c3_Err != nil {
+					return templ_7745c5c3_Err
+				}
+				templ_7745c5c3_Err = leaveBehindBox(d.Form.NoCleanup).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -1,7 +1,10 @@
 {{- $name := print .Release.Namespace "-" .Release.Name }}
-{{- $roles := .Values.roles | default (list "view" "edit" "admin") }}
+{{- $roles := .Values.roles | default (list "view" "edit" "admin" "curfew-operator" "curfew-debugger") }}
 {{- $views := or (has "view" $roles) (has "edit" $roles) (has "admin" $roles) (has "cluster-admin" $roles) }}
 {{- $wide := .Values.clusterWideRoles | default (list (ternary "view" "none" $views)) }}
+{{- if and (not .Values.clusterWideRoles) (or (not .Values.roles) (has "curfew-cluster-viewer" $roles)) }}
+{{- $wide = list "view" "curfew-cluster-viewer" }}
+{{- end }}
 {{- $bindable := without (concat $roles $wide) "none" | uniq | sortAlpha }}
 apiVersion: v1
 kind: ServiceAccount

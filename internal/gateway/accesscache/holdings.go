@@ -43,6 +43,7 @@ type Cluster struct {
 type Grant struct {
 	notice.Grant
 	ClusterRole string
+	Cleanup     bool
 	Group       string // the group to impersonate while it is live
 }
 
@@ -77,7 +78,7 @@ func (c *Cache) loadHoldings(ctx context.Context, now time.Time, accountID, clus
 	if err != nil {
 		return nil, unknownIfMissing(err)
 	}
-	rows, err := q.Grants(ctx, clusterID, now.Add(-notice.LapseMemory), accountID)
+	rows, err := q.Grants(ctx, accountID, clusterID, now.Add(-notice.LapseMemory))
 	if err != nil {
 		return nil, err
 	}
@@ -101,9 +102,10 @@ func (c *Cache) loadHoldings(ctx context.Context, now time.Time, accountID, clus
 		}
 		g.ID, g.Cluster, g.Role, g.Scope = row.GrantID, holder.Cluster, row.Role, row.Namespace
 		g.Selector, g.Protected, g.Reached = row.ClusterSelector, holder.Protected, row.Reached
-		g.GivenBack = row.GivenBack
+		g.GivenBack, g.Deletes = row.GivenBack, row.Deletes
 		holdings.Grants = append(holdings.Grants, Grant{
-			Grant: g, ClusterRole: row.ClusterRole, Group: binding.Group(clusterID, row.RoleID, row.Namespace),
+			Grant: g, ClusterRole: row.ClusterRole, Cleanup: row.Cleanup,
+			Group: binding.Group(clusterID, row.RoleID, row.Namespace),
 		})
 	}
 	return holdings, nil

@@ -31,7 +31,11 @@ WITH held AS (
 SELECT grant_id, held.role_id, r.name AS role, r.cluster_role, held.namespace, cluster_selector, starts_at, ends_at,
        revoked_at, left_at, waits_until, coalesce(b.reached, '{}')::text[] AS reached,
        (revoked_at IS NOT NULL AND (SELECT n.given_back FROM named_grants n WHERE n.id = held.grant_id))::boolean
-           AS given_back
+           AS given_back,
+       (SELECT g.cleanup FROM grants g WHERE g.id = held.grant_id)::boolean AS cleanup,
+       ARRAY(SELECT o.label FROM pending_cleanups o
+             WHERE o.account_id = @account_id::uuid AND o.cluster_id = @cluster_id::uuid
+               AND held.grant_id = ANY (o.held_by) ORDER BY o.at LIMIT 1000)::text[] AS deletes
 FROM held
 JOIN roles r ON r.id = held.role_id
 LEFT JOIN bindings b ON b.cluster_id = @cluster_id::uuid AND b.role_id = held.role_id

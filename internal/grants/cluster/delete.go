@@ -9,6 +9,7 @@ import (
 
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/grants/cleanup"
 	"github.com/curfew/curfew/internal/grants/cluster/clustersql"
 	"github.com/curfew/curfew/internal/grants/grant"
 	"github.com/curfew/curfew/internal/kube/binding"
@@ -58,6 +59,9 @@ func (s *Service) Delete(ctx context.Context, by actor.Actor, now time.Time, id 
 }
 
 func erase(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, id uuid.UUID, name string) error {
+	if err := cleanup.Abandon(ctx, tx, id); err != nil {
+		return err
+	}
 	if erased, err := clustersql.New(tx).Erase(ctx, id); err != nil || erased == 0 {
 		return err
 	}

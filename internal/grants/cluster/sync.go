@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/grants/cleanup"
 	"github.com/curfew/curfew/internal/grants/cluster/clustersql"
 	"github.com/curfew/curfew/internal/kube/binding"
 	"github.com/curfew/curfew/internal/platform/postgres"
@@ -68,7 +69,11 @@ func (s *Service) Sync(ctx context.Context, id uuid.UUID, now time.Time) error {
 	if found.problem == "" || found.problem == IdentityLost || found.problem == CannotImpersonate ||
 		found.problem == CannotBind {
 		err := s.Bindings.Sync(ctx, id, now)
-		if err == nil && row.DeletedAt != nil {
+		pending, pendingErr := cleanup.Pending(ctx, s.DB, id)
+		if pendingErr != nil {
+			return pendingErr
+		}
+		if err == nil && row.DeletedAt != nil && !pending {
 			return s.DB.Tx(ctx, func(tx pgx.Tx) error { return erase(ctx, tx, actor.System(row.TenantID), now, id, row.Name) })
 		}
 		if err != nil && found.problem == "" {

@@ -18,9 +18,6 @@ import (
 // maxCovering is the most grants that Covering lists.
 const maxCovering = 50
 
-// nestedRoles are Kubernetes' own ClusterRoles, each of which includes those before it.
-var nestedRoles = []string{binding.View, "edit", "admin"}
-
 // Covers reports whether held gives all that wanted could ever give. It is the one place that says so. A cluster that
 // wanted names is taken with the labels that it has now.
 func (f Fleet) Covers(held, wanted Target) bool {
@@ -28,18 +25,13 @@ func (f Fleet) Covers(held, wanted Target) bool {
 	if wanted.Selector == "" {
 		clusters = len(f.Of(wanted).Of(held)) > 0
 	}
-	if !clusters || !includesRole(held.ClusterRole, wanted.ClusterRole) {
+	if !clusters || !binding.Includes(held.ClusterRole, wanted.ClusterRole) {
 		return false
 	}
 	if held.Restricted() && wanted.ClusterRole != binding.View && f.NamedProtected(wanted) != "" {
 		return false
 	}
 	return scope.Within(wanted.Namespace, held.Namespace, f.Protected(wanted))
-}
-
-func includesRole(held, wanted string) bool {
-	rank := slices.Index(nestedRoles, wanted)
-	return held == wanted || held == binding.ClusterAdmin || rank >= 0 && slices.Index(nestedRoles, held) > rank
 }
 
 // NamedProtected gives a protected namespace that a target names, or "".

@@ -1,6 +1,7 @@
 package grant
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -31,6 +32,7 @@ type Draft struct {
 	ClusterSelector string     `json:"cluster_selector,omitempty" example:"env=prod" doc:"In place of cluster: a label selector"`
 	Namespaces      []string   `json:"namespaces,omitempty" doc:"In place of namespace: names, patterns and !exclusions"`
 	StartsAt        *time.Time `json:"starts_at,omitempty" doc:"Now if absent. A duration runs from it"`
+	Cleanup         *bool      `json:"cleanup,omitempty" doc:"Delete the credentials and debugging pods that were made under it when it ends. Default: true, unless it is a bot's or has no end"`
 }
 
 // Access is what the draft is for.
@@ -54,6 +56,7 @@ type Terms struct {
 	StartsAt *time.Time // nil for now
 	EndsAt   *time.Time
 	Reason   string
+	Cleanup  *bool // nil for the default, which leaves a twin as it is
 	// Continues is the group's grant that this is extra time on. It starts when that one ends, and is revoked with it.
 	Continues *Grant
 }
@@ -130,7 +133,10 @@ func (d Draft) Terms(now time.Time) (Terms, error) {
 	start, startErr := Start(d.StartsAt, now, MaxLead)
 	end, endErr := d.After(start, now)
 	reason, reasonErr := input.Text("reason", d.Reason, MaxReason)
-	terms := Terms{AccountID: d.AccountID, GroupID: d.GroupID, StartsAt: start, EndsAt: end, Reason: reason}
+	terms := Terms{
+		AccountID: d.AccountID, GroupID: d.GroupID, StartsAt: start, EndsAt: end, Reason: reason,
+		Cleanup: d.Cleanup,
+	}
 	return terms, errors.Join(startErr, endErr, reasonErr)
 }
 
@@ -142,6 +148,11 @@ func issue(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, terms 
 		RoleID: terms.RoleID, Namespace: terms.Namespace, StartsAt: now, EndsAt: terms.EndsAt, Reason: terms.Reason,
 		GrantedBy: by.AccountID(), EmailAt: emailAt(now, terms.EndsAt),
 	}
+	bot, err := q.IsBot(ctx, terms.AccountID)
+	if err != nil {
+		return Grant{}, err
+	}
+	row.Cleanup = !bot && *cmp.Or(terms.Cleanup, new(terms.EndsAt != nil))
 	if before := terms.Continues; before != nil {
 		row.Continues, terms.StartsAt = &before.ID, before.EndsAt
 	}

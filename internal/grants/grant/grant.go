@@ -78,6 +78,9 @@ type Grant struct {
 
 	EndsWithMembership bool `json:"ends_with_membership,omitempty" doc:"The end is that of the holder's membership of the group"`
 
+	Cleanup    bool     `json:"cleanup" doc:"The credentials and debugging pods that were made under it are deleted when it ends"`
+	WillDelete []string `json:"will_delete,omitempty" doc:"In one account's list: which those are so far"`
+
 	Sites []Site `json:"-"`
 	// PlaceID and ScopeKey stand for the cluster or selector and for the scope, where these must fit an index.
 	PlaceID    uuid.UUID  `json:"-"`
@@ -123,7 +126,7 @@ func fromRow(row grantsql.NamedGrant, now time.Time) Grant {
 		Cluster: row.Cluster, Role: row.Role, Namespace: row.Namespace, StartsAt: row.StartsAt, EndsAt: row.EndsAt,
 		RevokedAt: row.RevokedAt, GivenBack: row.GivenBack, TargetDeleted: row.TargetDeleted, waitsUntil: row.WaitsUntil,
 
-		Reason: row.Reason, GrantedBy: row.GrantedByHandle,
+		Reason: row.Reason, Cleanup: row.Cleanup, GrantedBy: row.GrantedByHandle,
 		RoleID: row.RoleID, ClusterRole: row.ClusterRole, PlaceID: row.PlaceID, ScopeKey: row.ScopeKey,
 		ClusterSelector: row.ClusterSelector, Namespaces: scope.Entries(row.Namespace), Clusters: []string{},
 	}

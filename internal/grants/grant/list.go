@@ -113,6 +113,7 @@ func Holdings(
 		own := row.NamedGrant
 		own.RevokedAt, own.StartsAt, own.WaitsUntil, own.EndsAt = row.LostAt, row.OwnStart, row.OwnWait, row.OwnEnd
 		g := fromRow(own, now)
+		g.WillDelete = row.Deletes
 		g.EndsWithMembership = g.EndsAt != nil && (row.NamedGrant.EndsAt == nil || g.EndsAt.Before(*row.NamedGrant.EndsAt))
 		// Someone who left a group and came back has a row for each stay, and the present one counts.
 		// Another replica's clock may put a revoke after now; it is a revoke all the same.

@@ -65,8 +65,8 @@ SELECT id FROM groups WHERE tenant_id = $1 AND id = $2 AND deleted_at IS NULL FO
 
 -- name: Insert :exec
 INSERT INTO grants (id, tenant_id, account_id, group_id, cluster_id, role_id, namespace, starts_at, ends_at, reason,
-                    granted_by, email_at, waits_until, continues, cluster_selector)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15);
+                    granted_by, email_at, waits_until, continues, cluster_selector, cleanup)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16);
 
 -- name: Get :one
 SELECT * FROM named_grants WHERE tenant_id = $1 AND id = $2;
@@ -143,7 +143,9 @@ WHERE grant_id = ANY (@ids::uuid[]) AND last_used_at IS NOT NULL GROUP BY grant_
 
 -- name: Held :many
 SELECT sqlc.embed(g), h.revoked_at AS lost_at, h.starts_at AS own_start, h.waits_until AS own_wait,
-       h.ends_at AS own_end
+       h.ends_at AS own_end,
+       ARRAY(SELECT o.label FROM pending_cleanups o WHERE o.account_id = h.account_id AND g.id = ANY (o.held_by)
+             ORDER BY o.at LIMIT 1000)::text[] AS deletes
 FROM holdings h JOIN named_grants g ON g.id = h.grant_id
 WHERE h.tenant_id = @tenant_id AND h.account_id = @account_id::uuid
   AND (NOT is_over(h.ends_at, h.revoked_at, @since::timestamptz) OR h.revoked_at > @since::timestamptz)
@@ -207,3 +209,9 @@ FROM (
     WHERE l.tenant_id = @tenant_id AND (l.group_id = ANY (@group_ids::uuid[]) AND l.at_once_seconds > 0
                                         OR l.approver_group_id = ANY (@group_ids::uuid[]))
 ) b JOIN roles r ON r.id = b.role_id;
+
+-- name: SetCleanup :exec
+UPDATE grants SET cleanup = $2 WHERE id = $1;
+
+-- name: IsBot :one
+SELECT EXISTS (SELECT 1 FROM accounts WHERE id = sqlc.narg(id) AND kind = 'bot');

@@ -40,13 +40,19 @@ func Twin(
 // Give lets a holder have some access until terms.EndsAt, for a caller that has decided it is due. If the holder has
 // a twin, which must be locked, that is lengthened or left alone. Call Bind once tx commits.
 func Give(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, terms Terms, twin *Grant) (Grant, error) {
-	switch {
-	case twin == nil:
+	if twin == nil {
 		return issue(ctx, tx, by, now, terms)
-	case Later(terms.EndsAt, twin.EndsAt):
-		return SetEnd(ctx, tx, by, now, *twin, terms.EndsAt)
 	}
-	return *twin, nil
+	given := *twin
+	if terms.Cleanup != nil {
+		if err := setCleanup(ctx, tx, by, now, &given, *terms.Cleanup); err != nil {
+			return Grant{}, err
+		}
+	}
+	if Later(terms.EndsAt, given.EndsAt) {
+		return SetEnd(ctx, tx, by, now, given, terms.EndsAt)
+	}
+	return given, nil
 }
 
 // Provide is Create for a page, where a second grant for the same access would survive the revoke of the first. If the

@@ -29,6 +29,8 @@ type Grant struct {
 	Selector string // empty for a grant that names its cluster
 	// On one cluster: its protected namespaces, and those that a list reaches there.
 	Protected, Reached []string
+	// Deletes names what clean-up will delete when the grant ends.
+	Deletes []string
 }
 
 // Timed makes a Grant of the times that the database holds, where nil means none.

@@ -72,7 +72,22 @@ func (v Voice) AgentLines(grants []Grant, session Session, now time.Time) []stri
 
 // Ends is the sentence about one live grant that has an end.
 func (v Voice) Ends(g Grant, now time.Time) string {
-	return fmt.Sprintf("%s: your %s ends in %s", v.Prefix, Access(g), countdown(g.End, now))
+	line := fmt.Sprintf("%s: your %s ends in %s", v.Prefix, Access(g), countdown(g.End, now))
+	if len(g.Deletes) > spelledOut {
+		return fmt.Sprintf("%s; %d objects that you made will then be deleted", line, len(g.Deletes))
+	} else if len(g.Deletes) > 0 {
+		return line + "; " + strings.Join(g.Deletes, ", ") + " will then be deleted"
+	}
+	return line
+}
+
+// WillDelete is the warning on a call that makes something which goes with the last of some grants.
+func (v Voice) WillDelete(what string, grants []Grant, now time.Time) string {
+	line := v.Prefix + ": " + what + " will be deleted when your access ends"
+	if len(grants) > 0 && !slices.ContainsFunc(grants, Grant.Permanent) {
+		line += " " + When(slices.MaxFunc(grants, func(a, b Grant) int { return a.End.Compare(b.End) }).End, now)
+	}
+	return line + "; an admin can keep it on the grant's receipt"
 }
 
 // Access names what a grant gives, as in "access to prod as viewer on the whole cluster".

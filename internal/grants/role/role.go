@@ -15,6 +15,7 @@ import (
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/grants/grant"
 	"github.com/curfew/curfew/internal/grants/role/rolesql"
+	"github.com/curfew/curfew/internal/kube/binding"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/platform/paging"
@@ -43,7 +44,11 @@ type Draft struct {
 }
 
 var (
-	builtIn = []Draft{{"viewer", "view"}, {"developer", "edit"}, {"admin", "admin"}, {"cluster-admin", "cluster-admin"}}
+	builtIn = []Draft{
+		{"viewer", binding.View}, {"developer", binding.Edit}, {"admin", binding.Admin},
+		{"cluster-admin", binding.ClusterAdmin},
+		{"operator", binding.Operator}, {"debugger", binding.Debugger}, {"cluster-viewer", binding.ClusterViewer},
+	}
 
 	clusterRoleName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9:._@+-]*$`)
 )
@@ -61,7 +66,7 @@ func Seed(ctx context.Context, tx pgx.Tx, tenantID uuid.UUID, now time.Time) err
 	return nil
 }
 
-// List gives anyone in the workspace its roles, the built-in ones first, from the weakest.
+// List gives anyone in the workspace its roles, the built-in ones first.
 func (s *Service) List(ctx context.Context, by actor.Actor) ([]Role, error) {
 	rows, err := rolesql.New(s.DB).List(ctx, by.TenantID)
 	return paging.Map(rows, func(row rolesql.ListRow) Role { return Role(row) }), err

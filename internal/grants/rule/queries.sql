@@ -3,11 +3,11 @@ SELECT id FROM groups WHERE tenant_id = $1 AND id = $2 AND deleted_at IS NULL FO
 
 -- name: Save :exec
 INSERT INTO rules (id, tenant_id, group_id, cluster_id, role_id, namespace, at_once_seconds,
-    per_day_seconds, approver_group_id, created_at, cluster_selector, emergency)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
+    per_day_seconds, approver_group_id, created_at, cluster_selector, emergency, cleanup)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)
 ON CONFLICT (id) DO UPDATE
 SET group_id = $3, cluster_id = $4, role_id = $5, namespace = $6, at_once_seconds = $7, per_day_seconds = $8,
-    approver_group_id = $9, cluster_selector = $11, emergency = $12;
+    approver_group_id = $9, cluster_selector = $11, emergency = $12, cleanup = $13;
 
 -- name: Get :one
 SELECT * FROM live_rules WHERE tenant_id = $1 AND id = $2;

@@ -40,6 +40,7 @@ type Rule struct {
 	ApproverGroup   string       `json:"approver_group,omitempty"`
 	CreatedAt       time.Time    `json:"created_at"`
 	Emergency       bool         `json:"emergency" doc:"Every admin is told when it is taken, and one must sign off the receipt"`
+	Cleanup         bool         `json:"cleanup" doc:"False if the grants that it gives leave behind what was made under them"`
 
 	ClusterSelector string   `json:"cluster_selector,omitempty"`
 	Namespaces      []string `json:"namespaces,omitempty"`
@@ -56,7 +57,7 @@ func fromRow(row rulesql.LiveRule, fleet grant.Fleet) Rule {
 		Role: row.Role, Namespace: row.Namespace,
 		AtOnce: input.Seconds(row.AtOnceSeconds), PerDay: input.Seconds(row.PerDaySeconds),
 		ApproverGroupID: row.ApproverGroupID, ApproverGroup: row.ApproverGroup, CreatedAt: row.CreatedAt,
-		Emergency:       row.Emergency,
+		Emergency: row.Emergency, Cleanup: row.Cleanup,
 		ClusterSelector: row.ClusterSelector, Namespaces: scope.Entries(row.Namespace),
 		Clusters: fleet.Of(target).Names(), target: target,
 	}

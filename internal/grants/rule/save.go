@@ -33,6 +33,7 @@ type Draft struct {
 	PerDay          string     `json:"per_day,omitempty" example:"8h" doc:"The most in any 24 hours"`
 	ApproverGroupID *uuid.UUID `json:"approver_group_id,omitempty" doc:"Its members may decide the requests that do not fit"`
 	Emergency       bool       `json:"emergency,omitempty" doc:"Every admin is told when it is taken. at_once is then 1h at most, and both limits may be left out"`
+	Cleanup         *bool      `json:"cleanup,omitempty" doc:"False gives grants that leave behind what was made under them. An emergency always cleans up"`
 
 	ClusterSelector string   `json:"cluster_selector,omitempty" example:"env=prod" doc:"In place of cluster: a label selector"`
 	Namespaces      []string `json:"namespaces,omitempty" doc:"In place of namespace: names, patterns and !exclusions"`
@@ -83,6 +84,7 @@ func (s *Service) save(
 			RoleID: target.RoleID, Namespace: target.Namespace,
 			AtOnceSeconds: int64(limits.AtOnce.Seconds()), PerDaySeconds: int64(limits.PerDay.Seconds()),
 			ApproverGroupID: draft.ApproverGroupID, CreatedAt: now, Emergency: draft.Emergency,
+			Cleanup: *cmp.Or(draft.Cleanup, new(true)),
 		})
 		if postgres.IsDuplicate(err) {
 			return ErrDuplicate
@@ -154,5 +156,9 @@ func (d Draft) Limits() (Limits, error) {
 		atOnceErr = fault.Field("at_once", "emergency.too_long")
 	}
 	perDay, perDayErr := input.DurationBetween("per_day", d.PerDay, max(atOnce, grant.MinLength), input.Day)
-	return Limits{atOnce, perDay}, errors.Join(atOnceErr, perDayErr)
+	var cleanupErr error
+	if d.Emergency && d.Cleanup != nil && !*d.Cleanup {
+		cleanupErr = fault.Field("cleanup", "cleanup.emergency")
+	}
+	return Limits{atOnce, perDay}, errors.Join(atOnceErr, perDayErr, cleanupErr)
 }

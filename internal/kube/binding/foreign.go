@@ -17,7 +17,8 @@ import (
 )
 
 // Foreign is a binding that Curfew did not make and that names one of the workspace's subjects.
-// It is how a namespace admin would keep rights past a grant. Curfew reports it and leaves it alone.
+// It is how a namespace admin would keep rights past a grant. The gateway refuses to write one, and
+// Curfew raises an alert for any that it finds.
 type Foreign struct {
 	Namespace string    `json:"namespace" doc:"* for a ClusterRoleBinding"`
 	Name      string    `json:"name"`

@@ -26,6 +26,11 @@ const rbacPath = "/apis/rbac.authorization.k8s.io/v1"
 // User is the name that the gateway impersonates for an account.
 func User(tenantSlug, handle string) string { return "curfew:" + tenantSlug + ":" + handle }
 
+// IsCurfews reports whether a binding's subject is a user or a group that a Curfew impersonates.
+func IsCurfews(subject rbacv1.Subject) bool {
+	return subject.Kind != rbacv1.ServiceAccountKind && strings.HasPrefix(subject.Name, "curfew:")
+}
+
 // Group is the group that the gateway sends for a live (role, scope).
 func Group(clusterID, roleID uuid.UUID, namespaces string) string {
 	if scope.IsList(namespaces) {

@@ -9,7 +9,10 @@ SELECT n.role_id, n.namespace, r.name AS role, r.cluster_role, coalesce(b.reache
        coalesce(b.problem, 'pending')::text AS problem, coalesce(b.detail, '')::text AS detail
 FROM (SELECT DISTINCT g.role_id, g.namespace FROM grant_reach gr JOIN grants g ON g.id = gr.grant_id
       WHERE gr.cluster_id = @cluster_id AND gr.left_at IS NULL
-        AND NOT is_over(g.ends_at, g.revoked_at, @now::timestamptz)) n
+        AND NOT is_over(g.ends_at, g.revoked_at, @now::timestamptz)
+      UNION -- clean-up acts as the group of a grant that is over
+      SELECT g.role_id, g.namespace FROM pending_cleanups o JOIN grants g ON g.id = o.grant_id
+      WHERE o.cluster_id = @cluster_id) n
 JOIN roles r ON r.id = n.role_id
 LEFT JOIN bindings b
        ON b.cluster_id = @cluster_id AND b.role_id = n.role_id AND scope_key(b.namespace) = scope_key(n.namespace)

@@ -8,12 +8,6 @@ import (
 	"github.com/curfew/curfew/internal/platform/input"
 )
 
-// ClusterRoles that Kubernetes defines.
-const (
-	View         = "view"
-	ClusterAdmin = "cluster-admin"
-)
-
 // Restricted holds for a role on the whole cluster that may only view in protected namespaces. Whoever can write or
 // read Secrets there can become cluster-admin.
 func (n Need) Restricted() bool {
@@ -37,4 +31,4 @@ func (n Need) Withheld(q upstream.Request, protected []string) bool {
 }
 
 // MintsTokens reports whether a need may make ServiceAccount tokens, which would outlive a grant.
-func (n Need) MintsTokens() bool { return n.ClusterRole == "admin" || n.ClusterRole == ClusterAdmin }
+func (n Need) MintsTokens() bool { return n.ClusterRole == Admin || n.ClusterRole == ClusterAdmin }

@@ -17,10 +17,11 @@ import (
 )
 
 const (
-	none       = "none"
-	anyRole    = "any"
-	view       = "view"
-	maxEntries = 100
+	none          = "none"
+	anyRole       = "any"
+	clusterViewer = "curfew-cluster-viewer"
+	view          = "view"
+	maxEntries    = 100
 )
 
 // Ceiling is the most that may be granted. The zero value allows everything.
@@ -33,8 +34,8 @@ type Ceiling struct {
 
 // Settings are a Ceiling as its owner writes it.
 type Settings struct {
-	Roles              string `env:"CURFEW_CONNECTOR_ROLES" group:"Ceiling" placeholder:"LIST" help:"The ClusterRoles that may be bound in a namespace, with commas, or \"any\" or \"none\". Default: view, edit and admin."`
-	ClusterWideRoles   string `env:"CURFEW_CONNECTOR_CLUSTER_WIDE_ROLES" group:"Ceiling" placeholder:"LIST" help:"Those that may be bound on the whole cluster. Default: view, if the roles allow viewing."`
+	Roles              string `env:"CURFEW_CONNECTOR_ROLES" group:"Ceiling" placeholder:"LIST" help:"The ClusterRoles that may be bound in a namespace, with commas, or \"any\" or \"none\". Default: the built-in ones but cluster-admin."`
+	ClusterWideRoles   string `env:"CURFEW_CONNECTOR_CLUSTER_WIDE_ROLES" group:"Ceiling" placeholder:"LIST" help:"Those that may be bound on the whole cluster. Default: those that only view, if the roles allow them."`
 	DenyNamespaces     string `env:"CURFEW_CONNECTOR_DENY_NAMESPACES" group:"Ceiling" placeholder:"LIST" help:"Namespaces that are out of reach. A * in a name stands for any text."`
 	ViewOnlyNamespaces string `env:"CURFEW_CONNECTOR_VIEW_ONLY_NAMESPACES" group:"Ceiling" placeholder:"LIST" help:"Namespaces with no writes, Secrets or shells. Default: the connector's own and kube-*, unless the denied ones are \"none\"."`
 }
@@ -53,9 +54,11 @@ const OwnNamespace = "curfew-system"
 // Parse gives a setting that is empty a default that holds against a stolen Curfew. It reports each setting that is
 // wrong, under its name in lower case, such as cluster_wide_roles. ownNamespaces are also protected by default.
 func (s Settings) Parse(ownNamespaces ...string) (Ceiling, error) {
-	roles, rolesErr := roleList("roles", s.Roles, "admin,edit,view")
+	roles, rolesErr := roleList("roles", s.Roles, "admin,curfew-debugger,curfew-operator,edit,view")
 	wideDefault := none
-	if lists(roles, view) || lists(roles, "edit") || lists(roles, "admin") || lists(roles, "cluster-admin") {
+	if strings.TrimSpace(s.Roles) == "" || lists(roles, clusterViewer) {
+		wideDefault = clusterViewer + "," + view
+	} else if lists(roles, view) || lists(roles, "edit") || lists(roles, "admin") || lists(roles, "cluster-admin") {
 		wideDefault = view
 	}
 	wide, wideErr := roleList("cluster_wide_roles", s.ClusterWideRoles, wideDefault)

@@ -64,10 +64,11 @@ func TestTwoCeilingsAllowTogetherWhatEachAllowsHoweverTheyAreStored(t *testing.T
 func TestWhatIsNotSetHoldsAgainstAStolenCurfew(t *testing.T) {
 	const guarded = " deny-namespaces=none view-only-namespaces=curfew-system,kube-*,tools"
 	for settings, want := range map[Settings]string{
-		{}:                         "roles=admin,edit,view cluster-wide-roles=view" + guarded,
+		{}: "roles=admin,curfew-debugger,curfew-operator,edit,view " +
+			"cluster-wide-roles=curfew-cluster-viewer,view" + guarded,
 		{Roles: "view"}:            "roles=view cluster-wide-roles=view" + guarded,
 		{Roles: "log-reader"}:      "roles=log-reader cluster-wide-roles=none" + guarded,
-		{Roles: " Any "}:           "roles=any cluster-wide-roles=view" + guarded,
+		{Roles: " Any "}:           "roles=any cluster-wide-roles=curfew-cluster-viewer,view" + guarded,
 		{"any", "any", "none", ""}: "roles=any cluster-wide-roles=any deny-namespaces=none view-only-namespaces=none",
 	} {
 		if got, err := settings.Parse("tools"); err != nil || got.String() != want {

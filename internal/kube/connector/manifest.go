@@ -10,6 +10,7 @@ import (
 	"strings"
 	"text/template"
 
+	"github.com/curfew/curfew/internal/kube/binding"
 	"github.com/curfew/curfew/internal/kube/ceiling"
 	"github.com/curfew/curfew/internal/kube/tunnel"
 	"github.com/curfew/curfew/internal/platform/fault"
@@ -67,7 +68,7 @@ func (i Install) Manifest() (string, error) {
 	}); err != nil {
 		return "", fmt.Errorf("write the connector's manifest: %w", err)
 	}
-	return text.String(), nil
+	return text.String() + binding.RolesManifest, nil
 }
 
 // Command installs the connector with kubectl alone.

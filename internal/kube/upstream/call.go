@@ -2,6 +2,7 @@ package upstream
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -24,7 +25,7 @@ const AccessReviews = "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews"
 // Get reads the object at path, which may have a query, as Curfew itself.
 // A refusal is an *apierrors.StatusError, here and in Send and Delete.
 func Get[T any](ctx context.Context, c *Conn, path string) (T, error) {
-	return call[T](ctx, c, http.MethodGet, path, nil, nil)
+	return Do[T](ctx, c, Call{Method: http.MethodGet, Path: path})
 }
 
 // Send posts or puts an object and returns the cluster's version of it.
@@ -33,12 +34,12 @@ func Send[T any](ctx context.Context, c *Conn, method, path string, as *Identity
 	if err != nil {
 		return object, err
 	}
-	return call[T](ctx, c, method, path, as, body)
+	return Do[T](ctx, c, Call{Method: method, Path: path, As: as, Body: body})
 }
 
 // Delete removes the object at path. One that is already gone is no error.
 func (c *Conn) Delete(ctx context.Context, path string) error {
-	_, err := call[struct{}](ctx, c, http.MethodDelete, path, nil, nil)
+	_, err := Do[struct{}](ctx, c, Call{Method: http.MethodDelete, Path: path})
 	if apierrors.IsNotFound(err) {
 		return nil
 	}
@@ -83,22 +84,31 @@ func (c *Conn) RefusesIdentity(refused *http.Request) bool {
 	ctx, cancel := context.WithTimeout(refused.Context(), 2*time.Second)
 	defer cancel()
 	as := &Identity{User: refused.Header.Get("Impersonate-User"), Groups: refused.Header["Impersonate-Group"]}
-	_, err := call[struct{}](ctx, c, http.MethodGet, "/api", as, nil)
+	_, err := Do[struct{}](ctx, c, Call{Method: http.MethodGet, Path: "/api", As: as})
 	if !apierrors.IsForbidden(err) {
 		c.impersonated.Store(time.Now().UnixNano())
 	}
 	return apierrors.IsForbidden(err)
 }
 
-func call[T any](ctx context.Context, c *Conn, method, path string, as *Identity, body []byte) (answer T, err error) {
-	request, err := http.NewRequestWithContext(ctx, method, c.URL.String()+path, bytes.NewReader(body))
+// Call is a request that Curfew makes. It is in JSON unless it says otherwise.
+type Call struct {
+	Method, Path        string
+	As                  *Identity // nil for Curfew itself
+	Body                []byte
+	Accept, ContentType string
+}
+
+// Do makes a call and reads its answer.
+func Do[T any](ctx context.Context, c *Conn, call Call) (answer T, err error) {
+	request, err := http.NewRequestWithContext(ctx, call.Method, c.URL.String()+call.Path, bytes.NewReader(call.Body))
 	if err != nil {
 		return answer, err
 	}
-	request.Header.Set("Accept", "application/json")
-	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("Accept", cmp.Or(call.Accept, "application/json"))
+	request.Header.Set("Content-Type", cmp.Or(call.ContentType, "application/json"))
 	request.Header.Set("User-Agent", "curfew")
-	c.Sign(request.Header, as)
+	c.Sign(request.Header, call.As)
 	response, err := c.calls.RoundTrip(request)
 	if err != nil {
 		return answer, err

@@ -19,7 +19,7 @@ func TestAskingForWhatARefusalProposesMakesTheCommandWork(t *testing.T) {
 		command []string
 	}{
 		{"viewer", []string{"get", "pods", "-n", s.namespace}},
-		{"developer", []string{"exec", "-n", pod.Namespace, pod.Name, "--", "true"}},
+		{"debugger", []string{"exec", "-n", pod.Namespace, pod.Name, "--", "true"}},
 		{"", []string{"logs", "-n", pod.Namespace, pod.Name}},
 		{"", []string{"label", "configmap", "one", "a=b"}},
 		{"", []string{"apply", "-f", manifest}},

@@ -134,6 +134,8 @@ func accessArea() area {
 			{"GET", "/me/recordings", signedIn, ""},
 			{"GET", "/me/recordings/{recording}/cast", signedIn, ""},
 			{"GET", "/tenants/me/grants/{grant}/receipt", overseers, ""},
+			{"POST", "/tenants/me/grants/{grant}/receipt/outlives/{grant}/keep", admins, ""},
+			{"GET", "/tenants/me/accounts/{person}/outlives", overseers, ""},
 			{"GET", "/me/grants/{grant}/receipt", signedIn, ""},
 			{"GET", "/tenants/me/audit/access?since=2020-01-01T00:00:00Z&until=2200-01-01T00:00:00Z", overseers, ""},
 			{"GET", "/tenants/me/audit/access/export?since=2020-01-01T00:00:00Z&until=2200-01-01T00:00:00Z", overseers, ""},

@@ -27,6 +27,7 @@ func requestsArea() area {
 			{"GET", "/admin/alerts", overseers, ""},
 			{"POST", "/admin/alerts/seen", admins, ""},
 			{"POST", "/admin/grants/{grant}/sign-off", admins, ""},
+			{"POST", "/admin/grants/{grant}/outlives/{grant}/keep", admins, ""},
 			{"POST", "/admin/settings/webhook", admins, ""},
 			{"POST", "/admin/settings/webhook/test", admins, ""},
 			{"POST", "/admin/settings/webhook/delete", admins, ""},

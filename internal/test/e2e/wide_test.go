@@ -47,5 +47,6 @@ func TestAWideGrantFollowsNamespacesLabelsAndProtection(t *testing.T) {
 
 	s.admin.Do(http.MethodPatch, prod, `{"labels":{}}`).Want(http.StatusOK, `"lost"`)
 	s.awaitEnd(inA)
-	s.get(pods("a")).Want(http.StatusForbidden, "as viewer on namespaces "+prefix+"*, !"+prefix+"pci was revoked")
+	s.get(pods("a")).Want(http.StatusForbidden, "as viewer on namespaces "+prefix+"*, !"+prefix+"pci stopped at",
+		"labels no longer match")
 }

@@ -153,6 +153,7 @@ type Rule struct {
 	PerDay        string `yaml:"per_day,omitempty" json:"per_day,omitempty"`
 	ApproverGroup string `yaml:"approver_group,omitempty" json:"approver_group,omitempty"`
 	Emergency     bool   `yaml:"emergency,omitempty" json:"emergency,omitempty"`
+	Cleanup       *bool  `yaml:"cleanup,omitempty" json:"cleanup,omitempty"`
 }
 
 // Grant has no duration, which would renew it at each apply.
@@ -165,6 +166,9 @@ type Grant struct {
 	EndsAt    string `yaml:"ends_at,omitempty" json:"ends_at,omitempty" jsonschema:"Such as 2030-01-31T18:00:00Z"`
 	Permanent bool   `yaml:"permanent,omitempty" json:"permanent,omitempty"`
 	Reason    string `yaml:"reason,omitempty" json:"reason,omitempty"`
+	Cleanup   *bool  `yaml:"cleanup,omitempty" json:"cleanup,omitempty" jsonschema:"Left out, a stored grant keeps what it has"`
+
+	cleansUp bool // of a stored grant
 }
 
 // Schema is the file's JSON Schema, for editors.

@@ -3,6 +3,7 @@ package configfile
 import (
 	"cmp"
 	"context"
+	"strconv"
 	"strings"
 	"time"
 
@@ -51,7 +52,7 @@ func (p *planner) moment(e Entry, key string, typed *string) (_ *time.Time, ok b
 
 // draft reads a grant. A start that has passed is now.
 func (p *planner) draft(e *Grant) (d grant.Draft, ok bool) {
-	d = grant.Draft{Reason: e.Reason}.For(e.asked())
+	d = grant.Draft{Reason: e.Reason, Cleanup: e.Cleanup}.For(e.asked())
 	d.GroupID, d.AccountID = p.find(e.Entry, "group", KindGroup, e.Group), p.find(e.Entry, "account", KindBot, e.Account)
 	start, startOK := p.moment(e.Entry, "starts_at", &e.StartsAt)
 	end, endOK := p.moment(e.Entry, "ends_at", &e.EndsAt)
@@ -96,9 +97,11 @@ func (p *planner) grantPlanner(entries []Grant) func(Grant, ref) {
 			p.addMade(e.Entry, Update, it, difference(was.describe(), e.describe()), p.store(e, draft).after(p.revoke(id)))
 		case e.term() == was.term():
 			p.keep(it, id)
+			p.setCleanup(e, it, id, was)
 		default:
 			p.keep(it, id)
 			p.add(e.Entry, Update, it, difference(was.term(), e.term()), p.move(e, draft, id, was))
+			p.setCleanup(e, it, id, was)
 		}
 	}
 }
@@ -133,4 +136,14 @@ func (p *planner) move(e Grant, draft grant.Draft, id uuid.UUID, was Grant) func
 func (p *planner) revoke(id uuid.UUID) func(context.Context) error {
 	p.replaced[id] = true
 	return func(ctx context.Context) error { return p.Grants.Revoke(ctx, p.by, p.now, id) }
+}
+
+func (p *planner) setCleanup(e Grant, it ref, id uuid.UUID, was Grant) {
+	if e.Cleanup == nil || *e.Cleanup == was.cleansUp || strings.HasPrefix(was.Account, "bot:") {
+		return
+	}
+	detail := "cleanup " + difference(strconv.FormatBool(was.cleansUp), strconv.FormatBool(*e.Cleanup))
+	p.add(e.Entry, Update, it, detail, func(ctx context.Context) error {
+		return p.Grants.SetCleanup(ctx, p.by, p.now, id, *e.Cleanup)
+	})
 }

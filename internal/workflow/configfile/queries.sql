@@ -31,12 +31,12 @@ WHERE m.tenant_id = $1 AND m.left_at IS NULL ORDER BY a.handle;
 
 -- name: Rules :many
 SELECT id, group_id, group_name, cluster, cluster_selector, role_id, role, namespace, at_once_seconds, per_day_seconds,
-       approver_group_id, approver_group, emergency
+       approver_group_id, approver_group, emergency, cleanup
 FROM live_rules WHERE tenant_id = $1 ORDER BY created_at, id;
 
 -- name: Grants :many
 SELECT g.id, g.account_id, g.group_id, g.account, g.group_name, g.cluster_id, g.cluster, g.cluster_selector,
-       g.role_id, g.role, g.namespace, g.waits_until, g.ends_at, g.reason,
+       g.role_id, g.role, g.namespace, g.waits_until, g.ends_at, g.reason, g.cleanup,
        (g.id IN (SELECT r.given_id FROM requests r
                  WHERE r.tenant_id = @tenant_id AND r.given_id IS NOT NULL AND r.grant_id IS DISTINCT FROM r.given_id)
        )::boolean AS requested

@@ -181,11 +181,18 @@ func section[T any, P interface {
 				case !known:
 					r.add(keyLine(node, key, value), "", unknown("config.unknown_key", key, maps.Keys(fields)))
 				case value.Decode(reflect.ValueOf(&one).Elem().FieldByIndex(field.Index).Addr().Interface()) != nil:
-					r.at(*e, key, fault.New(fault.Invalid, "config.want."+field.Type.Kind().String()))
+					r.at(*e, key, fault.New(fault.Invalid, "config.want."+kindOf(field.Type).String()))
 				}
 			}
 			e.misread = len(r.mistakes) > before
 			*into = append(*into, one)
 		}
 	}
+}
+
+func kindOf(t reflect.Type) reflect.Kind {
+	if t.Kind() == reflect.Pointer {
+		return t.Elem().Kind()
+	}
+	return t.Kind()
 }

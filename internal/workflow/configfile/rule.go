@@ -12,6 +12,8 @@ import (
 
 func (e Rule) identity() string { return input.Fold(e.Group) + "\n" + e.key() }
 
+func (e Rule) cleansUp() bool { return e.Cleanup == nil || *e.Cleanup }
+
 func (e Rule) describe() string {
 	text := e.Group + " may take " + e.inWords()
 	if e.AtOnce != "" {
@@ -21,6 +23,9 @@ func (e Rule) describe() string {
 	}
 	if e.Emergency {
 		text += ", in an emergency"
+	}
+	if !e.cleansUp() {
+		text += ", without clean-up"
 	}
 	if e.ApproverGroup != "" {
 		text += ", decided by " + e.ApproverGroup
@@ -36,7 +41,8 @@ func (e Rule) sameAs(stored Rule) bool {
 		return typed
 	}
 	return e.identity() == stored.identity() && length(e.AtOnce) == stored.AtOnce && length(e.PerDay) == stored.PerDay &&
-		input.Fold(e.ApproverGroup) == input.Fold(stored.ApproverGroup) && e.Emergency == stored.Emergency
+		input.Fold(e.ApproverGroup) == input.Fold(stored.ApproverGroup) && e.Emergency == stored.Emergency &&
+		e.cleansUp() == stored.cleansUp()
 }
 
 func (p *planner) rulePlanner(entries []Rule) func(Rule, ref) {
@@ -50,7 +56,9 @@ func (p *planner) rulePlanner(entries []Rule) func(Rule, ref) {
 		}
 	}
 	return func(e Rule, it ref) {
-		draft := rule.Draft{AtOnce: e.AtOnce, PerDay: e.PerDay, Emergency: e.Emergency}.For(e.asked()).Completed()
+		draft := rule.Draft{
+			AtOnce: e.AtOnce, PerDay: e.PerDay, Emergency: e.Emergency, Cleanup: e.Cleanup,
+		}.For(e.asked()).Completed()
 		e.AtOnce, e.PerDay = draft.AtOnce, draft.PerDay
 		groupID := p.find(e.Entry, "group", KindGroup, e.Group)
 		draft.ApproverGroupID = p.find(e.Entry, "approver_group", KindGroup, e.ApproverGroup)

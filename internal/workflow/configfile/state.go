@@ -138,8 +138,12 @@ func ManagedIDs(ctx context.Context, db configfilesql.DBTX, by actor.Actor) (map
 }
 
 func ruleOf(row configfilesql.RulesRow) Rule {
+	var cleanup *bool
+	if !row.Cleanup {
+		cleanup = new(false)
+	}
 	return Rule{
-		Group: row.GroupName, Access: accessOf(row.Cluster, row.ClusterSelector, row.Role, row.Namespace),
+		Cleanup: cleanup, Group: row.GroupName, Access: accessOf(row.Cluster, row.ClusterSelector, row.Role, row.Namespace),
 		AtOnce: input.Seconds(row.AtOnceSeconds).String(), PerDay: input.Seconds(row.PerDaySeconds).String(),
 		ApproverGroup: row.ApproverGroup, Emergency: row.Emergency,
 	}
@@ -149,7 +153,10 @@ func grantOf(row configfilesql.GrantsRow, now time.Time) Grant {
 	g := Grant{
 		Group: row.GroupName, Account: row.Account,
 		Access:    accessOf(row.Cluster, row.ClusterSelector, row.Role, row.Namespace),
-		Permanent: row.EndsAt == nil, Reason: row.Reason,
+		Permanent: row.EndsAt == nil, Reason: row.Reason, cleansUp: row.Cleanup,
+	}
+	if row.Cleanup == g.Permanent && !strings.HasPrefix(row.Account, "bot:") { // it is not the default
+		g.Cleanup = new(row.Cleanup)
 	}
 	if row.WaitsUntil != nil && row.WaitsUntil.After(now) {
 		g.StartsAt = row.WaitsUntil.Format(time.RFC3339Nano)

@@ -1,6 +1,7 @@
 package receipt
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -12,12 +13,23 @@ import (
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/platform/paging"
 	"github.com/curfew/curfew/internal/workflow/receipt/receiptsql"
-	"github.com/curfew/curfew/locales"
 )
 
 func (r *Receipt) list(ctx context.Context, q *receiptsql.Queries, whose receiptsql.ListedParams) error {
 	r.Changes, r.SecretsRead, r.Shells, r.Outlives = []Call{}, []Call{}, []Call{}, []Call{}
-	for _, k := range []kind{change, lasting, secret, shell} {
+	if err := r.addKinds(ctx, q, whose, change, lasting, secret, shell); err != nil {
+		return err
+	}
+	for _, calls := range [][]Call{r.Changes, r.Outlives} {
+		slices.SortStableFunc(calls, func(a, b Call) int { return a.At.Compare(b.At) })
+	}
+	return r.describeShells(ctx, q)
+}
+
+func (r *Receipt) addKinds(
+	ctx context.Context, q *receiptsql.Queries, whose receiptsql.ListedParams, kinds ...kind,
+) error {
+	for _, k := range kinds {
 		whose.Kind, whose.Fetch = string(k), MaxListed+1
 		rows, err := q.Listed(ctx, whose)
 		if err != nil {
@@ -33,10 +45,7 @@ func (r *Receipt) list(ctx context.Context, q *receiptsql.Queries, whose receipt
 			r.add(k, e, row.Shared, row.Deleted)
 		}
 	}
-	for _, calls := range [][]Call{r.Changes, r.Outlives} {
-		slices.SortStableFunc(calls, func(a, b Call) int { return a.At.Compare(b.At) })
-	}
-	return r.describeShells(ctx, q)
+	return nil
 }
 
 func (r *Receipt) add(k kind, e audit.Event, shared, deleted bool) {
@@ -44,7 +53,7 @@ func (r *Receipt) add(k kind, e audit.Event, shared, deleted bool) {
 		At: e.At, Verb: verbOf(e), APIGroup: e.APIGroup, Resource: e.Resource, Subresource: e.Subresource,
 		Namespace: e.Namespace, Name: e.Name, Cluster: e.Cluster, Account: e.Actor, Agent: e.Agent, EventID: e.ID,
 		Shared: shared, Uncertain: e.Status == 0 || e.Status >= http.StatusBadRequest, Command: e.Command,
-		Undo: e.Purpose == audit.Undo,
+		Undo: e.Purpose == audit.Undo, AccountID: *cmp.Or(e.ActorID, &uuid.Nil),
 	}
 	switch k {
 	case secret:
@@ -54,11 +63,8 @@ func (r *Receipt) add(k kind, e audit.Event, shared, deleted bool) {
 	default:
 		r.Changes = append(r.Changes, c)
 	}
-	if c.Risk = riskOf(e); c.Risk != "" && !deleted && !slices.ContainsFunc(r.Outlives, func(o Call) bool {
-		return o.Risk == c.Risk && o.Account == c.Account && o.SameObject(c)
-	}) {
-		c.Advice = locales.English.T("receipt.risk." + string(c.Risk))
-		r.Outlives = append(r.Outlives, c)
+	if !deleted {
+		r.addOutliving(c, riskOf(e))
 	}
 }
 

@@ -58,3 +58,14 @@ SELECT EXISTS (SELECT 1 FROM recordings r WHERE r.id = (@ids::uuid[])[n]) AS rec
        (SELECT e.details FROM audit_events e
         WHERE e.action = 'shell.end' AND e.details->>'target_id' = ((@ids::uuid[])[n])::text LIMIT 1)::jsonb AS ended
 FROM generate_series(1, cardinality(@ids::uuid[])) n ORDER BY n;
+
+-- name: Account :one
+SELECT id FROM accounts WHERE tenant_id = $1 AND id = $2;
+
+-- name: Leaving :many
+SELECT u.grant_id FROM grant_usage u
+WHERE u.account_id = @account_id AND u.grant_id = ANY (ARRAY(
+    SELECT h.grant_id FROM holdings h WHERE h.account_id = @account_id))
+  AND EXISTS (SELECT 1 FROM grant_events e WHERE e.grant_id = u.grant_id AND e.account_id = u.account_id
+                                             AND e.kind IN ('lasting', 'secret') AND e.kind <> '')
+ORDER BY u.last_used_at DESC NULLS LAST LIMIT sqlc.arg('fetch')::int;

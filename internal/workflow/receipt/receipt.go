@@ -11,6 +11,7 @@ import (
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/audit/seal"
+	"github.com/curfew/curfew/internal/grants/cleanup"
 	"github.com/curfew/curfew/internal/grants/grant"
 	"github.com/curfew/curfew/internal/identity/tenant"
 	"github.com/curfew/curfew/internal/outbox/alert"
@@ -25,9 +26,10 @@ const MaxListed = 500
 
 // Service makes receipts.
 type Service struct {
-	DB     *postgres.DB
-	Grants *grant.Service
-	Seals  *seal.Service
+	DB      *postgres.DB
+	Grants  *grant.Service
+	Seals   *seal.Service
+	Cleanup *cleanup.Service
 }
 
 // Receipt is a grant's story so far. Its lists are in order of time.
@@ -45,6 +47,7 @@ type Receipt struct {
 	SecretsRead []Call `json:"secrets_read"`
 	Shells      []Call `json:"shells"`
 	Outlives    []Call `json:"outlives"`
+	Remaining   int    `json:"remaining" doc:"How many of those are present or unknown, and have been neither kept nor rotated"`
 
 	Truncated bool       `json:"truncated" doc:"A list has only the latest calls. The audit has them all, by grant_id"`
 	KeptSince *time.Time `json:"kept_since,omitempty" doc:"Set if retention has removed calls that were earlier"`
@@ -98,8 +101,13 @@ type Call struct {
 	ExitCode    *int       `json:"exit_code,omitempty"`
 	RecordingID *uuid.UUID `json:"recording_id,omitempty"`
 
-	Risk   Risk   `json:"kind,omitempty"`
-	Advice string `json:"advice,omitempty" doc:"What to do about it"`
+	Risk    Risk       `json:"kind,omitempty"`
+	Advice  string     `json:"advice,omitempty" doc:"What to do about it"`
+	ID      *uuid.UUID `json:"id,omitempty" doc:"Of an entry of outlives"`
+	GrantID *uuid.UUID `json:"grant_id,omitempty"`
+	cleanup.Finding
+
+	AccountID uuid.UUID `json:"-"`
 }
 
 // Target names the kind of thing that was called, as RBAC does.
@@ -159,5 +167,10 @@ func (s *Service) read(
 		}
 		return MemberUse{u.Handle, Use{u.Reads, u.Refused, u.Shared, u.ByAgents, u.LastUsedAt}}
 	})
-	return r, r.list(ctx, q, whose)
+	if err := r.list(ctx, q, whose); err != nil {
+		return r, err
+	}
+	err = s.check(ctx, now, by.TenantID, r.Outlives)
+	r.Remaining = len(remaining(r.Outlives))
+	return r, err
 }

@@ -1,7 +1,6 @@
 package receipt
 
 import (
-	"cmp"
 	"context"
 	"time"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/outbox/alert"
+	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/input"
 )
 
@@ -23,9 +23,14 @@ func (s *Service) SignOff(
 	if err != nil {
 		return Receipt{}, err
 	}
-	note, noteErr := input.Text("note", note, alert.MaxNote)
-	if err := cmp.Or(alert.MaySignOff(by, r.Emergencies), noteErr); err != nil {
+	if err := alert.MaySignOff(by, r.Emergencies); err != nil {
 		return Receipt{}, err
+	}
+	note, err = input.Text("note", note, alert.MaxNote)
+	if err != nil {
+		return Receipt{}, err
+	} else if note == "" && r.Remaining > 0 {
+		return Receipt{}, fault.Field("note", "cleanup.sign_off_note")
 	}
 	err = s.DB.Tx(ctx, func(tx pgx.Tx) (err error) {
 		if err := alert.SignOff(ctx, tx, by, now, id, note); err != nil {

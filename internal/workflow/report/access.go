@@ -3,6 +3,7 @@ package report
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -10,11 +11,13 @@ import (
 
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/kube/binding"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/platform/paging"
 	"github.com/curfew/curfew/internal/platform/postgres"
 	"github.com/curfew/curfew/internal/workflow/report/reportsql"
+	"github.com/curfew/curfew/locales"
 )
 
 // Service makes the reports.
@@ -43,6 +46,7 @@ type Access struct {
 	MovedBy     string     `json:"moved_by" doc:"Whoever moved its end"`
 	Reason      string     `json:"reason"`
 	GrantID     uuid.UUID  `json:"grant_id"`
+	Binding     string     `json:"binding,omitempty" doc:"In place of a grant: the binding, not made by Curfew, that gives the access"`
 
 	key string
 }
@@ -57,7 +61,25 @@ func (s *Service) Access(
 		return paging.Page[Access]{}, err
 	}
 	rows, err := s.read(ctx, by, q, after, page.Fetch())
-	return paging.Cut(page, rows, fromRow, func(a Access) string { return a.key }), err
+	found := paging.Cut(page, rows, fromRow, func(a Access) string { return a.key })
+	if err != nil || after != "" {
+		return found, err
+	}
+	foreign, err := s.foreign(ctx, by, q)
+	found.Items = append(foreign, found.Items...)
+	return found, err
+}
+
+// foreign is the access that others' bindings give to the workspace's names. It comes before all that grants give.
+func (s *Service) foreign(ctx context.Context, by actor.Actor, q Question) ([]Access, error) {
+	rows, err := reportsql.New(s.DB).ForeignBindings(ctx, by.TenantID, input.Fold(q.Cluster), q.Until)
+	return paging.Map(rows, func(row reportsql.ForeignBindingsRow) Access {
+		return Access{
+			Account: strings.TrimPrefix(row.Subject, binding.User(by.TenantSlug, "")), Cluster: row.Cluster,
+			Role: row.RoleRef, ClusterRole: strings.TrimPrefix(row.RoleRef, "ClusterRole/"), Namespace: row.Namespace,
+			From: row.FoundAt, Binding: row.Name, Reason: locales.English.T("cleanup.foreign", locales.Args{Name: row.Name}),
+		}
+	}), err
 }
 
 // exportBatch is how many rows of a file are in memory at a time.
@@ -66,16 +88,24 @@ const exportBatch = 5000
 // AccessCSV is the whole of Access as a file. It holds no transaction while the client reads.
 func (s *Service) AccessCSV(ctx context.Context, by actor.Actor, q Question) (File, error) {
 	rows, err := s.read(ctx, by, q, "", exportBatch)
+	if err != nil {
+		return File{}, err
+	}
+	foreign, err := s.foreign(ctx, by, q)
 	return csvFile("access", func(write func(...string) error) error {
 		err := write("account", "cluster", "role", "cluster_role", "namespace", "group",
 			"from", "until", "granted_by", "moved_by", "reason", "grant_id")
-		for err == nil && len(rows) > 0 {
-			for _, a := range paging.Map(rows, fromRow) {
+		for err == nil && len(rows)+len(foreign) > 0 {
+			for _, a := range append(foreign, paging.Map(rows, fromRow)...) {
 				if err := write(a.Account, a.Cluster, a.Role, a.ClusterRole, a.Namespace, a.Group, stamp(&a.From), stamp(a.Until),
 					a.GrantedBy, a.MovedBy, a.Reason, a.GrantID.String()); err != nil {
 					return err
 				}
 			}
+			if len(rows) == 0 {
+				break
+			}
+			foreign = nil
 			rows, err = s.read(ctx, by, q, rows[len(rows)-1].Key, exportBatch)
 		}
 		return err

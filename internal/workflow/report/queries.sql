@@ -31,3 +31,9 @@ FROM (
     ORDER BY a.handle COLLATE "C", held.key COLLATE "C" LIMIT sqlc.arg('fetch')::int
 ) page
 ORDER BY page.key COLLATE "C";
+
+-- name: ForeignBindings :many
+SELECT c.name AS cluster, f.namespace, f.name, f.subject, f.role_ref, f.found_at
+FROM foreign_bindings f JOIN clusters c ON c.id = f.cluster_id
+WHERE f.tenant_id = @tenant_id AND (@cluster::text = '' OR c.name = @cluster) AND f.found_at < @until::timestamptz
+ORDER BY f.subject, c.name, f.namespace, f.name LIMIT 5000;

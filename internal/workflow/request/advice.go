@@ -9,6 +9,7 @@ import (
 
 	authorizationv1 "k8s.io/api/authorization/v1"
 
+	"github.com/curfew/curfew/internal/kube/binding"
 	"github.com/curfew/curfew/internal/kube/upstream"
 	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/locales"
@@ -25,6 +26,7 @@ type Advice struct {
 
 	atOnce, inEmergency time.Duration // the most that an ordinary rule and an emergency rule give of it
 	toAgent             bool
+	aggregate           string // in place of a request: what an admin must add to the cluster
 }
 
 // Query fills in a request's form.
@@ -37,6 +39,9 @@ func (a Advice) Waits() bool { return a.Form != "" && a.atOnce+a.inEmergency == 
 
 // Sentence is English, like all else that kubectl prints.
 func (a Advice) Sentence() string {
+	if a.aggregate != "" {
+		return a.aggregate
+	}
 	who, flags, wait := "you", "", "it needs an approval"
 	if a.toAgent {
 		who = "the user"
@@ -58,6 +63,30 @@ func (a Advice) Sentence() string {
 	}
 	return fmt.Sprintf("the role %s on %s would allow this, and %s; %s",
 		a.Role, locales.English.Scope(a.Namespace), wait, how)
+}
+
+// Line is Sentence with the link to the form, if a request would help.
+func (a Advice) Line() string {
+	if a.Form == "" {
+		return a.Sentence()
+	}
+	return a.Sentence() + ", or open " + a.Form
+}
+
+// isCustom holds for an API group that Kubernetes does not serve itself. A custom one has a dot.
+func isCustom(group string) bool {
+	own, reserved := strings.CutSuffix(group, ".k8s.io")
+	return strings.Contains(group, ".") && (!reserved || own == "gateway.networking" || own == "snapshot.storage")
+}
+
+// aggregation says how to let the built-in roles at a custom resource, which is no reason to hand out cluster-admin.
+func aggregation(call upstream.Request) string {
+	target := binding.Edit
+	if call.Reads {
+		target = binding.View
+	}
+	return fmt.Sprintf("no role covers the custom resource %q; an admin can add a ClusterRole that allows it, with the "+
+		"label rbac.authorization.k8s.io/aggregate-to-%s=true", input.Excerpt(call.Resource+"."+call.APIGroup), target)
 }
 
 // callsOf gives a refused call and those that its kubectl command would go on to make. Many begin with a read, and

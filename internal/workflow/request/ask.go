@@ -36,6 +36,7 @@ type Draft struct {
 	Namespaces      []string   `json:"namespaces,omitempty" doc:"In place of namespace: names, patterns and !exclusions"`
 	StartsAt        *time.Time `json:"starts_at,omitempty" doc:"For new access that starts later. The duration runs from it"`
 
+	Cleanup   *bool      `json:"cleanup,omitempty" doc:"False asks that what is made under the grant may stay. That needs an approval, or a rule that says so"`
 	Shorten   bool       `json:"shorten,omitempty" doc:"If a rule gives less than the duration at once, take that in place of waiting"`
 	CommandID *uuid.UUID `json:"command_id,omitempty" doc:"Any id for one run of a command. New access is then a grant of its own, which can be given back alone"`
 
@@ -140,6 +141,9 @@ func (s *Service) ask(
 	var why string
 	if fitting < 0 && draft.AgentSessionID == nil {
 		why = rule.WhyNot(offers, about.Target, longest).Error()
+		if draft.leavesBehind() && len(offers) == 0 {
+			why = fault.New(fault.Forbidden, "cleanup.needs_approval").Error()
+		}
 	}
 	q := requestsql.New(tx)
 	rows, err := q.Recent(ctx, by.ID, now.Add(-Life))
@@ -201,7 +205,7 @@ func (s *Service) ask(
 func (r Request) asksFor(about subject, draft Draft) bool {
 	r.target.ClusterRole = about.ClusterRole
 	return r.target == about.Target && cmp.Or(r.StartsAt, &time.Time{}).Equal(*cmp.Or(draft.StartsAt, &time.Time{})) &&
-		sameID(r.CommandID, draft.CommandID) &&
+		sameID(r.CommandID, draft.CommandID) && (r.Status != Pending || r.Cleanup != draft.leavesBehind()) &&
 		sameID(r.GrantID, draft.GrantID) && (r.GrantID != nil || sameID(r.agentSessionID, draft.AgentSessionID))
 }
 
@@ -219,7 +223,7 @@ func insert(
 		ClusterID: about.NamedCluster(), ClusterSelector: about.Selector, StartsAt: draft.StartsAt, RoleID: about.RoleID,
 		Namespace: about.Namespace, Seconds: int64(length.Seconds()), Reason: draft.Reason,
 		AgentSessionID: draft.AgentSessionID, Agent: draft.Agent, CreatedAt: now, ExpiresAt: expires,
-		CommandID: draft.CommandID,
+		CommandID: draft.CommandID, Cleanup: draft.Cleanup,
 	}); err != nil {
 		return Request{}, err
 	}

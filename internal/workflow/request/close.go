@@ -58,6 +58,9 @@ func (s *Service) approve(
 	if v.length = v.until.Sub(from); v.length <= 0 {
 		return Request{}, nil, fault.New(fault.Conflict, "schedule.no_time_left")
 	}
+	if v.rule != nil && (v.rule.Emergency || !v.rule.Cleanup && r.askedCleanup == nil) {
+		r.askedCleanup = &v.rule.Cleanup
+	}
 	given, err := about.give(ctx, tx, by, now, v.until, r, byRuleOf)
 	if err != nil {
 		return Request{}, nil, err
@@ -92,6 +95,7 @@ func (s *Service) close(
 	if v.given != nil {
 		row.GivenID, row.GivenFrom, row.GivenUntil = &v.given.ID, new(v.until.Add(-v.length)), &v.until
 		event.Duration, event.EndsAt, event.Grants = input.FormatDuration(v.length), &v.until, []uuid.UUID{v.given.ID}
+		row.Cleanup = &v.given.Cleanup
 		event.SelfGranted = by.ID == r.AccountID
 	}
 	if v.rule != nil {

@@ -15,9 +15,14 @@ func (d Draft) wantsEmergency() bool {
 	return d.Emergency != nil && *d.Emergency && !d.ConfirmEmergency
 }
 
+func (d Draft) leavesBehind() bool { return d.Cleanup != nil && !*d.Cleanup }
+
 // eligible gives the rules that may answer the draft, in the order in which they are tried: ordinary ones first, and
 // those for the very role before those for a greater one. Nobody sets off an emergency for a lesser role unawares.
 func (d Draft) eligible(offers []rule.Offer, target grant.Target) (ordered []rule.Offer) {
+	offers = slices.DeleteFunc(offers, func(o rule.Offer) bool {
+		return d.leavesBehind() && o.Cleanup && !(o.Emergency && d.wantsEmergency())
+	})
 	for _, emergency := range []bool{false, true} {
 		for _, sameRole := range []bool{true, false} {
 			if emergency && !*cmp.Or(d.Emergency, new(sameRole || d.ConfirmEmergency)) {

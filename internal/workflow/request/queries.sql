@@ -13,8 +13,9 @@ SELECT EXISTS (SELECT 1 FROM members m JOIN live_rules r ON r.approver_group_id 
 
 -- name: Insert :exec
 INSERT INTO requests (id, tenant_id, account_id, grant_id, cluster_id, role_id, namespace,
-    seconds, reason, agent_session_id, agent, created_at, expires_at, cluster_selector, starts_at, command_id)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16);
+    seconds, reason, agent_session_id, agent, created_at, expires_at, cluster_selector, starts_at, command_id,
+    cleanup)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17);
 
 -- name: Get :one
 SELECT * FROM named_requests WHERE tenant_id = $1 AND id = $2;
@@ -24,7 +25,8 @@ SELECT 1 FROM requests WHERE id = $1 FOR NO KEY UPDATE;
 
 -- name: Close :exec
 UPDATE requests SET status = $2, closed_at = $3, closed_by = $4, note = $5, rule_id = $6,
-    given_id = $7, given_from = $8, given_until = $9, seen = $10, emergency = $11
+    given_id = $7, given_from = $8, given_until = $9, seen = $10, emergency = $11,
+    cleanup = coalesce(sqlc.narg(cleanup), cleanup)
 WHERE id = $1;
 
 -- name: Recent :many
@@ -124,6 +126,7 @@ SELECT call, cluster, role, namespace FROM last_refusals WHERE account_id = @acc
 SELECT r.tenant_id, r.id, r.account_id, ro.cluster_role, array_agg(h.grant_id)::uuid[] AS given_since
 FROM requests r JOIN roles ro ON ro.id = r.role_id JOIN holdings h ON h.account_id = r.account_id
 WHERE r.status = 'pending' AND r.grant_id IS NULL AND r.command_id IS NULL AND r.agent_session_id IS NULL
+  AND r.cleanup IS NOT false
   AND (sqlc.narg(account_id)::uuid IS NULL OR r.account_id = sqlc.narg(account_id))
   AND (h.cluster_id IS NULL OR h.cluster_id = r.cluster_id) AND NOT is_over(h.ends_at, h.revoked_at, @now::timestamptz)
   AND (h.held_from BETWEEN r.created_at AND @now::timestamptz

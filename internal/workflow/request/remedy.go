@@ -63,6 +63,9 @@ func (s *Service) Advise(ctx context.Context, by actor.Actor, now time.Time, ref
 		return nil, err
 	}
 	advice := choose(choices, refused)
+	if advice.aggregate != "" {
+		return &advice, nil
+	}
 	advice.Form = s.PublicURL + "/requests/new?" + advice.Query() + "&tenant=" + by.TenantSlug
 	if refused.ByAgent {
 		return &advice, nil
@@ -98,6 +101,9 @@ func (s *Service) cures(
 	call := input.Excerpt(last.Verb + " " + path.Join(last.Resource, last.Subresource))
 	return paging.Map(places, func(i int) Advice {
 		advice := Advice{Remedy: Remedy{call, refused.Cluster, roles[i].Name, namespace}, toAgent: refused.ByAgent}
+		if len(places) == 1 && needs[i].ClusterRole == binding.ClusterAdmin && isCustom(last.APIGroup) {
+			advice.aggregate = aggregation(last)
+		}
 		for _, offer := range offers {
 			switch gives := offer.Longest(grant.Target{ClusterID: refused.ClusterID, Need: needs[i]}, nil, now); {
 			case gives < grant.MinLength:

@@ -79,6 +79,7 @@ type Request struct {
 	Note      string     `json:"note,omitempty"`
 	RuleID    *uuid.UUID `json:"rule_id,omitempty" doc:"The rule that approved it at once"`
 	Given     *Given     `json:"given,omitempty"`
+	Cleanup   bool       `json:"cleanup" doc:"False if what is made under the grant is to stay when it ends"`
 	CoveredBy *uuid.UUID `json:"covered_by,omitempty" doc:"It was withdrawn because this grant has given the access since"`
 	Emergency bool       `json:"emergency,omitempty" doc:"That rule is an emergency rule, so every admin was told"`
 	CommandID *uuid.UUID `json:"command_id,omitempty" doc:"The run of a command that asked"`
@@ -100,6 +101,7 @@ type Request struct {
 	target         grant.Target // without its ClusterRole
 	agentSessionID *uuid.UUID
 	seen           bool
+	askedCleanup   *bool
 	holders        []uuid.UUID // the accounts of WaitingFor
 }
 
@@ -132,6 +134,7 @@ func fromRow(row requestsql.NamedRequest, now time.Time) Request {
 			RoleID: row.RoleID, Namespace: row.Namespace,
 		}),
 		agentSessionID: row.AgentSessionID, seen: row.Seen, CommandID: row.CommandID,
+		Cleanup: *cmp.Or(row.Cleanup, new(true)), askedCleanup: row.Cleanup,
 	}
 	switch {
 	case row.Void:

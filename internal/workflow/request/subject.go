@@ -145,7 +145,7 @@ func (s subject) give(
 	ctx context.Context, tx pgx.Tx, by actor.Actor, now, end time.Time, r Request, byRuleOf *uuid.UUID,
 ) (given grant.Grant, err error) {
 	own, owedTo := s.twin, s.origins
-	terms := grant.Terms{AccountID: &s.accountID, Target: s.Target, EndsAt: &end, Reason: r.Reason}
+	terms := grant.Terms{AccountID: &s.accountID, Target: s.Target, EndsAt: &end, Reason: r.Reason, Cleanup: r.askedCleanup}
 	if running := s.old != nil && !s.old.Status.Over(); running && s.old.GroupID == nil {
 		own = s.old
 	} else if running {
@@ -169,7 +169,7 @@ func (s subject) give(
 	case r.agentSessionID != nil:
 		own = nil // an agent may use all of a grant that it is given, so it never gets a longer one than was approved
 	default:
-		return *own, nil
+		return grant.Give(ctx, tx, by, now, terms, own)
 	}
 	given, err = grant.Give(ctx, tx, by, now, terms, own)
 	for _, groupID := range owedTo {

@@ -11,6 +11,7 @@ import (
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/audit/recording"
 	"github.com/curfew/curfew/internal/audit/seal"
+	"github.com/curfew/curfew/internal/grants/cleanup"
 	"github.com/curfew/curfew/internal/identity/tenant"
 	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/platform/postgres"
@@ -36,7 +37,7 @@ func purgeEvidence(ctx context.Context, seals *seal.Service, tenantID uuid.UUID,
 	}
 	return seals.Forget(ctx, tenantID, to, func() error {
 		return errors.Join(receipt.Purge(ctx, seals.DB, tenantID, to.Events), audit.Purge(ctx, seals.DB, tenantID, to.Events),
-			recording.Purge(ctx, seals.DB, tenantID, to.Recordings))
+			cleanup.Purge(ctx, seals.DB, tenantID, to.Events), recording.Purge(ctx, seals.DB, tenantID, to.Recordings))
 	})
 }
 

@@ -62,20 +62,24 @@ WITH held AS (
     SELECT h.grant_id, h.role_id, h.namespace, h.cluster_selector, h.starts_at, h.ends_at, h.revoked_at, h.waits_until,
            gc.left_at, coalesce(least(h.revoked_at, h.ends_at, gc.left_at), 'infinity') AS stops_at
     FROM holdings h
-    LEFT JOIN grant_clusters gc ON gc.grant_id = h.grant_id AND gc.cluster_id = $1::uuid
-    WHERE h.account_id = $3::uuid AND (h.cluster_id = $1::uuid OR gc.id IS NOT NULL)
+    LEFT JOIN grant_clusters gc ON gc.grant_id = h.grant_id AND gc.cluster_id = $2::uuid
+    WHERE h.account_id = $1::uuid AND (h.cluster_id = $2::uuid OR gc.id IS NOT NULL)
       AND (gc.left_at IS NULL OR gc.left_at >= h.held_from)
 )
 SELECT grant_id, held.role_id, r.name AS role, r.cluster_role, held.namespace, cluster_selector, starts_at, ends_at,
        revoked_at, left_at, waits_until, coalesce(b.reached, '{}')::text[] AS reached,
        (revoked_at IS NOT NULL AND (SELECT n.given_back FROM named_grants n WHERE n.id = held.grant_id))::boolean
-           AS given_back
+           AS given_back,
+       (SELECT g.cleanup FROM grants g WHERE g.id = held.grant_id)::boolean AS cleanup,
+       ARRAY(SELECT o.label FROM pending_cleanups o
+             WHERE o.account_id = $1::uuid AND o.cluster_id = $2::uuid
+               AND held.grant_id = ANY (o.held_by) ORDER BY o.at LIMIT 1000)::text[] AS deletes
 FROM held
 JOIN roles r ON r.id = held.role_id
-LEFT JOIN bindings b ON b.cluster_id = $1::uuid AND b.role_id = held.role_id
+LEFT JOIN bindings b ON b.cluster_id = $2::uuid AND b.role_id = held.role_id
                     AND scope_key(b.namespace) = scope_key(held.namespace)
-WHERE stops_at > $2::timestamptz
-  OR stops_at = (SELECT max(stops_at) FROM held WHERE stops_at <= $2::timestamptz)
+WHERE stops_at > $3::timestamptz
+  OR stops_at = (SELECT max(stops_at) FROM held WHERE stops_at <= $3::timestamptz)
 ORDER BY grant_id
 `
 
@@ -93,12 +97,14 @@ type GrantsRow struct {
 	WaitsUntil      *time.Time
 	Reached         []string
 	GivenBack       bool
+	Cleanup         bool
+	Deletes         []string
 }
 
 // Those that had not stopped by @since and, however old, the last that had.
 // A cluster that stops matching a selector reads as a revoke.
-func (q *Queries) Grants(ctx context.Context, clusterID uuid.UUID, since time.Time, accountID uuid.UUID) ([]GrantsRow, error) {
-	rows, err := q.db.Query(ctx, grants, clusterID, since, accountID)
+func (q *Queries) Grants(ctx context.Context, accountID uuid.UUID, clusterID uuid.UUID, since time.Time) ([]GrantsRow, error) {
+	rows, err := q.db.Query(ctx, grants, accountID, clusterID, since)
 	if err != nil {
 		return nil, err
 	}
@@ -120,6 +126,8 @@ func (q *Queries) Grants(ctx context.Context, clusterID uuid.UUID, since time.Ti
 			&i.WaitsUntil,
 			&i.Reached,
 			&i.GivenBack,
+			&i.Cleanup,
+			&i.Deletes,
 		); err != nil {
 			return nil, err
 		}

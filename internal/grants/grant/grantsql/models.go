@@ -25,6 +25,7 @@ type NamedGrant struct {
 	WaitsUntil      *time.Time
 	Continues       *uuid.UUID
 	ClusterSelector string
+	Cleanup         bool
 	Cluster         string
 	Role            string
 	ClusterRole     string

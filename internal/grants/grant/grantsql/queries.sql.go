@@ -239,7 +239,7 @@ func (q *Queries) Fleet(ctx context.Context, tenantID uuid.UUID) ([]FleetRow, er
 }
 
 const get = `-- name: Get :one
-SELECT id, tenant_id, account_id, group_id, cluster_id, role_id, namespace, starts_at, ends_at, revoked_at, reason, granted_by, email_at, waits_until, continues, cluster_selector, cluster, role, cluster_role, account, group_name, granted_by_handle, binding_problem, binding_detail, given_back, target_deleted, place_id, scope_key FROM named_grants WHERE tenant_id = $1 AND id = $2
+SELECT id, tenant_id, account_id, group_id, cluster_id, role_id, namespace, starts_at, ends_at, revoked_at, reason, granted_by, email_at, waits_until, continues, cluster_selector, cleanup, cluster, role, cluster_role, account, group_name, granted_by_handle, binding_problem, binding_detail, given_back, target_deleted, place_id, scope_key FROM named_grants WHERE tenant_id = $1 AND id = $2
 `
 
 func (q *Queries) Get(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID) (NamedGrant, error) {
@@ -262,6 +262,7 @@ func (q *Queries) Get(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID) (Na
 		&i.WaitsUntil,
 		&i.Continues,
 		&i.ClusterSelector,
+		&i.Cleanup,
 		&i.Cluster,
 		&i.Role,
 		&i.ClusterRole,
@@ -279,8 +280,10 @@ func (q *Queries) Get(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID) (Na
 }
 
 const held = `-- name: Held :many
-SELECT g.id, g.tenant_id, g.account_id, g.group_id, g.cluster_id, g.role_id, g.namespace, g.starts_at, g.ends_at, g.revoked_at, g.reason, g.granted_by, g.email_at, g.waits_until, g.continues, g.cluster_selector, g.cluster, g.role, g.cluster_role, g.account, g.group_name, g.granted_by_handle, g.binding_problem, g.binding_detail, g.given_back, g.target_deleted, g.place_id, g.scope_key, h.revoked_at AS lost_at, h.starts_at AS own_start, h.waits_until AS own_wait,
-       h.ends_at AS own_end
+SELECT g.id, g.tenant_id, g.account_id, g.group_id, g.cluster_id, g.role_id, g.namespace, g.starts_at, g.ends_at, g.revoked_at, g.reason, g.granted_by, g.email_at, g.waits_until, g.continues, g.cluster_selector, g.cleanup, g.cluster, g.role, g.cluster_role, g.account, g.group_name, g.granted_by_handle, g.binding_problem, g.binding_detail, g.given_back, g.target_deleted, g.place_id, g.scope_key, h.revoked_at AS lost_at, h.starts_at AS own_start, h.waits_until AS own_wait,
+       h.ends_at AS own_end,
+       ARRAY(SELECT o.label FROM pending_cleanups o WHERE o.account_id = h.account_id AND g.id = ANY (o.held_by)
+             ORDER BY o.at LIMIT 1000)::text[] AS deletes
 FROM holdings h JOIN named_grants g ON g.id = h.grant_id
 WHERE h.tenant_id = $1 AND h.account_id = $2::uuid
   AND (NOT is_over(h.ends_at, h.revoked_at, $3::timestamptz) OR h.revoked_at > $3::timestamptz)
@@ -293,6 +296,7 @@ type HeldRow struct {
 	OwnStart   time.Time
 	OwnWait    *time.Time
 	OwnEnd     *time.Time
+	Deletes    []string
 }
 
 func (q *Queries) Held(ctx context.Context, tenantID uuid.UUID, accountID uuid.UUID, since time.Time) ([]HeldRow, error) {
@@ -321,6 +325,7 @@ func (q *Queries) Held(ctx context.Context, tenantID uuid.UUID, accountID uuid.U
 			&i.NamedGrant.WaitsUntil,
 			&i.NamedGrant.Continues,
 			&i.NamedGrant.ClusterSelector,
+			&i.NamedGrant.Cleanup,
 			&i.NamedGrant.Cluster,
 			&i.NamedGrant.Role,
 			&i.NamedGrant.ClusterRole,
@@ -337,6 +342,7 @@ func (q *Queries) Held(ctx context.Context, tenantID uuid.UUID, accountID uuid.U
 			&i.OwnStart,
 			&i.OwnWait,
 			&i.OwnEnd,
+			&i.Deletes,
 		); err != nil {
 			return nil, err
 		}
@@ -393,8 +399,8 @@ func (q *Queries) Holds(ctx context.Context, grantID uuid.UUID, accountID uuid.U
 
 const insert = `-- name: Insert :exec
 INSERT INTO grants (id, tenant_id, account_id, group_id, cluster_id, role_id, namespace, starts_at, ends_at, reason,
-                    granted_by, email_at, waits_until, continues, cluster_selector)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)
+                    granted_by, email_at, waits_until, continues, cluster_selector, cleanup)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)
 `
 
 type InsertParams struct {
@@ -413,6 +419,7 @@ type InsertParams struct {
 	WaitsUntil      *time.Time
 	Continues       *uuid.UUID
 	ClusterSelector string
+	Cleanup         bool
 }
 
 func (q *Queries) Insert(ctx context.Context, arg InsertParams) error {
@@ -432,6 +439,7 @@ func (q *Queries) Insert(ctx context.Context, arg InsertParams) error {
 		arg.WaitsUntil,
 		arg.Continues,
 		arg.ClusterSelector,
+		arg.Cleanup,
 	)
 	return err
 }
@@ -461,6 +469,17 @@ func (q *Queries) InsertChange(ctx context.Context, arg InsertChangeParams) erro
 		arg.EndsAt,
 	)
 	return err
+}
+
+const isBot = `-- name: IsBot :one
+SELECT EXISTS (SELECT 1 FROM accounts WHERE id = $1 AND kind = 'bot')
+`
+
+func (q *Queries) IsBot(ctx context.Context, id *uuid.UUID) (bool, error) {
+	row := q.db.QueryRow(ctx, isBot, id)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
 }
 
 const joinClusters = `-- name: JoinClusters :exec
@@ -519,7 +538,7 @@ func (q *Queries) LeaveCluster(ctx context.Context, now time.Time, grantID uuid.
 }
 
 const list = `-- name: List :many
-SELECT g.id, g.tenant_id, g.account_id, g.group_id, g.cluster_id, g.role_id, g.namespace, g.starts_at, g.ends_at, g.revoked_at, g.reason, g.granted_by, g.email_at, g.waits_until, g.continues, g.cluster_selector, g.cluster, g.role, g.cluster_role, g.account, g.group_name, g.granted_by_handle, g.binding_problem, g.binding_detail, g.given_back, g.target_deleted, g.place_id, g.scope_key FROM named_grants g
+SELECT g.id, g.tenant_id, g.account_id, g.group_id, g.cluster_id, g.role_id, g.namespace, g.starts_at, g.ends_at, g.revoked_at, g.reason, g.granted_by, g.email_at, g.waits_until, g.continues, g.cluster_selector, g.cleanup, g.cluster, g.role, g.cluster_role, g.account, g.group_name, g.granted_by_handle, g.binding_problem, g.binding_detail, g.given_back, g.target_deleted, g.place_id, g.scope_key FROM named_grants g
 WHERE g.tenant_id = $1 AND (g.starts_at, g.id) < ($2::timestamptz, $3::uuid)
   AND ($4::text = '' OR g.cluster_id = ANY ($5::uuid[]) OR g.id = ANY (ARRAY(
       SELECT c.grant_id FROM grant_clusters c WHERE c.cluster_id = ANY ($5::uuid[]) AND c.left_at IS NULL)))
@@ -597,6 +616,7 @@ func (q *Queries) List(ctx context.Context, arg ListParams) ([]NamedGrant, error
 			&i.WaitsUntil,
 			&i.Continues,
 			&i.ClusterSelector,
+			&i.Cleanup,
 			&i.Cluster,
 			&i.Role,
 			&i.ClusterRole,
@@ -671,7 +691,7 @@ func (q *Queries) Matching(ctx context.Context, tenantID uuid.UUID, cluster stri
 }
 
 const ofSameHolders = `-- name: OfSameHolders :many
-SELECT o.id, o.tenant_id, o.account_id, o.group_id, o.cluster_id, o.role_id, o.namespace, o.starts_at, o.ends_at, o.revoked_at, o.reason, o.granted_by, o.email_at, o.waits_until, o.continues, o.cluster_selector, o.cluster, o.role, o.cluster_role, o.account, o.group_name, o.granted_by_handle, o.binding_problem, o.binding_detail, o.given_back, o.target_deleted, o.place_id, o.scope_key FROM named_grants o, grants g
+SELECT o.id, o.tenant_id, o.account_id, o.group_id, o.cluster_id, o.role_id, o.namespace, o.starts_at, o.ends_at, o.revoked_at, o.reason, o.granted_by, o.email_at, o.waits_until, o.continues, o.cluster_selector, o.cleanup, o.cluster, o.role, o.cluster_role, o.account, o.group_name, o.granted_by_handle, o.binding_problem, o.binding_detail, o.given_back, o.target_deleted, o.place_id, o.scope_key FROM named_grants o, grants g
 WHERE g.id = $1 AND o.id <> g.id AND (o.cluster_id IS NULL OR o.cluster_id = g.cluster_id)
   AND o.id = ANY (ARRAY(
       SELECT other.grant_id FROM holdings other
@@ -708,6 +728,7 @@ func (q *Queries) OfSameHolders(ctx context.Context, iD uuid.UUID, at time.Time)
 			&i.WaitsUntil,
 			&i.Continues,
 			&i.ClusterSelector,
+			&i.Cleanup,
 			&i.Cluster,
 			&i.Role,
 			&i.ClusterRole,
@@ -811,7 +832,7 @@ func (q *Queries) Seen(ctx context.Context, ids []uuid.UUID) ([]SeenRow, error) 
 }
 
 const selecting = `-- name: Selecting :many
-SELECT g.id, g.tenant_id, g.account_id, g.group_id, g.cluster_id, g.role_id, g.namespace, g.starts_at, g.ends_at, g.revoked_at, g.reason, g.granted_by, g.email_at, g.waits_until, g.continues, g.cluster_selector, g.cluster, g.role, g.cluster_role, g.account, g.group_name, g.granted_by_handle, g.binding_problem, g.binding_detail, g.given_back, g.target_deleted, g.place_id, g.scope_key, EXISTS (
+SELECT g.id, g.tenant_id, g.account_id, g.group_id, g.cluster_id, g.role_id, g.namespace, g.starts_at, g.ends_at, g.revoked_at, g.reason, g.granted_by, g.email_at, g.waits_until, g.continues, g.cluster_selector, g.cleanup, g.cluster, g.role, g.cluster_role, g.account, g.group_name, g.granted_by_handle, g.binding_problem, g.binding_detail, g.given_back, g.target_deleted, g.place_id, g.scope_key, EXISTS (
     SELECT 1 FROM grant_clusters c WHERE c.grant_id = g.id AND c.cluster_id = $1 AND c.left_at IS NULL
 ) AS reaches
 FROM named_grants g
@@ -851,6 +872,7 @@ func (q *Queries) Selecting(ctx context.Context, clusterID uuid.UUID, tenantID u
 			&i.NamedGrant.WaitsUntil,
 			&i.NamedGrant.Continues,
 			&i.NamedGrant.ClusterSelector,
+			&i.NamedGrant.Cleanup,
 			&i.NamedGrant.Cluster,
 			&i.NamedGrant.Role,
 			&i.NamedGrant.ClusterRole,
@@ -873,6 +895,15 @@ func (q *Queries) Selecting(ctx context.Context, clusterID uuid.UUID, tenantID u
 		return nil, err
 	}
 	return items, nil
+}
+
+const setCleanup = `-- name: SetCleanup :exec
+UPDATE grants SET cleanup = $2 WHERE id = $1
+`
+
+func (q *Queries) SetCleanup(ctx context.Context, iD uuid.UUID, cleanup bool) error {
+	_, err := q.db.Exec(ctx, setCleanup, iD, cleanup)
+	return err
 }
 
 const setEnd = `-- name: SetEnd :exec

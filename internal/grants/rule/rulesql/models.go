@@ -22,6 +22,7 @@ type LiveRule struct {
 	DeletedAt       *time.Time
 	ClusterSelector string
 	Emergency       bool
+	Cleanup         bool
 	GroupName       string
 	Cluster         string
 	Role            string

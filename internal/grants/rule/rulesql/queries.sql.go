@@ -11,7 +11,7 @@ import (
 )
 
 const all = `-- name: All :many
-SELECT id, tenant_id, group_id, cluster_id, role_id, namespace, at_once_seconds, per_day_seconds, approver_group_id, created_at, deleted_at, cluster_selector, emergency, group_name, cluster, role, cluster_role, approver_group FROM live_rules WHERE tenant_id = $1
+SELECT id, tenant_id, group_id, cluster_id, role_id, namespace, at_once_seconds, per_day_seconds, approver_group_id, created_at, deleted_at, cluster_selector, emergency, cleanup, group_name, cluster, role, cluster_role, approver_group FROM live_rules WHERE tenant_id = $1
 `
 
 func (q *Queries) All(ctx context.Context, tenantID uuid.UUID) ([]LiveRule, error) {
@@ -37,6 +37,7 @@ func (q *Queries) All(ctx context.Context, tenantID uuid.UUID) ([]LiveRule, erro
 			&i.DeletedAt,
 			&i.ClusterSelector,
 			&i.Emergency,
+			&i.Cleanup,
 			&i.GroupName,
 			&i.Cluster,
 			&i.Role,
@@ -99,7 +100,7 @@ func (q *Queries) Delete(ctx context.Context, iD uuid.UUID, deletedAt *time.Time
 }
 
 const get = `-- name: Get :one
-SELECT id, tenant_id, group_id, cluster_id, role_id, namespace, at_once_seconds, per_day_seconds, approver_group_id, created_at, deleted_at, cluster_selector, emergency, group_name, cluster, role, cluster_role, approver_group FROM live_rules WHERE tenant_id = $1 AND id = $2
+SELECT id, tenant_id, group_id, cluster_id, role_id, namespace, at_once_seconds, per_day_seconds, approver_group_id, created_at, deleted_at, cluster_selector, emergency, cleanup, group_name, cluster, role, cluster_role, approver_group FROM live_rules WHERE tenant_id = $1 AND id = $2
 `
 
 func (q *Queries) Get(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID) (LiveRule, error) {
@@ -119,6 +120,7 @@ func (q *Queries) Get(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID) (Li
 		&i.DeletedAt,
 		&i.ClusterSelector,
 		&i.Emergency,
+		&i.Cleanup,
 		&i.GroupName,
 		&i.Cluster,
 		&i.Role,
@@ -129,7 +131,7 @@ func (q *Queries) Get(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID) (Li
 }
 
 const givingBySelector = `-- name: GivingBySelector :many
-SELECT id, tenant_id, group_id, cluster_id, role_id, namespace, at_once_seconds, per_day_seconds, approver_group_id, created_at, deleted_at, cluster_selector, emergency, group_name, cluster, role, cluster_role, approver_group FROM live_rules WHERE tenant_id = $1 AND cluster_selector <> '' AND at_once_seconds > 0 ORDER BY created_at, id
+SELECT id, tenant_id, group_id, cluster_id, role_id, namespace, at_once_seconds, per_day_seconds, approver_group_id, created_at, deleted_at, cluster_selector, emergency, cleanup, group_name, cluster, role, cluster_role, approver_group FROM live_rules WHERE tenant_id = $1 AND cluster_selector <> '' AND at_once_seconds > 0 ORDER BY created_at, id
 `
 
 func (q *Queries) GivingBySelector(ctx context.Context, tenantID uuid.UUID) ([]LiveRule, error) {
@@ -155,6 +157,7 @@ func (q *Queries) GivingBySelector(ctx context.Context, tenantID uuid.UUID) ([]L
 			&i.DeletedAt,
 			&i.ClusterSelector,
 			&i.Emergency,
+			&i.Cleanup,
 			&i.GroupName,
 			&i.Cluster,
 			&i.Role,
@@ -194,7 +197,7 @@ func (q *Queries) IsMember(ctx context.Context, groupID uuid.UUID, accountID uui
 }
 
 const list = `-- name: List :many
-SELECT id, tenant_id, group_id, cluster_id, role_id, namespace, at_once_seconds, per_day_seconds, approver_group_id, created_at, deleted_at, cluster_selector, emergency, group_name, cluster, role, cluster_role, approver_group FROM live_rules WHERE tenant_id = $1 AND (created_at, id) < ($2::timestamptz, $3::uuid)
+SELECT id, tenant_id, group_id, cluster_id, role_id, namespace, at_once_seconds, per_day_seconds, approver_group_id, created_at, deleted_at, cluster_selector, emergency, cleanup, group_name, cluster, role, cluster_role, approver_group FROM live_rules WHERE tenant_id = $1 AND (created_at, id) < ($2::timestamptz, $3::uuid)
 ORDER BY created_at DESC, id DESC LIMIT $4::int
 `
 
@@ -226,6 +229,7 @@ func (q *Queries) List(ctx context.Context, tenantID uuid.UUID, before time.Time
 			&i.DeletedAt,
 			&i.ClusterSelector,
 			&i.Emergency,
+			&i.Cleanup,
 			&i.GroupName,
 			&i.Cluster,
 			&i.Role,
@@ -243,7 +247,7 @@ func (q *Queries) List(ctx context.Context, tenantID uuid.UUID, before time.Time
 }
 
 const ofMember = `-- name: OfMember :many
-SELECT r.id, r.tenant_id, r.group_id, r.cluster_id, r.role_id, r.namespace, r.at_once_seconds, r.per_day_seconds, r.approver_group_id, r.created_at, r.deleted_at, r.cluster_selector, r.emergency, r.group_name, r.cluster, r.role, r.cluster_role, r.approver_group FROM live_rules r JOIN members m ON m.group_id = r.group_id
+SELECT r.id, r.tenant_id, r.group_id, r.cluster_id, r.role_id, r.namespace, r.at_once_seconds, r.per_day_seconds, r.approver_group_id, r.created_at, r.deleted_at, r.cluster_selector, r.emergency, r.cleanup, r.group_name, r.cluster, r.role, r.cluster_role, r.approver_group FROM live_rules r JOIN members m ON m.group_id = r.group_id
 WHERE r.tenant_id = $1 AND m.account_id = $2 AND r.at_once_seconds > 0
 ORDER BY r.emergency, r.cluster, r.namespace DESC, r.role, r.id
 `
@@ -271,6 +275,7 @@ func (q *Queries) OfMember(ctx context.Context, tenantID uuid.UUID, accountID uu
 			&i.DeletedAt,
 			&i.ClusterSelector,
 			&i.Emergency,
+			&i.Cleanup,
 			&i.GroupName,
 			&i.Cluster,
 			&i.Role,
@@ -321,11 +326,11 @@ func (q *Queries) OwnSelectors(ctx context.Context, clusterID uuid.UUID, account
 
 const save = `-- name: Save :exec
 INSERT INTO rules (id, tenant_id, group_id, cluster_id, role_id, namespace, at_once_seconds,
-    per_day_seconds, approver_group_id, created_at, cluster_selector, emergency)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
+    per_day_seconds, approver_group_id, created_at, cluster_selector, emergency, cleanup)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)
 ON CONFLICT (id) DO UPDATE
 SET group_id = $3, cluster_id = $4, role_id = $5, namespace = $6, at_once_seconds = $7, per_day_seconds = $8,
-    approver_group_id = $9, cluster_selector = $11, emergency = $12
+    approver_group_id = $9, cluster_selector = $11, emergency = $12, cleanup = $13
 `
 
 type SaveParams struct {
@@ -341,6 +346,7 @@ type SaveParams struct {
 	CreatedAt       time.Time
 	ClusterSelector string
 	Emergency       bool
+	Cleanup         bool
 }
 
 func (q *Queries) Save(ctx context.Context, arg SaveParams) error {
@@ -357,6 +363,7 @@ func (q *Queries) Save(ctx context.Context, arg SaveParams) error {
 		arg.CreatedAt,
 		arg.ClusterSelector,
 		arg.Emergency,
+		arg.Cleanup,
 	)
 	return err
 }

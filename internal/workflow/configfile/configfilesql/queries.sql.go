@@ -80,7 +80,7 @@ func (q *Queries) Ceilings(ctx context.Context, tenantID uuid.UUID) ([]CeilingsR
 
 const grants = `-- name: Grants :many
 SELECT g.id, g.account_id, g.group_id, g.account, g.group_name, g.cluster_id, g.cluster, g.cluster_selector,
-       g.role_id, g.role, g.namespace, g.waits_until, g.ends_at, g.reason,
+       g.role_id, g.role, g.namespace, g.waits_until, g.ends_at, g.reason, g.cleanup,
        (g.id IN (SELECT r.given_id FROM requests r
                  WHERE r.tenant_id = $1 AND r.given_id IS NOT NULL AND r.grant_id IS DISTINCT FROM r.given_id)
        )::boolean AS requested
@@ -103,6 +103,7 @@ type GrantsRow struct {
 	WaitsUntil      *time.Time
 	EndsAt          *time.Time
 	Reason          string
+	Cleanup         bool
 	Requested       bool
 }
 
@@ -130,6 +131,7 @@ func (q *Queries) Grants(ctx context.Context, tenantID uuid.UUID, now time.Time)
 			&i.WaitsUntil,
 			&i.EndsAt,
 			&i.Reason,
+			&i.Cleanup,
 			&i.Requested,
 		); err != nil {
 			return nil, err
@@ -309,7 +311,7 @@ func (q *Queries) Release(ctx context.Context, tenantID uuid.UUID, kinds []strin
 
 const rules = `-- name: Rules :many
 SELECT id, group_id, group_name, cluster, cluster_selector, role_id, role, namespace, at_once_seconds, per_day_seconds,
-       approver_group_id, approver_group, emergency
+       approver_group_id, approver_group, emergency, cleanup
 FROM live_rules WHERE tenant_id = $1 ORDER BY created_at, id
 `
 
@@ -327,6 +329,7 @@ type RulesRow struct {
 	ApproverGroupID *uuid.UUID
 	ApproverGroup   string
 	Emergency       bool
+	Cleanup         bool
 }
 
 func (q *Queries) Rules(ctx context.Context, tenantID uuid.UUID) ([]RulesRow, error) {
@@ -352,6 +355,7 @@ func (q *Queries) Rules(ctx context.Context, tenantID uuid.UUID) ([]RulesRow, er
 			&i.ApproverGroupID,
 			&i.ApproverGroup,
 			&i.Emergency,
+			&i.Cleanup,
 		); err != nil {
 			return nil, err
 		}

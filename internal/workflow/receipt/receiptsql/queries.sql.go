@@ -10,6 +10,17 @@ import (
 	"github.com/google/uuid"
 )
 
+const account = `-- name: Account :one
+SELECT id FROM accounts WHERE tenant_id = $1 AND id = $2
+`
+
+func (q *Queries) Account(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID) (uuid.UUID, error) {
+	row := q.db.QueryRow(ctx, account, tenantID, iD)
+	var id uuid.UUID
+	err := row.Scan(&id)
+	return id, err
+}
+
 const approvals = `-- name: Approvals :many
 SELECT r.id, r.created_at, r.reason, r.agent, (r.rule_id IS NOT NULL)::boolean AS by_rule,
        coalesce((SELECT a.handle FROM accounts a WHERE a.id = r.closed_by), '')::text AS approver, r.note
@@ -99,6 +110,35 @@ func (q *Queries) Held(ctx context.Context, grantID uuid.UUID, accountID uuid.UU
 	var exists bool
 	err := row.Scan(&exists)
 	return exists, err
+}
+
+const leaving = `-- name: Leaving :many
+SELECT u.grant_id FROM grant_usage u
+WHERE u.account_id = $1 AND u.grant_id = ANY (ARRAY(
+    SELECT h.grant_id FROM holdings h WHERE h.account_id = $1))
+  AND EXISTS (SELECT 1 FROM grant_events e WHERE e.grant_id = u.grant_id AND e.account_id = u.account_id
+                                             AND e.kind IN ('lasting', 'secret') AND e.kind <> '')
+ORDER BY u.last_used_at DESC NULLS LAST LIMIT $2::int
+`
+
+func (q *Queries) Leaving(ctx context.Context, accountID uuid.UUID, fetch int32) ([]uuid.UUID, error) {
+	rows, err := q.db.Query(ctx, leaving, accountID, fetch)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []uuid.UUID{}
+	for rows.Next() {
+		var grant_id uuid.UUID
+		if err := rows.Scan(&grant_id); err != nil {
+			return nil, err
+		}
+		items = append(items, grant_id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const link = `-- name: Link :exec

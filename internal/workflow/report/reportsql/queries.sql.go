@@ -112,3 +112,46 @@ func (q *Queries) Access(ctx context.Context, arg AccessParams) ([]AccessRow, er
 	}
 	return items, nil
 }
+
+const foreignBindings = `-- name: ForeignBindings :many
+SELECT c.name AS cluster, f.namespace, f.name, f.subject, f.role_ref, f.found_at
+FROM foreign_bindings f JOIN clusters c ON c.id = f.cluster_id
+WHERE f.tenant_id = $1 AND ($2::text = '' OR c.name = $2) AND f.found_at < $3::timestamptz
+ORDER BY f.subject, c.name, f.namespace, f.name LIMIT 5000
+`
+
+type ForeignBindingsRow struct {
+	Cluster   string
+	Namespace string
+	Name      string
+	Subject   string
+	RoleRef   string
+	FoundAt   time.Time
+}
+
+func (q *Queries) ForeignBindings(ctx context.Context, tenantID uuid.UUID, cluster string, until time.Time) ([]ForeignBindingsRow, error) {
+	rows, err := q.db.Query(ctx, foreignBindings, tenantID, cluster, until)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []ForeignBindingsRow{}
+	for rows.Next() {
+		var i ForeignBindingsRow
+		if err := rows.Scan(
+			&i.Cluster,
+			&i.Namespace,
+			&i.Name,
+			&i.Subject,
+			&i.RoleRef,
+			&i.FoundAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}

@@ -37,6 +37,7 @@ type NamedRequest struct {
 	CommandID       *uuid.UUID
 	EscalatesAt     *time.Time
 	Escalated       bool
+	Cleanup         *bool
 	Account         string
 	Cluster         string
 	Role            string

@@ -95,7 +95,7 @@ func (q *Queries) ApprovesFor(ctx context.Context, requestID uuid.UUID, accountI
 }
 
 const bell = `-- name: Bell :many
-SELECT n.id, n.tenant_id, n.account_id, n.grant_id, n.cluster_id, n.role_id, n.namespace, n.seconds, n.reason, n.agent_session_id, n.agent, n.created_at, n.expires_at, n.status, n.closed_at, n.closed_by, n.note, n.rule_id, n.given_id, n.given_from, n.given_until, n.seen, n.cluster_selector, n.starts_at, n.emergency, n.command_id, n.escalates_at, n.escalated, n.account, n.cluster, n.role, n.grant_ends_at, n.given_waits_until, n.closer, n.void FROM named_requests n WHERE NOT n.void AND n.id = ANY (ARRAY(
+SELECT n.id, n.tenant_id, n.account_id, n.grant_id, n.cluster_id, n.role_id, n.namespace, n.seconds, n.reason, n.agent_session_id, n.agent, n.created_at, n.expires_at, n.status, n.closed_at, n.closed_by, n.note, n.rule_id, n.given_id, n.given_from, n.given_until, n.seen, n.cluster_selector, n.starts_at, n.emergency, n.command_id, n.escalates_at, n.escalated, n.cleanup, n.account, n.cluster, n.role, n.grant_ends_at, n.given_waits_until, n.closer, n.void FROM named_requests n WHERE NOT n.void AND n.id = ANY (ARRAY(
     SELECT r.id FROM requests r
     WHERE r.tenant_id = (SELECT $1::uuid) AND r.status = 'pending' AND r.expires_at > (SELECT $2::timestamptz)
       AND ((SELECT $3::bool) OR EXISTS (SELECT 1 FROM memberships m JOIN rules ru ON ru.approver_group_id = m.group_id
@@ -171,6 +171,7 @@ func (q *Queries) Bell(ctx context.Context, arg BellParams) ([]NamedRequest, err
 			&i.CommandID,
 			&i.EscalatesAt,
 			&i.Escalated,
+			&i.Cleanup,
 			&i.Account,
 			&i.Cluster,
 			&i.Role,
@@ -191,7 +192,8 @@ func (q *Queries) Bell(ctx context.Context, arg BellParams) ([]NamedRequest, err
 
 const close = `-- name: Close :exec
 UPDATE requests SET status = $2, closed_at = $3, closed_by = $4, note = $5, rule_id = $6,
-    given_id = $7, given_from = $8, given_until = $9, seen = $10, emergency = $11
+    given_id = $7, given_from = $8, given_until = $9, seen = $10, emergency = $11,
+    cleanup = coalesce($12, cleanup)
 WHERE id = $1
 `
 
@@ -207,6 +209,7 @@ type CloseParams struct {
 	GivenUntil *time.Time
 	Seen       bool
 	Emergency  bool
+	Cleanup    *bool
 }
 
 func (q *Queries) Close(ctx context.Context, arg CloseParams) error {
@@ -222,6 +225,7 @@ func (q *Queries) Close(ctx context.Context, arg CloseParams) error {
 		arg.GivenUntil,
 		arg.Seen,
 		arg.Emergency,
+		arg.Cleanup,
 	)
 	return err
 }
@@ -259,7 +263,7 @@ func (q *Queries) Escalate(ctx context.Context, now time.Time, iD uuid.UUID) (in
 }
 
 const get = `-- name: Get :one
-SELECT id, tenant_id, account_id, grant_id, cluster_id, role_id, namespace, seconds, reason, agent_session_id, agent, created_at, expires_at, status, closed_at, closed_by, note, rule_id, given_id, given_from, given_until, seen, cluster_selector, starts_at, emergency, command_id, escalates_at, escalated, account, cluster, role, grant_ends_at, given_waits_until, closer, void FROM named_requests WHERE tenant_id = $1 AND id = $2
+SELECT id, tenant_id, account_id, grant_id, cluster_id, role_id, namespace, seconds, reason, agent_session_id, agent, created_at, expires_at, status, closed_at, closed_by, note, rule_id, given_id, given_from, given_until, seen, cluster_selector, starts_at, emergency, command_id, escalates_at, escalated, cleanup, account, cluster, role, grant_ends_at, given_waits_until, closer, void FROM named_requests WHERE tenant_id = $1 AND id = $2
 `
 
 func (q *Queries) Get(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID) (NamedRequest, error) {
@@ -294,6 +298,7 @@ func (q *Queries) Get(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID) (Na
 		&i.CommandID,
 		&i.EscalatesAt,
 		&i.Escalated,
+		&i.Cleanup,
 		&i.Account,
 		&i.Cluster,
 		&i.Role,
@@ -356,8 +361,9 @@ func (q *Queries) HoldMemberships(ctx context.Context, accountID uuid.UUID) ([]H
 
 const insert = `-- name: Insert :exec
 INSERT INTO requests (id, tenant_id, account_id, grant_id, cluster_id, role_id, namespace,
-    seconds, reason, agent_session_id, agent, created_at, expires_at, cluster_selector, starts_at, command_id)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)
+    seconds, reason, agent_session_id, agent, created_at, expires_at, cluster_selector, starts_at, command_id,
+    cleanup)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17)
 `
 
 type InsertParams struct {
@@ -377,6 +383,7 @@ type InsertParams struct {
 	ClusterSelector string
 	StartsAt        *time.Time
 	CommandID       *uuid.UUID
+	Cleanup         *bool
 }
 
 func (q *Queries) Insert(ctx context.Context, arg InsertParams) error {
@@ -397,6 +404,7 @@ func (q *Queries) Insert(ctx context.Context, arg InsertParams) error {
 		arg.ClusterSelector,
 		arg.StartsAt,
 		arg.CommandID,
+		arg.Cleanup,
 	)
 	return err
 }
@@ -455,7 +463,7 @@ func (q *Queries) LastRefusal(ctx context.Context, accountID uuid.UUID, since ti
 }
 
 const list = `-- name: List :many
-SELECT r.id, r.tenant_id, r.account_id, r.grant_id, r.cluster_id, r.role_id, r.namespace, r.seconds, r.reason, r.agent_session_id, r.agent, r.created_at, r.expires_at, r.status, r.closed_at, r.closed_by, r.note, r.rule_id, r.given_id, r.given_from, r.given_until, r.seen, r.cluster_selector, r.starts_at, r.emergency, r.command_id, r.escalates_at, r.escalated, r.account, r.cluster, r.role, r.grant_ends_at, r.given_waits_until, r.closer, r.void FROM named_requests r
+SELECT r.id, r.tenant_id, r.account_id, r.grant_id, r.cluster_id, r.role_id, r.namespace, r.seconds, r.reason, r.agent_session_id, r.agent, r.created_at, r.expires_at, r.status, r.closed_at, r.closed_by, r.note, r.rule_id, r.given_id, r.given_from, r.given_until, r.seen, r.cluster_selector, r.starts_at, r.emergency, r.command_id, r.escalates_at, r.escalated, r.cleanup, r.account, r.cluster, r.role, r.grant_ends_at, r.given_waits_until, r.closer, r.void FROM named_requests r
 WHERE r.tenant_id = $1 AND (r.created_at, r.id) < ($2::timestamptz, $3::uuid)
   AND ($4::uuid IS NULL OR r.account_id = $4)
   AND ($5::uuid IS NULL
@@ -527,6 +535,7 @@ func (q *Queries) List(ctx context.Context, arg ListParams) ([]NamedRequest, err
 			&i.CommandID,
 			&i.EscalatesAt,
 			&i.Escalated,
+			&i.Cleanup,
 			&i.Account,
 			&i.Cluster,
 			&i.Role,
@@ -567,6 +576,7 @@ const maybeCovered = `-- name: MaybeCovered :many
 SELECT r.tenant_id, r.id, r.account_id, ro.cluster_role, array_agg(h.grant_id)::uuid[] AS given_since
 FROM requests r JOIN roles ro ON ro.id = r.role_id JOIN holdings h ON h.account_id = r.account_id
 WHERE r.status = 'pending' AND r.grant_id IS NULL AND r.command_id IS NULL AND r.agent_session_id IS NULL
+  AND r.cleanup IS NOT false
   AND ($1::uuid IS NULL OR r.account_id = $1)
   AND (h.cluster_id IS NULL OR h.cluster_id = r.cluster_id) AND NOT is_over(h.ends_at, h.revoked_at, $2::timestamptz)
   AND (h.held_from BETWEEN r.created_at AND $2::timestamptz
@@ -636,7 +646,7 @@ func (q *Queries) Origins(ctx context.Context, grantID uuid.UUID) ([]uuid.UUID, 
 }
 
 const recent = `-- name: Recent :many
-SELECT id, tenant_id, account_id, grant_id, cluster_id, role_id, namespace, seconds, reason, agent_session_id, agent, created_at, expires_at, status, closed_at, closed_by, note, rule_id, given_id, given_from, given_until, seen, cluster_selector, starts_at, emergency, command_id, escalates_at, escalated, account, cluster, role, grant_ends_at, given_waits_until, closer, void FROM named_requests WHERE account_id = $1 AND created_at > $2 ORDER BY created_at DESC
+SELECT id, tenant_id, account_id, grant_id, cluster_id, role_id, namespace, seconds, reason, agent_session_id, agent, created_at, expires_at, status, closed_at, closed_by, note, rule_id, given_id, given_from, given_until, seen, cluster_selector, starts_at, emergency, command_id, escalates_at, escalated, cleanup, account, cluster, role, grant_ends_at, given_waits_until, closer, void FROM named_requests WHERE account_id = $1 AND created_at > $2 ORDER BY created_at DESC
 `
 
 func (q *Queries) Recent(ctx context.Context, accountID uuid.UUID, since time.Time) ([]NamedRequest, error) {
@@ -677,6 +687,7 @@ func (q *Queries) Recent(ctx context.Context, accountID uuid.UUID, since time.Ti
 			&i.CommandID,
 			&i.EscalatesAt,
 			&i.Escalated,
+			&i.Cleanup,
 			&i.Account,
 			&i.Cluster,
 			&i.Role,

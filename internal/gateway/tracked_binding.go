@@ -1,0 +1,74 @@
+package gateway
+
+import (
+	"encoding/json"
+	"net/http"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/types"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/curfew/curfew/internal/grants/cleanup"
+	"github.com/curfew/curfew/internal/kube/binding"
+)
+
+// writeBinding refuses a binding that would name one of Curfew's users or groups, and so give access that no grant
+// does. A dry run shows the result, whatever the encoding or the kind of patch.
+func (t *tracked) writeBinding() (*http.Response, *Refusal) {
+	x := t.exchange
+	if t.mediaType() == string(types.JSONPatchType) && copiesIntoSubjects(t.body) {
+		return nil, &Refusal{Reason: BindsCurfew}
+	}
+	trial, result, refusal := t.dryRun(x.opened.groups...)
+	if refusal != nil || trial.StatusCode >= http.StatusMultipleChoices {
+		return trial, refusal
+	}
+	proposed, err := cleanup.Read(t.made.Resource, "", result)
+	switch {
+	case err != nil:
+		return nil, &Refusal{Reason: StrayAnswer, Cause: err}
+	case slices.ContainsFunc(proposed.Subjects, binding.IsCurfews):
+		return nil, &Refusal{Reason: BindsCurfew}
+	case x.Request.dryRun:
+		return trial, nil
+	}
+	t.made.Object = proposed
+	if trial.StatusCode == http.StatusCreated {
+		return t.create()
+	}
+	return t.changeBinding()
+}
+
+// changeBinding follows a binding that was made for a ServiceAccount and is now given to a person, or the other way.
+func (t *tracked) changeBinding() (*http.Response, *Refusal) {
+	x := t.exchange
+	t.made.Label = t.made.Resource + "/" + t.made.Name
+	grants, err := cleanup.Rejudge(x.ctx, t.gateway.trail.DB, t.made)
+	if err != nil {
+		return nil, &Refusal{Reason: NoDatabase, Cause: err}
+	}
+	response, refusal := forward(t.conn, t.request(x.ctx), x.Request)
+	if refusal == nil && response.StatusCode == http.StatusOK && grants != nil {
+		t.warn(response, grants)
+	}
+	return response, refusal
+}
+
+// copiesIntoSubjects holds for a JSON patch whose result could differ from its dry run's, because the field that it
+// copies can be changed in between. The API server minds letter case in a patch's keys, as this decoder does.
+func copiesIntoSubjects(patch []byte) bool {
+	var operations []struct {
+		Op   string `json:"op"`
+		Path string `json:"path"`
+	}
+	if utiljson.Unmarshal(patch, &operations) != nil {
+		return json.Valid(patch) // the cluster may read more of it than this does
+	}
+	for _, operation := range operations {
+		if (operation.Op == "copy" || operation.Op == "move") && !strings.HasPrefix(operation.Path, "/metadata/") {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,64 @@
+package cleanup
+
+import (
+	"context"
+	"net/url"
+	"sync"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/curfew/curfew/internal/grants/cleanup/cleanupsql"
+	"github.com/curfew/curfew/internal/kube/binding"
+)
+
+// callLimit is how long one object may take.
+const callLimit = 4 * time.Second
+
+type row = cleanupsql.OutlivingObject
+
+// visit is one round of calls to clusters. It puts each binding that it needs in place once.
+type visit struct {
+	*Service
+	needs     map[uuid.UUID]binding.Need // by grant
+	delegates sync.Map                   // of func() (binding.Delegate, error), by delegateKey
+}
+
+type delegateKey struct {
+	clusterID uuid.UUID
+	need      binding.Need
+	namespace string
+}
+
+func (s *Service) newVisit(ctx context.Context, rows []row) (*visit, error) {
+	var ids []uuid.UUID
+	for _, object := range rows {
+		ids = append(append(ids, object.GrantID), object.HeldBy...)
+	}
+	grants, err := cleanupsql.New(s.DB).Grants(ctx, ids)
+	v := &visit{Service: s, needs: map[uuid.UUID]binding.Need{}}
+	for _, g := range grants {
+		v.needs[g.ID] = binding.Need{RoleID: g.RoleID, ClusterRole: g.ClusterRole, Namespace: g.Namespace}
+	}
+	return v, err
+}
+
+func (v *visit) delegate(ctx context.Context, object row) (binding.Delegate, error) {
+	key := delegateKey{object.ClusterID, v.needs[object.GrantID], object.Namespace}
+	once, _ := v.delegates.LoadOrStore(key, sync.OnceValues(func() (binding.Delegate, error) {
+		return v.Bindings.Delegate(ctx, key.clusterID, key.need, key.namespace)
+	}))
+	return once.(func() (binding.Delegate, error))()
+}
+
+// pathOf can assume v1, which every kind that a receipt lists has.
+func pathOf(object row) string {
+	path := "/api/v1"
+	if object.ApiGroup != "" {
+		path = "/apis/" + url.PathEscape(object.ApiGroup) + "/v1"
+	}
+	if object.Namespace != "" {
+		path += "/namespaces/" + url.PathEscape(object.Namespace)
+	}
+	return path + "/" + url.PathEscape(object.Resource) + "/" + url.PathEscape(object.Name)
+}
