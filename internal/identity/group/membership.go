@@ -25,6 +25,7 @@ type Member struct {
 	AddedBy   string     `json:"added_by"`
 	Waiting   bool       `json:"scheduled,omitempty" doc:"The membership starts at joined_at, which is ahead"`
 	EndsAt    *time.Time `json:"ends_at,omitempty"`
+	Source    Source     `json:"source" enum:"admin,sign_on,file,schedule,scim" doc:"What keeps the membership"`
 }
 
 // Members gives admins and auditors a group's members, by address.
@@ -40,7 +41,10 @@ func (s *Service) Members(
 	}
 	rows, err := groupsql.New(s.DB).Members(ctx, id, after, page.Fetch())
 	return paging.Cut(page, rows, func(row groupsql.MembersRow) Member {
-		return Member(row)
+		return Member{
+			AccountID: row.AccountID, Account: row.Account, Name: row.Name, JoinedAt: row.JoinedAt, AddedBy: row.AddedBy,
+			Waiting: row.Waiting, EndsAt: row.EndsAt, Source: Source(row.Source),
+		}
 	}, func(m Member) string { return m.Account }), err
 }
 
@@ -70,40 +74,56 @@ func (s *Service) Add(ctx context.Context, by actor.Actor, now time.Time, id, ac
 	if err := by.MayManage(); err != nil {
 		return err
 	}
-	return s.DB.Tx(ctx, func(tx pgx.Tx) error { return AddInTx(ctx, tx, by, now, id, accountID) })
+	return s.DB.Tx(ctx, func(tx pgx.Tx) error { return AddInTx(ctx, tx, by, now, ByAdmin, id, accountID) })
 }
 
-// Remove takes an account out of a group. Admins only. One that is not in it is NotFound.
+// Remove takes an account out of a group. Admins only. One that is not in it is NotFound, and one that a
+// schedule or SCIM keeps there is a Conflict.
 func (s *Service) Remove(ctx context.Context, by actor.Actor, now time.Time, id, accountID uuid.UUID) error {
 	if err := by.MayManage(); err != nil {
 		return err
 	}
-	return s.DB.Tx(ctx, func(tx pgx.Tx) error { return RemoveInTx(ctx, tx, by, now, id, accountID) })
+	return s.DB.Tx(ctx, func(tx pgx.Tx) error { return RemoveInTx(ctx, tx, by, now, ByAdmin, id, accountID) })
 }
 
-// AddInTx is Add inside a transaction, for a caller that has already checked who may.
-func AddInTx(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, id, accountID uuid.UUID) error {
-	return join(ctx, tx, by, now, id, accountID, Term{})
-}
-
-// join takes a checked term. It leaves alone that of a membership that is running.
-func join(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, id, accountID uuid.UUID, term Term) error {
-	event, err := hold(ctx, tx, by, id, accountID, audit.GroupJoin)
+// AddInTx is Add for any source, inside a transaction, for a caller that has already checked who may.
+func AddInTx(
+	ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, source Source, id, accountID uuid.UUID,
+) error {
+	if _, err := hold(ctx, tx, by, id, accountID, audit.GroupJoin); err != nil {
+		return err
+	}
+	stay, err := current(ctx, tx, by.TenantID, now, id, accountID)
 	if err != nil {
 		return err
 	}
-	if _, err := current(ctx, tx, by.TenantID, now, id, accountID); err != nil {
-		return err
+	var term Term
+	if stay != nil && Source(stay.Source) != BySchedule { // a shift's dates go with its source
+		term = Term{StartsAt: stay.WaitsUntil, EndsAt: stay.EndsAt}.from(now)
 	}
+	return SetTermInTx(ctx, tx, by, now, source, id, accountID, term)
+}
+
+// join starts a membership, unless another transaction has just done so.
+func join(
+	ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, source Source, event audit.Event, term Term,
+) error {
+	id, accountID := *event.TargetID, *event.AccountID
 	joined, err := groupsql.New(tx).Join(ctx, groupsql.JoinParams{
 		ID: uuid.New(), TenantID: by.TenantID, GroupID: id, AccountID: accountID, AddedBy: by.AccountID(),
 		JoinedAt: *cmp.Or(term.StartsAt, &now), WaitsUntil: term.StartsAt, Waiting: term.StartsAt != nil, EndsAt: term.EndsAt,
+		Source: string(source),
 	})
 	if err != nil || joined == 0 {
 		return err
 	}
-	event.SelfGranted, event.StartsAt, event.EndsAt = accountID == by.ID, term.StartsAt, term.EndsAt
-	if event.Stakes, err = stakesOf(ctx, tx, by.TenantID, now, id, term); err != nil {
+	return recordJoin(ctx, tx, by, now, event, term)
+}
+
+func recordJoin(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, event audit.Event, term Term) (err error) {
+	event.Action, event.SelfGranted = audit.GroupJoin, *event.AccountID == by.ID
+	event.StartsAt, event.EndsAt = term.StartsAt, term.EndsAt
+	if event.Stakes, err = stakesOf(ctx, tx, by.TenantID, now, *event.TargetID, term); err != nil {
 		return err
 	}
 	return audit.Record(ctx, tx, by, now, event)
@@ -120,8 +140,25 @@ func stakesOf(
 	return stakes, err
 }
 
-// RemoveInTx is Remove inside a transaction, for a caller that has already checked who may.
-func RemoveInTx(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, id, accountID uuid.UUID) error {
+// RemoveInTx is Remove for any source, inside a transaction, for a caller that has already checked who may. A
+// membership that another source keeps is a Conflict.
+func RemoveInTx(
+	ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, source Source, id, accountID uuid.UUID,
+) error {
+	if _, err := hold(ctx, tx, by, id, accountID, audit.GroupLeave); err != nil {
+		return err
+	}
+	stay, err := groupsql.New(tx).Current(ctx, id, accountID)
+	if err != nil {
+		return fault.Missing(err)
+	}
+	if kept := Source(stay.Source); !source.Removes(kept) {
+		return errKeptBy(kept)
+	}
+	return leave(ctx, tx, by, now, id, accountID)
+}
+
+func leave(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, id, accountID uuid.UUID) error {
 	event, err := hold(ctx, tx, by, id, accountID, audit.GroupLeave)
 	if err != nil {
 		return err

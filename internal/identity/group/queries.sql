@@ -21,7 +21,7 @@ UPDATE memberships SET left_at = $2, removed_by = $3 WHERE group_id = $1 AND lef
 
 -- name: Members :many
 SELECT m.account_id, a.handle AS account, a.name, m.joined_at, coalesce(author.handle, 'curfew')::text AS added_by,
-       m.waiting, m.ends_at
+       m.waiting, m.ends_at, m.source
 FROM memberships m JOIN accounts a ON a.id = m.account_id LEFT JOIN accounts author ON author.id = m.added_by
 WHERE m.group_id = @group_id AND m.left_at IS NULL AND a.handle > @after
 ORDER BY a.handle LIMIT sqlc.arg('fetch')::int;
@@ -37,19 +37,19 @@ WHERE g.tenant_id = @tenant_id AND g.id = @group_id AND a.id = @account_id AND g
 FOR SHARE;
 
 -- name: Join :execrows
--- An admin who adds someone whom sign-on put there takes the membership over, so that sign-on leaves it alone.
-INSERT INTO memberships AS m (id, tenant_id, group_id, account_id, joined_at, added_by, waits_until, waiting, ends_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
-ON CONFLICT (group_id, account_id) WHERE left_at IS NULL DO UPDATE SET added_by = excluded.added_by
-WHERE m.added_by IS NULL AND excluded.added_by IS NOT NULL;
+INSERT INTO memberships (id, tenant_id, group_id, account_id, joined_at, added_by, waits_until, waiting, ends_at, source)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) ON CONFLICT DO NOTHING;
+
+-- name: TakeOver :exec
+UPDATE memberships SET source = $2, added_by = $3 WHERE id = $1;
 
 -- name: Current :one
-SELECT id, waits_until, ends_at FROM memberships WHERE group_id = $1 AND account_id = $2 AND left_at IS NULL
+SELECT id, waits_until, ends_at, source FROM memberships WHERE group_id = $1 AND account_id = $2 AND left_at IS NULL
 FOR NO KEY UPDATE;
 
 -- name: SetTerm :exec
 UPDATE memberships
-SET joined_at = coalesce(sqlc.narg(joined_at), joined_at), ends_at = @ends_at, added_by = coalesce(added_by, @added_by),
+SET joined_at = coalesce(sqlc.narg(joined_at), joined_at), ends_at = @ends_at,
     waits_until = CASE WHEN sqlc.narg(joined_at)::timestamptz IS NULL THEN waits_until ELSE @waits_until END,
     waiting = @waiting
 WHERE id = @id;

@@ -30,6 +30,18 @@ func (t Term) check(now time.Time) (_ Term, err error) {
 	return t, err
 }
 
+// from gives the term without a start that has passed.
+func (t Term) from(now time.Time) Term {
+	if t.StartsAt != nil && !t.StartsAt.After(now) {
+		t.StartsAt = nil
+	}
+	return t
+}
+
+func hasBegun(stay *groupsql.CurrentRow, now time.Time) bool {
+	return stay != nil && (stay.WaitsUntil == nil || !stay.WaitsUntil.After(now))
+}
+
 // AddFor puts an account in a group for a term, or gives a member that term instead of the one they have. Admins only.
 // A member who is given a later start leaves the group until then.
 func (s *Service) AddFor(ctx context.Context, by actor.Actor, now time.Time, id, accountID uuid.UUID, term Term) error {
@@ -37,50 +49,92 @@ func (s *Service) AddFor(ctx context.Context, by actor.Actor, now time.Time, id,
 		return err
 	}
 	return s.DB.Tx(ctx, func(tx pgx.Tx) error {
-		event, err := hold(ctx, tx, by, id, accountID, audit.GroupTerm)
-		if err != nil {
+		if _, err := hold(ctx, tx, by, id, accountID, audit.GroupTerm); err != nil {
 			return err
 		}
 		stay, err := current(ctx, tx, by.TenantID, now, id, accountID)
 		if err != nil {
 			return err
 		}
-		begun := stay != nil && (stay.WaitsUntil == nil || !stay.WaitsUntil.After(now))
-		if begun && term.StartsAt != nil && !term.StartsAt.After(now) {
-			term.StartsAt = nil // the same call again, after its start
+		if hasBegun(stay, now) {
+			term = term.from(now) // the same call again, after its start
 		}
 		if term, err = term.check(now); err != nil {
 			return err
 		}
-		if begun && term.StartsAt != nil {
-			if stay, err = nil, RemoveInTx(ctx, tx, by, now, id, accountID); err != nil {
-				return err
-			}
+		if stay != nil && Source(stay.Source) == BySchedule && term.StartsAt != nil {
+			return errKeptBy(BySchedule) // waiting for that start would keep them off their shifts
 		}
-		if stay == nil || sameTime(stay.EndsAt, term.EndsAt) && (begun || sameTime(stay.WaitsUntil, term.StartsAt)) {
-			return join(ctx, tx, by, now, id, accountID, term)
-		}
-		row := groupsql.SetTermParams{ID: stay.ID, EndsAt: term.EndsAt, AddedBy: by.AccountID()}
-		if !begun {
-			row.JoinedAt, row.WaitsUntil, row.Waiting = cmp.Or(term.StartsAt, &now), term.StartsAt, term.StartsAt != nil
-		}
-		if err := groupsql.New(tx).SetTerm(ctx, row); err != nil {
+		return SetTermInTx(ctx, tx, by, now, ByAdmin, id, accountID, term)
+	})
+}
+
+// SetTermInTx is AddFor for any source, for a caller that has checked who may and that the term is not over. It leaves
+// alone a membership that another source keeps, unless this one takes it over or is an admin.
+func SetTermInTx(
+	ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, source Source, id, accountID uuid.UUID, term Term,
+) error {
+	event, err := hold(ctx, tx, by, id, accountID, audit.GroupTerm)
+	if err != nil {
+		return err
+	}
+	stay, err := current(ctx, tx, by.TenantID, now, id, accountID)
+	if err != nil {
+		return err
+	}
+	term = term.from(now)
+	if stay == nil {
+		return join(ctx, tx, by, now, source, event, term)
+	}
+	begun, takesOver := hasBegun(stay, now), source.takesOver(Source(stay.Source))
+	if !takesOver && !source.Removes(Source(stay.Source)) {
+		return nil
+	}
+	if begun && term.StartsAt != nil {
+		if err := leave(ctx, tx, by, now, id, accountID); err != nil {
 			return err
 		}
-		if term.EndsAt != nil {
-			if err := grant.UntieAt(ctx, tx, by, now, *term.EndsAt, id, &accountID); err != nil {
-				return err
-			}
+		return join(ctx, tx, by, now, source, event, term)
+	}
+	if takesOver {
+		if err := groupsql.New(tx).TakeOver(ctx, stay.ID, string(source), by.AccountID()); err != nil {
+			return err
 		}
-		event.StartsAt, event.EndsAt, event.PreviousEndsAt = row.JoinedAt, term.EndsAt, stay.EndsAt
-		event.SelfGranted = accountID == by.ID
-		if !begun || grant.Later(term.EndsAt, stay.EndsAt) {
-			if event.Stakes, err = stakesOf(ctx, tx, by.TenantID, now, id, term); err != nil {
-				return err
-			}
+	}
+	switch unchanged := sameTime(stay.EndsAt, term.EndsAt) && (begun || sameTime(stay.WaitsUntil, term.StartsAt)); {
+	case unchanged && takesOver:
+		return recordJoin(ctx, tx, by, now, event, term)
+	case unchanged:
+		return nil
+	}
+	return move(ctx, tx, by, now, event, stay, term)
+}
+
+// move gives a membership other dates.
+func move(
+	ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, event audit.Event, stay *groupsql.CurrentRow, term Term,
+) (err error) {
+	id, begun := *event.TargetID, hasBegun(stay, now)
+	row := groupsql.SetTermParams{ID: stay.ID, EndsAt: term.EndsAt}
+	if !begun {
+		row.JoinedAt, row.WaitsUntil, row.Waiting = cmp.Or(term.StartsAt, &now), term.StartsAt, term.StartsAt != nil
+	}
+	if err := groupsql.New(tx).SetTerm(ctx, row); err != nil {
+		return err
+	}
+	if term.EndsAt != nil {
+		if err := grant.UntieAt(ctx, tx, by, now, *term.EndsAt, id, event.AccountID); err != nil {
+			return err
 		}
-		return audit.Record(ctx, tx, by, now, event)
-	})
+	}
+	event.StartsAt, event.EndsAt, event.PreviousEndsAt = row.JoinedAt, term.EndsAt, stay.EndsAt
+	event.SelfGranted = *event.AccountID == by.ID
+	if !begun || grant.Later(term.EndsAt, stay.EndsAt) {
+		if event.Stakes, err = stakesOf(ctx, tx, by.TenantID, now, id, term); err != nil {
+			return err
+		}
+	}
+	return audit.Record(ctx, tx, by, now, event)
 }
 
 // Amend is AddFor, except that a member keeps the start or the end that term leaves out. It gives the term that holds.
@@ -96,7 +150,7 @@ func (s *Service) Amend(
 				return err
 			}
 			stay, err := current(ctx, tx, by.TenantID, now, id, accountID)
-			if err != nil || stay == nil {
+			if err != nil || stay == nil || Source(stay.Source) == BySchedule {
 				return err
 			}
 			if stay.WaitsUntil != nil && stay.WaitsUntil.After(now) {
@@ -123,7 +177,7 @@ func current(
 	case postgres.IsMissing(err):
 		return nil, nil
 	case err == nil && stay.EndsAt != nil && !stay.EndsAt.After(now):
-		return nil, RemoveInTx(ctx, tx, actor.System(tenantID), now, id, accountID)
+		return nil, leave(ctx, tx, actor.System(tenantID), now, id, accountID)
 	}
 	return &stay, err
 }

@@ -38,11 +38,11 @@ func withGroups(ctx context.Context, db invitesql.DBTX, invites []Invite) error 
 	return err
 }
 
-// joinGroups acts in the inviter's name, so that single sign-on leaves these memberships alone.
+// joinGroups acts in the inviter's name.
 func joinGroups(ctx context.Context, tx pgx.Tx, now time.Time, invite Invite, accountID uuid.UUID) error {
 	rows, err := invitesql.New(tx).Groups(ctx, []uuid.UUID{invite.ID})
 	for i := 0; i < len(rows) && err == nil; i++ {
-		err = group.AddInTx(ctx, tx, invite.inviter, now, rows[i].ID, accountID)
+		err = group.AddInTx(ctx, tx, invite.inviter, now, group.ByAdmin, rows[i].ID, accountID)
 	}
 	return err
 }

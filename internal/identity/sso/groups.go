@@ -21,7 +21,7 @@ func linksFor(
 	return slices.DeleteFunc(links, func(l ssosql.GroupLinksRow) bool { return !slices.Contains(claimed, l.Value) }), err
 }
 
-// mapGroups makes an account's memberships follow the claim, but for those that an admin gave.
+// mapGroups makes an account's memberships follow the claim, but for those that another source keeps.
 func mapGroups(ctx context.Context, tx pgx.Tx, now time.Time, tenantID, accountID uuid.UUID, claimed []string) error {
 	wanted, err := linksFor(ctx, tx, tenantID, claimed)
 	if err != nil {
@@ -32,7 +32,7 @@ func mapGroups(ctx context.Context, tx pgx.Tx, now time.Time, tenantID, accountI
 		return err
 	}
 	for _, link := range wanted {
-		if err := group.AddInTx(ctx, tx, actor.System(tenantID), now, link.GroupID, accountID); err != nil {
+		if err := group.AddInTx(ctx, tx, actor.System(tenantID), now, group.BySignOn, link.GroupID, accountID); err != nil {
 			return err
 		}
 	}
@@ -40,7 +40,7 @@ func mapGroups(ctx context.Context, tx pgx.Tx, now time.Time, tenantID, accountI
 		if slices.ContainsFunc(wanted, func(l ssosql.GroupLinksRow) bool { return l.GroupID == id }) {
 			continue
 		}
-		if err := group.RemoveInTx(ctx, tx, actor.System(tenantID), now, id, accountID); err != nil {
+		if err := group.RemoveInTx(ctx, tx, actor.System(tenantID), now, group.BySignOn, id, accountID); err != nil {
 			return err
 		}
 	}

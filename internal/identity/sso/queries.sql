@@ -46,8 +46,7 @@ DELETE FROM sso_group_links WHERE tenant_id = $1;
 INSERT INTO sso_group_links (tenant_id, value, group_id) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING;
 
 -- name: MappedMemberships :many
--- No admin's name is on them.
-SELECT group_id FROM memberships WHERE account_id = $1 AND left_at IS NULL AND added_by IS NULL;
+SELECT group_id FROM memberships WHERE account_id = $1 AND left_at IS NULL AND source = 'sign_on';
 
 -- name: AccountOfSubject :one
 SELECT i.account_id FROM sso_identities i JOIN accounts a ON a.id = i.account_id

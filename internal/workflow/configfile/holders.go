@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
 
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/grants/role"
@@ -61,7 +62,7 @@ type membership struct{ groupID, accountID *uuid.UUID }
 func (p *planner) members(groups []Group) {
 	present := map[[2]uuid.UUID]bool{}
 	for _, m := range p.memberships {
-		present[[2]uuid.UUID{m.GroupID, m.AccountID}] = true
+		present[[2]uuid.UUID{m.GroupID, m.AccountID}] = group.Source(m.Source) != group.BySchedule
 	}
 	for _, g := range groups {
 		groupID := p.ids[KindGroup][input.Fold(g.Name)]
@@ -79,7 +80,9 @@ func (p *planner) members(groups []Group) {
 			p.stays[stay] = new(uuid.UUID)
 			p.marked[it] = newMark{p.stays[stay], true}
 			p.add(at, Create, it, "", func(ctx context.Context) error {
-				return p.Groups.Add(ctx, p.by, p.now, *groupID, *accountID)
+				return p.DB.Tx(ctx, func(tx pgx.Tx) error {
+					return group.AddInTx(ctx, tx, p.by, p.now, group.ByFile, *groupID, *accountID)
+				})
 			})
 		}
 	}

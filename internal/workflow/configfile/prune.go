@@ -8,8 +8,10 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
 
 	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/identity/group"
 )
 
 // pruneUnnamed removes what a file made and this one does not name, and forgets the rest of what it does not name. A
@@ -59,8 +61,13 @@ func (p *planner) removals() map[uuid.UUID]removal {
 		byID(r.ID, ruleOf(r).describe(), p.Rules.Delete)
 	}
 	for _, m := range p.memberships {
+		if group.Source(m.Source) != group.ByFile {
+			continue
+		}
 		all[m.ID] = removal{do: func(ctx context.Context) error {
-			return p.Groups.Remove(ctx, p.by, p.now, m.GroupID, m.AccountID)
+			return p.DB.Tx(ctx, func(tx pgx.Tx) error {
+				return group.RemoveInTx(ctx, tx, p.by, p.now, group.ByFile, m.GroupID, m.AccountID)
+			})
 		}}
 	}
 	for id, t := range p.trusts {

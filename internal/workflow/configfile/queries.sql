@@ -24,8 +24,8 @@ WHERE tenant_id = $1 AND deleted_at IS NULL;
 SELECT id, name FROM groups WHERE tenant_id = $1 AND deleted_at IS NULL ORDER BY lower(name);
 
 -- name: Memberships :many
-SELECT m.id, m.group_id, m.account_id, a.handle,
-       (m.added_by IS NOT NULL AND m.ends_at IS NULL AND NOT m.waiting)::boolean AS standing
+SELECT m.id, m.group_id, m.account_id, a.handle, m.source,
+       (m.source IN ('admin', 'file') AND m.ends_at IS NULL AND NOT m.waiting)::boolean AS standing
 FROM memberships m JOIN accounts a ON a.id = m.account_id
 WHERE m.tenant_id = $1 AND m.left_at IS NULL ORDER BY a.handle;
 

@@ -20,7 +20,7 @@ func (q *Queries) Begin(ctx context.Context, now time.Time) error {
 }
 
 const current = `-- name: Current :one
-SELECT id, waits_until, ends_at FROM memberships WHERE group_id = $1 AND account_id = $2 AND left_at IS NULL
+SELECT id, waits_until, ends_at, source FROM memberships WHERE group_id = $1 AND account_id = $2 AND left_at IS NULL
 FOR NO KEY UPDATE
 `
 
@@ -28,12 +28,18 @@ type CurrentRow struct {
 	ID         uuid.UUID
 	WaitsUntil *time.Time
 	EndsAt     *time.Time
+	Source     string
 }
 
 func (q *Queries) Current(ctx context.Context, groupID uuid.UUID, accountID uuid.UUID) (CurrentRow, error) {
 	row := q.db.QueryRow(ctx, current, groupID, accountID)
 	var i CurrentRow
-	err := row.Scan(&i.ID, &i.WaitsUntil, &i.EndsAt)
+	err := row.Scan(
+		&i.ID,
+		&i.WaitsUntil,
+		&i.EndsAt,
+		&i.Source,
+	)
 	return i, err
 }
 
@@ -117,10 +123,8 @@ func (q *Queries) Insert(ctx context.Context, iD uuid.UUID, tenantID uuid.UUID, 
 }
 
 const join = `-- name: Join :execrows
-INSERT INTO memberships AS m (id, tenant_id, group_id, account_id, joined_at, added_by, waits_until, waiting, ends_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
-ON CONFLICT (group_id, account_id) WHERE left_at IS NULL DO UPDATE SET added_by = excluded.added_by
-WHERE m.added_by IS NULL AND excluded.added_by IS NOT NULL
+INSERT INTO memberships (id, tenant_id, group_id, account_id, joined_at, added_by, waits_until, waiting, ends_at, source)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) ON CONFLICT DO NOTHING
 `
 
 type JoinParams struct {
@@ -133,9 +137,9 @@ type JoinParams struct {
 	WaitsUntil *time.Time
 	Waiting    bool
 	EndsAt     *time.Time
+	Source     string
 }
 
-// An admin who adds someone whom sign-on put there takes the membership over, so that sign-on leaves it alone.
 func (q *Queries) Join(ctx context.Context, arg JoinParams) (int64, error) {
 	result, err := q.db.Exec(ctx, join,
 		arg.ID,
@@ -147,6 +151,7 @@ func (q *Queries) Join(ctx context.Context, arg JoinParams) (int64, error) {
 		arg.WaitsUntil,
 		arg.Waiting,
 		arg.EndsAt,
+		arg.Source,
 	)
 	if err != nil {
 		return 0, err
@@ -252,7 +257,7 @@ func (q *Queries) List(ctx context.Context, tenantID uuid.UUID, after string, fe
 
 const members = `-- name: Members :many
 SELECT m.account_id, a.handle AS account, a.name, m.joined_at, coalesce(author.handle, 'curfew')::text AS added_by,
-       m.waiting, m.ends_at
+       m.waiting, m.ends_at, m.source
 FROM memberships m JOIN accounts a ON a.id = m.account_id LEFT JOIN accounts author ON author.id = m.added_by
 WHERE m.group_id = $1 AND m.left_at IS NULL AND a.handle > $2
 ORDER BY a.handle LIMIT $3::int
@@ -266,6 +271,7 @@ type MembersRow struct {
 	AddedBy   string
 	Waiting   bool
 	EndsAt    *time.Time
+	Source    string
 }
 
 func (q *Queries) Members(ctx context.Context, groupID uuid.UUID, after string, fetch int32) ([]MembersRow, error) {
@@ -285,6 +291,7 @@ func (q *Queries) Members(ctx context.Context, groupID uuid.UUID, after string, 
 			&i.AddedBy,
 			&i.Waiting,
 			&i.EndsAt,
+			&i.Source,
 		); err != nil {
 			return nil, err
 		}
@@ -337,16 +344,15 @@ func (q *Queries) Of(ctx context.Context, tenantID uuid.UUID, accountID uuid.UUI
 
 const setTerm = `-- name: SetTerm :exec
 UPDATE memberships
-SET joined_at = coalesce($1, joined_at), ends_at = $2, added_by = coalesce(added_by, $3),
-    waits_until = CASE WHEN $1::timestamptz IS NULL THEN waits_until ELSE $4 END,
-    waiting = $5
-WHERE id = $6
+SET joined_at = coalesce($1, joined_at), ends_at = $2,
+    waits_until = CASE WHEN $1::timestamptz IS NULL THEN waits_until ELSE $3 END,
+    waiting = $4
+WHERE id = $5
 `
 
 type SetTermParams struct {
 	JoinedAt   *time.Time
 	EndsAt     *time.Time
-	AddedBy    *uuid.UUID
 	WaitsUntil *time.Time
 	Waiting    bool
 	ID         uuid.UUID
@@ -356,10 +362,18 @@ func (q *Queries) SetTerm(ctx context.Context, arg SetTermParams) error {
 	_, err := q.db.Exec(ctx, setTerm,
 		arg.JoinedAt,
 		arg.EndsAt,
-		arg.AddedBy,
 		arg.WaitsUntil,
 		arg.Waiting,
 		arg.ID,
 	)
+	return err
+}
+
+const takeOver = `-- name: TakeOver :exec
+UPDATE memberships SET source = $2, added_by = $3 WHERE id = $1
+`
+
+func (q *Queries) TakeOver(ctx context.Context, iD uuid.UUID, source string, addedBy *uuid.UUID) error {
+	_, err := q.db.Exec(ctx, takeOver, iD, source, addedBy)
 	return err
 }

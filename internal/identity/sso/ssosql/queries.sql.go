@@ -352,10 +352,9 @@ func (q *Queries) LockProvider(ctx context.Context, tenantID uuid.UUID) (SsoProv
 }
 
 const mappedMemberships = `-- name: MappedMemberships :many
-SELECT group_id FROM memberships WHERE account_id = $1 AND left_at IS NULL AND added_by IS NULL
+SELECT group_id FROM memberships WHERE account_id = $1 AND left_at IS NULL AND source = 'sign_on'
 `
 
-// No admin's name is on them.
 func (q *Queries) MappedMemberships(ctx context.Context, accountID uuid.UUID) ([]uuid.UUID, error) {
 	rows, err := q.db.Query(ctx, mappedMemberships, accountID)
 	if err != nil {

@@ -259,8 +259,8 @@ func (q *Queries) ManagedIDs(ctx context.Context, tenantID uuid.UUID) ([]uuid.UU
 }
 
 const memberships = `-- name: Memberships :many
-SELECT m.id, m.group_id, m.account_id, a.handle,
-       (m.added_by IS NOT NULL AND m.ends_at IS NULL AND NOT m.waiting)::boolean AS standing
+SELECT m.id, m.group_id, m.account_id, a.handle, m.source,
+       (m.source IN ('admin', 'file') AND m.ends_at IS NULL AND NOT m.waiting)::boolean AS standing
 FROM memberships m JOIN accounts a ON a.id = m.account_id
 WHERE m.tenant_id = $1 AND m.left_at IS NULL ORDER BY a.handle
 `
@@ -270,6 +270,7 @@ type MembershipsRow struct {
 	GroupID   uuid.UUID
 	AccountID uuid.UUID
 	Handle    string
+	Source    string
 	Standing  bool
 }
 
@@ -287,6 +288,7 @@ func (q *Queries) Memberships(ctx context.Context, tenantID uuid.UUID) ([]Member
 			&i.GroupID,
 			&i.AccountID,
 			&i.Handle,
+			&i.Source,
 			&i.Standing,
 		); err != nil {
 			return nil, err
