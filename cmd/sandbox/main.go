@@ -21,6 +21,7 @@ import (
 
 	"github.com/curfew/curfew/handlers/server"
 	"github.com/curfew/curfew/internal/test/testkit/kubecluster"
+	"github.com/curfew/curfew/internal/test/testkit/oncallmock"
 	"github.com/curfew/curfew/internal/test/testkit/resendmock"
 )
 
@@ -71,6 +72,9 @@ func run(ctx context.Context, out io.Writer) (err error) {
 		Listen: loopback("8080"), KubeListen: loopback("8443"),
 	}
 	config.PublicURL = byName(config.Listen)
+	rota := oncallmock.Start()
+	defer rota.Close()
+	config.PagerDutyURL, config.AllowedNetworks = rota.URL, []string{"127.0.0.1"}
 	inbox := resendmock.Start()
 	defer inbox.Close()
 	inbox.Configure(&config)

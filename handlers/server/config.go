@@ -37,6 +37,7 @@ type Config struct {
 	DrainDelay    time.Duration `env:"CURFEW_DRAIN_DELAY" default:"0s" group:"Operation" help:"How long to go on serving after SIGTERM, with /readyz failing."`
 
 	MailConfig      `embed:""`
+	OutsideConfig   `embed:""`
 	KnowledgeConfig `embed:""`
 }
 
@@ -69,7 +70,7 @@ func (c *Config) tidy() error {
 	}
 	_, proxyErr := c.trustedProxies()
 	_, mailErr := c.sender(nil)
-	return errors.Join(append(errs, proxyErr, mailErr, c.KnowledgeConfig.tidy(),
+	return errors.Join(append(errs, proxyErr, mailErr, c.KnowledgeConfig.tidy(), c.OutsideConfig.tidy(),
 		tidyOrigin("CURFEW_PUBLIC_URL", &c.PublicURL, "https", "http"),
 		tidyOrigin("CURFEW_KUBE_PUBLIC_URL", &c.KubePublicURL, "https"))...)
 }

@@ -75,17 +75,18 @@ func (s *Server) wire(ctx context.Context, gatewayCA []byte) (http.Handler, erro
 		trusts    = &trust.Service{
 			DB: s.DB, Network: network, Client: network.Client(s.config.Roots), PublicURL: s.config.PublicURL,
 		}
-		bindings = &binding.Service{DB: s.DB, Conns: conns}
-		clusters = &cluster.Service{DB: s.DB, Conns: conns, Bindings: bindings, Connectors: connectors}
-		roles    = &role.Service{DB: s.DB}
-		grants   = &grant.Service{DB: s.DB, Bindings: bindings}
-		groups   = &group.Service{DB: s.DB}
-		seals    = &seal.Service{DB: s.DB, Keys: s.Keys, Now: s.now, Tally: receipt.Tally}
-		events   = &audit.Service{DB: s.DB, CatchUp: seals.CatchUp}
-		cleanups = &cleanup.Service{DB: s.DB, Bindings: bindings}
-		receipts = &receipt.Service{DB: s.DB, Grants: grants, Seals: seals, Cleanup: cleanups}
-		shells   = &recording.Service{DB: s.DB, Keys: s.Keys}
-		sinks    = &sink.Service{
+		bindings  = &binding.Service{DB: s.DB, Conns: conns}
+		clusters  = &cluster.Service{DB: s.DB, Conns: conns, Bindings: bindings, Connectors: connectors}
+		roles     = &role.Service{DB: s.DB}
+		grants    = &grant.Service{DB: s.DB, Bindings: bindings}
+		groups    = &group.Service{DB: s.DB}
+		schedules = s.schedules(network)
+		seals     = &seal.Service{DB: s.DB, Keys: s.Keys, Now: s.now, Tally: receipt.Tally}
+		events    = &audit.Service{DB: s.DB, CatchUp: seals.CatchUp}
+		cleanups  = &cleanup.Service{DB: s.DB, Bindings: bindings}
+		receipts  = &receipt.Service{DB: s.DB, Grants: grants, Seals: seals, Cleanup: cleanups}
+		shells    = &recording.Service{DB: s.DB, Keys: s.Keys}
+		sinks     = &sink.Service{
 			DB: s.DB, Keys: s.Keys, Network: network, Client: network.Client(s.config.Roots), Log: s.log, Now: s.now,
 		}
 		reports  = &report.Service{DB: s.DB, Events: events}
@@ -115,6 +116,7 @@ func (s *Server) wire(ctx context.Context, gatewayCA []byte) (http.Handler, erro
 	routes.Accounts(accounts, endpoints)
 	routes.Invites(invites)
 	routes.Groups(groups)
+	routes.Schedules(schedules)
 	routes.Mail(ledger)
 	routes.Tokens(tokens)
 	routes.Trusts(trusts)
@@ -167,7 +169,7 @@ func (s *Server) wire(ctx context.Context, gatewayCA []byte) (http.Handler, erro
 	site.Recordings(shells, accounts, clusters)
 	site.Invites(invites, groups)
 	site.People(accounts, grants, groups, tokens, endpoints, trusts, receipts)
-	site.Groups(groups, accounts, grants)
+	site.Groups(groups, accounts, grants, schedules)
 	site.Audit(events, reports, accounts, clusters, seals)
 	site.Agents(agents, writes, consents, accounts, grants)
 	site.Knowledge(documents)
@@ -177,7 +179,7 @@ func (s *Server) wire(ctx context.Context, gatewayCA []byte) (http.Handler, erro
 
 	runner := jobs.New(s.DB, s.log, s.now)
 	runner.Clusters(clusters, cleanups, webhooks, s.config.PublicURL)
-	runner.Groups(groups)
+	runner.Groups(groups, schedules)
 	runner.Retention(seals, tenants)
 	runner.Evidence(seals, sinks, shells)
 	runner.SignOn(signOn)

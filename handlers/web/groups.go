@@ -2,26 +2,31 @@ package web
 
 import (
 	"errors"
+	"strings"
 
 	"github.com/curfew/curfew/internal/grants/grant"
 	"github.com/curfew/curfew/internal/identity/account"
 	"github.com/curfew/curfew/internal/identity/group"
+	"github.com/curfew/curfew/internal/identity/schedule"
 	"github.com/curfew/curfew/internal/platform/paging"
 	"github.com/curfew/curfew/views/pages"
 )
 
 // groupPages is Admin → Groups.
 type groupPages struct {
-	Groups   *group.Service
-	Accounts *account.Service
-	Grants   *grant.Service
+	Groups    *group.Service
+	Accounts  *account.Service
+	Grants    *grant.Service
+	Schedules *schedule.Service
 }
 
 const groupsPath = "/admin/groups"
 
 // Groups registers the pages.
-func (s *Site) Groups(groups *group.Service, accounts *account.Service, grants *grant.Service) {
-	p := groupPages{groups, accounts, grants}
+func (s *Site) Groups(
+	groups *group.Service, accounts *account.Service, grants *grant.Service, schedules *schedule.Service,
+) {
+	p := groupPages{groups, accounts, grants, schedules}
 	s.get(groupsPath, p.list)
 	s.post(groupsPath, func(r *request) error {
 		made, err := p.Groups.Create(r.ctx, r.Actor, r.now, r.value("name"))
@@ -36,6 +41,24 @@ func (s *Site) Groups(groups *group.Service, accounts *account.Service, grants *
 		err := p.Groups.Remove(r.ctx, r.Actor, r.now, r.id("id"), r.id("account_id"))
 		return r.done(err, groupsPath+"/"+r.id("id").String(), "group.left", p.show)
 	})
+	s.post(groupsPath+"/:id/schedule", p.setSchedule)
+	s.post(groupsPath+"/:id/schedule/delete", func(r *request) error {
+		err := p.Schedules.Delete(r.ctx, r.Actor, r.now, r.id("id"))
+		return r.done(err, groupsPath+"/"+r.id("id").String(), "oncall.deleted", p.show)
+	})
+}
+
+func (p groupPages) setSchedule(r *request) error {
+	draft := schedule.Draft{ICalURL: r.value("ical_url"), Margin: r.value("margin")}
+	if token := r.value("token"); token != "" {
+		ids := strings.Fields(strings.ReplaceAll(r.value("schedule_ids"), ",", " "))
+		draft.PagerDuty = &schedule.PagerDuty{Token: token, ScheduleIDs: ids}
+	}
+	followed, err := p.Schedules.Set(r.ctx, r.Actor, r.now, r.id("id"), draft)
+	if followed != nil && followed.Problem != nil {
+		err = followed.Problem
+	}
+	return r.done(err, groupsPath+"/"+r.id("id").String(), "oncall.saved", p.show)
 }
 
 func (p groupPages) addMember(r *request) error {
@@ -75,6 +98,9 @@ func (p groupPages) show(r *request) (err error) {
 		return err
 	}
 	if d.Accounts, err = p.Accounts.List(r.ctx, r.Actor, "", pickList); err != nil {
+		return err
+	}
+	if d.Schedule, err = p.Schedules.Get(r.ctx, r.Actor, r.now, d.Group.ID); err != nil {
 		return err
 	}
 	provider, err := r.site.signOn.Get(r.ctx, r.Actor)

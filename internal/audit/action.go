@@ -57,6 +57,10 @@ const (
 	GroupTerm   Action = "group.term"
 	GroupLeave  Action = "group.leave"
 
+	ScheduleSet    Action = "schedule.set"
+	ScheduleDelete Action = "schedule.delete"
+	ScheduleFail   Action = "schedule.failing"
+
 	TokenCreate Action = "token.create"
 	TokenRevoke Action = "token.revoke"
 

@@ -28,6 +28,8 @@ const (
 	AlertDestination     AlertKind = "destination_changed"
 	AlertSignOn          AlertKind = "sign_on_changed"
 	AlertForeignBinding  AlertKind = "foreign_binding"
+	AlertSchedule        AlertKind = "schedule_set"
+	AlertScheduleFailing AlertKind = "schedule_failing"
 	AlertEmergency       AlertKind = "emergency"
 )
 

@@ -45,6 +45,12 @@ var sensitive = map[Action]func(Event) Guard{
 	BindingForeign:  always(Guard{Alert: AlertForeignBinding}),
 	EmergencyTake:   always(Guard{Alert: AlertEmergency}),
 
+	// Whoever edits the calendar chooses the group's members from then on.
+	ScheduleSet: func(e Event) Guard {
+		return Guard{Reauthenticate: true, Alert: alertIf(e.Stakes.Widens, AlertSchedule)}
+	},
+	ScheduleFail: always(Guard{Alert: AlertScheduleFailing}),
+
 	ClusterLabels: func(e Event) Guard {
 		return Guard{Reauthenticate: e.Stakes.Widens, Alert: alertIf(e.SelfGranted, AlertSelfGrant)}
 	},
@@ -113,7 +119,7 @@ var ordinary = []Action{
 	UserRequestNotifications, UserFactorFailed, UserRecoveryUsed,
 	AccountCreate, AccountOwner, InviteWithdraw,
 	SSOTest, SSOJoin, SSOLink, SSORefuse, SSOUnconfirmed,
-	GroupCreate, GroupDelete, GroupLeave,
+	GroupCreate, GroupDelete, GroupLeave, ScheduleDelete,
 	TokenRevoke, TrustDelete, TrustExchange, TrustRefuse,
 	ClusterCreate, ClusterConnect, ClusterCeiling, ClusterDown, ClusterBack, ClusterDelete, ClusterErase,
 	BindingRepair, GrantCleanup, GrantSetCleanup, GrantKeep,

@@ -14,6 +14,11 @@ FROM later_grant_clusters l JOIN given USING (tenant_id) WHERE l.id = t.id AND t
 UPDATE memberships t SET left_at = least(t.left_at, l.left_at), ends_at = least(t.ends_at, l.ends_at)
 FROM later_memberships l JOIN given USING (tenant_id) WHERE l.id = t.id;
 
+-- Shifts are read again from the calendars that are still followed.
+DELETE FROM schedules t USING given WHERE given.tenant_id = t.tenant_id
+  AND NOT EXISTS (SELECT FROM later_schedules l WHERE l.group_id = t.group_id AND l.version = t.version);
+DELETE FROM shifts t USING given WHERE given.tenant_id = t.tenant_id;
+
 -- A rule that has been given to others, or for other access, no longer gives what it gave.
 UPDATE rules t
 SET at_once_seconds = least(t.at_once_seconds, l.at_once_seconds),

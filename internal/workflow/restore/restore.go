@@ -23,7 +23,7 @@ var carry string
 // tables are those of the replaced database that carry.sql reads.
 var tables = []string{
 	"accounts", "agent_sessions", "authenticators", "clusters", "endpoints", "grant_clusters", "grants", "invites",
-	"memberships", "passkeys", "password_links", "recovery_codes", "refresh_tokens", "rules", "sign_ins",
+	"memberships", "passkeys", "password_links", "recovery_codes", "refresh_tokens", "rules", "schedules", "sign_ins",
 	"sso_identities", "tokens", "trusts",
 }
 
