@@ -121,6 +121,8 @@ func (c *Decision) decide(ctx context.Context, verb, duration string) error {
 	}
 	if given := decided.Request.Given; decided.Request.AlreadyHeld() {
 		say("Approved %s. They have it for longer already, so nothing changed.", describe(r))
+	} else if missing := decided.Request.ApprovalsMissing; missing > 0 {
+		say("Your approval of %s is counted. It needs %d more.", describe(r), missing)
 	} else if given != nil {
 		say("Approved %s until %s.", describe(r), clock(given.EndsAt))
 	} else {

@@ -30,10 +30,14 @@ func (s *Site) Requests(requests *asking.Service, rules *rule.Service, clusters 
 	s.post(requestsPath+"/new", p.ask)
 	s.get(requestsPath+"/:id", p.show)
 	s.post(requestsPath+"/:id/approve", func(r *request) error {
-		_, err := p.Requests.Approve(r.ctx, r.Actor, r.now, r.id("id"), asking.Decision{
+		approved, err := p.Requests.Approve(r.ctx, r.Actor, r.now, r.id("id"), asking.Decision{
 			Duration: r.value("duration"), Note: r.value("note"),
 		})
-		return r.done(err, requestsPath, "request.was_approved", p.show)
+		flash := "request.was_approved"
+		if approved.Status == asking.Pending {
+			flash = "request.approval_counted"
+		}
+		return r.done(err, requestsPath, flash, p.show)
 	})
 	s.post(requestsPath+"/:id/deny", func(r *request) error {
 		_, err := p.Requests.Deny(r.ctx, r.Actor, r.now, r.id("id"), asking.Decision{Note: r.value("note")})

@@ -3,12 +3,14 @@ package web
 import (
 	"cmp"
 	"errors"
+	"strconv"
 	"strings"
 
 	"github.com/curfew/curfew/internal/grants/cluster"
 	"github.com/curfew/curfew/internal/grants/role"
 	"github.com/curfew/curfew/internal/grants/rule"
 	"github.com/curfew/curfew/internal/identity/group"
+	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/views/pages"
 )
 
@@ -76,7 +78,8 @@ func formOfRule(stored rule.Rule) pages.RuleForm {
 		AccessForm: formOf(stored.Cluster, stored.ClusterSelector, stored.Role, stored.Namespace),
 		Group:      stored.Group, AtOnce: stored.AtOnce.String(),
 		PerDay: stored.PerDay.String(), Approvers: stored.ApproverGroup, Emergency: stored.Emergency,
-		NoCleanup: !stored.Cleanup,
+		NoCleanup: !stored.Cleanup, Approvals: strconv.Itoa(stored.Approvals), AtMost: stored.AtMost.String(),
+		ReasonPattern: stored.ReasonPattern, SlackChannel: stored.SlackChannel,
 	}
 }
 
@@ -106,7 +109,8 @@ func (p rulePages) save(r *request) error {
 	members, err := p.Groups.Find(r.ctx, r.Actor, "group_id", form.Group)
 	draft := rule.Draft{
 		GroupID: members.ID, AtOnce: form.AtOnce, PerDay: form.PerDay, Emergency: form.Emergency,
-		Cleanup: new(!form.NoCleanup),
+		Cleanup: new(!form.NoCleanup), Approvals: new(input.Number(cmp.Or(form.Approvals, "1"))),
+		AtMost: form.AtMost, ReasonPattern: form.ReasonPattern, SlackChannel: form.SlackChannel,
 	}.For(form.Access())
 	if !form.Emergency && strings.TrimSpace(form.AtOnce) != "" {
 		draft.PerDay = cmp.Or(strings.TrimSpace(form.PerDay), "8h")

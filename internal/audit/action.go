@@ -99,6 +99,7 @@ const (
 
 	RequestCreate   Action = "request.create"
 	RequestApprove  Action = "request.approve"
+	RequestApproval Action = "request.approval" // one of several, which does not yet grant the request
 	RequestDeny     Action = "request.deny"
 	RequestWithdraw Action = "request.withdraw"
 	RequestExpire   Action = "request.expire"

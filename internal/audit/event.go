@@ -50,6 +50,10 @@ type Details struct {
 	Emergency      bool       `json:"emergency,omitempty" doc:"The rule is an emergency rule"`
 	Secrets        bool       `json:"secrets,omitempty" doc:"An agent was allowed to read Secret values"`
 	Pipeline       actor.Run  `json:"pipeline,omitzero" doc:"The run that acted as the bot"`
+	Channel        string     `json:"channel,omitempty" enum:"slack" doc:"Set for what was done in chat"`
+	Approvals      int        `json:"approvals,omitempty" doc:"How many a rule needs"`
+	AtMost         string     `json:"at_most,omitempty"`
+	ReasonPattern  string     `json:"reason_pattern,omitempty"`
 	Through
 
 	Verb          string      `json:"verb,omitempty"`

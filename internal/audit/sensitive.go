@@ -43,6 +43,7 @@ var sensitive = map[Action]func(Event) Guard{
 	RuleCreate:      givesAccess,
 	RuleUpdate:      givesAccess,
 	BindingForeign:  always(Guard{Alert: AlertForeignBinding}),
+	RequestApproval: givesAccess,
 	EmergencyTake:   always(Guard{Alert: AlertEmergency}),
 
 	// Whoever edits the calendar chooses the group's members from then on.

@@ -2,6 +2,7 @@
 package news
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -52,6 +53,8 @@ func Outcome(l locales.Language, zone *time.Location, r request.Request) string 
 		args.Duration, args.Time = Span(r.Given.Duration), l.DateTime(r.Given.EndsAt.In(zone))
 	}
 	switch {
+	case r.Given != nil && len(r.ApprovedBy) > 1 && !r.AlreadyHeld():
+		args.Actor, outcome = strings.Join(r.ApprovedBy, ", "), "by_several"
 	case r.Status == request.Pending:
 		return ""
 	case r.CoveredBy != nil:
@@ -70,6 +73,26 @@ func Outcome(l locales.Language, zone *time.Location, r request.Request) string 
 		outcome = "void"
 	}
 	return l.T("request.outcome."+outcome, args)
+}
+
+// Progress says how far a pending request is from the approvals that it needs. It is empty if it needs only one.
+func Progress(l locales.Language, r request.Request) string {
+	if r.Status != request.Pending || r.ApprovalsMissing+len(r.ApprovedBy) < 2 {
+		return ""
+	}
+	args := locales.Args{Actor: strings.Join(r.ApprovedBy, ", "), Count: max(r.ApprovalsMissing, 1)}
+	if r.Unsatisfiable() {
+		return l.T("request.progress", args) + " " + l.T("request.unsatisfiable")
+	}
+	return l.T("request.progress", args)
+}
+
+// Lengths are those to offer for a request: the longest, and the usual ones below it.
+func Lengths(longest time.Duration) []time.Duration {
+	usual := []time.Duration{
+		7 * input.Day, input.Day, 8 * time.Hour, 4 * time.Hour, 2 * time.Hour, time.Hour, 30 * time.Minute, 15 * time.Minute,
+	}
+	return append([]time.Duration{longest}, slices.DeleteFunc(usual, func(d time.Duration) bool { return d >= longest })...)
 }
 
 // Whole tells all there is, for readers who may have seen nothing of the request yet. What people typed comes last.

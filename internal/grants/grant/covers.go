@@ -34,6 +34,15 @@ func (f Fleet) Covers(held, wanted Target) bool {
 	return scope.Within(wanted.Namespace, held.Namespace, f.Protected(wanted))
 }
 
+// Meets reports whether two targets could reach the same namespace of the same cluster, whatever their roles.
+func (f Fleet) Meets(a, b Target) bool {
+	clusters := len(f.Of(a).Of(b)) > 0
+	if a.Selector != "" && b.Selector != "" {
+		clusters = scope.SelectorsOverlap(a.Selector, b.Selector)
+	}
+	return clusters && scope.Overlap(a.Namespace, b.Namespace)
+}
+
 // NamedProtected gives a protected namespace that a target names, or "".
 func (f Fleet) NamedProtected(target Target) string {
 	protected := f.Protected(target)

@@ -3,11 +3,13 @@ SELECT id FROM groups WHERE tenant_id = $1 AND id = $2 AND deleted_at IS NULL FO
 
 -- name: Save :exec
 INSERT INTO rules (id, tenant_id, group_id, cluster_id, role_id, namespace, at_once_seconds,
-    per_day_seconds, approver_group_id, created_at, cluster_selector, emergency, cleanup)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)
+    per_day_seconds, approver_group_id, created_at, cluster_selector, emergency, cleanup,
+    approvals, at_most_seconds, reason_pattern, slack_channel)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17)
 ON CONFLICT (id) DO UPDATE
 SET group_id = $3, cluster_id = $4, role_id = $5, namespace = $6, at_once_seconds = $7, per_day_seconds = $8,
-    approver_group_id = $9, cluster_selector = $11, emergency = $12, cleanup = $13;
+    approver_group_id = $9, cluster_selector = $11, emergency = $12, cleanup = $13,
+    approvals = $14, at_most_seconds = $15, reason_pattern = $16, slack_channel = $17;
 
 -- name: Get :one
 SELECT * FROM live_rules WHERE tenant_id = $1 AND id = $2;
@@ -73,3 +75,11 @@ ORDER BY t.grant_id;
 
 -- name: GivingBySelector :many
 SELECT * FROM live_rules WHERE tenant_id = $1 AND cluster_selector <> '' AND at_once_seconds > 0 ORDER BY created_at, id;
+
+-- name: OfMembers :many
+SELECT m.account_id, sqlc.embed(r) FROM live_rules r JOIN members m ON m.group_id = r.group_id
+WHERE r.tenant_id = @tenant_id AND m.account_id = ANY (@account_ids::uuid[]) AND EXISTS (
+    SELECT 1 FROM rules any_rule WHERE any_rule.tenant_id = @tenant_id AND any_rule.deleted_at IS NULL
+      AND (any_rule.approvals > 1 OR any_rule.at_most_seconds > 0
+           OR any_rule.reason_pattern <> '' OR any_rule.slack_channel <> ''))
+ORDER BY r.id;

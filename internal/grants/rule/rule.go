@@ -46,6 +46,9 @@ type Rule struct {
 	Namespaces      []string `json:"namespaces,omitempty"`
 	Clusters        []string `json:"clusters" doc:"The clusters that it matches now"`
 
+	Conditions
+	Unsatisfiable bool `json:"unsatisfiable,omitempty" doc:"Too few people are left to give the approvals that it needs"`
+
 	target grant.Target
 }
 
@@ -59,7 +62,11 @@ func fromRow(row rulesql.LiveRule, fleet grant.Fleet) Rule {
 		ApproverGroupID: row.ApproverGroupID, ApproverGroup: row.ApproverGroup, CreatedAt: row.CreatedAt,
 		Emergency: row.Emergency, Cleanup: row.Cleanup,
 		ClusterSelector: row.ClusterSelector, Namespaces: scope.Entries(row.Namespace),
-		Clusters: fleet.Of(target).Names(), target: target,
+		Clusters: fleet.Of(target).Names(), target: target, Unsatisfiable: row.Unsatisfiable,
+		Conditions: Conditions{
+			Approvals: int(row.Approvals), AtMost: input.Seconds(row.AtMostSeconds),
+			ReasonPattern: row.ReasonPattern, SlackChannel: row.SlackChannel,
+		},
 	}
 }
 
@@ -84,6 +91,7 @@ func (r Rule) event(action audit.Action) audit.Event {
 	return audit.Event{Action: action, Cluster: r.Cluster, Details: audit.Details{
 		RuleID: &r.ID, Group: r.Group, Role: r.Role, Namespace: scope.ForAudit(r.Namespace),
 		Duration: r.AtOnce.String(), Value: r.PerDay.String(), Name: r.ApproverGroup, Emergency: r.Emergency,
+		Approvals: r.Approvals, AtMost: r.AtMost.String(), ReasonPattern: r.ReasonPattern,
 	}}
 }
 

@@ -35,6 +35,11 @@ type Draft struct {
 	Emergency       bool       `json:"emergency,omitempty" doc:"Every admin is told when it is taken. at_once is then 1h at most, and both limits may be left out"`
 	Cleanup         *bool      `json:"cleanup,omitempty" doc:"False gives grants that leave behind what was made under them. An emergency always cleans up"`
 
+	Approvals     *int   `json:"approvals,omitempty" doc:"How many people must approve, from 1 to 5. 1 if absent"`
+	AtMost        string `json:"at_most,omitempty" example:"8h" doc:"The longest that its approvers can give"`
+	ReasonPattern string `json:"reason_pattern,omitempty" example:"INC-[0-9]+" doc:"What a reason must hold, in RE2"`
+	SlackChannel  string `json:"slack_channel,omitempty" doc:"Where its requests are posted, in place of the workspace's channel"`
+
 	ClusterSelector string   `json:"cluster_selector,omitempty" example:"env=prod" doc:"In place of cluster: a label selector"`
 	Namespaces      []string `json:"namespaces,omitempty" doc:"In place of namespace: names, patterns and !exclusions"`
 }
@@ -77,6 +82,7 @@ func (s *Service) save(
 		if err != nil {
 			return err
 		}
+		conditions, _ := draft.Conditions() // checked above
 		q := rulesql.New(tx)
 		err = q.Save(ctx, rulesql.SaveParams{
 			ID: id, TenantID: by.TenantID, GroupID: draft.GroupID,
@@ -84,7 +90,9 @@ func (s *Service) save(
 			RoleID: target.RoleID, Namespace: target.Namespace,
 			AtOnceSeconds: int64(limits.AtOnce.Seconds()), PerDaySeconds: int64(limits.PerDay.Seconds()),
 			ApproverGroupID: draft.ApproverGroupID, CreatedAt: now, Emergency: draft.Emergency,
-			Cleanup: *cmp.Or(draft.Cleanup, new(true)),
+			Cleanup:   *cmp.Or(draft.Cleanup, new(true)),
+			Approvals: int32(conditions.Approvals), AtMostSeconds: int64(time.Duration(conditions.AtMost).Seconds()),
+			ReasonPattern: conditions.ReasonPattern, SlackChannel: conditions.SlackChannel,
 		})
 		if postgres.IsDuplicate(err) {
 			return ErrDuplicate
@@ -93,6 +101,9 @@ func (s *Service) save(
 		}
 		if made, err = load(ctx, tx, by.TenantID, id); err != nil {
 			return err
+		}
+		if made.Unsatisfiable {
+			return fault.Field("approvals", "rule.unsatisfiable", fault.Args{Count: made.Approvals})
 		}
 		if err := RefitAll(ctx, tx, by.TenantID); err != nil {
 			return err
@@ -146,10 +157,13 @@ func (d Draft) Completed() Draft {
 	return d
 }
 
-// Limits checks how much the draft gives.
+// Limits checks how much the draft gives, and its conditions.
 func (d Draft) Limits() (Limits, error) {
-	if d = d.Completed(); d.ApproverGroupID != nil && strings.TrimSpace(d.AtOnce+d.PerDay) == "" {
-		return Limits{}, nil
+	d = d.Completed()
+	conditions, conditionsErr := d.Conditions()
+	governs := d.ApproverGroupID != nil || conditions != Conditions{Approvals: 1} || conditionsErr != nil
+	if governs && strings.TrimSpace(d.AtOnce+d.PerDay) == "" {
+		return Limits{}, conditionsErr
 	}
 	atOnce, atOnceErr := input.DurationBetween("at_once", d.AtOnce, grant.MinLength, input.Day)
 	if d.Emergency && atOnce > LongestEmergency {
@@ -160,5 +174,5 @@ func (d Draft) Limits() (Limits, error) {
 	if d.Emergency && d.Cleanup != nil && !*d.Cleanup {
 		cleanupErr = fault.Field("cleanup", "cleanup.emergency")
 	}
-	return Limits{atOnce, perDay}, errors.Join(atOnceErr, perDayErr, cleanupErr)
+	return Limits{atOnce, perDay}, errors.Join(atOnceErr, perDayErr, cleanupErr, conditionsErr)
 }

@@ -151,6 +151,23 @@ func Within(inner, outer string, protected []string) bool {
 	return true
 }
 
+// Overlap reports whether some namespace could lie in both scopes. It errs only towards yes.
+func Overlap(a, b string) bool {
+	if a == input.WholeCluster || b == input.WholeCluster {
+		return true
+	}
+	leftOut := func(entry string) bool { return anyMatches(excluded(a), entry) || anyMatches(excluded(b), entry) }
+	others := slices.DeleteFunc(slices.Collect(included(b)), leftOut)
+	for entry := range included(a) {
+		if !leftOut(entry) && slices.ContainsFunc(others, func(other string) bool {
+			return entry == other || isPattern(entry) && overlap(entry, other) || isPattern(other) && overlap(other, entry)
+		}) {
+			return true
+		}
+	}
+	return false
+}
+
 // overlap reports whether some name matches both a pattern and another entry.
 func overlap(pattern, other string) bool {
 	if !isPattern(other) {

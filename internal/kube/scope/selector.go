@@ -66,6 +66,16 @@ func SelectorWithin(inner, outer string) bool {
 	return innerOK && outerOK
 }
 
+// SelectorsOverlap reports whether some cluster could match both.
+func SelectorsOverlap(a, b string) bool {
+	// A selector lies within two that exclude each other only if it selects nothing.
+	both := a + "," + b
+	requirements, _ := Parsed(both).Requirements()
+	return !slices.ContainsFunc(requirements, func(r labels.Requirement) bool {
+		return SelectorWithin(both, r.Key()) && SelectorWithin(both, "!"+r.Key())
+	})
+}
+
 // CheckLabels refuses what Kubernetes would refuse as labels.
 func CheckLabels(field string, set map[string]string) error {
 	if len(set) > MaxLabels {

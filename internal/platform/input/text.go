@@ -90,6 +90,17 @@ func Scope(field, value string) (string, error) {
 	return value, nil
 }
 
+var slackChannel = regexp.MustCompile(`^#?[\pL\pN._-]{1,80}$`)
+
+// SlackChannel reads an optional channel's name or ID.
+func SlackChannel(field, value string) (string, error) {
+	value = strings.TrimSpace(value)
+	if value != "" && !slackChannel.MatchString(value) {
+		return "", fault.Field(field, "input.slack_channel")
+	}
+	return value, nil
+}
+
 // Choice reads one of a fixed set of lower-case words.
 func Choice[T ~string](field, value string, choices ...T) (T, error) {
 	if chosen := T(Fold(value)); slices.Contains(choices, chosen) {

@@ -154,6 +154,11 @@ type Rule struct {
 	ApproverGroup string `yaml:"approver_group,omitempty" json:"approver_group,omitempty"`
 	Emergency     bool   `yaml:"emergency,omitempty" json:"emergency,omitempty"`
 	Cleanup       *bool  `yaml:"cleanup,omitempty" json:"cleanup,omitempty"`
+
+	Approvals     *int   `yaml:"approvals,omitempty" json:"approvals,omitempty"`
+	AtMost        string `yaml:"at_most,omitempty" json:"at_most,omitempty"`
+	ReasonPattern string `yaml:"reason_pattern,omitempty" json:"reason_pattern,omitempty"`
+	SlackChannel  string `yaml:"slack_channel,omitempty" json:"slack_channel,omitempty"`
 }
 
 // Grant has no duration, which would renew it at each apply.

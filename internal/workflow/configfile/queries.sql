@@ -31,7 +31,7 @@ WHERE m.tenant_id = $1 AND m.left_at IS NULL ORDER BY a.handle;
 
 -- name: Rules :many
 SELECT id, group_id, group_name, cluster, cluster_selector, role_id, role, namespace, at_once_seconds, per_day_seconds,
-       approver_group_id, approver_group, emergency, cleanup
+       approver_group_id, approver_group, emergency, cleanup, approvals, at_most_seconds, reason_pattern, slack_channel
 FROM live_rules WHERE tenant_id = $1 ORDER BY created_at, id;
 
 -- name: Grants :many

@@ -1,7 +1,10 @@
 package configfile
 
 import (
+	"cmp"
 	"context"
+	"strconv"
+	"strings"
 
 	"github.com/google/uuid"
 
@@ -13,6 +16,8 @@ import (
 func (e Rule) identity() string { return input.Fold(e.Group) + "\n" + e.key() }
 
 func (e Rule) cleansUp() bool { return e.Cleanup == nil || *e.Cleanup }
+
+func (e Rule) approvals() int { return *cmp.Or(e.Approvals, new(1)) }
 
 func (e Rule) describe() string {
 	text := e.Group + " may take " + e.inWords()
@@ -30,6 +35,18 @@ func (e Rule) describe() string {
 	if e.ApproverGroup != "" {
 		text += ", decided by " + e.ApproverGroup
 	}
+	if e.approvals() > 1 {
+		text += ", with " + strconv.Itoa(e.approvals()) + " approvals"
+	}
+	if e.AtMost != "" {
+		text += ", approved for " + e.AtMost + " at most"
+	}
+	if e.ReasonPattern != "" {
+		text += ", for a reason that matches " + e.ReasonPattern
+	}
+	if e.SlackChannel != "" {
+		text += ", posted to " + e.SlackChannel
+	}
 	return text
 }
 
@@ -42,7 +59,8 @@ func (e Rule) sameAs(stored Rule) bool {
 	}
 	return e.identity() == stored.identity() && length(e.AtOnce) == stored.AtOnce && length(e.PerDay) == stored.PerDay &&
 		input.Fold(e.ApproverGroup) == input.Fold(stored.ApproverGroup) && e.Emergency == stored.Emergency &&
-		e.cleansUp() == stored.cleansUp()
+		e.cleansUp() == stored.cleansUp() && e.approvals() == stored.approvals() && length(e.AtMost) == stored.AtMost &&
+		strings.TrimSpace(e.ReasonPattern) == stored.ReasonPattern && strings.TrimSpace(e.SlackChannel) == stored.SlackChannel
 }
 
 func (p *planner) rulePlanner(entries []Rule) func(Rule, ref) {
@@ -58,6 +76,7 @@ func (p *planner) rulePlanner(entries []Rule) func(Rule, ref) {
 	return func(e Rule, it ref) {
 		draft := rule.Draft{
 			AtOnce: e.AtOnce, PerDay: e.PerDay, Emergency: e.Emergency, Cleanup: e.Cleanup,
+			Approvals: e.Approvals, AtMost: e.AtMost, ReasonPattern: e.ReasonPattern, SlackChannel: e.SlackChannel,
 		}.For(e.asked()).Completed()
 		e.AtOnce, e.PerDay = draft.AtOnce, draft.PerDay
 		groupID := p.find(e.Entry, "group", KindGroup, e.Group)

@@ -142,10 +142,15 @@ func ruleOf(row configfilesql.RulesRow) Rule {
 	if !row.Cleanup {
 		cleanup = new(false)
 	}
+	var approvals *int
+	if row.Approvals > 1 {
+		approvals = new(int(row.Approvals))
+	}
 	return Rule{
 		Cleanup: cleanup, Group: row.GroupName, Access: accessOf(row.Cluster, row.ClusterSelector, row.Role, row.Namespace),
 		AtOnce: input.Seconds(row.AtOnceSeconds).String(), PerDay: input.Seconds(row.PerDaySeconds).String(),
-		ApproverGroup: row.ApproverGroup, Emergency: row.Emergency,
+		ApproverGroup: row.ApproverGroup, Emergency: row.Emergency, Approvals: approvals,
+		AtMost: input.Seconds(row.AtMostSeconds).String(), ReasonPattern: row.ReasonPattern, SlackChannel: row.SlackChannel,
 	}
 }
 

@@ -45,8 +45,9 @@ ORDER BY e.at, e.id;
 
 -- name: Approvals :many
 SELECT r.id, r.created_at, r.reason, r.agent, (r.rule_id IS NOT NULL)::boolean AS by_rule,
-       coalesce((SELECT a.handle FROM accounts a WHERE a.id = r.closed_by), '')::text AS approver, r.note
-FROM requests r WHERE r.given_id = @grant_id::uuid AND (@everyone::boolean OR r.account_id = @account_id)
+       coalesce((SELECT a.handle FROM accounts a WHERE a.id = r.closed_by), '')::text AS approver, r.note,
+       r.approved_by
+FROM named_requests r WHERE r.given_id = @grant_id::uuid AND (@everyone::boolean OR r.account_id = @account_id)
 ORDER BY r.created_at;
 
 -- name: Purge :exec

@@ -55,13 +55,14 @@ type Receipt struct {
 
 // ApprovedAsk is a request that was approved.
 type ApprovedAsk struct {
-	ID       uuid.UUID `json:"id"`
-	AskedAt  time.Time `json:"asked_at"`
-	Reason   string    `json:"reason"`
-	Agent    string    `json:"agent,omitempty"`
-	ByRule   bool      `json:"by_rule"`
-	Approver string    `json:"approver,omitempty"`
-	Note     string    `json:"note,omitempty"`
+	ID         uuid.UUID `json:"id"`
+	AskedAt    time.Time `json:"asked_at"`
+	Reason     string    `json:"reason"`
+	Agent      string    `json:"agent,omitempty"`
+	ByRule     bool      `json:"by_rule"`
+	Approver   string    `json:"approver,omitempty"`
+	Note       string    `json:"note,omitempty"`
+	ApprovedBy []string  `json:"approved_by" doc:"Every approver. approver is the last of them"`
 }
 
 // Use sums up calls.
@@ -153,7 +154,7 @@ func (s *Service) read(
 		return r, err
 	}
 	r.Approvals = paging.Map(approvals, func(a receiptsql.ApprovalsRow) ApprovedAsk {
-		return ApprovedAsk{a.ID, a.CreatedAt, a.Reason, a.Agent, a.ByRule, a.Approver, a.Note}
+		return ApprovedAsk{a.ID, a.CreatedAt, a.Reason, a.Agent, a.ByRule, a.Approver, a.Note, a.ApprovedBy}
 	})
 	usage, err := q.Usage(ctx, whose.GrantID, whose.Everyone, whose.AccountID)
 	if err != nil {

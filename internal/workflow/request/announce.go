@@ -22,7 +22,7 @@ import (
 // Escalated is the news that a pending request has gone from its approvers to all admins.
 const Escalated = "escalated"
 
-// handOut asks a new request's approvers to decide it or, if it has none, the admins.
+// handOut asks a new request's approvers to decide it or, if it has too few, the admins too.
 func (s *Service) handOut(ctx context.Context, tx pgx.Tx, now time.Time, r Request) (Request, error) {
 	q := requestsql.New(tx)
 	workspace, err := tenant.Load(ctx, tx, r.tenantID)
@@ -33,7 +33,7 @@ func (s *Service) handOut(ctx context.Context, tx pgx.Tx, now time.Time, r Reque
 	if err != nil {
 		return r, err
 	}
-	if len(approvers) > 0 && workspace.EscalationMinutes > 0 {
+	if len(approvers) >= r.tally.needed() && workspace.EscalationMinutes > 0 {
 		if err := q.HoldBack(ctx, r.ID, new(now.Add(time.Duration(workspace.EscalationMinutes)*time.Minute))); err != nil {
 			return r, err
 		}
@@ -44,7 +44,7 @@ func (s *Service) handOut(ctx context.Context, tx pgx.Tx, now time.Time, r Reque
 	return r, s.tell(ctx, tx, now, r, string(Pending), mail.RequestWaiting, r.holders...)
 }
 
-// nameHolders fills in who has each of the pending ones among some requests of one workspace.
+// nameHolders fills in who has, and who has approved, each of the pending ones among some requests of one workspace.
 func nameHolders(ctx context.Context, db requestsql.DBTX, now time.Time, requests []Request) error {
 	var pending []uuid.UUID
 	for _, r := range requests {
@@ -55,12 +55,15 @@ func nameHolders(ctx context.Context, db requestsql.DBTX, now time.Time, request
 	if pending == nil {
 		return nil
 	}
+	if err := countApprovals(ctx, db, requests); err != nil {
+		return err
+	}
 	admins, adminsErr := requestsql.New(db).Admins(ctx, requests[0].tenantID)
 	approvers, approversErr := requestsql.New(db).Approvers(ctx, pending)
 	for i := range requests {
 		r := &requests[i]
 		add := func(id uuid.UUID, handle string) {
-			if r.Status == Pending && !slices.Contains(r.holders, id) {
+			if r.Status == Pending && !slices.Contains(r.holders, id) && !slices.Contains(r.ApprovedBy, handle) {
 				r.holders, r.WaitingFor = append(r.holders, id), append(r.WaitingFor, handle)
 			}
 		}

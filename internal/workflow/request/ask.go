@@ -138,6 +138,13 @@ func (s *Service) ask(
 	if fitting >= 0 && about.start == nil && len(offers[fitting].Clusters) == 0 {
 		return Request{}, nil, fault.Field("cluster_selector", "request.no_cluster")
 	}
+	var taken *rule.Offer
+	if fitting >= 0 {
+		taken = &offers[fitting]
+	}
+	if err := checkReason(ctx, tx, by, about, taken, draft.Reason); err != nil {
+		return Request{}, nil, err
+	}
 	var why string
 	if fitting < 0 && draft.AgentSessionID == nil {
 		why = rule.WhyNot(offers, about.Target, longest).Error()
@@ -203,7 +210,6 @@ func (s *Service) ask(
 
 // asksFor tells an agent's request for new access from anyone else's, as only it adds to that agent's grants.
 func (r Request) asksFor(about subject, draft Draft) bool {
-	r.target.ClusterRole = about.ClusterRole
 	return r.target == about.Target && cmp.Or(r.StartsAt, &time.Time{}).Equal(*cmp.Or(draft.StartsAt, &time.Time{})) &&
 		sameID(r.CommandID, draft.CommandID) && (r.Status != Pending || r.Cleanup != draft.leavesBehind()) &&
 		sameID(r.GrantID, draft.GrantID) && (r.GrantID != nil || sameID(r.agentSessionID, draft.AgentSessionID))

@@ -17,7 +17,6 @@ import (
 	"github.com/curfew/curfew/internal/grants/rule"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/input"
-	"github.com/curfew/curfew/internal/platform/postgres"
 	"github.com/curfew/curfew/internal/workflow/request/requestsql"
 )
 
@@ -40,18 +39,9 @@ var closings = map[Status]audit.Action{
 func (s *Service) approve(
 	ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, r Request, about subject, v verdict,
 ) (Request, *grant.Grant, error) {
-	var byRuleOf *uuid.UUID
+	byRuleOf := r.tally.byRuleOf()
 	if v.rule != nil {
 		byRuleOf = &v.rule.GroupID
-	} else if !by.IsAdmin() {
-		// An approver decides only for the members of a rule's group.
-		groupID, err := requestsql.New(tx).ApprovesFor(ctx, r.ID, by.ID)
-		if postgres.IsMissing(err) {
-			return Request{}, nil, errNotApprover
-		} else if err != nil {
-			return Request{}, nil, err
-		}
-		byRuleOf = &groupID
 	}
 	from := about.from(now)
 	v.until = about.owedUntil(cmp.Or(about.start, &from).Add(v.length), byRuleOf)
@@ -129,9 +119,7 @@ func (s *Service) closeCovered(ctx context.Context, tx pgx.Tx, now time.Time, ac
 		} else if err != nil {
 			return err
 		}
-		wanted := r.target
-		wanted.ClusterRole = row.ClusterRole
-		covering, err := grant.HeldCovering(ctx, tx, r.tenantID, accountID, now, wanted)
+		covering, err := grant.HeldCovering(ctx, tx, r.tenantID, accountID, now, r.target)
 		if err != nil {
 			return err
 		}

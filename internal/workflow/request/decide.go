@@ -27,8 +27,9 @@ var (
 	errNotApprover = fault.New(fault.Forbidden, "request.not_approver")
 )
 
-// Approve grants a pending request, for admins and the approvers of a rule that applies to it. Only a
-// workspace's one admin may approve their own, and only a person an agent's. One that is closed is a Conflict.
+// Approve adds the actor's approval to a pending request, and grants it once it has all that it needs. It is for admins
+// and the approvers of a rule that applies to the request. Only a workspace's one admin may approve their own, and only
+// a person an agent's. One that is closed is a Conflict.
 func (s *Service) Approve(
 	ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID, decision Decision,
 ) (Request, error) {
@@ -37,6 +38,9 @@ func (s *Service) Approve(
 		return Request{}, err
 	}
 	v := verdict{length: time.Duration(r.Duration)}
+	if !by.IsAdmin() {
+		v.length = r.tally.atMost(v.length)
+	}
 	var lengthErr, noteErr error
 	if strings.TrimSpace(decision.Duration) != "" {
 		v.length, lengthErr = input.DurationBetween("duration", decision.Duration, grant.MinLength, v.length)
@@ -58,13 +62,19 @@ func (s *Service) Approve(
 		if r, err = lockPending(ctx, tx, by.TenantID, id, now); err != nil {
 			return err
 		}
+		if r, err = s.addApproval(ctx, tx, by, now, r, v); err != nil || r.ApprovalsMissing > 0 {
+			return err
+		}
+		v.length = r.tally.agreed(v.length)
 		r, given, err = s.approve(ctx, tx, by, now, r, about, v)
 		return err
 	})
 	if err != nil {
 		return Request{}, err
 	}
-	s.Grants.Bind(ctx, now, *given)
+	if given != nil {
+		s.Grants.Bind(ctx, now, *given)
+	}
 	return r, nil
 }
 

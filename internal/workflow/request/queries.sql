@@ -38,8 +38,20 @@ SELECT EXISTS (SELECT 1 FROM request_approvers ap
        EXISTS (SELECT 1 FROM accounts a WHERE a.tenant_id = @tenant_id AND a.id <> @account_id
                AND a.role = 'admin' AND a.kind = 'person' AND a.disabled_at IS NULL) AS other_admin;
 
--- name: ApprovesFor :one
-SELECT group_id FROM request_approvers WHERE request_id = $1 AND account_id = $2 ORDER BY group_id LIMIT 1;
+-- name: Approvals :many
+SELECT ap.request_id, ap.account_id, a.handle, ap.seconds, (a.role = 'admin')::boolean AS admin,
+       ARRAY(SELECT m.group_id FROM members m WHERE m.account_id = a.id)::uuid[] AS groups,
+       ARRAY(SELECT may.group_id FROM request_approvers may
+             WHERE may.request_id = ap.request_id AND may.account_id = a.id ORDER BY 1)::uuid[] AS approves_for
+FROM request_approvals ap JOIN accounts a ON a.id = ap.account_id AND a.disabled_at IS NULL
+WHERE ap.request_id = ANY (@ids::uuid[]) ORDER BY ap.at, a.handle;
+
+-- name: AddApproval :execrows
+INSERT INTO request_approvals (tenant_id, request_id, account_id, at, seconds) VALUES ($1, $2, $3, $4, $5)
+ON CONFLICT DO NOTHING;
+
+-- name: DropLapsedApprovals :exec
+DELETE FROM request_approvals WHERE request_id = @request_id AND account_id <> ALL (@counted::uuid[]);
 
 -- name: Admins :many
 SELECT id, handle FROM accounts
@@ -86,6 +98,7 @@ SELECT n.* FROM named_requests n WHERE NOT n.void AND n.id = ANY (ARRAY(
     WHERE r.tenant_id = (SELECT @tenant_id::uuid) AND r.status = 'pending' AND r.expires_at > (SELECT @now::timestamptz)
       AND ((SELECT @admin::bool) OR EXISTS (SELECT 1 FROM memberships m JOIN rules ru ON ru.approver_group_id = m.group_id
           WHERE m.account_id = @account_id))
+      AND NOT EXISTS (SELECT 1 FROM request_approvals done WHERE done.request_id = r.id AND done.account_id = @account_id)
       AND CASE WHEN NOT (SELECT @admin::bool) THEN EXISTS (SELECT 1 FROM request_approvers ap
           WHERE ap.request_id = r.id AND ap.account_id = @account_id)
                WHEN r.escalates_at > @now::timestamptz THEN EXISTS (SELECT 1 FROM request_approvers ap
@@ -123,8 +136,8 @@ SELECT call, cluster, role, namespace FROM last_refusals WHERE account_id = @acc
 -- name: MaybeCovered :many
 -- A command gives its grant back when it ends, and an agent uses only the grants that it was given. So their requests
 -- are never covered, and a command's grant covers none.
-SELECT r.tenant_id, r.id, r.account_id, ro.cluster_role, array_agg(h.grant_id)::uuid[] AS given_since
-FROM requests r JOIN roles ro ON ro.id = r.role_id JOIN holdings h ON h.account_id = r.account_id
+SELECT r.tenant_id, r.id, r.account_id, array_agg(h.grant_id)::uuid[] AS given_since
+FROM requests r JOIN holdings h ON h.account_id = r.account_id
 WHERE r.status = 'pending' AND r.grant_id IS NULL AND r.command_id IS NULL AND r.agent_session_id IS NULL
   AND r.cleanup IS NOT false
   AND (sqlc.narg(account_id)::uuid IS NULL OR r.account_id = sqlc.narg(account_id))
@@ -132,4 +145,4 @@ WHERE r.status = 'pending' AND r.grant_id IS NULL AND r.command_id IS NULL AND r
   AND (h.held_from BETWEEN r.created_at AND @now::timestamptz
        OR EXISTS (SELECT 1 FROM grant_changes c WHERE c.grant_id = h.grant_id AND c.at >= r.created_at))
   AND NOT EXISTS (SELECT 1 FROM requests run WHERE run.given_id = h.grant_id AND run.command_id IS NOT NULL)
-GROUP BY r.id, ro.cluster_role ORDER BY r.id;
+GROUP BY r.id ORDER BY r.id;

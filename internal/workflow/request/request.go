@@ -84,6 +84,9 @@ type Request struct {
 	Emergency bool       `json:"emergency,omitempty" doc:"That rule is an emergency rule, so every admin was told"`
 	CommandID *uuid.UUID `json:"command_id,omitempty" doc:"The run of a command that asked"`
 
+	ApprovedBy       []string `json:"approved_by" doc:"The people who have approved it"`
+	ApprovalsMissing int      `json:"approvals_missing,omitempty" doc:"While it is pending: how many more people must approve"`
+
 	WaitingFor  []string   `json:"waiting_for,omitempty" doc:"While it is pending: the people who have been asked to decide it"`
 	EscalatesAt *time.Time `json:"escalates_at,omitempty" doc:"When it goes or went to all admins. Absent if they had it from the start"`
 
@@ -98,7 +101,8 @@ type Request struct {
 	WaitsBecause    string     `json:"waits_because,omitempty" doc:"When it is made: why no rule approved it at once, and what would fit"`
 
 	tenantID       uuid.UUID
-	target         grant.Target // without its ClusterRole
+	target         grant.Target
+	tally          tally // while it is pending
 	agentSessionID *uuid.UUID
 	seen           bool
 	askedCleanup   *bool
@@ -131,10 +135,10 @@ func fromRow(row requestsql.NamedRequest, now time.Time) Request {
 		tenantID: row.TenantID, StartsAt: row.StartsAt, Emergency: row.Emergency, EscalatesAt: row.EscalatesAt,
 		ClusterSelector: row.ClusterSelector, Namespaces: scope.Entries(row.Namespace), Clusters: []string{row.Cluster},
 		target: grant.TargetOf(row.ClusterID, row.ClusterSelector, binding.Need{
-			RoleID: row.RoleID, Namespace: row.Namespace,
+			RoleID: row.RoleID, ClusterRole: row.ClusterRole, Namespace: row.Namespace,
 		}),
 		agentSessionID: row.AgentSessionID, seen: row.Seen, CommandID: row.CommandID,
-		Cleanup: *cmp.Or(row.Cleanup, new(true)), askedCleanup: row.Cleanup,
+		Cleanup: *cmp.Or(row.Cleanup, new(true)), askedCleanup: row.Cleanup, ApprovedBy: row.ApprovedBy,
 	}
 	switch {
 	case row.Void:

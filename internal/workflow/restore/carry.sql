@@ -23,6 +23,9 @@ DELETE FROM shifts t USING given WHERE given.tenant_id = t.tenant_id;
 UPDATE rules t
 SET at_once_seconds = least(t.at_once_seconds, l.at_once_seconds),
     per_day_seconds = least(t.per_day_seconds, l.per_day_seconds),
+    approvals = greatest(t.approvals, l.approvals),
+    at_most_seconds = coalesce(least(nullif(t.at_most_seconds, 0), nullif(l.at_most_seconds, 0)), 0),
+    reason_pattern = coalesce(nullif(l.reason_pattern, ''), t.reason_pattern),
     emergency = t.emergency OR coalesce(l.emergency, false),
     deleted_at = least(t.deleted_at, l.deleted_at, CASE WHEN
         (l.group_id, l.cluster_id, coalesce(l.cluster_selector, ''), l.role_id, l.namespace, l.approver_group_id)

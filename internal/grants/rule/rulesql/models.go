@@ -23,9 +23,14 @@ type LiveRule struct {
 	ClusterSelector string
 	Emergency       bool
 	Cleanup         bool
+	Approvals       int32
+	AtMostSeconds   int64
+	ReasonPattern   string
+	SlackChannel    string
 	GroupName       string
 	Cluster         string
 	Role            string
 	ClusterRole     string
 	ApproverGroup   string
+	Unsatisfiable   bool
 }

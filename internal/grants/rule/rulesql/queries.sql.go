@@ -11,7 +11,7 @@ import (
 )
 
 const all = `-- name: All :many
-SELECT id, tenant_id, group_id, cluster_id, role_id, namespace, at_once_seconds, per_day_seconds, approver_group_id, created_at, deleted_at, cluster_selector, emergency, cleanup, group_name, cluster, role, cluster_role, approver_group FROM live_rules WHERE tenant_id = $1
+SELECT id, tenant_id, group_id, cluster_id, role_id, namespace, at_once_seconds, per_day_seconds, approver_group_id, created_at, deleted_at, cluster_selector, emergency, cleanup, approvals, at_most_seconds, reason_pattern, slack_channel, group_name, cluster, role, cluster_role, approver_group, unsatisfiable FROM live_rules WHERE tenant_id = $1
 `
 
 func (q *Queries) All(ctx context.Context, tenantID uuid.UUID) ([]LiveRule, error) {
@@ -38,11 +38,16 @@ func (q *Queries) All(ctx context.Context, tenantID uuid.UUID) ([]LiveRule, erro
 			&i.ClusterSelector,
 			&i.Emergency,
 			&i.Cleanup,
+			&i.Approvals,
+			&i.AtMostSeconds,
+			&i.ReasonPattern,
+			&i.SlackChannel,
 			&i.GroupName,
 			&i.Cluster,
 			&i.Role,
 			&i.ClusterRole,
 			&i.ApproverGroup,
+			&i.Unsatisfiable,
 		); err != nil {
 			return nil, err
 		}
@@ -100,7 +105,7 @@ func (q *Queries) Delete(ctx context.Context, iD uuid.UUID, deletedAt *time.Time
 }
 
 const get = `-- name: Get :one
-SELECT id, tenant_id, group_id, cluster_id, role_id, namespace, at_once_seconds, per_day_seconds, approver_group_id, created_at, deleted_at, cluster_selector, emergency, cleanup, group_name, cluster, role, cluster_role, approver_group FROM live_rules WHERE tenant_id = $1 AND id = $2
+SELECT id, tenant_id, group_id, cluster_id, role_id, namespace, at_once_seconds, per_day_seconds, approver_group_id, created_at, deleted_at, cluster_selector, emergency, cleanup, approvals, at_most_seconds, reason_pattern, slack_channel, group_name, cluster, role, cluster_role, approver_group, unsatisfiable FROM live_rules WHERE tenant_id = $1 AND id = $2
 `
 
 func (q *Queries) Get(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID) (LiveRule, error) {
@@ -121,17 +126,22 @@ func (q *Queries) Get(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID) (Li
 		&i.ClusterSelector,
 		&i.Emergency,
 		&i.Cleanup,
+		&i.Approvals,
+		&i.AtMostSeconds,
+		&i.ReasonPattern,
+		&i.SlackChannel,
 		&i.GroupName,
 		&i.Cluster,
 		&i.Role,
 		&i.ClusterRole,
 		&i.ApproverGroup,
+		&i.Unsatisfiable,
 	)
 	return i, err
 }
 
 const givingBySelector = `-- name: GivingBySelector :many
-SELECT id, tenant_id, group_id, cluster_id, role_id, namespace, at_once_seconds, per_day_seconds, approver_group_id, created_at, deleted_at, cluster_selector, emergency, cleanup, group_name, cluster, role, cluster_role, approver_group FROM live_rules WHERE tenant_id = $1 AND cluster_selector <> '' AND at_once_seconds > 0 ORDER BY created_at, id
+SELECT id, tenant_id, group_id, cluster_id, role_id, namespace, at_once_seconds, per_day_seconds, approver_group_id, created_at, deleted_at, cluster_selector, emergency, cleanup, approvals, at_most_seconds, reason_pattern, slack_channel, group_name, cluster, role, cluster_role, approver_group, unsatisfiable FROM live_rules WHERE tenant_id = $1 AND cluster_selector <> '' AND at_once_seconds > 0 ORDER BY created_at, id
 `
 
 func (q *Queries) GivingBySelector(ctx context.Context, tenantID uuid.UUID) ([]LiveRule, error) {
@@ -158,11 +168,16 @@ func (q *Queries) GivingBySelector(ctx context.Context, tenantID uuid.UUID) ([]L
 			&i.ClusterSelector,
 			&i.Emergency,
 			&i.Cleanup,
+			&i.Approvals,
+			&i.AtMostSeconds,
+			&i.ReasonPattern,
+			&i.SlackChannel,
 			&i.GroupName,
 			&i.Cluster,
 			&i.Role,
 			&i.ClusterRole,
 			&i.ApproverGroup,
+			&i.Unsatisfiable,
 		); err != nil {
 			return nil, err
 		}
@@ -197,7 +212,7 @@ func (q *Queries) IsMember(ctx context.Context, groupID uuid.UUID, accountID uui
 }
 
 const list = `-- name: List :many
-SELECT id, tenant_id, group_id, cluster_id, role_id, namespace, at_once_seconds, per_day_seconds, approver_group_id, created_at, deleted_at, cluster_selector, emergency, cleanup, group_name, cluster, role, cluster_role, approver_group FROM live_rules WHERE tenant_id = $1 AND (created_at, id) < ($2::timestamptz, $3::uuid)
+SELECT id, tenant_id, group_id, cluster_id, role_id, namespace, at_once_seconds, per_day_seconds, approver_group_id, created_at, deleted_at, cluster_selector, emergency, cleanup, approvals, at_most_seconds, reason_pattern, slack_channel, group_name, cluster, role, cluster_role, approver_group, unsatisfiable FROM live_rules WHERE tenant_id = $1 AND (created_at, id) < ($2::timestamptz, $3::uuid)
 ORDER BY created_at DESC, id DESC LIMIT $4::int
 `
 
@@ -230,11 +245,16 @@ func (q *Queries) List(ctx context.Context, tenantID uuid.UUID, before time.Time
 			&i.ClusterSelector,
 			&i.Emergency,
 			&i.Cleanup,
+			&i.Approvals,
+			&i.AtMostSeconds,
+			&i.ReasonPattern,
+			&i.SlackChannel,
 			&i.GroupName,
 			&i.Cluster,
 			&i.Role,
 			&i.ClusterRole,
 			&i.ApproverGroup,
+			&i.Unsatisfiable,
 		); err != nil {
 			return nil, err
 		}
@@ -247,7 +267,7 @@ func (q *Queries) List(ctx context.Context, tenantID uuid.UUID, before time.Time
 }
 
 const ofMember = `-- name: OfMember :many
-SELECT r.id, r.tenant_id, r.group_id, r.cluster_id, r.role_id, r.namespace, r.at_once_seconds, r.per_day_seconds, r.approver_group_id, r.created_at, r.deleted_at, r.cluster_selector, r.emergency, r.cleanup, r.group_name, r.cluster, r.role, r.cluster_role, r.approver_group FROM live_rules r JOIN members m ON m.group_id = r.group_id
+SELECT r.id, r.tenant_id, r.group_id, r.cluster_id, r.role_id, r.namespace, r.at_once_seconds, r.per_day_seconds, r.approver_group_id, r.created_at, r.deleted_at, r.cluster_selector, r.emergency, r.cleanup, r.approvals, r.at_most_seconds, r.reason_pattern, r.slack_channel, r.group_name, r.cluster, r.role, r.cluster_role, r.approver_group, r.unsatisfiable FROM live_rules r JOIN members m ON m.group_id = r.group_id
 WHERE r.tenant_id = $1 AND m.account_id = $2 AND r.at_once_seconds > 0
 ORDER BY r.emergency, r.cluster, r.namespace DESC, r.role, r.id
 `
@@ -276,11 +296,76 @@ func (q *Queries) OfMember(ctx context.Context, tenantID uuid.UUID, accountID uu
 			&i.ClusterSelector,
 			&i.Emergency,
 			&i.Cleanup,
+			&i.Approvals,
+			&i.AtMostSeconds,
+			&i.ReasonPattern,
+			&i.SlackChannel,
 			&i.GroupName,
 			&i.Cluster,
 			&i.Role,
 			&i.ClusterRole,
 			&i.ApproverGroup,
+			&i.Unsatisfiable,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const ofMembers = `-- name: OfMembers :many
+SELECT m.account_id, r.id, r.tenant_id, r.group_id, r.cluster_id, r.role_id, r.namespace, r.at_once_seconds, r.per_day_seconds, r.approver_group_id, r.created_at, r.deleted_at, r.cluster_selector, r.emergency, r.cleanup, r.approvals, r.at_most_seconds, r.reason_pattern, r.slack_channel, r.group_name, r.cluster, r.role, r.cluster_role, r.approver_group, r.unsatisfiable FROM live_rules r JOIN members m ON m.group_id = r.group_id
+WHERE r.tenant_id = $1 AND m.account_id = ANY ($2::uuid[]) AND EXISTS (
+    SELECT 1 FROM rules any_rule WHERE any_rule.tenant_id = $1 AND any_rule.deleted_at IS NULL
+      AND (any_rule.approvals > 1 OR any_rule.at_most_seconds > 0
+           OR any_rule.reason_pattern <> '' OR any_rule.slack_channel <> ''))
+ORDER BY r.id
+`
+
+type OfMembersRow struct {
+	AccountID uuid.UUID
+	LiveRule  LiveRule
+}
+
+func (q *Queries) OfMembers(ctx context.Context, tenantID uuid.UUID, accountIds []uuid.UUID) ([]OfMembersRow, error) {
+	rows, err := q.db.Query(ctx, ofMembers, tenantID, accountIds)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []OfMembersRow{}
+	for rows.Next() {
+		var i OfMembersRow
+		if err := rows.Scan(
+			&i.AccountID,
+			&i.LiveRule.ID,
+			&i.LiveRule.TenantID,
+			&i.LiveRule.GroupID,
+			&i.LiveRule.ClusterID,
+			&i.LiveRule.RoleID,
+			&i.LiveRule.Namespace,
+			&i.LiveRule.AtOnceSeconds,
+			&i.LiveRule.PerDaySeconds,
+			&i.LiveRule.ApproverGroupID,
+			&i.LiveRule.CreatedAt,
+			&i.LiveRule.DeletedAt,
+			&i.LiveRule.ClusterSelector,
+			&i.LiveRule.Emergency,
+			&i.LiveRule.Cleanup,
+			&i.LiveRule.Approvals,
+			&i.LiveRule.AtMostSeconds,
+			&i.LiveRule.ReasonPattern,
+			&i.LiveRule.SlackChannel,
+			&i.LiveRule.GroupName,
+			&i.LiveRule.Cluster,
+			&i.LiveRule.Role,
+			&i.LiveRule.ClusterRole,
+			&i.LiveRule.ApproverGroup,
+			&i.LiveRule.Unsatisfiable,
 		); err != nil {
 			return nil, err
 		}
@@ -326,11 +411,13 @@ func (q *Queries) OwnSelectors(ctx context.Context, clusterID uuid.UUID, account
 
 const save = `-- name: Save :exec
 INSERT INTO rules (id, tenant_id, group_id, cluster_id, role_id, namespace, at_once_seconds,
-    per_day_seconds, approver_group_id, created_at, cluster_selector, emergency, cleanup)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)
+    per_day_seconds, approver_group_id, created_at, cluster_selector, emergency, cleanup,
+    approvals, at_most_seconds, reason_pattern, slack_channel)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17)
 ON CONFLICT (id) DO UPDATE
 SET group_id = $3, cluster_id = $4, role_id = $5, namespace = $6, at_once_seconds = $7, per_day_seconds = $8,
-    approver_group_id = $9, cluster_selector = $11, emergency = $12, cleanup = $13
+    approver_group_id = $9, cluster_selector = $11, emergency = $12, cleanup = $13,
+    approvals = $14, at_most_seconds = $15, reason_pattern = $16, slack_channel = $17
 `
 
 type SaveParams struct {
@@ -347,6 +434,10 @@ type SaveParams struct {
 	ClusterSelector string
 	Emergency       bool
 	Cleanup         bool
+	Approvals       int32
+	AtMostSeconds   int64
+	ReasonPattern   string
+	SlackChannel    string
 }
 
 func (q *Queries) Save(ctx context.Context, arg SaveParams) error {
@@ -364,6 +455,10 @@ func (q *Queries) Save(ctx context.Context, arg SaveParams) error {
 		arg.ClusterSelector,
 		arg.Emergency,
 		arg.Cleanup,
+		arg.Approvals,
+		arg.AtMostSeconds,
+		arg.ReasonPattern,
+		arg.SlackChannel,
 	)
 	return err
 }

@@ -313,7 +313,7 @@ func (q *Queries) Release(ctx context.Context, tenantID uuid.UUID, kinds []strin
 
 const rules = `-- name: Rules :many
 SELECT id, group_id, group_name, cluster, cluster_selector, role_id, role, namespace, at_once_seconds, per_day_seconds,
-       approver_group_id, approver_group, emergency, cleanup
+       approver_group_id, approver_group, emergency, cleanup, approvals, at_most_seconds, reason_pattern, slack_channel
 FROM live_rules WHERE tenant_id = $1 ORDER BY created_at, id
 `
 
@@ -332,6 +332,10 @@ type RulesRow struct {
 	ApproverGroup   string
 	Emergency       bool
 	Cleanup         bool
+	Approvals       int32
+	AtMostSeconds   int64
+	ReasonPattern   string
+	SlackChannel    string
 }
 
 func (q *Queries) Rules(ctx context.Context, tenantID uuid.UUID) ([]RulesRow, error) {
@@ -358,6 +362,10 @@ func (q *Queries) Rules(ctx context.Context, tenantID uuid.UUID) ([]RulesRow, er
 			&i.ApproverGroup,
 			&i.Emergency,
 			&i.Cleanup,
+			&i.Approvals,
+			&i.AtMostSeconds,
+			&i.ReasonPattern,
+			&i.SlackChannel,
 		); err != nil {
 			return nil, err
 		}

@@ -23,19 +23,21 @@ func (q *Queries) Account(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID)
 
 const approvals = `-- name: Approvals :many
 SELECT r.id, r.created_at, r.reason, r.agent, (r.rule_id IS NOT NULL)::boolean AS by_rule,
-       coalesce((SELECT a.handle FROM accounts a WHERE a.id = r.closed_by), '')::text AS approver, r.note
-FROM requests r WHERE r.given_id = $1::uuid AND ($2::boolean OR r.account_id = $3)
+       coalesce((SELECT a.handle FROM accounts a WHERE a.id = r.closed_by), '')::text AS approver, r.note,
+       r.approved_by
+FROM named_requests r WHERE r.given_id = $1::uuid AND ($2::boolean OR r.account_id = $3)
 ORDER BY r.created_at
 `
 
 type ApprovalsRow struct {
-	ID        uuid.UUID
-	CreatedAt time.Time
-	Reason    string
-	Agent     string
-	ByRule    bool
-	Approver  string
-	Note      string
+	ID         uuid.UUID
+	CreatedAt  time.Time
+	Reason     string
+	Agent      string
+	ByRule     bool
+	Approver   string
+	Note       string
+	ApprovedBy []string
 }
 
 func (q *Queries) Approvals(ctx context.Context, grantID uuid.UUID, everyone bool, accountID uuid.UUID) ([]ApprovalsRow, error) {
@@ -55,6 +57,7 @@ func (q *Queries) Approvals(ctx context.Context, grantID uuid.UUID, everyone boo
 			&i.ByRule,
 			&i.Approver,
 			&i.Note,
+			&i.ApprovedBy,
 		); err != nil {
 			return nil, err
 		}

@@ -45,4 +45,6 @@ type NamedRequest struct {
 	GivenWaitsUntil *time.Time
 	Closer          string
 	Void            bool
+	ClusterRole     string
+	ApprovedBy      []string
 }

@@ -10,6 +10,33 @@ import (
 	"github.com/google/uuid"
 )
 
+const addApproval = `-- name: AddApproval :execrows
+INSERT INTO request_approvals (tenant_id, request_id, account_id, at, seconds) VALUES ($1, $2, $3, $4, $5)
+ON CONFLICT DO NOTHING
+`
+
+type AddApprovalParams struct {
+	TenantID  uuid.UUID
+	RequestID uuid.UUID
+	AccountID uuid.UUID
+	At        time.Time
+	Seconds   int64
+}
+
+func (q *Queries) AddApproval(ctx context.Context, arg AddApprovalParams) (int64, error) {
+	result, err := q.db.Exec(ctx, addApproval,
+		arg.TenantID,
+		arg.RequestID,
+		arg.AccountID,
+		arg.At,
+		arg.Seconds,
+	)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
 const admins = `-- name: Admins :many
 SELECT id, handle FROM accounts
 WHERE tenant_id = $1 AND kind = 'person' AND disabled_at IS NULL AND role = 'admin' ORDER BY handle
@@ -30,6 +57,53 @@ func (q *Queries) Admins(ctx context.Context, tenantID uuid.UUID) ([]AdminsRow, 
 	for rows.Next() {
 		var i AdminsRow
 		if err := rows.Scan(&i.ID, &i.Handle); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const approvals = `-- name: Approvals :many
+SELECT ap.request_id, ap.account_id, a.handle, ap.seconds, (a.role = 'admin')::boolean AS admin,
+       ARRAY(SELECT m.group_id FROM members m WHERE m.account_id = a.id)::uuid[] AS groups,
+       ARRAY(SELECT may.group_id FROM request_approvers may
+             WHERE may.request_id = ap.request_id AND may.account_id = a.id ORDER BY 1)::uuid[] AS approves_for
+FROM request_approvals ap JOIN accounts a ON a.id = ap.account_id AND a.disabled_at IS NULL
+WHERE ap.request_id = ANY ($1::uuid[]) ORDER BY ap.at, a.handle
+`
+
+type ApprovalsRow struct {
+	RequestID   uuid.UUID
+	AccountID   uuid.UUID
+	Handle      string
+	Seconds     int64
+	Admin       bool
+	Groups      []uuid.UUID
+	ApprovesFor []uuid.UUID
+}
+
+func (q *Queries) Approvals(ctx context.Context, ids []uuid.UUID) ([]ApprovalsRow, error) {
+	rows, err := q.db.Query(ctx, approvals, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []ApprovalsRow{}
+	for rows.Next() {
+		var i ApprovalsRow
+		if err := rows.Scan(
+			&i.RequestID,
+			&i.AccountID,
+			&i.Handle,
+			&i.Seconds,
+			&i.Admin,
+			&i.Groups,
+			&i.ApprovesFor,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -83,23 +157,13 @@ func (q *Queries) Approves(ctx context.Context, accountID uuid.UUID) (bool, erro
 	return exists, err
 }
 
-const approvesFor = `-- name: ApprovesFor :one
-SELECT group_id FROM request_approvers WHERE request_id = $1 AND account_id = $2 ORDER BY group_id LIMIT 1
-`
-
-func (q *Queries) ApprovesFor(ctx context.Context, requestID uuid.UUID, accountID uuid.UUID) (uuid.UUID, error) {
-	row := q.db.QueryRow(ctx, approvesFor, requestID, accountID)
-	var group_id uuid.UUID
-	err := row.Scan(&group_id)
-	return group_id, err
-}
-
 const bell = `-- name: Bell :many
-SELECT n.id, n.tenant_id, n.account_id, n.grant_id, n.cluster_id, n.role_id, n.namespace, n.seconds, n.reason, n.agent_session_id, n.agent, n.created_at, n.expires_at, n.status, n.closed_at, n.closed_by, n.note, n.rule_id, n.given_id, n.given_from, n.given_until, n.seen, n.cluster_selector, n.starts_at, n.emergency, n.command_id, n.escalates_at, n.escalated, n.cleanup, n.account, n.cluster, n.role, n.grant_ends_at, n.given_waits_until, n.closer, n.void FROM named_requests n WHERE NOT n.void AND n.id = ANY (ARRAY(
+SELECT n.id, n.tenant_id, n.account_id, n.grant_id, n.cluster_id, n.role_id, n.namespace, n.seconds, n.reason, n.agent_session_id, n.agent, n.created_at, n.expires_at, n.status, n.closed_at, n.closed_by, n.note, n.rule_id, n.given_id, n.given_from, n.given_until, n.seen, n.cluster_selector, n.starts_at, n.emergency, n.command_id, n.escalates_at, n.escalated, n.cleanup, n.account, n.cluster, n.role, n.grant_ends_at, n.given_waits_until, n.closer, n.void, n.cluster_role, n.approved_by FROM named_requests n WHERE NOT n.void AND n.id = ANY (ARRAY(
     SELECT r.id FROM requests r
     WHERE r.tenant_id = (SELECT $1::uuid) AND r.status = 'pending' AND r.expires_at > (SELECT $2::timestamptz)
       AND ((SELECT $3::bool) OR EXISTS (SELECT 1 FROM memberships m JOIN rules ru ON ru.approver_group_id = m.group_id
           WHERE m.account_id = $4))
+      AND NOT EXISTS (SELECT 1 FROM request_approvals done WHERE done.request_id = r.id AND done.account_id = $4)
       AND CASE WHEN NOT (SELECT $3::bool) THEN EXISTS (SELECT 1 FROM request_approvers ap
           WHERE ap.request_id = r.id AND ap.account_id = $4)
                WHEN r.escalates_at > $2::timestamptz THEN EXISTS (SELECT 1 FROM request_approvers ap
@@ -179,6 +243,8 @@ func (q *Queries) Bell(ctx context.Context, arg BellParams) ([]NamedRequest, err
 			&i.GivenWaitsUntil,
 			&i.Closer,
 			&i.Void,
+			&i.ClusterRole,
+			&i.ApprovedBy,
 		); err != nil {
 			return nil, err
 		}
@@ -249,6 +315,15 @@ func (q *Queries) DeciderFacts(ctx context.Context, requestID uuid.UUID, account
 	return i, err
 }
 
+const dropLapsedApprovals = `-- name: DropLapsedApprovals :exec
+DELETE FROM request_approvals WHERE request_id = $1 AND account_id <> ALL ($2::uuid[])
+`
+
+func (q *Queries) DropLapsedApprovals(ctx context.Context, requestID uuid.UUID, counted []uuid.UUID) error {
+	_, err := q.db.Exec(ctx, dropLapsedApprovals, requestID, counted)
+	return err
+}
+
 const escalate = `-- name: Escalate :execrows
 UPDATE requests SET escalated = true, escalates_at = least(escalates_at, $1::timestamptz)
 WHERE id = $2 AND status = 'pending' AND NOT escalated
@@ -263,7 +338,7 @@ func (q *Queries) Escalate(ctx context.Context, now time.Time, iD uuid.UUID) (in
 }
 
 const get = `-- name: Get :one
-SELECT id, tenant_id, account_id, grant_id, cluster_id, role_id, namespace, seconds, reason, agent_session_id, agent, created_at, expires_at, status, closed_at, closed_by, note, rule_id, given_id, given_from, given_until, seen, cluster_selector, starts_at, emergency, command_id, escalates_at, escalated, cleanup, account, cluster, role, grant_ends_at, given_waits_until, closer, void FROM named_requests WHERE tenant_id = $1 AND id = $2
+SELECT id, tenant_id, account_id, grant_id, cluster_id, role_id, namespace, seconds, reason, agent_session_id, agent, created_at, expires_at, status, closed_at, closed_by, note, rule_id, given_id, given_from, given_until, seen, cluster_selector, starts_at, emergency, command_id, escalates_at, escalated, cleanup, account, cluster, role, grant_ends_at, given_waits_until, closer, void, cluster_role, approved_by FROM named_requests WHERE tenant_id = $1 AND id = $2
 `
 
 func (q *Queries) Get(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID) (NamedRequest, error) {
@@ -306,6 +381,8 @@ func (q *Queries) Get(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID) (Na
 		&i.GivenWaitsUntil,
 		&i.Closer,
 		&i.Void,
+		&i.ClusterRole,
+		&i.ApprovedBy,
 	)
 	return i, err
 }
@@ -463,7 +540,7 @@ func (q *Queries) LastRefusal(ctx context.Context, accountID uuid.UUID, since ti
 }
 
 const list = `-- name: List :many
-SELECT r.id, r.tenant_id, r.account_id, r.grant_id, r.cluster_id, r.role_id, r.namespace, r.seconds, r.reason, r.agent_session_id, r.agent, r.created_at, r.expires_at, r.status, r.closed_at, r.closed_by, r.note, r.rule_id, r.given_id, r.given_from, r.given_until, r.seen, r.cluster_selector, r.starts_at, r.emergency, r.command_id, r.escalates_at, r.escalated, r.cleanup, r.account, r.cluster, r.role, r.grant_ends_at, r.given_waits_until, r.closer, r.void FROM named_requests r
+SELECT r.id, r.tenant_id, r.account_id, r.grant_id, r.cluster_id, r.role_id, r.namespace, r.seconds, r.reason, r.agent_session_id, r.agent, r.created_at, r.expires_at, r.status, r.closed_at, r.closed_by, r.note, r.rule_id, r.given_id, r.given_from, r.given_until, r.seen, r.cluster_selector, r.starts_at, r.emergency, r.command_id, r.escalates_at, r.escalated, r.cleanup, r.account, r.cluster, r.role, r.grant_ends_at, r.given_waits_until, r.closer, r.void, r.cluster_role, r.approved_by FROM named_requests r
 WHERE r.tenant_id = $1 AND (r.created_at, r.id) < ($2::timestamptz, $3::uuid)
   AND ($4::uuid IS NULL OR r.account_id = $4)
   AND ($5::uuid IS NULL
@@ -543,6 +620,8 @@ func (q *Queries) List(ctx context.Context, arg ListParams) ([]NamedRequest, err
 			&i.GivenWaitsUntil,
 			&i.Closer,
 			&i.Void,
+			&i.ClusterRole,
+			&i.ApprovedBy,
 		); err != nil {
 			return nil, err
 		}
@@ -573,8 +652,8 @@ func (q *Queries) MarkSeen(ctx context.Context, accountID uuid.UUID, ids []uuid.
 }
 
 const maybeCovered = `-- name: MaybeCovered :many
-SELECT r.tenant_id, r.id, r.account_id, ro.cluster_role, array_agg(h.grant_id)::uuid[] AS given_since
-FROM requests r JOIN roles ro ON ro.id = r.role_id JOIN holdings h ON h.account_id = r.account_id
+SELECT r.tenant_id, r.id, r.account_id, array_agg(h.grant_id)::uuid[] AS given_since
+FROM requests r JOIN holdings h ON h.account_id = r.account_id
 WHERE r.status = 'pending' AND r.grant_id IS NULL AND r.command_id IS NULL AND r.agent_session_id IS NULL
   AND r.cleanup IS NOT false
   AND ($1::uuid IS NULL OR r.account_id = $1)
@@ -582,15 +661,14 @@ WHERE r.status = 'pending' AND r.grant_id IS NULL AND r.command_id IS NULL AND r
   AND (h.held_from BETWEEN r.created_at AND $2::timestamptz
        OR EXISTS (SELECT 1 FROM grant_changes c WHERE c.grant_id = h.grant_id AND c.at >= r.created_at))
   AND NOT EXISTS (SELECT 1 FROM requests run WHERE run.given_id = h.grant_id AND run.command_id IS NOT NULL)
-GROUP BY r.id, ro.cluster_role ORDER BY r.id
+GROUP BY r.id ORDER BY r.id
 `
 
 type MaybeCoveredRow struct {
-	TenantID    uuid.UUID
-	ID          uuid.UUID
-	AccountID   uuid.UUID
-	ClusterRole string
-	GivenSince  []uuid.UUID
+	TenantID   uuid.UUID
+	ID         uuid.UUID
+	AccountID  uuid.UUID
+	GivenSince []uuid.UUID
 }
 
 // A command gives its grant back when it ends, and an agent uses only the grants that it was given. So their requests
@@ -608,7 +686,6 @@ func (q *Queries) MaybeCovered(ctx context.Context, accountID *uuid.UUID, now ti
 			&i.TenantID,
 			&i.ID,
 			&i.AccountID,
-			&i.ClusterRole,
 			&i.GivenSince,
 		); err != nil {
 			return nil, err
@@ -646,7 +723,7 @@ func (q *Queries) Origins(ctx context.Context, grantID uuid.UUID) ([]uuid.UUID, 
 }
 
 const recent = `-- name: Recent :many
-SELECT id, tenant_id, account_id, grant_id, cluster_id, role_id, namespace, seconds, reason, agent_session_id, agent, created_at, expires_at, status, closed_at, closed_by, note, rule_id, given_id, given_from, given_until, seen, cluster_selector, starts_at, emergency, command_id, escalates_at, escalated, cleanup, account, cluster, role, grant_ends_at, given_waits_until, closer, void FROM named_requests WHERE account_id = $1 AND created_at > $2 ORDER BY created_at DESC
+SELECT id, tenant_id, account_id, grant_id, cluster_id, role_id, namespace, seconds, reason, agent_session_id, agent, created_at, expires_at, status, closed_at, closed_by, note, rule_id, given_id, given_from, given_until, seen, cluster_selector, starts_at, emergency, command_id, escalates_at, escalated, cleanup, account, cluster, role, grant_ends_at, given_waits_until, closer, void, cluster_role, approved_by FROM named_requests WHERE account_id = $1 AND created_at > $2 ORDER BY created_at DESC
 `
 
 func (q *Queries) Recent(ctx context.Context, accountID uuid.UUID, since time.Time) ([]NamedRequest, error) {
@@ -695,6 +772,8 @@ func (q *Queries) Recent(ctx context.Context, accountID uuid.UUID, since time.Ti
 			&i.GivenWaitsUntil,
 			&i.Closer,
 			&i.Void,
+			&i.ClusterRole,
+			&i.ApprovedBy,
 		); err != nil {
 			return nil, err
 		}

@@ -1,0 +1,102 @@
+package request_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/audit/seal"
+	"github.com/curfew/curfew/internal/grants/rule"
+	"github.com/curfew/curfew/internal/kube/scope"
+	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/test/testkit/world"
+	"github.com/curfew/curfew/internal/workflow/receipt"
+	"github.com/curfew/curfew/internal/workflow/request"
+)
+
+// strict makes the scene's rule need two of some leads, who give 8 h at most, and a ticket.
+func (s *scene) strict() (leads []actor.Actor) {
+	for _, name := range []string{"bo", "cy", "di"} {
+		leads = append(leads, s.Person(name, actor.Member))
+	}
+	s.terms.AtOnce, s.terms.PerDay, s.terms.ApproverGroupID = "", "", new(s.Group("leads", leads...))
+	s.terms.Approvals, s.terms.AtMost, s.terms.ReasonPattern = new(2), "8h", `INC-\d+`
+	s.changeRule()
+	return leads
+}
+
+func (s *scene) approve(by actor.Actor, r request.Request, duration string) (request.Request, error) {
+	return s.requests.Approve(s.Ctx, by, s.Now, r.ID, request.Decision{Duration: duration})
+}
+
+func TestEachPersonCountsOnceAndTheLeastTimeIsGiven(t *testing.T) {
+	s := newScene(t)
+	leads := s.strict()
+	asked := s.ask("30d", "INC-1")
+	_, err := s.approve(leads[0], asked, "9h")
+	s.Refused(err, fault.Invalid)
+	world.Equal(t, "after one", world.Must(s.approve(leads[0], asked, "")).Status, request.Pending)
+	_, err = s.approve(leads[0], asked, "")
+	s.Refused(err, fault.Conflict)
+	approved := world.Must(s.approve(s.Admin, asked, ""))
+	world.Equal(t, "the approvers", len(approved.ApprovedBy), 2)
+	s.holds("active 0..8")
+	receipts := receipt.Service{DB: s.DB, Grants: s.Grants, Seals: &seal.Service{
+		DB: s.DB, Keys: s.Keys, Now: time.Now, Tally: receipt.Tally,
+	}}
+	named := world.Must(receipts.Of(s.Ctx, s.Admin, s.Now, approved.Given.GrantID)).Approvals[0].ApprovedBy
+	world.Equal(t, "the receipt's", strings.Join(named, " "), "admin@acme.example bo@acme.example")
+}
+
+func TestAnApprovalLapsesWithItsGiverAndOneDenialEndsIt(t *testing.T) {
+	s := newScene(t)
+	leads := s.strict()
+	asked := s.ask("2h", "INC-1")
+	world.Must(s.approve(leads[0], asked, ""))
+	s.Do(s.Groups.Remove(s.Ctx, s.Admin, s.Now, *s.terms.ApproverGroupID, leads[0].ID))
+	world.Equal(t, "missing", world.Must(s.approve(s.Admin, asked, "")).ApprovalsMissing, 1)
+	world.Must(s.requests.Deny(s.Ctx, leads[1], s.Now, asked.ID, request.Decision{}))
+	_, err := s.approve(leads[2], asked, "")
+	s.Refused(err, fault.Conflict)
+}
+
+func TestNoWordingGetsRoundTheStricterRule(t *testing.T) {
+	s := newScene(t)
+	s.strict()
+	eve, fay := s.Person("eve", actor.Member), s.Person("fay", actor.Member)
+	lax := rule.Draft{
+		GroupID: s.terms.GroupID, Cluster: "prod", Role: "cluster-admin", Namespace: "*",
+		ApproverGroupID: new(s.Group("peers", eve, fay)),
+	}
+	world.Must(s.rules.Create(s.Ctx, s.Admin, s.Now, lax))
+	ask := func(role, namespaces, reason string) (request.Request, error) {
+		draft := request.Draft{Cluster: "prod", Role: role, Namespaces: scope.Split(namespaces), Duration: "1h", Reason: reason}
+		return s.requests.Ask(s.Ctx, s.ana, s.Now, draft)
+	}
+	for _, wording := range [][2]string{
+		{"developer", "apps"}, {"admin", "apps"}, {"viewer", "apps"}, {"developer", "app*"}, {"developer", "web apps"},
+	} {
+		_, err := ask(wording[0], wording[1], ".")
+		s.Refused(err, fault.Invalid)
+		asked := world.Must(ask(wording[0], wording[1], "INC-2"))
+		world.Must(s.approve(eve, asked, ""))
+		world.Equal(t, fmt.Sprint(wording), world.Must(s.approve(fay, asked, "")).ApprovalsMissing, 2)
+	}
+	elsewhere := world.Must(ask("developer", "* !apps", "."))
+	world.Equal(t, "outside it", world.Must(s.approve(eve, elsewhere, "")).Status, request.Approved)
+}
+
+func TestARuleThatNobodyCanSatisfyIsRefusedOrSaysSo(t *testing.T) {
+	s := newScene(t)
+	leads := s.strict()
+	s.terms.Approvals = new(5)
+	_, err := s.rules.Update(s.Ctx, s.Admin, s.Now, s.made.ID, s.terms)
+	s.Refused(err, fault.Invalid)
+	s.terms.Approvals = new(4)
+	s.changeRule()
+	s.Do(s.Groups.Remove(s.Ctx, s.Admin, s.Now, *s.terms.ApproverGroupID, leads[0].ID))
+	world.Equal(t, "the rule", world.Must(s.rules.Get(s.Ctx, s.Admin, s.made.ID)).Unsatisfiable, true)
+	world.Equal(t, "its request", s.ask("1h", "INC-3").Unsatisfiable(), true)
+}
