@@ -12,6 +12,16 @@ groups:
         for: 5m
         labels: {severity: warning}
         annotations: {summary: "A replica cannot confirm access with its database, and refuses requests."}
+      - alert: CurfewRidesOutAnOutage
+        expr: max(curfew_outage_riding_out) == 1
+        for: 30s
+        labels: {severity: critical}
+        annotations: {summary: "No replica has the database. Shells and reads go on until the grace period ends."}
+      - alert: CurfewRefusesWithoutItsDatabase
+        expr: curfew_outage_refusing == 1
+        for: 30s
+        labels: {severity: critical}
+        annotations: {summary: "A replica has lost the database and refuses every call. Its log says why."}
       - alert: CurfewGatewayFails
         expr: sum by (refusal) (rate(curfew_gateway_requests_total{code=~"5..", refusal!=""}[5m])) > 0.1
         for: 5m
@@ -31,6 +41,16 @@ groups:
         for: 2m
         labels: {severity: warning}
         annotations: {summary: "Audit events are not being stored. At 100,000 the gateway refuses."}
+      - alert: CurfewSealsFail
+        expr: sum(rate(curfew_seal_failures_total[2m])) > 0
+        for: 5m
+        labels: {severity: critical}
+        annotations: {summary: "Audit events are not being sealed. Run curfew audit verify."}
+      - alert: CurfewSinkIsStuck
+        expr: max(curfew_sinks_failing) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations: {summary: "An audit sink takes no events. The workspace's settings say why."}
       - alert: CurfewEmailIsLost
         expr: sum(increase(curfew_email_failures_total{outcome="gave_up"}[1h])) > 0
         labels: {severity: warning}

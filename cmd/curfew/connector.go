@@ -16,5 +16,7 @@ func (c *connect) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return running.Run(ctx)
+	abort, release := secondSignal()
+	defer release()
+	return running.Run(ctx, abort)
 }

@@ -5,12 +5,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
 	"time"
 
 	"github.com/curfew/curfew/handlers/server"
 )
 
-const drainTime = 15 * time.Second
+const stopTime = 15 * time.Second
 
 type serve struct {
 	server.Config `embed:""`
@@ -19,6 +22,8 @@ type serve struct {
 
 func (c *serve) Run(ctx context.Context) error {
 	log := c.logger()
+	abort, release := secondSignal()
+	defer release()
 	running, err := server.Start(ctx, c.Config, log, time.Now)
 	if err != nil {
 		return err
@@ -33,8 +38,27 @@ func (c *serve) Run(ctx context.Context) error {
 	case err = <-running.Failed():
 	}
 	log.Info("stopping")
-	running.Drain()
-	drain, cancel := context.WithTimeout(context.Background(), drainTime)
+	running.Drain(abort)
+	stopping, cancel := context.WithTimeout(context.Background(), stopTime)
 	defer cancel()
-	return errors.Join(err, running.Stop(drain))
+	return errors.Join(err, running.Stop(stopping))
+}
+
+// secondSignal gives a context that ends at the second interrupt or SIGTERM, which cuts a drain short. A third ends the
+// process at once.
+func secondSignal() (ctx context.Context, release func()) {
+	signals := make(chan os.Signal, 2)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	ctx, cancel := context.WithCancel(context.Background())
+	go func() {
+		defer cancel()
+		defer signal.Stop(signals)
+		for range 2 {
+			select {
+			case <-signals:
+			case <-ctx.Done():
+			}
+		}
+	}()
+	return ctx, cancel
 }

@@ -32,7 +32,7 @@ func connectPrivate(
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	ended := make(chan error)
-	go func() { ended <- running.Run(ctx) }()
+	go func() { ended <- running.Run(ctx, ctx) }()
 	if err := wait.PollUntilContextTimeout(ctx, 20*time.Millisecond, time.Minute, true,
 		func(context.Context) (bool, error) { return running.Connected(), nil }); err != nil {
 		cancel()

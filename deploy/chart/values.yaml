@@ -2,6 +2,8 @@
 image: ""
 imagePullSecrets: []
 replicas: 2
+# How long a pod that is being replaced keeps its shells, followed logs and port-forwards. Its grace period follows.
+drainSeconds: 3600
 
 # Required: a Secret whose keys are settings. It needs CURFEW_DATABASE_URL and CURFEW_SECRET_KEY, and is
 # the place for CURFEW_SMTP_URL or CURFEW_RESEND_API_KEY.

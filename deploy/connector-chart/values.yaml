@@ -2,6 +2,8 @@
 image: ""
 imagePullSecrets: []
 replicas: 2
+# How long a pod that is being replaced keeps its shells, followed logs and port-forwards. Its grace period follows.
+drainSeconds: 3600
 
 # Required: the address of Curfew's gateway.
 url: ""

@@ -9,11 +9,19 @@ import (
 	"github.com/curfew/curfew/internal/audit/recording"
 	"github.com/curfew/curfew/internal/audit/seal"
 	"github.com/curfew/curfew/internal/audit/sink"
+	"github.com/curfew/curfew/internal/platform/metrics"
+	"github.com/curfew/curfew/internal/platform/postgres"
 )
 
 // Evidence seals events, posts them to the sinks, closes abandoned recordings, and verifies each log once a day.
 func (r *Runner) Evidence(seals *seal.Service, sinks *sink.Service, recordings *recording.Service) {
-	r.often(time.Second, "seal_audit", func(ctx context.Context, _ time.Time) error { return seals.SealAll(ctx) })
+	r.often(time.Second, "seal_audit", func(ctx context.Context, _ time.Time) error {
+		err := seals.SealAll(ctx)
+		if err != nil && !postgres.IsUnavailable(err) && !errors.Is(err, context.Canceled) {
+			metrics.SealFailures.Inc()
+		}
+		return err
+	})
 	r.often(3*time.Second, "close_recordings", func(ctx context.Context, _ time.Time) error {
 		return recordings.CloseAbandoned(ctx)
 	})

@@ -50,13 +50,18 @@ func (h *Handler) adviseOnRefusal(caller gateway.Caller, cluster string, r *http
 
 // findAdvice gives nil after any failure, since the refusal stands without it.
 func (h *Handler) findAdvice(caller gateway.Caller, r *http.Request, refused request.Refused) *request.Advice {
-	reach, err := h.Gateway.Reach(r.Context(), caller)
+	if h.Gateway.DatabaseAway() {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(r.Context(), 5*time.Second)
+	defer cancel()
+	reach, err := h.Gateway.Reach(ctx, caller)
 	if err != nil {
 		return nil
 	}
 	refused.ClusterID, refused.Call = caller.ClusterID, upstream.ReadRequest(r)
 	refused.Command = r.Header.Get("Kubectl-Command")
-	advice, err := h.Advise(r.Context(), reach.Actor, h.Now(), refused)
+	advice, err := h.Advise(ctx, reach.Actor, h.Now(), refused)
 	if err != nil {
 		return nil
 	}

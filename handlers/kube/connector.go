@@ -30,6 +30,10 @@ func (d *Door) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), time.Minute)
 	defer cancel()
 	w.Header().Set(tunnel.HelloHeader, buildinfo.Version())
+	if d.Clusters.Connectors.Hub.Draining() {
+		http.Error(w, "this replica is shutting down", http.StatusServiceUnavailable)
+		return
+	}
 	caller, err := d.Clusters.Authenticate(ctx, bearer(r))
 	if err != nil {
 		http.Error(w, d.explain(ctx, r, err), int(fault.All(err)[0].Kind))
@@ -41,7 +45,7 @@ func (d *Door) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, err.Error(), http.StatusUpgradeRequired)
 		return
 	}
-	link, err := tunnel.Accept(w, r)
+	link, err := tunnel.Accept(w, r, hello)
 	if err != nil {
 		d.explain(ctx, r, err)
 		return

@@ -45,6 +45,10 @@ func (h *Handler) home() string {
 func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	began := time.Now()
 	named, inner := splitPrefix(r)
+	if h.Gateway.Draining() {
+		h.refuse(w, inner, &gateway.Refusal{Reason: gateway.ShuttingDown})
+		return
+	}
 	caller, workspace, cluster, err := h.Gateway.Identify(r.Context(), bearer(r))
 	if err != nil {
 		h.refuse(w, inner, err)

@@ -33,7 +33,7 @@ func (h *Handler) refuse(w http.ResponseWriter, r *http.Request, err error) {
 	if refusal.RequestID != "" {
 		w.Header().Set("Audit-Id", refusal.RequestID)
 	}
-	if status == http.StatusTooManyRequests {
+	if status == http.StatusTooManyRequests || refusal.Reason == gateway.ShuttingDown { // client-go then tries again
 		w.Header().Set("Retry-After", "1")
 	}
 	w.Header().Set("Cache-Control", "no-store")
@@ -51,10 +51,14 @@ func (h *Handler) refuse(w http.ResponseWriter, r *http.Request, err error) {
 }
 
 // explainCut ends a JSON watch that the gateway cut with an ERROR event, as the API server would.
-// Call it between two events. It reports false for any other answer, whose bytes are not Curfew's to add to.
-func (h *Handler) explainCut(w io.Writer, exchange *gateway.Exchange) bool {
+// It reports false for any other answer, whose bytes are not Curfew's to add to.
+func (h *Handler) explainCut(w io.Writer, exchange *gateway.Exchange, betweenEvents bool) bool {
 	refusal, header := exchange.Cut(), exchange.Response.Header
-	if refusal == nil || exchange.Request.Verb != "watch" || exchange.Response.StatusCode != http.StatusOK ||
+	if refusal != nil && refusal.Reason == gateway.ShuttingDown && exchange.Request.Resumable() {
+		return true // it ends as one that has timed out, and the client resumes it
+	}
+	if refusal == nil || !betweenEvents || exchange.Request.Verb != "watch" ||
+		exchange.Response.StatusCode != http.StatusOK ||
 		!strings.HasPrefix(header.Get("Content-Type"), "application/json") || header.Get("Content-Encoding") != "" {
 		return false
 	}

@@ -65,7 +65,7 @@ func (h *Handler) pump(w io.Writer, exchange *gateway.Exchange) bool {
 		if n > 0 {
 			if _, err := client.Write((*buffer)[:n]); err != nil {
 				// After a write that timed out, the connection takes nothing more.
-				return atLineStart && h.explainCut(w, exchange)
+				return h.explainCut(w, exchange, atLineStart)
 			}
 			atLineStart = (*buffer)[n-1] == '\n'
 		}
@@ -76,7 +76,7 @@ func (h *Handler) pump(w io.Writer, exchange *gateway.Exchange) bool {
 			buffers = largeBuffers
 		}
 		if err != nil {
-			return errors.Is(err, io.EOF) || atLineStart && h.explainCut(w, exchange)
+			return errors.Is(err, io.EOF) || h.explainCut(w, exchange, atLineStart)
 		}
 	}
 }

@@ -3,6 +3,7 @@ package kube
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"net/url"
 	"time"
@@ -79,6 +80,9 @@ func (h *Handler) follow(conn *hijacked, exchange *gateway.Exchange, options url
 	} else if opened {
 		go h.tell(frames, exchange, shortCommand)
 	}
+	if opened {
+		go h.tellOfRestart(frames, exchange)
+	}
 	return shell{in, frames, conn, exchange, h}
 }
 
@@ -103,5 +107,17 @@ func (h *Handler) tell(frames *execstream.Writer, exchange *gateway.Exchange, fi
 			return
 		}
 		metrics.ShellNotices.Inc()
+	}
+}
+
+func (h *Handler) tellOfRestart(frames *execstream.Writer, exchange *gateway.Exchange) {
+	for left := range h.Gateway.Restarts(exchange) {
+		span := fmt.Sprintf("%.0f min", left.Minutes())
+		if left < time.Minute {
+			span = fmt.Sprintf("%.0f s", left.Seconds())
+		}
+		// A client that has gone is noticed by the next write.
+		_ = frames.Say(fmt.Sprintf("%s: the gateway is restarting, so this shell will close in %s (%s); open a new one",
+			h.Voice.Prefix, span, h.Now().Add(left).UTC().Format("15:04 UTC")))
 	}
 }

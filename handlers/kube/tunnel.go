@@ -19,7 +19,10 @@ func (h *Handler) tunnel(w http.ResponseWriter, r *http.Request, exchange *gatew
 	defer h.Tunnels.Done()
 	exitCode := func() *int { return nil }
 	if exchange.Request.Shell() {
-		defer func() { h.Gateway.EndShell(exchange, exitCode()) }()
+		defer func() {
+			_ = exchange.Close()
+			h.Gateway.EndShell(exchange, exitCode())
+		}()
 	}
 	exchange.Response.Header.Set("Connection", "Upgrade")
 	exchange.Response.Header.Set("Upgrade", exchange.Request.Upgrade)

@@ -108,6 +108,9 @@ func (h *Handler) word(r *gateway.Refusal) string {
 			recording.MaxTerminal>>20)
 	case gateway.NoDatabase:
 		line = "the gateway cannot reach its database, so it cannot check or record access; try again shortly"
+	case gateway.NotAudited:
+		line = "the gateway cannot reach its database, and writes, Secret reads and new shells must be audited first; " +
+			"nothing was sent, and other reads still work"
 	case gateway.ShuttingDown:
 		line = "the gateway is shutting down; try again"
 	}

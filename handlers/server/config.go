@@ -35,6 +35,8 @@ type Config struct {
 
 	MetricsListen string        `env:"CURFEW_METRICS_LISTEN" group:"Operation" placeholder:"ADDRESS" help:"Address for Prometheus metrics and profiles, which asks for no credential. Default: off."`
 	DrainDelay    time.Duration `env:"CURFEW_DRAIN_DELAY" default:"0s" group:"Operation" help:"How long to go on serving after SIGTERM, with /readyz failing."`
+	DrainTimeout  time.Duration `env:"CURFEW_DRAIN_TIMEOUT" default:"0s" group:"Operation" help:"How long shells, followed logs and port-forwards go on after SIGTERM."`
+	OutageGrace   time.Duration `env:"CURFEW_OUTAGE_GRACE" default:"5m" group:"Operation" help:"How long the gateway serves on while no replica has the database. 0 turns that off."`
 
 	MailConfig      `embed:""`
 	OutsideConfig   `embed:""`
@@ -66,6 +68,13 @@ func (c *Config) tidy() error {
 	} {
 		if limit < 0 {
 			errs = append(errs, badSetting(variable, errors.New("give a whole number, or 0 for no limit")))
+		}
+	}
+	for variable, span := range map[string]time.Duration{
+		"CURFEW_DRAIN_TIMEOUT": c.DrainTimeout, "CURFEW_OUTAGE_GRACE": c.OutageGrace,
+	} {
+		if span < 0 {
+			errs = append(errs, badSetting(variable, errors.New("give a time such as 5m, or 0")))
 		}
 	}
 	_, proxyErr := c.trustedProxies()

@@ -25,7 +25,7 @@ func (s *Server) newEcho() (*echo.Echo, error) {
 	if e.IPExtractor, err = s.config.clientAddress(); err != nil {
 		return nil, err
 	}
-	e.Use(s.logRequests, s.secureHeaders, limitBodyTime, recoverPanics)
+	e.Use(s.logRequests, s.secureHeaders, limitBodyTime, recoverPanics, s.refuseWhileDraining)
 	e.GET("/healthz", func(c echo.Context) error { return c.String(http.StatusOK, "ok\n") })
 	e.GET("/readyz", s.readyz)
 	return e, nil

@@ -11,6 +11,7 @@ import (
 	"github.com/curfew/curfew/internal/gateway"
 	"github.com/curfew/curfew/internal/gateway/accesscache"
 	"github.com/curfew/curfew/internal/gateway/join"
+	"github.com/curfew/curfew/internal/gateway/replicas"
 	"github.com/curfew/curfew/internal/grants/notice"
 	"github.com/curfew/curfew/internal/kube/upstream"
 	"github.com/curfew/curfew/internal/platform/postgres"
@@ -42,16 +43,21 @@ func (s *Server) gateway(ctx context.Context, conns *upstream.Pool, advise kube.
 	if err != nil {
 		return nil, err
 	}
-	var accessErr error
-	s.gatewayDB, accessErr = s.reserve(ctx, accessConnections)
+	accessDB, accessErr := s.reserve(ctx, accessConnections)
 	trailDB, trailErr := s.reserve(ctx, trailConnections)
 	recordingDB, recordingErr := s.reserve(ctx, recordingConnections)
 	if err := errors.Join(accessErr, trailErr, recordingErr); err != nil {
 		return nil, err
 	}
-	view, trail := accesscache.New(s.gatewayDB, s.log), &gateway.Trail{DB: trailDB, Log: s.log}
+	view, trail := accesscache.New(accessDB, s.log), &gateway.Trail{DB: trailDB, Log: s.log}
 	s.background(view.Run)
 	s.background(trail.Run)
+	s.replica = replicas.New(replicas.Config{
+		Address: s.Hub.Address(), Grace: s.config.OutageGrace, View: view, Log: s.log,
+	}, accessDB, s.Hub.Peers())
+	s.Hub.Replicas = s.replica
+	s.DB.BeforeCommit(s.replica.BeforeCommit)
+	s.background(s.replica.Run)
 	s.Gateway = gateway.New(view, conns, trail, s.log, s.now)
 	s.Gateway.Limits = gateway.Limits{Calls: s.config.AccountCalls, Streams: s.config.AccountStreams}
 	s.Gateway.Voice = notice.Voice{Prefix: s.config.NoticePrefix}

@@ -12,7 +12,10 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"github.com/curfew/curfew/internal/audit/sink"
+	"github.com/curfew/curfew/internal/gateway/replicas"
 	"github.com/curfew/curfew/internal/grants/cluster"
+	"github.com/curfew/curfew/internal/platform/postgres"
 )
 
 const probeLimit = 2 * time.Second
@@ -24,8 +27,6 @@ func (s *Server) unready(ctx context.Context) string {
 	switch {
 	case s.draining.Load():
 		return "shutting down"
-	case s.gatewayDB.Ping(ctx) != nil:
-		return "the database does not answer"
 	case s.Gateway.Ready(ctx) != nil:
 		return "the gateway cannot check or record access"
 	}
@@ -37,12 +38,6 @@ func (s *Server) readyz(c echo.Context) error {
 		return c.String(http.StatusServiceUnavailable, why+"\n")
 	}
 	return c.String(http.StatusOK, "ok\n")
-}
-
-// Drain fails /readyz and goes on serving for the configured delay, while load balancers turn away. Call Stop next.
-func (s *Server) Drain() {
-	s.draining.Store(true)
-	time.Sleep(s.config.DrainDelay)
 }
 
 // serveMetrics leaves out pprof's cmdline, as a flag may hold a secret.
@@ -64,24 +59,22 @@ func (s *Server) serveMetrics() error {
 		}
 		return 1
 	})
-	gauge("curfew_jobs_waiting", "Jobs that are due and not begun, in the whole install.", func() float64 {
-		ctx, cancel := context.WithTimeout(context.Background(), probeLimit)
-		defer cancel()
-		waiting, err := s.DB.JobsWaiting(ctx)
-		if err != nil {
-			return math.NaN()
-		}
-		return float64(waiting)
-	})
-	gauge("curfew_clusters_unreachable", "Clusters unreachable for over a minute, in the whole install.", func() float64 {
-		ctx, cancel := context.WithTimeout(context.Background(), probeLimit)
-		defer cancel()
-		down, err := cluster.CountUnreachable(ctx, s.DB)
-		if err != nil {
-			return math.NaN()
-		}
-		return float64(down)
-	})
+	for state, about := range map[replicas.State][2]string{
+		replicas.RidingOut: {"curfew_outage_riding_out", "1 while the gateway serves on without the database."},
+		replicas.Refusing:  {"curfew_outage_refusing", "1 while the gateway refuses for want of the database."},
+	} {
+		gauge(about[0], about[1], func() float64 {
+			if s.replica.State() != state {
+				return 0
+			}
+			return 1
+		})
+	}
+	gauge("curfew_jobs_waiting", "Jobs that are due and not begun, in the whole install.", counted(s.DB, s.DB.JobsWaiting))
+	gauge("curfew_clusters_unreachable", "Clusters unreachable for over a minute, in the whole install.",
+		counted(s.DB, func(ctx context.Context) (int64, error) { return cluster.CountUnreachable(ctx, s.DB) }))
+	gauge("curfew_sinks_failing", "Audit sinks whose last post failed, in the whole install.",
+		counted(s.DB, func(ctx context.Context) (int64, error) { return sink.CountFailing(ctx, s.DB) }))
 	mux := http.NewServeMux()
 	mux.Handle("GET /metrics", promhttp.HandlerFor(prometheus.Gatherers{
 		prometheus.DefaultGatherer, own,
@@ -90,4 +83,20 @@ func (s *Server) serveMetrics() error {
 	mux.Handle("GET /debug/pprof/heap", pprof.Handler("heap"))
 	s.serve(listener, &http.Server{Handler: mux})
 	return nil
+}
+
+// counted reads a gauge from the database. Without that it gives NaN at once, so that the scrape still succeeds.
+func counted[N int | int64](db *postgres.DB, count func(context.Context) (N, error)) func() float64 {
+	return func() float64 {
+		if db.Outage.Ongoing() {
+			return math.NaN()
+		}
+		ctx, cancel := context.WithTimeout(context.Background(), probeLimit)
+		defer cancel()
+		number, err := count(ctx)
+		if err != nil {
+			return math.NaN()
+		}
+		return float64(number)
+	}
 }

@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"log/slog"
 	"strconv"
 	"time"
@@ -10,6 +11,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/curfew/curfew/internal/platform/metrics"
+	"github.com/curfew/curfew/internal/platform/postgres"
 )
 
 type requestIDKey struct{}
@@ -40,4 +42,35 @@ func (s *Server) logRequests(next echo.HandlerFunc) echo.HandlerFunc {
 		s.log.DebugContext(ctx, "request", "status", c.Response().Status, "duration", time.Since(began))
 		return nil
 	}
+}
+
+// quietInOutage lowers to debug the lines that only repeat that the database is away.
+type quietInOutage struct {
+	slog.Handler
+	outage *postgres.Outage
+}
+
+func (h quietInOutage) Handle(ctx context.Context, record slog.Record) error {
+	if record.Level >= slog.LevelWarn && h.outage.Within(time.Second) && blamesDatabase(record) {
+		if !h.Enabled(ctx, slog.LevelDebug) {
+			return nil
+		}
+		record.Level = slog.LevelDebug
+	}
+	return h.Handler.Handle(ctx, record)
+}
+
+func (h quietInOutage) WithAttrs(attrs []slog.Attr) slog.Handler {
+	return quietInOutage{h.Handler.WithAttrs(attrs), h.outage}
+}
+
+func blamesDatabase(record slog.Record) bool {
+	for attr := range record.Attrs {
+		if attr.Key == "error" || attr.Key == "err" {
+			err, typed := attr.Value.Any().(error)
+			// River, which only talks to the database, logs its errors as text.
+			return !typed || postgres.IsUnavailable(err) || errors.Is(err, postgres.ErrReadOnly)
+		}
+	}
+	return false
 }

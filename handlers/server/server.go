@@ -15,9 +15,9 @@ import (
 
 	kubehandler "github.com/curfew/curfew/handlers/kube"
 	"github.com/curfew/curfew/internal/gateway"
+	"github.com/curfew/curfew/internal/gateway/replicas"
 	"github.com/curfew/curfew/internal/kube/tunnel"
 	"github.com/curfew/curfew/internal/platform/install"
-	"github.com/curfew/curfew/internal/platform/postgres"
 	"github.com/curfew/curfew/internal/platform/postgres/embedded"
 )
 
@@ -35,14 +35,14 @@ type Server struct {
 	// Hub holds the tunnels of the connectors that reached this replica.
 	Hub *tunnel.Hub
 
-	config    Config
-	gatewayDB *postgres.DB
-	log       *slog.Logger
-	now       func() time.Time
-	echo      *echo.Echo
-	failed    chan error
-	draining  atomic.Bool
-	stops     []func(context.Context) error
+	config   Config
+	replica  *replicas.Replica
+	log      *slog.Logger
+	now      func() time.Time
+	echo     *echo.Echo
+	failed   chan error
+	draining atomic.Bool
+	stops    []func(context.Context) error
 }
 
 // Start opens the data and serves until Stop. ctx bounds the start alone. clock is time.Now, but for tests.
@@ -81,6 +81,7 @@ func Start(ctx context.Context, config Config, log *slog.Logger, clock func() ti
 		return nil, err
 	}
 	s.onStop(func(context.Context) error { return s.Close() })
+	s.log = slog.New(quietInOutage{s.log.Handler(), &s.DB.Outage})
 	if err := install.SetPublicURL(ctx, s.DB, s.config.PublicURL); err != nil {
 		return nil, err
 	}
@@ -98,9 +99,11 @@ func Start(ctx context.Context, config Config, log *slog.Logger, clock func() ti
 	if err := s.serveMetrics(); err != nil {
 		return nil, err
 	}
-	s.serve(pages, &http.Server{Handler: s.echo, TLSConfig: pagesTLS})
+	s.serve(pages, &http.Server{Handler: s.closingWhileDraining(s.echo), TLSConfig: pagesTLS})
 	// With HTTP/2's hand-overs between goroutines, the gateway would add a fifth more latency.
-	gatewayServer := &http.Server{Handler: kubeHandler, TLSConfig: kubeTLS, Protocols: new(http.Protocols)}
+	gatewayServer := &http.Server{
+		Handler: s.closingWhileDraining(kubeHandler), TLSConfig: kubeTLS, Protocols: new(http.Protocols),
+	}
 	gatewayServer.Protocols.SetHTTP1(true)
 	gatewayServer.RegisterOnShutdown(s.Gateway.CloseStreams)
 	s.Hub.ServePeers(gatewayServer)

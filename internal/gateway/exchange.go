@@ -10,6 +10,7 @@ import (
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/audit/recording"
 	"github.com/curfew/curfew/internal/grants/notice"
+	"github.com/curfew/curfew/internal/kube/tunnel"
 )
 
 // Exchange is a request that the cluster has begun to answer. It must be closed.
@@ -33,6 +34,7 @@ type Exchange struct {
 	ctx    context.Context
 	end    context.CancelCauseFunc
 	guard  *guard
+	path   tunnel.Passage
 	detach func() bool // frees a feed from its request's context
 	leave  func()      // gives the account's slot back
 

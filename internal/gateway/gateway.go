@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 	"net/http"
+	"sync/atomic"
 	"time"
 
 	"github.com/google/uuid"
@@ -25,29 +26,33 @@ type Gateway struct {
 	// Voice words the warning on something that will be cleaned up.
 	Voice notice.Voice
 
-	usage  usage
-	stalls stalls
-	access *accesscache.Cache
-	conns  *upstream.Pool
-	trail  *Trail
-	log    *slog.Logger
-	now    func() time.Time
+	usage   usage
+	waiting usage // for the database
+	stalls  stalls
+	access  *accesscache.Cache
+	conns   *upstream.Pool
+	trail   *Trail
+	log     *slog.Logger
+	now     func() time.Time
 
 	reviews      singleflight.Group
 	serving      context.Context
 	closeStreams context.CancelFunc
+	watching     context.Context // ends at a drain, or with serving
+	endWatches   context.CancelFunc
+	closesAt     atomic.Pointer[time.Time]
+	streams      atomic.Int64
 }
 
 // New makes a gateway. The view and the trail must be running.
 func New(view *accesscache.Cache, conns *upstream.Pool, trail *Trail, log *slog.Logger, now func() time.Time) *Gateway {
 	g := &Gateway{access: view, conns: conns, trail: trail, log: log, now: now}
 	g.usage.accounts = map[uuid.UUID]*accountUsage{}
+	g.waiting.accounts = map[uuid.UUID]*accountUsage{}
 	g.serving, g.closeStreams = context.WithCancel(context.Background())
+	g.watching, g.endWatches = context.WithCancel(g.serving)
 	return g
 }
-
-// CloseStreams cuts every stream, now and from now on, for a shutdown. Other requests may finish.
-func (g *Gateway) CloseStreams() { g.closeStreams() }
 
 // Ready fails while requests would be refused for want of the database.
 func (g *Gateway) Ready(ctx context.Context) error {

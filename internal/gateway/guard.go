@@ -57,7 +57,11 @@ func (u *guard) follow() {
 			go u.catchUpSoon()
 		}
 	})
-	outlast := context.AfterFunc(g.serving, func() {
+	serving := g.serving
+	if x.Request.Resumable() {
+		serving = g.watching
+	}
+	outlast := context.AfterFunc(serving, func() {
 		if x.Request.Stream() {
 			x.CutFor(ShuttingDown)
 		}
@@ -100,6 +104,10 @@ func (u *guard) judge() {
 		return
 	} else if !u.following {
 		u.follow()
+	}
+	if x.linkIsOver() {
+		x.CutFor(ShuttingDown)
+		return
 	}
 	// A slow database must not carry the stream past an end that is already known.
 	ctx, cancel := context.WithTimeout(x.ctx, max(u.state.untilNextEnd(g.now()), 0)+reviewLimit)

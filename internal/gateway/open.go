@@ -3,6 +3,7 @@ package gateway
 import (
 	"cmp"
 	"context"
+	"log/slog"
 	"net/http"
 	"sync"
 	"time"
@@ -25,14 +26,23 @@ func (g *Gateway) Open(caller Caller, r *http.Request) (*Exchange, error) {
 	if q.ReadsAllSecrets() {
 		r, q.Excluded = g.excludeProtected(caller, r)
 	}
-	x, refusal := g.letIn(r.Context(), caller, q)
-	if refusal == nil {
-		if refusal = g.send(x, r); refusal == nil {
-			return x, nil
+	// Every attempt has the same id, since an event may be stored although the database's answer is lost.
+	for id, giveUp := audit.NewID(), time.Now().Add(DatabaseWait); ; {
+		x, refusal := g.letIn(r.Context(), caller, q)
+		if refusal == nil {
+			refusal = g.send(x, r, id)
+			if refusal == nil {
+				return x, nil
+			}
+			_ = x.Close()
 		}
-		_ = x.Close()
+		if refusal.Reason == NotAudited {
+			r = r.WithContext(r.Context()) // a copy, whose body may be replaced
+		}
+		if refusal.Reason != NotAudited || !g.awaitDatabase(caller, r, giveUp) {
+			return nil, g.failure(r.Context(), refusal)
+		}
 	}
-	return nil, g.failure(r.Context(), refusal)
 }
 
 // letIn authorises a request and gives it an exchange that is guarded, or else audits its refusal.
@@ -69,13 +79,17 @@ func (g *Gateway) letIn(ctx context.Context, caller Caller, q Request) (*Exchang
 	} else {
 		x.ctx, x.end = context.WithCancelCause(ctx)
 	}
+	if q.Stream() {
+		g.streams.Add(1)
+		context.AfterFunc(x.ctx, func() { g.streams.Add(-1) })
+	}
 	x.guard = g.newGuard(x)
 	return x, nil
 }
 
 // send forwards the request, and audits it with its answer.
-func (g *Gateway) send(x *Exchange, r *http.Request) (refusal *Refusal) {
-	p, q, id := x.opened, x.Request, audit.NewID()
+func (g *Gateway) send(x *Exchange, r *http.Request, id uuid.UUID) (refusal *Refusal) {
+	p, q := x.opened, x.Request
 	conn, err := g.conns.Conn(x.ctx, p.Cluster.ID, p.Cluster.CredentialVersion)
 	if err == nil && g.trail.backlog() >= maxBacklog {
 		err = errBacklog
@@ -88,13 +102,14 @@ func (g *Gateway) send(x *Exchange, r *http.Request) (refusal *Refusal) {
 	if q.EntersPod() {
 		x.toCaller.patience = longestSessionStall
 	}
-	out := outbound(x.ctx, conn, r, q, p, x.caller.Address, id.String())
+	out := outbound(x.path.Trace(x.ctx), conn, r, q, p, x.caller.Address, id.String())
 	event := p.event(id, x.caller, q)
 	event.AuditID = id.String()
 	var record *record
 	if q.sensitive() {
-		if record, err = g.trail.storeFirst(x.ctx, event); err != nil {
-			return cmp.Or(x.Cut(), &Refusal{Reason: NoDatabase, Cluster: p.Cluster.Name, Cause: err})
+		record, refusal = g.storeFirst(x, event)
+		if refusal != nil {
+			return refusal
 		}
 		refusal = g.beginRecording(x, event, out)
 	} else {
@@ -146,7 +161,11 @@ func (g *Gateway) failure(ctx context.Context, refusal *Refusal) error {
 		refusal.RequestID = uuid.NewString()
 	}
 	if refusal.Status() >= http.StatusInternalServerError {
-		g.log.WarnContext(ctx, "gateway: request failed", "request_id", refusal.RequestID,
+		level := slog.LevelWarn
+		if g.DatabaseAway() && (refusal.Reason == NoDatabase || refusal.Reason == NotAudited) {
+			level = slog.LevelDebug // the outage is logged once
+		}
+		g.log.Log(ctx, level, "gateway: request failed", "request_id", refusal.RequestID,
 			"cluster", refusal.Cluster, "error", refusal)
 	}
 	return refusal

@@ -51,6 +51,7 @@ const (
 	RecordingFull Reason = "recording_full"
 
 	NoDatabase   Reason = "no_database"
+	NotAudited   Reason = "not_audited"
 	ShuttingDown Reason = "shutting_down"
 )
 
@@ -82,7 +83,7 @@ func (r *Refusal) Status() int {
 		return http.StatusBadGateway
 	case TooManyCalls, TooManyStreams, NotRead:
 		return http.StatusTooManyRequests
-	case NoDatabase, ShuttingDown, NotRecorded:
+	case NoDatabase, NotAudited, ShuttingDown, NotRecorded:
 		return http.StatusServiceUnavailable
 	default:
 		return http.StatusForbidden

@@ -49,7 +49,8 @@ func (x *Exchange) CutFor(reason Reason) {
 // CutLike ends the exchange for the reason that another was cut for.
 func (x *Exchange) CutLike(cut *Refusal) { x.end(cut) }
 
-// EndShell must follow each shell that opened. It audits the end, and closes the recording if there is one.
+// EndShell must follow each shell that opened. It audits the end, and closes the recording if there is one. In an
+// outage that waits for the database, so close the exchange first.
 func (g *Gateway) EndShell(x *Exchange, exitCode *int) {
 	var reason Reason
 	if cut := x.Cut(); cut != nil {
@@ -58,7 +59,7 @@ func (g *Gateway) EndShell(x *Exchange, exitCode *int) {
 	ended := x.shell.ShellEnded(g.now(), exitCode, string(reason))
 	if x.Recorder == nil {
 		g.trail.add(ended)
-	} else if err := x.Recorder.End(context.WithoutCancel(x.ctx), ended); err != nil {
-		g.log.Warn("gateway: cannot close a recording", "request_id", x.shell.ID, "error", err)
+	} else if err := x.Recorder.End(g.serving, ended); err != nil {
+		g.log.Warn("gateway: cannot close a recording", "request_id", x.shell.ID, "cause", err)
 	}
 }

@@ -29,7 +29,7 @@ func (t *Trail) Run(ctx context.Context) {
 		case <-ctx.Done():
 			t.closeWindows(0)
 			if err := t.flush(context.WithoutCancel(ctx)); err != nil {
-				t.Log.Error("gateway: audit events are lost at shutdown", "error", err)
+				t.Log.Error("gateway: audit events are lost at shutdown", "events", t.backlog(), "cause", err)
 			}
 			return
 		}

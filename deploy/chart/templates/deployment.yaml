@@ -17,6 +17,7 @@ spec:
       automountServiceAccountToken: false
       # Or a Service named curfew would set CURFEW_ variables of its own.
       enableServiceLinks: false
+      terminationGracePeriodSeconds: {{ add (int .Values.drainSeconds) 30 }}
       imagePullSecrets: {{ toJson .Values.imagePullSecrets }}
       nodeSelector: {{ toJson .Values.nodeSelector }}
       tolerations: {{ toJson .Values.tolerations }}
@@ -44,6 +45,7 @@ spec:
             {{- $env := dict "CURFEW_METRICS_LISTEN" ":9090" "CURFEW_DRAIN_DELAY" "5s" "CURFEW_LOG_FORMAT" "json" }}
             {{- $_ := set $env "CURFEW_PUBLIC_URL" (print "https://" (required "set pages.host" .Values.pages.host)) }}
             {{- $_ := set $env "CURFEW_KUBE_PUBLIC_URL" (print "https://" (required "set gateway.host" .Values.gateway.host)) }}
+            {{- $_ := set $env "CURFEW_DRAIN_TIMEOUT" (ternary "1h" (printf "%ds" (int .Values.drainSeconds)) (eq (int .Values.drainSeconds) 3600)) }}
             {{- $_ := set $env "CURFEW_CONNECTOR_IMAGE" .Values.image }}
             {{- if .Values.gateway.ca }}
             {{- $_ := set $env "CURFEW_KUBE_CA" "/etc/curfew/ca.pem" }}

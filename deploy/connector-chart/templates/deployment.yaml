@@ -44,6 +44,7 @@ spec:
     spec:
       serviceAccountName: {{ .Release.Name }}
       enableServiceLinks: false
+      terminationGracePeriodSeconds: {{ add (int .Values.drainSeconds) 30 }}
       imagePullSecrets: {{ toJson .Values.imagePullSecrets }}
       nodeSelector: {{ toJson .Values.nodeSelector }}
       tolerations: {{ toJson .Values.tolerations }}
@@ -65,6 +66,7 @@ spec:
                 secretKeyRef: {name: {{ .Values.existingSecret | default .Release.Name | quote }}, key: token}
             {{- $env := dict "CURFEW_CONNECTOR_CA" "/etc/curfew/ca.pem" "CURFEW_CONNECTOR_LISTEN" ":9090" }}
             {{- $_ := set $env "CURFEW_CONNECTOR_URL" (required "set url to the gateway's address" .Values.url) }}
+            {{- $_ := set $env "CURFEW_CONNECTOR_DRAIN_TIMEOUT" (ternary "1h" (printf "%ds" (int .Values.drainSeconds)) (eq (int .Values.drainSeconds) 3600)) }}
             {{- $_ := set $env "CURFEW_CONNECTOR_ROLES" (join "," .Values.roles) }}
             {{- $_ := set $env "CURFEW_CONNECTOR_CLUSTER_WIDE_ROLES" (join "," .Values.clusterWideRoles) }}
             {{- $_ := set $env "CURFEW_CONNECTOR_DENY_NAMESPACES" (join "," .Values.denyNamespaces) }}

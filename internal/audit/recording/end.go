@@ -14,6 +14,9 @@ import (
 // Abandoned is the reason in the audit for the end of a shell whose replica stopped.
 const Abandoned = "cut_short"
 
+// abandonedAfter is as in the query Abandoned.
+const abandonedAfter = 15 * time.Second
+
 func (s *Service) end(ctx context.Context, closing recordingsql.EndParams, ended audit.Event) error {
 	closing.ID, closing.EndedAt = *ended.TargetID, &ended.At
 	if ended.ExitCode != nil {
@@ -33,6 +36,9 @@ func (s *Service) end(ctx context.Context, closing recordingsql.EndParams, ended
 
 // CloseAbandoned ends the recordings whose replica has given no sign of life, and marks them as cut short.
 func (s *Service) CloseAbandoned(ctx context.Context) error {
+	if s.DB.Outage.Within(abandonedAfter) {
+		return nil
+	}
 	rows, err := recordingsql.New(s.DB).Abandoned(ctx)
 	for _, r := range rows {
 		opened := audit.Event{

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/google/uuid"
-	"github.com/klauspost/compress/s2"
 
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/audit/recording/recordingsql"
@@ -32,6 +31,7 @@ const (
 // The reasons for which a shell must be cut.
 var (
 	ErrFull      = errors.New("the recording is full")
+	ErrBacklog   = errors.New("too much of the recording waits for the database")
 	ErrNotStored = errors.New("the recording cannot be stored")
 )
 
@@ -54,6 +54,8 @@ type Recorder struct {
 	storing  sync.Mutex // orders the pieces, and guards the rest
 	number   int32
 	storedAt time.Time
+	unstored [][]byte // sealed pieces, which pile up only in an outage
+	held     int64    // their bytes
 }
 
 // flow is one way of a shell.
@@ -144,42 +146,6 @@ func (r *Recorder) fail(why error) {
 	}
 }
 
-// store makes a piece of what waits, and tries for a while to store it.
-func (r *Recorder) store() error {
-	r.storing.Lock()
-	defer r.storing.Unlock()
-	r.mu.Lock()
-	plain, failed := r.waiting, r.err
-	r.waiting = nil
-	r.mu.Unlock()
-	if errors.Is(failed, ErrNotStored) || plain == nil && time.Since(r.storedAt) < signOfLife {
-		return failed
-	}
-	piece := []byte{}
-	if plain != nil {
-		piece = r.key.Seal(pieceLabel(r.number), s2.Encode(nil, plain))
-	}
-	ctx, cancel := context.WithTimeout(context.Background(), storeLimit)
-	defer cancel()
-	for {
-		open, err := recordingsql.New(r.service.DB).AddPiece(ctx,
-			time.Since(r.began).Milliseconds(), r.opened.ID, r.number, piece)
-		if open {
-			if r.storedAt = time.Now(); plain != nil {
-				r.number++
-			}
-			return failed
-		} else if err == nil || ctx.Err() != nil {
-			r.mu.Lock()
-			defer r.mu.Unlock()
-			r.fail(errors.Join(ErrNotStored, err))
-			r.err = errors.Join(ErrNotStored, r.err)
-			return r.err
-		}
-		time.Sleep(100 * time.Millisecond)
-	}
-}
-
 // Discard removes the recording of a shell that did not open.
 func (r *Recorder) Discard(ctx context.Context) error {
 	r.stop()
@@ -188,11 +154,26 @@ func (r *Recorder) Discard(ctx context.Context) error {
 	return recordingsql.New(r.service.DB).Discard(ctx, r.opened.ID)
 }
 
-// End closes the recording and stores the event of the shell's end, with the recording's digest. If that fails,
-// CloseAbandoned does it later.
+// End closes the recording and stores the event of the shell's end, with the recording's digest. It waits out an outage
+// of the database, unless ctx ends. If it fails, CloseAbandoned does the work later.
 func (r *Recorder) End(ctx context.Context, ended audit.Event) error {
 	r.stop()
-	cutShort := errors.Is(r.store(), ErrNotStored)
+	defer r.dropUnstored()
+	for outage := &r.service.DB.Outage; ; {
+		if err := outage.Wait(ctx); err != nil {
+			return err
+		}
+		cutShort := errors.Is(r.store(), ErrNotStored)
+		if !cutShort && len(r.unstored) > 0 {
+			continue // another outage has begun
+		}
+		if err := r.close(context.WithoutCancel(ctx), ended, cutShort); err == nil || !r.service.outageBegins(err) {
+			return err
+		}
+	}
+}
+
+func (r *Recorder) close(ctx context.Context, ended audit.Event, cutShort bool) error {
 	r.mu.Lock()
 	closing := recordingsql.EndParams{
 		LengthMs: time.Since(r.began).Milliseconds(), CutShort: cutShort, Clipped: r.clipped,

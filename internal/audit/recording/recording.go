@@ -3,6 +3,7 @@ package recording
 
 import (
 	"context"
+	"sync/atomic"
 	"time"
 
 	"github.com/google/uuid"
@@ -32,6 +33,8 @@ const (
 type Service struct {
 	DB   *postgres.DB
 	Keys *secret.Keyring
+
+	held atomic.Int64 // the bytes that wait to be stored
 }
 
 // Recording describes one.

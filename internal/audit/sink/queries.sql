@@ -32,3 +32,6 @@ UPDATE audit_sinks
 SET failure = @failure, failed_at = @now::timestamptz, next_at = now() + make_interval(secs => @pause::float8),
     failing_since = CASE WHEN failed_at IS NULL THEN @now::timestamptz ELSE coalesce(failing_since, failed_at) END
 WHERE id = @id;
+
+-- name: CountFailing :one
+SELECT count(*) FROM audit_sinks WHERE failed_at IS NOT NULL;

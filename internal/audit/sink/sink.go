@@ -222,3 +222,8 @@ func (s *Service) Delete(ctx context.Context, by actor.Actor, now time.Time) err
 			audit.Event{Action: audit.SinkDelete, Details: audit.Details{Name: former.Host}})
 	})
 }
+
+// CountFailing counts the sinks, in the whole install, whose last post failed.
+func CountFailing(ctx context.Context, db postgres.Querier) (int64, error) {
+	return sinksql.New(db).CountFailing(ctx)
+}

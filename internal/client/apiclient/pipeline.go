@@ -47,8 +47,11 @@ func (s *Session) jobAPIToken(ctx context.Context, refused string) (bearer strin
 }
 
 func (s *Session) jobClusterToken(ctx context.Context, cluster string, refused bool) (short Cached, err error) {
+	var held Cached
 	err = s.withJobTokens(ctx, func(kept *jobTokens) (err error) {
-		if short = kept.Clusters[cluster]; short.serves("") && !refused {
+		held = kept.Clusters[cluster]
+		if held.serves("") && !refused {
+			short = held
 			return nil
 		}
 		if err := s.exchange(ctx, kept, ""); err != nil {
@@ -64,6 +67,9 @@ func (s *Session) jobClusterToken(ctx context.Context, cluster string, refused b
 		}
 		return err
 	})
+	if Passing(err) && time.Now().Before(held.ExpiresAt) {
+		return held, nil // the gateway may answer while the API does not
+	}
 	return short, err
 }
 
@@ -77,6 +83,9 @@ func (s *Session) exchange(ctx context.Context, kept *jobTokens, refused string)
 	}
 	pass, err := Post[trust.Pass](ctx, s.server, "/auth/oidc",
 		trust.Offer{Tenant: s.Tenant, Bot: s.pipeline.bot, IDToken: proof})
+	if Passing(err) {
+		return err
+	}
 	*kept = jobTokens{Cached(pass), map[string]Cached{}}
 	return err
 }

@@ -1,5 +1,6 @@
 // Package accesscache is one replica's view of who may reach which cluster. It answers from memory, and
-// only while it has lately confirmed with PostgreSQL that nothing it remembers has changed.
+// only while it has lately confirmed that nothing it remembers has changed: with PostgreSQL or, in an outage, with the
+// other replicas.
 package accesscache
 
 import (
@@ -35,10 +36,11 @@ type Cache struct {
 	log      *slog.Logger
 	capacity int
 
-	latest  atomic.Pointer[poll]
-	begun   atomic.Uint64 // how many polls have begun
-	pollNow chan struct{}
-	loads   singleflight.Group
+	latest    atomic.Pointer[poll]
+	extension atomic.Pointer[Extension]
+	begun     atomic.Uint64 // how many polls have begun
+	pollNow   chan struct{}
+	loads     singleflight.Group
 
 	mu       sync.RWMutex // guards the fields below
 	accounts map[uuid.UUID]*remembered
@@ -64,7 +66,8 @@ func New(db *postgres.DB, log *slog.Logger) *Cache {
 		accounts: map[uuid.UUID]*remembered{}, tokens: map[TokenHash]*Token{},
 		watchers: map[uuid.UUID]map[*watcher]bool{},
 	}
-	c.latest.Store(&poll{next: make(chan struct{})})
+	c.latest.Store(&poll{snapshot: beforeAll, next: make(chan struct{})})
+	c.extension.Store(&Extension{})
 	return c
 }
 
@@ -78,7 +81,7 @@ type loadKey struct {
 // shared lets all the streams of an account, which wake together, wait for one read.
 func shared[T any](ctx context.Context, c *Cache, key loadKey, load func(context.Context) (*T, error)) (*T, error) {
 	answer := c.loads.DoChan(fmt.Sprint(key), func() (any, error) {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), trustFor)
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), TrustFor)
 		defer cancel()
 		return load(ctx)
 	})

@@ -154,3 +154,30 @@ func TestAChangeIsAnnouncedToThoseWhoListen(t *testing.T) {
 		}
 	}
 }
+
+func TestAnExtensionForgetsOnlyWhatNoPollHasSeen(t *testing.T) {
+	v := newView(t)
+	changed := func(account uuid.UUID, end func(pgx.Tx, context.Context) error) []Change {
+		tx, err := v.db.Pool.Begin(t.Context())
+		must(t, err)
+		t.Cleanup(func() { _ = tx.Rollback(context.Background()) })
+		_, err = tx.Exec(t.Context(), disable, account)
+		must(t, err)
+		changes, err := ChangesIn(t.Context(), tx)
+		must(t, errors.Join(err, end(tx, t.Context())))
+		return changes
+	}
+	seen, unseen := v.newAccount(), v.newAccount()
+	stillOpen := changed(unseen, func(pgx.Tx, context.Context) error { return nil })
+	committed := changed(seen, pgx.Tx.Commit)
+	v.catchUp()
+	v.holdings(seen)
+	v.holdings(unseen)
+
+	v.Extend(Extension{Changes: append(committed, stillOpen...)})
+	v.mu.RLock()
+	defer v.mu.RUnlock()
+	if len(committed) != 1 || v.accounts[seen] == nil || v.accounts[unseen] != nil {
+		t.Errorf("after %v and %v, the view remembers %v", committed, stillOpen, v.accounts)
+	}
+}

@@ -15,8 +15,10 @@ import (
 const (
 	pollEvery = 100 * time.Millisecond
 	pollLimit = 3 * time.Second
-	// trustFor leaves half a second of the promised five for a request to reach the cluster, or a stream to close.
-	trustFor    = 4500 * time.Millisecond
+	// TrustFor leaves half a second of the promised five for a request to reach the cluster, or a stream to close.
+	TrustFor = 4500 * time.Millisecond
+	// awayAfter is how long the database may be silent before that counts as an outage.
+	awayAfter   = 1500 * time.Millisecond
 	refreshWait = 500 * time.Millisecond
 	// beforeAll is a snapshot that has seen no transaction.
 	beforeAll = "1:1:"
@@ -29,6 +31,7 @@ type poll struct {
 	// confirmed is when the last poll that succeeded began, and commits is this replica's count then.
 	confirmed time.Time
 	commits   uint64
+	snapshot  string
 	next      chan struct{} // closed when a later poll has ended
 }
 
@@ -45,31 +48,38 @@ func (c *Cache) Run(ctx context.Context) {
 	var listening sync.WaitGroup
 	defer listening.Wait()
 	listening.Go(func() { c.db.Listen(ctx, "access_changes", func() { Wake(c.pollNow) }) })
-	doubt := time.AfterFunc(trustFor, c.forgetAll)
-	defer doubt.Stop()
+	// A replica that starts cannot know whether the database has only just come back.
+	c.db.Outage.Begin()
+	listening.Go(func() { c.watchSilence(ctx) })
 	ticker := time.NewTicker(pollEvery)
 	defer ticker.Stop()
 
-	for snapshot := beforeAll; ; {
+	for {
 		last := c.latest.Load()
 		this := &poll{number: c.begun.Add(1), confirmed: time.Now(), commits: c.db.Commits(), next: make(chan struct{})}
-		snapshot, err = c.applyChanges(ctx, accesscachesql.New(pool), snapshot)
+		this.snapshot, err = c.applyChanges(ctx, accesscachesql.New(pool), last.snapshot)
 		switch {
 		case ctx.Err() != nil:
 			return
 		case err != nil:
 			this.failed, this.confirmed, this.commits = true, last.confirmed, last.commits
+			c.db.Outage.Begin()
 			if !last.failed {
 				c.log.Error("access: cannot confirm the view", "error", err)
 			}
 		default:
+			if last.failed {
+				c.db.Reconnect() // or the look-ups that follow could wait on connections to a server that has gone
+			}
 			// After a gap the rows may have been pruned, or be those of another server after a failover.
-			if last.failed || time.Since(last.confirmed) >= trustFor {
+			if last.failed || time.Since(last.confirmed) >= TrustFor {
 				c.forgetAll()
 			}
-			doubt.Reset(trustFor - time.Since(this.confirmed))
 		}
 		c.latest.Store(this)
+		if !this.failed {
+			c.db.Outage.End()
+		}
 		close(last.next)
 
 		select {
@@ -107,42 +117,48 @@ func (c *Cache) applyChanges(ctx context.Context, q *accesscachesql.Queries, sna
 
 // Refresh catches up with every change committed so far, on any replica, waiting half a second at
 // most. Call it, and look again, before refusing.
-func (c *Cache) Refresh(ctx context.Context) { c.awaitPoll(ctx, refreshWait) }
+func (c *Cache) Refresh(ctx context.Context) {
+	if !c.db.Outage.Ongoing() {
+		c.awaitPoll(ctx, refreshWait)
+	}
+}
 
 // Confirm passes when the view is recent and includes all that this replica has committed.
 func (c *Cache) Confirm(ctx context.Context) error {
-	commits, latest := c.db.Commits(), c.latest.Load()
-	switch {
-	case latest.holds(commits):
-		return nil
-	case latest.number > 0 && time.Since(latest.confirmed) >= trustFor:
-		// Without waiting: open streams must close now, and Run is already trying again.
-		return ErrUnconfirmed
-	case !c.awaitPoll(ctx, trustFor).holds(commits):
-		return ErrUnconfirmed
+	for commits := c.db.Commits(); !c.holds(commits); c.awaitPoll(ctx, pollEvery) {
+		// Once the view has lapsed there is no waiting: open streams must close now, and Run is already trying again.
+		if ctx.Err() != nil || c.latest.Load().number > 0 && c.trustedFor() == 0 {
+			return ErrUnconfirmed
+		}
 	}
 	return nil
 }
 
-func (p *poll) holds(commits uint64) bool {
-	return p.commits >= commits && time.Since(p.confirmed) < trustFor
+func (c *Cache) holds(commits uint64) bool {
+	if latest := c.latest.Load(); latest.commits >= commits && time.Since(latest.confirmed) < TrustFor {
+		return true
+	}
+	extension := c.extension.Load()
+	return extension.Commits >= commits && time.Now().Before(extension.Until)
 }
 
-// awaitPoll waits for a poll that begins after this call, and returns the latest either way.
-func (c *Cache) awaitPoll(ctx context.Context, limit time.Duration) *poll {
+// awaitPoll waits for a poll that begins after this call, up to a limit.
+func (c *Cache) awaitPoll(ctx context.Context, limit time.Duration) {
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	begun := c.begun.Load()
-	Wake(c.pollNow)
+	if !c.latest.Load().failed { // a database that is down is not asked any faster
+		Wake(c.pollNow)
+	}
 	for {
 		latest := c.latest.Load()
 		if latest.number > begun {
-			return latest
+			return
 		}
 		select {
 		case <-latest.next:
 		case <-ctx.Done():
-			return latest
+			return
 		}
 	}
 }

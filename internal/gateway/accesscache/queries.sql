@@ -54,5 +54,13 @@ LEFT JOIN access_changes c
       AND NOT pg_visible_in_snapshot(c.xid, CAST(@last::text AS pg_snapshot))
 LEFT JOIN memberships m ON m.group_id = c.group_id AND m.left_at IS NULL;
 
+-- name: OwnChanges :many
+-- Those of the transaction that asks.
+SELECT DISTINCT CAST(CAST(c.xid AS text) AS bigint) AS xid, c.tenant_id, c.account_id, m.account_id AS member_id
+FROM access_changes c
+LEFT JOIN memberships m ON m.group_id = c.group_id AND m.left_at IS NULL
+WHERE c.xid = (SELECT pg_current_xact_id_if_assigned())
+  AND (c.group_id IS NULL OR coalesce(c.account_id, m.account_id) IS NOT NULL);
+
 -- name: Purge :exec
 DELETE FROM access_changes WHERE at < $1;

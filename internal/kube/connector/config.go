@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"os"
 	"strings"
+	"time"
 
 	"k8s.io/client-go/tools/clientcmd"
 
@@ -29,6 +30,8 @@ type Config struct {
 	Context    string `placeholder:"NAME" help:"The kubeconfig's context. Default: its current one."`
 	Listen     string `env:"CURFEW_CONNECTOR_LISTEN" placeholder:"ADDRESS" help:"Address for /healthz, /readyz and /metrics. Default: off."`
 
+	DrainTimeout time.Duration `env:"CURFEW_CONNECTOR_DRAIN_TIMEOUT" default:"0s" help:"How long shells, followed logs and port-forwards go on after SIGTERM."`
+
 	ceiling.Settings `embed:""`
 }
 
@@ -42,6 +45,9 @@ func (c *Config) warden() (binding.Warden, error) {
 	c.URL, c.Token = strings.TrimRight(strings.TrimSpace(c.URL), "/"), strings.TrimSpace(c.Token)
 	if u, err := url.Parse(c.URL); err != nil || u.Hostname() == "" || c.URL != "https://"+u.Host {
 		errs = append(errs, badSetting("url", errors.New("give https:// and the gateway's host, with no path")))
+	}
+	if c.DrainTimeout < 0 {
+		errs = append(errs, badSetting("drain_timeout", errors.New("give a time such as 1h, or 0")))
 	}
 	owner, err := tunnel.OwnerOf(c.Token)
 	if err != nil {

@@ -37,8 +37,8 @@ type Connector struct {
 	cluster *upstream.Conn
 	curfew  *http.Client
 
-	namespaced sync.Map // from a resource's path to whether it lives in namespaces
-	connected  atomic.Bool
+	namespaced sync.Map     // from a resource's path to whether it lives in namespaces
+	links      atomic.Int32 // those in service
 	refusals   prometheus.Counter
 }
 
@@ -56,10 +56,11 @@ func New(config Config, log *slog.Logger) (*Connector, error) {
 }
 
 // Connected reports whether Curfew has a link from this connector in service.
-func (c *Connector) Connected() bool { return c.connected.Load() }
+func (c *Connector) Connected() bool { return c.links.Load() > 0 }
 
-// Run stays connected until ctx ends. It fails only if it cannot open the port for its probes.
-func (c *Connector) Run(ctx context.Context) error {
+// Run stays connected until ctx ends, and then drains until it is idle, its limit is reached or abort ends. It fails
+// only if it cannot open the port for its probes.
+func (c *Connector) Run(ctx, abort context.Context) error {
 	if c.config.Listen != "" {
 		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", c.config.Listen)
 		if err != nil {
@@ -85,37 +86,66 @@ func (c *Connector) Run(ctx context.Context) error {
 	if c.warden.Ceiling.Roles != nil && c.warden.Ceiling.ClusterWideRoles == nil {
 		c.log.WarnContext(ctx, "any role may still be bound on the whole cluster; set CURFEW_CONNECTOR_CLUSTER_WIDE_ROLES")
 	}
-	c.stayConnected(ctx)
+	c.stayConnected(ctx, abort)
 	return nil
 }
 
-func (c *Connector) stayConnected(ctx context.Context) {
-	dialer := &tunnel.Dialer{
-		URL: c.config.URL, Token: c.config.Token, Hello: tunnel.NewHello(c.warden.Ceiling), Client: c.curfew,
-		Handler: http.HandlerFunc(c.forward),
-		Welcomed: func() {
-			c.connected.Store(true)
-			c.log.InfoContext(ctx, "connected")
-		},
-	}
+func (c *Connector) stayConnected(ctx, abort context.Context) {
+	var serving sync.WaitGroup
+	defer serving.Wait()
 	for pause, lowered := firstPause, false; ; pause = min(2*pause, longestPause) {
-		var err error
+		var ended linkEnd
 		if !lowered { // no request is taken while a binding above the ceiling may be in place
-			err = c.lower(ctx)
-			lowered = err == nil
+			ended.err = c.lower(ctx)
+			lowered = ended.err == nil
 		}
 		if lowered {
-			err = dialer.Serve(ctx)
+			ends := make(chan linkEnd, 1)
+			serving.Go(func() { c.serve(ctx, abort, ends) })
+			ended = <-ends
 		}
-		if c.connected.Swap(false) {
+		if ended.welcomed {
 			pause = firstPause
 		}
-		if ctx.Err() != nil {
+		switch {
+		case ctx.Err() != nil:
 			return
+		case ended.err == nil:
+			c.log.InfoContext(ctx, "Curfew's replica is stopping; connecting to another")
+		default:
+			c.log.WarnContext(ctx, "not connected; trying again", "error", ended.err)
 		}
-		c.log.WarnContext(ctx, "not connected; trying again", "error", err)
 		sleep(ctx, pause/2+rand.N(pause/2))
 	}
+}
+
+// linkEnd is why another link is needed. Without an error, the old one still carries its streams.
+type linkEnd struct {
+	welcomed bool
+	err      error
+}
+
+// serve holds one link, and sends one linkEnd.
+func (c *Connector) serve(ctx, abort context.Context, ends chan<- linkEnd) {
+	var once sync.Once
+	welcomed := false
+	dialer := &tunnel.Dialer{
+		URL: c.config.URL, Token: c.config.Token, Hello: tunnel.NewHello(c.warden.Ceiling), Client: c.curfew,
+		Handler: http.HandlerFunc(c.forward), DrainTimeout: c.config.DrainTimeout,
+		Welcomed: func() {
+			if !welcomed {
+				c.links.Add(1)
+			}
+			welcomed = true
+			c.log.InfoContext(ctx, "connected")
+		},
+		Move: func() { once.Do(func() { ends <- linkEnd{welcomed: true} }) },
+	}
+	err := dialer.Serve(ctx, abort)
+	if welcomed {
+		c.links.Add(-1)
+	}
+	once.Do(func() { ends <- linkEnd{welcomed, err} })
 }
 
 func (c *Connector) lower(ctx context.Context) error {

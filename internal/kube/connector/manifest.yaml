@@ -62,6 +62,7 @@ spec:
       annotations: {curfew/secret-digest: {{quote .TokenDigest}}}
     spec:
       serviceAccountName: curfew-connector
+      terminationGracePeriodSeconds: 3630
       enableServiceLinks: false
       topologySpreadConstraints:
         - maxSkew: 1
@@ -78,6 +79,7 @@ spec:
             - {name: CURFEW_CONNECTOR_TOKEN, valueFrom: {secretKeyRef: {name: curfew-connector, key: token}}}
             - {name: CURFEW_CONNECTOR_CA, value: /etc/curfew/ca.pem}
             - {name: CURFEW_CONNECTOR_LISTEN, value: ":9090"}
+            - {name: CURFEW_CONNECTOR_DRAIN_TIMEOUT, value: 1h}
 {{- with .Ceiling.Settings}}
             - {name: CURFEW_CONNECTOR_ROLES, value: {{quote .Roles}}}
             - {name: CURFEW_CONNECTOR_CLUSTER_WIDE_ROLES, value: {{quote .ClusterWideRoles}}}

@@ -19,8 +19,9 @@ import (
 
 const (
 	handshakeTime = 10 * time.Second
-	verdictTime   = 30 * time.Second // Curfew checks the cluster first
-	finishTime    = 5 * time.Second  // for what is in flight on a link that is ending
+	verdictTime   = 30 * time.Second       // Curfew checks the cluster first
+	finishTime    = 5 * time.Second        // for what is in flight on a link that is ending
+	noticeTime    = 250 * time.Millisecond // for Curfew to stop sending to a connector that drains
 	maxReason     = 2000
 )
 
@@ -33,11 +34,15 @@ type Dialer struct {
 	Handler http.Handler
 	// Welcomed is called when Curfew has put the link in service.
 	Welcomed func()
+	// Move is called when the replica at the other end is draining. The link goes on, but another should be opened.
+	Move func()
+	// DrainTimeout is how long streams outlive the end of Serve's context.
+	DrainTimeout time.Duration
 }
 
 // Serve holds one link until it ends, and says why it did. When ctx ends, Curfew is told to send no more, and what is
-// in flight has a moment to finish.
-func (d *Dialer) Serve(ctx context.Context) error {
+// in flight may finish until the drain is over or abort ends.
+func (d *Dialer) Serve(ctx, abort context.Context) error {
 	link, err := d.dial(ctx)
 	if err != nil {
 		return err
@@ -47,13 +52,24 @@ func (d *Dialer) Serve(ctx context.Context) error {
 	server := &http.Server{
 		Protocols: inTheClear(), HTTP2: multiplexing(Window), ErrorLog: log.New(io.Discard, "", 0),
 		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			if r.Header[verdictHeader] == nil {
-				d.Handler.ServeHTTP(w, r)
-			} else if why, err := io.ReadAll(io.LimitReader(r.Body, maxReason)); err == nil {
-				select {
-				case verdicts <- string(why):
-				default:
+			switch {
+			case r.Header[verdictHeader] != nil:
+				if why, err := io.ReadAll(io.LimitReader(r.Body, maxReason)); err == nil {
+					select {
+					case verdicts <- string(why):
+					default:
+					}
 				}
+			case r.Header[moveHeader] != nil:
+				d.Move()
+			case r.Header[drainHeader] != nil:
+				select {
+				case <-ctx.Done():
+					_, _ = io.WriteString(w, d.DrainTimeout.String()) // fails only if the link has gone
+				case <-r.Context().Done():
+				}
+			default:
+				d.Handler.ServeHTTP(w, r)
 			}
 		}),
 	}
@@ -75,7 +91,8 @@ func (d *Dialer) Serve(ctx context.Context) error {
 			}
 			return errors.New("the link was closed or went silent")
 		case <-ctx.Done():
-			finish, cancel := context.WithTimeout(context.WithoutCancel(ctx), finishTime)
+			time.Sleep(noticeTime)
+			finish, cancel := context.WithTimeout(abort, d.DrainTimeout+finishTime)
 			_ = server.Shutdown(finish) // streams that outlast it are cut
 			cancel()
 			return ctx.Err()

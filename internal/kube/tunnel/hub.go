@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/google/uuid"
@@ -21,24 +22,39 @@ const (
 	deadAfter = 15 * time.Second // without a beat
 )
 
+// Replicas is this replica's part among the others.
+type Replicas interface {
+	// Handler takes their requests that are not for a cluster.
+	http.Handler
+	// Addresses lists them without the database.
+	Addresses() []string
+}
+
 // Hub holds one replica's links. It goes by the machine's clock, since it times connections and not access.
 type Hub struct {
+	// Replicas must be set before the first request.
+	Replicas Replicas
+
 	db      *postgres.DB
 	log     *slog.Logger
 	address string
 	peers   *peers
 
-	running context.Context
-	stop    context.CancelFunc
-	holding sync.WaitGroup
+	running  context.Context
+	stop     context.CancelFunc
+	holding  sync.WaitGroup
+	relaying atomic.Int64
 
-	mu    sync.RWMutex // guards links, and orders Hold and the stop
-	links map[uuid.UUID][]*Link
+	mu       sync.RWMutex // guards the fields below, and orders Hold and the stop
+	links    map[uuid.UUID][]*Link
+	draining map[uuid.UUID]Closing // by link, on any replica
+	closesAt time.Time             // set when this replica drains
 }
 
 // NewHub takes the address at which other replicas reach this one's gateway, or "" if they cannot.
 func NewHub(db *postgres.DB, log *slog.Logger, authority *install.Authority, address string) *Hub {
 	h := &Hub{db: db, log: log, address: address, peers: newPeers(authority), links: map[uuid.UUID][]*Link{}}
+	h.draining = map[uuid.UUID]Closing{}
 	h.running, h.stop = context.WithCancel(context.Background())
 	return h
 }
@@ -53,6 +69,12 @@ func (h *Hub) Hold(clusterID uuid.UUID, link *Link) {
 	}
 	h.links[clusterID] = append(h.links[clusterID], link)
 	metrics.Connectors.Inc()
+	if link.drains {
+		h.holding.Go(func() { link.awaitDrain(h.running) })
+	}
+	if !h.closesAt.IsZero() {
+		h.moveAway(link)
+	}
 	h.holding.Go(func() {
 		select {
 		case <-link.socket.closed:
@@ -84,7 +106,7 @@ func (h *Hub) pick(clusterID uuid.UUID, tried []*Link) (best *Link) {
 	defer h.mu.RUnlock()
 	for _, link := range h.links[clusterID] {
 		// Nothing is available on a link whose connector is shutting down.
-		if link.client.Available() > 0 && !slices.Contains(tried, link) &&
+		if link.client.Available() > 0 && !h.retired(link) && !slices.Contains(tried, link) &&
 			(best == nil || link.client.InFlight() < best.client.InFlight()) {
 			best = link
 		}
@@ -131,7 +153,14 @@ func (h *Hub) beat(ctx context.Context) error {
 	for link := range held {
 		ids = append(ids, link.id)
 	}
-	standing, err := tunnelsql.New(h.db).Beat(ctx, ids, now, now.Add(-deadAfter))
+	deadBefore := now.Add(-deadAfter)
+	if h.db.Outage.Within(deadAfter) {
+		deadBefore = time.Time{}
+	}
+	standing, err := tunnelsql.New(h.db).Beat(ctx, ids, now, deadBefore)
+	if err == nil {
+		err = h.shareDraining(ctx, held)
+	}
 	if err != nil || len(standing) == len(held) {
 		return err
 	}
@@ -149,3 +178,6 @@ func (h *Hub) beat(ctx context.Context) error {
 func (h *Hub) Route(clusterID uuid.UUID) http.RoundTripper {
 	return carrier((&route{hub: h, clusterID: clusterID}).send)
 }
+
+// Address is the one that NewHub was given.
+func (h *Hub) Address() string { return h.address }

@@ -6,6 +6,7 @@ import (
 	"net"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/coder/websocket"
@@ -14,18 +15,20 @@ import (
 
 // Link is Curfew's end of one connector's tunnel.
 type Link struct {
-	id     uuid.UUID
-	socket *socket
-	client *http.ClientConn
+	id      uuid.UUID
+	socket  *socket
+	client  *http.ClientConn
+	drains  bool // see Hello
+	closing atomic.Pointer[Closing]
 }
 
 // Accept completes a connector's request, which the caller has authenticated. If it fails, it has answered.
-func Accept(w http.ResponseWriter, r *http.Request) (*Link, error) {
+func Accept(w http.ResponseWriter, r *http.Request, hello Hello) (*Link, error) {
 	ws, err := websocket.Accept(w, r, nil)
 	if err != nil {
 		return nil, fmt.Errorf("accept a connector's WebSocket: %w", err)
 	}
-	link := &Link{id: uuid.New(), socket: newSocket(ws)}
+	link := &Link{id: uuid.New(), socket: newSocket(ws), drains: hello.Drains}
 	transport := &http.Transport{
 		DialContext: func(context.Context, string, string) (net.Conn, error) { return link.socket, nil },
 		Protocols:   inTheClear(), HTTP2: multiplexing(Window), DisableCompression: true,
@@ -39,6 +42,14 @@ func Accept(w http.ResponseWriter, r *http.Request) (*Link, error) {
 
 // Transport reaches the cluster through this link alone, so that it can be checked before it carries anyone.
 func (l *Link) Transport() http.RoundTripper { return carrier(l.client.RoundTrip) }
+
+func (l *Link) roundTrip(request *http.Request) (*http.Response, error) {
+	response, err := l.client.RoundTrip(request)
+	if err == nil {
+		response.Header.Set(linkHeader, l.id.String())
+	}
+	return response, err
+}
 
 // Welcome tells the connector that it is in service.
 func (l *Link) Welcome(ctx context.Context) error { return l.Refuse(ctx, "") }

@@ -82,6 +82,9 @@ func (p *peers) send(address string, clusterID uuid.UUID, out *http.Request) (*h
 	return response, err
 }
 
+// Peers carries a request to the Replicas of another replica.
+func (h *Hub) Peers() http.RoundTripper { return h.peers.transport(uuid.Nil) }
+
 // ServePeers has the gateway's server take other replicas' requests too. They alone are offered HTTP/2.
 func (h *Hub) ServePeers(server *http.Server) {
 	public, gateway := server.TLSConfig.Clone(), server.Handler
@@ -95,10 +98,13 @@ func (h *Hub) ServePeers(server *http.Server) {
 	server.Protocols.SetHTTP2(true)
 	server.HTTP2 = multiplexing(peerWindow)
 	server.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.TLS.ServerName == peerName && len(r.TLS.PeerCertificates) > 0 {
-			h.relay(w, r)
-		} else {
+		switch {
+		case r.TLS.ServerName != peerName || len(r.TLS.PeerCertificates) == 0:
 			gateway.ServeHTTP(w, r)
+		case r.Header[clusterHeader] == nil:
+			h.Replicas.ServeHTTP(w, r)
+		default:
+			h.relay(w, r)
 		}
 	})
 	// Or the watches that other replicas have sent this way would hold the shutdown up.
@@ -107,6 +113,8 @@ func (h *Hub) ServePeers(server *http.Server) {
 
 // relay uses this replica's own links only, so a request never goes round in a circle.
 func (h *Hub) relay(w http.ResponseWriter, r *http.Request) {
+	h.relaying.Add(1)
+	defer h.relaying.Add(-1)
 	ctx, cancel := context.WithCancel(r.Context())
 	defer cancel()
 	defer context.AfterFunc(h.peers.relaying, cancel)()
@@ -126,7 +134,7 @@ func (h *Hub) relay(w http.ResponseWriter, r *http.Request) {
 	} else {
 		w.WriteHeader(http.StatusContinue)
 	}
-	response, err := link.client.RoundTrip(out)
+	response, err := link.roundTrip(out)
 	if err != nil {
 		panic(http.ErrAbortHandler) // the other replica knows whether it may try again
 	}

@@ -37,6 +37,9 @@ const (
 	methodHeader   = "Curfew-Method"   // the method of a request that asks for an upgrade
 	failureHeader  = "Curfew-Failure"  // marks an answer that is not the cluster's, and says why
 	clusterHeader  = "Curfew-Cluster"  // tells a peer which cluster a request is for
+	linkHeader     = "Curfew-Link"     // says in an answer which link carried it
+	moveHeader     = "Curfew-Move"     // asks a connector to open a link to another replica
+	drainHeader    = "Curfew-Drain"    // marks the request that a connector answers when it begins to drain
 	declinedHeader = "Curfew-Declined" // marks a peer's answer that it has no link and has sent nothing
 )
 
@@ -46,11 +49,13 @@ type Hello struct {
 	OldestProtocol int             `json:"oldest_protocol"`
 	NewestProtocol int             `json:"newest_protocol"`
 	Ceiling        ceiling.Ceiling `json:"ceiling"`
+	// Drains is set by a connector that knows moveHeader and drainHeader.
+	Drains bool `json:"drains"`
 }
 
 // NewHello is this release's.
 func NewHello(limit ceiling.Ceiling) Hello {
-	return Hello{buildinfo.Version(), oldestProtocol, newestProtocol, limit}
+	return Hello{buildinfo.Version(), oldestProtocol, newestProtocol, limit, true}
 }
 
 // ReadHello fails, in words for the connector's log, unless this release can work with the one that calls.

@@ -27,3 +27,13 @@ SELECT replica, gone, seen_at FROM connectors WHERE cluster_id = $1 ORDER BY see
 -- name: Present :many
 SELECT cluster_id, version, address, ceiling, connected_at FROM connectors
 WHERE cluster_id = ANY (@cluster_ids::uuid[]) AND NOT gone ORDER BY connected_at, id;
+
+-- name: Drain :exec
+UPDATE connectors SET closes_at = @closes_at::timestamptz, retired = @retired WHERE id = @id;
+
+-- name: Draining :many
+-- A link is retired as soon as its cluster has another that is not draining.
+SELECT c.id, c.closes_at::timestamptz AS closes_at, (c.retired OR EXISTS (
+    SELECT 1 FROM connectors other WHERE other.cluster_id = c.cluster_id AND NOT other.gone AND other.closes_at IS NULL
+))::boolean AS retired
+FROM connectors c WHERE NOT c.gone AND c.closes_at IS NOT NULL;

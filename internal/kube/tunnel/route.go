@@ -14,6 +14,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/curfew/curfew/internal/kube/tunnel/tunnelsql"
+	"github.com/curfew/curfew/internal/platform/postgres"
 )
 
 const (
@@ -39,6 +40,14 @@ type route struct {
 }
 
 func (r *route) send(request *http.Request) (*http.Response, error) {
+	response, err := r.deliver(request)
+	if err == nil {
+		r.hub.notePassage(request.Context(), response)
+	}
+	return response, err
+}
+
+func (r *route) deliver(request *http.Request) (*http.Response, error) {
 	d, giveUp := &delivery{request: request}, time.Now().Add(patience)
 	for ctx := request.Context(); ; {
 		if d.overLinks(r.hub, r.clusterID) {
@@ -77,10 +86,23 @@ func (r *route) send(request *http.Request) (*http.Response, error) {
 	}
 }
 
-func (r *route) holders(ctx context.Context) ([]tunnelsql.HoldersRow, error) {
-	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
-	defer cancel()
-	return tunnelsql.New(r.hub.db).Holders(ctx, r.clusterID)
+// holders are the replicas that may have a link. Without the database, that is any of them.
+func (r *route) holders(ctx context.Context) (holders []tunnelsql.HoldersRow, err error) {
+	if !r.hub.db.Outage.Ongoing() {
+		ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+		defer cancel()
+		holders, err = tunnelsql.New(r.hub.db).Holders(ctx, r.clusterID)
+		if !postgres.IsUnavailable(err) {
+			return holders, err
+		}
+	}
+	for _, address := range r.hub.Replicas.Addresses() {
+		holders = append(holders, tunnelsql.HoldersRow{Replica: address})
+	}
+	if len(holders) == 0 {
+		return nil, errors.New("no connector is linked here, and the database is away")
+	}
+	return holders, nil
 }
 
 func (r *route) overPeer(d *delivery, address string) (settled bool) {
@@ -110,7 +132,7 @@ type delivery struct {
 // overLinks tries this replica's own links, and reports whether the request is settled, for better or worse.
 func (d *delivery) overLinks(h *Hub, clusterID uuid.UUID) (settled bool) {
 	for link := h.pick(clusterID, d.tried); link != nil; link = h.pick(clusterID, d.tried) {
-		if d.tried = append(d.tried, link); d.try(link.client.RoundTrip) {
+		if d.tried = append(d.tried, link); d.try(link.roundTrip) {
 			return true
 		}
 	}

@@ -26,6 +26,12 @@ var (
 	AuditBacklog = promauto.NewGauge(prometheus.GaugeOpts{
 		Name: "curfew_audit_waiting_events", Help: "Events of cluster reads that were still unstored after the last batch.",
 	})
+	RecordingBacklog = promauto.NewGauge(prometheus.GaugeOpts{
+		Name: "curfew_recording_waiting_bytes", Help: "Recorded output, compressed, that is not stored yet.",
+	})
+	SealFailures = promauto.NewCounter(prometheus.CounterOpts{
+		Name: "curfew_seal_failures_total", Help: "Rounds of sealing that failed although the database was there.",
+	})
 	HTTPRequests = promauto.NewCounterVec(prometheus.CounterOpts{
 		Name: "curfew_http_requests_total", Help: "Answers of pages, the API and MCP.",
 	}, []string{"code"})

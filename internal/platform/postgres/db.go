@@ -42,10 +42,13 @@ type DB struct {
 
 // shared is what a DB has in common with those reserved from it.
 type shared struct {
-	queue     *river.Client[pgx.Tx] // inserts only; package jobs runs the workers
-	commits   atomic.Uint64
-	committed chan struct{}
-	pools     sync.Map // the set of open *pgxpool.Pool
+	Outage Outage
+
+	beforeCommit atomic.Pointer[CommitHook]
+	queue        *river.Client[pgx.Tx] // inserts only; package jobs runs the workers
+	commits      atomic.Uint64
+	committed    chan struct{}
+	pools        sync.Map // the set of open *pgxpool.Pool
 }
 
 // splitsPassword reports a URL in which the end of a password would be taken for the host or the database,

@@ -108,6 +108,13 @@ func Unconditional(ctx context.Context) context.Context {
 	return context.WithValue(ctx, conditionKey{}, nil)
 }
 
+// CommitHook runs last in each transaction of Tx and Together. An error rolls the transaction back. Otherwise finished
+// is called once the commit has returned, whatever came of it.
+type CommitHook func(ctx context.Context, tx pgx.Tx) (finished func(), err error)
+
+// BeforeCommit sets the one hook.
+func (db *DB) BeforeCommit(hook CommitHook) { db.beforeCommit.Store(&hook) }
+
 func (db *DB) transact(ctx context.Context, change func(*transaction) error) error {
 	own := &transaction{}
 	outer := transactionIn(ctx)
@@ -126,15 +133,22 @@ func (db *DB) transact(ctx context.Context, change func(*transaction) error) err
 	}
 
 	committing := false
+	var finished func()
 	err := pgx.BeginFunc(ctx, db, func(tx pgx.Tx) error {
 		own.Tx = tx
 		err := change(own)
 		if condition, set := ctx.Value(conditionKey{}).(Condition); set && err == nil {
 			err = condition(ctx, own)
 		}
+		if hook := db.beforeCommit.Load(); hook != nil && err == nil {
+			finished, err = (*hook)(ctx, own)
+		}
 		committing = err == nil
 		return err
 	})
+	if finished != nil {
+		finished()
+	}
 	// A commit whose answer was lost may still have happened, so it is counted too.
 	if committing {
 		db.commits.Add(1)

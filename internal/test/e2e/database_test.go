@@ -78,7 +78,7 @@ func TestAfterAFailoverCurfewLeavesTheReadOnlyServer(t *testing.T) {
 
 	both := "postgres://curfew@" + link.Address + "," + pgtest.NewRelay(t, standby.URL()).Address +
 		"/curfew?sslmode=disable"
-	curfew := harness.Start(t, func(c *server.Config) { c.DatabaseURL = both })
+	curfew := harness.Start(t, func(c *server.Config) { c.DatabaseURL, c.OutageGrace = both, 0 })
 	admin := curfew.Workspace("acme")
 	admin.Create("/tenants/me/groups", `{"name":"before"}`)
 	written := run(primary, "SELECT pg_current_wal_lsn()::text")

@@ -88,7 +88,7 @@ func TestEveryReplicaFollowsGrantsAndRevokes(t *testing.T) {
 	}
 }
 
-func TestWithoutItsDatabaseTheGatewayRefusesAndThenRecovers(t *testing.T) {
+func TestAReplicaThatAloneIsCutOffRefusesAndThenRecovers(t *testing.T) {
 	t.Parallel()
 	for how, fail := range map[string]func(*pgtest.Relay){"down": (*pgtest.Relay).Cut, "stalled": (*pgtest.Relay).Stall} {
 		t.Run(how, func(t *testing.T) {

@@ -107,14 +107,16 @@ func TestPagesAndTheAPISayWhenTheDatabaseIsDownAndRecover(t *testing.T) {
 	var relay *pgtest.Relay
 	curfew := harness.Start(t, func(c *server.Config) {
 		relay = pgtest.NewRelay(t, c.DatabaseURL)
-		c.DatabaseURL = relay.URL
+		c.DatabaseURL, c.OutageGrace = relay.URL, 0
 	})
 	admin := curfew.Workspace("acme")
 	for _, breakLink := range []func(){relay.Cut, relay.Stall} {
 		breakLink()
 		admin.Visit(http.MethodGet, "/", nil).Want(http.StatusServiceUnavailable, "cannot reach its database")
 		admin.Do(http.MethodGet, "/me", "").Want(http.StatusServiceUnavailable, "cannot reach its database")
-		admin.Do(http.MethodGet, "/readyz", "").Want(http.StatusServiceUnavailable)
+		harness.Eventually(t, "/readyz to fail", func() bool {
+			return admin.Do(http.MethodGet, "/readyz", "").Status == http.StatusServiceUnavailable
+		})
 		admin.Get("/healthz")
 		relay.Restore()
 		harness.Eventually(t, "Home to come back", func() bool {

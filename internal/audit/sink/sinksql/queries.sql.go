@@ -47,6 +47,17 @@ func (q *Queries) Claim(ctx context.Context) ([]AuditSink, error) {
 	return items, nil
 }
 
+const countFailing = `-- name: CountFailing :one
+SELECT count(*) FROM audit_sinks WHERE failed_at IS NOT NULL
+`
+
+func (q *Queries) CountFailing(ctx context.Context) (int64, error) {
+	row := q.db.QueryRow(ctx, countFailing)
+	var count int64
+	err := row.Scan(&count)
+	return count, err
+}
+
 const delete = `-- name: Delete :one
 DELETE FROM audit_sinks WHERE tenant_id = $1 RETURNING tenant_id, id, target, host, sent, next_at, delivered_at, failure, failed_at, failing_since
 `

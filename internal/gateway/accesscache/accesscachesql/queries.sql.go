@@ -192,6 +192,47 @@ func (q *Queries) Holder(ctx context.Context, accountID uuid.UUID, clusterID uui
 	return i, err
 }
 
+const ownChanges = `-- name: OwnChanges :many
+SELECT DISTINCT CAST(CAST(c.xid AS text) AS bigint) AS xid, c.tenant_id, c.account_id, m.account_id AS member_id
+FROM access_changes c
+LEFT JOIN memberships m ON m.group_id = c.group_id AND m.left_at IS NULL
+WHERE c.xid = (SELECT pg_current_xact_id_if_assigned())
+  AND (c.group_id IS NULL OR coalesce(c.account_id, m.account_id) IS NOT NULL)
+`
+
+type OwnChangesRow struct {
+	Xid       int64
+	TenantID  uuid.UUID
+	AccountID *uuid.UUID
+	MemberID  *uuid.UUID
+}
+
+// Those of the transaction that asks.
+func (q *Queries) OwnChanges(ctx context.Context) ([]OwnChangesRow, error) {
+	rows, err := q.db.Query(ctx, ownChanges)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []OwnChangesRow{}
+	for rows.Next() {
+		var i OwnChangesRow
+		if err := rows.Scan(
+			&i.Xid,
+			&i.TenantID,
+			&i.AccountID,
+			&i.MemberID,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const purge = `-- name: Purge :exec
 DELETE FROM access_changes WHERE at < $1
 `

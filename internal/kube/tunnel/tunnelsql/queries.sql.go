@@ -52,6 +52,49 @@ func (q *Queries) Dismiss(ctx context.Context, clusterID uuid.UUID) error {
 	return err
 }
 
+const drain = `-- name: Drain :exec
+UPDATE connectors SET closes_at = $1::timestamptz, retired = $2 WHERE id = $3
+`
+
+func (q *Queries) Drain(ctx context.Context, closesAt time.Time, retired bool, iD uuid.UUID) error {
+	_, err := q.db.Exec(ctx, drain, closesAt, retired, iD)
+	return err
+}
+
+const draining = `-- name: Draining :many
+SELECT c.id, c.closes_at::timestamptz AS closes_at, (c.retired OR EXISTS (
+    SELECT 1 FROM connectors other WHERE other.cluster_id = c.cluster_id AND NOT other.gone AND other.closes_at IS NULL
+))::boolean AS retired
+FROM connectors c WHERE NOT c.gone AND c.closes_at IS NOT NULL
+`
+
+type DrainingRow struct {
+	ID       uuid.UUID
+	ClosesAt time.Time
+	Retired  bool
+}
+
+// A link is retired as soon as its cluster has another that is not draining.
+func (q *Queries) Draining(ctx context.Context) ([]DrainingRow, error) {
+	rows, err := q.db.Query(ctx, draining)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []DrainingRow{}
+	for rows.Next() {
+		var i DrainingRow
+		if err := rows.Scan(&i.ID, &i.ClosesAt, &i.Retired); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const holders = `-- name: Holders :many
 SELECT replica, gone, seen_at FROM connectors WHERE cluster_id = $1 ORDER BY seen_at DESC
 `

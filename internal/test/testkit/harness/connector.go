@@ -59,7 +59,7 @@ func StartConnector(t testing.TB, config connector.Config) *Connector {
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	ended := make(chan error)
-	go func() { ended <- c.Run(ctx) }()
+	go func() { ended <- c.Run(ctx, context.Background()) }()
 	c.Stop = sync.OnceFunc(func() {
 		if cancel(); <-ended != nil || t.Failed() {
 			t.Error("the connector's log:\n" + c.Log.String())

@@ -107,6 +107,21 @@ func RunUntil(t testing.TB, command *exec.Cmd, ready string) *Process {
 // Stop sends SIGTERM and waits.
 func (p *Process) Stop() error { return p.running.Stop(time.Minute) }
 
+// Terminate sends SIGTERM and does not wait.
+func (p *Process) Terminate(t testing.TB) {
+	t.Helper()
+	process, err := os.FindProcess(p.PID)
+	if err == nil {
+		err = process.Signal(syscall.SIGTERM)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// Done is closed when the process has ended.
+func (p *Process) Done() <-chan struct{} { return p.running.Done() }
+
 // Kill is kill -9.
 func (p *Process) Kill(t testing.TB) {
 	t.Helper()
