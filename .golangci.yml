@@ -1,7 +1,7 @@
 version: "2"
 run:
   timeout: 20m
-  build-tags: [faults, image, interop, screenshots]
+  build-tags: [faults, image, interop, node, screenshots]
 linters:
   default: standard
   enable:

@@ -21,7 +21,7 @@ RELEASE = -trimpath -ldflags '-s -w -X github.com/curfew/curfew/internal/
 SUBJECTS ?= $(patsubst %/queries.sql,%,$(shell find internal -name queries.sql | sort))
 GENERATED = find . -name '*_templ.go' -o -path './internal/*sql/*.go' -o -path ./static/app.css | sort | xargs cksum
 
-.PHONY: help run build quick test race interop bench bench-search faults screenshots dist image image-test check lint fresh generate templ sqlc css
+.PHONY: help run build quick test race interop bench bench-search faults screenshots dist image image-test node-test check lint fresh generate templ sqlc css
 
 help: ## List the targets
 	@awk -F':.*## ' '/^[a-z-]+:.*## /{printf "  make %-12s %s\n", $$1, $$2}' Makefile
@@ -49,7 +49,7 @@ bench: ## Measure the gateway beside kubectl proxy and nginx, and the pages of a
 bench-search: ## Measure search on a folder in the BEIR layout (BEIR=DIR) or of runbooks (RUNBOOKS=DIR)
 	go test -run '^$$' -bench '$(BENCH)' -timeout 60m ./handlers/mcp -beir '$(BEIR)' -runbooks '$(RUNBOOKS)'
 
-faults: ## Break two replicas in five ways under load, and check that every promise held
+faults: ## Break two replicas in many ways under load, and check that every promise held
 	go test -tags faults -count 1 -timeout 30m -run TestFaults -v ./internal/test/e2e -faults.long
 	go test -count 1 -parallel 4 -run TestTheGatewayWorksThroughAConnector ./internal/test/e2e -connector.all
 
@@ -73,6 +73,9 @@ image: ## Build the container image into dist/, with no Docker; PUSH=registry.ex
 
 image-test: ## Build the image, and run it as server and as connector (needs Linux)
 	go test -tags image -count 1 -timeout 30m -run TestTheImage -v ./internal/test/e2e
+
+node-test: ## Run both charts as pods under a real kubelet, in an emulated machine (needs root on Debian for amd64)
+	go test -tags node -count 1 -timeout 90m -v ./internal/test/node
 
 interop: ## Try the MCP servers with the protocol's Inspector and conformance suite (needs npm)
 	go test -tags interop -count 1 -timeout 15m -run TestInterop -v ./handlers/mcp

@@ -27,6 +27,7 @@ import (
 
 type options struct {
 	Binary  map[string]string `required:"" placeholder:"ARCH=FILE" help:"A static binary for each architecture."`
+	File    map[string]string `placeholder:"NAME=FILE" help:"Another program to put beside curfew."`
 	Version string            `required:""`
 	Archive string            `required:"" placeholder:"FILE" help:"Where to write the OCI archive."`
 	Push    string            `placeholder:"IMAGE" help:"Also push it under this name, with the credentials of docker login."`
@@ -67,7 +68,7 @@ func (o options) build() error {
 
 // image has what deploy/Dockerfile's has. It carries no time, so the same binary gives the same digest.
 func (o options) image(arch string) (v1.Image, error) {
-	files, err := rootFiles(o.Binary[arch])
+	files, err := rootFiles(o.Binary[arch], o.File)
 	if err != nil {
 		return nil, err
 	}
@@ -92,7 +93,7 @@ func (o options) image(arch string) (v1.Image, error) {
 	return mutate.AppendLayers(base, layer)
 }
 
-func rootFiles(binary string) ([]byte, error) {
+func rootFiles(binary string, others map[string]string) ([]byte, error) {
 	program, err := os.ReadFile(binary)
 	var roots []byte
 	for root := range bundle.Roots() {
@@ -112,6 +113,11 @@ func rootFiles(binary string) ([]byte, error) {
 	add("tmp/", 0o1777, nil)
 	add("etc/ssl/certs/ca-certificates.crt", 0o644, roots)
 	add("usr/local/bin/curfew", 0o755, program)
+	for _, name := range slices.Sorted(maps.Keys(others)) {
+		other, readErr := os.ReadFile(others[name])
+		err = errors.Join(err, readErr)
+		add("usr/local/bin/"+name, 0o755, other)
+	}
 	err = errors.Join(err, files.Close())
 	return packed.Bytes(), err
 }

@@ -3,8 +3,10 @@ package tools
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"os/exec"
+	"strings"
 )
 
 // FindOathtool takes oathtool from PATH, else from apt.
@@ -31,4 +33,20 @@ func fromPathOrApt(ctx context.Context, program, debianPackage string) (string, 
 		}
 	}
 	return exec.LookPath(cmp.Or(look(), program))
+}
+
+// FindQEMU does the same for the emulator of an amd64 machine.
+func FindQEMU(ctx context.Context) (string, error) {
+	return fromPathOrApt(ctx, "qemu-system-x86_64", "qemu-system-x86")
+}
+
+// UnpackDebian gives a directory with the files of Debian's cloud kernel and of some packages. It installs none of them.
+func UnpackDebian(ctx context.Context, packages ...string) (string, error) {
+	list := strings.Join(packages, " ")
+	return install(ctx, fmt.Sprintf("debian-files-%.4x", sha256.Sum256([]byte(list))), func(dir string) error {
+		return run(ctx, []string{"DIR=" + dir}, "sh", "-ec", `mkdir -p "$DIR/debs"; cd "$DIR/debs"; apt-get update -qq
+			kernel=$(apt-cache depends linux-image-cloud-amd64 | sed -n 's/^ *Depends: //p')
+			apt-get download -qq $kernel `+list+`
+			for deb in *.deb; do dpkg-deb -x "$deb" ..; done; cd ..; rm -r debs`)
+	})
 }
