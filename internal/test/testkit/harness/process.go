@@ -149,17 +149,24 @@ func Spawn(t testing.TB, store server.StoreConfig, env ...string) (*Curfew, *Pro
 // SpawnWith is Spawn for a server that command starts, given its variables.
 func SpawnWith(t testing.TB, store server.StoreConfig, command func(env []string) *exec.Cmd) (*Curfew, *Process) {
 	t.Helper()
-	c := &Curfew{Config: server.Config{StoreConfig: store}, Clock: &Clock{}, t: t}
-	p := serveWith(t, c.Env(), command)
+	p := serveWith(t, (&Curfew{Config: server.Config{StoreConfig: store}}).Env(), command)
+	c := Attach(t, store, strings.TrimPrefix(p.URL, "http://"), strings.TrimPrefix(p.KubeURL, "https://"))
+	c.Log = p.Output
+	return c, p
+}
+
+// Attach stands for a server that is already running at those addresses.
+func Attach(t testing.TB, store server.StoreConfig, addr, kubeAddr string) *Curfew {
+	t.Helper()
 	opened, err := server.AttachStore(t.Context(), store)
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = opened.Close() })
-	c.Log, c.Server = p.Output, &server.Server{
-		Store: opened, Addr: strings.TrimPrefix(p.URL, "http://"), KubeAddr: strings.TrimPrefix(p.KubeURL, "https://"),
+	return &Curfew{
+		Server: &server.Server{Store: opened, Addr: addr, KubeAddr: kubeAddr},
+		Config: server.Config{StoreConfig: store}, Clock: &Clock{}, t: t,
 	}
-	return c, p
 }
 
 // FreeAddress is a port on loopback that nothing listens on.
