@@ -39,7 +39,7 @@ func newMocks(t *testing.T, owner tunnel.Owner, limit ceiling.Settings) mocks {
 		fmt.Fprint(w, `{"resources":[{"name":"secrets","namespaced":true},{"name":"nodes"}]}`)
 	}))
 	curfew := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if link, err := tunnel.Accept(w, r); err == nil {
+		if link, err := tunnel.Accept(w, r, tunnel.Hello{}); err == nil {
 			links <- link
 		}
 	}))
@@ -59,7 +59,7 @@ func newMocks(t *testing.T, owner tunnel.Owner, limit ceiling.Settings) mocks {
 	}
 	ctx, stop := context.WithCancel(t.Context())
 	ended := make(chan error)
-	go func() { ended <- c.Run(ctx) }()
+	go func() { ended <- c.Run(ctx, ctx) }()
 	link := <-links
 	t.Cleanup(func() {
 		stop()
