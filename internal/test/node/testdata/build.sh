@@ -13,15 +13,15 @@ cp "$scripts/init.sh" root/node/init.sh
 for dir in dev proc sys run tmp sbin var/log etc/containerd etc/cni/net.d; do mkdir -p "root/$dir"; done
 root/bin/busybox depmod -b root "$kernel"
 
-mkdir -p early/bin early/dev early/root early/modules
+mkdir -p early/bin early/dev early/root "early/lib/modules/$kernel"
 cp root/bin/busybox early/bin/
-modules="virtio virtio_ring virtio_pci_modern_dev virtio_pci_legacy_dev virtio_pci virtio_blk"
-for module in $modules; do find root/lib/modules -name "$module.ko" -exec cp {} early/modules/ \;; done
+find root/lib/modules -name 'virtio*.ko' -exec cp {} "early/lib/modules/$kernel/" \;
+root/bin/busybox depmod -b early "$kernel"
 cat > early/init <<END
 #!/bin/busybox sh
 export PATH=/bin
 busybox mount -t devtmpfs dev /dev
-for module in $modules; do busybox insmod /modules/\$module.ko; done
+busybox modprobe -a virtio_pci virtio_blk
 until busybox mount -t ext4 /dev/vda /root; do busybox sleep 1; done
 exec busybox switch_root /root /bin/busybox sh /node/init.sh
 END
