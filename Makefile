@@ -11,7 +11,7 @@ RACED := ./internal/gateway/... ./internal/kube/... ./internal/audit/... ./handl
 # It starts first, so that the others run while it waits.
 LONGEST := ./internal/test/e2e
 # `make check` vets.
-TEST := go test -vet=off -timeout 15m -parallel 4
+TEST := go run ./internal/test/testkit/pgtest/shared go test -vet=off -timeout 15m -parallel 4
 except = $(filter-out $(shell go list $(1)),$(shell go list $(PKGS)))
 export RAPID_SEED ?= 1
 VERSION ?= $(shell git describe --tags --always --dirty)
@@ -68,7 +68,8 @@ dist: ## Build the release archives and their checksums into dist/
 image: ## Build the container image into dist/, with no Docker; PUSH=registry.example.com/curfew:1 also pushes it
 	@set -e; mkdir -p dist; for arch in $(IMAGE_ARCHES); do echo linux/$$arch; \
 	  CGO_ENABLED=0 GOOS=linux GOARCH=$$arch go build $(RELEASE) -o bin/image/$$arch ./cmd/curfew; done
-	@go run ./deploy/image --version '$(VERSION)' --archive 'dist/curfew_$(VERSION)_oci.tar' --push '$(PUSH)' \
+	go build -C deploy/image -o ../../bin/image/build .
+	@bin/image/build --version '$(VERSION)' --archive 'dist/curfew_$(VERSION)_oci.tar' --push '$(PUSH)' \
 	  $(foreach arch,$(IMAGE_ARCHES),--binary $(arch)=bin/image/$(arch))
 
 image-test: ## Build the image, and run it as server and as connector (needs Linux)
@@ -82,6 +83,7 @@ interop: ## Try the MCP servers with the protocol's Inspector and conformance su
 
 check: fresh lint ## Lint, vet, and check that generated files are fresh
 	go vet ./...
+	cd deploy/image && go vet ./... && $(LINT) run ./...
 
 lint: $(LINT)
 	$(LINT) run $(PKGS)

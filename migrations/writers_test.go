@@ -42,7 +42,7 @@ func productFiles(t *testing.T) map[string]string {
 func TestEachTableIsWrittenByOnePackage(t *testing.T) {
 	writers := map[string][]string{}
 	for name, text := range productFiles(t) {
-		if name == "internal/workflow/restore/carry.sql" {
+		if name == "internal/workflow/storage/keep_ended.sql" {
 			continue // like a migration, it runs on a database that nothing serves from yet
 		}
 		for _, match := range written.FindAllStringSubmatch(text, -1) {

@@ -8,24 +8,24 @@ import (
 	"strings"
 	"time"
 
-	"github.com/curfew/curfew/handlers/server"
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/identity/signin"
 	"github.com/curfew/curfew/internal/platform/install"
+	"github.com/curfew/curfew/internal/workflow/storage"
 )
 
 type resetPassword struct {
-	Tenant             string `help:"The workspace's slug. Default: the first workspace."`
-	Email              string `required:"" help:"The person's e-mail address."`
-	PublicURL          string `env:"CURFEW_PUBLIC_URL" placeholder:"URL" help:"Where the link leads. Default: the address of the server that started last."`
-	server.StoreConfig `embed:""`
+	Tenant    string         `help:"The workspace's slug. Default: the first workspace."`
+	Email     string         `required:"" help:"The person's e-mail address."`
+	PublicURL string         `env:"CURFEW_PUBLIC_URL" placeholder:"URL" help:"Where the link leads. Default: the address of the server that started last."`
+	Storage   storage.Config `embed:""`
 }
 
 func (c *resetPassword) Run(ctx context.Context) (err error) {
-	if err := c.MustHaveData(); err != nil {
+	if err := c.Storage.MustHaveData(); err != nil {
 		return err
 	}
-	store, err := server.AttachStore(ctx, c.StoreConfig)
+	store, err := storage.Attach(ctx, c.Storage)
 	if err != nil {
 		return err
 	}
@@ -45,16 +45,16 @@ func (c *resetPassword) Run(ctx context.Context) (err error) {
 }
 
 type resetFactors struct {
-	Tenant             string `help:"The workspace's slug. Default: the first workspace."`
-	Email              string `required:"" help:"The person's e-mail address."`
-	server.StoreConfig `embed:""`
+	Tenant  string         `help:"The workspace's slug. Default: the first workspace."`
+	Email   string         `required:"" help:"The person's e-mail address."`
+	Storage storage.Config `embed:""`
 }
 
 func (c *resetFactors) Run(ctx context.Context) (err error) {
-	if err := c.MustHaveData(); err != nil {
+	if err := c.Storage.MustHaveData(); err != nil {
 		return err
 	}
-	store, err := server.AttachStore(ctx, c.StoreConfig)
+	store, err := storage.Attach(ctx, c.Storage)
 	if err != nil {
 		return err
 	}

@@ -8,16 +8,16 @@ import (
 	"strings"
 	"time"
 
-	"github.com/curfew/curfew/handlers/server"
 	"github.com/curfew/curfew/internal/audit/seal"
 	"github.com/curfew/curfew/internal/identity/tenant"
 	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/workflow/storage"
 )
 
 type verifyAudit struct {
-	Tenant             string `required:"" placeholder:"SLUG" help:"The workspace."`
-	Checkpoint         string `placeholder:"FILE" type:"existingfile" predictor:"file" help:"One kept elsewhere."`
-	server.StoreConfig `embed:""`
+	Tenant     string         `required:"" placeholder:"SLUG" help:"The workspace."`
+	Checkpoint string         `placeholder:"FILE" type:"existingfile" predictor:"file" help:"One kept elsewhere."`
+	Storage    storage.Config `embed:""`
 }
 
 func (verifyAudit) Help() string {
@@ -35,10 +35,10 @@ func (c *verifyAudit) Run(ctx context.Context) (err error) {
 			return fmt.Errorf("%s: %w", c.Checkpoint, err)
 		}
 	}
-	if err := c.MustHaveData(); err != nil {
+	if err := c.Storage.MustHaveData(); err != nil {
 		return err
 	}
-	store, err := server.AttachStore(ctx, c.StoreConfig)
+	store, err := storage.Attach(ctx, c.Storage)
 	if err != nil {
 		return err
 	}

@@ -13,18 +13,19 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/curfew/curfew/handlers/server"
+	"github.com/curfew/curfew/internal/workflow/storage"
+
 	"github.com/curfew/curfew/internal/identity/account"
 	"github.com/curfew/curfew/internal/identity/tenant"
 	"github.com/curfew/curfew/internal/platform/input"
 )
 
 type tenantCreate struct {
-	Slug               string `required:"" help:"Short name, used in URLs and in clusters."`
-	Name               string `required:"" help:"Name that pages show."`
-	AdminEmail         string `required:"" help:"The first admin's e-mail address."`
-	PasswordStdin      bool   `required:"" help:"Read that admin's password from standard input."`
-	server.StoreConfig `embed:""`
+	Slug          string         `required:"" help:"Short name, used in URLs and in clusters."`
+	Name          string         `required:"" help:"Name that pages show."`
+	AdminEmail    string         `required:"" help:"The first admin's e-mail address."`
+	PasswordStdin bool           `required:"" help:"Read that admin's password from standard input."`
+	Storage       storage.Config `embed:""`
 }
 
 func (tenantCreate) Help() string {
@@ -38,7 +39,7 @@ func (c *tenantCreate) Run(ctx context.Context) (err error) {
 	if err != nil {
 		return fmt.Errorf("read the password: %w", err)
 	}
-	store, err := server.AttachStore(ctx, c.StoreConfig)
+	store, err := storage.Attach(ctx, c.Storage)
 	if err != nil {
 		return err
 	}

@@ -6,16 +6,16 @@ import (
 	"os"
 	"time"
 
-	"github.com/curfew/curfew/handlers/server"
+	"github.com/curfew/curfew/internal/workflow/storage"
 )
 
 type backup struct {
-	File               string `arg:"" type:"path" predictor:"file" help:"The file to write. Only an earlier backup is replaced."`
-	server.StoreConfig `embed:""`
+	File    string         `arg:"" type:"path" predictor:"file" help:"The file to write. Only an earlier backup is replaced."`
+	Storage storage.Config `embed:""`
 }
 
 func (c *backup) Run(ctx context.Context) error {
-	key, err := server.Backup(ctx, c.StoreConfig, c.File)
+	key, err := storage.Backup(ctx, c.Storage, c.File)
 	if err != nil {
 		return err
 	}
@@ -29,13 +29,13 @@ func (c *backup) Run(ctx context.Context) error {
 }
 
 type restore struct {
-	File               string `arg:"" type:"existingfile" predictor:"file" help:"A file that backup wrote."`
-	AsItWas            bool   `help:"Also bring back the access that was revoked, disabled or ended since the backup."`
-	server.StoreConfig `embed:""`
+	File    string         `arg:"" type:"existingfile" predictor:"file" help:"A file that backup wrote."`
+	AsItWas bool           `help:"Also bring back the access that was revoked, disabled or ended since the backup."`
+	Storage storage.Config `embed:""`
 }
 
 func (c *restore) Run(ctx context.Context) error {
-	done, err := server.Restore(ctx, c.StoreConfig, c.File, c.AsItWas, time.Now())
+	done, err := storage.Restore(ctx, c.Storage, c.File, c.AsItWas, time.Now())
 	if err != nil {
 		return err
 	}
@@ -51,11 +51,11 @@ func (c *restore) Run(ctx context.Context) error {
 }
 
 type rotateKey struct {
-	server.StoreConfig `embed:""`
+	Storage storage.Config `embed:""`
 }
 
 func (c *rotateKey) Run(ctx context.Context) error {
-	resealed, oldKey, err := server.RotateKey(ctx, c.StoreConfig, time.Now())
+	resealed, oldKey, err := storage.RotateKey(ctx, c.Storage, time.Now())
 	if err != nil {
 		return err
 	}

@@ -23,6 +23,7 @@ import (
 	"github.com/curfew/curfew/internal/test/testkit/kubecluster"
 	"github.com/curfew/curfew/internal/test/testkit/oncallmock"
 	"github.com/curfew/curfew/internal/test/testkit/resendmock"
+	"github.com/curfew/curfew/internal/workflow/storage"
 )
 
 func main() {
@@ -68,7 +69,7 @@ func run(ctx context.Context, out io.Writer) (err error) {
 	fmt.Fprintln(out, "Starting Curfew…")
 	// Not from the environment: a CURFEW_DATABASE_URL there must never receive the sample data.
 	config := server.Config{
-		StoreConfig: server.StoreConfig{DataDir: dir}, NoticePrefix: "curfew",
+		Storage: storage.Config{DataDir: dir}, NoticePrefix: "curfew",
 		Listen: loopback("8080"), KubeListen: loopback("8443"),
 	}
 	config.PublicURL = byName(config.Listen)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/curfew/curfew/internal/knowledge"
 	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/wire"
 )
 
 // DocumentPath is embedded in the inputs that name a document.
@@ -37,7 +38,7 @@ type documentUpload struct {
 func (u *documentUpload) Resolve(ctx huma.Context) []error {
 	u.size, _ = strconv.ParseInt(ctx.Header("Content-Length"), 10, 64) // absent when chunked
 	u.file, u.isForm = ctx.BodyReader(), strings.HasPrefix(strings.ToLower(ctx.Header("Content-Type")), "multipart/")
-	_ = ctx.SetReadDeadline(time.Now().Add(knowledge.UploadTimeout)) // not every connection has deadlines
+	_ = ctx.SetReadDeadline(time.Now().Add(wire.UploadTimeout)) // not every connection has deadlines
 	return u.DocumentPath.Resolve(ctx)
 }
 

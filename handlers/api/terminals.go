@@ -7,6 +7,7 @@ import (
 
 	"github.com/curfew/curfew/internal/identity/clilogin"
 	"github.com/curfew/curfew/internal/identity/token"
+	"github.com/curfew/curfew/internal/platform/wire"
 )
 
 type refreshToken struct {
@@ -18,7 +19,7 @@ type clusterName struct {
 }
 
 type contextList struct {
-	Contexts []token.Context `json:"contexts"`
+	Contexts []wire.KubeContext `json:"contexts"`
 }
 
 type whoAmI struct {
@@ -30,17 +31,17 @@ type whoAmI struct {
 // Terminals adds what the curfew command signs in and reaches clusters with.
 func (a *API) Terminals(terminals *clilogin.Service, tokens *token.Service) {
 	route(a, creates("/auth/cli", "Begin to sign a terminal in").openTo(anyone),
-		func(ctx context.Context, c call, in *body[clilogin.Draft]) (*body[clilogin.Begun], error) {
+		func(ctx context.Context, c call, in *body[wire.LoginRequest]) (*body[wire.DeviceAuthorization], error) {
 			return answer(terminals.Begin(ctx, c.Now, c.Client, in.Body))
 		})
 	route(a, op(http.MethodPost, "/auth/cli/collect",
 		"Collect the sign-in: 409 until it is answered, 403 if denied, 410 if expired").openTo(anyone),
-		func(ctx context.Context, c call, in *body[clilogin.Claim]) (*body[clilogin.Keys], error) {
+		func(ctx context.Context, c call, in *body[wire.LoginClaim]) (*body[wire.TerminalTokens], error) {
 			return answer(terminals.Collect(ctx, c.Now, c.Client, in.Body))
 		})
 	route(a,
 		op(http.MethodPost, "/auth/cli/refresh", "Trade a refresh token for a JWT and the next refresh token").openTo(anyone),
-		func(ctx context.Context, c call, in *body[refreshToken]) (*body[clilogin.Keys], error) {
+		func(ctx context.Context, c call, in *body[refreshToken]) (*body[wire.TerminalTokens], error) {
 			return answer(terminals.Refresh(ctx, c.Now, c.Client, in.Body.RefreshToken))
 		})
 	route(a, op(http.MethodPost, "/auth/cli/logout", "End the sign-in of a refresh token").openTo(anyone),
@@ -57,7 +58,7 @@ func (a *API) Terminals(terminals *clilogin.Service, tokens *token.Service) {
 			return answer(contextList{contexts}, err)
 		})
 	route(a, creates("/me/cluster-tokens", "Make a token for one cluster that ends within an hour, or with this sign-in"),
-		func(ctx context.Context, c call, in *body[clusterName]) (*body[token.Short], error) {
+		func(ctx context.Context, c call, in *body[clusterName]) (*body[wire.KubeToken], error) {
 			return answer(tokens.Short(ctx, c.Actor, c.Now, c.ExpiresAt, in.Body.Cluster))
 		})
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/curfew/curfew/internal/identity/trust"
+	"github.com/curfew/curfew/internal/platform/wire"
 )
 
 type oneTrust struct {
@@ -22,7 +23,7 @@ type trustOfBot struct {
 func (a *API) Trusts(trusts *trust.Service) {
 	const path = workspace + "/accounts/{id}/trusts"
 	route(a, op(http.MethodPost, "/auth/oidc", "Trade a pipeline's ID token for a bot's API token").openTo(anyone),
-		func(ctx context.Context, c call, in *body[trust.Offer]) (*body[trust.Pass], error) {
+		func(ctx context.Context, c call, in *body[wire.TokenExchange]) (*body[wire.PipelineToken], error) {
 			return answer(trusts.Exchange(ctx, c.Now, c.Client.Address, in.Body))
 		})
 	route(a, creates(path, "Let a bot trust an issuer's ID tokens"),

@@ -12,8 +12,8 @@ import (
 	"github.com/curfew/curfew/internal/client/apiclient"
 	"github.com/curfew/curfew/internal/client/kubeconfig"
 	"github.com/curfew/curfew/internal/grants/grant"
-	"github.com/curfew/curfew/internal/identity/token"
 	"github.com/curfew/curfew/internal/platform/input"
+	"github.com/curfew/curfew/internal/platform/wire"
 )
 
 // Kubeconfig is `curfew kubeconfig`.
@@ -39,8 +39,8 @@ func (c *Kubeconfig) Run(ctx context.Context) error {
 	return showContexts(ctx, session)
 }
 
-func listContexts(ctx context.Context, session *apiclient.Session) ([]token.Context, error) {
-	list, err := apiclient.Get[struct{ Contexts []token.Context }](ctx, session, "/me/contexts")
+func listContexts(ctx context.Context, session *apiclient.Session) ([]wire.KubeContext, error) {
+	list, err := apiclient.Get[struct{ Contexts []wire.KubeContext }](ctx, session, "/me/contexts")
 	return list.Contexts, err
 }
 
@@ -121,7 +121,7 @@ func overlayContext(ctx context.Context, session *apiclient.Session, dir string,
 	if err != nil {
 		return nil, err
 	}
-	at := slices.IndexFunc(contexts, func(c token.Context) bool { return c.Cluster == input.Fold(on.Cluster) })
+	at := slices.IndexFunc(contexts, func(c wire.KubeContext) bool { return c.Cluster == input.Fold(on.Cluster) })
 	if at < 0 {
 		return nil, fmt.Errorf("the workspace has no cluster %q", on.Cluster)
 	}

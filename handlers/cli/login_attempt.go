@@ -17,6 +17,7 @@ import (
 
 	"github.com/curfew/curfew/internal/client/apiclient"
 	"github.com/curfew/curfew/internal/identity/clilogin"
+	"github.com/curfew/curfew/internal/platform/wire"
 )
 
 const pollEvery = time.Second
@@ -37,13 +38,13 @@ type attempt struct {
 }
 
 // reauthenticate signs a terminal in again in the middle of a command. Its shells stay open.
-func reauthenticate(ctx context.Context, in apiclient.SignIn) (clilogin.Keys, error) {
+func reauthenticate(ctx context.Context, in apiclient.SignIn) (wire.TerminalTokens, error) {
 	say("This is a sensitive act, so confirm that it is you.")
 	return attempt{server: in.Server, tenant: in.Tenant, replaces: []string{in.RefreshToken}, account: in.Account}.
 		run(ctx, false)
 }
 
-func (a attempt) run(ctx context.Context, device bool) (clilogin.Keys, error) {
+func (a attempt) run(ctx context.Context, device bool) (wire.TerminalTokens, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, clilogin.Life, errNoAnswer)
 	defer cancel()
 	if !device && hasBrowser() {
@@ -74,10 +75,10 @@ func openBrowser(link string) error {
 	return browser.OpenURL(link)
 }
 
-func (a attempt) begin(ctx context.Context, port int) (clilogin.Begun, clilogin.Claim, error) {
+func (a attempt) begin(ctx context.Context, port int) (wire.DeviceAuthorization, wire.LoginClaim, error) {
 	verifier := oauth2.GenerateVerifier()
 	device, _ := os.Hostname() // only a hint for the person
-	begun, err := apiclient.Post[clilogin.Begun](ctx, a.server, "/auth/cli", clilogin.Draft{
+	begun, err := apiclient.Post[wire.DeviceAuthorization](ctx, a.server, "/auth/cli", wire.LoginRequest{
 		Challenge: oauth2.S256ChallengeFromVerifier(verifier), Port: port, Tenant: a.tenant, Device: device,
 		Reauthenticate: a.account,
 	})
@@ -85,22 +86,22 @@ func (a attempt) begin(ctx context.Context, port int) (clilogin.Begun, clilogin.
 	if link, bad := url.Parse(begun.URL); err == nil && (bad != nil || link.Scheme != "https" && link.Scheme != "http") {
 		err = fmt.Errorf("%s does not answer as Curfew does; use the address that Curfew's Home page shows", a.server.URL)
 	}
-	return begun, clilogin.Claim{ID: begun.ID, Verifier: verifier, Replaces: a.replaces}, err
+	return begun, wire.LoginClaim{ID: begun.ID, Verifier: verifier, Replaces: a.replaces}, err
 }
 
-func (a attempt) collect(ctx context.Context, claim clilogin.Claim) (clilogin.Keys, error) {
-	return apiclient.Post[clilogin.Keys](ctx, a.server, "/auth/cli/collect", claim)
+func (a attempt) collect(ctx context.Context, claim wire.LoginClaim) (wire.TerminalTokens, error) {
+	return apiclient.Post[wire.TerminalTokens](ctx, a.server, "/auth/cli/collect", claim)
 }
 
-func (a attempt) byCode(ctx context.Context) (clilogin.Keys, error) {
+func (a attempt) byCode(ctx context.Context) (wire.TerminalTokens, error) {
 	begun, claim, err := a.begin(ctx, 0)
 	if err != nil {
-		return clilogin.Keys{}, err
+		return wire.TerminalTokens{}, err
 	}
 	say("In any browser, open %s and type this code: %s", begun.URL, begun.UserCode)
 	for {
 		if err := pause(ctx, pollEvery); err != nil {
-			return clilogin.Keys{}, err
+			return wire.TerminalTokens{}, err
 		}
 		if keys, err := a.collect(ctx, claim); apiclient.StatusOf(err) != http.StatusConflict && !apiclient.Passing(err) {
 			return keys, err
@@ -117,15 +118,15 @@ func pause(ctx context.Context, d time.Duration) error {
 	}
 }
 
-func (a attempt) byBrowser(ctx context.Context) (clilogin.Keys, error) {
+func (a attempt) byBrowser(ctx context.Context) (wire.TerminalTokens, error) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
-		return clilogin.Keys{}, errNoBrowser
+		return wire.TerminalTokens{}, errNoBrowser
 	}
 	defer listener.Close()
 	begun, claim, err := a.begin(ctx, listener.Addr().(*net.TCPAddr).Port)
 	if err != nil {
-		return clilogin.Keys{}, err
+		return wire.TerminalTokens{}, err
 	}
 	ended := make(chan outcome, 1)
 	loopback := &http.Server{Handler: a.callback(ctx, begun, claim, ended), ReadHeaderTimeout: time.Minute}
@@ -140,14 +141,14 @@ func (a attempt) byBrowser(ctx context.Context) (clilogin.Keys, error) {
 	}()
 	select {
 	case <-ctx.Done():
-		return clilogin.Keys{}, context.Cause(ctx)
+		return wire.TerminalTokens{}, context.Cause(ctx)
 	case o := <-ended:
 		return o.keys, o.err
 	}
 }
 
 type outcome struct {
-	keys clilogin.Keys
+	keys wire.TerminalTokens
 	err  error
 }
 
@@ -161,7 +162,7 @@ func (o outcome) tell(ended chan<- outcome) {
 
 // callback takes the code that the browser brings, and sends it back to a page that says how it went.
 func (a attempt) callback(
-	ctx context.Context, begun clilogin.Begun, claim clilogin.Claim, ended chan<- outcome,
+	ctx context.Context, begun wire.DeviceAuthorization, claim wire.LoginClaim, ended chan<- outcome,
 ) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path != "/callback" || r.FormValue("state") != begun.ID.String() {

@@ -13,6 +13,10 @@ import (
 	"strconv"
 	"sync"
 	"syscall"
+
+	"github.com/curfew/curfew/internal/client/apiclient"
+	"github.com/curfew/curfew/internal/client/hold"
+	"github.com/curfew/curfew/internal/workflow/request"
 )
 
 // Run is `curfew run`.
@@ -48,14 +52,14 @@ var errCtrlC = fmt.Errorf("killed by Ctrl-C: %w", bySignal+ExitStatus(syscall.SI
 
 // Run holds the access around the command, and ends with an ExitStatus unless that is 0.
 func (c *Run) Run(ctx context.Context) error {
-	err := c.hold(ctx)
+	err := c.runWithAccess(ctx)
 	if errors.Is(err, errCtrlC) {
 		dieOfCtrlC()
 	}
 	return err
 }
 
-func (c *Run) hold(ctx context.Context) error {
+func (c *Run) runWithAccess(ctx context.Context) error {
 	if c.Command[0] == "--" {
 		c.Command = c.Command[1:]
 	}
@@ -75,14 +79,14 @@ func (c *Run) hold(ctx context.Context) error {
 	}
 	draft.Duration, draft.Shorten = cmp.Or(c.Duration, "1h"), c.Duration == ""
 	draft.Reason = cmp.Or(c.Reason, "Running "+filepath.Base(c.Command[0]))
-	k, err := newKeeper(ctx, session, draft)
+	holder, err := hold.New(ctx, session, terminalFor(session), draft)
 	if err != nil {
 		return err
 	}
 	// A message must not be fatal when its reader has gone, as the tee of "2>&1 | tee" has after Ctrl-C.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	defer k.giveBack(context.WithoutCancel(ctx))
-	if err := k.take(ctx); err != nil {
+	defer holder.GiveBack(context.WithoutCancel(ctx))
+	if err := holder.Take(ctx); err != nil {
 		return err
 	}
 
@@ -91,17 +95,35 @@ func (c *Run) hold(ctx context.Context) error {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	environment, err := overlayContext(ctx, session, dir, k.draft.Access())
+	environment, err := overlayContext(ctx, session, dir, holder.Draft.Access())
 	if err != nil {
 		return err
 	}
 	// From here on a signal is the command's business, and it may need its access to clean up.
-	keeping, stop := context.WithCancel(context.WithoutCancel(ctx))
-	var keeper sync.WaitGroup
-	defer keeper.Wait()
+	renewing, stop := context.WithCancel(context.WithoutCancel(ctx))
+	var renewals sync.WaitGroup
+	defer renewals.Wait()
 	defer stop()
-	keeper.Go(func() { k.keep(keeping) })
+	renewals.Go(func() { holder.Renew(renewing) })
 	return execute(ctx, c.Command, environment)
+}
+
+func terminalFor(session *apiclient.Session) hold.Terminal {
+	return hold.Terminal{
+		Sleep: pause, Say: say, Warn: warn, Clock: clock, Describe: access, SayWhoHasIt: sayWhoHasIt,
+		WarnOfEmergency: func() { warn(emergencyWarning) },
+		Changed:         func(ctx context.Context) { refreshPrompt(ctx, session) },
+		Ask: func(ctx context.Context, draft request.Draft) (request.Request, error) {
+			asked, err := ask(ctx, session, draft)
+			if err == nil {
+				asked, err = awaitDecision(ctx, session, asked)
+			}
+			if err != nil {
+				return asked, err
+			}
+			return asked, verdict(asked)
+		},
+	}
 }
 
 func notStarted(err error) ExitStatus {

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/curfew/curfew/internal/grants/term"
+
 	"github.com/curfew/curfew/internal/client/apiclient"
 	"github.com/curfew/curfew/internal/grants/notice"
 	"github.com/curfew/curfew/internal/platform/input"
@@ -59,7 +61,7 @@ func (h holdings) forPrompt() (grants []notice.Grant) {
 	for _, g := range h.Grants {
 		n := notice.Grant{
 			ID: g.ID, Selector: g.ClusterSelector, Role: g.Role, Scope: g.Namespace,
-			Start: g.StartsAt.Add(skew), Scheduled: upcoming(g),
+			Term: term.Term{Start: g.StartsAt.Add(skew), Scheduled: upcoming(g)},
 		}
 		if g.EndsAt != nil {
 			n.End = g.EndsAt.Add(skew)

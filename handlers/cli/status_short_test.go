@@ -6,6 +6,8 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/curfew/curfew/internal/grants/term"
+
 	"github.com/curfew/curfew/internal/grants/notice"
 )
 
@@ -14,7 +16,7 @@ func TestThePromptNamesTheSoonestEndThatIsNotCovered(t *testing.T) {
 	on := func(cluster string, left time.Duration) notice.Grant {
 		return notice.Grant{
 			ID: uuid.NewMD5(uuid.Nil, []byte(left.String())), Cluster: cluster, Role: "viewer", Scope: "apps",
-			Start: now.Add(-time.Hour), End: now.Add(left),
+			Term: term.Term{Start: now.Add(-time.Hour), End: now.Add(left)},
 		}
 	}
 	for _, c := range []struct {

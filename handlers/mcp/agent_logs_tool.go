@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/curfew/curfew/internal/kube/kubetool"
+	"github.com/curfew/curfew/internal/agents/kubetool"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/input"
 )

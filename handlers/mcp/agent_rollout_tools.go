@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/curfew/curfew/internal/kube/kubetool"
+	"github.com/curfew/curfew/internal/agents/kubetool"
 )
 
 func rolloutStatus(ctx context.Context, c *call, in onObject) (string, error) {

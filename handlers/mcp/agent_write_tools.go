@@ -12,8 +12,8 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/curfew/curfew/internal/agents/agent"
+	"github.com/curfew/curfew/internal/agents/kubetool"
 	"github.com/curfew/curfew/internal/audit"
-	"github.com/curfew/curfew/internal/kube/kubetool"
 	"github.com/curfew/curfew/internal/platform/input"
 )
 

@@ -37,8 +37,8 @@ func startProcess(b *testing.B, l library) process {
 	var log harness.Log
 	command := exec.CommandContext(context.WithoutCancel(b.Context()), binary, "serve",
 		"--listen=127.0.0.1:0", "--kube-listen=127.0.0.1:0", "--mcp-rate-limit=0")
-	command.Env = append(os.Environ(), "CURFEW_DATABASE_URL="+l.Config.DatabaseURL,
-		"CURFEW_SECRET_KEY="+l.Config.SecretKey)
+	command.Env = append(os.Environ(), "CURFEW_DATABASE_URL="+l.Config.Storage.DatabaseURL,
+		"CURFEW_SECRET_KEY="+l.Config.Storage.SecretKey)
 	command.Stderr = &log
 	running, err := child.Start(command, syscall.SIGTERM)
 	if err != nil {

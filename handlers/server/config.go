@@ -9,11 +9,13 @@ import (
 	"regexp"
 	"strings"
 	"time"
+
+	"github.com/curfew/curfew/internal/workflow/storage"
 )
 
 // Config is the server's settings. Each is a flag and a variable.
 type Config struct {
-	StoreConfig `embed:""`
+	Storage storage.Config `embed:""`
 
 	Listen          string   `env:"CURFEW_LISTEN" default:"127.0.0.1:8080" group:"Pages" help:"Address for pages, the API and MCP."`
 	PublicURL       string   `env:"CURFEW_PUBLIC_URL" group:"Pages" placeholder:"URL" help:"Where people reach that address. Links are built from it. Default: http:// and the address."`
@@ -45,12 +47,6 @@ type Config struct {
 
 var noticePrefix = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9 ._-]{0,39}$`)
 
-// badSetting names the variable and its flag. It never repeats the value, which may be a secret.
-func badSetting(variable string, why error) error {
-	flag := strings.ToLower(strings.ReplaceAll(strings.TrimPrefix(variable, "CURFEW_"), "_", "-"))
-	return fmt.Errorf("%s (--%s): %w", variable, flag, why)
-}
-
 // tidy trims the settings and reports every bad one that can be told without the network.
 func (c *Config) tidy() error {
 	var errs []error
@@ -60,21 +56,21 @@ func (c *Config) tidy() error {
 		*setting = strings.TrimSpace(*setting)
 	}
 	if !noticePrefix.MatchString(c.NoticePrefix) {
-		errs = append(errs, badSetting("CURFEW_NOTICE_PREFIX",
+		errs = append(errs, storage.BadSetting("CURFEW_NOTICE_PREFIX",
 			errors.New("use 1 to 40 ASCII letters, digits, spaces, dots, hyphens and underscores")))
 	}
 	for variable, limit := range map[string]int{
 		"CURFEW_ACCOUNT_CALLS": c.AccountCalls, "CURFEW_ACCOUNT_STREAMS": c.AccountStreams,
 	} {
 		if limit < 0 {
-			errs = append(errs, badSetting(variable, errors.New("give a whole number, or 0 for no limit")))
+			errs = append(errs, storage.BadSetting(variable, errors.New("give a whole number, or 0 for no limit")))
 		}
 	}
 	for variable, span := range map[string]time.Duration{
 		"CURFEW_DRAIN_TIMEOUT": c.DrainTimeout, "CURFEW_OUTAGE_GRACE": c.OutageGrace,
 	} {
 		if span < 0 {
-			errs = append(errs, badSetting(variable, errors.New("give a time such as 5m, or 0")))
+			errs = append(errs, storage.BadSetting(variable, errors.New("give a time such as 5m, or 0")))
 		}
 	}
 	_, proxyErr := c.trustedProxies()
@@ -95,7 +91,7 @@ func tidyOrigin(variable string, value *string, schemes ...string) error {
 			}
 		}
 	}
-	return badSetting(variable, fmt.Errorf("give %s:// and a host, with no path", strings.Join(schemes, ":// or ")))
+	return storage.BadSetting(variable, fmt.Errorf("give %s:// and a host, with no path", strings.Join(schemes, ":// or ")))
 }
 
 func (c *Config) trustedProxies() ([]*net.IPNet, error) {
@@ -107,7 +103,7 @@ func (c *Config) trustedProxies() ([]*net.IPNet, error) {
 		}
 		_, network, err := net.ParseCIDR(entry)
 		if err != nil {
-			return nil, badSetting("CURFEW_TRUSTED_PROXIES", err)
+			return nil, storage.BadSetting("CURFEW_TRUSTED_PROXIES", err)
 		}
 		networks = append(networks, network)
 	}

@@ -7,6 +7,8 @@ import (
 	"net/netip"
 	"strconv"
 
+	"github.com/curfew/curfew/internal/workflow/storage"
+
 	"github.com/curfew/curfew/handlers/kube"
 	"github.com/curfew/curfew/internal/grants/cluster"
 	"github.com/curfew/curfew/internal/kube/tunnel"
@@ -16,7 +18,7 @@ import (
 func (s *Server) connectors(gatewayCA []byte) (cluster.Connectors, error) {
 	address, err := peerAddress(s.config.PeerAddress, s.KubeAddr)
 	if err != nil {
-		return cluster.Connectors{}, badSetting("CURFEW_PEER_ADDRESS", err)
+		return cluster.Connectors{}, storage.BadSetting("CURFEW_PEER_ADDRESS", err)
 	}
 	s.Hub = tunnel.NewHub(s.DB, s.log, s.Authority, address)
 	s.background(s.Hub.Run)

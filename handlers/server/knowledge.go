@@ -11,6 +11,8 @@ import (
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 
+	"github.com/curfew/curfew/internal/workflow/storage"
+
 	"github.com/curfew/curfew/handlers/mcp"
 	"github.com/curfew/curfew/internal/knowledge"
 	"github.com/curfew/curfew/internal/knowledge/embedding"
@@ -35,14 +37,14 @@ func (c *KnowledgeConfig) tidy() error {
 	_, err := c.network()
 	if c.MCPRateLimit < 0 {
 		err = errors.Join(err,
-			badSetting("CURFEW_MCP_RATE_LIMIT", errors.New("give a number of calls a second, or 0 for no limit")))
+			storage.BadSetting("CURFEW_MCP_RATE_LIMIT", errors.New("give a number of calls a second, or 0 for no limit")))
 	}
 	for _, setting := range []*string{&c.EmbeddingsURL, &c.EmbeddingsModel, &c.EmbeddingsAPIKey} {
 		*setting = strings.TrimSpace(*setting)
 	}
 	if u, bad := url.Parse(c.EmbeddingsURL); c.EmbeddingsURL != "" &&
 		(bad != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https") {
-		err = errors.Join(err, badSetting("CURFEW_EMBEDDINGS_URL", errors.New("give an http:// or https:// URL")))
+		err = errors.Join(err, storage.BadSetting("CURFEW_EMBEDDINGS_URL", errors.New("give an http:// or https:// URL")))
 	}
 	return err
 }
@@ -56,7 +58,7 @@ func (c *KnowledgeConfig) network() (netguard.Policy, error) {
 		if address, notOne := netip.ParseAddr(entry); notOne == nil {
 			network = netip.PrefixFrom(address, address.BitLen())
 		} else if err != nil {
-			return netguard.Policy{}, badSetting("CURFEW_ALLOWED_NETWORKS",
+			return netguard.Policy{}, storage.BadSetting("CURFEW_ALLOWED_NETWORKS",
 				errors.New("give networks such as 10.20.0.0/16, with commas between them"))
 		}
 		policy.Allowed = append(policy.Allowed, network)

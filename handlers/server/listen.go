@@ -10,17 +10,19 @@ import (
 	"os"
 	"sync"
 	"time"
+
+	"github.com/curfew/curfew/internal/workflow/storage"
 )
 
 // listen binds an address and fills in its public URL, if none was set, from the port it got.
 func listen(variable, address, scheme string, publicURL *string) (net.Listener, error) {
 	host, _, err := net.SplitHostPort(address)
 	if err != nil {
-		return nil, badSetting(variable, errors.New("give a host and a port, such as 127.0.0.1:8080"))
+		return nil, storage.BadSetting(variable, errors.New("give a host and a port, such as 127.0.0.1:8080"))
 	}
 	listener, err := net.Listen("tcp", address)
 	if err != nil {
-		return nil, badSetting(variable, err)
+		return nil, storage.BadSetting(variable, err)
 	}
 	if *publicURL == "" {
 		if host == "" || net.ParseIP(host).IsUnspecified() {
@@ -40,8 +42,8 @@ func operatorTLS(variable, certFile, keyFile string) (*tls.Config, error) {
 	}
 	pair, err := tls.LoadX509KeyPair(certFile, keyFile)
 	if err != nil {
-		return nil, errors.Join(badSetting(variable+"_CERT", err),
-			badSetting(variable+"_KEY", errors.New("both must name matching PEM files")))
+		return nil, errors.Join(storage.BadSetting(variable+"_CERT", err),
+			storage.BadSetting(variable+"_KEY", errors.New("both must name matching PEM files")))
 	}
 	var mu sync.Mutex // guards current and readAt
 	current, readAt := &pair, time.Now()
@@ -79,7 +81,7 @@ func (s *Server) gatewayTLS() (config *tls.Config, authority []byte, err error) 
 		err = errors.New("the file must hold PEM certificates and no key")
 	}
 	if err != nil {
-		return nil, nil, badSetting("CURFEW_KUBE_CA", err)
+		return nil, nil, storage.BadSetting("CURFEW_KUBE_CA", err)
 	}
 	return config, authority, nil
 }

@@ -7,6 +7,8 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/curfew/curfew/internal/workflow/storage"
+
 	"github.com/curfew/curfew/internal/outbox/mail"
 )
 
@@ -26,7 +28,7 @@ func (c MailConfig) sender(roots *x509.CertPool) (mail.Sender, error) {
 		var err error
 		if base, err = url.Parse(address); err != nil || base.Host == "" ||
 			(base.Scheme != "http" && base.Scheme != "https") {
-			return nil, badSetting("CURFEW_RESEND_URL", errors.New("give an http:// or https:// address"))
+			return nil, storage.BadSetting("CURFEW_RESEND_URL", errors.New("give an http:// or https:// address"))
 		}
 	}
 	smtpURL := strings.TrimSpace(c.SMTPURL)
@@ -34,18 +36,18 @@ func (c MailConfig) sender(roots *x509.CertPool) (mail.Sender, error) {
 	case key == "" && smtpURL == "":
 		return nil, nil
 	case key != "" && smtpURL != "":
-		return nil, badSetting("CURFEW_SMTP_URL", errors.New("set either this or CURFEW_RESEND_API_KEY, not both"))
+		return nil, storage.BadSetting("CURFEW_SMTP_URL", errors.New("set either this or CURFEW_RESEND_API_KEY, not both"))
 	}
 	address, err := netmail.ParseAddress(from)
 	if err != nil {
-		return nil, badSetting("CURFEW_MAIL_FROM", errors.New(`e-mail needs a sender, such as "Curfew <curfew@example.com>"`))
+		return nil, storage.BadSetting("CURFEW_MAIL_FROM", errors.New(`e-mail needs a sender, such as "Curfew <curfew@example.com>"`))
 	}
 	if key != "" {
 		return mail.NewResend(key, from, base), nil
 	}
 	relay, err := mail.NewSMTP(smtpURL, address, from, roots)
 	if err != nil {
-		return nil, badSetting("CURFEW_SMTP_URL", err)
+		return nil, storage.BadSetting("CURFEW_SMTP_URL", err)
 	}
 	return relay, nil
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/curfew/curfew/internal/identity/schedule"
 	"github.com/curfew/curfew/internal/platform/netguard"
+	"github.com/curfew/curfew/internal/workflow/storage"
 )
 
 // OutsideConfig says where the services are that a workspace may connect.
@@ -27,7 +28,7 @@ func (c *OutsideConfig) tidy() error {
 func tidyAPI(variable string, address *string, usual string) error {
 	*address = strings.TrimRight(cmp.Or(strings.TrimSpace(*address), usual), "/") + "/"
 	if u, err := url.Parse(*address); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
-		return badSetting(variable, errors.New("give an http:// or https:// URL"))
+		return storage.BadSetting(variable, errors.New("give an http:// or https:// URL"))
 	}
 	return nil
 }

@@ -18,12 +18,12 @@ import (
 	"github.com/curfew/curfew/internal/gateway/replicas"
 	"github.com/curfew/curfew/internal/kube/tunnel"
 	"github.com/curfew/curfew/internal/platform/install"
-	"github.com/curfew/curfew/internal/platform/postgres/embedded"
+	"github.com/curfew/curfew/internal/workflow/storage"
 )
 
 // Server is one running replica.
 type Server struct {
-	*Store
+	*storage.Store
 	// SetupLink makes the first workspace. It is empty once there is one.
 	SetupLink string
 	// Addr and KubeAddr are where the two listeners are bound.
@@ -77,7 +77,7 @@ func Start(ctx context.Context, config Config, log *slog.Logger, clock func() ti
 	}
 	s.Addr, s.KubeAddr = pages.Addr().String(), kube.Addr().String()
 
-	if s.Store, err = openStore(ctx, config.StoreConfig, embedded.Start); err != nil {
+	if s.Store, err = storage.Start(ctx, config.Storage); err != nil {
 		return nil, err
 	}
 	s.onStop(func(context.Context) error { return s.Close() })

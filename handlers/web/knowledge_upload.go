@@ -11,6 +11,7 @@ import (
 
 	"github.com/curfew/curfew/internal/knowledge"
 	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/wire"
 	"github.com/curfew/curfew/views/pages"
 )
 
@@ -29,7 +30,7 @@ func (s *Site) uploads(documents *knowledge.Service) {
 			return err
 		}
 		// Not every connection has deadlines.
-		_ = http.NewResponseController(r.http.Response()).SetReadDeadline(time.Now().Add(knowledge.UploadTimeout))
+		_ = http.NewResponseController(r.http.Response()).SetReadDeadline(time.Now().Add(wire.UploadTimeout))
 		b := batch{request: r, documents: documents}
 		err := b.receive()
 		show := func(r *request) error { return r.page("knowledge.upload", pages.Upload(b.Uploaded)) }

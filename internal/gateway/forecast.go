@@ -84,7 +84,7 @@ func (f *forecast) closing(p callerState) (closing notice.Grant, known bool) {
 func carriedOn(live []accesscache.Grant, p callerState) []accesscache.Grant {
 	for i, g := range live {
 		for _, next := range p.grants {
-			if next.Group == g.Group && !next.Live(p.now) && next.CarriesOn(live[i].Grant, p.now) {
+			if next.Group == g.Group && !next.Live(p.now) && next.CarriesOn(live[i].Term, p.now) {
 				live[i] = next
 			}
 		}

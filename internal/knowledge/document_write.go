@@ -17,9 +17,6 @@ import (
 	"github.com/curfew/curfew/internal/platform/fault"
 )
 
-// UploadTimeout is how long a file, or a batch of them, may take to arrive.
-const UploadTimeout = 15 * time.Minute
-
 // MaxDeleted is the most documents that one call may delete.
 const MaxDeleted = 500
 

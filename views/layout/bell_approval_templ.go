@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"github.com/curfew/curfew/internal/agents/agent"
-	"github.com/curfew/curfew/internal/kube/kubetool"
+	"github.com/curfew/curfew/internal/agents/kubetool"
 	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/views/kit"
 )

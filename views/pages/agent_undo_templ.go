@@ -14,8 +14,8 @@ import (
 	"slices"
 
 	"github.com/curfew/curfew/internal/agents/agent"
+	"github.com/curfew/curfew/internal/agents/kubetool"
 	"github.com/curfew/curfew/internal/agents/undo"
-	"github.com/curfew/curfew/internal/kube/kubetool"
 	"github.com/curfew/curfew/internal/platform/paging"
 	"github.com/curfew/curfew/views/kit"
 )

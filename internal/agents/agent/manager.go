@@ -8,7 +8,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/curfew/curfew/internal/kube/kubetool"
+	"github.com/curfew/curfew/internal/agents/kubetool"
 )
 
 const managerPrefix = kubetool.AgentManager + "-"
@@ -19,7 +19,7 @@ func (s Session) FieldManager() string { return managerPrefix + s.ID.String() }
 
 // Departed gives a test, for one tool call, of whether a field manager is that of a session that is over.
 func (s *Service) Departed(ctx context.Context, now time.Time) func(manager string) bool {
-	known := map[string]bool{kubetool.AgentManager: true} // which all sessions shared in earlier versions
+	known := map[string]bool{}
 	return func(manager string) bool {
 		if _, asked := known[manager]; !asked && strings.HasPrefix(manager, managerPrefix) {
 			id, err := uuid.Parse(strings.TrimPrefix(manager, managerPrefix))

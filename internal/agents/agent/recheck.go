@@ -10,8 +10,8 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/curfew/curfew/internal/agents/agent/agentsql"
+	"github.com/curfew/curfew/internal/agents/kubetool"
 	"github.com/curfew/curfew/internal/grants/grant"
-	"github.com/curfew/curfew/internal/kube/kubetool"
 )
 
 // recheckTime bounds how long a page waits for the cluster. The write itself is checked again in any case.

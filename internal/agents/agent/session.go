@@ -10,11 +10,12 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/curfew/curfew/internal/grants/term"
+
 	"github.com/curfew/curfew/internal/agents/agent/agentsql"
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/grants/grant"
-	"github.com/curfew/curfew/internal/grants/notice"
 	"github.com/curfew/curfew/internal/platform/postgres"
 	"github.com/curfew/curfew/internal/platform/secret"
 )
@@ -63,7 +64,7 @@ func fromRow(row agentsql.NamedAgentSession, now time.Time) Session {
 		Name: row.Name, Mode: Mode(row.Mode), Secrets: row.Secrets,
 		GrantIDs: row.GrantIds, StartsAt: row.StartsAt, EndsAt: row.EndsAt,
 		RevokedAt: row.RevokedAt, LastUsedAt: row.LastUsedAt,
-		Status: grant.StatusOf(notice.Timed(row.StartsAt, nil, &row.EndsAt, row.RevokedAt), now),
+		Status: grant.StatusOf(term.Of(row.StartsAt, nil, &row.EndsAt, row.RevokedAt), now),
 		Holder: actor.Actor{TenantID: row.TenantID, TenantSlug: row.TenantSlug, ID: row.AccountID, Kind: actor.Kind(
 			row.AccountKind,
 		), Handle: row.Account},

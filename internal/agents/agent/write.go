@@ -11,7 +11,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/curfew/curfew/internal/agents/agent/agentsql"
-	"github.com/curfew/curfew/internal/kube/kubetool"
+	"github.com/curfew/curfew/internal/agents/kubetool"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/postgres"
 )

@@ -12,8 +12,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/curfew/curfew/internal/agents/agent"
+	"github.com/curfew/curfew/internal/agents/kubetool"
 	"github.com/curfew/curfew/internal/audit/actor"
-	"github.com/curfew/curfew/internal/kube/kubetool"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/install"
 	"github.com/curfew/curfew/internal/platform/paging"

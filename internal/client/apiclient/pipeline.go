@@ -13,7 +13,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/curfew/curfew/internal/identity/trust"
+	"github.com/curfew/curfew/internal/platform/wire"
 )
 
 // pipeline is a job that trades its ID token for a bot's API token.
@@ -81,8 +81,8 @@ func (s *Session) exchange(ctx context.Context, kept *jobTokens, refused string)
 	if err != nil {
 		return err
 	}
-	pass, err := Post[trust.Pass](ctx, s.server, "/auth/oidc",
-		trust.Offer{Tenant: s.Tenant, Bot: s.pipeline.bot, IDToken: proof})
+	pass, err := Post[wire.PipelineToken](ctx, s.server, "/auth/oidc",
+		wire.TokenExchange{Tenant: s.Tenant, Bot: s.pipeline.bot, IDToken: proof})
 	if Passing(err) {
 		return err
 	}

@@ -11,9 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/curfew/curfew/internal/identity/clilogin"
-	"github.com/curfew/curfew/internal/identity/token"
-	"github.com/curfew/curfew/internal/knowledge"
+	"github.com/curfew/curfew/internal/platform/wire"
 )
 
 // renewAhead leaves a client time to use the token that it is handed.
@@ -28,7 +26,7 @@ type Session struct {
 	pipeline *pipeline
 
 	// Reauthenticate, when set, replaces a stored sign-in with one whose person has just proved who they are.
-	Reauthenticate func(context.Context, SignIn) (clilogin.Keys, error)
+	Reauthenticate func(context.Context, SignIn) (wire.TerminalTokens, error)
 }
 
 // Open is the session of a stored sign-in.
@@ -55,7 +53,7 @@ func SignedOut(a Address, why string) error {
 }
 
 // NewSignIn is what to store of the keys that a server gave.
-func NewSignIn(server *Server, keys clilogin.Keys) SignIn {
+func NewSignIn(server *Server, keys wire.TerminalTokens) SignIn {
 	return SignIn{Server: server, Tenant: keys.Tenant, Account: keys.Account, RefreshToken: keys.RefreshToken, API: cache(
 		keys.Token, keys.ExpiresIn,
 	)}
@@ -104,7 +102,7 @@ func (s *Session) refresh(ctx context.Context, in *SignIn, refused string) error
 	if in.API.serves(refused) {
 		return nil
 	}
-	keys, err := Post[clilogin.Keys](ctx, s.server, "/auth/cli/refresh", refreshBody{in.RefreshToken})
+	keys, err := Post[wire.TerminalTokens](ctx, s.server, "/auth/cli/refresh", refreshBody{in.RefreshToken})
 	if StatusOf(err) == http.StatusUnauthorized {
 		in.API, in.Clusters = Cached{}, nil
 		return errors.Join(SignedOut(s.Address, "your sign-in has ended"), s.store.write(*in))
@@ -176,7 +174,7 @@ func (s *Session) mint(ctx context.Context, bearer, cluster string) (Cached, err
 	if err != nil {
 		return Cached{}, err
 	}
-	short, err := send[token.Short](ctx, s.server, call{http.MethodPost, "/me/cluster-tokens", bearer, body, callTimeout})
+	short, err := send[wire.KubeToken](ctx, s.server, call{http.MethodPost, "/me/cluster-tokens", bearer, body, callTimeout})
 	return cache(short.Token, short.ExpiresIn), err
 }
 
@@ -205,14 +203,14 @@ func Send[Out, In any](ctx context.Context, s *Session, method, path string, in 
 // Upload puts a file's bytes.
 func (s *Session) Upload(ctx context.Context, path string, file []byte) error {
 	_, err := authorised[Nothing](ctx, s, call{
-		method: http.MethodPut, path: path, body: file, timeout: knowledge.UploadTimeout,
+		method: http.MethodPut, path: path, body: file, timeout: wire.UploadTimeout,
 	})
 	return err
 }
 
 // PostFile calls a route whose body is a file.
 func PostFile[Out any](ctx context.Context, s *Session, path string, file []byte) (Out, error) {
-	return authorised[Out](ctx, s, call{method: http.MethodPost, path: path, body: file, timeout: knowledge.UploadTimeout})
+	return authorised[Out](ctx, s, call{method: http.MethodPost, path: path, body: file, timeout: wire.UploadTimeout})
 }
 
 // Delete calls a route that deletes.

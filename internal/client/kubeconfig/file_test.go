@@ -10,7 +10,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/curfew/curfew/internal/client/apiclient"
-	"github.com/curfew/curfew/internal/identity/token"
+	"github.com/curfew/curfew/internal/platform/wire"
 )
 
 func TestAnEmptyNameInKUBECONFIGIsPassedOver(t *testing.T) {
@@ -24,7 +24,7 @@ func TestAnEmptyNameInKUBECONFIGIsPassedOver(t *testing.T) {
 		}
 		f.Merge(apiclient.Address{
 			URL: "https://h", Tenant: "acme",
-		}, "/bin/curfew", []token.Context{{Cluster: "prod", Server: "https://h/prod"}})
+		}, "/bin/curfew", []wire.KubeContext{{Cluster: "prod", Server: "https://h/prod"}})
 		if err := f.Save(); err != nil {
 			t.Fatalf("%q: %v", around, err)
 		}
@@ -49,7 +49,7 @@ func TestSavingReplacesTheFileWholeAndKeepsItsLinkAndMode(t *testing.T) {
 	}
 	defer reader.Close()
 	f.Merge(apiclient.Address{URL: "https://h", Tenant: "acme"}, "/bin/curfew",
-		[]token.Context{{Cluster: "prod", Server: "https://h/prod"}})
+		[]wire.KubeContext{{Cluster: "prod", Server: "https://h/prod"}})
 	if err := f.Save(); err != nil {
 		t.Fatal(err)
 	}

@@ -15,7 +15,7 @@ import (
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/curfew/curfew/internal/client/apiclient"
-	"github.com/curfew/curfew/internal/identity/token"
+	"github.com/curfew/curfew/internal/platform/wire"
 )
 
 // ExecVersion is the version of the credential protocol that kubectl and `curfew token` speak.
@@ -30,24 +30,24 @@ type Merged struct {
 
 // Merge gives a sign-in one context for each cluster, whose credentials come from program, and drops those
 // of clusters that are gone. It sets the current context only when there is none. The flags go to `curfew token`.
-func (f *File) Merge(owner apiclient.Address, program string, contexts []token.Context, flags ...string) []Merged {
+func (f *File) Merge(owner apiclient.Address, program string, contexts []wire.KubeContext, flags ...string) []Merged {
 	f.remove(func(m Mark) bool {
 		return m.Owner() == owner &&
-			!slices.ContainsFunc(contexts, func(c token.Context) bool { return c.Cluster == m.Cluster })
+			!slices.ContainsFunc(contexts, func(c wire.KubeContext) bool { return c.Cluster == m.Cluster })
 	})
 	merged := make([]Merged, len(contexts))
 	for i, c := range contexts {
 		merged[i] = f.merge(Mark{owner.URL, owner.Tenant, c.Cluster}, program, c, flags)
 	}
 	if f.config.CurrentContext == "" && len(contexts) > 0 {
-		f.config.CurrentContext = merged[max(0, slices.IndexFunc(contexts, func(c token.Context) bool {
+		f.config.CurrentContext = merged[max(0, slices.IndexFunc(contexts, func(c wire.KubeContext) bool {
 			return c.Granted
 		}))].Name
 	}
 	return merged
 }
 
-func (f *File) merge(mark Mark, program string, c token.Context, flags []string) Merged {
+func (f *File) merge(mark Mark, program string, c wire.KubeContext, flags []string) Merged {
 	host := mark.URL
 	if u, err := url.Parse(mark.URL); err == nil {
 		host = u.Hostname()

@@ -10,7 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/curfew/curfew/internal/client/apiclient"
-	"github.com/curfew/curfew/internal/identity/token"
+	"github.com/curfew/curfew/internal/platform/wire"
 )
 
 func TestMergesNeverTouchOtherEntries(t *testing.T) {
@@ -33,10 +33,10 @@ func TestMergesNeverTouchOtherEntries(t *testing.T) {
 		}
 		before := f.config.DeepCopy()
 		for _, owner := range rapid.SliceOfN(rapid.SampledFrom(owners), 1, 6).Draw(r, "logins") {
-			var contexts []token.Context
+			var contexts []wire.KubeContext
 			for _, name := range rapid.SliceOfDistinct(rapid.SampledFrom([]string{"prod", "lab"}), rapid.ID).
 				Draw(r, "clusters") {
-				contexts = append(contexts, token.Context{Cluster: name, Server: owner.URL + owner.Tenant + name})
+				contexts = append(contexts, wire.KubeContext{Cluster: name, Server: owner.URL + owner.Tenant + name})
 			}
 			for i, m := range f.Merge(owner, "/bin/curfew", contexts) {
 				c := f.config.Contexts[m.Name]
@@ -76,7 +76,7 @@ func TestAMergeKeepsWhatAPersonSet(t *testing.T) {
 				t.Fatal(err)
 			}
 			f.Merge(apiclient.Address{URL: "https://h", Tenant: "acme"}, "/bin/curfew",
-				[]token.Context{{Cluster: "prod", Server: "https://h/k8s", CA: authority}})
+				[]wire.KubeContext{{Cluster: "prod", Server: "https://h/k8s", CA: authority}})
 			then(f.config)
 			if err := f.Save(); err != nil {
 				t.Fatal(err)

@@ -10,14 +10,14 @@ import (
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/curfew/curfew/internal/client/apiclient"
-	"github.com/curfew/curfew/internal/identity/token"
+	"github.com/curfew/curfew/internal/platform/wire"
 )
 
 // WriteOverlay writes a kubeconfig whose current context is on one cluster, and returns the value of KUBECONFIG that
 // puts it before the person's own files. An empty namespace keeps that of the person's context. Nothing in it is
 // secret.
 func (f *File) WriteOverlay(
-	path string, owner apiclient.Address, program string, on token.Context, namespace string, flags ...string,
+	path string, owner apiclient.Address, program string, on wire.KubeContext, namespace string, flags ...string,
 ) (string, error) {
 	if err := clientcmd.ResolveLocalPaths(f.config); err != nil {
 		return "", fmt.Errorf("read the kubeconfig: %w", err)

@@ -6,6 +6,8 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/curfew/curfew/internal/grants/term"
+
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/audit/recording"
 	"github.com/curfew/curfew/internal/gateway/accesscache/accesscachesql"
@@ -96,7 +98,7 @@ func (c *Cache) loadHoldings(ctx context.Context, now time.Time, accountID, clus
 		},
 	}
 	for _, row := range rows {
-		g := notice.Timed(row.StartsAt, row.WaitsUntil, row.EndsAt, row.RevokedAt)
+		g := notice.Grant{Term: term.Of(row.StartsAt, row.WaitsUntil, row.EndsAt, row.RevokedAt)}
 		if row.LeftAt != nil && (row.RevokedAt == nil || row.LeftAt.Before(g.RevokedAt)) {
 			g.RevokedAt, g.Unmatched = *row.LeftAt, true
 		}

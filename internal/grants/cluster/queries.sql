@@ -66,7 +66,7 @@ SELECT name FROM clusters WHERE tenant_id = $1 AND fingerprint = $2 AND deleted_
 -- name: LiveGrants :many
 SELECT (account || group_name || ' (' || role || ', ' || namespace || ')')::text AS summary FROM named_grants
 WHERE id IN (SELECT r.grant_id FROM grant_reach r WHERE r.cluster_id = @cluster_id AND r.left_at IS NULL)
-  AND revoked_at IS NULL AND (ends_at IS NULL OR ends_at > @now::timestamptz)
+  AND NOT is_over(ends_at, revoked_at, @now::timestamptz)
 ORDER BY 1;
 
 -- name: Alerts :many

@@ -7,9 +7,10 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/curfew/curfew/internal/grants/term"
+
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/grants/grant/grantsql"
-	"github.com/curfew/curfew/internal/grants/notice"
 	"github.com/curfew/curfew/internal/kube/binding"
 	"github.com/curfew/curfew/internal/kube/scope"
 	"github.com/curfew/curfew/internal/platform/fault"
@@ -40,7 +41,7 @@ var Statuses = []Status{Active, Scheduled, Ended, Revoked}
 func (s Status) Over() bool { return s == Ended || s == Revoked }
 
 // StatusOf says where a grant stands, or anything else that has a start, an end and a revoke.
-func StatusOf(times notice.Grant, now time.Time) Status {
+func StatusOf(times term.Term, now time.Time) Status {
 	switch {
 	case times.Live(now):
 		return Active
@@ -135,7 +136,7 @@ func fromRow(row grantsql.NamedGrant, now time.Time) Grant {
 			row.Cluster,
 		}, []Site{{ID: *row.ClusterID, Name: row.Cluster}}
 	}
-	if g.Status = StatusOf(g.ForNotice(), now); g.Status == Active && row.BindingProblem != "" {
+	if g.Status = StatusOf(g.ForNotice().Term, now); g.Status == Active && row.BindingProblem != "" {
 		g.Binding = &binding.State{Problem: binding.Problem(row.BindingProblem), Detail: row.BindingDetail}
 	}
 	return g

@@ -9,9 +9,10 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/curfew/curfew/internal/grants/term"
+
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/grants/grant"
-	"github.com/curfew/curfew/internal/grants/notice"
 	"github.com/curfew/curfew/internal/test/testkit/pgtest"
 	"github.com/curfew/curfew/internal/test/testkit/world"
 )
@@ -32,7 +33,7 @@ func TestSQLAndGoAgreeOnWhatIsLive(t *testing.T) {
 		var live, over bool
 		w.Do(w.DB.QueryRow(w.Ctx, "SELECT is_live($1, $2, $3, $4), is_over($2, $3, $4)", waitsUntil, end, revokedAt, now).
 			Scan(&live, &over))
-		status := grant.StatusOf(notice.Timed(start, waitsUntil, end, revokedAt), now)
+		status := grant.StatusOf(term.Of(start, waitsUntil, end, revokedAt), now)
 		if live != (status == grant.Active) || over != status.Over() {
 			t.Fatalf("%s in Go; in SQL, live: %t, over: %t", status, live, over)
 		}

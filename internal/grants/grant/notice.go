@@ -4,13 +4,15 @@ import (
 	"slices"
 	"time"
 
+	"github.com/curfew/curfew/internal/grants/term"
+
 	"github.com/curfew/curfew/internal/grants/notice"
 	"github.com/curfew/curfew/internal/platform/paging"
 )
 
 // ForNotice is the grant as the notice rules see it.
 func (g Grant) ForNotice() notice.Grant {
-	n := notice.Timed(g.StartsAt, g.waitsUntil, g.EndsAt, g.RevokedAt)
+	n := notice.Grant{Term: term.Of(g.StartsAt, g.waitsUntil, g.EndsAt, g.RevokedAt)}
 	n.ID, n.Cluster, n.Selector, n.Role, n.Scope = g.ID, g.Cluster, g.ClusterSelector, g.Role, g.Namespace
 	return n
 }
@@ -19,7 +21,7 @@ func emailAt(start time.Time, end *time.Time) *time.Time {
 	if end == nil {
 		return nil
 	}
-	return new(notice.EmailAt(notice.Grant{Start: start, End: *end}))
+	return new(notice.EmailAt(notice.Grant{Term: term.Term{Start: start, End: *end}}))
 }
 
 // Noticed applies a rule of package notice, such as notice.Bell, to one account's grants.

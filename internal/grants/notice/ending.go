@@ -25,10 +25,10 @@ func ending(grants []Grant, now time.Time, due func(Grant) bool) []Grant {
 func superseded(grants []Grant, i int, now time.Time) bool {
 	g := grants[i]
 	for j, other := range grants {
-		if !other.takesOverBy(g.End, now) || !other.sameAccess(g) {
+		if !other.BegunBy(g.End, now) || !other.sameAccess(g) {
 			continue
 		}
-		if other.CarriesOn(g, now) {
+		if other.CarriesOn(g.Term, now) {
 			return true
 		}
 		if other.End.Equal(g.End) && cmp.Or(other.Start.Compare(g.Start), bytes.Compare(other.ID[:], g.ID[:]), j-i) < 0 {

@@ -55,9 +55,9 @@ func (v Voice) ForbiddenWarnings(grants []Grant, namespace, home string, now tim
 func (v Voice) AgentLines(grants []Grant, session Session, now time.Time) []string {
 	var lines []string
 	sessionEndsFirst := !now.Before(WindowOpens(session.Start, session.End)) &&
-		slices.ContainsFunc(grants, func(g Grant) bool { return g.Live(now) && g.outlasts(session.End) })
+		slices.ContainsFunc(grants, func(g Grant) bool { return g.Live(now) && g.Outlasts(session.End) })
 	for _, g := range InWindow(grants, now) {
-		if g.outlasts(session.End) {
+		if g.Outlasts(session.End) {
 			sessionEndsFirst = true
 		} else {
 			lines = append(lines, v.Ends(g, now))

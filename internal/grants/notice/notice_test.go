@@ -4,6 +4,8 @@ import (
 	"slices"
 	"testing"
 	"time"
+
+	"github.com/curfew/curfew/internal/grants/term"
 )
 
 const day = 24 * time.Hour
@@ -16,13 +18,13 @@ var (
 
 // grant is eight hours long.
 func grant(role, scope string, left time.Duration) Grant {
-	return Grant{Cluster: "prod", Role: role, Scope: scope, Start: now.Add(left - 8*time.Hour), End: now.Add(left)}
+	return Grant{Cluster: "prod", Role: role, Scope: scope, Term: term.Term{Start: now.Add(left - 8*time.Hour), End: now.Add(left)}}
 }
 
 func always(Grant) bool { return true }
 
 func permanent(role, scope string) Grant {
-	return Grant{Cluster: "prod", Role: role, Scope: scope, Start: now.Add(-day)}
+	return Grant{Cluster: "prod", Role: role, Scope: scope, Term: term.Term{Start: now.Add(-day)}}
 }
 
 func revoked(g Grant, ago time.Duration) Grant {
@@ -40,7 +42,7 @@ func TestEachChannelOpensAtItsMoment(t *testing.T) {
 		{48*time.Hour + time.Second, time.Hour, day},
 		{30 * day, time.Hour, day},
 	} {
-		grants := []Grant{{Start: now, End: now.Add(row.length)}}
+		grants := []Grant{{Term: term.Term{Start: now, End: now.Add(row.length)}}}
 		for _, channel := range []struct {
 			name  string
 			rule  func([]Grant, time.Time) []Grant

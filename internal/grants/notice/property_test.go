@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"pgregory.net/rapid"
+
+	"github.com/curfew/curfew/internal/grants/term"
 )
 
 // Few names and coarse times make covering and ties common.
@@ -15,7 +17,7 @@ var anyGrants = rapid.SliceOfN(rapid.Custom(func(t *rapid.T) Grant {
 		Cluster: rapid.SampledFrom([]string{"prod", "staging"}).Draw(t, "cluster"),
 		Role:    rapid.SampledFrom([]string{"viewer", "admin"}).Draw(t, "role"),
 		Scope:   rapid.SampledFrom([]string{"*", "apps"}).Draw(t, "scope"),
-		Start:   now.Add(-time.Duration(rapid.IntRange(1, 5).Draw(t, "age")) * time.Hour),
+		Term:    term.Term{Start: now.Add(-time.Duration(rapid.IntRange(1, 5).Draw(t, "age")) * time.Hour)},
 	}
 	g.ID[0] = rapid.Byte().Draw(t, "id")
 	if quarters := rapid.IntRange(-2, 7).Draw(t, "left"); quarters < 7 {

@@ -5,6 +5,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/curfew/curfew/internal/grants/term"
+
 	"github.com/curfew/curfew/internal/grants/notice"
 )
 
@@ -16,7 +18,7 @@ func TestAShellIsToldAtEachMomentOnce(t *testing.T) {
 		10 * time.Minute: {150 * time.Second, time.Minute},
 		time.Minute:      {15 * time.Second},
 	} {
-		g := notice.Grant{Start: start, End: start.Add(length)}
+		g := notice.Grant{Term: term.Term{Start: start, End: start.Add(length)}}
 		var shell notice.Shell
 		var told []time.Duration
 		for left := length; left >= -time.Second; left -= time.Second {
@@ -48,7 +50,7 @@ func TestAShellFollowsAMovingEnd(t *testing.T) {
 	} {
 		var g notice.Grant
 		if step.end != 0 {
-			g = notice.Grant{Cluster: "prod", Role: "developer", Scope: "apps", Start: start, End: start.Add(step.end)}
+			g = notice.Grant{Cluster: "prod", Role: "developer", Scope: "apps", Term: term.Term{Start: start, End: start.Add(step.end)}}
 		}
 		if got := shell.Next(notice.Voice{Prefix: "curfew"}, g, "LINK", start.Add(50*time.Minute)); got != step.want {
 			t.Errorf("step %d: got %q, want %q", i, got, step.want)

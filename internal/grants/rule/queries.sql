@@ -69,7 +69,8 @@ SELECT DISTINCT t.grant_id, t.keeps_until, ru.cluster_selector
 FROM grants g JOIN requests r ON r.given_id = g.id AND r.account_id = g.account_id
 JOIN rules ru ON ru.id = r.rule_id AND ru.cluster_selector <> ''
 JOIN grant_ties t ON t.grant_id = g.id AND t.group_id = ru.group_id
-WHERE g.cluster_id = @cluster_id::uuid AND g.revoked_at IS NULL AND g.ends_at > @now::timestamptz
+WHERE g.cluster_id = @cluster_id::uuid AND g.ends_at IS NOT NULL
+  AND NOT is_over(g.ends_at, g.revoked_at, @now::timestamptz)
   AND r.given_until > @now::timestamptz
 ORDER BY t.grant_id;
 

@@ -19,6 +19,7 @@ import (
 	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/platform/postgres"
 	"github.com/curfew/curfew/internal/platform/throttle"
+	"github.com/curfew/curfew/internal/platform/wire"
 )
 
 // Life is how long a terminal waits for its browser.
@@ -41,25 +42,8 @@ type Service struct {
 	SignIns *signin.Service
 }
 
-// Draft is what a terminal begins with.
-type Draft struct {
-	Challenge string `json:"code_challenge" doc:"PKCE, S256"`
-	Port      int    `json:"port,omitempty" doc:"Where on 127.0.0.1 the browser is sent back to. Without it the person types a code"`
-	Tenant    string `json:"tenant,omitempty" doc:"Only this workspace may answer"`
-	Device    string `json:"device,omitempty" doc:"The machine's name, shown to the person"`
-
-	Reauthenticate string `json:"reauthenticate,omitempty" doc:"An account's address. Only it may answer, and with fresh proof, which the first JWT then carries"`
-}
-
-// Begun tells the terminal where to send its person.
-type Begun struct {
-	ID       uuid.UUID `json:"id"`
-	URL      string    `json:"url"`
-	UserCode string    `json:"user_code,omitempty"`
-}
-
 // Begin is open to anyone, and does not tell whether the workspace exists.
-func (s *Service) Begin(ctx context.Context, now time.Time, client signin.Client, draft Draft) (Begun, error) {
+func (s *Service) Begin(ctx context.Context, now time.Time, client signin.Client, draft wire.LoginRequest) (wire.DeviceAuthorization, error) {
 	var challengeErr, tenantErr error
 	if !challengeShape.MatchString(draft.Challenge) {
 		challengeErr = fault.Field("code_challenge", "terminal.challenge")
@@ -70,17 +54,17 @@ func (s *Service) Begin(ctx context.Context, now time.Time, client signin.Client
 		query.Set("tenant", draft.Tenant)
 	}
 	if err := errors.Join(challengeErr, tenantErr, input.Between("port", draft.Port, 0, 65535)); err != nil {
-		return Begun{}, err
+		return wire.DeviceAuthorization{}, err
 	}
 	if err := throttle.Take(ctx, s.DB, now, beginsFromNetwork.For(throttle.Network(client.Address))); err != nil {
-		return Begun{}, err
+		return wire.DeviceAuthorization{}, err
 	}
 	row := cliloginsql.BeginParams{
 		ID: uuid.New(), Challenge: draft.Challenge, Port: int32(draft.Port), Workspace: draft.Tenant,
 		Device: input.Excerpt(draft.Device), Address: client.Address, ExpiresAt: now.Add(Life),
 		Reauthenticate: input.Clip(input.Fold(draft.Reauthenticate), 320),
 	}
-	begun := Begun{ID: row.ID}
+	begun := wire.DeviceAuthorization{ID: row.ID}
 	if draft.Port == 0 {
 		code := newUserCode()
 		row.UserCode, begun.UserCode = &code, code[:codeLength/2]+"-"+code[codeLength/2:]

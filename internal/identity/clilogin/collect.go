@@ -17,37 +17,29 @@ import (
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/postgres"
 	"github.com/curfew/curfew/internal/platform/secret"
+	"github.com/curfew/curfew/internal/platform/wire"
 )
-
-// Claim is how a terminal shows that it is the one that began.
-type Claim struct {
-	ID       uuid.UUID `json:"id"`
-	Verifier string    `json:"code_verifier"`
-	Code     string    `json:"code,omitempty" doc:"What the browser brought to the loopback"`
-	// Replaces lists more than one when the terminal does not know yet which workspace will answer.
-	Replaces []string `json:"replaces,omitempty" maxItems:"100" doc:"Refresh tokens that the terminal holds. The one for the same workspace is signed out"`
-}
 
 // Collect gives the terminal its sign-in, once. It is a Conflict while nobody has answered, Forbidden
 // after a denial, and Gone when it has expired or is not this terminal's.
-func (s *Service) Collect(ctx context.Context, now time.Time, client signin.Client, claim Claim) (Keys, error) {
+func (s *Service) Collect(ctx context.Context, now time.Time, client signin.Client, claim wire.LoginClaim) (wire.TerminalTokens, error) {
 	expired := fault.New(fault.Gone, "terminal.expired")
 	row, err := cliloginsql.New(s.DB).Get(ctx, claim.ID)
 	switch {
 	case err != nil && !postgres.IsMissing(err):
-		return Keys{}, err
+		return wire.TerminalTokens{}, err
 	case err != nil || !row.ExpiresAt.After(now) || oauth2.S256ChallengeFromVerifier(claim.Verifier) != row.Challenge:
-		return Keys{}, expired
+		return wire.TerminalTokens{}, expired
 	case row.Denied:
-		return Keys{}, fault.New(fault.Forbidden, "terminal.denied")
+		return wire.TerminalTokens{}, fault.New(fault.Forbidden, "terminal.denied")
 	case row.AllowedBy == nil:
-		return Keys{}, fault.New(fault.Conflict, "terminal.pending")
+		return wire.TerminalTokens{}, fault.New(fault.Conflict, "terminal.pending")
 	case row.Port != 0 && !bytes.Equal(secret.Hash(claim.Code), row.CodeHash):
-		return Keys{}, expired
+		return wire.TerminalTokens{}, expired
 	}
 	browser, err := s.SignIns.Resume(ctx, now, client, *row.AllowedBy)
 	if err != nil {
-		return Keys{}, err
+		return wire.TerminalTokens{}, err
 	}
 	client.UserAgent = strings.TrimSpace(client.UserAgent + " " + row.Device)
 	var refreshToken string
@@ -69,11 +61,11 @@ func (s *Service) Collect(ctx context.Context, now time.Time, client signin.Clie
 		refreshToken, err = credential.IssueRefreshToken(ctx, tx, credential.Renews{SignInID: &id})
 		return err
 	}); err != nil {
-		return Keys{}, err
+		return wire.TerminalTokens{}, err
 	}
 	caller, err := s.SignIns.Resume(ctx, now, client, id)
 	if err != nil {
-		return Keys{}, err
+		return wire.TerminalTokens{}, err
 	}
 	if row.ProvedUntil != nil {
 		caller.ProvedUntil = *row.ProvedUntil

@@ -12,24 +12,19 @@ import (
 	"github.com/curfew/curfew/internal/identity/credential"
 	"github.com/curfew/curfew/internal/identity/signin"
 	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/wire"
 )
 
-// Keys are what a terminal calls with.
-type Keys struct {
-	Token        string `json:"token" doc:"A JWT for the API"`
-	ExpiresIn    int    `json:"expires_in" doc:"Its life in seconds, which a wrong clock cannot misread"`
-	RefreshToken string `json:"refresh_token" doc:"Replaces the one that was sent"`
-	Tenant       string `json:"tenant"`
-	Account      string `json:"account"`
-}
-
-func (s *Service) keys(now time.Time, caller signin.Caller, refreshToken string) (Keys, error) {
+func (s *Service) keys(now time.Time, caller signin.Caller, refreshToken string) (wire.TerminalTokens, error) {
 	jwt, err := s.SignIns.IssueJWT(now, caller)
-	return Keys{jwt.Token, int(jwt.ExpiresAt.Sub(now).Seconds()), refreshToken, caller.TenantSlug, caller.Handle}, err
+	return wire.TerminalTokens{
+		Token: jwt.Token, ExpiresIn: int(jwt.ExpiresAt.Sub(now).Seconds()), RefreshToken: refreshToken,
+		Tenant: caller.TenantSlug, Account: caller.Handle,
+	}, err
 }
 
 // Refresh trades a refresh token for new keys. A spent one means that two machines hold the sign-in, and ends it.
-func (s *Service) Refresh(ctx context.Context, now time.Time, client signin.Client, refreshToken string) (Keys, error) {
+func (s *Service) Refresh(ctx context.Context, now time.Time, client signin.Client, refreshToken string) (wire.TerminalTokens, error) {
 	var held credential.Terminal
 	var next string
 	if err := s.DB.Tx(ctx, func(tx pgx.Tx) (err error) {
@@ -41,11 +36,11 @@ func (s *Service) Refresh(ctx context.Context, now time.Time, client signin.Clie
 		}
 		return err
 	}); err != nil {
-		return Keys{}, err
+		return wire.TerminalTokens{}, err
 	}
 	caller, err := s.SignIns.Resume(ctx, now, client, held.ID)
 	if err != nil {
-		return Keys{}, err
+		return wire.TerminalTokens{}, err
 	}
 	return s.keys(now, caller, next)
 }

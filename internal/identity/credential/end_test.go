@@ -14,8 +14,8 @@ import (
 
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/gateway"
-	"github.com/curfew/curfew/internal/identity/clilogin"
 	"github.com/curfew/curfew/internal/identity/credential"
+	"github.com/curfew/curfew/internal/platform/wire"
 	"github.com/curfew/curfew/internal/test/testkit/harness"
 	"github.com/curfew/curfew/internal/test/testkit/pgtest"
 	"github.com/curfew/curfew/internal/test/testkit/world"
@@ -81,11 +81,11 @@ var issuers = map[credential.Kind]func(*holder) (works func() bool){
 	},
 	credential.TerminalSignIn: func(h *holder) func() bool {
 		verifier := oauth2.GenerateVerifier()
-		begun := harness.Decode[clilogin.Begun](h.Create("/auth/cli",
-			harness.JSON(clilogin.Draft{Challenge: oauth2.S256ChallengeFromVerifier(verifier)})))
+		begun := harness.Decode[wire.DeviceAuthorization](h.Create("/auth/cli",
+			harness.JSON(wire.LoginRequest{Challenge: oauth2.S256ChallengeFromVerifier(verifier)})))
 		h.Submit("/cli/answer", "code", begun.UserCode, "allow", "true").Want(http.StatusSeeOther)
-		keys := harness.Decode[clilogin.Keys](h.Do(http.MethodPost, "/auth/cli/collect",
-			harness.JSON(clilogin.Claim{ID: begun.ID, Verifier: verifier})))
+		keys := harness.Decode[wire.TerminalTokens](h.Do(http.MethodPost, "/auth/cli/collect",
+			harness.JSON(wire.LoginClaim{ID: begun.ID, Verifier: verifier})))
 		return func() bool {
 			return h.Do(http.MethodPost, "/auth/cli/refresh",
 				`{"refresh_token":"`+keys.RefreshToken+`"}`).Status == http.StatusOK

@@ -17,20 +17,15 @@ import (
 	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/platform/paging"
 	"github.com/curfew/curfew/internal/platform/secret"
+	"github.com/curfew/curfew/internal/platform/wire"
 )
 
 const shortLife = time.Hour
 
-// Short is a token for one cluster that works only while the sign-in or the API token that asked for it does.
-type Short struct {
-	Token     string `json:"token"`
-	ExpiresIn int    `json:"expires_in" doc:"Seconds; an hour at most"`
-}
-
 // Short issues one to the caller, whose sign-in or API token lasts until signInEnd.
 func (s *Service) Short(
 	ctx context.Context, by actor.Actor, now, signInEnd time.Time, cluster string,
-) (short Short, err error) {
+) (short wire.KubeToken, err error) {
 	life := min(shortLife, signInEnd.Sub(now))
 	err = s.issuing(ctx, by, by.ID, by.Kind, func(tx pgx.Tx, _ tokensql.HolderRow) error {
 		clusters, err := tokensql.New(tx).Clusters(ctx, by.TenantID)
@@ -66,24 +61,15 @@ func (s *Service) Short(
 	return short, err
 }
 
-// Context is all that a kubeconfig needs for a cluster but a token.
-type Context struct {
-	Cluster   string `json:"cluster"`
-	Server    string `json:"server"`
-	CA        string `json:"certificate_authority,omitempty" doc:"PEM"`
-	Namespace string `json:"namespace"`
-	Granted   bool   `json:"granted" doc:"The account has a live grant there"`
-}
-
 // Contexts gives any account one for each cluster of its workspace, by name.
-func (s *Service) Contexts(ctx context.Context, by actor.Actor, now time.Time) ([]Context, error) {
+func (s *Service) Contexts(ctx context.Context, by actor.Actor, now time.Time) ([]wire.KubeContext, error) {
 	clusters, err := tokensql.New(s.DB).Clusters(ctx, by.TenantID)
 	if err != nil {
 		return nil, err
 	}
 	held, err := grant.Holdings(ctx, s.DB, by.TenantID, by.ID, now, now)
-	return paging.Map(clusters, func(c tokensql.ClustersRow) Context {
-		return Context{
+	return paging.Map(clusters, func(c tokensql.ClustersRow) wire.KubeContext {
+		return wire.KubeContext{
 			Cluster: c.Name, Server: s.server(by.TenantSlug, c.Name),
 			CA: string(s.GatewayCA), Namespace: namespaceOn(c.Name, held),
 			Granted: slices.ContainsFunc(held, func(g grant.Grant) bool { return slices.Contains(g.Clusters, c.Name) }),

@@ -25,6 +25,7 @@ import (
 	"github.com/curfew/curfew/internal/platform/postgres"
 	"github.com/curfew/curfew/internal/platform/secret"
 	"github.com/curfew/curfew/internal/platform/throttle"
+	"github.com/curfew/curfew/internal/platform/wire"
 	"github.com/curfew/curfew/locales"
 )
 
@@ -45,19 +46,6 @@ var (
 		jose.ES256, jose.ES384, jose.ES512, jose.EdDSA,
 	}
 )
-
-// Offer is an ID token, and the bot that its bearer wants to be.
-type Offer struct {
-	Tenant  string `json:"tenant,omitempty" doc:"A workspace's slug; the install's first workspace without it"`
-	Bot     string `json:"bot"`
-	IDToken string `json:"id_token"`
-}
-
-// Pass is an API token for a pipeline.
-type Pass struct {
-	Token     string    `json:"token"`
-	ExpiresAt time.Time `json:"expires_at"`
-}
 
 // Cause sorts refusals. Each has a message, trust.cause.<name>.
 type Cause string
@@ -86,20 +74,20 @@ func (r Refusal) In(language locales.Language) string {
 }
 
 // Exchange trades an ID token for an API token, for anyone. Every refusal reads the same.
-func (s *Service) Exchange(ctx context.Context, now time.Time, address string, offer Offer) (Pass, error) {
+func (s *Service) Exchange(ctx context.Context, now time.Time, address string, offer wire.TokenExchange) (wire.PipelineToken, error) {
 	workspace, err := tenant.LoadBySlug(ctx, s.DB, offer.Tenant)
 	var bot account.Account
 	if err == nil {
 		bot, err = account.LoadByHandle(ctx, s.DB, workspace.ID, "bot:"+strings.TrimPrefix(input.Fold(offer.Bot), "bot:"))
 	}
 	if fault.Is(err, fault.NotFound) {
-		return Pass{}, errRefused
+		return wire.PipelineToken{}, errRefused
 	} else if err != nil {
-		return Pass{}, err
+		return wire.PipelineToken{}, err
 	}
 	trusts, err := load(ctx, s.DB, bot.ID)
 	if err != nil {
-		return Pass{}, err
+		return wire.PipelineToken{}, err
 	}
 	matched, run, refusal := s.match(ctx, now, trusts, strings.TrimSpace(offer.IDToken))
 	if refusal == nil && bot.Disabled {
@@ -108,7 +96,7 @@ func (s *Service) Exchange(ctx context.Context, now time.Time, address string, o
 	if refusal != nil {
 		stranger := actor.Stranger(workspace.ID, address)
 		stranger.Run = run
-		return Pass{}, cmp.Or(s.record(ctx, stranger, now, bot, *refusal), error(errRefused))
+		return wire.PipelineToken{}, cmp.Or(s.record(ctx, stranger, now, bot, *refusal), error(errRefused))
 	}
 	by := bot.Actor(workspace.Slug, address)
 	by.Run = run
@@ -175,12 +163,12 @@ func (s *Service) record(ctx context.Context, by actor.Actor, now time.Time, bot
 
 func (s *Service) issue(
 	ctx context.Context, by actor.Actor, now time.Time, bot account.Account, t Trust,
-) (Pass, error) {
+) (wire.PipelineToken, error) {
 	run, err := json.Marshal(by.Run)
 	if err != nil {
-		return Pass{}, fmt.Errorf("write a token's run: %w", err)
+		return wire.PipelineToken{}, fmt.Errorf("write a token's run: %w", err)
 	}
-	pass := Pass{ExpiresAt: now.Add(tokenLife).Truncate(time.Second)}
+	pass := wire.PipelineToken{ExpiresAt: now.Add(tokenLife).Truncate(time.Second)}
 	row := credential.NewToken{
 		ID: uuid.New(), TenantID: bot.TenantID, AccountID: bot.ID, CreatedBy: bot.ID, CreatedAt: now,
 		ExpiresAt: pass.ExpiresAt, TrustID: &t.ID, Run: run,

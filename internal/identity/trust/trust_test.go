@@ -23,6 +23,7 @@ import (
 	"github.com/curfew/curfew/internal/identity/trust"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/netguard"
+	"github.com/curfew/curfew/internal/platform/wire"
 	"github.com/curfew/curfew/internal/test/testkit/pgtest"
 	"github.com/curfew/curfew/internal/test/testkit/world"
 )
@@ -71,8 +72,8 @@ func (s *scene) sign(key *ecdsa.PrivateKey, changes string) string {
 		s.issuer.URL, s.Now.Unix()+300, changes))).CompactSerialize())
 }
 
-func (s *scene) exchange(idToken string) (trust.Pass, error) {
-	return s.trusts.Exchange(s.Ctx, s.Now, "127.0.0.1", trust.Offer{
+func (s *scene) exchange(idToken string) (wire.PipelineToken, error) {
+	return s.trusts.Exchange(s.Ctx, s.Now, "127.0.0.1", wire.TokenExchange{
 		Tenant: s.Admin.TenantSlug, Bot: "deploy", IDToken: idToken,
 	})
 }

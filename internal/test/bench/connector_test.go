@@ -57,7 +57,7 @@ func BenchmarkConnectorLatency(b *testing.B) {
 	l := newLab(b)
 	c := l.connect(b, 0)
 	b.ReportMetric(harness.Metric(b, "http://"+c.config.Listen, "process_resident_memory_bytes")/(1<<20), "idle-MiB")
-	other, _ := harness.Spawn(b, c.Config.StoreConfig)
+	other, _ := harness.Spawn(b, c.Config.Storage)
 	routes := []route{l.direct(b), l.kubectlProxy(b), c.gateway(b, "connector"), routeOf(b, "peer", c.ana.On(other))}
 	smallGets(b, routes, 300)
 	reportAdded(b, routes, smallGets(b, routes, 3000))

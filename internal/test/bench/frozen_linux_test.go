@@ -39,7 +39,7 @@ func BenchmarkFrozenReplica(b *testing.B) {
 		return false
 	})
 	began := time.Now()
-	second, _ := harness.Spawn(b, frozen.Config.StoreConfig)
+	second, _ := harness.Spawn(b, frozen.Config.Storage)
 	b.ReportMetric(time.Since(began).Seconds(), "second-started-s")
 	for _, workspace := range []struct {
 		name  string

@@ -135,7 +135,7 @@ func BenchmarkIdleWatches(b *testing.B) {
 func BenchmarkRevoke(b *testing.B) {
 	const many = 5000
 	curfew := newLab(b).install(b)
-	other, _ := harness.Spawn(b, curfew.Config.StoreConfig, "CURFEW_ACCOUNT_STREAMS=0")
+	other, _ := harness.Spawn(b, curfew.Config.Storage, "CURFEW_ACCOUNT_STREAMS=0")
 	bo := curfew.admin.Colleague("bo@acme.example", actor.Member)
 	watches := func(b *testing.B, through route, count int) (open []io.ReadCloser) {
 		for len(open) < count {

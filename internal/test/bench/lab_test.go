@@ -13,7 +13,6 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
-	"github.com/curfew/curfew/handlers/server"
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/kube/binding"
 	"github.com/curfew/curfew/internal/platform/postgres/embedded"
@@ -21,6 +20,7 @@ import (
 	"github.com/curfew/curfew/internal/test/testkit/harness"
 	"github.com/curfew/curfew/internal/test/testkit/kubecluster"
 	"github.com/curfew/curfew/internal/test/testkit/nginx"
+	"github.com/curfew/curfew/internal/workflow/storage"
 )
 
 const (
@@ -160,7 +160,7 @@ func (l lab) install(b *testing.B, env ...string) (i install) {
 	database, err := embedded.Start(b.Context(), b.TempDir())
 	must(b, err)
 	b.Cleanup(func() { _ = database.Stop() })
-	i.Curfew, i.process = harness.Spawn(b, server.StoreConfig{
+	i.Curfew, i.process = harness.Spawn(b, storage.Config{
 		DatabaseURL: database.URL(), SecretKey: secret.NewKey(),
 	}, append(env, "CURFEW_METRICS_LISTEN=127.0.0.1:0")...)
 	i.admin = i.Workspace("acme")

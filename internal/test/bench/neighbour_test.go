@@ -178,7 +178,7 @@ func BenchmarkNeighbourStalledWatches(b *testing.B) {
 	l := newLab(b).streaming(b, time.Millisecond, func() []byte { return piece })
 	curfew := l.connect(b, 0)
 	other := l.moveToConnector(b, l.neighbour(b, curfew.install), 0)
-	second, process := harness.Spawn(b, curfew.Config.StoreConfig)
+	second, process := harness.Spawn(b, curfew.Config.Storage)
 	curfew.gateway(b, "stalling")
 	other.gateway(b, "neighbour")
 	stalling, through := routeOf(b, "stalling", curfew.ana.On(second)), routeOf(b, "neighbour", other.ana.On(second))

@@ -18,9 +18,9 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/curfew/curfew/internal/agents/agent"
+	"github.com/curfew/curfew/internal/agents/kubetool"
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/gateway"
-	"github.com/curfew/curfew/internal/kube/kubetool"
 )
 
 func (s *kubeScene) approve(page string) {

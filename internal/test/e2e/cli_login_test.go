@@ -19,6 +19,7 @@ import (
 
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/identity/clilogin"
+	"github.com/curfew/curfew/internal/platform/wire"
 	"github.com/curfew/curfew/internal/test/testkit/harness"
 )
 
@@ -263,11 +264,11 @@ func TestOnlyTheTerminalThatBeganGetsTheSignIn(t *testing.T) {
 	t.Parallel()
 	curfew := harness.Start(t)
 	admin, anyone, verifier := curfew.Workspace("acme"), curfew.Stranger(), oauth2.GenerateVerifier()
-	begun := harness.Decode[clilogin.Begun](anyone.Create("/auth/cli",
-		harness.JSON(clilogin.Draft{Challenge: oauth2.S256ChallengeFromVerifier(verifier), Port: 4242})))
+	begun := harness.Decode[wire.DeviceAuthorization](anyone.Create("/auth/cli",
+		harness.JSON(wire.LoginRequest{Challenge: oauth2.S256ChallengeFromVerifier(verifier), Port: 4242})))
 	collect := func(verifier, code string) harness.Response {
 		return anyone.Do(http.MethodPost, "/auth/cli/collect",
-			harness.JSON(clilogin.Claim{ID: begun.ID, Verifier: verifier, Code: code}))
+			harness.JSON(wire.LoginClaim{ID: begun.ID, Verifier: verifier, Code: code}))
 	}
 	collect(verifier, "").Want(http.StatusConflict)
 	back, err := url.Parse(admin.Submit("/cli/answer", "login", begun.ID.String(), "allow", "true").Header.Get("Location"))
@@ -276,12 +277,12 @@ func TestOnlyTheTerminalThatBeganGetsTheSignIn(t *testing.T) {
 	code := back.Query().Get("code")
 	collect(verifier, "").Want(http.StatusGone)
 	collect(oauth2.GenerateVerifier(), code).Want(http.StatusGone)
-	first := harness.Decode[clilogin.Keys](collect(verifier, code).Want(http.StatusOK))
+	first := harness.Decode[wire.TerminalTokens](collect(verifier, code).Want(http.StatusOK))
 	collect(verifier, code).Want(http.StatusGone)
 
-	refresh := func(keys clilogin.Keys, status int) clilogin.Keys {
+	refresh := func(keys wire.TerminalTokens, status int) wire.TerminalTokens {
 		t.Helper()
-		return harness.Decode[clilogin.Keys](
+		return harness.Decode[wire.TerminalTokens](
 			anyone.Do(http.MethodPost, "/auth/cli/refresh", `{"refresh_token":"`+keys.RefreshToken+`"}`).Want(status),
 		)
 	}
@@ -294,8 +295,8 @@ func TestOnlyTheTerminalThatBeganGetsTheSignIn(t *testing.T) {
 	}
 
 	// A link cannot stand in for typing the code, and codes cannot be guessed at length.
-	typed := harness.Decode[clilogin.Begun](anyone.Create("/auth/cli",
-		harness.JSON(clilogin.Draft{Challenge: oauth2.S256ChallengeFromVerifier(verifier)})))
+	typed := harness.Decode[wire.DeviceAuthorization](anyone.Create("/auth/cli",
+		harness.JSON(wire.LoginRequest{Challenge: oauth2.S256ChallengeFromVerifier(verifier)})))
 	admin.Visit(http.MethodGet, "/cli?login="+typed.ID.String()+"&code="+typed.UserCode, nil).Want(http.StatusGone)
 	for range 10 {
 		admin.Submit("/cli", "code", "BBBB-BBBB")

@@ -27,7 +27,7 @@ func TestTwoReplicasMigrateAndWorkBehindPgBouncer(t *testing.T) {
 	}
 	must(t, migrations.Wait())
 	resend := newResend(t)
-	s := newKubeScene(t, resend.Configure, func(c *server.Config) { c.DatabaseURL = pooled })
+	s := newKubeScene(t, resend.Configure, func(c *server.Config) { c.Storage.DatabaseURL = pooled })
 	other, g := s.via(s.curfew.Replica()), s.grant("developer", "1h")
 	other.awaitAllowed(s.pods)
 	watch := other.open(http.StatusOK, s.pods+"?watch=true")
@@ -78,7 +78,7 @@ func TestAfterAFailoverCurfewLeavesTheReadOnlyServer(t *testing.T) {
 
 	both := "postgres://curfew@" + link.Address + "," + pgtest.NewRelay(t, standby.URL()).Address +
 		"/curfew?sslmode=disable"
-	curfew := harness.Start(t, func(c *server.Config) { c.DatabaseURL, c.OutageGrace = both, 0 })
+	curfew := harness.Start(t, func(c *server.Config) { c.Storage.DatabaseURL, c.OutageGrace = both, 0 })
 	admin := curfew.Workspace("acme")
 	admin.Create("/tenants/me/groups", `{"name":"before"}`)
 	written := run(primary, "SELECT pg_current_wal_lsn()::text")

@@ -14,9 +14,9 @@ import (
 
 	"github.com/curfew/curfew/handlers/server"
 	"github.com/curfew/curfew/internal/audit/actor"
-	"github.com/curfew/curfew/internal/identity/clilogin"
 	"github.com/curfew/curfew/internal/identity/factor"
 	"github.com/curfew/curfew/internal/identity/signin"
+	"github.com/curfew/curfew/internal/platform/wire"
 	"github.com/curfew/curfew/internal/test/testkit/harness"
 	"github.com/curfew/curfew/internal/test/testkit/resendmock"
 	"github.com/curfew/curfew/internal/test/testkit/tools"
@@ -202,7 +202,7 @@ func TestARequirementReachesThePromotedAtOnceAndBreaksNoTerminal(t *testing.T) {
 
 	wantWithin(t, "where curfew login leads", admin.Visit(http.MethodGet, "/cli", nil).Header.Get("Location"),
 		"/account/factors?next=%2Fcli")
-	begun := harness.Decode[clilogin.Begun](admin.Create("/auth/cli",
-		harness.JSON(clilogin.Draft{Challenge: oauth2.S256ChallengeFromVerifier(oauth2.GenerateVerifier())})))
+	begun := harness.Decode[wire.DeviceAuthorization](admin.Create("/auth/cli",
+		harness.JSON(wire.LoginRequest{Challenge: oauth2.S256ChallengeFromVerifier(oauth2.GenerateVerifier())})))
 	admin.Submit("/cli/answer", "code", begun.UserCode, "allow", "true").Want(http.StatusForbidden)
 }

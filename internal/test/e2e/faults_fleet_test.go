@@ -17,7 +17,6 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/curfew/curfew/handlers/server"
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/grants/grant"
@@ -27,6 +26,7 @@ import (
 	"github.com/curfew/curfew/internal/test/testkit/link"
 	"github.com/curfew/curfew/internal/test/testkit/pgtest"
 	"github.com/curfew/curfew/internal/test/testkit/resendmock"
+	"github.com/curfew/curfew/internal/workflow/storage"
 )
 
 // fleet is two processes on one durable PostgreSQL. Both reach the cluster through a link that can be
@@ -51,7 +51,7 @@ func newFleet(t *testing.T) *fleet {
 	postgres, err := embedded.Start(t.Context(), f.dataDir)
 	must(t, err)
 	t.Cleanup(func() { _ = postgres.Stop() })
-	store := server.StoreConfig{DatabaseURL: postgres.URL(), SecretKey: secret.NewKey()}
+	store := storage.Config{DatabaseURL: postgres.URL(), SecretKey: secret.NewKey()}
 	env := []string{
 		"CURFEW_RESEND_API_KEY=" + resendmock.Key, "CURFEW_MAIL_FROM=curfew@example.com", "CURFEW_RESEND_URL=" + f.resend.URL,
 		"CURFEW_ALLOWED_NETWORKS=127.0.0.1/32",

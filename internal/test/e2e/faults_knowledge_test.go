@@ -12,11 +12,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/curfew/curfew/handlers/server"
 	"github.com/curfew/curfew/internal/platform/secret"
 	"github.com/curfew/curfew/internal/test/testkit/gitserver"
 	"github.com/curfew/curfew/internal/test/testkit/harness"
 	"github.com/curfew/curfew/internal/test/testkit/pgtest"
+	"github.com/curfew/curfew/internal/workflow/storage"
 )
 
 const knowledgeMemoryCap = 512 << 20
@@ -24,13 +24,13 @@ const knowledgeMemoryCap = 512 << 20
 // loadedLibrary is a server in a process of its own, with a workspace that loads it and one that must not notice.
 type loadedLibrary struct {
 	t           *testing.T
-	store       server.StoreConfig
+	store       storage.Config
 	process     *harness.Process
 	busy, quiet *harness.Client
 }
 
 func newLoadedLibrary(t *testing.T, env ...string) loadedLibrary {
-	store := server.StoreConfig{DatabaseURL: pgtest.New(t), SecretKey: secret.NewKey()}
+	store := storage.Config{DatabaseURL: pgtest.New(t), SecretKey: secret.NewKey()}
 	curfew, process := harness.Spawn(t, store, env...)
 	return loadedLibrary{t, store, process, curfew.Workspace("busy"), curfew.Workspace("quiet")}
 }

@@ -15,7 +15,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/curfew/curfew/handlers/server"
+	"github.com/curfew/curfew/internal/workflow/storage"
+
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/grants/grant"
@@ -32,7 +33,7 @@ type loadedGateway struct {
 }
 
 func newLoadedGateway(t *testing.T, memoryCap int) loadedGateway {
-	store := server.StoreConfig{DatabaseURL: pgtest.New(t), SecretKey: secret.NewKey()}
+	store := storage.Config{DatabaseURL: pgtest.New(t), SecretKey: secret.NewKey()}
 	curfew, process := harness.Spawn(t, store)
 	g := loadedGateway{
 		newKubeSceneOn(t, curfew, sharedCluster(t).URL, sharedCluster(t).CA), loadedLibrary{t: t, process: process}, t,

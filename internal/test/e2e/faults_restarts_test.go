@@ -15,11 +15,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/curfew/curfew/handlers/server"
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/platform/secret"
 	"github.com/curfew/curfew/internal/test/testkit/harness"
 	"github.com/curfew/curfew/internal/test/testkit/pgtest"
+	"github.com/curfew/curfew/internal/workflow/storage"
 )
 
 // balancer stands for a Service: each new connection goes to the next of the replicas that are in it.
@@ -134,7 +134,7 @@ func TestFaultsOfAnOutageAndARollingRestartCloseNoShellAndFailNoRead(t *testing.
 
 	replicas := p.replicas
 	for i, old := range p.processes {
-		replicas[i], _ = harness.Spawn(t, p.curfew.Config.StoreConfig, p.env...)
+		replicas[i], _ = harness.Spawn(t, p.curfew.Config.Storage, p.env...)
 		old.Terminate(t)
 		time.Sleep(time.Second) // as long as Kubernetes might take
 		service.set(replicas[:]...)
@@ -162,7 +162,7 @@ func TestFaultsOfAnUpgradeLeaveTheLastReleaseServingAndObeyingRevokes(t *testing
 		cd "$0"; go build -trimpath -o curfew ./cmd/curfew`, source)); o.err != nil {
 		t.Fatal(o.err, o.stderr)
 	}
-	store := server.StoreConfig{DatabaseURL: pgtest.NewEmpty(t), SecretKey: secret.NewKey()}
+	store := storage.Config{DatabaseURL: pgtest.NewEmpty(t), SecretKey: secret.NewKey()}
 	// The old binary makes its schema and starts to serve. Then the harness opens the database, which migrates it.
 	old, process := harness.SpawnWith(t, store, func(env []string) *exec.Cmd {
 		command := exec.Command(filepath.Join(source, "curfew"), "serve")

@@ -21,11 +21,11 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 	"github.com/google/go-containerregistry/pkg/v1/validate"
 
-	"github.com/curfew/curfew/handlers/server"
 	"github.com/curfew/curfew/internal/platform/secret"
 	"github.com/curfew/curfew/internal/test/testkit/harness"
 	"github.com/curfew/curfew/internal/test/testkit/pgtest"
 	"github.com/curfew/curfew/internal/test/testkit/tools"
+	"github.com/curfew/curfew/internal/workflow/storage"
 )
 
 // pullImage builds and pushes the image, and unpacks what a node of this machine's kind would pull.
@@ -70,7 +70,7 @@ func TestTheImageServesAndConnectsAsItsOwnUserOnAReadOnlyRoot(t *testing.T) {
 	}
 	wantText(t, "its version", finish(container(nil, nil, "version")).stdout, "curfew test\n")
 
-	store := server.StoreConfig{DatabaseURL: pgtest.New(t), SecretKey: secret.NewKey()}
+	store := storage.Config{DatabaseURL: pgtest.New(t), SecretKey: secret.NewKey()}
 	curfew, _ := harness.SpawnWith(t, store, func(env []string) *exec.Cmd {
 		return container(nil, append(env, "CURFEW_DATABASE_URL="+pgtest.NewRelay(t, store.DatabaseURL).URL), image.Cmd...)
 	})

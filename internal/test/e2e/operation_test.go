@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/curfew/curfew/internal/workflow/storage"
+
 	"github.com/curfew/curfew/handlers/server"
 	"github.com/curfew/curfew/internal/platform/secret"
 	"github.com/curfew/curfew/internal/test/testkit/harness"
@@ -16,7 +18,7 @@ import (
 
 func TestAReplicaCountsItsWorkAndDrainsOnSIGTERM(t *testing.T) {
 	t.Parallel()
-	curfew, process := harness.Spawn(t, server.StoreConfig{DatabaseURL: pgtest.New(t), SecretKey: secret.NewKey()},
+	curfew, process := harness.Spawn(t, storage.Config{DatabaseURL: pgtest.New(t), SecretKey: secret.NewKey()},
 		"CURFEW_METRICS_LISTEN=127.0.0.1:0", "CURFEW_DRAIN_DELAY=4s")
 	s := newKubeSceneOn(t, curfew, sharedCluster(t).URL, sharedCluster(t).CA)
 	s.get(s.pods).Want(http.StatusForbidden)

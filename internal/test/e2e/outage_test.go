@@ -8,12 +8,12 @@ import (
 	"testing"
 	"time"
 
-	"github.com/curfew/curfew/handlers/server"
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/kube/connector"
 	"github.com/curfew/curfew/internal/platform/secret"
 	"github.com/curfew/curfew/internal/test/testkit/harness"
 	"github.com/curfew/curfew/internal/test/testkit/pgtest"
+	"github.com/curfew/curfew/internal/workflow/storage"
 )
 
 // pair is two processes whose one way to the database can be broken. The cluster is reached through a connector, which
@@ -28,7 +28,7 @@ type pair struct {
 }
 
 func newPair(t *testing.T, env ...string) *pair {
-	store := server.StoreConfig{DatabaseURL: pgtest.New(t), SecretKey: secret.NewKey()}
+	store := storage.Config{DatabaseURL: pgtest.New(t), SecretKey: secret.NewKey()}
 	p := &pair{database: pgtest.NewRelay(t, store.DatabaseURL)}
 	p.env = append(env, "CURFEW_DATABASE_URL="+p.database.URL, "CURFEW_METRICS_LISTEN=127.0.0.1:0")
 	for i := range p.replicas {

@@ -106,8 +106,8 @@ func TestPagesAndTheAPISayWhenTheDatabaseIsDownAndRecover(t *testing.T) {
 	t.Parallel()
 	var relay *pgtest.Relay
 	curfew := harness.Start(t, func(c *server.Config) {
-		relay = pgtest.NewRelay(t, c.DatabaseURL)
-		c.DatabaseURL, c.OutageGrace = relay.URL, 0
+		relay = pgtest.NewRelay(t, c.Storage.DatabaseURL)
+		c.Storage.DatabaseURL, c.OutageGrace = relay.URL, 0
 	})
 	admin := curfew.Workspace("acme")
 	for _, breakLink := range []func(){relay.Cut, relay.Stall} {

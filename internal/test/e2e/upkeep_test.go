@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/curfew/curfew/internal/workflow/storage"
+
 	"github.com/curfew/curfew/handlers/server"
 	"github.com/curfew/curfew/internal/platform/postgres/embedded"
 	"github.com/curfew/curfew/internal/platform/secret"
@@ -25,9 +27,9 @@ func operate(t *testing.T, env []string, succeeds bool, says string, args ...str
 }
 
 // reopen starts a server on other data, where ana's old kubeconfig must still reach the cluster.
-func (s *kubeScene) reopen(store server.StoreConfig) *harness.Curfew {
+func (s *kubeScene) reopen(store storage.Config) *harness.Curfew {
 	s.t.Helper()
-	again := s.curfew.Replica(func(c *server.Config) { c.StoreConfig = store })
+	again := s.curfew.Replica(func(c *server.Config) { c.Storage = store })
 	s.kubectl("get", "pods", "--server", again.KubeURL())
 	return again
 }
@@ -41,7 +43,7 @@ func TestABackupRestoresElsewhereUnderItsKeyAlone(t *testing.T) {
 	} {
 		operate(t, atHere, false, "there is no database", command...)
 	}
-	s := newKubeScene(t, func(c *server.Config) { c.StoreConfig = server.StoreConfig{DataDir: here} })
+	s := newKubeScene(t, func(c *server.Config) { c.Storage = storage.Config{DataDir: here} })
 	s.grant("viewer", "8h")
 	operate(t, atHere, true, filepath.Join(here, "secret.key"), "backup", file)
 	operate(t, atHere, false, "already running", "restore", file)
@@ -71,12 +73,12 @@ func TestABackupRestoresElsewhereUnderItsKeyAlone(t *testing.T) {
 	must(t, os.WriteFile(filepath.Join(there, "secret.key"), key, 0o600))
 	operate(t, atThere, true, "Restored", "restore", file)
 	operate(t, atThere, true, "secret.key.until-", "key", "rotate")
-	s.reopen(server.StoreConfig{DataDir: there})
+	s.reopen(storage.Config{DataDir: there})
 	operate(t, append(atThere, "CURFEW_SECRET_KEY="+string(key)), false, "another secret key",
 		"account", "reset-password", "--email=ana@acme.example")
 
 	// The move to an external database, as the manual has it.
-	external := server.StoreConfig{DatabaseURL: pgtest.NewEmpty(t), SecretKey: string(key)}
+	external := storage.Config{DatabaseURL: pgtest.NewEmpty(t), SecretKey: string(key)}
 	bin, err := embedded.BinDir(t.Context(), here)
 	must(t, err)
 	if o := finish(exec.CommandContext(t.Context(), filepath.Join(bin, "pg_restore"), "--single-transaction",
@@ -92,7 +94,7 @@ func TestTheKeyRotatesWhileReplicasServe(t *testing.T) {
 	s.grant("viewer", "8h")
 	s.admin.Do(http.MethodPut, "/tenants/me/webhook", `{"url":"https://chat.example/hook"}`).Want(http.StatusOK)
 	s.admin.Get("/tenants/me/audit/checkpoint")
-	store, fresh := s.curfew.Config.StoreConfig, secret.NewKey()
+	store, fresh := s.curfew.Config.Storage, secret.NewKey()
 	operate(t, s.curfew.Env(), false, "a comma and the old key", "key", "rotate")
 
 	store.SecretKey = fresh + ", " + store.SecretKey

@@ -18,7 +18,6 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"github.com/curfew/curfew/handlers/server"
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/audit/recording"
 	"github.com/curfew/curfew/internal/platform/postgres/embedded"
@@ -27,6 +26,7 @@ import (
 	"github.com/curfew/curfew/internal/test/testkit/link"
 	"github.com/curfew/curfew/internal/test/testkit/tools"
 	"github.com/curfew/curfew/internal/test/testkit/world"
+	"github.com/curfew/curfew/internal/workflow/storage"
 )
 
 const (
@@ -95,7 +95,7 @@ func (i *install) installServer() {
 	config := world.Must(pgconn.ParseConfig(database.URL()))
 	network, address := pgconn.NetworkAddress(config.Host, config.Port)
 	link.From(t, world.Must(net.Listen("tcp", hostAddress+":5432")), network, address, 0)
-	store := server.StoreConfig{
+	store := storage.Config{
 		DatabaseURL: "postgres://curfew@" + hostAddress + "/curfew?sslmode=disable", SecretKey: secret.NewKey(),
 	}
 

@@ -135,7 +135,7 @@ func upgrade(t *testing.T, format string) (*harness.Curfew, release) {
 	}
 	_, url := restore(t, format)
 	curfew := harness.StartAt(t, old.WrittenAt, func(c *server.Config) {
-		c.DatabaseURL, c.SecretKey, c.PublicURL = url, old.SecretKey, old.PublicURL
+		c.Storage.DatabaseURL, c.Storage.SecretKey, c.PublicURL = url, old.SecretKey, old.PublicURL
 	})
 	return curfew, old
 }

@@ -9,6 +9,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/curfew/curfew/internal/grants/term"
+
 	"github.com/curfew/curfew/internal/grants/grant"
 	"github.com/curfew/curfew/internal/grants/notice"
 	"github.com/curfew/curfew/internal/identity/account"
@@ -56,7 +58,7 @@ func (s *Service) Due(ctx context.Context, now time.Time) (due []mail.Email, err
 	for len(rows) > 0 {
 		first, alike := rows[0], []notice.Grant{}
 		for len(rows) > 0 && rows[0].Candidate == first.Candidate {
-			g := notice.Timed(rows[0].StartsAt, rows[0].WaitsUntil, rows[0].EndsAt, nil)
+			g := notice.Grant{Term: term.Of(rows[0].StartsAt, rows[0].WaitsUntil, rows[0].EndsAt, nil)}
 			g.ID = rows[0].GrantID
 			alike, rows = append(alike, g), rows[1:]
 		}

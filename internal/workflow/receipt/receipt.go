@@ -12,9 +12,9 @@ import (
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/audit/seal"
 	"github.com/curfew/curfew/internal/grants/cleanup"
+	"github.com/curfew/curfew/internal/grants/emergency"
 	"github.com/curfew/curfew/internal/grants/grant"
 	"github.com/curfew/curfew/internal/identity/tenant"
-	"github.com/curfew/curfew/internal/outbox/alert"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/paging"
 	"github.com/curfew/curfew/internal/platform/postgres"
@@ -38,7 +38,7 @@ type Receipt struct {
 	Approvals []ApprovedAsk  `json:"approvals" doc:"The requests that gave it, or gave it more time"`
 	History   []grant.Change `json:"history"`
 
-	Emergencies []alert.Emergency `json:"emergencies,omitempty" doc:"Each time that an emergency rule gave it time"`
+	Emergencies []emergency.Emergency `json:"emergencies,omitempty" doc:"Each time that an emergency rule gave it time"`
 
 	Use
 	Members []MemberUse `json:"members" doc:"The same sums for each account that used it"`
@@ -145,7 +145,7 @@ func (s *Service) read(
 	} else if since := now.Add(-kept.Events); r.Grant.StartsAt.Before(since) {
 		r.KeptSince = &since
 	}
-	if r.Emergencies, err = alert.Emergencies(ctx, s.DB, by.TenantID, whose.GrantID); err != nil {
+	if r.Emergencies, err = emergency.Of(ctx, s.DB, by.TenantID, whose.GrantID); err != nil {
 		return r, err
 	}
 	q := receiptsql.New(s.DB)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/grants/cleanup"
 	"github.com/curfew/curfew/internal/grants/grant"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/input"
@@ -33,7 +34,8 @@ func TestAReceiptListsWhatWasDoneAndWhatMayOutliveIt(t *testing.T) {
 	w := world.New(t)
 	ana, bo := w.Person("ana", actor.Member), w.Person("bo", actor.Member)
 	receipts, g := &receipt.Service{
-		DB: w.DB, Grants: w.Grants, Seals: w.Seals(),
+		Cleanup: &cleanup.Service{DB: w.DB, Bindings: w.Grants.Bindings},
+		DB:      w.DB, Grants: w.Grants, Seals: w.Seals(),
 	}, w.GrantGroup(w.Group("team", ana, bo), "8h")
 	draft := world.Draft("8h")
 	draft.AccountID, draft.Namespace = &ana.ID, "web"

@@ -9,7 +9,7 @@ import (
 
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/audit/actor"
-	"github.com/curfew/curfew/internal/outbox/alert"
+	"github.com/curfew/curfew/internal/grants/emergency"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/input"
 )
@@ -23,20 +23,20 @@ func (s *Service) SignOff(
 	if err != nil {
 		return Receipt{}, err
 	}
-	if err := alert.MaySignOff(by, r.Emergencies); err != nil {
+	if err := emergency.MaySignOff(by, r.Emergencies); err != nil {
 		return Receipt{}, err
 	}
-	note, err = input.Text("note", note, alert.MaxNote)
+	note, err = input.Text("note", note, emergency.MaxNote)
 	if err != nil {
 		return Receipt{}, err
 	} else if note == "" && r.Remaining > 0 {
 		return Receipt{}, fault.Field("note", "cleanup.sign_off_note")
 	}
 	err = s.DB.Tx(ctx, func(tx pgx.Tx) (err error) {
-		if err := alert.SignOff(ctx, tx, by, now, id, note); err != nil {
+		if err := emergency.SignOff(ctx, tx, by, now, id, note); err != nil {
 			return err
 		}
-		if r.Emergencies, err = alert.Emergencies(ctx, tx, by.TenantID, id); err != nil {
+		if r.Emergencies, err = emergency.Of(ctx, tx, by.TenantID, id); err != nil {
 			return err
 		}
 		event := r.Grant.Event(audit.EmergencySignOff)

@@ -12,10 +12,10 @@ import (
 
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/grants/emergency"
 	"github.com/curfew/curfew/internal/grants/grant"
 	"github.com/curfew/curfew/internal/grants/rule"
 	"github.com/curfew/curfew/internal/identity/tenant"
-	"github.com/curfew/curfew/internal/outbox/alert"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/platform/paging"
@@ -203,7 +203,7 @@ func (s *Service) ask(
 	if err == nil && made.Emergency {
 		event := made.event(audit.EmergencyTake)
 		event.Reason, event.RuleID = made.Reason, made.RuleID
-		err = alert.RaiseEmergency(ctx, tx, by, now, given.ID, made.Given.EndsAt, event)
+		err = emergency.Raise(ctx, tx, by, now, given.ID, made.Given.EndsAt, event)
 	}
 	return made, given, err
 }

@@ -324,7 +324,7 @@ func (q *Queries) List(ctx context.Context, tenantID uuid.UUID, iD *uuid.UUID) (
 const liveGrants = `-- name: LiveGrants :many
 SELECT (account || group_name || ' (' || role || ', ' || namespace || ')')::text AS summary FROM named_grants
 WHERE id IN (SELECT r.grant_id FROM grant_reach r WHERE r.cluster_id = $1 AND r.left_at IS NULL)
-  AND revoked_at IS NULL AND (ends_at IS NULL OR ends_at > $2::timestamptz)
+  AND NOT is_over(ends_at, revoked_at, $2::timestamptz)
 ORDER BY 1
 `
 

@@ -533,7 +533,8 @@ SELECT DISTINCT t.grant_id, t.keeps_until, ru.cluster_selector
 FROM grants g JOIN requests r ON r.given_id = g.id AND r.account_id = g.account_id
 JOIN rules ru ON ru.id = r.rule_id AND ru.cluster_selector <> ''
 JOIN grant_ties t ON t.grant_id = g.id AND t.group_id = ru.group_id
-WHERE g.cluster_id = $1::uuid AND g.revoked_at IS NULL AND g.ends_at > $2::timestamptz
+WHERE g.cluster_id = $1::uuid AND g.ends_at IS NOT NULL
+  AND NOT is_over(g.ends_at, g.revoked_at, $2::timestamptz)
   AND r.given_until > $2::timestamptz
 ORDER BY t.grant_id
 `

@@ -91,73 +91,6 @@ func (q *Queries) Bulletin(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID
 	return items, nil
 }
 
-const emergencies = `-- name: Emergencies :many
-SELECT e.account_id, a.at AS taken_at, e.ends_at, e.signed_at, e.signed_by, e.note,
-       EXISTS (SELECT 1 FROM open_emergencies o WHERE o.alert_id = e.alert_id) AS open
-FROM emergencies e JOIN alerts a ON a.id = e.alert_id WHERE e.tenant_id = $1 AND e.grant_id = $2 ORDER BY a.at
-`
-
-type EmergenciesRow struct {
-	AccountID uuid.UUID
-	TakenAt   time.Time
-	EndsAt    time.Time
-	SignedAt  *time.Time
-	SignedBy  string
-	Note      string
-	Open      bool
-}
-
-func (q *Queries) Emergencies(ctx context.Context, tenantID uuid.UUID, grantID uuid.UUID) ([]EmergenciesRow, error) {
-	rows, err := q.db.Query(ctx, emergencies, tenantID, grantID)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	items := []EmergenciesRow{}
-	for rows.Next() {
-		var i EmergenciesRow
-		if err := rows.Scan(
-			&i.AccountID,
-			&i.TakenAt,
-			&i.EndsAt,
-			&i.SignedAt,
-			&i.SignedBy,
-			&i.Note,
-			&i.Open,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const insertEmergency = `-- name: InsertEmergency :exec
-INSERT INTO emergencies (alert_id, tenant_id, grant_id, account_id, ends_at) VALUES ($1, $2, $3, $4, $5)
-`
-
-type InsertEmergencyParams struct {
-	AlertID   uuid.UUID
-	TenantID  uuid.UUID
-	GrantID   uuid.UUID
-	AccountID uuid.UUID
-	EndsAt    time.Time
-}
-
-func (q *Queries) InsertEmergency(ctx context.Context, arg InsertEmergencyParams) error {
-	_, err := q.db.Exec(ctx, insertEmergency,
-		arg.AlertID,
-		arg.TenantID,
-		arg.GrantID,
-		arg.AccountID,
-		arg.EndsAt,
-	)
-	return err
-}
-
 const list = `-- name: List :many
 SELECT a.id, a.kind, a.event,
        (EXISTS (SELECT 1 FROM unseen_alerts u WHERE u.account_id = $1 AND u.alert_id = a.id)
@@ -235,34 +168,6 @@ func (q *Queries) Readers(ctx context.Context, id uuid.UUID) ([]uuid.UUID, error
 		return nil, err
 	}
 	return items, nil
-}
-
-const signOff = `-- name: SignOff :execrows
-UPDATE emergencies e SET signed_at = $1::timestamptz, signed_by = $2, note = $3
-WHERE e.tenant_id = $4 AND e.grant_id = $5 AND (e.signed_at IS NULL OR e.signed_at < $1::timestamptz
-    AND e.alert_id IN (SELECT o.alert_id FROM open_emergencies o WHERE o.grant_id = $5))
-`
-
-type SignOffParams struct {
-	Now      time.Time
-	SignedBy string
-	Note     string
-	TenantID uuid.UUID
-	GrantID  uuid.UUID
-}
-
-func (q *Queries) SignOff(ctx context.Context, arg SignOffParams) (int64, error) {
-	result, err := q.db.Exec(ctx, signOff,
-		arg.Now,
-		arg.SignedBy,
-		arg.Note,
-		arg.TenantID,
-		arg.GrantID,
-	)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected(), nil
 }
 
 const takeTurn = `-- name: TakeTurn :exec

@@ -62,7 +62,7 @@ func (s *Server) launch(ctx context.Context) (*child.Process, error) {
 		"-c", "log_error_verbosity=terse",
 	}
 	if s.throwaway {
-		args = append(args, "-c", "fsync=off", "-c", "full_page_writes=off", "-c", "max_connections=400")
+		args = append(args, "-c", "fsync=off", "-c", "full_page_writes=off", "-c", "max_connections=800")
 	}
 	process, err := s.spawn("postgres", args)
 	if err != nil {

@@ -69,7 +69,7 @@ func StartAt(t testing.TB, at time.Time, options ...Option) *Curfew {
 	if err != nil {
 		t.Fatal(err)
 	}
-	config.DatabaseURL, config.SecretKey = pgtest.New(t), secret.NewKey()
+	config.Storage.DatabaseURL, config.Storage.SecretKey = pgtest.New(t), secret.NewKey()
 	config.Listen, config.KubeListen = "127.0.0.1:0", "127.0.0.1:0"
 	return start(t, config, clock, options)
 }

@@ -18,6 +18,7 @@ import (
 
 	"github.com/curfew/curfew/handlers/server"
 	"github.com/curfew/curfew/internal/platform/child"
+	"github.com/curfew/curfew/internal/workflow/storage"
 )
 
 // It is kept under bin/, so that the next test binary finds it up to date.
@@ -137,35 +138,35 @@ func (p *Process) Kill(t testing.TB) {
 
 // Env points a process at the same database as c.
 func (c *Curfew) Env() []string {
-	return []string{"CURFEW_DATABASE_URL=" + c.Config.DatabaseURL, "CURFEW_SECRET_KEY=" + c.Config.SecretKey}
+	return []string{"CURFEW_DATABASE_URL=" + c.Config.Storage.DatabaseURL, "CURFEW_SECRET_KEY=" + c.Config.Storage.SecretKey}
 }
 
 // Spawn is Start with the server in a process of its own, on an external database. Its clock cannot be advanced.
-func Spawn(t testing.TB, store server.StoreConfig, env ...string) (*Curfew, *Process) {
+func Spawn(t testing.TB, store storage.Config, env ...string) (*Curfew, *Process) {
 	t.Helper()
 	return SpawnWith(t, store, func(own []string) *exec.Cmd { return Command(t, append(own, env...), "serve") })
 }
 
 // SpawnWith is Spawn for a server that command starts, given its variables.
-func SpawnWith(t testing.TB, store server.StoreConfig, command func(env []string) *exec.Cmd) (*Curfew, *Process) {
+func SpawnWith(t testing.TB, store storage.Config, command func(env []string) *exec.Cmd) (*Curfew, *Process) {
 	t.Helper()
-	p := serveWith(t, (&Curfew{Config: server.Config{StoreConfig: store}}).Env(), command)
+	p := serveWith(t, (&Curfew{Config: server.Config{Storage: store}}).Env(), command)
 	c := Attach(t, store, strings.TrimPrefix(p.URL, "http://"), strings.TrimPrefix(p.KubeURL, "https://"))
 	c.Log = p.Output
 	return c, p
 }
 
 // Attach stands for a server that is already running at those addresses.
-func Attach(t testing.TB, store server.StoreConfig, addr, kubeAddr string) *Curfew {
+func Attach(t testing.TB, store storage.Config, addr, kubeAddr string) *Curfew {
 	t.Helper()
-	opened, err := server.AttachStore(t.Context(), store)
+	opened, err := storage.Attach(t.Context(), store)
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = opened.Close() })
 	return &Curfew{
 		Server: &server.Server{Store: opened, Addr: addr, KubeAddr: kubeAddr},
-		Config: server.Config{StoreConfig: store}, Clock: &Clock{}, t: t,
+		Config: server.Config{Storage: store}, Clock: &Clock{}, t: t,
 	}
 }
 

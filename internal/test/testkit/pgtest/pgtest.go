@@ -1,4 +1,5 @@
-// Package pgtest gives each test a database of its own, on one throwaway PostgreSQL per test binary.
+// Package pgtest gives each test a database of its own, on a throwaway PostgreSQL. Under make all packages share one,
+// which ./shared starts. A test binary that is run alone starts its own.
 //
 //	func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }
 package pgtest
@@ -13,6 +14,7 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 
 	"github.com/jackc/pgx/v5"
@@ -26,10 +28,11 @@ import (
 )
 
 var shared struct {
-	inMain bool
-	once   sync.Once
-	server *embedded.Server
-	err    error
+	inMain    bool
+	once      sync.Once
+	server    *embedded.Server // nil if the server is another process's
+	socketDir string
+	err       error
 }
 
 // Main runs the tests, calls stop for whatever else they shared, and removes the PostgreSQL that the first of them to
@@ -70,13 +73,13 @@ func create(t testing.TB, m pgtestdb.Migrator) string {
 	if !shared.inMain {
 		t.Fatal("pgtest needs: func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }")
 	}
-	shared.once.Do(func() { shared.server, shared.err = embedded.StartThrowaway(context.Background()) })
+	shared.once.Do(findServer)
 	if shared.err != nil {
 		t.Fatal(shared.err)
 	}
 	return pgtestdb.Custom(quiet{t}, pgtestdb.Config{
 		DriverName: "pgx", User: "curfew", Port: "5432", Database: "postgres",
-		Options:                   url.Values{"host": {shared.server.SocketDir()}}.Encode(),
+		Options:                   url.Values{"host": {shared.socketDir}}.Encode(),
 		ForceTerminateConnections: true,
 	}, m).URL()
 }
@@ -88,7 +91,7 @@ func (quiet) Logf(string, ...any) {}
 
 type migrator struct{}
 
-// Hash can be constant because no template outlives the test binary.
+// Hash can be constant because no template outlives the server.
 func (migrator) Hash() (string, error) { return "curfew", nil }
 
 func (migrator) Migrate(ctx context.Context, _ *sql.DB, config pgtestdb.Config) error {
@@ -104,7 +107,7 @@ func Copy(t testing.TB, db *postgres.DB) string {
 	}
 	db.Reconnect() // a template must have no sessions
 	copied := "copy_" + strings.ToLower(rand.Text())
-	conn, err := pgx.Connect(t.Context(), shared.server.URL())
+	conn, err := pgx.Connect(t.Context(), adminURL("postgres"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -112,5 +115,24 @@ func Copy(t testing.TB, db *postgres.DB) string {
 	if _, err := conn.Exec(t.Context(), fmt.Sprintf("CREATE DATABASE %s TEMPLATE %q OWNER %q", copied, name, owner)); err != nil {
 		t.Fatal(err)
 	}
-	return "postgres:///" + copied + "?" + url.Values{"host": {shared.server.SocketDir()}, "user": {"curfew"}}.Encode()
+	return adminURL(copied)
+}
+
+// SharedVariable names the socket directory of a server that is running already.
+const SharedVariable = "CURFEW_TEST_POSTGRES"
+
+func findServer() {
+	// With os.Getenv, go test would take the directory for an input and never use its cached results.
+	if dir, found := syscall.Getenv(SharedVariable); found {
+		shared.socketDir = dir
+		return
+	}
+	shared.server, shared.err = embedded.StartThrowaway(context.Background())
+	if shared.err == nil {
+		shared.socketDir = shared.server.SocketDir()
+	}
+}
+
+func adminURL(database string) string {
+	return "postgres:///" + database + "?" + url.Values{"host": {shared.socketDir}, "user": {"curfew"}}.Encode()
 }

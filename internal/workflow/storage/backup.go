@@ -1,4 +1,4 @@
-package server
+package storage
 
 import (
 	"cmp"
@@ -14,15 +14,14 @@ import (
 	"github.com/curfew/curfew/internal/platform/postgres"
 	"github.com/curfew/curfew/internal/platform/postgres/embedded"
 	"github.com/curfew/curfew/internal/platform/secret"
-	"github.com/curfew/curfew/internal/workflow/restore"
 )
 
 const keyName = "secret.key"
 
 // embeddedDir is the data directory, for work that an external database's own tools do.
-func (c StoreConfig) embeddedDir(tool string) (string, error) {
+func (c Config) embeddedDir(tool string) (string, error) {
 	if strings.TrimSpace(c.DatabaseURL) != "" {
-		return "", badSetting("CURFEW_DATABASE_URL",
+		return "", BadSetting("CURFEW_DATABASE_URL",
 			fmt.Errorf("this command is for the embedded database; use %s on an external one", tool))
 	}
 	return c.dataDir()
@@ -34,20 +33,20 @@ func hasDatabase(dir string) bool {
 }
 
 // MustHaveData is for a command that would otherwise make an empty database in a mistaken directory, and work on that.
-func (c StoreConfig) MustHaveData() error {
+func (c Config) MustHaveData() error {
 	if strings.TrimSpace(c.DatabaseURL) != "" {
 		return nil
 	}
 	dir, err := c.dataDir()
 	if err == nil && !hasDatabase(dir) {
-		err = badSetting("CURFEW_DATA_DIR",
+		err = BadSetting("CURFEW_DATA_DIR",
 			fmt.Errorf("there is no database in %s; run this as the server's user, with its settings", dir))
 	}
 	return err
 }
 
 // key is the setting's or, without one, that in the data directory's file, which it then names.
-func (c StoreConfig) key(dir string) (keys *secret.Keyring, file string, err error) {
+func (c Config) key(dir string) (keys *secret.Keyring, file string, err error) {
 	if strings.TrimSpace(c.SecretKey) == "" {
 		file = filepath.Join(dir, keyName)
 		keys, err = readKey(file)
@@ -68,7 +67,7 @@ func opens(ctx context.Context, url string, keys *secret.Keyring) (bool, error) 
 
 // Backup writes the embedded database to path, beside a running server or not. It says where the key that
 // opens it is, or "" if this command has no such key.
-func Backup(ctx context.Context, config StoreConfig, path string) (keyPlace string, err error) {
+func Backup(ctx context.Context, config Config, path string) (keyPlace string, err error) {
 	dir, err := config.embeddedDir("pg_dump")
 	if err = cmp.Or(err, config.MustHaveData()); err != nil {
 		return "", err
@@ -97,7 +96,7 @@ type Restored struct {
 // Restore replaces the embedded database with a backup that the key opens. The server must be stopped. Unless asItWas
 // is set, access that has been taken away since the backup does not come back.
 func Restore(
-	ctx context.Context, config StoreConfig, path string, asItWas bool, now time.Time,
+	ctx context.Context, config Config, path string, asItWas bool, now time.Time,
 ) (done Restored, err error) {
 	dir, err := config.embeddedDir("pg_restore")
 	if err != nil {
@@ -125,7 +124,7 @@ func Restore(
 			return err
 		}
 		if !asItWas {
-			done.KeptEnded, err = restore.KeepEnded(ctx, url, database.URL(), keys, now)
+			done.KeptEnded, err = KeepEnded(ctx, url, database.URL(), keys, now)
 			if err != nil {
 				return fmt.Errorf("keep what has ended since the backup (--as-it-was leaves that out): %w", err)
 			}
@@ -136,48 +135,4 @@ func Restore(
 		return Restored{}, fmt.Errorf("%s was not restored, and nothing has changed: %w", path, err)
 	}
 	return done, nil
-}
-
-// RotateKey seals every stored secret under the first key of CURFEW_SECRET_KEY. Where the key is the
-// data directory's own, it first makes a new one, for which the server must be stopped, and says where
-// it kept the old.
-func RotateKey(ctx context.Context, config StoreConfig, now time.Time) (resealed int, oldKey string, err error) {
-	if err := config.MustHaveData(); err != nil {
-		return 0, "", err
-	}
-	if config.SecretKey != "" || config.DatabaseURL != "" {
-		store, err := AttachStore(ctx, config)
-		if err != nil {
-			return 0, "", err
-		}
-		if len(store.Keys.OlderIDs()) == 0 {
-			err = badSetting("CURFEW_SECRET_KEY", errors.New("give the new key, a comma and the old key"))
-		} else {
-			resealed, err = install.Reseal(ctx, store.DB, store.Keys)
-		}
-		return resealed, "", errors.Join(err, store.Close())
-	}
-	store, err := openStore(ctx, config, embedded.Start)
-	if err != nil {
-		return 0, "", err
-	}
-	defer func() { err = errors.Join(err, store.Close()) }()
-	old, err := os.ReadFile(store.keyFile)
-	if err != nil {
-		return 0, "", err
-	}
-	fresh, oldKey := secret.NewKey(), store.keyFile+now.UTC().Format(".until-20060102-150405")
-	// While the file holds both, a crash at any point leaves everything readable.
-	both := fresh + "," + string(old)
-	keys, err := secret.ParseKey(both)
-	if err == nil {
-		err = errors.Join(writeKey(oldKey, string(old), os.Rename), writeKey(store.keyFile, both, os.Rename))
-	}
-	if err == nil {
-		resealed, err = install.Reseal(ctx, store.DB, keys)
-	}
-	if err != nil {
-		return 0, "", err
-	}
-	return resealed, oldKey, writeKey(store.keyFile, fresh, os.Rename)
 }

@@ -1,4 +1,5 @@
-package server
+// Package storage opens an install's database and key, and backs up, restores and re-keys them.
+package storage
 
 import (
 	"context"
@@ -17,8 +18,8 @@ import (
 	"github.com/curfew/curfew/internal/platform/secret"
 )
 
-// StoreConfig says where the data is. Every server-side command takes it.
-type StoreConfig struct {
+// Config says where the data is. Every server-side command takes it.
+type Config struct {
 	DatabaseURL string `env:"CURFEW_DATABASE_URL" group:"Data" placeholder:"URL" help:"PostgreSQL 15 or newer. Without it Curfew runs its own in the data directory."`
 	DataDir     string `env:"CURFEW_DATA_DIR" group:"Data" placeholder:"DIR" help:"For the embedded database and its key. Default: curfew in the user's data directory."`
 	SecretKey   string `env:"CURFEW_SECRET_KEY" group:"Data" placeholder:"KEY" help:"32 bytes in base64 that seal stored credentials. Made for you with the embedded database."`
@@ -34,13 +35,18 @@ type Store struct {
 	keyFile  string // where Keys came from, if not from a setting
 }
 
-// AttachStore opens the data for a command, whether or not a server is running on it.
-func AttachStore(ctx context.Context, config StoreConfig) (*Store, error) {
-	return openStore(ctx, config, embedded.Attach)
+// Attach opens the data for a command, whether or not a server is running on it.
+func Attach(ctx context.Context, config Config) (*Store, error) {
+	return open(ctx, config, embedded.Attach)
 }
 
-func openStore(
-	ctx context.Context, config StoreConfig, run func(context.Context, string) (*embedded.Server, error),
+// Start opens the data for a server, which must be the only one on an embedded database.
+func Start(ctx context.Context, config Config) (*Store, error) {
+	return open(ctx, config, embedded.Start)
+}
+
+func open(
+	ctx context.Context, config Config, run func(context.Context, string) (*embedded.Server, error),
 ) (_ *Store, err error) {
 	s := &Store{}
 	defer func() {
@@ -51,21 +57,21 @@ func openStore(
 	url, key := strings.TrimSpace(config.DatabaseURL), strings.TrimSpace(config.SecretKey)
 	if key != "" || url != "" {
 		if s.Keys, err = secret.ParseKey(key); err != nil {
-			return nil, badSetting("CURFEW_SECRET_KEY", err)
+			return nil, BadSetting("CURFEW_SECRET_KEY", err)
 		}
 	}
 	source := "CURFEW_DATABASE_URL"
 	if url == "" {
 		source = "CURFEW_DATA_DIR"
 		if url, err = s.embed(ctx, config, run); err != nil {
-			return nil, badSetting(source, err)
+			return nil, BadSetting(source, err)
 		}
 	}
 	if err := postgres.Migrate(ctx, url); err != nil {
-		return nil, badSetting(source, err)
+		return nil, BadSetting(source, err)
 	}
 	if s.DB, err = postgres.Open(ctx, url); err != nil {
-		return nil, badSetting(source, err)
+		return nil, BadSetting(source, err)
 	}
 	if s.Keys == nil {
 		if s.Keys, err = s.ownKey(ctx); err != nil {
@@ -81,13 +87,13 @@ func openStore(
 // badKey names where the key came from: a file or, without one, the setting.
 func badKey(file string, why error) error {
 	if file == "" {
-		return badSetting("CURFEW_SECRET_KEY", why)
+		return BadSetting("CURFEW_SECRET_KEY", why)
 	}
 	return fmt.Errorf("%s: %w; give the right key in CURFEW_SECRET_KEY", file, why)
 }
 
 func (s *Store) embed(
-	ctx context.Context, config StoreConfig, run func(context.Context, string) (*embedded.Server, error),
+	ctx context.Context, config Config, run func(context.Context, string) (*embedded.Server, error),
 ) (string, error) {
 	dir, err := config.dataDir()
 	if err != nil {
@@ -113,7 +119,7 @@ func (s *Store) Close() error {
 	return nil
 }
 
-func (c StoreConfig) dataDir() (string, error) {
+func (c Config) dataDir() (string, error) {
 	if dir := strings.TrimSpace(c.DataDir); dir != "" {
 		return filepath.Abs(dir)
 	}
@@ -167,4 +173,11 @@ func writeKey(path, key string, place func(draft, path string) error) error {
 		return err
 	}
 	return place(draft.Name(), path)
+}
+
+// BadSetting names a setting as a variable and as a flag.
+// BadSetting names the variable and its flag. It never repeats the value, which may be a secret.
+func BadSetting(variable string, why error) error {
+	flag := strings.ToLower(strings.ReplaceAll(strings.TrimPrefix(variable, "CURFEW_"), "_", "-"))
+	return fmt.Errorf("%s (--%s): %w", variable, flag, why)
 }

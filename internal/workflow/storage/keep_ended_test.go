@@ -1,16 +1,17 @@
-package restore_test
+package storage_test
 
 import (
 	"os"
 	"testing"
 	"time"
 
+	"github.com/curfew/curfew/internal/workflow/storage"
+
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/grants/grant"
 	"github.com/curfew/curfew/internal/platform/postgres"
 	"github.com/curfew/curfew/internal/test/testkit/pgtest"
 	"github.com/curfew/curfew/internal/test/testkit/world"
-	"github.com/curfew/curfew/internal/workflow/restore"
 )
 
 func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }
@@ -31,8 +32,8 @@ func TestWhatWasTakenAwaySinceABackupDoesNotComeBack(t *testing.T) {
 	world.Must(w.DB.Exec(w.Ctx, "UPDATE accounts SET role = 'member', disabled_at = now() WHERE id = $1", bo.ID))
 	later := pgtest.Copy(t, w.DB)
 
-	world.Equal(t, "from data older than the backup", world.Must(restore.KeepEnded(w.Ctx, later, untouched, nil, w.Now)), false)
-	world.Equal(t, "from later data", world.Must(restore.KeepEnded(w.Ctx, backup, later, nil, w.Now)), true)
+	world.Equal(t, "from data older than the backup", world.Must(storage.KeepEnded(w.Ctx, later, untouched, nil, w.Now)), false)
+	world.Equal(t, "from later data", world.Must(storage.KeepEnded(w.Ctx, backup, later, nil, w.Now)), true)
 	restored := world.Must(postgres.Open(w.Ctx, backup))
 	defer restored.Close()
 	held := world.Must(grant.Holdings(w.Ctx, restored, ana.TenantID, ana.ID, w.Now, w.Now))

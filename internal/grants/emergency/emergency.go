@@ -1,4 +1,5 @@
-package alert
+// Package emergency keeps each use of an emergency rule until an admin has signed off its receipt.
+package emergency
 
 import (
 	"cmp"
@@ -11,7 +12,7 @@ import (
 
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/audit/actor"
-	"github.com/curfew/curfew/internal/outbox/alert/alertsql"
+	"github.com/curfew/curfew/internal/grants/emergency/emergencysql"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/paging"
 	"github.com/curfew/curfew/internal/platform/postgres"
@@ -31,8 +32,8 @@ type Emergency struct {
 	Open      bool       `json:"open" doc:"It is not signed off, or it was used again after an early signature"`
 }
 
-// RaiseEmergency audits that the taker was given a grant until some time by an emergency rule, and tells the admins.
-func RaiseEmergency(
+// Raise audits that the taker was given a grant until some time by an emergency rule, and tells the admins.
+func Raise(
 	ctx context.Context, tx pgx.Tx, taker actor.Actor, now time.Time,
 	grantID uuid.UUID, until time.Time, event audit.Event,
 ) error {
@@ -41,15 +42,15 @@ func RaiseEmergency(
 	if err := audit.Record(ctx, tx, taker, now, event); err != nil {
 		return err
 	}
-	return alertsql.New(tx).InsertEmergency(ctx, alertsql.InsertEmergencyParams{
+	return emergencysql.New(tx).InsertEmergency(ctx, emergencysql.InsertEmergencyParams{
 		AlertID: event.ID, TenantID: taker.TenantID, GrantID: grantID, AccountID: taker.ID, EndsAt: until,
 	})
 }
 
-// Emergencies lists those that gave a grant its time, for a caller that has decided who may.
-func Emergencies(ctx context.Context, db postgres.Querier, tenantID, grantID uuid.UUID) ([]Emergency, error) {
-	rows, err := alertsql.New(db).Emergencies(ctx, tenantID, grantID)
-	return paging.Map(rows, func(row alertsql.EmergenciesRow) Emergency { return Emergency(row) }), err
+// Of lists those that gave a grant its time, for a caller that has decided who may.
+func Of(ctx context.Context, db postgres.Querier, tenantID, grantID uuid.UUID) ([]Emergency, error) {
+	rows, err := emergencysql.New(db).Emergencies(ctx, tenantID, grantID)
+	return paging.Map(rows, func(row emergencysql.EmergenciesRow) Emergency { return Emergency(row) }), err
 }
 
 // MaySignOff refuses all but a person who is an admin and took none of the emergencies.
@@ -65,7 +66,7 @@ func MaySignOff(by actor.Actor, emergencies []Emergency) error {
 
 // SignOff closes a grant's open emergencies, for an actor that MaySignOff lets. With none open it is a Conflict.
 func SignOff(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, grantID uuid.UUID, note string) error {
-	signed, err := alertsql.New(tx).SignOff(ctx, alertsql.SignOffParams{
+	signed, err := emergencysql.New(tx).SignOff(ctx, emergencysql.SignOffParams{
 		TenantID: by.TenantID, GrantID: grantID, Now: now, SignedBy: by.Handle, Note: note,
 	})
 	if err == nil && signed == 0 {

@@ -1,5 +1,4 @@
-// Package restore keeps a restored backup from bringing back access that was taken away after it was made.
-package restore
+package storage
 
 import (
 	"context"
@@ -17,10 +16,10 @@ import (
 	"github.com/curfew/curfew/internal/platform/secret"
 )
 
-//go:embed carry.sql
-var carry string
+//go:embed keep_ended.sql
+var keepEnded string
 
-// tables are those of the replaced database that carry.sql reads.
+// tables are those of the replaced database that keep_ended.sql reads.
 var tables = []string{
 	"accounts", "agent_sessions", "authenticators", "clusters", "endpoints", "grant_clusters", "grants", "invites",
 	"memberships", "passkeys", "password_links", "recovery_codes", "refresh_tokens", "rules", "schedules", "sign_ins",
@@ -61,7 +60,7 @@ func KeepEnded(ctx context.Context, restoredURL, replacedURL string, keys *secre
 				return err
 			}
 		}
-		if _, err := tx.Exec(ctx, carry); err != nil {
+		if _, err := tx.Exec(ctx, keepEnded); err != nil {
 			return err
 		}
 		for _, id := range workspaces {
