@@ -24,6 +24,7 @@ import (
 	"github.com/curfew/curfew/internal/test/testkit/oncallmock"
 	"github.com/curfew/curfew/internal/test/testkit/resendmock"
 	"github.com/curfew/curfew/internal/workflow/storage"
+	"github.com/curfew/curfew/internal/test/testkit/slackmock"
 )
 
 func main() {
@@ -73,6 +74,9 @@ func run(ctx context.Context, out io.Writer) (err error) {
 		Listen: loopback("8080"), KubeListen: loopback("8443"),
 	}
 	config.PublicURL = byName(config.Listen)
+	slack := slackmock.Start()
+	defer slack.Close()
+	slack.Configure(&config)
 	rota := oncallmock.Start()
 	defer rota.Close()
 	config.PagerDutyURL, config.AllowedNetworks = rota.URL, []string{"127.0.0.1"}
@@ -96,6 +100,9 @@ func run(ctx context.Context, out io.Writer) (err error) {
 	}
 	sample, err := fillWorkspace(ctx, curfew, kube)
 	if err != nil {
+		return err
+	}
+	if err := addOnCall(ctx, curfew, sample, slack, rota); err != nil {
 		return err
 	}
 	privateApps, err := startWorkloads(ctx, private)
@@ -129,7 +136,7 @@ func run(ctx context.Context, out io.Writer) (err error) {
 		quoted(shell.Kubeconfig), quoted(filepath.Join(shell.Home, "cache")))
 	fmt.Fprintf(out, welcome, link, curfew.URL(), sample.admin.Email,
 		sample.password, kubectl, apps.shellTarget, search, inbox.URL,
-		curfew.URL()+"/mcp/sample/agent")
+		curfew.URL()+"/mcp/sample/agent", slack.URL)
 	for {
 		select {
 		case <-ctx.Done():
@@ -173,6 +180,11 @@ Connect an AI agent to the cluster, and consent in the browser (My account → A
 Read the e-mails that Curfew has sent, which go to a local stand-in for Resend:
 
   %[8]s
+
+Read and click what it posts to a local stand-in for Slack:
+  %[10]s
+leo@example.com goes on call in a minute, with the same password. He can take 10 minutes in
+"payments" for a reason such as INC-1, and more needs both Ana and sam@example.com.
 
 Ctrl-C deletes everything.
 `

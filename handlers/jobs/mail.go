@@ -88,7 +88,7 @@ func (m mailer) letter(ctx context.Context, now time.Time, e mail.Email) (*email
 	switch e.Kind {
 	case mail.Notice:
 		ending, err := m.Notices.StillDue(ctx, now, reader.Account, e.Ending)
-		if err != nil || ending == nil {
+		if err != nil || ending == nil || !reader.EmailNotifications {
 			return nil, err
 		}
 		return new(email.Notice(reader, *ending, m.unsubscribeURL(reader, account.GrantEndings))), nil

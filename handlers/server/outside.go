@@ -17,11 +17,13 @@ import (
 
 // OutsideConfig says where the services are that a workspace may connect.
 type OutsideConfig struct {
+	SlackURL     string `env:"CURFEW_SLACK_URL" group:"Slack and on-call" placeholder:"URL" help:"Another address for Slack's API."`
 	PagerDutyURL string `name:"pagerduty-url" env:"CURFEW_PAGERDUTY_URL" group:"Slack and on-call" placeholder:"URL" help:"Another address for PagerDuty's API."`
 }
 
 func (c *OutsideConfig) tidy() error {
-	return tidyAPI("CURFEW_PAGERDUTY_URL", &c.PagerDutyURL, "https://api.pagerduty.com/")
+	return errors.Join(tidyAPI("CURFEW_SLACK_URL", &c.SlackURL, "https://slack.com/api/"),
+		tidyAPI("CURFEW_PAGERDUTY_URL", &c.PagerDutyURL, "https://api.pagerduty.com/"))
 }
 
 // tidyAPI makes the address end with a slash.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/curfew/curfew/handlers/api"
 	"github.com/curfew/curfew/handlers/jobs"
+	"github.com/curfew/curfew/handlers/slackbot"
 	"github.com/curfew/curfew/handlers/web"
 	"github.com/curfew/curfew/internal/agents/agent"
 	"github.com/curfew/curfew/internal/agents/undo"
@@ -23,6 +24,7 @@ import (
 	"github.com/curfew/curfew/internal/identity/group"
 	"github.com/curfew/curfew/internal/identity/invite"
 	"github.com/curfew/curfew/internal/identity/signin"
+	"github.com/curfew/curfew/internal/identity/slacktie"
 	"github.com/curfew/curfew/internal/identity/sso"
 	"github.com/curfew/curfew/internal/identity/tenant"
 	"github.com/curfew/curfew/internal/identity/token"
@@ -31,6 +33,7 @@ import (
 	"github.com/curfew/curfew/internal/kube/upstream"
 	"github.com/curfew/curfew/internal/outbox/alert"
 	"github.com/curfew/curfew/internal/outbox/mail"
+	"github.com/curfew/curfew/internal/outbox/slackapp"
 	"github.com/curfew/curfew/internal/outbox/webhook"
 	"github.com/curfew/curfew/internal/workflow/bell"
 	"github.com/curfew/curfew/internal/workflow/configfile"
@@ -98,7 +101,11 @@ func (s *Server) wire(ctx context.Context, gatewayCA []byte) (http.Handler, erro
 		writes   = &undo.Service{DB: s.DB, Keys: s.Keys, Transport: s.undoTransport}
 		consents = s.oauth(agents, network.Client(s.config.Roots))
 		notices  = &noticemail.Service{DB: s.DB, Mail: ledger}
-		bells    = &bell.Service{
+		slack    = &slackapp.Service{
+			DB: s.DB, Keys: s.Keys, URL: s.config.SlackURL, Client: s.operatorClient(), Now: s.now, Log: s.log,
+		}
+		slackTies = &slacktie.Service{DB: s.DB, PublicURL: s.config.PublicURL}
+		bells     = &bell.Service{
 			DB: s.DB, Agents: agents, Grants: grants, Requests: requests, Tokens: tokens, Knowledge: documents,
 			Clusters: clusters,
 		}
@@ -132,6 +139,7 @@ func (s *Server) wire(ctx context.Context, gatewayCA []byte) (http.Handler, erro
 	})
 	routes.Choices(clusters, roles, grants)
 	routes.Webhook(webhooks)
+	routes.Slack(slack, slackTies)
 	routes.Agents(agents)
 	routes.Undo(writes)
 	routes.Bell(bells)
@@ -155,6 +163,7 @@ func (s *Server) wire(ctx context.Context, gatewayCA []byte) (http.Handler, erro
 	site.Setup(tenants)
 	site.Settings(tenants)
 	site.Mail(ledger, accounts)
+	site.Slack(slack, slackTies)
 	site.Webhook(webhooks)
 	site.Alerts(alerts)
 	site.Sink(sinks)
@@ -185,6 +194,9 @@ func (s *Server) wire(ctx context.Context, gatewayCA []byte) (http.Handler, erro
 	runner.SignOn(signOn)
 	runner.Mail(ledger, notices, invites, signIns, requests)
 	runner.Requests(requests, webhooks)
+	runner.Slack(slack, &slackbot.Bot{
+		DB: s.DB, Ties: slackTies, Requests: requests, Receipts: receipts, Notices: notices, Log: s.log, Now: s.now,
+	})
 	runner.Alerts(alerts, webhooks, s.config.PublicURL)
 	runner.Agents(consents, writes)
 	runner.Knowledge(documents)

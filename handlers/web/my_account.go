@@ -1,11 +1,15 @@
 package web
 
 import (
+	"errors"
+
 	"github.com/curfew/curfew/internal/identity/account"
 	"github.com/curfew/curfew/internal/identity/credential"
 	"github.com/curfew/curfew/internal/identity/signin"
 	"github.com/curfew/curfew/internal/identity/token"
+	"github.com/curfew/curfew/internal/outbox/slackapp"
 	"github.com/curfew/curfew/internal/platform/paging"
+	"github.com/curfew/curfew/views/kit"
 	"github.com/curfew/curfew/views/pages"
 )
 
@@ -35,13 +39,24 @@ func (s *Site) MyAccount(accounts *account.Service, tokens *token.Service) {
 	})
 }
 
-func preferences(r *request) error { return r.page("nav.preferences", pages.Preferences(r.Account)) }
+func preferences(r *request) error {
+	app, appErr := slackapp.Load(r.ctx, r.site.signIns.DB, r.TenantID, r.now)
+	slackUser, tieErr := credential.SlackTieOf(r.ctx, r.site.signIns.DB, r.ID)
+	if err := errors.Join(appErr, tieErr); err != nil {
+		return err
+	}
+	return r.page("nav.preferences", pages.Preferences(r.Account, app != nil, slackUser))
+}
 
 func (p myAccountPages) savePreferences(r *request) error {
-	_, err := p.Accounts.SetProfile(r.ctx, r.Actor, r.now, account.Profile{
+	profile := account.Profile{
 		Name: r.changed("name"), Language: r.changed("language"), TimeZone: r.changed("time_zone"),
 		EmailNotifications: r.switched("email_notifications"), RequestNotifications: r.switched("request_notifications"),
-	})
+	}
+	if r.http.Request().PostForm.Has(kit.ShownPrefix + "slack_notifications") { // only a workspace with Slack shows it
+		profile.SlackNotifications = r.switched("slack_notifications")
+	}
+	_, err := p.Accounts.SetProfile(r.ctx, r.Actor, r.now, profile)
 	return r.done(err, "/account/preferences", "ui.saved", preferences)
 }
 

@@ -115,6 +115,11 @@ const (
 	WebhookSet    Action = "webhook.set"
 	WebhookDelete Action = "webhook.delete"
 
+	SlackSet       Action = "slack.set"
+	SlackDelete    Action = "slack.delete"
+	UserSlackTie   Action = "user.slack_tie"
+	UserSlackUntie Action = "user.slack_untie"
+
 	DocumentPut    Action = "document.put"
 	DocumentDelete Action = "document.delete"
 

@@ -96,6 +96,9 @@ func Stamp(by actor.Actor, now time.Time, e Event) Event {
 	e.TenantID, e.At = by.TenantID, now
 	e.Actor, e.ActorID, e.Address = by.Handle, by.AccountID(), by.Address
 	e.Pipeline = by.Run
+	if by.SlackUser != "" {
+		e.Channel = "slack"
+	}
 	if by.TokenID != uuid.Nil {
 		e.TokenID = &by.TokenID
 	}

@@ -108,6 +108,8 @@ var sensitive = map[Action]func(Event) Guard{
 	WebhookSet: func(e Event) Guard {
 		return Guard{Reauthenticate: true, Alert: alertIf(e.PreviousValue != "", AlertDestination)}
 	},
+	SlackSet:      reauthenticate,
+	UserSlackTie:  reauthenticate,
 	WebhookDelete: changesDestination,
 	SinkSet:       changesDestination,
 	SinkDelete:    changesDestination,
@@ -127,7 +129,7 @@ var ordinary = []Action{
 	RoleCreate, RoleDelete,
 	GrantLeave, GrantRevoke,
 	RequestCreate, RequestApprove, RequestDeny, RequestWithdraw, RequestExpire, RequestEscalate,
-	EmergencySignOff, RuleDelete,
+	EmergencySignOff, RuleDelete, SlackDelete, UserSlackUntie,
 	DocumentPut, DocumentDelete,
 	SourceCreate, SourceUpdate, SourceSync, SourceSynced, SourceDelete,
 	EndpointCreate, EndpointUpdate, EndpointRotate, EndpointDisable, EndpointEnable, EndpointDelete, EndpointQuota,
@@ -191,6 +193,9 @@ func guardOf(e Event) Guard {
 	}
 	return Guard{Reauthenticate: !slices.Contains(ordinary, e.Action)}
 }
+
+// IsSensitive reports whether an act would ask its actor to prove who they are.
+func IsSensitive(e Event) bool { return guardOf(e).Reauthenticate }
 
 // Permit fails as Record would for an actor who must prove who they are first. It is for a step that leads up to a
 // sensitive act, such as showing the secret of a new authenticator.

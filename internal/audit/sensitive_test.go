@@ -27,9 +27,9 @@ func TestEveryActionIsEitherSensitiveOrOrdinary(t *testing.T) {
 // unrecorded are the actions that write without an audit event, because what they write gives nobody anything.
 var unrecorded = []string{
 	"alert.MarkSeen", "request.MarkSeen", // the actor's own bell
-	"request.Advise",                // remembers the actor's last refusal
-	"clilogin.Look",                 // counts guesses
-	"webhook.Test", "mail.SendTest", // note how it went
+	"request.Advise",                                 // remembers the actor's last refusal
+	"clilogin.Look",                                  // counts guesses
+	"webhook.Test", "mail.SendTest", "slackapp.Test", // note how it went
 	"seal.Checkpoint", "seal.VerifySoon", // seal what is waiting
 	"oauth.Check",                              // remembers a client's description
 	"configfile.Apply",                         // calls other packages' actions, which record

@@ -92,7 +92,8 @@ func Lengths(longest time.Duration) []time.Duration {
 	usual := []time.Duration{
 		7 * input.Day, input.Day, 8 * time.Hour, 4 * time.Hour, 2 * time.Hour, time.Hour, 30 * time.Minute, 15 * time.Minute,
 	}
-	return append([]time.Duration{longest}, slices.DeleteFunc(usual, func(d time.Duration) bool { return d >= longest })...)
+	shorter := slices.DeleteFunc(usual, func(d time.Duration) bool { return d >= longest })
+	return append([]time.Duration{longest}, shorter...)
 }
 
 // Whole tells all there is, for readers who may have seen nothing of the request yet. What people typed comes last.

@@ -44,6 +44,7 @@ type Actor struct {
 	Address    string
 	SignInID   uuid.UUID // zero unless a cookie or a JWT was shown
 	TokenID    uuid.UUID // zero unless a token was shown
+	SlackUser  string    // empty unless they clicked in Slack
 	Run        Run       // zero unless that token was given to a pipeline
 	// ProvedUntil is how long the last password or second factor given with this sign-in vouches for a sensitive act.
 	ProvedUntil time.Time
@@ -139,9 +140,10 @@ func (a Actor) Proved(at time.Time) Actor {
 	return a
 }
 
-// MustBeProved refuses a sign-in whose proof is too old. Bots and Curfew itself have no sign-in, and nothing to prove.
+// MustBeProved refuses a sign-in whose proof is too old, and any click in Slack.
+// Bots and Curfew itself have no sign-in, and nothing to prove.
 func (a Actor) MustBeProved(now time.Time) error {
-	if a.SignInID != uuid.Nil && now.After(a.ProvedUntil) {
+	if a.SlackUser != "" || a.SignInID != uuid.Nil && now.After(a.ProvedUntil) {
 		return fault.ErrReauthenticate
 	}
 	return nil

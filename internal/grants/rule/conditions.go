@@ -80,8 +80,8 @@ func LoadBook(ctx context.Context, db rulesql.DBTX, tenantID uuid.UUID, accountI
 }
 
 // Governing gives the rules whose conditions an account's request must meet. A rule governs a request that reaches any
-// of its namespaces, so asking for more than it names gets round nothing. It leaves a lesser role than its own to a rule
-// that is nearer to that role and holds the whole request.
+// of its namespaces, so asking for more than it names gets round nothing. It leaves a lesser role than its own to a
+// rule that is nearer to that role and holds the whole request.
 func (b Book) Governing(accountID uuid.UUID, asked grant.Target) (governing []Rule) {
 	rules := b.rules[accountID]
 	for _, r := range rules {

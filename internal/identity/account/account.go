@@ -36,6 +36,7 @@ type Account struct {
 	TimeZone             string            `json:"time_zone"`
 	EmailNotifications   bool              `json:"email_notifications"`
 	RequestNotifications bool              `json:"request_notifications"`
+	SlackNotifications   bool              `json:"slack_notifications"`
 	Disabled             bool              `json:"disabled"`
 	OwnerID              *uuid.UUID        `json:"owner_id,omitempty" doc:"The person who answers for a bot"`
 	CreatedAt            time.Time         `json:"created_at"`
@@ -48,7 +49,7 @@ func fromRow(row accountsql.Account) Account {
 		ID: row.ID, TenantID: row.TenantID, Kind: actor.Kind(row.Kind), Email: row.Email, Name: row.Name,
 		Role: actor.Role(row.Role), Language: (*locales.Language)(row.Language), TimeZone: row.TimeZone,
 		EmailNotifications: row.EmailNotifications, RequestNotifications: row.RequestNotifications,
-		Disabled: row.DisabledAt != nil, OwnerID: row.OwnerID,
+		SlackNotifications: row.SlackNotifications, Disabled: row.DisabledAt != nil, OwnerID: row.OwnerID,
 		CreatedAt: row.CreatedAt, Handle: row.Handle,
 	}
 }

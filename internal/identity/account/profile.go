@@ -22,6 +22,7 @@ type Profile struct {
 	TimeZone             *string `json:"time_zone,omitempty" example:"Europe/Madrid"`
 	EmailNotifications   *bool   `json:"email_notifications,omitempty" doc:"E-mail me before a grant expires"`
 	RequestNotifications *bool   `json:"request_notifications,omitempty" doc:"E-mail me about requests"`
+	SlackNotifications   *bool   `json:"slack_notifications,omitempty" doc:"Message me in Slack before a grant expires"`
 }
 
 // SetProfile changes the actor's own account, and audits what really changed. People only: a bot's
@@ -45,18 +46,16 @@ func (s *Service) SetProfile(
 		if err := q.SetProfile(ctx, accountsql.SetProfileParams{
 			ID: by.ID, Name: after.Name, Language: (*string)(after.Language), TimeZone: after.TimeZone,
 			EmailNotifications: after.EmailNotifications, RequestNotifications: after.RequestNotifications,
+			SlackNotifications: after.SlackNotifications,
 		}); err != nil {
 			return err
 		}
 		return auditChanges(ctx, tx, by, now, after,
-			change{audit.UserProfile, after.Name, after.Name != before.Name ||
+			change{action: audit.UserProfile, value: after.Name, made: after.Name != before.Name ||
 				after.TimeZone != before.TimeZone || after.LanguageOr("") != before.LanguageOr("")},
-			change{audit.UserNotifications, strconv.FormatBool(
-				after.EmailNotifications,
-			), after.EmailNotifications != before.EmailNotifications},
-			change{audit.UserRequestNotifications, strconv.FormatBool(
-				after.RequestNotifications,
-			), after.RequestNotifications != before.RequestNotifications},
+			switched(audit.UserNotifications, "", before.EmailNotifications, after.EmailNotifications),
+			switched(audit.UserNotifications, "slack", before.SlackNotifications, after.SlackNotifications),
+			switched(audit.UserRequestNotifications, "", before.RequestNotifications, after.RequestNotifications),
 		)
 	})
 	return after, err
@@ -79,13 +78,20 @@ func (p Profile) applyTo(a Account) (Account, error) {
 	if p.RequestNotifications != nil {
 		a.RequestNotifications = *p.RequestNotifications
 	}
+	if p.SlackNotifications != nil {
+		a.SlackNotifications = *p.SlackNotifications
+	}
 	return a, errors.Join(nameErr, languageErr, zoneErr)
 }
 
 type change struct {
-	action audit.Action
-	value  string
-	made   bool
+	action      audit.Action
+	name, value string
+	made        bool
+}
+
+func switched(action audit.Action, name string, before, after bool) change {
+	return change{action, name, strconv.FormatBool(after), before != after}
 }
 
 func auditChanges(
@@ -96,7 +102,7 @@ func auditChanges(
 			continue
 		}
 		event := about.Event(c.action)
-		event.Value = c.value
+		event.Name, event.Value = c.name, c.value
 		if err := audit.Record(ctx, tx, by, now, event); err != nil {
 			return err
 		}

@@ -22,7 +22,8 @@ WHERE tenant_id = @tenant_id AND deleted_at IS NULL AND handle > @after
 ORDER BY handle LIMIT sqlc.arg('fetch')::int;
 
 -- name: SetProfile :exec
-UPDATE accounts SET name = $2, language = $3, time_zone = $4, email_notifications = $5, request_notifications = $6
+UPDATE accounts SET name = $2, language = $3, time_zone = $4, email_notifications = $5, request_notifications = $6,
+    slack_notifications = $7
 WHERE id = $1;
 
 -- name: LockWorkspace :exec

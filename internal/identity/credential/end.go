@@ -25,10 +25,11 @@ const (
 	Token          Kind = "token"
 	AgentSession   Kind = "agent session"
 	PasswordLink   Kind = "password link"
+	SlackTie       Kind = "tie to a Slack user"
 )
 
 // Kinds lists them all.
-var Kinds = []Kind{BrowserSignIn, TerminalSignIn, Token, AgentSession, PasswordLink}
+var Kinds = []Kind{BrowserSignIn, TerminalSignIn, Token, AgentSession, PasswordLink, SlackTie}
 
 // Cause is an event that ends an account's credentials.
 type Cause string
@@ -92,6 +93,8 @@ func End(ctx context.Context, tx pgx.Tx, now time.Time, cause Cause, accountIDs 
 			ended.Tokens, err = q.RevokeTokens(ctx, now, accountIDs, nil)
 		case AgentSession:
 			ended.AgentSessions, err = q.RevokeAgentSessions(ctx, now, accountIDs, nil)
+		case SlackTie:
+			_, err = q.DropSlackTies(ctx, accountIDs)
 		case PasswordLink:
 			if cause == NewPassword { // whoever opens one is then told that it was used
 				err = q.SpendLinks(ctx, now, accountIDs)

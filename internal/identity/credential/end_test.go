@@ -8,8 +8,10 @@ import (
 	"path"
 	"regexp"
 	"testing"
+	"time"
 
 	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
 	"golang.org/x/oauth2"
 
 	"github.com/curfew/curfew/internal/audit/actor"
@@ -18,6 +20,7 @@ import (
 	"github.com/curfew/curfew/internal/platform/wire"
 	"github.com/curfew/curfew/internal/test/testkit/harness"
 	"github.com/curfew/curfew/internal/test/testkit/pgtest"
+	"github.com/curfew/curfew/internal/test/testkit/slackmock"
 	"github.com/curfew/curfew/internal/test/testkit/world"
 )
 
@@ -30,46 +33,46 @@ var events = []struct {
 	ends  map[credential.Kind]bool
 	do    func(*holder)
 }{
-	{"disabled, then enabled again", credential.Disabled, row(true, true, true, true, true), func(h *holder) {
+	{"disabled, then enabled again", credential.Disabled, row(true, true, true, true, true, true), func(h *holder) {
 		h.admin.Do(http.MethodPatch, h.path, `{"disabled":true}`).Want(http.StatusOK)
 		h.admin.Do(http.MethodPatch, h.path, `{"disabled":false}`).Want(http.StatusOK)
 	}},
-	{"deleted", credential.Disabled, row(true, true, true, true, true), func(h *holder) { h.admin.Delete(h.path) }},
-	{"password changed", credential.NewPassword, row(true, true, false, true, true), func(h *holder) {
+	{"deleted", credential.Disabled, row(true, true, true, true, true, true), func(h *holder) { h.admin.Delete(h.path) }},
+	{"password changed", credential.NewPassword, row(true, true, false, true, true, true), func(h *holder) {
 		h.Do(http.MethodPost, "/me/password", `{"current_password":"`+harness.Password+
 			`","new_password":"another long one"}`).Want(http.StatusOK)
 	}},
-	{"password set by a link", credential.NewPassword, row(true, true, false, true, true), func(h *holder) {
+	{"password set by a link", credential.NewPassword, row(true, true, false, true, true, true), func(h *holder) {
 		h.Do(http.MethodPost, "/auth/password/reset", `{"token":"`+h.passwordLink()+`","password":"another long one"}`).
 			Want(http.StatusOK)
 	}},
-	{"second factors reset", credential.FactorsReset, row(true, true, true, true, false), func(h *holder) {
+	{"second factors reset", credential.FactorsReset, row(true, true, true, true, false, true), func(h *holder) {
 		world.Must(h.curfew.DB.Exec(h.t.Context(), "INSERT INTO authenticators VALUES ($1, 'x')", h.Account.ID))
 		h.admin.Delete(h.path + "/factors")
 	}},
-	{"revoke all", credential.RevokeAll, row(false, true, true, true, false), func(h *holder) { h.Delete("/me/tokens") }},
-	{"revoke all, by an admin", credential.RevokeAll, row(false, true, true, true, false), func(h *holder) {
+	{"revoke all", credential.RevokeAll, row(false, true, true, true, false, true), func(h *holder) { h.Delete("/me/tokens") }},
+	{"revoke all, by an admin", credential.RevokeAll, row(false, true, true, true, false, true), func(h *holder) {
 		h.admin.Delete(h.path + "/tokens")
 	}},
-	{"sign-on required", credential.SignOnRequired, row(true, true, false, false, true), func(h *holder) {
+	{"sign-on required", credential.SignOnRequired, row(true, true, false, false, true, true), func(h *holder) {
 		h.setUpSignOn("UPDATE sso_providers SET tested_at = now()")
 		h.admin.Do(http.MethodPatch, "/tenants/me/sso", `{"required":true}`).Want(http.StatusOK)
 	}},
-	{"provider removed after a lapse", credential.SignOnLapsed, row(true, true, true, true, true), func(h *holder) {
+	{"provider removed after a lapse", credential.SignOnLapsed, row(true, true, true, true, true, true), func(h *holder) {
 		h.setUpSignOn(`INSERT INTO sso_identities (account_id, tenant_id, issuer, confirmed_at, check_at)
 			SELECT id, tenant_id, '', now() - interval '2 days', now() FROM accounts WHERE role = 'member'`)
 		h.admin.Delete("/tenants/me/sso")
 	}},
-	{"cluster deleted", "", row(false, false, true, false, false), func(h *holder) {
+	{"cluster deleted", "", row(false, false, true, false, false, false), func(h *holder) {
 		h.admin.Delete("/tenants/me/clusters/" + h.cluster.String())
 		h.Get("/me/tokens").Want(http.StatusOK, `"tokens":[]`)
 	}},
 }
 
-func row(browser, terminal, token, agent, link bool) map[credential.Kind]bool {
+func row(browser, terminal, token, agent, link, slack bool) map[credential.Kind]bool {
 	return map[credential.Kind]bool{
 		credential.BrowserSignIn: browser, credential.TerminalSignIn: terminal, credential.Token: token,
-		credential.AgentSession: agent, credential.PasswordLink: link,
+		credential.AgentSession: agent, credential.PasswordLink: link, credential.SlackTie: slack,
 	}
 }
 
@@ -109,6 +112,21 @@ var issuers = map[credential.Kind]func(*holder) (works func() bool){
 		return func() bool {
 			return agent.Do(http.MethodPost, "/mcp/acme/agent",
 				`{"jsonrpc":"2.0","id":1,"method":"ping"}`).Status == http.StatusOK
+		}
+	},
+	credential.SlackTie: func(h *holder) func() bool {
+		h.admin.Do(http.MethodPut, "/tenants/me/slack", slackmock.Setting).Want(http.StatusOK)
+		ctx, db := h.t.Context(), h.curfew.DB
+		if err := db.Tx(ctx, func(tx pgx.Tx) error {
+			return credential.StoreSlackTie(ctx, tx, credential.NewSlackTie{
+				AccountID: h.Account.ID, TenantID: h.Account.TenantID, TeamID: slackmock.TeamID, UserID: "U1",
+			})
+		}); err != nil {
+			h.t.Fatal(err)
+		}
+		return func() bool {
+			_, err := credential.LiveSlackTie(ctx, db, time.Now(), h.Account.TenantID, "U1")
+			return err == nil
 		}
 	},
 	credential.PasswordLink: func(h *holder) func() bool {
@@ -153,7 +171,9 @@ type holder struct {
 }
 
 func newHolder(t *testing.T) *holder {
-	h := &holder{t: t, curfew: harness.Start(t)}
+	slack := slackmock.Start()
+	t.Cleanup(slack.Close)
+	h := &holder{t: t, curfew: harness.Start(t, slack.Configure)}
 	h.admin = h.curfew.Workspace("acme")
 	h.Client = h.admin.Colleague("ana@acme.example", actor.Member)
 	h.path, h.cluster = "/tenants/me/accounts/"+h.Account.ID.String(), world.AddCluster(t,

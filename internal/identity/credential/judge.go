@@ -45,6 +45,8 @@ func Judge(ctx context.Context, db postgres.Querier) (err error) {
 	var live Live
 	if j.caller.SignInID != uuid.Nil {
 		live, err = LiveSignIn(ctx, db, j.now(), j.caller.SignInID)
+	} else if j.caller.SlackUser != "" {
+		live, err = LiveSlackTie(ctx, db, j.now(), j.caller.TenantID, j.caller.SlackUser)
 	} else {
 		row, tokenErr := credentialsql.New(db).LiveAPIToken(ctx, nil, j.caller.TokenID, j.now())
 		live, err = Live(row), SignedOutIfMissing(tokenErr)

@@ -133,3 +133,19 @@ WITH links AS (DELETE FROM password_links l WHERE l.expires_at < @before),
      sessions AS (DELETE FROM agent_sessions g WHERE g.ends_at < @sessions_before),
      old_tokens AS (DELETE FROM tokens t WHERE t.expires_at < @before AND t.sign_in_id IS NULL)
 DELETE FROM sign_ins s WHERE s.expires_at < @before;
+
+-- name: DropSlackTies :many
+DELETE FROM slack_ties WHERE account_id = ANY (@account_ids::uuid[]) RETURNING label;
+
+-- name: InsertSlackTie :exec
+INSERT INTO slack_ties (account_id, tenant_id, team_id, user_id, label) VALUES ($1, $2, $3, $4, $5);
+
+-- name: SlackTieOf :one
+SELECT label FROM slack_ties WHERE account_id = $1;
+
+-- name: LiveSlackTie :one
+SELECT s.account_id, a.role FROM slack_ties s
+JOIN slack_apps app ON app.tenant_id = s.tenant_id AND app.team_id = s.team_id
+JOIN accounts a ON a.id = s.account_id AND a.disabled_at IS NULL
+LEFT JOIN confirmations c ON c.account_id = s.account_id
+WHERE s.tenant_id = @tenant_id AND s.user_id = @user_id AND (c.ends_at IS NULL OR c.ends_at > @now);

@@ -120,7 +120,9 @@ func join(
 	return recordJoin(ctx, tx, by, now, event, term)
 }
 
-func recordJoin(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, event audit.Event, term Term) (err error) {
+func recordJoin(
+	ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, event audit.Event, term Term,
+) (err error) {
 	event.Action, event.SelfGranted = audit.GroupJoin, *event.AccountID == by.ID
 	event.StartsAt, event.EndsAt = term.StartsAt, term.EndsAt
 	if event.Stakes, err = stakesOf(ctx, tx, by.TenantID, now, *event.TargetID, term); err != nil {

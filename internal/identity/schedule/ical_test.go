@@ -13,9 +13,11 @@ import (
 )
 
 func read(t *testing.T, lines string) (string, error) {
-	into := &entries{window: period{time.Date(2027, 3, 26, 0, 0, 0, 0, time.UTC), time.Date(2027, 3, 30, 0, 0, 0, 0, time.UTC)}}
+	from := time.Date(2027, 3, 26, 0, 0, 0, 0, time.UTC)
+	into := &entries{window: period{from, from.AddDate(0, 0, 4)}}
 	text := strings.NewReplacer("{", "BEGIN:VEVENT|UID:a|", "}", "|END:VEVENT|").Replace(lines)
-	err := readCalendar(t.Context(), []byte(strings.ReplaceAll("BEGIN:VCALENDAR|"+text+"END:VCALENDAR|", "|", "\r\n")), into)
+	text = strings.ReplaceAll("BEGIN:VCALENDAR|"+text+"END:VCALENDAR|", "|", "\r\n")
+	err := readCalendar(t.Context(), []byte(text), into)
 	return strings.Join(paging.Map(into.found, func(e entry) string {
 		return e.who + " " + e.start.UTC().Format("02T15") + "-" + e.end.UTC().Format("02T15")
 	}), ", "), err

@@ -52,7 +52,8 @@ func (s *scene) shift(email string, fromHour, toHour time.Duration) oncallmock.S
 }
 
 func (s *scene) follow() *schedule.Schedule {
-	return world.Must(s.schedules.Set(s.Ctx, s.Admin, s.Now, s.team, schedule.Draft{ICalURL: s.rota.URL + oncallmock.FeedPath}))
+	draft := schedule.Draft{ICalURL: s.rota.URL + oncallmock.FeedPath}
+	return world.Must(s.schedules.Set(s.Ctx, s.Admin, s.Now, s.team, draft))
 }
 
 func (s *scene) after(d time.Duration) {

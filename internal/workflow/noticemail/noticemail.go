@@ -1,4 +1,4 @@
-// Package noticemail is the e-mail channel of notices: it finds those that are due, and checks each
+// Package noticemail finds the notices that are due by e-mail and in Slack, and checks each
 // again just before it leaves. Package notice decides; the SQL only narrows down whom to ask it about.
 package noticemail
 
@@ -15,6 +15,7 @@ import (
 	"github.com/curfew/curfew/internal/grants/notice"
 	"github.com/curfew/curfew/internal/identity/account"
 	"github.com/curfew/curfew/internal/outbox/mail"
+	"github.com/curfew/curfew/internal/outbox/slackapp"
 	"github.com/curfew/curfew/internal/platform/postgres"
 	"github.com/curfew/curfew/internal/workflow/noticemail/noticemailsql"
 )
@@ -48,10 +49,25 @@ func (s *Service) QueueDue(ctx context.Context, now time.Time) error {
 
 // Due finds, across the install, the notices whose moment has come and that the ledger lacks. They
 // come in a fixed order, so that two replicas that insert them cannot deadlock.
-func (s *Service) Due(ctx context.Context, now time.Time) (due []mail.Email, err error) {
+func (s *Service) Due(ctx context.Context, now time.Time) ([]mail.Email, error) {
+	return s.due(ctx, now, false)
+}
+
+// QueueDueInSlack is QueueDue for the workspaces that have a Slack app.
+func (s *Service) QueueDueInSlack(ctx context.Context, now time.Time) error {
+	due, err := s.due(ctx, now, true)
+	for i := 0; i < len(due) && err == nil; i++ {
+		err = slackapp.Queue(ctx, s.DB, now, slackapp.Message{
+			TenantID: due[i].TenantID, Kind: slackapp.Notice, AccountID: due[i].AccountID, Ending: due[i].Ending,
+		})
+	}
+	return err
+}
+
+func (s *Service) due(ctx context.Context, now time.Time, inSlack bool) (due []mail.Email, err error) {
 	var rows []noticemailsql.CandidatesRow
 	err = postgres.WithCustomPlans(ctx, s.DB, func(tx pgx.Tx) (err error) {
-		rows, err = noticemailsql.New(tx).Candidates(ctx, now)
+		rows, err = noticemailsql.New(tx).Candidates(ctx, inSlack, now)
 		return err
 	})
 	// Each run of rows is one account's grants for one access, which alone can cover one another.
@@ -72,14 +88,11 @@ func (s *Service) Due(ctx context.Context, now time.Time) (due []mail.Email, err
 	return due, err
 }
 
-// StillDue gives the grant that an e-mail is about, or nil if the e-mail must not leave: the grant has
-// ended, was revoked, has another end or is now covered, or the person has left its group or opted out.
+// StillDue gives the grant that a notice is about, or nil if the notice must not leave: the grant has
+// ended, was revoked, has another end or is now covered, or the person has left its group.
 func (s *Service) StillDue(
 	ctx context.Context, now time.Time, person account.Account, ending mail.Ending,
 ) (*grant.Grant, error) {
-	if !person.EmailNotifications {
-		return nil, nil
-	}
 	held, err := grant.Holdings(ctx, s.DB, person.TenantID, person.ID, now, now)
 	for _, g := range grant.Noticed(held, now, notice.EmailsDue) {
 		if g.PlaceID == ending.ClusterID && g.RoleID == ending.RoleID && g.ScopeKey == ending.Namespace &&

@@ -132,7 +132,24 @@ func (s *Service) Own(ctx context.Context, by actor.Actor, now time.Time, id uui
 	return s.read(ctx, actor.System(by.TenantID), now, receiptsql.ListedParams{GrantID: id, AccountID: by.ID})
 }
 
+// Recorded is an account's part of a receipt, for a caller that has decided who may. It asks no cluster what remains.
+func (s *Service) Recorded(ctx context.Context, now time.Time, tenantID, id, accountID uuid.UUID) (Receipt, error) {
+	return s.recorded(ctx, actor.System(tenantID), now, receiptsql.ListedParams{GrantID: id, AccountID: accountID})
+}
+
 func (s *Service) read(
+	ctx context.Context, by actor.Actor, now time.Time, whose receiptsql.ListedParams,
+) (Receipt, error) {
+	r, err := s.recorded(ctx, by, now, whose)
+	if err != nil {
+		return r, err
+	}
+	err = s.check(ctx, now, by.TenantID, r.Outlives)
+	r.Remaining = len(remaining(r.Outlives))
+	return r, err
+}
+
+func (s *Service) recorded(
 	ctx context.Context, by actor.Actor, now time.Time, whose receiptsql.ListedParams,
 ) (r Receipt, err error) {
 	if r.Grant, r.History, err = s.Grants.Get(ctx, by, now, whose.GrantID); err != nil {
@@ -168,10 +185,6 @@ func (s *Service) read(
 		}
 		return MemberUse{u.Handle, Use{u.Reads, u.Refused, u.Shared, u.ByAgents, u.LastUsedAt}}
 	})
-	if err := r.list(ctx, q, whose); err != nil {
-		return r, err
-	}
-	err = s.check(ctx, now, by.TenantID, r.Outlives)
-	r.Remaining = len(remaining(r.Outlives))
+	err = r.list(ctx, q, whose)
 	return r, err
 }

@@ -41,6 +41,9 @@ func (s *Service) handOut(ctx context.Context, tx pgx.Tx, now time.Time, r Reque
 	if r, err = Load(ctx, tx, r.tenantID, r.ID, now); err != nil {
 		return r, err
 	}
+	if err := postToSlack(ctx, tx, now, r, r.tally.rules, r.holders); err != nil {
+		return r, err
+	}
 	return r, s.tell(ctx, tx, now, r, string(Pending), mail.RequestWaiting, r.holders...)
 }
 
@@ -108,6 +111,9 @@ func (s *Service) escalate(ctx context.Context, tx pgx.Tx, now time.Time, tenant
 		return err
 	}
 	readers := paging.Map(admins, func(a requestsql.AdminsRow) uuid.UUID { return a.ID })
+	if err := postToSlack(ctx, tx, now, r, r.tally.rules, r.holders); err != nil {
+		return err
+	}
 	return s.tell(ctx, tx, now, r, Escalated, mail.RequestEscalated, readers...)
 }
 

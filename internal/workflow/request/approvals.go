@@ -13,6 +13,7 @@ import (
 	"github.com/curfew/curfew/internal/grants/grant"
 	"github.com/curfew/curfew/internal/grants/rule"
 	"github.com/curfew/curfew/internal/kube/binding"
+	"github.com/curfew/curfew/internal/outbox/slackapp"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/platform/paging"
@@ -170,6 +171,9 @@ func (s *Service) addApproval(
 	case added == 0:
 		return Request{}, errApprovedAlready
 	}
+	if err := slackapp.Revise(ctx, tx, r.ID); err != nil {
+		return Request{}, err
+	}
 	event := r.event(audit.RequestApproval)
 	event.Duration, event.Reason, event.Stakes = input.FormatDuration(v.length), v.note, r.stakes(now, v.length)
 	return r, audit.Record(ctx, tx, by, now, event)
@@ -177,7 +181,9 @@ func (s *Service) addApproval(
 
 // checkReason holds a reason to every rule that governs the request. Nothing else stands in an emergency rule's way,
 // and its own pattern is only for an emergency.
-func checkReason(ctx context.Context, tx pgx.Tx, by actor.Actor, about subject, taken *rule.Offer, reason string) error {
+func checkReason(
+	ctx context.Context, tx pgx.Tx, by actor.Actor, about subject, taken *rule.Offer, reason string,
+) error {
 	if taken != nil {
 		if err := taken.CheckReason(reason); err != nil || taken.Emergency {
 			return err

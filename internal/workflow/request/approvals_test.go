@@ -72,7 +72,9 @@ func TestNoWordingGetsRoundTheStricterRule(t *testing.T) {
 	}
 	world.Must(s.rules.Create(s.Ctx, s.Admin, s.Now, lax))
 	ask := func(role, namespaces, reason string) (request.Request, error) {
-		draft := request.Draft{Cluster: "prod", Role: role, Namespaces: scope.Split(namespaces), Duration: "1h", Reason: reason}
+		draft := request.Draft{
+			Cluster: "prod", Role: role, Namespaces: scope.Split(namespaces), Duration: "1h", Reason: reason,
+		}
 		return s.requests.Ask(s.Ctx, s.ana, s.Now, draft)
 	}
 	for _, wording := range [][2]string{

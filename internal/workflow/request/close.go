@@ -102,6 +102,9 @@ func (s *Service) close(
 	if err != nil {
 		return Request{}, err
 	}
+	if err := closeInSlack(ctx, tx, now, closed, v.rule); err != nil {
+		return Request{}, err
+	}
 	return closed, s.announce(ctx, tx, now, closed)
 }
 

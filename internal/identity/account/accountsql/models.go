@@ -26,4 +26,5 @@ type Account struct {
 	DisabledAt           *time.Time
 	DeletedAt            *time.Time
 	RequestNotifications bool
+	SlackNotifications   bool
 }

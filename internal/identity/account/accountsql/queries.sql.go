@@ -11,7 +11,7 @@ import (
 )
 
 const botsOf = `-- name: BotsOf :many
-SELECT b.id, b.tenant_id, b.kind, b.email, b.name, b.handle, b.role, b.password_hash, b.language, b.time_zone, b.email_notifications, b.owner_id, b.created_by, b.created_at, b.disabled_at, b.deleted_at, b.request_notifications FROM accounts b
+SELECT b.id, b.tenant_id, b.kind, b.email, b.name, b.handle, b.role, b.password_hash, b.language, b.time_zone, b.email_notifications, b.owner_id, b.created_by, b.created_at, b.disabled_at, b.deleted_at, b.request_notifications, b.slack_notifications FROM accounts b
 WHERE b.tenant_id = $1 AND b.kind = 'bot' AND b.disabled_at IS NULL AND b.id <> $2::uuid
   AND (b.owner_id = $2::uuid OR b.created_by = $2::uuid OR EXISTS (
       SELECT 1 FROM unrevoked_tokens t
@@ -47,6 +47,7 @@ func (q *Queries) BotsOf(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID, 
 			&i.DisabledAt,
 			&i.DeletedAt,
 			&i.RequestNotifications,
+			&i.SlackNotifications,
 		); err != nil {
 			return nil, err
 		}
@@ -59,7 +60,7 @@ func (q *Queries) BotsOf(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID, 
 }
 
 const byHandle = `-- name: ByHandle :one
-SELECT id, tenant_id, kind, email, name, handle, role, password_hash, language, time_zone, email_notifications, owner_id, created_by, created_at, disabled_at, deleted_at, request_notifications FROM accounts WHERE tenant_id = $1 AND handle = $2 AND deleted_at IS NULL
+SELECT id, tenant_id, kind, email, name, handle, role, password_hash, language, time_zone, email_notifications, owner_id, created_by, created_at, disabled_at, deleted_at, request_notifications, slack_notifications FROM accounts WHERE tenant_id = $1 AND handle = $2 AND deleted_at IS NULL
 `
 
 func (q *Queries) ByHandle(ctx context.Context, tenantID uuid.UUID, handle string) (Account, error) {
@@ -83,6 +84,7 @@ func (q *Queries) ByHandle(ctx context.Context, tenantID uuid.UUID, handle strin
 		&i.DisabledAt,
 		&i.DeletedAt,
 		&i.RequestNotifications,
+		&i.SlackNotifications,
 	)
 	return i, err
 }
@@ -121,7 +123,7 @@ func (q *Queries) EverNamed(ctx context.Context, tenantID uuid.UUID, handle stri
 }
 
 const get = `-- name: Get :one
-SELECT id, tenant_id, kind, email, name, handle, role, password_hash, language, time_zone, email_notifications, owner_id, created_by, created_at, disabled_at, deleted_at, request_notifications FROM accounts WHERE tenant_id = $1 AND id = $2 AND deleted_at IS NULL
+SELECT id, tenant_id, kind, email, name, handle, role, password_hash, language, time_zone, email_notifications, owner_id, created_by, created_at, disabled_at, deleted_at, request_notifications, slack_notifications FROM accounts WHERE tenant_id = $1 AND id = $2 AND deleted_at IS NULL
 `
 
 func (q *Queries) Get(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID) (Account, error) {
@@ -145,12 +147,13 @@ func (q *Queries) Get(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID) (Ac
 		&i.DisabledAt,
 		&i.DeletedAt,
 		&i.RequestNotifications,
+		&i.SlackNotifications,
 	)
 	return i, err
 }
 
 const getEvenDeleted = `-- name: GetEvenDeleted :one
-SELECT id, tenant_id, kind, email, name, handle, role, password_hash, language, time_zone, email_notifications, owner_id, created_by, created_at, disabled_at, deleted_at, request_notifications FROM accounts WHERE tenant_id = $1 AND id = $2
+SELECT id, tenant_id, kind, email, name, handle, role, password_hash, language, time_zone, email_notifications, owner_id, created_by, created_at, disabled_at, deleted_at, request_notifications, slack_notifications FROM accounts WHERE tenant_id = $1 AND id = $2
 `
 
 func (q *Queries) GetEvenDeleted(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID) (Account, error) {
@@ -174,6 +177,7 @@ func (q *Queries) GetEvenDeleted(ctx context.Context, tenantID uuid.UUID, iD uui
 		&i.DisabledAt,
 		&i.DeletedAt,
 		&i.RequestNotifications,
+		&i.SlackNotifications,
 	)
 	return i, err
 }
@@ -193,7 +197,7 @@ func (q *Queries) HasAdmin(ctx context.Context, tenantID uuid.UUID) (bool, error
 const insert = `-- name: Insert :one
 INSERT INTO accounts (id, tenant_id, kind, email, name, role, password_hash, language,
     time_zone, owner_id, created_by, created_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12) RETURNING id, tenant_id, kind, email, name, handle, role, password_hash, language, time_zone, email_notifications, owner_id, created_by, created_at, disabled_at, deleted_at, request_notifications
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12) RETURNING id, tenant_id, kind, email, name, handle, role, password_hash, language, time_zone, email_notifications, owner_id, created_by, created_at, disabled_at, deleted_at, request_notifications, slack_notifications
 `
 
 type InsertParams struct {
@@ -245,12 +249,13 @@ func (q *Queries) Insert(ctx context.Context, arg InsertParams) (Account, error)
 		&i.DisabledAt,
 		&i.DeletedAt,
 		&i.RequestNotifications,
+		&i.SlackNotifications,
 	)
 	return i, err
 }
 
 const list = `-- name: List :many
-SELECT id, tenant_id, kind, email, name, handle, role, password_hash, language, time_zone, email_notifications, owner_id, created_by, created_at, disabled_at, deleted_at, request_notifications FROM accounts
+SELECT id, tenant_id, kind, email, name, handle, role, password_hash, language, time_zone, email_notifications, owner_id, created_by, created_at, disabled_at, deleted_at, request_notifications, slack_notifications FROM accounts
 WHERE tenant_id = $1 AND deleted_at IS NULL AND handle > $2
   AND ($3::text = '' OR strpos(searchable(handle || ' ' || name), searchable($3::text)) > 0)
 ORDER BY handle LIMIT $4::int
@@ -288,6 +293,7 @@ func (q *Queries) List(ctx context.Context, tenantID uuid.UUID, after string, se
 			&i.DisabledAt,
 			&i.DeletedAt,
 			&i.RequestNotifications,
+			&i.SlackNotifications,
 		); err != nil {
 			return nil, err
 		}
@@ -300,7 +306,7 @@ func (q *Queries) List(ctx context.Context, tenantID uuid.UUID, after string, se
 }
 
 const lock = `-- name: Lock :one
-SELECT id, tenant_id, kind, email, name, handle, role, password_hash, language, time_zone, email_notifications, owner_id, created_by, created_at, disabled_at, deleted_at, request_notifications FROM accounts WHERE tenant_id = $1 AND id = $2 AND deleted_at IS NULL FOR NO KEY UPDATE
+SELECT id, tenant_id, kind, email, name, handle, role, password_hash, language, time_zone, email_notifications, owner_id, created_by, created_at, disabled_at, deleted_at, request_notifications, slack_notifications FROM accounts WHERE tenant_id = $1 AND id = $2 AND deleted_at IS NULL FOR NO KEY UPDATE
 `
 
 func (q *Queries) Lock(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID) (Account, error) {
@@ -324,6 +330,7 @@ func (q *Queries) Lock(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID) (A
 		&i.DisabledAt,
 		&i.DeletedAt,
 		&i.RequestNotifications,
+		&i.SlackNotifications,
 	)
 	return i, err
 }
@@ -347,7 +354,8 @@ func (q *Queries) SetPassword(ctx context.Context, iD uuid.UUID, passwordHash st
 }
 
 const setProfile = `-- name: SetProfile :exec
-UPDATE accounts SET name = $2, language = $3, time_zone = $4, email_notifications = $5, request_notifications = $6
+UPDATE accounts SET name = $2, language = $3, time_zone = $4, email_notifications = $5, request_notifications = $6,
+    slack_notifications = $7
 WHERE id = $1
 `
 
@@ -358,6 +366,7 @@ type SetProfileParams struct {
 	TimeZone             string
 	EmailNotifications   bool
 	RequestNotifications bool
+	SlackNotifications   bool
 }
 
 func (q *Queries) SetProfile(ctx context.Context, arg SetProfileParams) error {
@@ -368,6 +377,7 @@ func (q *Queries) SetProfile(ctx context.Context, arg SetProfileParams) error {
 		arg.TimeZone,
 		arg.EmailNotifications,
 		arg.RequestNotifications,
+		arg.SlackNotifications,
 	)
 	return err
 }

@@ -20,6 +20,30 @@ func (q *Queries) DeleteLinks(ctx context.Context, accountIds []uuid.UUID, opera
 	return err
 }
 
+const dropSlackTies = `-- name: DropSlackTies :many
+DELETE FROM slack_ties WHERE account_id = ANY ($1::uuid[]) RETURNING label
+`
+
+func (q *Queries) DropSlackTies(ctx context.Context, accountIds []uuid.UUID) ([]string, error) {
+	rows, err := q.db.Query(ctx, dropSlackTies, accountIds)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []string{}
+	for rows.Next() {
+		var label string
+		if err := rows.Scan(&label); err != nil {
+			return nil, err
+		}
+		items = append(items, label)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const endSignIn = `-- name: EndSignIn :execrows
 UPDATE sign_ins SET ended_at = $3 WHERE id = $1 AND account_id = $2 AND ended_at IS NULL
 `
@@ -189,6 +213,29 @@ func (q *Queries) InsertSignIn(ctx context.Context, arg InsertSignInParams) erro
 	return err
 }
 
+const insertSlackTie = `-- name: InsertSlackTie :exec
+INSERT INTO slack_ties (account_id, tenant_id, team_id, user_id, label) VALUES ($1, $2, $3, $4, $5)
+`
+
+type InsertSlackTieParams struct {
+	AccountID uuid.UUID
+	TenantID  uuid.UUID
+	TeamID    string
+	UserID    string
+	Label     string
+}
+
+func (q *Queries) InsertSlackTie(ctx context.Context, arg InsertSlackTieParams) error {
+	_, err := q.db.Exec(ctx, insertSlackTie,
+		arg.AccountID,
+		arg.TenantID,
+		arg.TeamID,
+		arg.UserID,
+		arg.Label,
+	)
+	return err
+}
+
 const insertToken = `-- name: InsertToken :exec
 INSERT INTO tokens (id, tenant_id, account_id, cluster_id, hash, created_by, created_at, expires_at, sign_in_id,
     trust_id, parent_id, run)
@@ -306,6 +353,26 @@ func (q *Queries) LiveSignIn(ctx context.Context, iD uuid.UUID, now time.Time) (
 		&i.Role,
 		&i.LacksFactor,
 	)
+	return i, err
+}
+
+const liveSlackTie = `-- name: LiveSlackTie :one
+SELECT s.account_id, a.role FROM slack_ties s
+JOIN slack_apps app ON app.tenant_id = s.tenant_id AND app.team_id = s.team_id
+JOIN accounts a ON a.id = s.account_id AND a.disabled_at IS NULL
+LEFT JOIN confirmations c ON c.account_id = s.account_id
+WHERE s.tenant_id = $1 AND s.user_id = $2 AND (c.ends_at IS NULL OR c.ends_at > $3)
+`
+
+type LiveSlackTieRow struct {
+	AccountID uuid.UUID
+	Role      string
+}
+
+func (q *Queries) LiveSlackTie(ctx context.Context, tenantID uuid.UUID, userID string, now time.Time) (LiveSlackTieRow, error) {
+	row := q.db.QueryRow(ctx, liveSlackTie, tenantID, userID, now)
+	var i LiveSlackTieRow
+	err := row.Scan(&i.AccountID, &i.Role)
 	return i, err
 }
 
@@ -497,6 +564,17 @@ WHERE account_id = $2 AND trust_id = $3::uuid AND revoked_at IS NULL
 func (q *Queries) RevokeTrustTokens(ctx context.Context, now time.Time, accountID uuid.UUID, trustID uuid.UUID) error {
 	_, err := q.db.Exec(ctx, revokeTrustTokens, now, accountID, trustID)
 	return err
+}
+
+const slackTieOf = `-- name: SlackTieOf :one
+SELECT label FROM slack_ties WHERE account_id = $1
+`
+
+func (q *Queries) SlackTieOf(ctx context.Context, accountID uuid.UUID) (string, error) {
+	row := q.db.QueryRow(ctx, slackTieOf, accountID)
+	var label string
+	err := row.Scan(&label)
+	return label, err
 }
 
 const spendLinks = `-- name: SpendLinks :exec

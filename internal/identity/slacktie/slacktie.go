@@ -1,0 +1,123 @@
+// Package slacktie ties a Slack user to an account. A click in Slack earns a code, and the person confirms it signed in.
+// An address in Slack's profile proves nothing, since Slack's admins can change it.
+package slacktie
+
+import (
+	"context"
+	"errors"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/curfew/curfew/internal/audit"
+	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/identity/account"
+	"github.com/curfew/curfew/internal/identity/credential"
+	"github.com/curfew/curfew/internal/identity/slacktie/slacktiesql"
+	"github.com/curfew/curfew/internal/identity/tenant"
+	"github.com/curfew/curfew/internal/outbox/slackapp"
+	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/postgres"
+	"github.com/curfew/curfew/internal/platform/secret"
+)
+
+// CodeLife is how long a code can be confirmed.
+const CodeLife = 15 * time.Minute
+
+// Service keeps the codes.
+type Service struct {
+	DB        *postgres.DB
+	PublicURL string
+}
+
+var errCode = fault.Field("code", "slack.bad_code")
+
+// Link gives the page on which a Slack user who has clicked confirms their account. It works once.
+func (s *Service) Link(ctx context.Context, now time.Time, app *slackapp.App, userID string) (string, error) {
+	label, err := app.Describe(ctx, userID)
+	if err != nil {
+		return "", err
+	}
+	workspace, err := tenant.Load(ctx, s.DB, app.TenantID)
+	if err != nil {
+		return "", err
+	}
+	q := slacktiesql.New(s.DB)
+	if err := q.Purge(ctx, now); err != nil {
+		return "", err
+	}
+	code, hash := secret.NewToken("")
+	link := s.PublicURL + "/account/slack?" + url.Values{"code": {code}, "tenant": {workspace.Slug}}.Encode()
+	return link, q.Insert(ctx, slacktiesql.InsertParams{
+		Hash: hash, TenantID: app.TenantID, TeamID: app.TeamID, UserID: userID, Label: label, ExpiresAt: now.Add(CodeLife),
+	})
+}
+
+// Look describes the Slack user whom a code would tie.
+func (s *Service) Look(ctx context.Context, by actor.Actor, now time.Time, code string) (string, error) {
+	label, err := slacktiesql.New(s.DB).Look(ctx, secret.Hash(code), by.TenantID, now)
+	if postgres.IsMissing(err) {
+		return "", errCode
+	}
+	return label, err
+}
+
+// Confirm ties the code's Slack user to the actor, who must be a person, and describes that user.
+func (s *Service) Confirm(ctx context.Context, by actor.Actor, now time.Time, code string) (label string, err error) {
+	if err := by.MustBePerson(); err != nil {
+		return "", err
+	}
+	err = s.DB.Tx(ctx, func(tx pgx.Tx) error {
+		q := slacktiesql.New(tx)
+		if err := q.HoldAccount(ctx, by.ID); err != nil {
+			return err
+		}
+		user, err := q.Spend(ctx, secret.Hash(strings.TrimSpace(code)), by.TenantID, now)
+		if postgres.IsMissing(err) {
+			return errCode
+		} else if err != nil {
+			return err
+		}
+		label = user.Label
+		if err := credential.StoreSlackTie(ctx, tx, credential.NewSlackTie{
+			AccountID: by.ID, TenantID: by.TenantID, TeamID: user.TeamID, UserID: user.UserID, Label: label,
+		}); err != nil {
+			return err
+		}
+		return audit.Record(ctx, tx, by, now, event(audit.UserSlackTie, by, label))
+	})
+	return label, err
+}
+
+// Untie ends the actor's tie. Without one it is NotFound.
+func (s *Service) Untie(ctx context.Context, by actor.Actor, now time.Time) error {
+	return s.DB.Tx(ctx, func(tx pgx.Tx) error {
+		label, err := credential.EndSlackTie(ctx, tx, by.ID)
+		if err != nil {
+			return err
+		}
+		return audit.Record(ctx, tx, by, now, event(audit.UserSlackUntie, by, label))
+	})
+}
+
+func event(action audit.Action, by actor.Actor, label string) audit.Event {
+	return audit.Event{Action: action, AccountID: &by.ID, Details: audit.Details{Account: by.Handle, Name: label}}
+}
+
+// Identify gives the account that a Slack user acts as now, or fails with fault.ErrSignedOut.
+func (s *Service) Identify(
+	ctx context.Context, now time.Time, tenantID uuid.UUID, userID string,
+) (account.Account, actor.Actor, error) {
+	tie, err := credential.LiveSlackTie(ctx, s.DB, now, tenantID, userID)
+	if err != nil {
+		return account.Account{}, actor.Actor{}, err
+	}
+	person, personErr := account.Load(ctx, s.DB, tenantID, tie.AccountID)
+	workspace, workspaceErr := tenant.Load(ctx, s.DB, tenantID)
+	by := person.Actor(workspace.Slug, "")
+	by.SlackUser = userID
+	return person, by, errors.Join(personErr, workspaceErr)
+}
