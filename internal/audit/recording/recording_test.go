@@ -2,7 +2,9 @@ package recording_test
 
 import (
 	"bytes"
+	"crypto/rand"
 	"crypto/sha256"
+	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -151,5 +153,26 @@ func TestTheRecordingOfADeadReplicaIsClosedAsCutShort(t *testing.T) {
 	tape, ends := s.end(r), s.Events(audit.ShellEnd)
 	if len(alive) != 0 || !tape.CutShort || !tape.Truncated || len(ends) != 1 || ends[0].Reason != recording.Abandoned {
 		t.Errorf("%+v ended with %+v", tape.Recording, ends)
+	}
+}
+
+func TestOutputWaitsOutAnOutageUpToABoundAndNoneOfItIsLost(t *testing.T) {
+	s, r := begin(t, recording.Output, true)
+	s.World.DB.Outage.Begin()
+	var shown strings.Builder
+	var err error
+	for err == nil && shown.Len() < 64<<20 {
+		noise := make([]byte, 48<<10)
+		_, _ = rand.Read(noise)
+		text := base64.StdEncoding.EncodeToString(noise)
+		shown.WriteString(text)
+		err = r.Add(recording.Shown, []byte(text))
+	}
+	if !errors.Is(err, recording.ErrBacklog) || len(s.cut) != 1 || shown.Len() < 15<<20 {
+		t.Fatalf("after %d bytes: %v", shown.Len(), err)
+	}
+	s.World.DB.Outage.End()
+	if tape := s.end(r); tape.CutShort || s.cast(tape, true)["o"] != shown.String() {
+		t.Errorf("the recording is not whole: %+v", tape.Recording)
 	}
 }

@@ -159,7 +159,7 @@ const lastRelease = "ebb4ddc"
 func TestFaultsOfAnUpgradeLeaveTheLastReleaseServingAndObeyingRevokes(t *testing.T) {
 	source := t.TempDir()
 	if o := finish(exec.Command("sh", "-ec", `git -C ../../.. archive `+lastRelease+` | tar -x -C "$0"
-		cd "$0"; go build -trimpath -o curfew ./cmd/curfew`, source)); o.err != nil {
+		cd "$0"; go build -o curfew ./cmd/curfew`, source)); o.err != nil {
 		t.Fatal(o.err, o.stderr)
 	}
 	store := storage.Config{DatabaseURL: pgtest.NewEmpty(t), SecretKey: secret.NewKey()}
