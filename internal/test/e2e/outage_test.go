@@ -81,7 +81,8 @@ func TestShellsAndReadsGoOnThroughAnOutageOfTheDatabaseAndWritesWait(t *testing.
 	shell.await("meanwhile")
 	p.get(p.pods).Want(http.StatusOK)
 	p.ana.Get("/readyz")
-	if <-abandoned != 0 || len(waiting) > 0 || harness.Metric(t, p.processes[0].MetricsURL, "curfew_outage_riding_out") != 1 {
+	riding := harness.Metric(t, p.processes[0].MetricsURL, "curfew_outage_riding_out")
+	if <-abandoned != 0 || len(waiting) > 0 || riding != 1 {
 		t.Error("a write was answered, or the outage is not in the metrics")
 	}
 
@@ -130,7 +131,7 @@ func TestAShellOutlivesTheRestartOfItsReplicaAndItsConnectorUntilARevoke(t *test
 	watch = p.open(http.StatusOK, p.pods+"?watch=true")
 	p.processes[0].Terminate(t)
 	wantQuietEnd(watch)
-	if answer := p.get(p.pods).Want(http.StatusServiceUnavailable, "shutting down"); answer.Header.Get("Retry-After") == "" {
+	if p.get(p.pods).Want(http.StatusServiceUnavailable, "shutting down").Header.Get("Retry-After") == "" {
 		t.Error("the client is not told to try again")
 	}
 	shell.works()

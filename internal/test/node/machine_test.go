@@ -32,8 +32,8 @@ const (
 	patience       = 15 * time.Minute
 )
 
-var debianPackages = strings.Fields(`busybox-static containerd runc containernetworking-plugins iptables libc6 libseccomp2
-	libip4tc2 libip6tc2 libxtables12 libmnl0 libnftnl11 libnetfilter-conntrack3 libnfnetlink0`)
+var debianPackages = strings.Fields(`busybox-static containerd runc containernetworking-plugins iptables
+	libc6 libseccomp2 libip4tc2 libip6tc2 libxtables12 libmnl0 libnftnl11 libnetfilter-conntrack3 libnfnetlink0`)
 
 func must(t *testing.T, err error) {
 	t.Helper()
@@ -118,7 +118,8 @@ func boot(t *testing.T, dir string) {
 		})
 	}
 	start(world.Must(tools.FindQEMU(t.Context())), `-accel tcg -cpu max -smp 2 -m 4096 -nographic -no-reboot -nodefaults
-		-serial stdio -kernel vmlinuz -initrd initramfs -append console=ttyS0 -drive file=disk,format=raw,if=virtio,cache=unsafe
+		-serial stdio -kernel vmlinuz -initrd initramfs -append console=ttyS0
+		-drive file=disk,format=raw,if=virtio,cache=unsafe
 		-netdev tap,id=net,ifname=node,script=no,downscript=no -device virtio-net-pci,netdev=net,romfile=`)
 	start(programs.Etcd, "--data-dir=etcd --unsafe-no-fsync")
 	start(programs.APIServer, `--etcd-servers=http://127.0.0.1:2379 --watch-cache=false --advertise-address=`+hostAddress+`
@@ -130,7 +131,8 @@ func boot(t *testing.T, dir string) {
 	await(t, "the API server", func() bool { return admin.command("get", "--raw", "/readyz").Run() == nil })
 	start(programs.ControllerManager, `--kubeconfig=kubeconfig --leader-elect=false --root-ca-file=cert.pem
 		--service-account-private-key-file=signer.pem --node-monitor-grace-period=10m`)
-	start(filepath.Join(filepath.Dir(programs.APIServer), "kube-scheduler"), "--kubeconfig=kubeconfig --leader-elect=false")
+	start(filepath.Join(filepath.Dir(programs.APIServer), "kube-scheduler"),
+		"--kubeconfig=kubeconfig --leader-elect=false")
 	await(t, "the node", func() bool {
 		return admin.command("wait", "--for=condition=Ready", "node/node", "--timeout=1m").Run() == nil
 	})

@@ -66,7 +66,9 @@ func TestBothChartsRunAsPodsAndAreUpgradedUnderAnOpenShell(t *testing.T) {
 
 	i.admin.Do(http.MethodPatch, "/tenants/me/grants/"+grant.ID.String(),
 		`{"ends_at":`+harness.JSON(time.Now().Add(5*time.Second))+`}`).Want(http.StatusOK)
-	await(t, "the debugging pod to go", func() bool { return !strings.Contains(i.cluster.run("get", "pods"), "web-debug") })
+	await(t, "the debugging pod to go", func() bool {
+		return !strings.Contains(i.cluster.run("get", "pods"), "web-debug")
+	})
 	world.Must(i.curfew.Seals().Verify(t.Context(), i.admin.Account.TenantID, ""))
 }
 
@@ -84,7 +86,8 @@ func (i *install) helm(verb, release, chart string, args ...string) {
 		"--kubeconfig", i.cluster.kubeconfig,
 	}, args...)...)
 	await(i.t, "the "+verb+" of "+release, func() bool {
-		return i.cluster.command("-n", "curfew-system", "rollout", "status", "deployment", release, "--timeout=1m").Run() == nil
+		status := i.cluster.command("-n", "curfew-system", "rollout", "status", "deployment", release, "--timeout=1m")
+		return status.Run() == nil
 	})
 }
 
@@ -136,7 +139,8 @@ func fetch(url string) string {
 
 func (i *install) useContainer() {
 	t, user := i.t, i.user
-	world.Equal(t, "exec", user.run("exec", "web", "--", "sh", "-c", "echo $(hostname) is a container"), "web is a container\n")
+	world.Equal(t, "exec", user.run("exec", "web", "--", "sh", "-c", "echo $(hostname) is a container"),
+		"web is a container\n")
 	world.Equal(t, "logs", user.run("logs", "web"), "started\n")
 	await(t, "the recording", func() bool {
 		all := harness.Decode[struct{ Recordings []recording.Recording }](i.admin.Get("/tenants/me/recordings")).Recordings

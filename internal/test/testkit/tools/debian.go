@@ -40,7 +40,7 @@ func FindQEMU(ctx context.Context) (string, error) {
 	return fromPathOrApt(ctx, "qemu-system-x86_64", "qemu-system-x86")
 }
 
-// UnpackDebian gives a directory with the files of Debian's cloud kernel and of some packages. It installs none of them.
+// UnpackDebian gives a directory with the files of Debian's cloud kernel and of some packages. It installs none.
 func UnpackDebian(ctx context.Context, packages ...string) (string, error) {
 	list := strings.Join(packages, " ")
 	return install(ctx, fmt.Sprintf("debian-files-%.4x", sha256.Sum256([]byte(list))), func(dir string) error {
