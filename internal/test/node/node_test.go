@@ -106,6 +106,7 @@ func (i *install) installServer() {
 	i.cluster.run("-n", "curfew-system", "create", "secret", "generic", "curfew",
 		"--from-literal=CURFEW_DATABASE_URL="+store.DatabaseURL, "--from-literal=CURFEW_SECRET_KEY="+store.SecretKey)
 	i.helm("install", "curfew", "chart", "--set", "image="+image+",existingSecret=curfew",
+		"--set", "pages.ingress.enabled=false",
 		"--set", "pages.host="+pagesAddress+",pages.serviceType=LoadBalancer,env.CURFEW_PUBLIC_URL=http://"+pagesAddress,
 		"--set", "gateway.host="+gatewayAddress+",gateway.serviceType=LoadBalancer,gateway.ingress.enabled=false")
 	for service, address := range map[string]string{"curfew-pages": pagesAddress, "curfew-gateway": gatewayAddress} {
