@@ -129,7 +129,9 @@ func (o options) write(index v1.ImageIndex) error {
 	}
 	defer os.RemoveAll(dir)
 	named := v1.Descriptor{Annotations: map[string]string{
-		"org.opencontainers.image.ref.name": o.Version, "io.containerd.image.name": "curfew:" + o.Version,
+		"org.opencontainers.image.ref.name": o.Version,
+		// A kubelet cannot start a container from an imported image whose name has no host.
+		"io.containerd.image.name": "localhost/curfew:" + o.Version,
 	}}
 	if _, err := layout.Write(dir,
 		mutate.AppendManifests(empty.Index, mutate.IndexAddendum{Add: index, Descriptor: named})); err != nil {

@@ -47,7 +47,7 @@ END
 containerd --log-level warn &
 for tag in busybox 1; do
   until ctr -n k8s.io images import /node/$tag.tar; do sleep 2; done
-  ctr -n k8s.io images tag curfew:$tag registry.example.com/curfew:$tag
+  ctr -n k8s.io images tag localhost/curfew:$tag registry.example.com/curfew:$tag
 done
 kube-proxy --kubeconfig /node/kubeconfig --conntrack-max-per-core 0 --cluster-cidr 10.244.0.0/24 &
 kubelet --kubeconfig /node/kubeconfig --config /node/kubelet.yaml --node-ip 10.0.2.2 &
