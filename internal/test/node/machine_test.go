@@ -89,7 +89,8 @@ func prepare(t *testing.T, dir string) {
 	// The second image has a shell, and only sleeps. It is each pod's sandbox too.
 	write("sleep", []byte("#!/usr/local/bin/sh\nexec sleep 86400\n"))
 	busybox := filepath.Join(debian, "bin", "busybox")
-	run(t, repository, "go", "build", "-ldflags", "-s -w", "-o", dir+"/", "./cmd/curfew", "./deploy/image")
+	run(t, repository, "go", "build", "-ldflags", "-s -w", "-o", dir+"/", "./cmd/curfew")
+	run(t, repository+"/deploy/image", "go", "build", "-o", dir+"/image", ".")
 	run(t, dir, "./image", "--version=1", "--archive=node/1.tar", "--binary=amd64=curfew")
 	run(t, dir, "./image", "--version=busybox", "--archive=node/busybox.tar", "--binary=amd64=sleep",
 		"--file=sh="+busybox, "--file=tar="+busybox, "--file=test="+busybox)
