@@ -71,7 +71,8 @@ func (r Reader) Say(sentence, address, label string) slackapp.Content {
 // Notice says that a grant is about to end.
 func (r Reader) Notice(g grant.Grant) *slackapp.Content {
 	c := content(r.Language.T("slack.notice", locales.Args{
-		Cluster: g.Cluster, Role: g.Role, Scope: r.Language.Scope(g.Namespace), Time: r.Language.DateTime(g.EndsAt.In(r.Zone)),
+		Cluster: g.Cluster, Role: g.Role, Scope: r.Language.Scope(g.Namespace),
+		Time: r.Language.DateTime(g.EndsAt.In(r.Zone)),
 	}), news.Reach(r.Language, g))
 	more := slack.NewButtonBlockElement(MoreTime, g.ID.String(), r.label("request.more_short"))
 	c.Blocks = append(c.Blocks, slack.NewActionBlock("more", more))
@@ -117,7 +118,8 @@ func (r Reader) choices(asked request.Request, longest time.Duration) slack.Bloc
 		choices = append(choices,
 			slack.NewOptionsSelectBlockElement(slack.OptTypeStatic, r.label("slack.for_less"), ApproveForLess, options...))
 	}
-	return slack.NewActionBlock("decide", append(choices, slack.NewButtonBlockElement(Deny, id, r.label("request.deny")))...)
+	choices = append(choices, slack.NewButtonBlockElement(Deny, id, r.label("request.deny")))
+	return slack.NewActionBlock("decide", choices...)
 }
 
 func (r Reader) lastUse(last *receipt.Receipt) string {

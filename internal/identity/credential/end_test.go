@@ -50,7 +50,9 @@ var events = []struct {
 		world.Must(h.curfew.DB.Exec(h.t.Context(), "INSERT INTO authenticators VALUES ($1, 'x')", h.Account.ID))
 		h.admin.Delete(h.path + "/factors")
 	}},
-	{"revoke all", credential.RevokeAll, row(false, true, true, true, false, true), func(h *holder) { h.Delete("/me/tokens") }},
+	{"revoke all", credential.RevokeAll, row(false, true, true, true, false, true), func(h *holder) {
+		h.Delete("/me/tokens")
+	}},
 	{"revoke all, by an admin", credential.RevokeAll, row(false, true, true, true, false, true), func(h *holder) {
 		h.admin.Delete(h.path + "/tokens")
 	}},

@@ -1,5 +1,5 @@
-// Package slacktie ties a Slack user to an account. A click in Slack earns a code, and the person confirms it signed in.
-// An address in Slack's profile proves nothing, since Slack's admins can change it.
+// Package slacktie ties a Slack user to an account. A click in Slack earns a code, and the person confirms it signed
+// in. An address in Slack's profile proves nothing, since Slack's admins can change it.
 package slacktie
 
 import (

@@ -79,7 +79,8 @@ func (a *App) Describe(ctx context.Context, userID string) (string, error) {
 	} else if !a.isMember(*user) {
 		return "", ErrGuest
 	}
-	return input.Excerpt(cmp.Or(user.RealName, user.Name)) + " (" + input.Clip(cmp.Or(user.Profile.Email, userID), 254) + ")", nil
+	name, address := cmp.Or(user.RealName, user.Name), cmp.Or(user.Profile.Email, userID)
+	return input.Excerpt(name) + " (" + input.Clip(address, 254) + ")", nil
 }
 
 func (a *App) isMember(user slack.User) bool {

@@ -26,8 +26,8 @@ const (
 // only if it comes in time.
 type Answer func(context.Context, *App, slack.InteractionCallback) *slack.ViewSubmissionResponse
 
-// Run sends messages and listens for clicks in every workspace until ctx ends. Every replica runs it. Each workspace has
-// goroutines of its own, so one whose Slack hangs holds up no other.
+// Run sends messages and listens for clicks in every workspace until ctx ends. Every replica runs it. Each workspace
+// has goroutines of its own, so one whose Slack hangs holds up no other.
 func (s *Service) Run(ctx context.Context, compose Compose, answer Answer) {
 	var running sync.WaitGroup
 	var busy sync.Map

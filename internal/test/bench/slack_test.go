@@ -11,8 +11,8 @@ import (
 	"github.com/curfew/curfew/internal/test/testkit/world"
 )
 
-// BenchmarkSlackNotices has 500 of 10,000 people's notices fall due together, just after Slack was connected. Run it with
-// -benchtime 1x.
+// BenchmarkSlackNotices has 500 of 10,000 people's notices fall due together, just after Slack was connected. Run it
+// with -benchtime 1x.
 func BenchmarkSlackNotices(b *testing.B) {
 	slack := slackmock.Start()
 	defer slack.Close()

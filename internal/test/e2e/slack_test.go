@@ -82,14 +82,16 @@ func TestAShiftsHolderIsWarnedAndGetsMoreTimeInSlackWhileAShellStaysOpen(t *test
 	slack.connect(s.admin, s.ana, bo, cy)
 	file := `
 groups: [{name: on-call}, {name: leads, members: [bo@acme.example, cy@acme.example]}]
-rules: [{name: a, group: on-call, cluster: prod, role: developer, namespace: ` + s.namespace + `, at_once: 1h, per_day: 1h,
+rules: [{name: a, group: on-call, cluster: prod, role: developer, namespace: ` + s.namespace + `,
+  at_once: 1h, per_day: 1h,
   approver_group: leads, approvals: 2, at_most: 4h, reason_pattern: "INC-[0-9]+", slack_channel: "#access"}]`
 	s.admin.Do(http.MethodPost, "/tenants/me/config", file).Want(http.StatusOK)
 	s.admin.Get("/tenants/me/config").Want(http.StatusOK, "approvals: 2", "at_most: 4h", "INC-[0-9]+", "#access")
 	onCall := harness.Decode[struct{ Groups []group.Group }](s.admin.Get("/tenants/me/groups")).Groups[1].ID.String()
 	now := s.curfew.Clock.Now()
 	rota.Set(oncallmock.Shift{Email: s.ana.Account.Email, Start: now.Add(time.Hour), End: now.Add(9 * time.Hour)})
-	s.admin.Do(http.MethodPut, "/tenants/me/groups/"+onCall+"/schedule", `{"ical_url":"`+rota.URL+oncallmock.FeedPath+`"}`).
+	feed := `{"ical_url":"` + rota.URL + oncallmock.FeedPath + `"}`
+	s.admin.Do(http.MethodPut, "/tenants/me/groups/"+onCall+"/schedule", feed).
 		Want(http.StatusOK, `"error":""`).Without(oncallmock.FeedPath)
 	s.admin.Page("/admin/groups/"+onCall, "The coming week", "Whoever can edit this calendar")
 
@@ -166,7 +168,8 @@ func TestSlackCatchesUpAfterAnOutageAndCannotApproveWhatIsSensitive(t *testing.T
 		t.Errorf("it is posted as %+v", m)
 	}
 	button := []slackmock.Element{{ActionID: "approve", Value: sensitive}}
-	must(t, slack.Click(slack.users[admin], slackmock.Message{Blocks: []slackmock.Block{{Elements: button}}}, "approve", ""))
+	withButton := slackmock.Message{Blocks: []slackmock.Block{{Elements: button}}}
+	must(t, slack.Click(slack.users[admin], withButton, "approve", ""))
 	harness.Eventually(t, "the refusal", func() bool {
 		return slices.ContainsFunc(slack.Messages(slack.users[admin]), func(m slackmock.Message) bool {
 			return m.Only != "" && strings.Contains(m.Says(), "only be approved in Curfew")
