@@ -104,7 +104,8 @@ func boot(t *testing.T, dir string) {
 		t.Fatal("this network already has a route")
 	}
 	run(t, dir, "sh", "-ec", `ip link set lo up; ip tuntap add node mode tap; ip link set node up
-		ip address add `+hostAddress+`/24 dev node; ip route add 10.0.3.0/24 via 10.0.2.2`)
+		ip address add `+hostAddress+`/24 dev node; ip route add 10.0.3.0/24 via 10.0.2.2
+		ip route add 10.244.0.0/24 via 10.0.2.2`)
 	programs := world.Must(tools.FindKubernetes(t.Context()))
 	start := func(program, args string) {
 		command := exec.Command(program, strings.Fields(args)...)
