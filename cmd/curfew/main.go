@@ -33,6 +33,9 @@ type commands struct {
 	Requests   cli.Requests   `cmd:"" group:"Admin" help:"List the requests that wait for a decision."`
 	Approve    cli.Approve    `cmd:"" group:"Admin" help:"Approve a request."`
 	Deny       cli.Deny       `cmd:"" group:"Admin" help:"Deny a request."`
+	People     cli.People     `cmd:"" group:"Admin" help:"List the workspace's people and bots."`
+	Disable    cli.Disable    `cmd:"" group:"Admin" help:"End all of an account's access."`
+	Enable     cli.Enable     `cmd:"" group:"Admin" help:"Let a disabled account in again."`
 	Apply      cli.Apply      `cmd:"" group:"Admin" help:"Make the workspace match a configuration file."`
 	Export     cli.Export     `cmd:"" group:"Admin" help:"Print the workspace as a configuration file."`
 	Kubeconfig cli.Kubeconfig `cmd:"" group:"Client" help:"Bring your contexts up to date with the workspace's clusters."`

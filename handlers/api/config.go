@@ -12,10 +12,6 @@ type configUpload struct {
 	RawBody []byte `contentType:"application/yaml"`
 }
 
-type configChanges struct {
-	Changes []configfile.Change `json:"changes"`
-}
-
 type servedFile struct {
 	ContentType string `header:"Content-Type"`
 	Body        []byte
@@ -28,11 +24,11 @@ func (a *API) Config(files *configfile.Service) {
 			text, err := files.Export(ctx, c.Actor, c.Now)
 			return &servedFile{yamlType, text}, err
 		})
-	apply := op(http.MethodPost, workspace+"/config", "Make the workspace match a configuration file")
+	apply := op(http.MethodPost, workspace+"/config", "Make the workspace match a file; an auditor may plan").
+		openTo(accounts)
 	apply.raw, apply.MaxBodyBytes = true, configfile.MaxBytes
-	route(a, apply, func(ctx context.Context, c call, in *configUpload) (*body[configChanges], error) {
-		changes, err := files.Apply(ctx, c.Actor, c.Now, in.RawBody, in.Options)
-		return answer(configChanges{changes}, err)
+	route(a, apply, func(ctx context.Context, c call, in *configUpload) (*body[*configfile.Result], error) {
+		return answer(files.Apply(ctx, c.Actor, c.Now, in.RawBody, in.Options))
 	})
 	route(a, op(http.MethodGet, "/config.schema.json", "Get the configuration file's JSON Schema").openTo(anyone),
 		func(context.Context, call, *none) (*servedFile, error) {

@@ -22,6 +22,10 @@ type newGroup struct {
 	Name string `json:"name"`
 }
 
+type groupChanges struct {
+	OwnerIDs []uuid.UUID `json:"owner_ids" doc:"The people who see and review its access"`
+}
+
 type memberList struct {
 	Members []group.Member `json:"members"`
 	More
@@ -50,15 +54,22 @@ func (a *API) Groups(groups *group.Service) {
 		func(ctx context.Context, c call, in *body[newGroup]) (*body[oneGroup], error) {
 			return one(groups.Create(ctx, c.Actor, c.Now, in.Body.Name))
 		})
-	route(a, op(http.MethodGet, workspace+"/groups/{id}", "Show a group"),
+	route(a, op(http.MethodGet, workspace+"/groups/{id}", "Show a group, also to its owners").openTo(accounts),
 		func(ctx context.Context, c call, in *byID) (*body[oneGroup], error) {
+			return one(groups.Get(ctx, c.Actor, in.ID))
+		})
+	route(a, op(http.MethodPatch, workspace+"/groups/{id}", "Set a group's owners"),
+		func(ctx context.Context, c call, in *bodyByID[groupChanges]) (*body[oneGroup], error) {
+			if err := groups.SetOwners(ctx, c.Actor, c.Now, in.ID, in.Body.OwnerIDs); err != nil {
+				return nil, err
+			}
 			return one(groups.Get(ctx, c.Actor, in.ID))
 		})
 	route(a, op(http.MethodDelete, workspace+"/groups/{id}", "Delete a group and revoke its grants"),
 		func(ctx context.Context, c call, in *byID) (*none, error) {
 			return nil, groups.Delete(ctx, c.Actor, c.Now, in.ID)
 		})
-	route(a, op(http.MethodGet, workspace+"/groups/{id}/members", "List a group's members"),
+	route(a, op(http.MethodGet, workspace+"/groups/{id}/members", "List a group's members").openTo(accounts),
 		func(ctx context.Context, c call, in *pagedByID) (*body[memberList], error) {
 			page, err := groups.Members(ctx, c.Actor, in.ID, in.request())
 			return answer(memberList{page.Items, More{page.Next}}, err)

@@ -4,9 +4,12 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -27,7 +30,11 @@ var (
 )
 
 func readConfigFiles(names []string) (configFiles, error) {
+	names, err := expandDirectories(names)
 	files := configFiles{names: names}
+	if err != nil {
+		return files, err
+	}
 	for i, name := range names {
 		text, err := readConfigFile(name)
 		if err != nil {
@@ -69,4 +76,32 @@ func (f configFiles) locate(field string) string {
 	before, _ := slices.BinarySearch(f.skips, line)
 	at := max(before-1, 0)
 	return fmt.Sprintf("%s, line %d%s", f.names[at], line-f.skips[at], found[2])
+}
+
+// expandDirectories puts in a directory's place the YAML files under it, in order of name. Hidden ones are left out.
+func expandDirectories(names []string) (files []string, err error) {
+	for _, name := range names {
+		if info, err := os.Stat(name); err != nil || !info.IsDir() {
+			files = append(files, name)
+			continue
+		}
+		before := len(files)
+		if err := fs.WalkDir(os.DirFS(name), ".", func(path string, entry fs.DirEntry, err error) error {
+			hidden := path != "." && strings.HasPrefix(filepath.Base(path), ".")
+			extension := strings.ToLower(filepath.Ext(path))
+			switch {
+			case err != nil:
+			case hidden && entry.IsDir():
+				return fs.SkipDir
+			case !hidden && !entry.IsDir() && (extension == ".yaml" || extension == ".yml"):
+				files = append(files, filepath.Join(name, path))
+			}
+			return err
+		}); err != nil {
+			return nil, err
+		} else if len(files) == before {
+			return nil, fmt.Errorf("%s has no .yaml or .yml file", name)
+		}
+	}
+	return files, nil
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/curfew/curfew/handlers/api"
 	"github.com/curfew/curfew/handlers/jobs"
+	"github.com/curfew/curfew/handlers/provisioning"
 	"github.com/curfew/curfew/handlers/slackbot"
 	"github.com/curfew/curfew/handlers/web"
 	"github.com/curfew/curfew/internal/agents/agent"
@@ -23,6 +24,7 @@ import (
 	"github.com/curfew/curfew/internal/identity/clilogin"
 	"github.com/curfew/curfew/internal/identity/group"
 	"github.com/curfew/curfew/internal/identity/invite"
+	"github.com/curfew/curfew/internal/identity/scim"
 	"github.com/curfew/curfew/internal/identity/signin"
 	"github.com/curfew/curfew/internal/identity/slacktie"
 	"github.com/curfew/curfew/internal/identity/sso"
@@ -135,8 +137,11 @@ func (s *Server) wire(ctx context.Context, gatewayCA []byte) (http.Handler, erro
 	routes.Rules(rules)
 	routes.Config(&configfile.Service{
 		DB: s.DB, Accounts: accounts, Clusters: clusters, Grants: grants, Groups: groups, Roles: roles, Rules: rules,
-		Trusts: trusts,
+		Trusts: trusts, Invites: invites, SignOn: signOn, Tenants: tenants,
 	})
+	directory := &scim.Service{DB: s.DB, Accounts: accounts, Groups: groups, PublicURL: s.config.PublicURL}
+	routes.SCIM(directory)
+	provisioning.Register(s.echo, directory, s.log, s.now)
 	routes.Choices(clusters, roles, grants)
 	routes.Webhook(webhooks)
 	routes.Slack(slack, slackTies)
@@ -167,6 +172,7 @@ func (s *Server) wire(ctx context.Context, gatewayCA []byte) (http.Handler, erro
 	site.Webhook(webhooks)
 	site.Alerts(alerts)
 	site.Sink(sinks)
+	site.SCIM(directory)
 	site.Roles(roles)
 	site.Requests(requests, rules, clusters, roles)
 	site.Home(grants, clusters, tokens, requests, rules, roles)

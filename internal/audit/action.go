@@ -97,6 +97,15 @@ const (
 	GrantSetCleanup Action = "grant.set_cleanup"
 	GrantKeep       Action = "grant.keep"
 
+	AccountExpect    Action = "account.expect"
+	AccountRename    Action = "account.rename"
+	AccountProvision Action = "account.provision"
+	GroupRename      Action = "group.rename"
+	GroupOwners      Action = "group.owners"
+	ConfigApply      Action = "config.apply"
+	SCIMDisconnect   Action = "scim.disconnect"
+	SCIMToken        Action = "scim.token"
+
 	RequestCreate   Action = "request.create"
 	RequestApprove  Action = "request.approve"
 	RequestApproval Action = "request.approval" // one of several, which does not yet grant the request

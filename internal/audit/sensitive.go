@@ -99,6 +99,7 @@ var sensitive = map[Action]func(Event) Guard{
 	SSOSave:     changesSignOn,
 	SSORequire:  changesSignOn,
 	SSOOptional: changesSignOn,
+	SCIMToken:   changesSignOn,
 	SSORemove:   changesSignOn,
 
 	TenantSettings: func(e Event) Guard {
@@ -126,6 +127,7 @@ var ordinary = []Action{
 	TokenRevoke, TrustDelete, TrustExchange, TrustRefuse,
 	ClusterCreate, ClusterConnect, ClusterCeiling, ClusterDown, ClusterBack, ClusterDelete, ClusterErase,
 	BindingRepair, GrantCleanup, GrantSetCleanup, GrantKeep,
+	AccountExpect, AccountRename, AccountProvision, GroupRename, GroupOwners, ConfigApply, SCIMDisconnect,
 	RoleCreate, RoleDelete,
 	GrantLeave, GrantRevoke,
 	RequestCreate, RequestApprove, RequestDeny, RequestWithdraw, RequestExpire, RequestEscalate,

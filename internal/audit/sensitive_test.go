@@ -32,7 +32,6 @@ var unrecorded = []string{
 	"webhook.Test", "mail.SendTest", "slackapp.Test", // note how it went
 	"seal.Checkpoint", "seal.VerifySoon", // seal what is waiting
 	"oauth.Check",                              // remembers a client's description
-	"configfile.Apply",                         // calls other packages' actions, which record
 	"agent.Approval", "agent.PendingApprovals", // close an approval whose grant has stopped
 	"factor.BeginTOTP", // asks the table through Permit, and counts for nothing until it is confirmed
 }

@@ -102,12 +102,12 @@ func (s *Service) ExposesCredential(ctx context.Context, by actor.Actor, now tim
 }
 
 func (d Draft) check(ctx context.Context, tx grantsql.DBTX, tenantID uuid.UUID, now time.Time) (Terms, error) {
-	var disabledAt *time.Time
+	var disabled bool
 	var err error
 	if q := grantsql.New(tx); d.AccountID == nil && d.GroupID != nil {
 		_, err = q.HoldGroup(ctx, tenantID, *d.GroupID)
 	} else if d.AccountID != nil && d.GroupID == nil {
-		disabledAt, err = q.HoldAccount(ctx, tenantID, *d.AccountID)
+		disabled, err = q.HoldAccount(ctx, tenantID, *d.AccountID)
 	}
 	if err != nil {
 		return Terms{}, fault.Missing(err)
@@ -115,7 +115,7 @@ func (d Draft) check(ctx context.Context, tx grantsql.DBTX, tenantID uuid.UUID, 
 	target, targetErr := Resolve(ctx, tx, tenantID, d.Access())
 	terms, err := d.Terms(now)
 	terms.Target = target
-	return terms, errors.Join(d.CheckHolder(disabledAt != nil), targetErr, err)
+	return terms, errors.Join(d.CheckHolder(disabled), targetErr, err)
 }
 
 // CheckHolder refuses a draft that has two holders or none, or a disabled one.

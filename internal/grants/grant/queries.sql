@@ -58,7 +58,8 @@ UPDATE grants SET starts_at = $2, waits_until = $3, ends_at = $4, email_at = $5 
 SELECT id, cluster_role FROM roles WHERE tenant_id = $1 AND name = $2 AND deleted_at IS NULL FOR SHARE;
 
 -- name: HoldAccount :one
-SELECT disabled_at FROM accounts WHERE tenant_id = $1 AND id = $2 AND deleted_at IS NULL FOR SHARE;
+SELECT (disabled_at IS NOT NULL AND NOT pending)::boolean FROM accounts
+WHERE tenant_id = $1 AND id = $2 AND deleted_at IS NULL FOR SHARE;
 
 -- name: HoldGroup :one
 SELECT id FROM groups WHERE tenant_id = $1 AND id = $2 AND deleted_at IS NULL FOR SHARE;

@@ -41,6 +41,8 @@ type Account struct {
 	OwnerID              *uuid.UUID        `json:"owner_id,omitempty" doc:"The person who answers for a bot"`
 	CreatedAt            time.Time         `json:"created_at"`
 
+	Pending bool `json:"pending,omitempty" doc:"A configuration file names them, and they have not joined"`
+
 	Handle string `json:"-"`
 }
 
@@ -50,7 +52,7 @@ func fromRow(row accountsql.Account) Account {
 		Role: actor.Role(row.Role), Language: (*locales.Language)(row.Language), TimeZone: row.TimeZone,
 		EmailNotifications: row.EmailNotifications, RequestNotifications: row.RequestNotifications,
 		SlackNotifications: row.SlackNotifications, Disabled: row.DisabledAt != nil, OwnerID: row.OwnerID,
-		CreatedAt: row.CreatedAt, Handle: row.Handle,
+		CreatedAt: row.CreatedAt, Handle: row.Handle, Pending: row.Pending,
 	}
 }
 

@@ -31,6 +31,9 @@ func (s *Service) Update(
 	ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID, to Changes,
 ) (after Account, err error) {
 	err = s.manage(ctx, by, id, func(tx pgx.Tx, before Account) (err error) {
+		if before.Pending {
+			return fault.New(fault.Conflict, "account.not_joined")
+		}
 		after = before
 		if to.Role != nil {
 			if after.Role, err = input.Choice("role", *to.Role, actor.Roles...); err != nil {

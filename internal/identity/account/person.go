@@ -16,6 +16,7 @@ import (
 	"github.com/curfew/curfew/internal/identity/credential"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/input"
+	"github.com/curfew/curfew/internal/platform/postgres"
 	"github.com/curfew/curfew/internal/platform/secret"
 	"github.com/curfew/curfew/locales"
 )
@@ -62,10 +63,23 @@ func HashNewPassword(field, password string) (string, error) {
 }
 
 // AddPerson stores a person under a checked address. The caller audits how they came to join.
-// An address in use is a Conflict.
+// Someone who was expected gets the groups and grants that waited for them. An address in use is a Conflict.
 func AddPerson(
 	ctx context.Context, tx pgx.Tx, tenantID uuid.UUID, now time.Time, email string, role actor.Role, p Person,
 ) (Account, error) {
+	switch expected, err := accountsql.New(tx).LockPending(ctx, tenantID, email); {
+	case postgres.IsMissing(err):
+	case err != nil:
+		return Account{}, err
+	case expected.Barred:
+		return Account{}, fault.New(fault.Forbidden, "account.barred", fault.Args{Value: email})
+	default:
+		row, err := accountsql.New(tx).Arrive(ctx, accountsql.ArriveParams{
+			ID: expected.ID, Name: p.Name, Role: string(role), PasswordHash: p.PasswordHash,
+			Language: (*string)(p.Language), TimeZone: p.TimeZone, CreatedAt: now,
+		})
+		return fromRow(row), err
+	}
 	row, err := accountsql.New(tx).Insert(ctx, accountsql.InsertParams{
 		ID: uuid.New(), TenantID: tenantID, Kind: string(actor.Person), Email: email, Name: p.Name, Role: string(role),
 		PasswordHash: p.PasswordHash, Language: (*string)(p.Language), TimeZone: p.TimeZone, CreatedAt: now,

@@ -10,14 +10,14 @@ SELECT * FROM accounts WHERE tenant_id = $1 AND id = $2 AND deleted_at IS NULL;
 SELECT * FROM accounts WHERE tenant_id = $1 AND id = $2;
 
 -- name: ByHandle :one
-SELECT * FROM accounts WHERE tenant_id = $1 AND handle = $2 AND deleted_at IS NULL;
+SELECT * FROM accounts WHERE tenant_id = $1 AND handle = $2 AND deleted_at IS NULL AND NOT pending;
 
 -- name: Lock :one
 SELECT * FROM accounts WHERE tenant_id = $1 AND id = $2 AND deleted_at IS NULL FOR NO KEY UPDATE;
 
 -- name: List :many
 SELECT * FROM accounts
-WHERE tenant_id = @tenant_id AND deleted_at IS NULL AND handle > @after
+WHERE tenant_id = @tenant_id AND deleted_at IS NULL AND NOT pending AND handle > @after
   AND (@search::text = '' OR strpos(searchable(handle || ' ' || name), searchable(@search::text)) > 0)
 ORDER BY handle LIMIT sqlc.arg('fetch')::int;
 
@@ -62,3 +62,23 @@ ORDER BY b.name;
 
 -- name: EverNamed :many
 SELECT id FROM accounts WHERE tenant_id = $1 AND handle = $2;
+
+-- name: InsertPending :exec
+INSERT INTO accounts (id, tenant_id, kind, email, name, role, password_hash, time_zone, created_by, created_at,
+    disabled_at, pending)
+VALUES (@id, @tenant_id, 'person', @email, @email, 'member', '', 'UTC', @created_by, @now, @now, true);
+
+-- name: LockPending :one
+SELECT id, barred FROM accounts WHERE tenant_id = $1 AND handle = $2 AND deleted_at IS NULL AND pending
+FOR NO KEY UPDATE;
+
+-- name: Arrive :one
+UPDATE accounts SET name = $2, role = $3, password_hash = $4, language = $5, time_zone = $6, created_at = $7,
+    disabled_at = NULL, pending = false
+WHERE id = $1 RETURNING *;
+
+-- name: SetBarred :execrows
+UPDATE accounts SET barred = $3 WHERE tenant_id = $1 AND id = $2 AND pending AND barred <> $3;
+
+-- name: SetAddress :exec
+UPDATE accounts SET email = $2, name = $3 WHERE id = $1;

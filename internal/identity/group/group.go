@@ -3,6 +3,7 @@ package group
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"time"
 
@@ -27,10 +28,12 @@ type Service struct{ DB *postgres.DB }
 
 // Group is a named set of accounts.
 type Group struct {
-	ID          uuid.UUID `json:"id"`
-	Name        string    `json:"name"`
-	MemberCount int       `json:"member_count"`
-	CreatedAt   time.Time `json:"created_at"`
+	ID          uuid.UUID   `json:"id"`
+	Name        string      `json:"name"`
+	MemberCount int         `json:"member_count"`
+	CreatedAt   time.Time   `json:"created_at"`
+	OwnerIDs    []uuid.UUID `json:"owner_ids,omitempty" doc:"When one group is shown: who sees and reviews its access"`
+	Owners      []string    `json:"owners,omitempty"`
 }
 
 func fromRow(row groupsql.ListRow) Group {
@@ -50,13 +53,27 @@ func (s *Service) List(ctx context.Context, by actor.Actor, page paging.Request)
 	return paging.Cut(page, rows, fromRow, func(g Group) string { return g.Name }), err
 }
 
-// Get gives admins and auditors one group.
+// Get gives admins, auditors and its owners one group.
 func (s *Service) Get(ctx context.Context, by actor.Actor, id uuid.UUID) (Group, error) {
-	if err := by.MayOversee(); err != nil {
+	q := groupsql.New(s.DB)
+	owners, err := q.Owners(ctx, id)
+	if err != nil {
 		return Group{}, err
 	}
-	row, err := groupsql.New(s.DB).Find(ctx, by.TenantID, id, "")
-	return fromRow(groupsql.ListRow(row)), fault.Missing(err)
+	if !slices.ContainsFunc(owners, func(owner groupsql.OwnersRow) bool { return owner.ID == by.ID }) {
+		if err := by.MayOversee(); err != nil {
+			return Group{}, err
+		}
+	}
+	row, err := q.Find(ctx, by.TenantID, id, "")
+	if err != nil {
+		return Group{}, fault.Missing(err)
+	}
+	found := fromRow(groupsql.ListRow(row))
+	for _, owner := range owners {
+		found.OwnerIDs, found.Owners = append(found.OwnerIDs, owner.ID), append(found.Owners, owner.Handle)
+	}
+	return found, nil
 }
 
 // Find gives admins and auditors the group that was typed into field. An unknown one is Invalid.
@@ -116,6 +133,26 @@ func (s *Service) Delete(ctx context.Context, by actor.Actor, now time.Time, id 
 		}
 		return audit.Record(ctx, tx, by, now, audit.Event{
 			Action: audit.GroupDelete, Details: audit.Details{TargetID: &id, Group: name},
+		})
+	})
+}
+
+// Rename gives a group another name. Admins only. A name in use is a Conflict.
+func (s *Service) Rename(ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID, name string) error {
+	if err := by.MayManage(); err != nil {
+		return err
+	}
+	name, err := CheckName(name)
+	if err != nil {
+		return err
+	}
+	return s.DB.Tx(ctx, func(tx pgx.Tx) error {
+		was, err := groupsql.New(tx).Rename(ctx, name, by.TenantID, id)
+		if err != nil || was == name {
+			return fault.Missing(fault.Duplicate(err, "name", name))
+		}
+		return audit.Record(ctx, tx, by, now, audit.Event{
+			Action: audit.GroupRename, Details: audit.Details{TargetID: &id, Group: name, Name: was},
 		})
 	})
 }

@@ -25,6 +25,7 @@ type Member struct {
 	AddedBy   string     `json:"added_by"`
 	Waiting   bool       `json:"scheduled,omitempty" doc:"The membership starts at joined_at, which is ahead"`
 	EndsAt    *time.Time `json:"ends_at,omitempty"`
+	Pending   bool       `json:"pending,omitempty" doc:"They have not joined the workspace yet"`
 	Source    Source     `json:"source" enum:"admin,sign_on,file,schedule,scim" doc:"What keeps the membership"`
 }
 
@@ -43,7 +44,7 @@ func (s *Service) Members(
 	return paging.Cut(page, rows, func(row groupsql.MembersRow) Member {
 		return Member{
 			AccountID: row.AccountID, Account: row.Account, Name: row.Name, JoinedAt: row.JoinedAt, AddedBy: row.AddedBy,
-			Waiting: row.Waiting, EndsAt: row.EndsAt, Source: Source(row.Source),
+			Waiting: row.Waiting, EndsAt: row.EndsAt, Source: Source(row.Source), Pending: row.Pending,
 		}
 	}, func(m Member) string { return m.Account }), err
 }

@@ -21,7 +21,7 @@ UPDATE memberships SET left_at = $2, removed_by = $3 WHERE group_id = $1 AND lef
 
 -- name: Members :many
 SELECT m.account_id, a.handle AS account, a.name, m.joined_at, coalesce(author.handle, 'curfew')::text AS added_by,
-       m.waiting, m.ends_at, m.source
+       m.waiting, m.ends_at, m.source, a.pending
 FROM memberships m JOIN accounts a ON a.id = m.account_id LEFT JOIN accounts author ON author.id = m.added_by
 WHERE m.group_id = @group_id AND m.left_at IS NULL AND a.handle > @after
 ORDER BY a.handle LIMIT sqlc.arg('fetch')::int;
@@ -67,3 +67,27 @@ RETURNING id;
 
 -- name: LeaveAll :exec
 UPDATE memberships SET left_at = $2, removed_by = $3 WHERE account_id = $1 AND left_at IS NULL;
+
+-- name: Rename :one
+UPDATE groups g SET name = @name FROM groups was
+WHERE g.tenant_id = @tenant_id AND g.id = @id AND g.deleted_at IS NULL AND was.id = g.id RETURNING was.name;
+
+-- name: Lock :one
+SELECT name FROM groups WHERE tenant_id = $1 AND id = $2 AND deleted_at IS NULL FOR NO KEY UPDATE;
+
+-- name: Owners :many
+SELECT a.id, a.handle FROM group_owners o JOIN accounts a ON a.id = o.account_id
+WHERE o.group_id = $1 AND a.deleted_at IS NULL ORDER BY a.handle;
+
+-- name: People :many
+SELECT id, handle FROM accounts
+WHERE tenant_id = @tenant_id AND id = ANY (@ids::uuid[]) AND kind = 'person' AND deleted_at IS NULL ORDER BY handle;
+
+-- name: SetOwners :exec
+WITH former AS (DELETE FROM group_owners o WHERE o.group_id = @group_id AND o.account_id <> ALL (@ids::uuid[]))
+INSERT INTO group_owners (tenant_id, group_id, account_id) SELECT @tenant_id, @group_id, unnest(@ids::uuid[])
+ON CONFLICT DO NOTHING;
+
+-- name: Owned :many
+SELECT g.id, g.name FROM group_owners o JOIN groups g ON g.id = o.group_id
+WHERE o.account_id = $1 AND g.deleted_at IS NULL ORDER BY lower(g.name);

@@ -20,8 +20,8 @@ var (
 	straySymbol = regexp.MustCompile(`[^\x00-\x7f\pL\pM\pN]`)
 )
 
-// readAddress reads an address that a person could have.
-func readAddress(typed string) (string, error) {
+// ReadAddress reads an address that a person could have.
+func ReadAddress(typed string) (string, error) {
 	address, err := input.Email("email", typed)
 	switch {
 	case err != nil:

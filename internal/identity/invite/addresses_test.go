@@ -62,7 +62,7 @@ func TestOnlyAnAddressThatAPersonCouldHaveIsInvited(t *testing.T) {
 		"ana@x.com": true, "o'neil+ops@mail.x.co.uk": true, "josé@münchen.test": true, "a@xn--mnchen-3ya.xn--p1ai": true,
 		"r7@gmail": false, "r7@gmail,com": false, "r3@l.test?": false, "•r4@l.test": false, "a@10.0.0.1": false,
 	} {
-		if _, err := readAddress(address); (err == nil) != want {
+		if _, err := ReadAddress(address); (err == nil) != want {
 			t.Errorf("%s: %v", address, err)
 		}
 	}

@@ -49,7 +49,7 @@ func (s *Service) Create(ctx context.Context, by actor.Actor, now time.Time, dra
 	if err := by.MayManage(); err != nil {
 		return Sent{}, err
 	}
-	email, emailErr := readAddress(draft.Email)
+	email, emailErr := ReadAddress(draft.Email)
 	role, language, termsErr := draft.terms()
 	if err := errors.Join(emailErr, termsErr); err != nil {
 		return Sent{}, err
@@ -120,6 +120,12 @@ func (s *Service) send(
 		return Sent{}, err
 	}
 	event.Stakes.Admin = invite.Role == actor.Admin
+	// Whoever sees the link can take all that a configuration file has given to the address.
+	if expected, err := account.IsExpected(ctx, tx, by.TenantID, invite.Email); err != nil {
+		return Sent{}, err
+	} else if expected {
+		event.Stakes.Widens, event.Stakes.Permanent = true, true
+	}
 	return Sent{invite, s.URL(token)}, audit.Record(ctx, tx, by, now, event)
 }
 

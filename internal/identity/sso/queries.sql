@@ -99,3 +99,6 @@ WHERE account_id = @account_id AND confirmed_at = @seen AND refresh_token IS NOT
 
 -- name: Due :one
 SELECT ends_at FROM confirmations WHERE account_id = $1 AND warn_at <= $2;
+
+-- name: MapsGroups :one
+SELECT EXISTS (SELECT 1 FROM sso_providers WHERE tenant_id = $1 AND groups_claim <> '');

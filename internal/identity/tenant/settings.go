@@ -29,16 +29,16 @@ type Tenant struct {
 
 // Settings are what admins change about a workspace. A nil field stays as it is.
 type Settings struct {
-	Name               *string `json:"name,omitempty"`
-	TokenLifetimeDays  *int    `json:"token_lifetime_days,omitempty" doc:"For tokens issued from now on"`
-	AuditRetentionDays *int    `json:"audit_retention_days,omitempty" doc:"Fewer days take effect after a week"`
-	MaxRequestDays     *int    `json:"max_request_days,omitempty" doc:"The most that one request may ask for"`
-	EscalationMinutes  *int    `json:"escalation_minutes,omitempty" doc:"How long its approvers have a request before it goes to all admins"`
-	ShellNotices       *bool   `json:"shell_notices,omitempty" doc:"Whether notices are written into open shells"`
+	Name               *string `json:"name,omitempty" yaml:"name,omitempty"`
+	TokenLifetimeDays  *int    `json:"token_lifetime_days,omitempty" yaml:"token_lifetime_days,omitempty" doc:"For tokens issued from now on"`
+	AuditRetentionDays *int    `json:"audit_retention_days,omitempty" yaml:"audit_retention_days,omitempty" doc:"Fewer days take effect after a week"`
+	MaxRequestDays     *int    `json:"max_request_days,omitempty" yaml:"max_request_days,omitempty" doc:"The most that one request may ask for"`
+	EscalationMinutes  *int    `json:"escalation_minutes,omitempty" yaml:"escalation_minutes,omitempty" doc:"How long its approvers have a request before it goes to all admins"`
+	ShellNotices       *bool   `json:"shell_notices,omitempty" yaml:"shell_notices,omitempty" doc:"Whether notices are written into open shells"`
 
-	RequireSecondFactor    *string `json:"require_second_factor,omitempty" doc:"off, admins or everyone"`
-	ShellRecording         *string `json:"shell_recording,omitempty" doc:"off, output or all, which keeps what is typed too, passwords included"`
-	RecordingRetentionDays *int    `json:"recording_retention_days,omitempty" doc:"Fewer days take effect after a week"`
+	RequireSecondFactor    *string `json:"require_second_factor,omitempty" yaml:"require_second_factor,omitempty" doc:"off, admins or everyone"`
+	ShellRecording         *string `json:"shell_recording,omitempty" yaml:"shell_recording,omitempty" doc:"off, output or all, which keeps what is typed too, passwords included"`
+	RecordingRetentionDays *int    `json:"recording_retention_days,omitempty" yaml:"recording_retention_days,omitempty" doc:"Fewer days take effect after a week"`
 }
 
 // All lists the settings in the order of their page. The page, the checks, the storing and the audit all follow it.

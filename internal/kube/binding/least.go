@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/uuid"
 	rbacv1 "k8s.io/api/rbac/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/curfew/curfew/internal/kube/scope"
 	"github.com/curfew/curfew/internal/kube/upstream"
@@ -93,4 +94,13 @@ func breadth(rules []rbacv1.PolicyRule) (sum int) {
 		sum += size(rule.Verbs) * size(rule.APIGroups) * size(rule.Resources)
 	}
 	return sum
+}
+
+// Lacks reports whether a cluster says that it has no such ClusterRole.
+func (s *Service) Lacks(ctx context.Context, clusterID uuid.UUID, name string) bool {
+	_, conn, err := s.open(ctx, clusterID)
+	if err == nil {
+		_, err = clusterRole(ctx, conn, name)
+	}
+	return apierrors.IsNotFound(err)
 }

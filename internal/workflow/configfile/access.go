@@ -21,11 +21,11 @@ func newMatcher[T any](p *planner, kind Kind, names []string) (m matcher[T], cla
 	m = matcher[T]{p, map[uuid.UUID]T{}, map[string][]uuid.UUID{}, map[uuid.UUID]ref{}}
 	claimed = map[uuid.UUID]bool{}
 	for _, name := range names {
-		claimed[p.marks[ref{kind, input.Fold(name)}].id] = true
+		claimed[p.marks[ref{kind, input.Fold(name)}]] = true
 	}
-	for it, was := range p.marks {
-		if it.kind == kind && !claimed[was.id] {
-			m.former[was.id] = it
+	for it, id := range p.marks {
+		if it.kind == kind && !claimed[id] {
+			m.former[id] = it
 		}
 	}
 	return m, claimed
@@ -33,8 +33,8 @@ func newMatcher[T any](p *planner, kind Kind, names []string) (m matcher[T], cla
 
 // match takes the first of the keys that something unclaimed has.
 func (m matcher[T]) match(it ref, keys ...string) (id uuid.UUID, was T, found bool) {
-	if was, found = m.stored[m.marks[it].id]; found {
-		return m.marks[it].id, was, true
+	if was, found = m.stored[m.marks[it]]; found {
+		return m.marks[it], was, true
 	}
 	for _, key := range keys {
 		for _, id := range m.alike[key] {
@@ -42,7 +42,6 @@ func (m matcher[T]) match(it ref, keys ...string) (id uuid.UUID, was T, found bo
 				continue
 			}
 			if old, renamed := m.former[id]; renamed {
-				m.marked[it] = newMark{&id, m.marks[old].made}
 				m.release(old)
 			}
 			delete(m.stored, id)

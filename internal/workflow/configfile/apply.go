@@ -2,23 +2,42 @@ package configfile
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"time"
 
 	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
 
+	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/platform/postgres"
 	"github.com/curfew/curfew/internal/workflow/configfile/configfilesql"
 )
 
 // Options say how a file is applied.
 type Options struct {
-	DryRun bool `query:"dry_run" doc:"Say what would change, and change nothing"`
-	Prune  bool `query:"prune" doc:"Also remove what a file made and this one no longer has"`
+	DryRun bool   `query:"dry_run" doc:"Say what would change, and change nothing"`
+	Prune  bool   `query:"prune" doc:"Also remove what an earlier file named and this one does not"`
+	Strict bool   `query:"strict" doc:"Prune, and also remove all other standing access that the file does not hold"`
+	Source string `query:"source" doc:"Where the file comes from, such as a commit, for the audit"`
+}
+
+func (o Options) prunes() bool { return o.Prune || o.Strict }
+
+// maxSource is the longest source.
+const maxSource = 300
+
+// Result is a plan, or what an apply did.
+type Result struct {
+	Changes   []Change    `json:"changes"`
+	Unmanaged []Unmanaged `json:"unmanaged" doc:"The standing access that the file does not hold, and that is left"`
+	Warnings  []string    `json:"warnings"`
 }
 
 const (
@@ -46,16 +65,23 @@ type job struct {
 	now     time.Time
 	file    File
 	misread mistakes
-	prune   bool
+	options Options
+	digest  string
 }
 
-// Apply makes the workspace match a file, in one transaction. Admins only. A file with mistakes is Invalid, with one
+// Apply makes the workspace match a file, in one transaction. It is for admins, and a dry run for auditors too.
+// A file with mistakes is Invalid, with one
 // fault for each whose field is its line, and changes nothing. A dry run only reads. An apply gives way to any change
 // that needs the same rows, such as a revoke, and is a Conflict if that change alters its plan.
-func (s *Service) Apply(ctx context.Context, by actor.Actor, now time.Time, text []byte, o Options) ([]Change, error) {
-	if err := by.MayManage(); err != nil {
+func (s *Service) Apply(ctx context.Context, by actor.Actor, now time.Time, text []byte, o Options) (*Result, error) {
+	if err := by.MayManage(); err != nil && !(o.DryRun && by.Oversees()) {
 		return nil, err
 	}
+	source, err := input.Text("source", o.Source, maxSource)
+	if err != nil {
+		return nil, err
+	}
+	o.Source = source
 	release, err := s.working.Acquire(ctx, workKey{by.TenantID, o.DryRun}, 1)
 	if err != nil {
 		return nil, err
@@ -65,7 +91,7 @@ func (s *Service) Apply(ctx context.Context, by actor.Actor, now time.Time, text
 	if !whole {
 		return nil, misread.err()
 	}
-	j := job{s, by, now, file, misread, o.Prune}
+	j := job{s, by, now, file, misread, o, fmt.Sprintf("sha256:%x", sha256.Sum256(text))}
 	var found state
 	if err := s.DB.Snapshot(ctx, func(ctx context.Context) (err error) {
 		found, err = j.survey(ctx)
@@ -76,11 +102,24 @@ func (s *Service) Apply(ctx context.Context, by actor.Actor, now time.Time, text
 	planned, err := j.plan(found)
 	if err == nil && !o.DryRun && !planned.empty() {
 		planned, err = j.apply(ctx)
+	} else if err == nil && !o.DryRun {
+		err = j.record(ctx)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return planned.changes(), nil
+	return &Result{
+		Changes: planned.changes(), Unmanaged: append([]Unmanaged{}, planned.unmanaged...),
+		Warnings: append(append([]string{}, planned.warnings...), s.missingClusterRoles(ctx, planned.toLookFor)...),
+	}, nil
+}
+
+func (j job) record(ctx context.Context) error {
+	return j.DB.Tx(ctx, func(tx pgx.Tx) error {
+		return audit.Record(ctx, tx, j.by, j.now, audit.Event{
+			Action: audit.ConfigApply, Details: audit.Details{Name: j.options.Source, Value: j.digest},
+		})
+	})
 }
 
 // apply plans again once it has the workspace's turn, since another file may have been applied meanwhile.
@@ -156,7 +195,10 @@ func (j job) execute(ctx context.Context, planned *plan) error {
 	if err := j.findStays(ctx, planned.stays); err != nil {
 		return err
 	}
-	return j.storeMarks(ctx, planned)
+	if err := j.storeMarks(ctx, planned); err != nil {
+		return err
+	}
+	return j.record(ctx)
 }
 
 // findStays fills in the ids of the memberships that have just begun.
@@ -184,10 +226,10 @@ func (j job) storeMarks(ctx context.Context, planned *plan) error {
 	if err := q.Release(ctx, j.by.TenantID, kinds, names); err != nil {
 		return err
 	}
-	rows := configfilesql.ManageParams{TenantID: j.by.TenantID}
-	for it, is := range planned.marked {
-		rows.Kinds, rows.Names = append(rows.Kinds, string(it.kind)), append(rows.Names, it.name)
-		rows.TargetIds, rows.Made = append(rows.TargetIds, *is.id), append(rows.Made, is.made)
+	kinds, names = nil, nil
+	var ids []uuid.UUID
+	for it, id := range planned.marked {
+		kinds, names, ids = append(kinds, string(it.kind)), append(names, it.name), append(ids, *id)
 	}
-	return q.Manage(ctx, rows)
+	return q.Manage(ctx, j.by.TenantID, kinds, names, ids)
 }

@@ -12,7 +12,10 @@ import (
 	"github.com/curfew/curfew/internal/grants/cluster"
 	"github.com/curfew/curfew/internal/grants/role"
 	"github.com/curfew/curfew/internal/grants/rule"
+	"github.com/curfew/curfew/internal/identity/invite"
+	"github.com/curfew/curfew/internal/identity/tenant"
 	"github.com/curfew/curfew/internal/identity/trust"
+	"github.com/curfew/curfew/internal/outbox/mail"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/paging"
 	"github.com/curfew/curfew/internal/test/testkit/pgtest"
@@ -32,7 +35,8 @@ func newScene(t testing.TB) scene {
 	return scene{w, &configfile.Service{
 		DB: w.DB, Accounts: w.Accounts, Grants: w.Grants, Groups: w.Groups, Roles: &role.Service{DB: w.DB},
 		Clusters: &cluster.Service{DB: w.DB}, Rules: &rule.Service{DB: w.DB},
-		Trusts: &trust.Service{DB: w.DB, PublicURL: "https://curfew.example"},
+		Trusts:  &trust.Service{DB: w.DB, PublicURL: "https://curfew.example"},
+		Invites: &invite.Service{DB: w.DB, Mail: &mail.Service{}}, Tenants: &tenant.Service{DB: w.DB, Keys: w.Keys},
 	}}
 }
 
@@ -40,7 +44,7 @@ func (s scene) apply(text string, o configfile.Options) string {
 	s.T.Helper()
 	changes, err := s.files.Apply(s.Ctx, s.Admin, s.Now, []byte(text), o)
 	s.Do(err)
-	return strings.Join(paging.Map(changes, func(c configfile.Change) string {
+	return strings.Join(paging.Map(changes.Changes, func(c configfile.Change) string {
 		return fmt.Sprint(c.Action, " ", c.Kind, " ", c.Name)
 	}), "; ")
 }
@@ -61,7 +65,7 @@ grants:
 ---
 `
 
-func TestAFileAppliesOnceAndPrunesOnlyWhatItMade(t *testing.T) {
+func TestAFileAppliesOnceAndPrunesOnlyWhatItNamed(t *testing.T) {
 	t.Parallel()
 	s := newScene(t)
 	ana, bo := s.Person("ana", actor.Member), s.Person("bo", actor.Member)

@@ -16,6 +16,9 @@ import (
 	"github.com/curfew/curfew/internal/grants/rule"
 	"github.com/curfew/curfew/internal/identity/account"
 	"github.com/curfew/curfew/internal/identity/group"
+	"github.com/curfew/curfew/internal/identity/invite"
+	"github.com/curfew/curfew/internal/identity/sso"
+	"github.com/curfew/curfew/internal/identity/tenant"
 	"github.com/curfew/curfew/internal/identity/trust"
 	"github.com/curfew/curfew/internal/kube/scope"
 	"github.com/curfew/curfew/internal/platform/input"
@@ -41,19 +44,28 @@ type Service struct {
 	Roles    *role.Service
 	Rules    *rule.Service
 	Trusts   *trust.Service
+	Invites  *invite.Service
+	SignOn   *sso.Service
+	Tenants  *tenant.Service
 
 	working slots.PerKey[workKey]
 }
 
 // File is one or more YAML documents, taken together. Its json tags describe it to editors.
 type File struct {
-	Clusters []Cluster `yaml:"clusters,omitempty" json:"clusters,omitempty"`
-	Roles    []Role    `yaml:"roles,omitempty" json:"roles,omitempty"`
-	Bots     []Bot     `yaml:"bots,omitempty" json:"bots,omitempty"`
-	Trusts   []Trust   `yaml:"trusts,omitempty" json:"trusts,omitempty"`
-	Groups   []Group   `yaml:"groups,omitempty" json:"groups,omitempty"`
-	Rules    []Rule    `yaml:"rules,omitempty" json:"rules,omitempty"`
-	Grants   []Grant   `yaml:"grants,omitempty" json:"grants,omitempty"`
+	Settings     *tenant.Settings `yaml:"settings,omitempty" json:"settings,omitempty"`
+	People       []Person         `yaml:"people,omitempty" json:"people,omitempty"`
+	Clusters     []Cluster        `yaml:"clusters,omitempty" json:"clusters,omitempty"`
+	Roles        []Role           `yaml:"roles,omitempty" json:"roles,omitempty"`
+	Bots         []Bot            `yaml:"bots,omitempty" json:"bots,omitempty"`
+	Trusts       []Trust          `yaml:"trusts,omitempty" json:"trusts,omitempty"`
+	Groups       []Group          `yaml:"groups,omitempty" json:"groups,omitempty"`
+	Rules        []Rule           `yaml:"rules,omitempty" json:"rules,omitempty"`
+	Grants       []Grant          `yaml:"grants,omitempty" json:"grants,omitempty"`
+	SignOnGroups []SignOnGroup    `yaml:"sign_on_groups,omitempty" json:"sign_on_groups,omitempty"`
+
+	settingsAt Entry
+	mappingAt  *Entry // nil if the file leaves the mapping alone
 }
 
 // Entry is what all entries have.
@@ -80,9 +92,31 @@ type Role struct {
 	ClusterRole string `yaml:"cluster_role" json:"cluster_role"`
 }
 
+// Person is invited if they have not joined. What it leaves out stays as it is.
+type Person struct {
+	Email    string `yaml:"email" json:"email"`
+	Role     string `yaml:"role,omitempty" json:"role,omitempty" jsonschema:"member, auditor or admin"`
+	Disabled *bool  `yaml:"disabled,omitempty" json:"disabled,omitempty"`
+
+	at Entry
+}
+
+func (e *Person) entry() *Entry { return &e.at }
+
+// SignOnGroup says which of the identity provider's groups stands for one of Curfew's.
+type SignOnGroup struct {
+	Value string `yaml:"value" json:"value"`
+	Group string `yaml:"group" json:"group"`
+
+	at Entry
+}
+
+func (e *SignOnGroup) entry() *Entry { return &e.at }
+
 // Bot is a bot's account.
 type Bot struct {
 	Entry `yaml:",inline"`
+	Role  string `yaml:"role,omitempty" json:"role,omitempty" jsonschema:"member, auditor or admin"`
 }
 
 // Trust lets a pipeline act as a bot.
@@ -98,6 +132,7 @@ type Trust struct {
 type Group struct {
 	Entry   `yaml:",inline"`
 	Members []string `yaml:"members,omitempty" json:"members,omitempty" jsonschema:"E-mail addresses, and bot:NAME"`
+	Owners  []string `yaml:"owners,flow,omitempty" json:"owners,omitempty" jsonschema:"Who sees and reviews its access"`
 }
 
 // Access is the part that rules and grants share.

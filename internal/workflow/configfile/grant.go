@@ -108,7 +108,9 @@ func (p *planner) grantPlanner(entries []Grant) func(Grant, ref) {
 
 // store checks a new grant, and gives what makes it. So do move and revoke for their changes.
 func (p *planner) store(e Grant, draft grant.Draft) maker {
-	disabled := draft.AccountID != nil && p.accounts[*draft.AccountID].DisabledAt != nil
+	disabled := draft.AccountID != nil && p.accounts[*draft.AccountID].Disabled &&
+		!p.accounts[*draft.AccountID].Pending
+	disabled = disabled && !p.enables(e.Account)
 	_, err := draft.Terms(p.now)
 	p.ok(e.Entry, draft.CheckHolder(disabled), p.ceilingFault(e.Access), err)
 	return func(ctx context.Context) (uuid.UUID, error) {

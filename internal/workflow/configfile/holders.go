@@ -2,6 +2,7 @@ package configfile
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/google/uuid"
@@ -13,6 +14,8 @@ import (
 	"github.com/curfew/curfew/internal/identity/group"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/input"
+	"github.com/curfew/curfew/internal/platform/paging"
+	"github.com/curfew/curfew/internal/workflow/configfile/configfilesql"
 )
 
 // ensure plans a thing that is known by its name alone, unless it exists.
@@ -45,6 +48,9 @@ func (p *planner) bot(e Bot, it ref) {
 		made, err := p.Accounts.CreateBot(ctx, p.by, p.now, draft)
 		return made.ID, err
 	})
+	if id := p.ids[KindBot]["bot:"+it.name]; id != nil {
+		p.changeAccount(e.Entry, it, id, e.Role, nil)
+	}
 }
 
 func (p *planner) group(e Group, it ref) {
@@ -58,32 +64,70 @@ func (p *planner) group(e Group, it ref) {
 // membership is a group and an account, either of which may be yet to be made.
 type membership struct{ groupID, accountID *uuid.UUID }
 
-// members adds those who are missing. The mark is on the stay, so it does not pass to one that an admin begins later.
+// members makes each listed member a standing one. The mark is on the membership, so it does not pass to one that an
+// admin begins later.
 func (p *planner) members(groups []Group) {
-	present := map[[2]uuid.UUID]bool{}
+	present := map[[2]uuid.UUID]configfilesql.MembershipsRow{}
 	for _, m := range p.memberships {
-		present[[2]uuid.UUID{m.GroupID, m.AccountID}] = group.Source(m.Source) != group.BySchedule
+		present[[2]uuid.UUID{m.GroupID, m.AccountID}] = m
 	}
 	for _, g := range groups {
 		groupID := p.ids[KindGroup][input.Fold(g.Name)]
 		for i, handle := range g.Members {
-			at, it := g.Entry, ref{KindMember, input.Fold(g.Name + "/" + strings.TrimSpace(handle))}
-			if list := at.values["members"]; len(list.Content) == len(g.Members) {
-				at = Entry{line: list.Content[i].Line}
-			}
+			at, it := g.item("members", i), ref{KindMember, input.Fold(g.Name + "/" + strings.TrimSpace(handle))}
 			p.named[it] = true
 			accountID := p.find(at, "members", KindBot, handle)
 			stay := membership{groupID, accountID}
-			if accountID == nil || groupID == nil || present[[2]uuid.UUID{*groupID, *accountID}] || p.stays[stay] != nil {
+			if accountID == nil || groupID == nil || p.stays[stay] != nil {
 				continue
 			}
+			was, exists := present[[2]uuid.UUID{*groupID, *accountID}]
+			if was.Standing {
+				p.keep(it, was.ID)
+				continue
+			}
+			step, detail := Create, ""
+			if exists {
+				step, detail = Update, "the file keeps it from now on, with no end"
+				p.held[was.ID] = true
+			}
 			p.stays[stay] = new(uuid.UUID)
-			p.marked[it] = newMark{p.stays[stay], true}
-			p.add(at, Create, it, "", func(ctx context.Context) error {
+			p.marked[it] = p.stays[stay]
+			p.add(at, step, it, detail, func(ctx context.Context) error {
+				source := group.ByFile
+				if group.Source(was.Source) == group.ByAdmin {
+					source = group.ByAdmin
+				}
 				return p.DB.Tx(ctx, func(tx pgx.Tx) error {
-					return group.AddInTx(ctx, tx, p.by, p.now, group.ByFile, *groupID, *accountID)
+					return group.SetTermInTx(ctx, tx, p.by, p.now, source, *groupID, *accountID, group.Term{})
 				})
 			})
 		}
+		if groupID != nil && g.Owners != nil {
+			p.setOwners(g, groupID)
+		}
 	}
+}
+
+// item is where one item of a list stands.
+func (e Entry) item(key string, i int) Entry {
+	if list := e.values[key]; list != nil && i < len(list.Content) {
+		return Entry{line: list.Content[i].Line}
+	}
+	return e
+}
+
+func (p *planner) setOwners(g Group, groupID *uuid.UUID) {
+	wanted := slices.Compact(slices.Sorted(slices.Values(paging.Map(g.Owners, input.Fold))))
+	ids := paging.Map(wanted, func(handle string) *uuid.UUID { return p.find(g.Entry, "owners", KindBot, handle) })
+	if slices.Contains(ids, nil) || slices.Equal(wanted, slices.Sorted(slices.Values(p.owners[*groupID]))) {
+		return
+	}
+	if len(ids) > group.MaxOwners || slices.ContainsFunc(wanted, isBot) {
+		p.wrong.at(g.Entry, "owners", fault.New(fault.Invalid, "config.bad_owners", fault.Args{Count: group.MaxOwners}))
+	}
+	detail := "owners " + difference(strings.Join(p.owners[*groupID], ", "), strings.Join(wanted, ", "))
+	p.add(g.Entry, Update, ref{KindGroup, input.Fold(g.Name)}, detail, func(ctx context.Context) error {
+		return p.Groups.SetOwners(ctx, p.by, p.now, *groupID, paging.Map(ids, func(id *uuid.UUID) uuid.UUID { return *id }))
+	})
 }

@@ -27,7 +27,7 @@ const (
 // Change is one line of a plan.
 type Change struct {
 	Action Step   `json:"action" enum:"create,update,delete"`
-	Kind   Kind   `json:"kind" enum:"cluster,role,bot,trust,group,member,rule,grant"`
+	Kind   Kind   `json:"kind" enum:"settings,sign_on_groups,person,admin,cluster,role,bot,trust,group,member,rule,grant"`
 	Name   string `json:"name"`
 	Detail string `json:"detail,omitempty" doc:"For people to read"`
 }
@@ -35,11 +35,14 @@ type Change struct {
 // plan is what would make the workspace match a file. It holds ids by pointer, because a thing that is yet to be made
 // gets its id only when its task runs.
 type plan struct {
-	tasks    []task
-	marked   map[ref]newMark
-	released []ref
-	stays    map[membership]*uuid.UUID // the memberships to begin
-	touched  map[uuid.UUID]bool        // the clusters whose bindings must follow, once the tasks have run
+	tasks     []task
+	marked    map[ref]*uuid.UUID
+	unmanaged []Unmanaged
+	warnings  []string
+	toLookFor []clusterRoleUse // to be looked for once the plan is made
+	released  []ref
+	stays     map[membership]*uuid.UUID // the memberships to begin
+	touched   map[uuid.UUID]bool        // the clusters whose bindings must follow, once the tasks have run
 }
 
 // task is a change and the action that makes it.
@@ -47,11 +50,6 @@ type task struct {
 	Change
 	entry Entry // zero for what is pruned
 	do    func(context.Context) error
-}
-
-type newMark struct {
-	id   *uuid.UUID
-	made bool
 }
 
 func (p *plan) empty() bool { return len(p.tasks)+len(p.marked)+len(p.released) == 0 }
@@ -70,6 +68,10 @@ type planner struct {
 	clusterRoles map[string]string              // by the role's name
 	named        map[ref]bool
 	mentioned    map[uuid.UUID]bool // what the file's entries refer to
+	held         map[uuid.UUID]bool // the stored things that the file names
+	statedRoles  map[uuid.UUID]bool // the accounts whose role the file gives
+	warnedOfMail bool
+	admins       int                // the people who will be admins and enabled
 	replaced     map[uuid.UUID]bool // the stored grants, rules, trusts and memberships that end or are rewritten
 	wrong        mistakes
 }
@@ -77,21 +79,27 @@ type planner struct {
 func (j job) plan(found state) (*plan, error) {
 	p := &planner{
 		job: j, state: found, wrong: slices.Clone(j.misread),
-		plan:  plan{marked: map[ref]newMark{}, stays: map[membership]*uuid.UUID{}, touched: map[uuid.UUID]bool{}},
+		plan:  plan{marked: map[ref]*uuid.UUID{}, stays: map[membership]*uuid.UUID{}, touched: map[uuid.UUID]bool{}},
 		named: map[ref]bool{}, mentioned: map[uuid.UUID]bool{}, replaced: map[uuid.UUID]bool{},
+		held: map[uuid.UUID]bool{}, statedRoles: map[uuid.UUID]bool{},
 	}
+	p.file.People = slices.Clone(p.file.People)
 	p.index()
+	p.settings()
 	each(p, KindCluster, j.file.Clusters, p.cluster)
 	each(p, KindRole, j.file.Roles, p.role)
+	p.expectPeople()
 	each(p, KindBot, j.file.Bots, p.bot)
 	each(p, KindTrust, j.file.Trusts, p.trustPlanner(j.file.Trusts))
 	each(p, KindGroup, j.file.Groups, p.group)
 	p.members(j.file.Groups)
+	p.signOnGroups()
 	each(p, KindRule, j.file.Rules, p.rulePlanner(j.file.Rules))
 	each(p, KindGrant, j.file.Grants, p.grantPlanner(j.file.Grants))
-	if j.prune {
-		p.pruneUnnamed()
-	}
+	p.people()
+	p.sortOutUnnamed()
+	p.warnOfEmptyMatches()
+	p.warnOfMovers()
 	return &p.plan, p.wrong.err()
 }
 
@@ -106,6 +114,9 @@ func (p *planner) index() {
 	}
 	for _, a := range p.accounts {
 		p.ids[KindBot][a.Handle] = new(a.ID)
+		if isWorkingAdmin(a) {
+			p.admins++
+		}
 	}
 	for _, g := range p.groups {
 		p.ids[KindGroup][input.Fold(g.Name)] = new(g.ID)
@@ -171,21 +182,22 @@ func (create maker) after(remove func(context.Context) error) maker {
 	}
 }
 
-// addMade adds a task that makes a thing, and notes that a file made it. Only such a thing can be pruned.
+// addMade adds a task that makes a thing, and notes that it is the file's.
 func (p *planner) addMade(e Entry, action Step, it ref, detail string, create maker) *uuid.UUID {
 	id := new(uuid.UUID)
 	p.add(e, action, it, detail, func(ctx context.Context) (err error) {
 		*id, err = create(ctx)
 		return err
 	})
-	p.marked[it] = newMark{id, true}
+	p.marked[it] = id
 	return id
 }
 
-// keep notes that the file names a thing that exists.
+// keep notes that the file names a thing that exists, which is the file's from then on.
 func (p *planner) keep(it ref, id uuid.UUID) {
-	if _, renamed := p.marked[it]; !renamed && p.marks[it].id != id {
-		p.marked[it] = newMark{id: &id}
+	p.held[id] = true
+	if p.marks[it] != id {
+		p.marked[it] = &id
 	}
 }
 

@@ -34,7 +34,7 @@ func TestADryRunNeedsNoLockAndNoProof(t *testing.T) {
 	stale.SignInID, stale.ProvedUntil = uuid.New(), s.Now.Add(-time.Hour)
 	changes, err := s.files.Apply(ctx, stale, s.Now, []byte(sample), configfile.Options{DryRun: true})
 	s.Do(err)
-	world.Equal(t, "the changes", len(changes), 9)
+	world.Equal(t, "the changes", len(changes.Changes), 9)
 
 	s.Do(locker.Rollback(s.Ctx))
 	_, err = s.files.Apply(s.Ctx, stale, s.Now, []byte(sample), configfile.Options{})
@@ -104,5 +104,5 @@ grants:
 `, configfile.Options{})
 	changes := world.Must(s.files.Apply(s.Ctx, s.Admin, s.Now, []byte("clusters: [{name: prod, labels: {env: prod}}]"),
 		configfile.Options{DryRun: true}))
-	world.Equal(t, "the plan", changes[0].Detail, "labels env=dev -> env=prod; b gains viewer; a loses admin")
+	world.Equal(t, "the plan", changes.Changes[0].Detail, "labels env=dev -> env=prod; b gains viewer; a loses admin")
 }

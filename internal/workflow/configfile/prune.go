@@ -1,6 +1,8 @@
 package configfile
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -11,34 +13,150 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/identity/account"
 	"github.com/curfew/curfew/internal/identity/group"
+	"github.com/curfew/curfew/internal/platform/input"
+	"github.com/curfew/curfew/internal/workflow/configfile/configfilesql"
+	"github.com/curfew/curfew/locales"
 )
 
-// pruneUnnamed removes what a file made and this one does not name, and forgets the rest of what it does not name. A
-// group, a bot or a role stays while anything else needs it, since that would go with it.
-func (p *planner) pruneUnnamed() {
-	unnamed := map[Kind][]ref{}
+// Unmanaged is standing access that the workspace has and the file does not hold.
+type Unmanaged struct {
+	Kind   Kind   `json:"kind" enum:"member,grant,rule,trust,admin"`
+	Name   string `json:"name"`
+	Detail string `json:"detail,omitempty" doc:"For people to read"`
+}
+
+// sortOutUnnamed removes what the options say of all that the file does not name, and lists the standing access that
+// is left. A group, a bot or a role stays while anything else needs it, since that would go with it.
+func (p *planner) sortOutUnnamed() {
+	unnamed, names := map[Kind][]ref{}, map[uuid.UUID]string{}
 	byName := func(a, b ref) int { return strings.Compare(a.name, b.name) }
 	for _, it := range slices.SortedFunc(maps.Keys(p.marks), byName) {
-		if !p.named[it] {
+		names[p.marks[it]] = it.name
+		if !p.named[it] && p.options.prunes() {
 			unnamed[it.kind] = append(unnamed[it.kind], it)
 		}
 	}
 	removals := p.removals()
-	remove := func(it ref) {
-		if found, exists := removals[p.marks[it].id]; exists && p.marks[it].made {
-			p.replaced[p.marks[it].id] = true
+	remove := func(it ref, id uuid.UUID) {
+		if found, exists := removals[id]; exists && !p.held[id] && !p.replaced[id] {
+			p.replaced[id] = true
 			p.add(Entry{}, Delete, it, found.detail, found.do)
 		}
-		p.release(it)
 	}
 	for _, it := range slices.Concat(unnamed[KindGrant], unnamed[KindRule], unnamed[KindMember], unnamed[KindTrust]) {
-		remove(it)
+		remove(it, p.marks[it])
+		p.release(it)
+	}
+	for _, found := range p.standing() {
+		it := ref{found.kind, cmp.Or(names[found.id], found.name)}
+		switch {
+		case p.held[found.id] || p.replaced[found.id]:
+		case p.options.Strict:
+			remove(it, found.id)
+		default:
+			p.unmanaged = append(p.unmanaged, Unmanaged{it.kind, it.name, removals[found.id].detail})
+		}
+	}
+	for _, it := range unnamed[KindPerson] {
+		p.dropPerson(it)
 	}
 	needed := p.needed()
 	for _, it := range slices.Concat(unnamed[KindGroup], unnamed[KindBot], unnamed[KindRole], unnamed[KindCluster]) {
-		if !p.marks[it].made || !needed[p.marks[it].id] {
-			remove(it)
+		if needed[p.marks[it]] && it.kind != KindCluster {
+			p.warn("config.still_needed", locales.Args{Name: string(it.kind) + " " + it.name})
+			continue
+		}
+		remove(it, p.marks[it])
+		p.release(it)
+	}
+	p.sortOutAccounts(needed, remove)
+}
+
+type standingAccess struct {
+	ref
+	id uuid.UUID
+}
+
+// standing leaves out what was requested, and what a schedule, SCIM or sign-on keeps.
+func (p *planner) standing() (all []standingAccess) {
+	groupNames := map[uuid.UUID]string{}
+	for _, g := range p.groups {
+		groupNames[g.ID] = input.Fold(g.Name)
+	}
+	for _, g := range p.grants {
+		if !g.Requested {
+			all = append(all, standingAccess{ref{KindGrant, exportedName(g.ID, g.GroupName+g.Account, g.Role)}, g.ID})
+		}
+	}
+	for _, r := range p.rules {
+		all = append(all, standingAccess{ref{KindRule, exportedName(r.ID, r.GroupName, r.Role)}, r.ID})
+	}
+	for _, m := range p.memberships {
+		if m.Standing {
+			all = append(all, standingAccess{ref{KindMember, groupNames[m.GroupID] + "/" + m.Handle}, m.ID})
+		}
+	}
+	byID := func(a, b uuid.UUID) int { return bytes.Compare(a[:], b[:]) }
+	for _, id := range slices.SortedFunc(maps.Keys(p.trusts), byID) {
+		all = append(all, standingAccess{ref{KindTrust, exportedName(id, p.trustOf(p.trusts[id]).Bot, "trust")}, id})
+	}
+	return all
+}
+
+// mustStay reports whether an account is the caller's or the last admin's, which no file takes away in passing.
+func (p *planner) mustStay(a configfilesql.AccountsRow) bool {
+	return a.ID == p.by.ID || isWorkingAdmin(a) && p.admins == 1
+}
+
+// dropPerson disables someone whom the file no longer lists, or withdraws their invitation.
+func (p *planner) dropPerson(it ref) {
+	person, exists := p.accounts[p.marks[it]]
+	sent, invited := p.invitations[person.Handle]
+	switch {
+	case !exists || p.held[person.ID]:
+	case person.Pending && invited:
+		p.withdraw(Entry{}, it, sent)
+	case person.Pending || person.Disabled:
+	case p.mustStay(person):
+		p.warn("config.must_stay", locales.Args{Name: person.Handle})
+		return
+	default:
+		if isWorkingAdmin(person) {
+			p.admins--
+		}
+		p.replaced[person.ID] = true
+		p.add(Entry{}, Delete, it, "is disabled", func(ctx context.Context) error {
+			_, err := p.Accounts.Update(ctx, p.by, p.now, person.ID, account.Changes{Disabled: new(true)})
+			return err
+		})
+	}
+	p.release(it)
+}
+
+// sortOutAccounts deals with the admins whom the file does not make admins, and with the accounts that wait for
+// someone whom nothing names any more.
+func (p *planner) sortOutAccounts(needed map[uuid.UUID]bool, remove func(ref, uuid.UUID)) {
+	byHandle := func(a, b configfilesql.AccountsRow) int { return strings.Compare(a.Handle, b.Handle) }
+	for _, a := range slices.SortedFunc(maps.Values(p.accounts), byHandle) {
+		switch {
+		case a.Pending && p.options.prunes() && !needed[a.ID]:
+			remove(ref{KindPerson, a.Handle}, a.ID)
+		case actor.Role(a.Role) != actor.Admin || a.Disabled || p.statedRoles[a.ID] || p.replaced[a.ID]:
+		case p.options.Strict && !p.mustStay(a):
+			if isWorkingAdmin(a) {
+				p.admins--
+			}
+			p.add(Entry{}, Delete, ref{KindAdmin, a.Handle}, "becomes a member", func(ctx context.Context) error {
+				_, err := p.Accounts.Update(ctx, p.by, p.now, a.ID, account.Changes{Role: new(string(actor.Member))})
+				return err
+			})
+		default:
+			if p.options.Strict {
+				p.warn("config.must_stay", locales.Args{Name: a.Handle})
+			}
+			p.unmanaged = append(p.unmanaged, Unmanaged{Kind: KindAdmin, Name: a.Handle})
 		}
 	}
 }
@@ -61,12 +179,13 @@ func (p *planner) removals() map[uuid.UUID]removal {
 		byID(r.ID, ruleOf(r).describe(), p.Rules.Delete)
 	}
 	for _, m := range p.memberships {
-		if group.Source(m.Source) != group.ByFile {
+		source := group.Source(m.Source)
+		if source != group.ByFile && source != group.ByAdmin {
 			continue
 		}
 		all[m.ID] = removal{do: func(ctx context.Context) error {
 			return p.DB.Tx(ctx, func(tx pgx.Tx) error {
-				return group.RemoveInTx(ctx, tx, p.by, p.now, group.ByFile, m.GroupID, m.AccountID)
+				return group.RemoveInTx(ctx, tx, p.by, p.now, source, m.GroupID, m.AccountID)
 			})
 		}}
 	}
@@ -76,13 +195,19 @@ func (p *planner) removals() map[uuid.UUID]removal {
 		}}
 	}
 	for _, g := range p.groups {
-		byID(g.ID, "", p.Groups.Delete)
+		if !g.Provisioned {
+			byID(g.ID, "", p.Groups.Delete)
+		}
 	}
 	for id := range p.accounts {
-		byID(id, "", p.Accounts.Delete)
+		if id != p.by.ID {
+			byID(id, "", p.Accounts.Delete)
+		}
 	}
 	for _, r := range p.roles {
-		byID(r.ID, "", p.Roles.Delete)
+		if !r.BuiltIn {
+			byID(r.ID, "", p.Roles.Delete)
+		}
 	}
 	return all
 }

@@ -2,11 +2,11 @@
 SELECT pg_try_advisory_xact_lock(hashtextextended('configuration of ' || (@tenant_id::uuid)::text, 0));
 
 -- name: Managed :many
-SELECT kind, name, target_id, made FROM managed WHERE tenant_id = $1 ORDER BY kind, name;
+SELECT kind, name, target_id FROM managed WHERE tenant_id = $1 ORDER BY kind, name;
 
 -- name: Manage :exec
 INSERT INTO managed (tenant_id, kind, name, target_id, made)
-SELECT @tenant_id, unnest(@kinds::text[]), unnest(@names::text[]), unnest(@target_ids::uuid[]), unnest(@made::boolean[])
+SELECT @tenant_id, unnest(@kinds::text[]), unnest(@names::text[]), unnest(@target_ids::uuid[]), true
 ON CONFLICT (tenant_id, kind, name) DO UPDATE SET target_id = excluded.target_id, made = excluded.made;
 
 -- name: Release :exec
@@ -17,11 +17,26 @@ WHERE tenant_id = @tenant_id AND (kind, name) IN (SELECT unnest(@kinds::text[]),
 SELECT target_id FROM managed WHERE tenant_id = $1 AND kind <> 'member';
 
 -- name: Accounts :many
-SELECT id, handle, name, kind, disabled_at FROM accounts
-WHERE tenant_id = $1 AND deleted_at IS NULL;
+SELECT a.id, a.handle, a.name, a.kind, a.role, a.pending,
+       (CASE WHEN a.pending THEN a.barred ELSE a.disabled_at IS NOT NULL END)::boolean AS disabled,
+       EXISTS (SELECT 1 FROM scim_users u WHERE u.account_id = a.id) AS provisioned
+FROM accounts a WHERE a.tenant_id = $1 AND a.deleted_at IS NULL;
+
+-- name: Deleted :many
+SELECT DISTINCT handle FROM accounts WHERE tenant_id = $1 AND deleted_at IS NOT NULL AND NOT pending;
+
+-- name: Invitations :many
+SELECT id, email, role FROM named_invites
+WHERE tenant_id = @tenant_id AND accepted_at IS NULL AND withdrawn_at IS NULL AND inviter_is_admin
+  AND expires_at > @now::timestamptz;
+
+-- name: Owners :many
+SELECT o.group_id, a.handle FROM group_owners o JOIN accounts a ON a.id = o.account_id
+WHERE o.tenant_id = $1 AND a.deleted_at IS NULL ORDER BY a.handle;
 
 -- name: Groups :many
-SELECT id, name FROM groups WHERE tenant_id = $1 AND deleted_at IS NULL ORDER BY lower(name);
+SELECT g.id, g.name, EXISTS (SELECT 1 FROM scim_groups s WHERE s.group_id = g.id) AS provisioned
+FROM groups g WHERE g.tenant_id = $1 AND g.deleted_at IS NULL ORDER BY lower(g.name);
 
 -- name: Memberships :many
 SELECT m.id, m.group_id, m.account_id, a.handle, m.source,
@@ -44,4 +59,4 @@ FROM named_grants g
 WHERE g.tenant_id = @tenant_id AND NOT is_over(g.ends_at, g.revoked_at, @now::timestamptz) ORDER BY g.starts_at, g.id;
 
 -- name: Ceilings :many
-SELECT id, ceiling FROM clusters WHERE tenant_id = $1 AND deleted_at IS NULL;
+SELECT id, ceiling, namespaces FROM clusters WHERE tenant_id = $1 AND deleted_at IS NULL;

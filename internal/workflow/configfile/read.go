@@ -13,6 +13,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/curfew/curfew/internal/identity/tenant"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/input"
 )
@@ -111,7 +112,18 @@ func (r *reader) plain(node *yaml.Node) bool {
 func (r *reader) document(node *yaml.Node, file *File) {
 	sections := map[string]func(*yaml.Node){
 		"clusters": section(r, &file.Clusters), "roles": section(r, &file.Roles), "bots": section(r, &file.Bots),
-		"trusts": section(r, &file.Trusts),
+		"trusts": section(r, &file.Trusts), "people": section(r, &file.People),
+		"settings": func(node *yaml.Node) {
+			if file.Settings != nil {
+				r.add(node.Line, "", fault.New(fault.Invalid, "config.repeated", fault.Args{Name: "settings"}))
+			}
+			file.Settings = &tenant.Settings{}
+			r.fill(file.Settings, &file.settingsAt, node, fieldsOf[tenant.Settings]())
+		},
+		"sign_on_groups": func(list *yaml.Node) {
+			file.mappingAt = &Entry{line: list.Line}
+			section(r, &file.SignOnGroups)(list)
+		},
 		"groups": section(r, &file.Groups), "rules": section(r, &file.Rules), "grants": section(r, &file.Grants),
 	}
 	values := r.mapping(node.Content[0])
@@ -158,12 +170,7 @@ func section[T any, P interface {
 	*T
 	entry() *Entry
 }](r *reader, into *[]T) func(*yaml.Node) {
-	fields := map[string]reflect.StructField{}
-	for _, field := range reflect.VisibleFields(reflect.TypeFor[T]()) {
-		if key, _, _ := strings.Cut(field.Tag.Get("yaml"), ","); key != "" {
-			fields[key] = field
-		}
-	}
+	fields := fieldsOf[T]()
 	return func(list *yaml.Node) {
 		if list = cmp.Or(list.Alias, list); list.Kind != yaml.SequenceNode && list.Tag != "!!null" {
 			r.add(list.Line, "", fault.New(fault.Invalid, "config.want.slice"))
@@ -171,20 +178,7 @@ func section[T any, P interface {
 		}
 		for _, node := range list.Content {
 			var one T
-			before, e := len(r.mistakes), P(&one).entry()
-			e.line, e.values = node.Line, r.mapping(node)
-			for _, key := range slices.Sorted(maps.Keys(e.values)) {
-				field, known := fields[key]
-				switch value := e.values[key]; {
-				case key == "duration":
-					r.at(*e, key, fault.New(fault.Invalid, "config.no_duration"))
-				case !known:
-					r.add(keyLine(node, key, value), "", unknown("config.unknown_key", key, maps.Keys(fields)))
-				case value.Decode(reflect.ValueOf(&one).Elem().FieldByIndex(field.Index).Addr().Interface()) != nil:
-					r.at(*e, key, fault.New(fault.Invalid, "config.want."+kindOf(field.Type).String()))
-				}
-			}
-			e.misread = len(r.mistakes) > before
+			r.fill(&one, P(&one).entry(), node, fields)
 			*into = append(*into, one)
 		}
 	}
@@ -195,4 +189,32 @@ func kindOf(t reflect.Type) reflect.Kind {
 		return t.Elem().Kind()
 	}
 	return t.Kind()
+}
+
+func fieldsOf[T any]() map[string]reflect.StructField {
+	fields := map[string]reflect.StructField{}
+	for _, field := range reflect.VisibleFields(reflect.TypeFor[T]()) {
+		if key, _, _ := strings.Cut(field.Tag.Get("yaml"), ","); key != "" {
+			fields[key] = field
+		}
+	}
+	return fields
+}
+
+// fill decodes a mapping into the struct that into points to, and notes in e where its keys are.
+func (r *reader) fill(into any, e *Entry, node *yaml.Node, fields map[string]reflect.StructField) {
+	before := len(r.mistakes)
+	e.line, e.values = node.Line, r.mapping(node)
+	for _, key := range slices.Sorted(maps.Keys(e.values)) {
+		field, known := fields[key]
+		switch value := e.values[key]; {
+		case key == "duration":
+			r.at(*e, key, fault.New(fault.Invalid, "config.no_duration"))
+		case !known:
+			r.add(keyLine(node, key, value), "", unknown("config.unknown_key", key, maps.Keys(fields)))
+		case value.Decode(reflect.ValueOf(into).Elem().FieldByIndex(field.Index).Addr().Interface()) != nil:
+			r.at(*e, key, fault.New(fault.Invalid, "config.want."+kindOf(field.Type).String()))
+		}
+	}
+	e.misread = len(r.mistakes) > before
 }

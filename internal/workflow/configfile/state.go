@@ -1,22 +1,19 @@
 package configfile
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/google/uuid"
-	"go.yaml.in/yaml/v3"
 
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/grants/grant"
 	"github.com/curfew/curfew/internal/grants/role"
 	"github.com/curfew/curfew/internal/grants/rule"
+	"github.com/curfew/curfew/internal/identity/sso"
+	"github.com/curfew/curfew/internal/identity/tenant"
 	"github.com/curfew/curfew/internal/identity/trust"
 	"github.com/curfew/curfew/internal/kube/ceiling"
 	"github.com/curfew/curfew/internal/platform/input"
@@ -28,24 +25,23 @@ type Kind string
 
 // The kinds.
 const (
-	KindCluster Kind = "cluster"
-	KindRole    Kind = "role"
-	KindBot     Kind = "bot"
-	KindTrust   Kind = "trust"
-	KindGroup   Kind = "group"
-	KindMember  Kind = "member"
-	KindRule    Kind = "rule"
-	KindGrant   Kind = "grant"
+	KindSettings Kind = "settings"
+	KindSignOn   Kind = "sign_on_groups"
+	KindPerson   Kind = "person"
+	KindAdmin    Kind = "admin"
+	KindCluster  Kind = "cluster"
+	KindRole     Kind = "role"
+	KindBot      Kind = "bot"
+	KindTrust    Kind = "trust"
+	KindGroup    Kind = "group"
+	KindMember   Kind = "member"
+	KindRule     Kind = "rule"
+	KindGrant    Kind = "grant"
 )
 
 type ref struct {
 	kind Kind
 	name string
-}
-
-type mark struct {
-	id   uuid.UUID
-	made bool
 }
 
 // state is the workspace as a file sees it.
@@ -58,16 +54,23 @@ type state struct {
 	rules       []configfilesql.RulesRow
 	grants      []configfilesql.GrantsRow
 	trusts      map[uuid.UUID]trust.Trust
-	marks       map[ref]mark
+	marks       map[ref]uuid.UUID // what earlier files named, and so is the file's to remove
+	workspace   tenant.Tenant
+	invitations map[string]configfilesql.InvitationsRow // by address
+	owners      map[uuid.UUID][]string                  // by group
+	mapping     []sso.GroupLink
+	mapsGroups  bool
 
 	// Only a plan needs these.
-	ceilings  map[uuid.UUID]ceiling.Ceiling // by cluster
-	unmatched map[uuid.UUID]rule.Unmatched  // by grant: what rules gave, and the file's labels would take back
+	deleted    []string                      // the addresses of people who were deleted
+	namespaces map[uuid.UUID][]string        // by cluster
+	ceilings   map[uuid.UUID]ceiling.Ceiling // by cluster
+	unmatched  map[uuid.UUID]rule.Unmatched  // by grant: what rules gave, and the file's labels would take back
 }
 
 func (s *Service) load(ctx context.Context, by actor.Actor, now time.Time) (w state, err error) {
 	q := configfilesql.New(s.DB)
-	var failed [8]error
+	var failed [12]error
 	w.fleet, failed[0] = grant.LoadFleet(ctx, s.DB, by.TenantID)
 	w.roles, failed[1] = s.Roles.List(ctx, by)
 	var accounts []configfilesql.AccountsRow
@@ -81,10 +84,24 @@ func (s *Service) load(ctx context.Context, by actor.Actor, now time.Time) (w st
 	w.rules, failed[5] = q.Rules(ctx, by.TenantID)
 	w.grants, failed[6] = q.Grants(ctx, by.TenantID, now)
 	w.trusts, failed[7] = trust.All(ctx, s.DB, by.TenantID)
+	w.workspace, failed[8] = tenant.Load(ctx, s.DB, by.TenantID)
+	w.mapping, w.mapsGroups, failed[9] = sso.Mapping(ctx, s.DB, by.TenantID)
+	var invitations []configfilesql.InvitationsRow
+	invitations, failed[10] = q.Invitations(ctx, by.TenantID, now)
+	w.invitations = map[string]configfilesql.InvitationsRow{}
+	for _, invitation := range invitations {
+		w.invitations[invitation.Email] = invitation
+	}
+	var owners []configfilesql.OwnersRow
+	owners, failed[11] = q.Owners(ctx, by.TenantID)
+	w.owners = map[uuid.UUID][]string{}
+	for _, owner := range owners {
+		w.owners[owner.GroupID] = append(w.owners[owner.GroupID], owner.Handle)
+	}
 	managed, err := q.Managed(ctx, by.TenantID)
-	w.marks = map[ref]mark{}
+	w.marks = map[ref]uuid.UUID{}
 	for _, row := range managed {
-		w.marks[ref{Kind(row.Kind), row.Name}] = mark{row.TargetID, row.Made}
+		w.marks[ref{Kind(row.Kind), row.Name}] = row.TargetID
 	}
 	return w, errors.Join(append(failed[:], err)...)
 }
@@ -99,8 +116,14 @@ func (j job) survey(ctx context.Context) (state, error) {
 	if err != nil {
 		return w, err
 	}
+	w.deleted, err = configfilesql.New(j.DB).Deleted(ctx, j.by.TenantID)
+	if err != nil {
+		return w, err
+	}
+	w.namespaces = map[uuid.UUID][]string{}
 	w.ceilings, w.unmatched = map[uuid.UUID]ceiling.Ceiling{}, map[uuid.UUID]rule.Unmatched{}
 	for _, row := range rows {
+		w.namespaces[row.ID] = row.Namespaces
 		if w.ceilings[row.ID], err = ceiling.Read(row.Ceiling); err != nil {
 			return w, err
 		}
@@ -170,80 +193,4 @@ func grantOf(row configfilesql.GrantsRow, now time.Time) Grant {
 		g.EndsAt = row.EndsAt.Format(time.RFC3339Nano)
 	}
 	return g
-}
-
-// Export gives admins and auditors the file that the workspace matches. It leaves out what is meant to pass: grants
-// that were requested, and memberships that have a term or that single sign-on keeps.
-func (s *Service) Export(ctx context.Context, by actor.Actor, now time.Time) ([]byte, error) {
-	if err := by.MayOversee(); err != nil {
-		return nil, err
-	}
-	var w state
-	if err := s.DB.Snapshot(ctx, func(ctx context.Context) (err error) {
-		w, err = s.load(ctx, by, now)
-		return err
-	}); err != nil {
-		return nil, err
-	}
-	var text bytes.Buffer
-	encoder := yaml.NewEncoder(&text)
-	encoder.SetIndent(2)
-	if err := cmp.Or(encoder.Encode(w.file(now, s.Trusts.PublicURL)), encoder.Close()); err != nil {
-		return nil, fmt.Errorf("write the configuration: %w", err)
-	}
-	return text.Bytes(), nil
-}
-
-func (w state) file(now time.Time, publicURL string) (file File) {
-	names := map[uuid.UUID]string{}
-	for r, m := range w.marks {
-		names[m.id] = r.name
-	}
-	named := func(id uuid.UUID, holder, role string) Entry {
-		holder, _, _ = strings.Cut(strings.TrimPrefix(holder, "bot:"), "@")
-		return Entry{Name: cmp.Or(names[id], input.Fold(holder+"-"+role+"-"+id.String()[:8]))}
-	}
-	for _, c := range w.fleet {
-		file.Clusters = append(file.Clusters, Cluster{Entry{Name: c.Name}, c.Labels, c.Protected})
-	}
-	for _, r := range w.roles {
-		if !r.BuiltIn {
-			file.Roles = append(file.Roles, Role{Entry{Name: r.Name}, r.ClusterRole})
-		}
-	}
-	for _, a := range w.accounts {
-		if actor.Kind(a.Kind) == actor.Bot {
-			file.Bots = append(file.Bots, Bot{Entry{Name: a.Name}})
-		}
-	}
-	slices.SortFunc(file.Bots, func(a, b Bot) int { return strings.Compare(a.Name, b.Name) })
-	for _, t := range w.trusts {
-		entry := w.trustOf(t)
-		if entry.Entry = named(t.ID, entry.Bot, string(KindTrust)); t.Audience == publicURL {
-			entry.Audience = "" // so that the file suits another install too
-		}
-		file.Trusts = append(file.Trusts, entry)
-	}
-	slices.SortFunc(file.Trusts, func(a, b Trust) int { return strings.Compare(a.Name, b.Name) })
-	members := map[uuid.UUID][]string{}
-	for _, m := range w.memberships {
-		if m.Standing {
-			members[m.GroupID] = append(members[m.GroupID], m.Handle)
-		}
-	}
-	for _, g := range w.groups {
-		file.Groups = append(file.Groups, Group{Entry{Name: g.Name}, members[g.ID]})
-	}
-	for _, row := range w.rules {
-		r := ruleOf(row)
-		r.Entry = named(row.ID, r.Group, r.Role)
-		file.Rules = append(file.Rules, r)
-	}
-	for _, row := range w.grants {
-		if g := grantOf(row, now); !row.Requested || names[row.ID] != "" {
-			g.Entry = named(row.ID, g.Group+g.Account, g.Role)
-			file.Grants = append(file.Grants, g)
-		}
-	}
-	return file
 }

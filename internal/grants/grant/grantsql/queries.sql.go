@@ -355,14 +355,15 @@ func (q *Queries) Held(ctx context.Context, tenantID uuid.UUID, accountID uuid.U
 }
 
 const holdAccount = `-- name: HoldAccount :one
-SELECT disabled_at FROM accounts WHERE tenant_id = $1 AND id = $2 AND deleted_at IS NULL FOR SHARE
+SELECT (disabled_at IS NOT NULL AND NOT pending)::boolean FROM accounts
+WHERE tenant_id = $1 AND id = $2 AND deleted_at IS NULL FOR SHARE
 `
 
-func (q *Queries) HoldAccount(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID) (*time.Time, error) {
+func (q *Queries) HoldAccount(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID) (bool, error) {
 	row := q.db.QueryRow(ctx, holdAccount, tenantID, iD)
-	var disabled_at *time.Time
-	err := row.Scan(&disabled_at)
-	return disabled_at, err
+	var column_1 bool
+	err := row.Scan(&column_1)
+	return column_1, err
 }
 
 const holdGroup = `-- name: HoldGroup :one

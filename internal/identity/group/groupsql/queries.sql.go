@@ -255,9 +255,20 @@ func (q *Queries) List(ctx context.Context, tenantID uuid.UUID, after string, fe
 	return items, nil
 }
 
+const lock = `-- name: Lock :one
+SELECT name FROM groups WHERE tenant_id = $1 AND id = $2 AND deleted_at IS NULL FOR NO KEY UPDATE
+`
+
+func (q *Queries) Lock(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID) (string, error) {
+	row := q.db.QueryRow(ctx, lock, tenantID, iD)
+	var name string
+	err := row.Scan(&name)
+	return name, err
+}
+
 const members = `-- name: Members :many
 SELECT m.account_id, a.handle AS account, a.name, m.joined_at, coalesce(author.handle, 'curfew')::text AS added_by,
-       m.waiting, m.ends_at, m.source
+       m.waiting, m.ends_at, m.source, a.pending
 FROM memberships m JOIN accounts a ON a.id = m.account_id LEFT JOIN accounts author ON author.id = m.added_by
 WHERE m.group_id = $1 AND m.left_at IS NULL AND a.handle > $2
 ORDER BY a.handle LIMIT $3::int
@@ -272,6 +283,7 @@ type MembersRow struct {
 	Waiting   bool
 	EndsAt    *time.Time
 	Source    string
+	Pending   bool
 }
 
 func (q *Queries) Members(ctx context.Context, groupID uuid.UUID, after string, fetch int32) ([]MembersRow, error) {
@@ -292,6 +304,7 @@ func (q *Queries) Members(ctx context.Context, groupID uuid.UUID, after string, 
 			&i.Waiting,
 			&i.EndsAt,
 			&i.Source,
+			&i.Pending,
 		); err != nil {
 			return nil, err
 		}
@@ -340,6 +353,119 @@ func (q *Queries) Of(ctx context.Context, tenantID uuid.UUID, accountID uuid.UUI
 		return nil, err
 	}
 	return items, nil
+}
+
+const owned = `-- name: Owned :many
+SELECT g.id, g.name FROM group_owners o JOIN groups g ON g.id = o.group_id
+WHERE o.account_id = $1 AND g.deleted_at IS NULL ORDER BY lower(g.name)
+`
+
+type OwnedRow struct {
+	ID   uuid.UUID
+	Name string
+}
+
+func (q *Queries) Owned(ctx context.Context, accountID uuid.UUID) ([]OwnedRow, error) {
+	rows, err := q.db.Query(ctx, owned, accountID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []OwnedRow{}
+	for rows.Next() {
+		var i OwnedRow
+		if err := rows.Scan(&i.ID, &i.Name); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const owners = `-- name: Owners :many
+SELECT a.id, a.handle FROM group_owners o JOIN accounts a ON a.id = o.account_id
+WHERE o.group_id = $1 AND a.deleted_at IS NULL ORDER BY a.handle
+`
+
+type OwnersRow struct {
+	ID     uuid.UUID
+	Handle string
+}
+
+func (q *Queries) Owners(ctx context.Context, groupID uuid.UUID) ([]OwnersRow, error) {
+	rows, err := q.db.Query(ctx, owners, groupID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []OwnersRow{}
+	for rows.Next() {
+		var i OwnersRow
+		if err := rows.Scan(&i.ID, &i.Handle); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const people = `-- name: People :many
+SELECT id, handle FROM accounts
+WHERE tenant_id = $1 AND id = ANY ($2::uuid[]) AND kind = 'person' AND deleted_at IS NULL ORDER BY handle
+`
+
+type PeopleRow struct {
+	ID     uuid.UUID
+	Handle string
+}
+
+func (q *Queries) People(ctx context.Context, tenantID uuid.UUID, ids []uuid.UUID) ([]PeopleRow, error) {
+	rows, err := q.db.Query(ctx, people, tenantID, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []PeopleRow{}
+	for rows.Next() {
+		var i PeopleRow
+		if err := rows.Scan(&i.ID, &i.Handle); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const rename = `-- name: Rename :one
+UPDATE groups g SET name = $1 FROM groups was
+WHERE g.tenant_id = $2 AND g.id = $3 AND g.deleted_at IS NULL AND was.id = g.id RETURNING was.name
+`
+
+func (q *Queries) Rename(ctx context.Context, name string, tenantID uuid.UUID, iD uuid.UUID) (string, error) {
+	row := q.db.QueryRow(ctx, rename, name, tenantID, iD)
+	var name_2 string
+	err := row.Scan(&name_2)
+	return name_2, err
+}
+
+const setOwners = `-- name: SetOwners :exec
+WITH former AS (DELETE FROM group_owners o WHERE o.group_id = $2 AND o.account_id <> ALL ($3::uuid[]))
+INSERT INTO group_owners (tenant_id, group_id, account_id) SELECT $1, $2, unnest($3::uuid[])
+ON CONFLICT DO NOTHING
+`
+
+func (q *Queries) SetOwners(ctx context.Context, tenantID uuid.UUID, groupID uuid.UUID, ids []uuid.UUID) error {
+	_, err := q.db.Exec(ctx, setOwners, tenantID, groupID, ids)
+	return err
 }
 
 const setTerm = `-- name: SetTerm :exec

@@ -375,6 +375,17 @@ func (q *Queries) MappedMemberships(ctx context.Context, accountID uuid.UUID) ([
 	return items, nil
 }
 
+const mapsGroups = `-- name: MapsGroups :one
+SELECT EXISTS (SELECT 1 FROM sso_providers WHERE tenant_id = $1 AND groups_claim <> '')
+`
+
+func (q *Queries) MapsGroups(ctx context.Context, tenantID uuid.UUID) (bool, error) {
+	row := q.db.QueryRow(ctx, mapsGroups, tenantID)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
 const people = `-- name: People :many
 SELECT id FROM accounts WHERE tenant_id = $1 AND kind = 'person' AND disabled_at IS NULL
 `

@@ -11,16 +11,21 @@ import (
 )
 
 const accounts = `-- name: Accounts :many
-SELECT id, handle, name, kind, disabled_at FROM accounts
-WHERE tenant_id = $1 AND deleted_at IS NULL
+SELECT a.id, a.handle, a.name, a.kind, a.role, a.pending,
+       (CASE WHEN a.pending THEN a.barred ELSE a.disabled_at IS NOT NULL END)::boolean AS disabled,
+       EXISTS (SELECT 1 FROM scim_users u WHERE u.account_id = a.id) AS provisioned
+FROM accounts a WHERE a.tenant_id = $1 AND a.deleted_at IS NULL
 `
 
 type AccountsRow struct {
-	ID         uuid.UUID
-	Handle     string
-	Name       string
-	Kind       string
-	DisabledAt *time.Time
+	ID          uuid.UUID
+	Handle      string
+	Name        string
+	Kind        string
+	Role        string
+	Pending     bool
+	Disabled    bool
+	Provisioned bool
 }
 
 func (q *Queries) Accounts(ctx context.Context, tenantID uuid.UUID) ([]AccountsRow, error) {
@@ -37,7 +42,10 @@ func (q *Queries) Accounts(ctx context.Context, tenantID uuid.UUID) ([]AccountsR
 			&i.Handle,
 			&i.Name,
 			&i.Kind,
-			&i.DisabledAt,
+			&i.Role,
+			&i.Pending,
+			&i.Disabled,
+			&i.Provisioned,
 		); err != nil {
 			return nil, err
 		}
@@ -50,12 +58,13 @@ func (q *Queries) Accounts(ctx context.Context, tenantID uuid.UUID) ([]AccountsR
 }
 
 const ceilings = `-- name: Ceilings :many
-SELECT id, ceiling FROM clusters WHERE tenant_id = $1 AND deleted_at IS NULL
+SELECT id, ceiling, namespaces FROM clusters WHERE tenant_id = $1 AND deleted_at IS NULL
 `
 
 type CeilingsRow struct {
-	ID      uuid.UUID
-	Ceiling []byte
+	ID         uuid.UUID
+	Ceiling    []byte
+	Namespaces []string
 }
 
 func (q *Queries) Ceilings(ctx context.Context, tenantID uuid.UUID) ([]CeilingsRow, error) {
@@ -67,10 +76,34 @@ func (q *Queries) Ceilings(ctx context.Context, tenantID uuid.UUID) ([]CeilingsR
 	items := []CeilingsRow{}
 	for rows.Next() {
 		var i CeilingsRow
-		if err := rows.Scan(&i.ID, &i.Ceiling); err != nil {
+		if err := rows.Scan(&i.ID, &i.Ceiling, &i.Namespaces); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const deleted = `-- name: Deleted :many
+SELECT DISTINCT handle FROM accounts WHERE tenant_id = $1 AND deleted_at IS NOT NULL AND NOT pending
+`
+
+func (q *Queries) Deleted(ctx context.Context, tenantID uuid.UUID) ([]string, error) {
+	rows, err := q.db.Query(ctx, deleted, tenantID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []string{}
+	for rows.Next() {
+		var handle string
+		if err := rows.Scan(&handle); err != nil {
+			return nil, err
+		}
+		items = append(items, handle)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err
@@ -145,12 +178,14 @@ func (q *Queries) Grants(ctx context.Context, tenantID uuid.UUID, now time.Time)
 }
 
 const groups = `-- name: Groups :many
-SELECT id, name FROM groups WHERE tenant_id = $1 AND deleted_at IS NULL ORDER BY lower(name)
+SELECT g.id, g.name, EXISTS (SELECT 1 FROM scim_groups s WHERE s.group_id = g.id) AS provisioned
+FROM groups g WHERE g.tenant_id = $1 AND g.deleted_at IS NULL ORDER BY lower(g.name)
 `
 
 type GroupsRow struct {
-	ID   uuid.UUID
-	Name string
+	ID          uuid.UUID
+	Name        string
+	Provisioned bool
 }
 
 func (q *Queries) Groups(ctx context.Context, tenantID uuid.UUID) ([]GroupsRow, error) {
@@ -162,7 +197,39 @@ func (q *Queries) Groups(ctx context.Context, tenantID uuid.UUID) ([]GroupsRow, 
 	items := []GroupsRow{}
 	for rows.Next() {
 		var i GroupsRow
-		if err := rows.Scan(&i.ID, &i.Name); err != nil {
+		if err := rows.Scan(&i.ID, &i.Name, &i.Provisioned); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const invitations = `-- name: Invitations :many
+SELECT id, email, role FROM named_invites
+WHERE tenant_id = $1 AND accepted_at IS NULL AND withdrawn_at IS NULL AND inviter_is_admin
+  AND expires_at > $2::timestamptz
+`
+
+type InvitationsRow struct {
+	ID    uuid.UUID
+	Email string
+	Role  string
+}
+
+func (q *Queries) Invitations(ctx context.Context, tenantID uuid.UUID, now time.Time) ([]InvitationsRow, error) {
+	rows, err := q.db.Query(ctx, invitations, tenantID, now)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []InvitationsRow{}
+	for rows.Next() {
+		var i InvitationsRow
+		if err := rows.Scan(&i.ID, &i.Email, &i.Role); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -175,38 +242,28 @@ func (q *Queries) Groups(ctx context.Context, tenantID uuid.UUID) ([]GroupsRow, 
 
 const manage = `-- name: Manage :exec
 INSERT INTO managed (tenant_id, kind, name, target_id, made)
-SELECT $1, unnest($2::text[]), unnest($3::text[]), unnest($4::uuid[]), unnest($5::boolean[])
+SELECT $1, unnest($2::text[]), unnest($3::text[]), unnest($4::uuid[]), true
 ON CONFLICT (tenant_id, kind, name) DO UPDATE SET target_id = excluded.target_id, made = excluded.made
 `
 
-type ManageParams struct {
-	TenantID  uuid.UUID
-	Kinds     []string
-	Names     []string
-	TargetIds []uuid.UUID
-	Made      []bool
-}
-
-func (q *Queries) Manage(ctx context.Context, arg ManageParams) error {
+func (q *Queries) Manage(ctx context.Context, tenantID uuid.UUID, kinds []string, names []string, targetIds []uuid.UUID) error {
 	_, err := q.db.Exec(ctx, manage,
-		arg.TenantID,
-		arg.Kinds,
-		arg.Names,
-		arg.TargetIds,
-		arg.Made,
+		tenantID,
+		kinds,
+		names,
+		targetIds,
 	)
 	return err
 }
 
 const managed = `-- name: Managed :many
-SELECT kind, name, target_id, made FROM managed WHERE tenant_id = $1 ORDER BY kind, name
+SELECT kind, name, target_id FROM managed WHERE tenant_id = $1 ORDER BY kind, name
 `
 
 type ManagedRow struct {
 	Kind     string
 	Name     string
 	TargetID uuid.UUID
-	Made     bool
 }
 
 func (q *Queries) Managed(ctx context.Context, tenantID uuid.UUID) ([]ManagedRow, error) {
@@ -218,12 +275,7 @@ func (q *Queries) Managed(ctx context.Context, tenantID uuid.UUID) ([]ManagedRow
 	items := []ManagedRow{}
 	for rows.Next() {
 		var i ManagedRow
-		if err := rows.Scan(
-			&i.Kind,
-			&i.Name,
-			&i.TargetID,
-			&i.Made,
-		); err != nil {
+		if err := rows.Scan(&i.Kind, &i.Name, &i.TargetID); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -291,6 +343,36 @@ func (q *Queries) Memberships(ctx context.Context, tenantID uuid.UUID) ([]Member
 			&i.Source,
 			&i.Standing,
 		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const owners = `-- name: Owners :many
+SELECT o.group_id, a.handle FROM group_owners o JOIN accounts a ON a.id = o.account_id
+WHERE o.tenant_id = $1 AND a.deleted_at IS NULL ORDER BY a.handle
+`
+
+type OwnersRow struct {
+	GroupID uuid.UUID
+	Handle  string
+}
+
+func (q *Queries) Owners(ctx context.Context, tenantID uuid.UUID) ([]OwnersRow, error) {
+	rows, err := q.db.Query(ctx, owners, tenantID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []OwnersRow{}
+	for rows.Next() {
+		var i OwnersRow
+		if err := rows.Scan(&i.GroupID, &i.Handle); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

@@ -1,0 +1,60 @@
+package sso
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/curfew/curfew/internal/audit"
+	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/identity/sso/ssosql"
+	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/input"
+	"github.com/curfew/curfew/internal/platform/paging"
+)
+
+// Mapping gives the provider's groups and Curfew's that they stand for, for a caller that has decided who may. Without
+// a provider that has a groups claim, usable is false.
+func Mapping(ctx context.Context, db ssosql.DBTX, tenantID uuid.UUID) (links []GroupLink, usable bool, err error) {
+	q := ssosql.New(db)
+	usable, err = q.MapsGroups(ctx, tenantID)
+	if err != nil {
+		return nil, false, err
+	}
+	rows, err := q.GroupLinks(ctx, tenantID)
+	return paging.Map(rows, func(row ssosql.GroupLinksRow) GroupLink { return GroupLink{row.Value, row.Name} }), usable, err
+}
+
+// SetMapping replaces that mapping, and nothing else of the provider. Admins only.
+func (s *Service) SetMapping(ctx context.Context, by actor.Actor, now time.Time, mapping []GroupLink) error {
+	if err := by.MayManage(); err != nil {
+		return err
+	}
+	links, err := s.findGroups(ctx, by, mapping)
+	if err != nil {
+		return err
+	}
+	return s.DB.Tx(ctx, func(tx pgx.Tx) error {
+		q := ssosql.New(tx)
+		provider, err := q.LockProvider(ctx, by.TenantID)
+		if err != nil {
+			return fault.Missing(err)
+		}
+		if err := errors.Join(q.Recheck(ctx, now, true, by.TenantID), q.ClearGroupLinks(ctx, by.TenantID)); err != nil {
+			return err
+		}
+		for _, link := range links {
+			if err := q.AddGroupLink(ctx, by.TenantID, link.Value, link.GroupID); err != nil {
+				return err
+			}
+		}
+		summary := input.Clip(strings.ReplaceAll(strings.TrimSpace(WriteGroupLinks(mapping)), "\n", "; "), 1000)
+		return audit.Record(ctx, tx, by, now, audit.Event{
+			Action: audit.SSOSave, Details: audit.Details{Name: provider.Issuer, Value: summary},
+		})
+	})
+}

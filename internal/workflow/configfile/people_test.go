@@ -1,0 +1,123 @@
+package configfile_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+	"pgregory.net/rapid"
+
+	"github.com/curfew/curfew/internal/audit"
+	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/identity/account"
+	"github.com/curfew/curfew/internal/identity/group"
+	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/test/testkit/world"
+	"github.com/curfew/curfew/internal/workflow/configfile"
+)
+
+func (s scene) plan(text string, o configfile.Options) *configfile.Result {
+	o.DryRun = true
+	return world.Must(s.files.Apply(s.Ctx, s.Admin, s.Now, []byte(text), o))
+}
+
+func (s scene) join(email string) (account.Account, error) {
+	var joined account.Account
+	err := s.DB.Tx(s.Ctx, func(tx pgx.Tx) (err error) {
+		joined, err = account.AddPerson(s.Ctx, tx, s.Admin.TenantID, s.Now, email, actor.Member,
+			account.Person{Name: "New", TimeZone: "UTC"})
+		return err
+	})
+	return joined, err
+}
+
+const teams = `people: [{email: Cy@acme.example}, {email: out@acme.example, disabled: true}]
+groups: [{name: pay, members: [cy@acme.example], owners: [cy@acme.example]}, {name: ops}]
+grants:
+  - {name: pay, group: pay, cluster: prod, role: viewer, namespace: pay, permanent: true}
+  - {name: ops, group: ops, cluster_selector: env=none, role: viewer, namespace: ops, permanent: true}
+  - {name: own, account: cy@acme.example, cluster: prod, role: developer, namespace: cy, permanent: true}
+`
+
+func TestAJoinerAMoverAndALeaverEachTakeOneFile(t *testing.T) {
+	t.Parallel()
+	s, prune := newScene(t), configfile.Options{Prune: true}
+	s.apply(teams, prune)
+	world.Equal(t, "a second run", s.apply(teams, prune), "")
+	world.Equal(t, "invitations", len(s.Events(audit.InviteCreate)), 1)
+	_, err := s.join("out@acme.example")
+	s.Refused(err, fault.Forbidden)
+	cy := world.Must(s.join("cy@acme.example")).Actor("acme", "")
+	world.Equal(t, "her grants on joining", len(s.Held(cy)), 2)
+
+	moved := strings.NewReplacer("members: [cy@acme.example], ", "",
+		"{name: ops}", "{name: ops, members: [cy@acme.example]}").Replace(teams)
+	world.Equal(t, "warnings", strings.Join(s.plan(moved, prune).Warnings, " "),
+		"In ops, the selector env=none matches no cluster. "+
+			"cy@acme.example leaves a group and keeps these direct grants: developer on cy of prod.")
+	world.Equal(t, "a move", s.apply(moved, prune),
+		"create member ops/cy@acme.example; delete member pay/cy@acme.example")
+
+	left := strings.Replace(moved, "{email: Cy@acme.example}, ", "", 1)
+	world.Equal(t, "a leaver", s.apply(left, prune), "delete person cy@acme.example")
+	world.Equal(t, "disabled", world.Must(s.Accounts.Get(s.Ctx, s.Admin, cy.ID)).Disabled, true)
+	s.Do(s.Accounts.Delete(s.Ctx, s.Admin, s.Now, cy.ID))
+	s.apply(moved, prune)
+	world.Equal(t, "after she was deleted", s.apply(moved, prune), "")
+}
+
+func TestWhatAFileNamesIsItsOwnAndTheRestIsListed(t *testing.T) {
+	t.Parallel()
+	s := newScene(t)
+	ana, bo := s.Person("ana", actor.Member), s.Person("bo", actor.Admin)
+	s.Group("team", ana, bo)
+	s.apply("groups: [{name: team, members: [ana@acme.example]}]", configfile.Options{})
+	const file = "{groups: [{name: team}], settings: {max_request_days: 3}}"
+	world.Equal(t, "a member whom an admin added first", s.apply(file, configfile.Options{Prune: true}),
+		"update settings max_request_days; delete member team/ana@acme.example")
+	world.Equal(t, "unmanaged", fmt.Sprint(s.plan(file, configfile.Options{}).Unmanaged),
+		"[{member team/bo@acme.example } {admin "+s.Admin.Handle+" } {admin bo@acme.example }]")
+	world.Equal(t, "strict", s.apply(file, configfile.Options{Strict: true}),
+		"delete member team/bo@acme.example; delete admin bo@acme.example")
+
+	auditor := s.Person("cy", actor.Auditor)
+	world.Must(s.files.Apply(s.Ctx, auditor, s.Now, []byte(file), configfile.Options{DryRun: true}))
+	_, err := s.files.Apply(s.Ctx, auditor, s.Now, []byte(file), configfile.Options{})
+	s.Refused(err, fault.Forbidden)
+}
+
+func TestAnExportAppliedStrictlyChangesNothing(t *testing.T) {
+	t.Parallel()
+	s := newScene(t)
+	s.apply(teams, configfile.Options{})
+	people, groups := []actor.Actor{s.Person("first", actor.Admin)}, []uuid.UUID{s.Group("first")}
+	rapid.Check(t, func(t *rapid.T) {
+		name := "n" + uuid.NewString()[:8]
+		person, team := rapid.SampledFrom(people).Draw(t, "person"), rapid.SampledFrom(groups).Draw(t, "group")
+		switch rapid.IntRange(0, 6).Draw(t, "change") {
+		case 0:
+			people = append(people, s.Person(name, rapid.SampledFrom(actor.Roles).Draw(t, "role")))
+		case 1:
+			groups = append(groups, s.Group(name, person))
+		case 2:
+			s.GrantGroup(team, "40d")
+		case 3:
+			s.Do(s.Groups.AddFor(s.Ctx, s.Admin, s.Now, team, person.ID, group.Term{EndsAt: new(s.Now.Add(time.Hour))}))
+		case 4:
+			world.Must(s.Accounts.Update(s.Ctx, s.Admin, s.Now, person.ID, account.Changes{Disabled: new(true)}))
+		case 5:
+			bot := world.Must(s.Accounts.CreateBot(s.Ctx, s.Admin, s.Now, account.BotDraft{Kind: "bot", Name: name}))
+			world.Must(s.Accounts.Update(s.Ctx, s.Admin, s.Now, bot.ID, account.Changes{Role: new("admin")}))
+			s.Grant(bot.Actor("acme", ""), "1h")
+		default:
+			s.Do(s.Groups.SetOwners(s.Ctx, s.Admin, s.Now, team, []uuid.UUID{person.ID}))
+		}
+		exported := string(world.Must(s.files.Export(s.Ctx, s.Admin, s.Now)))
+		if planned := s.plan(exported, configfile.Options{Strict: true}); len(planned.Changes)+len(planned.Unmanaged) > 0 {
+			t.Fatalf("%+v\n%s", planned, exported)
+		}
+	})
+}

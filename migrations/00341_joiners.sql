@@ -1,0 +1,47 @@
+-- +goose Up
+
+-- A person whom the configuration file names before they have joined has an account that is disabled until then.
+ALTER TABLE accounts
+    ADD COLUMN pending boolean NOT NULL DEFAULT false,
+    ADD COLUMN barred boolean NOT NULL DEFAULT false; -- it is pending, and they may not join
+CREATE TRIGGER access_change_on_address AFTER UPDATE OF email ON accounts
+    FOR EACH ROW EXECUTE FUNCTION note_access_change('id');
+
+CREATE TABLE group_owners (
+    tenant_id  uuid NOT NULL,
+    group_id   uuid NOT NULL,
+    account_id uuid NOT NULL,
+    PRIMARY KEY (group_id, account_id),
+    FOREIGN KEY (tenant_id, group_id) REFERENCES groups (tenant_id, id),
+    FOREIGN KEY (tenant_id, account_id) REFERENCES accounts (tenant_id, id)
+);
+CREATE INDEX group_owners_account ON group_owners (account_id);
+
+CREATE TABLE scim_tokens (
+    tenant_id    uuid PRIMARY KEY REFERENCES tenants,
+    hash         bytea NOT NULL UNIQUE,
+    created_at   timestamptz NOT NULL,
+    last_call_at timestamptz,
+    last_error   text NOT NULL DEFAULT '',
+    failed_at    timestamptz
+);
+
+-- What the directory last said of a person.
+CREATE TABLE scim_users (
+    account_id  uuid PRIMARY KEY,
+    tenant_id   uuid NOT NULL,
+    user_name   text NOT NULL, -- in lower case
+    external_id text NOT NULL,
+    attributes  jsonb NOT NULL,
+    disabled    boolean NOT NULL, -- it was the directory that disabled them
+    FOREIGN KEY (tenant_id, account_id) REFERENCES accounts (tenant_id, id)
+);
+CREATE INDEX scim_users_name ON scim_users (tenant_id, user_name);
+CREATE INDEX scim_users_external ON scim_users (tenant_id, external_id);
+
+CREATE TABLE scim_groups (
+    group_id    uuid PRIMARY KEY,
+    tenant_id   uuid NOT NULL,
+    external_id text NOT NULL,
+    FOREIGN KEY (tenant_id, group_id) REFERENCES groups (tenant_id, id)
+);
