@@ -29,7 +29,8 @@ type accessQuery struct {
 }
 
 type accessList struct {
-	Access []report.Access `json:"access"`
+	Access   []report.Access   `json:"access"`
+	Eligible []report.Eligible `json:"could_take,omitempty" doc:"On the first page: who could have taken access under a rule"`
 	More
 }
 
@@ -46,7 +47,11 @@ func (a *API) Reports(reports *report.Service, accounts *account.Service) {
 	route(a, op(http.MethodGet, workspace+"/audit/access", "List who could do what in a period, who gave it and why"),
 		func(ctx context.Context, c call, in *accessQuery) (*body[accessList], error) {
 			page, err := reports.Access(ctx, c.Actor, report.Question(in.AccessQuestion), in.request())
-			return answer(accessList{page.Items, More{page.Next}}, err)
+			var eligible []report.Eligible
+			if err == nil && in.Cursor == "" {
+				eligible, err = reports.Eligible(ctx, c.Actor, report.Question(in.AccessQuestion))
+			}
+			return answer(accessList{page.Items, eligible, More{page.Next}}, err)
 		})
 	route(a, op(http.MethodGet, workspace+"/audit/access/export", "The whole access report, as CSV"),
 		func(ctx context.Context, c call, in *AccessQuestion) (*huma.StreamResponse, error) {

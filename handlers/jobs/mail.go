@@ -15,6 +15,7 @@ import (
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/workflow/noticemail"
 	"github.com/curfew/curfew/internal/workflow/request"
+	"github.com/curfew/curfew/internal/workflow/review"
 	"github.com/curfew/curfew/views/email"
 )
 
@@ -29,14 +30,15 @@ type mailer struct {
 	Invites  *invite.Service
 	SignIns  *signin.Service
 	Requests *request.Service
+	Reviews  *review.Service
 }
 
 // Mail registers the work, if e-mail is set up.
 func (r *Runner) Mail(
 	ledger *mail.Service, notices *noticemail.Service, invites *invite.Service,
-	signIns *signin.Service, requests *request.Service,
+	signIns *signin.Service, requests *request.Service, reviews *review.Service,
 ) {
-	m := mailer{ledger, notices, invites, signIns, requests}
+	m := mailer{ledger, notices, invites, signIns, requests, reviews}
 	if !m.Ledger.Enabled() {
 		return
 	}
@@ -109,6 +111,8 @@ func (m mailer) letter(ctx context.Context, now time.Time, e mail.Email) (*email
 			return nil, err
 		}
 		return new(email.Alerts(reader, told)), nil
+	case mail.ReviewWaiting, mail.ReviewReminder, mail.ReviewShrunk:
+		return m.aboutReview(ctx, reader, e)
 	case mail.FactorsReset:
 		return new(email.FactorsReset(reader)), nil
 	case mail.Test:

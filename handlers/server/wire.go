@@ -43,6 +43,7 @@ import (
 	"github.com/curfew/curfew/internal/workflow/receipt"
 	"github.com/curfew/curfew/internal/workflow/report"
 	"github.com/curfew/curfew/internal/workflow/request"
+	"github.com/curfew/curfew/internal/workflow/review"
 )
 
 // wire builds each subject, hands it to the surfaces that need it, and returns the gateway's handler.
@@ -141,6 +142,10 @@ func (s *Server) wire(ctx context.Context, gatewayCA []byte) (http.Handler, erro
 	})
 	directory := &scim.Service{DB: s.DB, Accounts: accounts, Groups: groups, PublicURL: s.config.PublicURL}
 	routes.SCIM(directory)
+	reviews := &review.Service{
+		DB: s.DB, Grants: grants, Groups: groups, Roles: roles, Rules: rules, Seals: seals, Mail: ledger,
+	}
+	routes.Reviews(reviews)
 	provisioning.Register(s.echo, directory, s.log, s.now)
 	routes.Choices(clusters, roles, grants)
 	routes.Webhook(webhooks)
@@ -173,6 +178,7 @@ func (s *Server) wire(ctx context.Context, gatewayCA []byte) (http.Handler, erro
 	site.Alerts(alerts)
 	site.Sink(sinks)
 	site.SCIM(directory)
+	site.Reviews(reviews, accounts)
 	site.Roles(roles)
 	site.Requests(requests, rules, clusters, roles)
 	site.Home(grants, clusters, tokens, requests, rules, roles)
@@ -198,7 +204,8 @@ func (s *Server) wire(ctx context.Context, gatewayCA []byte) (http.Handler, erro
 	runner.Retention(seals, tenants)
 	runner.Evidence(seals, sinks, shells)
 	runner.SignOn(signOn)
-	runner.Mail(ledger, notices, invites, signIns, requests)
+	runner.Mail(ledger, notices, invites, signIns, requests, reviews)
+	runner.Reviews(reviews)
 	runner.Requests(requests, webhooks)
 	runner.Slack(slack, &slackbot.Bot{
 		DB: s.DB, Ties: slackTies, Requests: requests, Receipts: receipts, Notices: notices, Log: s.log, Now: s.now,

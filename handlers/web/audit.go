@@ -117,6 +117,10 @@ func (p auditPages) access(r *request) (err error) {
 	case r.value("format") != "":
 		return r.download(p.Reports.AccessCSV(r.ctx, r.Actor, question))
 	default:
+		d.Eligible, err = p.Reports.Eligible(r.ctx, r.Actor, question)
+		if err != nil {
+			return err
+		}
 		if d.Rows, err = p.Reports.Access(r.ctx, r.Actor, question, r.paging()); err != nil {
 			return err
 		}

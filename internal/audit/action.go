@@ -106,6 +106,10 @@ const (
 	SCIMDisconnect   Action = "scim.disconnect"
 	SCIMToken        Action = "scim.token"
 
+	ReviewStart  Action = "review.start"
+	ReviewDecide Action = "review.decide"
+	ReviewClose  Action = "review.close"
+
 	RequestCreate   Action = "request.create"
 	RequestApprove  Action = "request.approve"
 	RequestApproval Action = "request.approval" // one of several, which does not yet grant the request

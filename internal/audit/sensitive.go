@@ -128,6 +128,7 @@ var ordinary = []Action{
 	ClusterCreate, ClusterConnect, ClusterCeiling, ClusterDown, ClusterBack, ClusterDelete, ClusterErase,
 	BindingRepair, GrantCleanup, GrantSetCleanup, GrantKeep,
 	AccountExpect, AccountRename, AccountProvision, GroupRename, GroupOwners, ConfigApply, SCIMDisconnect,
+	ReviewStart, ReviewDecide, ReviewClose,
 	RoleCreate, RoleDelete,
 	GrantLeave, GrantRevoke,
 	RequestCreate, RequestApprove, RequestDeny, RequestWithdraw, RequestExpire, RequestEscalate,

@@ -20,6 +20,7 @@ type Tenant struct {
 	AuditRetentionDays int       `json:"audit_retention_days"`
 	MaxRequestDays     int       `json:"max_request_days"`
 	EscalationMinutes  int       `json:"escalation_minutes"`
+	ReviewEveryDays    int       `json:"review_every_days"`
 	ShellNotices       bool      `json:"shell_notices"`
 
 	ShellRecording         string `json:"shell_recording" enum:"off,output,all"`
@@ -34,6 +35,7 @@ type Settings struct {
 	AuditRetentionDays *int    `json:"audit_retention_days,omitempty" yaml:"audit_retention_days,omitempty" doc:"Fewer days take effect after a week"`
 	MaxRequestDays     *int    `json:"max_request_days,omitempty" yaml:"max_request_days,omitempty" doc:"The most that one request may ask for"`
 	EscalationMinutes  *int    `json:"escalation_minutes,omitempty" yaml:"escalation_minutes,omitempty" doc:"How long its approvers have a request before it goes to all admins"`
+	ReviewEveryDays    *int    `json:"review_every_days,omitempty" yaml:"review_every_days,omitempty" doc:"How often a review starts by itself; 0 for never"`
 	ShellNotices       *bool   `json:"shell_notices,omitempty" yaml:"shell_notices,omitempty" doc:"Whether notices are written into open shells"`
 
 	RequireSecondFactor    *string `json:"require_second_factor,omitempty" yaml:"require_second_factor,omitempty" doc:"off, admins or everyone"`
@@ -52,6 +54,9 @@ var All = []Setting{
 	}),
 	number("escalation_minutes", 0, 720, func(t *Tenant, to *Settings) (*int, **int) {
 		return &t.EscalationMinutes, &to.EscalationMinutes
+	}),
+	number("review_every_days", 0, 730, func(t *Tenant, to *Settings) (*int, **int) {
+		return &t.ReviewEveryDays, &to.ReviewEveryDays
 	}),
 	retention(AuditRetention, func(t *Tenant, to *Settings) (*int, **int) {
 		return &t.AuditRetentionDays, &to.AuditRetentionDays

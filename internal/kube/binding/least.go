@@ -47,7 +47,7 @@ func (s *Service) Allowing(
 		refuses := func(call upstream.Request) bool {
 			call.Excluded = scope.Excludable(cluster.Protected)
 			return need.Withheld(call, cluster.Protected) || call.MintsToken() && !need.MintsTokens() ||
-				!slices.ContainsFunc(rules, func(rule rbacv1.PolicyRule) bool { return allows(rule, call) })
+				!Rules(rules).Allow(call)
 		}
 		if !slices.ContainsFunc(calls, refuses) {
 			places, breadths[i] = append(places, i), breadth(rules)
@@ -103,4 +103,23 @@ func (s *Service) Lacks(ctx context.Context, clusterID uuid.UUID, name string) b
 		_, err = clusterRole(ctx, conn, name)
 	}
 	return apierrors.IsNotFound(err)
+}
+
+// Rules are a ClusterRole's. They serve for advice, and nothing is ever allowed by them.
+type Rules []rbacv1.PolicyRule
+
+// RulesOf reads a ClusterRole. It has none if the cluster does not say.
+func (s *Service) RulesOf(ctx context.Context, clusterID uuid.UUID, name string) (Rules, error) {
+	_, conn, err := s.open(ctx, clusterID)
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	return s.rulesOf(ctx, conn, roleKey{clusterID, name}), nil
+}
+
+// Allow reports whether any of the rules allows a call.
+func (r Rules) Allow(call upstream.Request) bool {
+	return slices.ContainsFunc(r, func(rule rbacv1.PolicyRule) bool { return allows(rule, call) })
 }

@@ -67,6 +67,10 @@ const (
 	FactorsReset Kind = "factors_reset"
 	Alert        Kind = "alert"
 
+	ReviewWaiting  Kind = "review_waiting"
+	ReviewReminder Kind = "review_reminder"
+	ReviewShrunk   Kind = "review_shrunk"
+
 	RequestWaiting   Kind = "request_waiting"
 	RequestEscalated Kind = "request_escalated"
 	RequestOutcome   Kind = "request_outcome"

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"net/http"
+	"time"
 )
 
 func peopleArea() area {
@@ -12,6 +13,8 @@ func peopleArea() area {
 			v.create("bot-token", "/tenants/me/accounts/{bot}/tokens", "")
 			v.create("trust", "/tenants/me/accounts/{bot}/trusts", `{"issuer":"https://ci.invalid","claims":{"sub":"zzvictim"}}`)
 			v.create("invite", "/tenants/me/invites", `{"email":"zzvictim@example.com","role":"admin"}`)
+			v.create("review", "/tenants/me/reviews",
+				`{"name":"zzvictim","due_at":"`+time.Now().Add(time.Hour).Format(time.RFC3339)+`"}`)
 			v.create("group", "/tenants/me/groups", `{"name":"zzvictim"}`)
 			v.admin.Do(http.MethodPut, v.fill("/tenants/me/groups/{group}/members/{bot}"), "").Want(http.StatusNoContent)
 		},
@@ -39,6 +42,14 @@ func peopleArea() area {
 			{"POST", "/admin/people/{bot}/disable", admins, ""},
 			{"POST", "/admin/people/{bot}/enable", admins, ""},
 			{"POST", "/admin/people/{bot}/delete", admins, ""},
+			{"GET", "/admin/reviews", overseers, ""},
+			{"POST", "/admin/reviews", admins, ""},
+			{"GET", "/admin/reviews/{review}", overseers, ""},
+			{"GET", "/reviews", signedIn, ""},
+			{"POST", "/reviews/keep", signedIn, ""},
+			{"POST", "/reviews/{review}/items/{review}", signedIn, ""},
+			{"GET", "/groups/{group}", overseers, ""},
+			{"POST", "/admin/groups/{group}/owners", admins, ""},
 			{"POST", "/admin/settings/scim", admins, ""},
 			{"POST", "/admin/settings/scim/delete", admins, ""},
 			{"POST", "/admin/people/{bot}/kubeconfig", admins, ""},
@@ -87,6 +98,12 @@ func peopleArea() area {
 			{"PUT", "/scim/v2/:slug/Groups/:id", keyed, ""},
 			{"PATCH", "/scim/v2/:slug/Groups/:id", keyed, ""},
 			{"DELETE", "/scim/v2/:slug/Groups/:id", keyed, ""},
+			{"POST", "/tenants/me/reviews", admins, `{"name":"","due_at":"2100-01-01T00:00:00Z"}`},
+			{"GET", "/tenants/me/reviews", overseers, ""},
+			{"GET", "/tenants/me/reviews/{review}", overseers, ""},
+			{"GET", "/me/reviews", signedIn, ""},
+			{"POST", "/me/reviews/{review}/items/{review}", signedIn, `{"decision":"keep"}`},
+			{"GET", "/me/groups/{group}", overseers, ""},
 			{"POST", "/tenants/me/scim/token", admins, ""},
 			{"DELETE", "/tenants/me/scim/token", admins, ""},
 			{"PATCH", "/tenants/me/groups/{group}", admins, `{"owner_ids":[]}`},

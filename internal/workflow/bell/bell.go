@@ -20,6 +20,7 @@ import (
 	"github.com/curfew/curfew/internal/platform/metrics"
 	"github.com/curfew/curfew/internal/platform/postgres"
 	"github.com/curfew/curfew/internal/workflow/request"
+	"github.com/curfew/curfew/internal/workflow/review"
 )
 
 // Service asks each subject for its part.
@@ -43,6 +44,7 @@ type Contents struct {
 	Sources   []knowledge.FailingSource `json:"sources" doc:"For admins: the git sources that have failed for an hour"`
 	Clusters  []cluster.Alert           `json:"clusters" doc:"For admins: the clusters that need a look"`
 
+	Reviews    []review.Due       `json:"reviews" doc:"Those in which the account has items to decide"`
 	Alerts     []alert.Alert      `json:"alerts" doc:"For admins: emergencies that are not signed off, and what other admins did"`
 	Lowerings  []tenant.Lowering  `json:"retention_lowerings" doc:"For admins and auditors"`
 	Unsound    *seal.Verification `json:"failed_verification,omitempty" doc:"For admins and auditors: the audit log does not verify"`
@@ -61,7 +63,7 @@ func (c Contents) Count() int {
 	if c.SinkOutage != nil {
 		count++
 	}
-	return count + len(c.Lowerings) + len(c.Alerts)
+	return count + len(c.Lowerings) + len(c.Alerts) + len(c.Reviews)
 }
 
 // Read gives the actor's own bell.
@@ -91,6 +93,10 @@ func (s *Service) Read(ctx context.Context, by actor.Actor, now time.Time) (c Co
 		return Contents{}, err
 	}
 	if c.Alerts, err = alert.Bell(ctx, s.DB, by); err != nil {
+		return Contents{}, err
+	}
+	c.Reviews, err = review.Waiting(ctx, s.DB, by)
+	if err != nil {
 		return Contents{}, err
 	}
 	c.Clusters, err = s.Clusters.Alerts(ctx, by, now)

@@ -70,3 +70,7 @@ WHERE u.account_id = @account_id AND u.grant_id = ANY (ARRAY(
   AND EXISTS (SELECT 1 FROM grant_events e WHERE e.grant_id = u.grant_id AND e.account_id = u.account_id
                                              AND e.kind IN ('lasting', 'secret') AND e.kind <> '')
 ORDER BY u.last_used_at DESC NULLS LAST LIMIT sqlc.arg('fetch')::int;
+
+-- name: Owns :one
+SELECT EXISTS (SELECT 1 FROM grants g JOIN group_owners o ON o.group_id = g.group_id
+    WHERE g.id = @grant_id AND o.account_id = @account_id);

@@ -124,8 +124,14 @@ func (s *Service) Of(ctx context.Context, by actor.Actor, now time.Time, id uuid
 	return s.read(ctx, by, now, receiptsql.ListedParams{GrantID: id, Everyone: true})
 }
 
-// Own gives someone who holds or held a grant their own part of its receipt.
+// Own gives someone who holds or held a grant their own part of its receipt. The owner of its group
+// gets all of it.
 func (s *Service) Own(ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID) (Receipt, error) {
+	if owns, err := receiptsql.New(s.DB).Owns(ctx, id, by.ID); err != nil {
+		return Receipt{}, err
+	} else if owns {
+		return s.Of(ctx, actor.System(by.TenantID), now, id)
+	}
 	if held, err := receiptsql.New(s.DB).Held(ctx, id, by.ID); err != nil || !held {
 		return Receipt{}, cmp.Or[error](err, fault.ErrNotFound)
 	}

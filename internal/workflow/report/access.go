@@ -92,12 +92,12 @@ func (s *Service) AccessCSV(ctx context.Context, by actor.Actor, q Question) (Fi
 		return File{}, err
 	}
 	foreign, err := s.foreign(ctx, by, q)
-	return csvFile("access", func(write func(...string) error) error {
+	return CSV("access", func(write func(...string) error) error {
 		err := write("account", "cluster", "role", "cluster_role", "namespace", "group",
 			"from", "until", "granted_by", "moved_by", "reason", "grant_id")
 		for err == nil && len(rows)+len(foreign) > 0 {
 			for _, a := range append(foreign, paging.Map(rows, fromRow)...) {
-				if err := write(a.Account, a.Cluster, a.Role, a.ClusterRole, a.Namespace, a.Group, stamp(&a.From), stamp(a.Until),
+				if err := write(a.Account, a.Cluster, a.Role, a.ClusterRole, a.Namespace, a.Group, Stamp(&a.From), Stamp(a.Until),
 					a.GrantedBy, a.MovedBy, a.Reason, a.GrantID.String()); err != nil {
 					return err
 				}

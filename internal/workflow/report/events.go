@@ -47,7 +47,7 @@ func (s *Service) Export(ctx context.Context, by actor.Actor, filter audit.Filte
 			return each(func(e audit.Event) error { return lines.Encode(e) })
 		}}, nil
 	}
-	return csvFile(exportName(filter), func(write func(...string) error) error {
+	return CSV(exportName(filter), func(write func(...string) error) error {
 		if err := write("at", "action", "actor", "address", "account", "group", "cluster", "role", "namespace",
 			"verb", "resource", "name", "status", "value", "reason", "event", "operation"); err != nil {
 			return err
@@ -61,7 +61,7 @@ func (s *Service) Export(ctx context.Context, by actor.Actor, filter audit.Filte
 			if e.Status != 0 {
 				status = strconv.Itoa(e.Status)
 			}
-			return write(stamp(&e.At), string(e.Action), e.Actor, e.Address, e.Account, e.Group, e.Cluster, e.Role, e.Namespace,
+			return write(Stamp(&e.At), string(e.Action), e.Actor, e.Address, e.Account, e.Group, e.Cluster, e.Role, e.Namespace,
 				e.Verb, e.Target(), e.Name, status, e.Value, e.Reason, string(whole), e.Operation)
 		})
 	}), err

@@ -13,7 +13,8 @@ type File struct {
 	Write             func(io.Writer) error
 }
 
-func csvFile(name string, rows func(write func(cells ...string) error) error) File {
+// CSV is a file whose cells stay text in a spreadsheet.
+func CSV(name string, rows func(write func(cells ...string) error) error) File {
 	return File{name + ".csv", "text/csv; charset=utf-8", func(w io.Writer) error {
 		// Without the mark, Excel reads UTF-8 in the local code page.
 		if _, err := io.WriteString(w, "\ufeff"); err != nil {
@@ -41,7 +42,8 @@ func asText(cell string) string {
 	return cell
 }
 
-func stamp(t *time.Time) string {
+// Stamp is a time as a file has it, or "" for none.
+func Stamp(t *time.Time) string {
 	if t == nil {
 		return ""
 	}

@@ -37,3 +37,14 @@ SELECT c.name AS cluster, f.namespace, f.name, f.subject, f.role_ref, f.found_at
 FROM foreign_bindings f JOIN clusters c ON c.id = f.cluster_id
 WHERE f.tenant_id = @tenant_id AND (@cluster::text = '' OR c.name = @cluster) AND f.found_at < @until::timestamptz
 ORDER BY f.subject, c.name, f.namespace, f.name LIMIT 5000;
+
+-- name: CouldTake :many
+SELECT a.handle, gr.name AS group_name, coalesce(c.name, l.cluster_selector)::text AS cluster, ro.name AS role,
+       l.namespace, l.emergency, l.cluster_selector, l.id AS rule_id
+FROM rules l JOIN roles ro ON ro.id = l.role_id JOIN groups gr ON gr.id = l.group_id
+LEFT JOIN clusters c ON c.id = l.cluster_id
+JOIN memberships m ON m.group_id = l.group_id JOIN accounts a ON a.id = m.account_id AND NOT a.pending
+WHERE l.tenant_id = @tenant_id AND l.at_once_seconds > 0 AND (@cluster::text = '' OR coalesce(c.name, @cluster) = @cluster)
+  AND greatest(l.created_at, m.joined_at, @since::timestamptz)
+      < least(l.deleted_at, ro.deleted_at, c.deleted_at, m.left_at, m.ends_at, a.disabled_at, @until::timestamptz)
+GROUP BY 1, 2, 3, 4, 5, 6, 7, 8 ORDER BY 1, 3, 4 LIMIT 5000;

@@ -27,4 +27,6 @@ type Account struct {
 	DeletedAt            *time.Time
 	RequestNotifications bool
 	SlackNotifications   bool
+	Pending              bool
+	Barred               bool
 }

@@ -10,8 +10,60 @@ import (
 	"github.com/google/uuid"
 )
 
+const arrive = `-- name: Arrive :one
+UPDATE accounts SET name = $2, role = $3, password_hash = $4, language = $5, time_zone = $6, created_at = $7,
+    disabled_at = NULL, pending = false
+WHERE id = $1 RETURNING id, tenant_id, kind, email, name, handle, role, password_hash, language, time_zone, email_notifications, owner_id, created_by, created_at, disabled_at, deleted_at, request_notifications, slack_notifications, pending, barred
+`
+
+type ArriveParams struct {
+	ID           uuid.UUID
+	Name         string
+	Role         string
+	PasswordHash string
+	Language     *string
+	TimeZone     string
+	CreatedAt    time.Time
+}
+
+func (q *Queries) Arrive(ctx context.Context, arg ArriveParams) (Account, error) {
+	row := q.db.QueryRow(ctx, arrive,
+		arg.ID,
+		arg.Name,
+		arg.Role,
+		arg.PasswordHash,
+		arg.Language,
+		arg.TimeZone,
+		arg.CreatedAt,
+	)
+	var i Account
+	err := row.Scan(
+		&i.ID,
+		&i.TenantID,
+		&i.Kind,
+		&i.Email,
+		&i.Name,
+		&i.Handle,
+		&i.Role,
+		&i.PasswordHash,
+		&i.Language,
+		&i.TimeZone,
+		&i.EmailNotifications,
+		&i.OwnerID,
+		&i.CreatedBy,
+		&i.CreatedAt,
+		&i.DisabledAt,
+		&i.DeletedAt,
+		&i.RequestNotifications,
+		&i.SlackNotifications,
+		&i.Pending,
+		&i.Barred,
+	)
+	return i, err
+}
+
 const botsOf = `-- name: BotsOf :many
-SELECT b.id, b.tenant_id, b.kind, b.email, b.name, b.handle, b.role, b.password_hash, b.language, b.time_zone, b.email_notifications, b.owner_id, b.created_by, b.created_at, b.disabled_at, b.deleted_at, b.request_notifications, b.slack_notifications FROM accounts b
+SELECT b.id, b.tenant_id, b.kind, b.email, b.name, b.handle, b.role, b.password_hash, b.language, b.time_zone, b.email_notifications, b.owner_id, b.created_by, b.created_at, b.disabled_at, b.deleted_at, b.request_notifications, b.slack_notifications, b.pending, b.barred FROM accounts b
 WHERE b.tenant_id = $1 AND b.kind = 'bot' AND b.disabled_at IS NULL AND b.id <> $2::uuid
   AND (b.owner_id = $2::uuid OR b.created_by = $2::uuid OR EXISTS (
       SELECT 1 FROM unrevoked_tokens t
@@ -48,6 +100,8 @@ func (q *Queries) BotsOf(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID, 
 			&i.DeletedAt,
 			&i.RequestNotifications,
 			&i.SlackNotifications,
+			&i.Pending,
+			&i.Barred,
 		); err != nil {
 			return nil, err
 		}
@@ -60,7 +114,7 @@ func (q *Queries) BotsOf(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID, 
 }
 
 const byHandle = `-- name: ByHandle :one
-SELECT id, tenant_id, kind, email, name, handle, role, password_hash, language, time_zone, email_notifications, owner_id, created_by, created_at, disabled_at, deleted_at, request_notifications, slack_notifications FROM accounts WHERE tenant_id = $1 AND handle = $2 AND deleted_at IS NULL
+SELECT id, tenant_id, kind, email, name, handle, role, password_hash, language, time_zone, email_notifications, owner_id, created_by, created_at, disabled_at, deleted_at, request_notifications, slack_notifications, pending, barred FROM accounts WHERE tenant_id = $1 AND handle = $2 AND deleted_at IS NULL AND NOT pending
 `
 
 func (q *Queries) ByHandle(ctx context.Context, tenantID uuid.UUID, handle string) (Account, error) {
@@ -85,6 +139,8 @@ func (q *Queries) ByHandle(ctx context.Context, tenantID uuid.UUID, handle strin
 		&i.DeletedAt,
 		&i.RequestNotifications,
 		&i.SlackNotifications,
+		&i.Pending,
+		&i.Barred,
 	)
 	return i, err
 }
@@ -123,7 +179,7 @@ func (q *Queries) EverNamed(ctx context.Context, tenantID uuid.UUID, handle stri
 }
 
 const get = `-- name: Get :one
-SELECT id, tenant_id, kind, email, name, handle, role, password_hash, language, time_zone, email_notifications, owner_id, created_by, created_at, disabled_at, deleted_at, request_notifications, slack_notifications FROM accounts WHERE tenant_id = $1 AND id = $2 AND deleted_at IS NULL
+SELECT id, tenant_id, kind, email, name, handle, role, password_hash, language, time_zone, email_notifications, owner_id, created_by, created_at, disabled_at, deleted_at, request_notifications, slack_notifications, pending, barred FROM accounts WHERE tenant_id = $1 AND id = $2 AND deleted_at IS NULL
 `
 
 func (q *Queries) Get(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID) (Account, error) {
@@ -148,12 +204,14 @@ func (q *Queries) Get(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID) (Ac
 		&i.DeletedAt,
 		&i.RequestNotifications,
 		&i.SlackNotifications,
+		&i.Pending,
+		&i.Barred,
 	)
 	return i, err
 }
 
 const getEvenDeleted = `-- name: GetEvenDeleted :one
-SELECT id, tenant_id, kind, email, name, handle, role, password_hash, language, time_zone, email_notifications, owner_id, created_by, created_at, disabled_at, deleted_at, request_notifications, slack_notifications FROM accounts WHERE tenant_id = $1 AND id = $2
+SELECT id, tenant_id, kind, email, name, handle, role, password_hash, language, time_zone, email_notifications, owner_id, created_by, created_at, disabled_at, deleted_at, request_notifications, slack_notifications, pending, barred FROM accounts WHERE tenant_id = $1 AND id = $2
 `
 
 func (q *Queries) GetEvenDeleted(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID) (Account, error) {
@@ -178,6 +236,8 @@ func (q *Queries) GetEvenDeleted(ctx context.Context, tenantID uuid.UUID, iD uui
 		&i.DeletedAt,
 		&i.RequestNotifications,
 		&i.SlackNotifications,
+		&i.Pending,
+		&i.Barred,
 	)
 	return i, err
 }
@@ -197,7 +257,7 @@ func (q *Queries) HasAdmin(ctx context.Context, tenantID uuid.UUID) (bool, error
 const insert = `-- name: Insert :one
 INSERT INTO accounts (id, tenant_id, kind, email, name, role, password_hash, language,
     time_zone, owner_id, created_by, created_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12) RETURNING id, tenant_id, kind, email, name, handle, role, password_hash, language, time_zone, email_notifications, owner_id, created_by, created_at, disabled_at, deleted_at, request_notifications, slack_notifications
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12) RETURNING id, tenant_id, kind, email, name, handle, role, password_hash, language, time_zone, email_notifications, owner_id, created_by, created_at, disabled_at, deleted_at, request_notifications, slack_notifications, pending, barred
 `
 
 type InsertParams struct {
@@ -250,13 +310,40 @@ func (q *Queries) Insert(ctx context.Context, arg InsertParams) (Account, error)
 		&i.DeletedAt,
 		&i.RequestNotifications,
 		&i.SlackNotifications,
+		&i.Pending,
+		&i.Barred,
 	)
 	return i, err
 }
 
+const insertPending = `-- name: InsertPending :exec
+INSERT INTO accounts (id, tenant_id, kind, email, name, role, password_hash, time_zone, created_by, created_at,
+    disabled_at, pending)
+VALUES ($1, $2, 'person', $3, $3, 'member', '', 'UTC', $4, $5, $5, true)
+`
+
+type InsertPendingParams struct {
+	ID        uuid.UUID
+	TenantID  uuid.UUID
+	Email     string
+	CreatedBy *uuid.UUID
+	Now       time.Time
+}
+
+func (q *Queries) InsertPending(ctx context.Context, arg InsertPendingParams) error {
+	_, err := q.db.Exec(ctx, insertPending,
+		arg.ID,
+		arg.TenantID,
+		arg.Email,
+		arg.CreatedBy,
+		arg.Now,
+	)
+	return err
+}
+
 const list = `-- name: List :many
-SELECT id, tenant_id, kind, email, name, handle, role, password_hash, language, time_zone, email_notifications, owner_id, created_by, created_at, disabled_at, deleted_at, request_notifications, slack_notifications FROM accounts
-WHERE tenant_id = $1 AND deleted_at IS NULL AND handle > $2
+SELECT id, tenant_id, kind, email, name, handle, role, password_hash, language, time_zone, email_notifications, owner_id, created_by, created_at, disabled_at, deleted_at, request_notifications, slack_notifications, pending, barred FROM accounts
+WHERE tenant_id = $1 AND deleted_at IS NULL AND NOT pending AND handle > $2
   AND ($3::text = '' OR strpos(searchable(handle || ' ' || name), searchable($3::text)) > 0)
 ORDER BY handle LIMIT $4::int
 `
@@ -294,6 +381,8 @@ func (q *Queries) List(ctx context.Context, tenantID uuid.UUID, after string, se
 			&i.DeletedAt,
 			&i.RequestNotifications,
 			&i.SlackNotifications,
+			&i.Pending,
+			&i.Barred,
 		); err != nil {
 			return nil, err
 		}
@@ -306,7 +395,7 @@ func (q *Queries) List(ctx context.Context, tenantID uuid.UUID, after string, se
 }
 
 const lock = `-- name: Lock :one
-SELECT id, tenant_id, kind, email, name, handle, role, password_hash, language, time_zone, email_notifications, owner_id, created_by, created_at, disabled_at, deleted_at, request_notifications, slack_notifications FROM accounts WHERE tenant_id = $1 AND id = $2 AND deleted_at IS NULL FOR NO KEY UPDATE
+SELECT id, tenant_id, kind, email, name, handle, role, password_hash, language, time_zone, email_notifications, owner_id, created_by, created_at, disabled_at, deleted_at, request_notifications, slack_notifications, pending, barred FROM accounts WHERE tenant_id = $1 AND id = $2 AND deleted_at IS NULL FOR NO KEY UPDATE
 `
 
 func (q *Queries) Lock(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID) (Account, error) {
@@ -331,7 +420,26 @@ func (q *Queries) Lock(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID) (A
 		&i.DeletedAt,
 		&i.RequestNotifications,
 		&i.SlackNotifications,
+		&i.Pending,
+		&i.Barred,
 	)
+	return i, err
+}
+
+const lockPending = `-- name: LockPending :one
+SELECT id, barred FROM accounts WHERE tenant_id = $1 AND handle = $2 AND deleted_at IS NULL AND pending
+FOR NO KEY UPDATE
+`
+
+type LockPendingRow struct {
+	ID     uuid.UUID
+	Barred bool
+}
+
+func (q *Queries) LockPending(ctx context.Context, tenantID uuid.UUID, handle string) (LockPendingRow, error) {
+	row := q.db.QueryRow(ctx, lockPending, tenantID, handle)
+	var i LockPendingRow
+	err := row.Scan(&i.ID, &i.Barred)
 	return i, err
 }
 
@@ -342,6 +450,27 @@ SELECT 1 FROM tenants WHERE id = $1 FOR NO KEY UPDATE
 func (q *Queries) LockWorkspace(ctx context.Context, id uuid.UUID) error {
 	_, err := q.db.Exec(ctx, lockWorkspace, id)
 	return err
+}
+
+const setAddress = `-- name: SetAddress :exec
+UPDATE accounts SET email = $2, name = $3 WHERE id = $1
+`
+
+func (q *Queries) SetAddress(ctx context.Context, iD uuid.UUID, email string, name string) error {
+	_, err := q.db.Exec(ctx, setAddress, iD, email, name)
+	return err
+}
+
+const setBarred = `-- name: SetBarred :execrows
+UPDATE accounts SET barred = $3 WHERE tenant_id = $1 AND id = $2 AND pending AND barred <> $3
+`
+
+func (q *Queries) SetBarred(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID, barred bool) (int64, error) {
+	result, err := q.db.Exec(ctx, setBarred, tenantID, iD, barred)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
 }
 
 const setPassword = `-- name: SetPassword :exec

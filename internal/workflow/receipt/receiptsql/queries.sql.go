@@ -250,6 +250,18 @@ func (q *Queries) Listed(ctx context.Context, arg ListedParams) ([]ListedRow, er
 	return items, nil
 }
 
+const owns = `-- name: Owns :one
+SELECT EXISTS (SELECT 1 FROM grants g JOIN group_owners o ON o.group_id = g.group_id
+    WHERE g.id = $1 AND o.account_id = $2)
+`
+
+func (q *Queries) Owns(ctx context.Context, grantID uuid.UUID, accountID uuid.UUID) (bool, error) {
+	row := q.db.QueryRow(ctx, owns, grantID, accountID)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
 const purge = `-- name: Purge :exec
 DELETE FROM grant_events e USING grants g
 WHERE g.tenant_id = $1 AND g.starts_at < $2 AND e.grant_id = g.id AND e.at < $2

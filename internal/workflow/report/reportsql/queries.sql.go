@@ -113,6 +113,63 @@ func (q *Queries) Access(ctx context.Context, arg AccessParams) ([]AccessRow, er
 	return items, nil
 }
 
+const couldTake = `-- name: CouldTake :many
+SELECT a.handle, gr.name AS group_name, coalesce(c.name, l.cluster_selector)::text AS cluster, ro.name AS role,
+       l.namespace, l.emergency, l.cluster_selector, l.id AS rule_id
+FROM rules l JOIN roles ro ON ro.id = l.role_id JOIN groups gr ON gr.id = l.group_id
+LEFT JOIN clusters c ON c.id = l.cluster_id
+JOIN memberships m ON m.group_id = l.group_id JOIN accounts a ON a.id = m.account_id AND NOT a.pending
+WHERE l.tenant_id = $1 AND l.at_once_seconds > 0 AND ($2::text = '' OR coalesce(c.name, $2) = $2)
+  AND greatest(l.created_at, m.joined_at, $3::timestamptz)
+      < least(l.deleted_at, ro.deleted_at, c.deleted_at, m.left_at, m.ends_at, a.disabled_at, $4::timestamptz)
+GROUP BY 1, 2, 3, 4, 5, 6, 7, 8 ORDER BY 1, 3, 4 LIMIT 5000
+`
+
+type CouldTakeRow struct {
+	Handle          string
+	GroupName       string
+	Cluster         string
+	Role            string
+	Namespace       string
+	Emergency       bool
+	ClusterSelector string
+	RuleID          uuid.UUID
+}
+
+func (q *Queries) CouldTake(ctx context.Context, tenantID uuid.UUID, cluster string, since time.Time, until time.Time) ([]CouldTakeRow, error) {
+	rows, err := q.db.Query(ctx, couldTake,
+		tenantID,
+		cluster,
+		since,
+		until,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []CouldTakeRow{}
+	for rows.Next() {
+		var i CouldTakeRow
+		if err := rows.Scan(
+			&i.Handle,
+			&i.GroupName,
+			&i.Cluster,
+			&i.Role,
+			&i.Namespace,
+			&i.Emergency,
+			&i.ClusterSelector,
+			&i.RuleID,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const foreignBindings = `-- name: ForeignBindings :many
 SELECT c.name AS cluster, f.namespace, f.name, f.subject, f.role_ref, f.found_at
 FROM foreign_bindings f JOIN clusters c ON c.id = f.cluster_id
