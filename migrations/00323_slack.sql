@@ -40,7 +40,7 @@ CREATE TABLE slack_messages (
     kind       text NOT NULL,
     account_id uuid, -- null for a channel's
     channel    text NOT NULL, -- once it is posted, the ID that Slack gave
-    request_id uuid,
+    about_id   uuid, -- the request or the review
     cluster_id uuid NOT NULL, -- these four say which end a notice is about
     role_id    uuid NOT NULL,
     namespace  text NOT NULL,
@@ -56,7 +56,7 @@ CREATE TABLE slack_messages (
     UNIQUE (tenant_id, key)
 );
 CREATE INDEX slack_messages_due ON slack_messages (tenant_id, lane, due_at) WHERE settled < revision;
-CREATE INDEX slack_messages_request ON slack_messages (request_id) WHERE request_id IS NOT NULL;
+CREATE INDEX slack_messages_about ON slack_messages (about_id) WHERE about_id IS NOT NULL;
 CREATE INDEX slack_messages_notice ON slack_messages (account_id, ends_at) WHERE kind = 'notice';
 
 -- A Slack user whose clicks act as an account.

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -11,7 +12,10 @@ import (
 
 	"github.com/curfew/curfew/handlers/server"
 	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/grants/grant"
 	"github.com/curfew/curfew/internal/identity/tenant"
+	"github.com/curfew/curfew/internal/kube/binding"
+	"github.com/curfew/curfew/internal/kube/upstream"
 	"github.com/curfew/curfew/internal/test/testkit/kubecluster"
 )
 
@@ -48,5 +52,8 @@ func leaveEvidence(
 	if err := kubectl.Wait(); err != nil {
 		return fmt.Errorf("run the sample shell: %w\n%s", err, shown)
 	}
-	return nil
+	conns := &upstream.Pool{DB: curfew.DB, Keys: curfew.Keys, Tunnel: curfew.Hub.Route}
+	defer conns.Close()
+	grants := &grant.Service{DB: curfew.DB, Bindings: &binding.Service{DB: curfew.DB, Conns: conns}}
+	return errors.Join(showCleanup(ctx, grants, ana, shell), startReview(ctx, curfew, grants, ana))
 }

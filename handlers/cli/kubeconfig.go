@@ -58,11 +58,11 @@ func showContexts(ctx context.Context, session *apiclient.Session) error {
 	if err != nil {
 		return err
 	}
-	flags, err := pluginFlags(ctx, session)
+	owner, flags, err := pluginFor(ctx, session)
 	if err != nil {
 		return err
 	}
-	merged := file.Merge(session.Address, program, contexts, flags...)
+	merged := file.Merge(owner, program, contexts, flags...)
 	if err := file.Save(); err != nil {
 		return err
 	}
@@ -82,7 +82,7 @@ func showContexts(ctx context.Context, session *apiclient.Session) error {
 	if err := printTable(rows); err != nil {
 		return err
 	}
-	if file.Current().Owner() == session.Address {
+	if file.Current().Owner() == owner {
 		say("The current context is %s. Try: kubectl get pods", file.CurrentName())
 	} else {
 		say("The current context is still %s. To switch: kubectl config use-context %s", file.CurrentName(), merged[0].Name)
@@ -100,15 +100,13 @@ func ownPath() (string, error) {
 	return filepath.Abs(path)
 }
 
-// pluginFlags make `curfew token` use the same credential as the session. For one from the environment it also learns
-// the workspace.
-func pluginFlags(ctx context.Context, session *apiclient.Session) ([]string, error) {
+// pluginFor gives the workspace and the flags with which `curfew token` uses the same credential as the session.
+func pluginFor(ctx context.Context, session *apiclient.Session) (apiclient.Address, []string, error) {
 	if session.Stored() {
-		return nil, nil
+		return session.Address, nil, nil
 	}
 	me, err := apiclient.Get[struct{ Tenant string }](ctx, session, "/me/sign-in")
-	session.Tenant = me.Tenant
-	return []string{"--from-environment"}, err
+	return apiclient.Address{URL: session.URL, Tenant: me.Tenant}, []string{"--from-environment"}, err
 }
 
 // overlayContext writes into dir a context on the cluster that some access names, and gives the variable that makes a
@@ -129,7 +127,7 @@ func overlayContext(ctx context.Context, session *apiclient.Session, dir string,
 	if err != nil {
 		return nil, err
 	}
-	flags, err := pluginFlags(ctx, session)
+	owner, flags, err := pluginFor(ctx, session)
 	if err != nil {
 		return nil, err
 	}
@@ -138,6 +136,6 @@ func overlayContext(ctx context.Context, session *apiclient.Session, dir string,
 		return nil, err
 	}
 	namespace := strings.TrimPrefix(input.Fold(on.Namespace), input.WholeCluster)
-	files, err := file.WriteOverlay(filepath.Join(dir, "config"), session.Address, program, contexts[at], namespace, flags...)
+	files, err := file.WriteOverlay(filepath.Join(dir, "config"), owner, program, contexts[at], namespace, flags...)
 	return []string{"KUBECONFIG=" + files}, err
 }

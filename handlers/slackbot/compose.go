@@ -20,6 +20,7 @@ import (
 	"github.com/curfew/curfew/internal/workflow/noticemail"
 	"github.com/curfew/curfew/internal/workflow/receipt"
 	"github.com/curfew/curfew/internal/workflow/request"
+	"github.com/curfew/curfew/internal/workflow/review"
 	"github.com/curfew/curfew/locales"
 	"github.com/curfew/curfew/views/slackmsg"
 )
@@ -60,7 +61,10 @@ func (b *Bot) Compose(
 		}
 		return reader.Notice(*ending), nil
 	}
-	asked, err := request.Load(ctx, b.DB, m.TenantID, *m.RequestID, now)
+	if m.Kind == slackapp.ReviewWaiting || m.Kind == slackapp.ReviewReminder {
+		return b.aboutReview(ctx, person, m)
+	}
+	asked, err := request.Load(ctx, b.DB, m.TenantID, *m.AboutID, now)
 	if err != nil {
 		return nil, err
 	}
@@ -102,4 +106,16 @@ func (b *Bot) lastReceipt(
 	}
 	last, err := b.Receipts.Recorded(ctx, now, tenantID, *id, asked.AccountID)
 	return &last, err
+}
+
+// aboutReview gives nil to a reviewer who has nothing left to decide.
+func (b *Bot) aboutReview(ctx context.Context, person account.Account, m slackapp.Message) (*slackapp.Content, error) {
+	waiting, err := review.Waiting(ctx, b.DB, person.Actor("", ""))
+	at := slices.IndexFunc(waiting, func(due review.Due) bool { return due.ID == *m.AboutID })
+	if at < 0 {
+		return nil, err
+	}
+	workspace, err := tenant.Load(ctx, b.DB, m.TenantID)
+	link := b.Requests.PublicURL + "/reviews?tenant=" + workspace.Slug
+	return readerOf(person).Review(waiting[at], m.Kind == slackapp.ReviewReminder, link), err
 }

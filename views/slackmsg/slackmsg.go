@@ -14,6 +14,7 @@ import (
 	"github.com/curfew/curfew/internal/platform/paging"
 	"github.com/curfew/curfew/internal/workflow/receipt"
 	"github.com/curfew/curfew/internal/workflow/request"
+	"github.com/curfew/curfew/internal/workflow/review"
 	"github.com/curfew/curfew/locales"
 	"github.com/curfew/curfew/views/news"
 )
@@ -163,4 +164,16 @@ func (r Reader) MoreTimeForm(reason, state string) slack.ModalViewRequest {
 			slack.NewInputBlock(Reason, r.label("grant.reason"), nil, why),
 		}},
 	}
+}
+
+// Review tells a reviewer that items wait for them.
+func (r Reader) Review(due review.Due, reminder bool, address string) *slackapp.Content {
+	title := "reviews.email.subject"
+	if reminder {
+		title = "reviews.email.reminder"
+	}
+	args := locales.Args{Name: due.Name, Time: r.Language.DateTime(due.DueAt.In(r.Zone))}
+	c := content(r.Language.T(title, args), r.Language.T("reviews.email.lead", args))
+	c.Blocks = append(c.Blocks, r.link(address, "slack.open"))
+	return c
 }

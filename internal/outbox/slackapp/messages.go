@@ -25,6 +25,9 @@ const (
 	Notice  Kind = "notice"
 	Request Kind = "request"
 	Outcome Kind = "outcome"
+
+	ReviewWaiting  Kind = "review_waiting"
+	ReviewReminder Kind = "review_reminder"
 )
 
 // Message is one to send. Its words are chosen just before it leaves.
@@ -33,7 +36,7 @@ type Message struct {
 	Kind      Kind
 	AccountID *uuid.UUID // nil for one to Channel
 	Channel   string
-	RequestID *uuid.UUID
+	AboutID   *uuid.UUID  // the request or the review
 	Ending    mail.Ending // of a Notice
 	Posted    bool        // this is an update
 }
@@ -52,11 +55,11 @@ var retries = []time.Duration{
 
 // Queue sends a message once db's transaction commits, unless the workspace has no app or the same was queued before.
 func Queue(ctx context.Context, db postgres.Querier, now time.Time, m Message) error {
-	key := fmt.Sprintln(m.Kind, m.AccountID, strings.TrimPrefix(m.Channel, "#"), m.RequestID,
+	key := fmt.Sprintln(m.Kind, m.AccountID, strings.TrimPrefix(m.Channel, "#"), m.AboutID,
 		m.Ending.ClusterID, m.Ending.RoleID, m.Ending.Namespace, m.Ending.EndsAt.UnixMicro())
 	return slackappsql.New(db).Queue(ctx, slackappsql.QueueParams{
 		ID: uuid.New(), TenantID: m.TenantID, Key: key, Kind: string(m.Kind), AccountID: m.AccountID, Channel: m.Channel,
-		RequestID: m.RequestID, ClusterID: m.Ending.ClusterID, RoleID: m.Ending.RoleID, Namespace: m.Ending.Namespace,
+		AboutID: m.AboutID, ClusterID: m.Ending.ClusterID, RoleID: m.Ending.RoleID, Namespace: m.Ending.Namespace,
 		EndsAt: m.Ending.EndsAt, Now: now,
 	})
 }
@@ -148,7 +151,7 @@ func (a *App) prepare(
 		return "", nil, err
 	}
 	content, err = compose(ctx, a.service.Now(), a, Message{
-		TenantID: row.TenantID, Kind: Kind(row.Kind), AccountID: row.AccountID, RequestID: row.RequestID,
+		TenantID: row.TenantID, Kind: Kind(row.Kind), AccountID: row.AccountID, AboutID: row.AboutID,
 		Ending: mail.Ending{ClusterID: row.ClusterID, RoleID: row.RoleID, Namespace: row.Namespace, EndsAt: row.EndsAt},
 		Posted: row.Ts != "",
 	})

@@ -57,16 +57,16 @@ JOIN accounts a ON a.tenant_id = @tenant_id AND a.handle = listed.email AND a.de
 ON CONFLICT (tenant_id, email) DO UPDATE SET user_id = excluded.user_id, expires_at = excluded.expires_at;
 
 -- name: Queue :exec
-INSERT INTO slack_messages (id, tenant_id, key, kind, account_id, channel, request_id, cluster_id, role_id, namespace,
+INSERT INTO slack_messages (id, tenant_id, key, kind, account_id, channel, about_id, cluster_id, role_id, namespace,
     ends_at, due_at, created_at)
-SELECT @id, app.tenant_id, @key, @kind, sqlc.narg(account_id), @channel, sqlc.narg(request_id), @cluster_id, @role_id,
+SELECT @id, app.tenant_id, @key, @kind, sqlc.narg(account_id), @channel, sqlc.narg(about_id), @cluster_id, @role_id,
        @namespace, @ends_at, @now, @now
 FROM slack_apps app WHERE app.tenant_id = @tenant_id FOR KEY SHARE
 ON CONFLICT DO NOTHING;
 
 -- name: Revise :exec
 UPDATE slack_messages SET revision = revision + 1
-WHERE request_id = @request_id::uuid AND kind = 'request' AND (ts <> '' OR settled < revision);
+WHERE about_id = @about_id::uuid AND kind = 'request' AND (ts <> '' OR settled < revision);
 
 -- name: DueLanes :many
 SELECT DISTINCT tenant_id, lane FROM slack_messages WHERE settled < revision AND due_at <= @now::timestamptz;

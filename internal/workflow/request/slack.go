@@ -37,7 +37,7 @@ func postToSlack(
 		}
 	}
 	for _, m := range copies {
-		m.TenantID, m.Kind, m.RequestID = r.tenantID, slackapp.Request, &r.ID
+		m.TenantID, m.Kind, m.AboutID = r.tenantID, slackapp.Request, &r.ID
 		if err := slackapp.Queue(ctx, tx, now, m); err != nil {
 			return err
 		}
@@ -63,7 +63,7 @@ func closeInSlack(ctx context.Context, tx pgx.Tx, now time.Time, r Request, by *
 		return err
 	}
 	return slackapp.Queue(ctx, tx, now, slackapp.Message{
-		TenantID: r.tenantID, Kind: slackapp.Outcome, AccountID: &r.AccountID, RequestID: &r.ID,
+		TenantID: r.tenantID, Kind: slackapp.Outcome, AccountID: &r.AccountID, AboutID: &r.ID,
 	})
 }
 

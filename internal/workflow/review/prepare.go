@@ -21,6 +21,7 @@ import (
 	"github.com/curfew/curfew/internal/kube/scope"
 	"github.com/curfew/curfew/internal/kube/upstream"
 	"github.com/curfew/curfew/internal/outbox/mail"
+	"github.com/curfew/curfew/internal/outbox/slackapp"
 	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/workflow/review/reviewsql"
 )
@@ -220,6 +221,11 @@ func (s *Service) tell(ctx context.Context, tx pgx.Tx, now time.Time, tenantID, 
 	deciders, err := reviewsql.New(tx).Deciders(ctx, id)
 	for i := 0; i < len(deciders) && err == nil; i++ {
 		err = s.Mail.Queue(ctx, tx, now, mail.Email{TenantID: tenantID, Kind: kind, AccountID: &deciders[i], AboutID: &id})
+		if err == nil {
+			err = slackapp.Queue(ctx, tx, now, slackapp.Message{
+				TenantID: tenantID, Kind: slackapp.Kind(kind), AccountID: &deciders[i], AboutID: &id,
+			})
+		}
 	}
 	return err
 }

@@ -31,7 +31,7 @@ type SlackMessage struct {
 	Kind      string
 	AccountID *uuid.UUID
 	Channel   string
-	RequestID *uuid.UUID
+	AboutID   *uuid.UUID
 	ClusterID uuid.UUID
 	RoleID    uuid.UUID
 	Namespace string

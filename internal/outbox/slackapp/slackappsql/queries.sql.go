@@ -15,7 +15,7 @@ UPDATE slack_messages SET due_at = $1 WHERE id = (
     SELECT m.id FROM slack_messages m
     WHERE m.tenant_id = $2 AND m.lane = $3 AND m.settled < m.revision AND m.due_at <= $4::timestamptz
     ORDER BY m.kind = 'notice', m.due_at, m.ends_at LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED)
-RETURNING id, tenant_id, key, kind, account_id, channel, request_id, cluster_id, role_id, namespace, ends_at, ts, revision, settled, attempts, due_at, created_at, lane
+RETURNING id, tenant_id, key, kind, account_id, channel, about_id, cluster_id, role_id, namespace, ends_at, ts, revision, settled, attempts, due_at, created_at, lane
 `
 
 // A request goes before a crowd of notices.
@@ -34,7 +34,7 @@ func (q *Queries) Claim(ctx context.Context, until time.Time, tenantID uuid.UUID
 		&i.Kind,
 		&i.AccountID,
 		&i.Channel,
-		&i.RequestID,
+		&i.AboutID,
 		&i.ClusterID,
 		&i.RoleID,
 		&i.Namespace,
@@ -202,7 +202,7 @@ func (q *Queries) Purge(ctx context.Context, createdAt time.Time) error {
 }
 
 const queue = `-- name: Queue :exec
-INSERT INTO slack_messages (id, tenant_id, key, kind, account_id, channel, request_id, cluster_id, role_id, namespace,
+INSERT INTO slack_messages (id, tenant_id, key, kind, account_id, channel, about_id, cluster_id, role_id, namespace,
     ends_at, due_at, created_at)
 SELECT $1, app.tenant_id, $2, $3, $4, $5, $6, $7, $8,
        $9, $10, $11, $11
@@ -216,7 +216,7 @@ type QueueParams struct {
 	Kind      string
 	AccountID *uuid.UUID
 	Channel   string
-	RequestID *uuid.UUID
+	AboutID   *uuid.UUID
 	ClusterID uuid.UUID
 	RoleID    uuid.UUID
 	Namespace string
@@ -232,7 +232,7 @@ func (q *Queries) Queue(ctx context.Context, arg QueueParams) error {
 		arg.Kind,
 		arg.AccountID,
 		arg.Channel,
-		arg.RequestID,
+		arg.AboutID,
 		arg.ClusterID,
 		arg.RoleID,
 		arg.Namespace,
@@ -245,11 +245,11 @@ func (q *Queries) Queue(ctx context.Context, arg QueueParams) error {
 
 const revise = `-- name: Revise :exec
 UPDATE slack_messages SET revision = revision + 1
-WHERE request_id = $1::uuid AND kind = 'request' AND (ts <> '' OR settled < revision)
+WHERE about_id = $1::uuid AND kind = 'request' AND (ts <> '' OR settled < revision)
 `
 
-func (q *Queries) Revise(ctx context.Context, requestID uuid.UUID) error {
-	_, err := q.db.Exec(ctx, revise, requestID)
+func (q *Queries) Revise(ctx context.Context, aboutID uuid.UUID) error {
+	_, err := q.db.Exec(ctx, revise, aboutID)
 	return err
 }
 
