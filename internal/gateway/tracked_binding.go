@@ -1,11 +1,14 @@
 package gateway
 
 import (
+	"bytes"
 	"encoding/json"
 	"net/http"
 	"slices"
 	"strings"
 
+	"github.com/google/uuid"
+	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/types"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
@@ -17,7 +20,7 @@ import (
 // does. A dry run shows the result, whatever the encoding or the kind of patch.
 func (t *tracked) writeBinding() (*http.Response, *Refusal) {
 	x := t.exchange
-	if t.mediaType() == string(types.JSONPatchType) && copiesIntoSubjects(t.body) {
+	if t.mediaType() == string(types.JSONPatchType) && couldBindCurfew(t.body) {
 		return nil, &Refusal{Reason: BindsCurfew}
 	}
 	trial, result, refusal := t.dryRun(x.opened.groups...)
@@ -41,34 +44,63 @@ func (t *tracked) writeBinding() (*http.Response, *Refusal) {
 }
 
 // changeBinding follows a binding that was made for a ServiceAccount and is now given to a person, or the other way.
+// It is marked for clean-up before the call, and unmarked only once the call has succeeded.
 func (t *tracked) changeBinding() (*http.Response, *Refusal) {
 	x := t.exchange
 	t.made.Label = t.made.Resource + "/" + t.made.Name
-	grants, err := cleanup.Rejudge(x.ctx, t.gateway.trail.DB, t.made)
-	if err != nil {
-		return nil, &Refusal{Reason: NoDatabase, Cause: err}
+	var grants []uuid.UUID
+	if t.made.Removable {
+		var err error
+		grants, err = cleanup.SetRemovable(x.ctx, t.gateway.trail.DB, t.made)
+		if err != nil {
+			return nil, &Refusal{Reason: NoDatabase, Cause: err}
+		}
 	}
 	response, refusal := forward(t.conn, t.request(x.ctx), x.Request)
-	if refusal == nil && response.StatusCode == http.StatusOK && grants != nil {
+	if refusal != nil || response.StatusCode != http.StatusOK {
+		return response, refusal
+	}
+	if !t.made.Removable {
+		_, _ = cleanup.SetRemovable(x.ctx, t.gateway.trail.DB, t.made) // clean-up looks at the binding before it deletes
+	} else if grants != nil {
 		t.warn(response, grants)
 	}
-	return response, refusal
+	return response, nil
 }
 
-// copiesIntoSubjects holds for a JSON patch whose result could differ from its dry run's, because the field that it
-// copies can be changed in between. The API server minds letter case in a patch's keys, as this decoder does.
-func copiesIntoSubjects(patch []byte) bool {
+// couldBindCurfew holds for a JSON patch that could leave one of Curfew's names among the subjects although its dry
+// run does not, because the binding can be changed in between. The API server minds letter case in a patch's keys, as
+// this decoder does.
+func couldBindCurfew(patch []byte) bool {
 	var operations []struct {
-		Op   string `json:"op"`
-		Path string `json:"path"`
+		Op    string          `json:"op"`
+		Path  string          `json:"path"`
+		Value json.RawMessage `json:"value"`
 	}
 	if utiljson.Unmarshal(patch, &operations) != nil {
 		return json.Valid(patch) // the cluster may read more of it than this does
 	}
 	for _, operation := range operations {
-		if (operation.Op == "copy" || operation.Op == "move") && !strings.HasPrefix(operation.Path, "/metadata/") {
+		if operation.Op == "test" || strings.HasPrefix(operation.Path, "/metadata/") {
+			continue
+		}
+		if operation.Op == "copy" || operation.Op == "move" || holdsCurfewsName(operation.Value) {
 			return true
 		}
 	}
 	return false
+}
+
+func holdsCurfewsName(value json.RawMessage) bool {
+	tokens := json.NewDecoder(bytes.NewReader(value))
+	tokens.UseNumber()
+	for {
+		token, err := tokens.Token()
+		if err != nil {
+			return false
+		}
+		if text, isText := token.(string); isText && binding.IsCurfews(rbacv1.Subject{Name: text}) {
+			return true
+		}
+	}
 }

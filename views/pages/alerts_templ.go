@@ -442,7 +442,7 @@ func signOff(r receipt.Receipt) templ.Component {
 					}
 					ctx = templ.InitializeContext(ctx)
 					note := kit.Field{Name: "note", Label: "request.optional_note", Value: kit.View(ctx).Sent.Get("note")}
-					if r.Remaining > 0 {
+					if r.MayHaveLeftAnything() {
 						note.Label, note.Hint, note.Required = "request.note", "cleanup.sign_off_note", true
 					}
 					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 27, " ")

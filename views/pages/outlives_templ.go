@@ -393,7 +393,7 @@ func verdict(r receipt.Receipt) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-		} else if !r.Truncated && r.KeptSince == nil {
+		} else if !r.MayHaveLeftAnything() {
 			templ_7745c5c3_Err = kit.Note(kit.Good, "cleanup.nothing_remains").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

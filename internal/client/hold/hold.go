@@ -104,7 +104,8 @@ func (h *Holder) covering(ctx context.Context) (holdings, error) {
 func (h *Holder) lastGrant(held holdings) (last *grant.Grant) {
 	for _, g := range held.Grants {
 		follows := last != nil && (last.EndsAt == nil || !g.StartsAt.After(*last.EndsAt))
-		if !h.foreign[g.ID] && (g.Status != grant.Scheduled || follows) {
+		cleansTooMuch := g.Cleanup && h.Draft.Cleanup != nil && !*h.Draft.Cleanup && !h.own[g.ID]
+		if !h.foreign[g.ID] && !cleansTooMuch && (g.Status != grant.Scheduled || follows) {
 			last = &g
 		}
 	}

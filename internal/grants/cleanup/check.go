@@ -126,8 +126,9 @@ func (s *Service) rowsOf(ctx context.Context, tenantID uuid.UUID, entries []Entr
 // look notes in the object what the cluster says of it, and reports whether the cluster said.
 func (v *visit) look(ctx context.Context, now time.Time, entry Entry, object *row) bool {
 	state := Present
+	willDelete := object.Cleanup && object.Removable
 	switch {
-	case object.ExpiresAt != nil && !now.Before(*object.ExpiresAt) && !(object.Cleanup && object.Removable):
+	case object.ExpiresAt != nil && !now.Before(*object.ExpiresAt) && !willDelete:
 		state = Gone
 	case object.Resource == "certificatesigningrequests": // a certificate works on without its request
 	case object.Name == "", object.Uid == "" && object.RetryAt.After(now):
@@ -167,8 +168,13 @@ func Keep(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, id uuid
 	kept, err := cleanupsql.New(tx).Keep(ctx, cleanupsql.KeepParams{
 		TenantID: by.TenantID, ID: id, KeptBy: by.Handle, Note: note, Now: now,
 	})
-	if err == nil && kept == 0 {
+	switch {
+	case err != nil:
+		return err
+	case len(kept) == 0, slices.ContainsFunc(kept, func(k cleanupsql.KeepRow) bool { return k.BeingDeleted }):
 		return fault.New(fault.Conflict, "cleanup.too_late")
+	case slices.ContainsFunc(kept, func(k cleanupsql.KeepRow) bool { return k.AccountID == by.ID }):
+		return fault.New(fault.Forbidden, "cleanup.own")
 	}
-	return err
+	return nil
 }

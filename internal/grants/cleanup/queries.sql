@@ -11,7 +11,7 @@ WHERE id = $1;
 -- name: Delete :exec
 DELETE FROM outliving_objects WHERE id = $1;
 
--- name: Rejudge :one
+-- name: SetRemovable :one
 UPDATE outliving_objects SET removable = @removable
 WHERE uid = @uid AND cluster_id = @cluster_id AND account_id = @account_id AND cleanup AND state = 'present'
 RETURNING held_by;
@@ -66,10 +66,16 @@ ORDER BY c.created_at DESC LIMIT 1 ON CONFLICT DO NOTHING;
 UPDATE outliving_objects SET state = $2, changed = $3, checked_at = $4
 WHERE id = $1 AND state IN ('present', 'unknown') AND NOT claimed;
 
--- name: Keep :execrows
-UPDATE outliving_objects SET state = 'kept', kept_by = @kept_by, note = @note
-WHERE tenant_id = @tenant_id AND id = @id AND state IN ('present', 'unknown')
-  AND NOT (claimed AND retry_at > @now::timestamptz);
+-- name: Keep :many
+-- Clean-up may know the same object by another call, such as the one that made what this one changed or read.
+UPDATE outliving_objects o SET state = 'kept', kept_by = @kept_by, note = @note
+FROM outliving_objects chosen
+WHERE chosen.tenant_id = @tenant_id AND chosen.id = @id AND chosen.state IN ('present', 'unknown')
+  AND o.tenant_id = chosen.tenant_id
+  AND (o.id = chosen.id OR o.cleanup AND o.removable AND o.state = 'present' AND o.name <> ''
+       AND (o.cluster_id, o.api_group, o.resource, o.namespace, o.name)
+         = (chosen.cluster_id, chosen.api_group, chosen.resource, chosen.namespace, chosen.name))
+RETURNING o.account_id, (o.claimed AND o.retry_at > @now::timestamptz)::boolean AS being_deleted;
 
 -- name: Purge :exec
 DELETE FROM outliving_objects

@@ -55,9 +55,9 @@ func Forget(ctx context.Context, db cleanupsql.DBTX, id uuid.UUID) error {
 	return cleanupsql.New(db).Delete(ctx, id)
 }
 
-// Rejudge follows its maker's change to an object. It gives the grants with which the object will now be deleted.
-func Rejudge(ctx context.Context, db cleanupsql.DBTX, made Made) ([]uuid.UUID, error) {
-	grants, err := cleanupsql.New(db).Rejudge(ctx, made.Removable, string(made.UID), made.ClusterID, made.AccountID)
+// SetRemovable follows its maker's change to an object. It gives the grants with which the object will now be deleted.
+func SetRemovable(ctx context.Context, db cleanupsql.DBTX, made Made) ([]uuid.UUID, error) {
+	grants, err := cleanupsql.New(db).SetRemovable(ctx, made.Removable, string(made.UID), made.ClusterID, made.AccountID)
 	if postgres.IsMissing(err) || err == nil && !made.Removable {
 		return nil, nil
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/grants/grant/grantsql"
+	"github.com/curfew/curfew/internal/platform/fault"
 )
 
 // SetCleanup says whether what is made under a grant from now on is deleted when it ends. Admins only.
@@ -36,6 +37,11 @@ func setCleanup(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, l
 	q := grantsql.New(tx)
 	if bot, err := q.IsBot(ctx, locked.AccountID); err != nil || bot {
 		return err
+	}
+	if emergency, err := q.IsEmergency(ctx, locked.ID); err != nil {
+		return err
+	} else if emergency && !cleanup {
+		return fault.Field("cleanup", "cleanup.emergency")
 	}
 	if err := q.SetCleanup(ctx, locked.ID, cleanup); err != nil {
 		return err

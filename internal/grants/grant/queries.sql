@@ -214,5 +214,8 @@ FROM (
 -- name: SetCleanup :exec
 UPDATE grants SET cleanup = $2 WHERE id = $1;
 
+-- name: IsEmergency :one
+SELECT EXISTS (SELECT 1 FROM emergencies WHERE grant_id = $1);
+
 -- name: IsBot :one
 SELECT EXISTS (SELECT 1 FROM accounts WHERE id = sqlc.narg(id) AND kind = 'bot');

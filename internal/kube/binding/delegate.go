@@ -24,8 +24,8 @@ type Delegate struct {
 }
 
 // Delegate puts a need's binding in place for a call in a namespace, even if its grants are over. That gives nobody
-// access, since the gateway does not send the group, and the next sync prunes it. The error is NotFound if the
-// namespace is gone.
+// more than a live grant for the same need does, and the next sync prunes it. The error is NotFound if the namespace
+// is gone, and Forbidden if a list does not reach it.
 func (s *Service) Delegate(ctx context.Context, clusterID uuid.UUID, need Need, namespace string) (Delegate, error) {
 	cluster, conn, err := s.open(ctx, clusterID)
 	if err != nil {
@@ -35,10 +35,10 @@ func (s *Service) Delegate(ctx context.Context, clusterID uuid.UUID, need Need, 
 	}
 	want := need.object(clusterID)
 	if scope.IsList(need.Namespace) {
+		if !cluster.admits(need, namespace) {
+			return Delegate{}, apierrors.NewForbidden(schema.GroupResource{}, "", errors.New("the grant does not reach there"))
+		}
 		want = need.member(clusterID, listKey(need.Namespace), namespace)
-	}
-	if scope.IsList(need.Namespace) && namespace == "" {
-		return Delegate{}, apierrors.NewForbidden(schema.GroupResource{}, "", errors.New("a list reaches only namespaces"))
 	}
 	changed, err := apply(ctx, conn, want)
 	if err == nil && changed {

@@ -9,6 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/uuid"
+
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/grants/cleanup"
 	"github.com/curfew/curfew/internal/grants/grant"
@@ -72,8 +74,9 @@ func TestWhatWasMadeToGetInGoesWithTheGrantAndNothingElseDoes(t *testing.T) {
 	s.kubectl("debug", "plain", "--copy-to=copy", "--image=busybox")
 	s.behind("delete", "secret", "replaced")
 	s.put(fmt.Sprintf(tokenSecret, "replaced"))
+	s.kubectl("get", "secret", "kept", "-o", "yaml")
 	for _, entry := range s.receipt(g).Outlives {
-		if entry.Name == "kept" && entry.Risk == receipt.TokenSecret {
+		if entry.Name == "kept" && entry.Risk == receipt.SecretRead { // another entry than the one that made it
 			keep := fmt.Sprintf("/tenants/me/grants/%s/receipt/outlives/%s/keep", g.ID, entry.ID)
 			s.admin.Do(http.MethodPost, keep, `{}`).Want(http.StatusUnprocessableEntity)
 			s.admin.Do(http.MethodPost, keep, `{"note":"The pipeline needs it"}`).Want(http.StatusOK)
@@ -149,6 +152,8 @@ func TestNobodyElseWritesABindingForCurfewsNames(t *testing.T) {
 		{"patch", "rolebinding", "b", "--type=json", "-p", `[{"op":"replace","path":"/subjects/0/name","value":"` + own + `"}]`},
 		{"patch", "rolebinding", "b", "--type=json", "-p",
 			`[{"op":"copy","from":"/metadata/annotations/name","path":"/subjects/0/name"}]`},
+		{"patch", "rolebinding", "b", "--type=json", "-p",
+			`[{"op":"add","path":"/subjects/-","value":` + subjects[1:len(subjects)-1] + `},{"op":"remove","path":"/subjects/1"}]`},
 	} {
 		wantWithin(t, strings.Join(command, " "), s.refused(command...), why)
 	}
@@ -185,4 +190,16 @@ func TestTheChartHasTheSameClusterRolesAsTheManifests(t *testing.T) {
 	t.Parallel()
 	wantText(t, "roles.yaml", string(world.Must(os.ReadFile("../../../deploy/connector-chart/roles.yaml"))),
 		binding.RolesManifest)
+}
+
+func TestCheckingAReceiptBindsNothingOutsideTheGrant(t *testing.T) {
+	t.Parallel()
+	s := newKubeScene(t)
+	g := s.admin.Grant(s.ana, "prod", "developer", "elsewhere-*", "1h")
+	abandoned := world.Call(s.ana.Account.Actor("", ""), s.curfew.Clock.Now(), 499, audit.Details{
+		Verb: "get", Resource: "secrets", Namespace: s.namespace, Name: "db", Grants: []uuid.UUID{g.ID},
+	})
+	world.Equal(t, "storing the call", audit.Store(s.ctx, s.curfew.DB, abandoned), nil)
+	world.Equal(t, "the Secret", s.states(g)["db"], cleanup.Unknown)
+	wantText(t, "bindings", s.behind("get", "rolebindings", "-o", "jsonpath={.items[*].metadata.name}"), "")
 }

@@ -79,7 +79,7 @@ func TestAFileAppliesOnceAndPrunesOnlyWhatItNamed(t *testing.T) {
 	world.Equal(t, "what ana reaches", s.Held(ana)[0].Clusters[0], "prod")
 	world.Equal(t, "the second run", s.apply(sample, prune), "")
 	exported := string(world.Must(s.files.Export(s.Ctx, s.Admin, s.Now)))
-	world.Equal(t, "the export", s.apply(exported, prune), "")
+	world.Equal(t, "the export", s.apply(exported, configfile.Options{Prune: true, DryRun: true}), "")
 
 	edited := strings.NewReplacer("120m", "1h", "2100", "2099", "name: read", "name: look").Replace(sample)
 	world.Equal(t, "an edit and a new name", s.apply(edited, prune), "update rule take; update grant drain")
@@ -106,7 +106,7 @@ func TestEveryMistakeIsReportedWithItsLineAndNothingChanges(t *testing.T) {
 		`groups:
   - name: team
     members:
-      - admin@acme.exmaple
+      - admin.acme.example
 grant:
   - name: a
 grants:
@@ -185,4 +185,12 @@ rules:
 	world.Equal(t, "a trust with no owner", strings.HasPrefix(fmt.Sprint(err), "line 4 (claims)"), true)
 	world.Equal(t, "pruning", s.apply("{}", prune),
 		"delete rule glass; delete trust main; delete group on-call; delete bot deploy")
+}
+
+func TestAnAddressWithASlipIsPointedOut(t *testing.T) {
+	t.Parallel()
+	s := newScene(t)
+	file := []byte("groups: [{name: team, members: [admin@acme.exmaple]}]")
+	plan := world.Must(s.files.Apply(s.Ctx, s.Admin, s.Now, file, configfile.Options{DryRun: true}))
+	world.Equal(t, "the hint", strings.HasSuffix(strings.Join(plan.Warnings, ""), "“admin@acme.example”?"), true)
 }

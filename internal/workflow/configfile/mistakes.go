@@ -59,13 +59,18 @@ func (m *mistakes) err() error {
 // unknown words a name that is not among the known ones, with the nearest if one is near.
 func unknown(message, typed string, known iter.Seq[string]) *fault.Error {
 	typed = input.Excerpt(typed)
-	nearest, least := "", max(2, len(typed)/3)+1
+	return fault.New(fault.Invalid, message, fault.Args{Name: typed, Value: nearest(typed, known, max(2, len(typed)/3))})
+}
+
+// nearest gives the known name that takes the fewest edits to reach, or "" if each takes more than maxEdits.
+func nearest(typed string, known iter.Seq[string], maxEdits int) string {
+	best, least := "", maxEdits+1
 	for _, name := range slices.Sorted(known) {
-		if d := distance(input.Fold(typed), name); d < least {
-			nearest, least = name, d
+		if edits := distance(input.Fold(typed), name); edits < least {
+			best, least = name, edits
 		}
 	}
-	return fault.New(fault.Invalid, message, fault.Args{Name: typed, Value: nearest})
+	return best
 }
 
 // distance is Levenshtein's.

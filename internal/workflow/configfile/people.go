@@ -30,6 +30,20 @@ func (p *planner) warn(message string, args locales.Args) {
 	}
 }
 
+// warnOfStranger is for an address that has neither joined nor been invited, which may be a slip.
+func (p *planner) warnOfStranger(email string) {
+	if len(p.warnings) >= maxMistakes {
+		return
+	}
+	var joined []string
+	for _, a := range p.accounts {
+		if !a.Pending {
+			joined = append(joined, a.Handle)
+		}
+	}
+	p.warn("config.not_invited", locales.Args{Name: email, Value: nearest(email, slices.Values(joined), 2)})
+}
+
 // expectPeople gives each address that the file uses, and that nobody has joined with, an account that waits for them.
 // It also enables those whom the file enables, so that they can be given grants.
 func (p *planner) expectPeople() {
@@ -47,7 +61,7 @@ func (p *planner) expectPeople() {
 			return // elsewhere it is reported as a name that is not known
 		}
 		if _, waits := p.invitations[email]; !waits && !invited[email] {
-			p.warn("config.not_invited", locales.Args{Name: email})
+			p.warnOfStranger(email)
 		}
 		if p.ids[KindBot][email] != nil {
 			return

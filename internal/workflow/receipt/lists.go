@@ -63,8 +63,9 @@ func (r *Receipt) add(k kind, e audit.Event, shared, deleted bool) {
 	default:
 		r.Changes = append(r.Changes, c)
 	}
-	if !deleted {
-		r.addOutliving(c, riskOf(e))
+	// A certificate works on without its request, and a binding while it waits for a finalizer.
+	if risk := riskOf(e); !deleted || risk == Certificate || risk == Binding {
+		r.addOutliving(c, risk)
 	}
 }
 
@@ -81,7 +82,8 @@ func (r *Receipt) describeShells(ctx context.Context, q *receiptsql.Queries) err
 		if end.Ended != nil {
 			err = errors.Join(err, json.Unmarshal(end.Ended, &ended))
 		}
-		if r.Shells[i].Duration, r.Shells[i].ExitCode = ended.Duration, ended.ExitCode; end.Recorded {
+		r.Shells[i].Duration, r.Shells[i].ExitCode = ended.Duration, ended.ExitCode
+		if end.Recorded {
 			r.Shells[i].RecordingID = &r.Shells[i].EventID
 		}
 	}

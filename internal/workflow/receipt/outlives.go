@@ -136,3 +136,8 @@ func MayKeep(by actor.Actor, entry Call) error {
 	}
 	return by.MustBePerson()
 }
+
+// MayHaveLeftAnything reports that something remains, or that the receipt does not hold all that could.
+func (r Receipt) MayHaveLeftAnything() bool {
+	return r.Remaining > 0 || r.Truncated || r.KeptSince != nil
+}

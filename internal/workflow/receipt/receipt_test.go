@@ -136,3 +136,19 @@ func TestAReviewFindsTheUnusedGrantsAndRevokesThemTogether(t *testing.T) {
 		t.Error("they were not revoked once each")
 	}
 }
+
+func TestACertificateOutlivesItsRequest(t *testing.T) {
+	t.Parallel()
+	w := world.New(t)
+	ana := w.Person("ana", actor.Member)
+	g := w.GrantGroup(w.Group("team", ana), "8h")
+	for _, d := range []audit.Details{{Verb: "update", Subresource: "approval"}, {Verb: "delete"}} {
+		d.Resource, d.APIGroup, d.Name, d.Grants = "certificatesigningrequests", "certificates.k8s.io", "x", []uuid.UUID{g.ID}
+		w.Pass(time.Second)
+		w.Store(world.Call(ana, w.Now, 200, d))
+	}
+	receipts := &receipt.Service{
+		DB: w.DB, Grants: w.Grants, Seals: w.Seals(), Cleanup: &cleanup.Service{DB: w.DB, Bindings: w.Grants.Bindings},
+	}
+	world.Equal(t, "what remains", world.Must(receipts.Of(w.Ctx, w.Admin, w.Now, g.ID)).Remaining, 1)
+}

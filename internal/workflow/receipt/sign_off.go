@@ -29,7 +29,7 @@ func (s *Service) SignOff(
 	note, err = input.Text("note", note, emergency.MaxNote)
 	if err != nil {
 		return Receipt{}, err
-	} else if note == "" && r.Remaining > 0 {
+	} else if note == "" && r.MayHaveLeftAnything() {
 		return Receipt{}, fault.Field("note", "cleanup.sign_off_note")
 	}
 	err = s.DB.Tx(ctx, func(tx pgx.Tx) (err error) {

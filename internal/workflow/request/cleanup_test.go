@@ -1,9 +1,13 @@
 package request_test
 
 import (
+	"fmt"
 	"testing"
 	"time"
 
+	"github.com/curfew/curfew/internal/grants/grant"
+	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/paging"
 	"github.com/curfew/curfew/internal/test/testkit/world"
 	"github.com/curfew/curfew/internal/workflow/request"
 )
@@ -21,7 +25,10 @@ func TestLeavingThingsBehindNeedsAnApproverOrARuleThatSaysSo(t *testing.T) {
 	waiting := s.withoutCleanup(nil)
 	world.Equal(t, "under an ordinary rule", waiting.Status, request.Pending)
 	world.Must(s.requests.Approve(s.Ctx, s.Admin, s.Now, waiting.ID, request.Decision{}))
-	world.Equal(t, "once approved", s.Held(s.ana)[0].Cleanup, false)
+	cleansUp := func() string {
+		return fmt.Sprint(paging.Map(s.Held(s.ana), func(g grant.Grant) bool { return g.Cleanup }))
+	}
+	world.Equal(t, "once approved, beside the first", cleansUp(), "[true false]")
 
 	s.Pass(time.Hour)
 	s.terms.Cleanup = new(false)
@@ -32,4 +39,6 @@ func TestLeavingThingsBehindNeedsAnApproverOrARuleThatSaysSo(t *testing.T) {
 	s.terms.Cleanup, s.terms.Emergency, s.terms.AtOnce = nil, true, "1h"
 	s.changeRule()
 	world.Equal(t, "an emergency", s.withoutCleanup(new(true)).Emergency && s.Held(s.ana)[0].Cleanup, true)
+	err := s.Grants.SetCleanup(s.Ctx, s.Admin, s.Now, s.Held(s.ana)[0].ID, false)
+	world.Equal(t, "an admin's try to turn it off", fault.Is(err, fault.Invalid), true)
 }

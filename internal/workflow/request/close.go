@@ -126,7 +126,9 @@ func (s *Service) closeCovered(ctx context.Context, tx pgx.Tx, now time.Time, ac
 		if err != nil {
 			return err
 		}
-		covering = slices.DeleteFunc(covering, func(g grant.Grant) bool { return !slices.Contains(row.GivenSince, g.ID) })
+		covering = slices.DeleteFunc(covering, func(g grant.Grant) bool {
+			return !slices.Contains(row.GivenSince, g.ID) || !r.canJoin(g)
+		})
 		start := *cmp.Or(r.StartsAt, &r.CreatedAt)
 		last := grant.LastOf(covering, slices.MaxFunc([]time.Time{start, now}, time.Time.Compare), now)
 		if last == nil || grant.Later(new(start.Add(time.Duration(r.Duration))), last.EndsAt) {

@@ -138,15 +138,20 @@ var (
 	errNoEnd   = fault.New(fault.Conflict, "request.no_end")
 )
 
-// give lets the account have the access until end, and never makes a second grant beside one of its own, except
-// for a command, which gives its own back. More time on a group's grant becomes a grant for the extra time alone.
-// byRuleOf is the group whose rule allows it, if one does.
+// give lets the account have the access until end. It makes a second grant beside one of its own only for a command,
+// which gives its own back, and for time without clean-up, which must not spread to time that has it. More time on a
+// group's grant becomes a grant for the extra time alone. byRuleOf is the group whose rule allows it, if one does.
 func (s subject) give(
 	ctx context.Context, tx pgx.Tx, by actor.Actor, now, end time.Time, r Request, byRuleOf *uuid.UUID,
 ) (given grant.Grant, err error) {
 	own, owedTo := s.twin, s.origins
-	terms := grant.Terms{AccountID: &s.accountID, Target: s.Target, EndsAt: &end, Reason: r.Reason, Cleanup: r.askedCleanup}
-	if running := s.old != nil && !s.old.Status.Over(); running && s.old.GroupID == nil {
+	if own != nil && !r.canJoin(*own) {
+		own = nil
+	}
+	terms := grant.Terms{
+		AccountID: &s.accountID, Target: s.Target, EndsAt: &end, Reason: r.Reason, Cleanup: r.askedCleanup,
+	}
+	if running := s.old != nil && !s.old.Status.Over(); running && s.old.GroupID == nil && r.canJoin(*s.old) {
 		own = s.old
 	} else if running {
 		terms.Continues = s.old
@@ -155,7 +160,7 @@ func (s subject) give(
 	}
 	if byRuleOf != nil {
 		owedTo = append(owedTo, *byRuleOf)
-	} else if s.twin != nil {
+	} else if s.twin != nil && own == s.twin {
 		if err := grant.Loosen(ctx, tx, s.twin.ID, end); err != nil {
 			return given, err
 		}
@@ -178,4 +183,9 @@ func (s subject) give(
 		}
 	}
 	return given, err
+}
+
+// canJoin reports whether a grant cleans up no more than the request asks.
+func (r Request) canJoin(g grant.Grant) bool {
+	return !g.Cleanup || r.askedCleanup == nil || *r.askedCleanup
 }

@@ -22,8 +22,8 @@ var keepEnded string
 // tables are those of the replaced database that keep_ended.sql reads.
 var tables = []string{
 	"accounts", "agent_sessions", "authenticators", "clusters", "endpoints", "grant_clusters", "grants", "invites",
-	"memberships", "passkeys", "password_links", "recovery_codes", "refresh_tokens", "rules", "schedules", "sign_ins",
-	"slack_ties", "sso_identities", "tokens", "trusts",
+	"memberships", "outliving_objects", "passkeys", "password_links", "recovery_codes", "refresh_tokens", "rules",
+	"schedules", "sign_ins", "slack_ties", "sso_identities", "tokens", "trusts",
 }
 
 // KeepEnded ends, in a restored database, all the access that has ended in the one that it replaces. The replaced one

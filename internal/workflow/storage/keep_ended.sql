@@ -80,6 +80,10 @@ DELETE FROM slack_ties t USING given WHERE given.tenant_id = t.tenant_id
 DELETE FROM sso_identities t USING given WHERE given.tenant_id = t.tenant_id
   AND NOT EXISTS (SELECT FROM later_sso_identities l WHERE l.account_id = t.account_id AND l.subject = t.subject);
 
+-- What an admin has kept since must not be cleaned up after all.
+UPDATE outliving_objects t SET state = l.state, kept_by = l.kept_by, note = l.note
+FROM later_outliving_objects l JOIN given USING (tenant_id) WHERE l.id = t.id AND l.state = 'kept';
+
 -- Second factors are taken whole, or removing a lost one would leave its account with none. An authenticator's later
 -- secret is of use only if the restore has its key.
 CREATE TEMP TABLE people ON COMMIT DROP AS SELECT id FROM accounts JOIN given USING (tenant_id);

@@ -296,10 +296,15 @@ func (q *Queries) Insert(ctx context.Context, arg InsertParams) error {
 	return err
 }
 
-const keep = `-- name: Keep :execrows
-UPDATE outliving_objects SET state = 'kept', kept_by = $1, note = $2
-WHERE tenant_id = $3 AND id = $4 AND state IN ('present', 'unknown')
-  AND NOT (claimed AND retry_at > $5::timestamptz)
+const keep = `-- name: Keep :many
+UPDATE outliving_objects o SET state = 'kept', kept_by = $1, note = $2
+FROM outliving_objects chosen
+WHERE chosen.tenant_id = $3 AND chosen.id = $4 AND chosen.state IN ('present', 'unknown')
+  AND o.tenant_id = chosen.tenant_id
+  AND (o.id = chosen.id OR o.cleanup AND o.removable AND o.state = 'present' AND o.name <> ''
+       AND (o.cluster_id, o.api_group, o.resource, o.namespace, o.name)
+         = (chosen.cluster_id, chosen.api_group, chosen.resource, chosen.namespace, chosen.name))
+RETURNING o.account_id, (o.claimed AND o.retry_at > $5::timestamptz)::boolean AS being_deleted
 `
 
 type KeepParams struct {
@@ -310,8 +315,14 @@ type KeepParams struct {
 	Now      time.Time
 }
 
-func (q *Queries) Keep(ctx context.Context, arg KeepParams) (int64, error) {
-	result, err := q.db.Exec(ctx, keep,
+type KeepRow struct {
+	AccountID    uuid.UUID
+	BeingDeleted bool
+}
+
+// Clean-up may know the same object by another call, such as the one that made what this one changed or read.
+func (q *Queries) Keep(ctx context.Context, arg KeepParams) ([]KeepRow, error) {
+	rows, err := q.db.Query(ctx, keep,
 		arg.KeptBy,
 		arg.Note,
 		arg.TenantID,
@@ -319,9 +330,21 @@ func (q *Queries) Keep(ctx context.Context, arg KeepParams) (int64, error) {
 		arg.Now,
 	)
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
-	return result.RowsAffected(), nil
+	defer rows.Close()
+	items := []KeepRow{}
+	for rows.Next() {
+		var i KeepRow
+		if err := rows.Scan(&i.AccountID, &i.BeingDeleted); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const notice = `-- name: Notice :exec
@@ -370,14 +393,14 @@ func (q *Queries) Purge(ctx context.Context, tenantID uuid.UUID, at time.Time) e
 	return err
 }
 
-const rejudge = `-- name: Rejudge :one
+const setRemovable = `-- name: SetRemovable :one
 UPDATE outliving_objects SET removable = $1
 WHERE uid = $2 AND cluster_id = $3 AND account_id = $4 AND cleanup AND state = 'present'
 RETURNING held_by
 `
 
-func (q *Queries) Rejudge(ctx context.Context, removable bool, uid string, clusterID uuid.UUID, accountID uuid.UUID) ([]uuid.UUID, error) {
-	row := q.db.QueryRow(ctx, rejudge,
+func (q *Queries) SetRemovable(ctx context.Context, removable bool, uid string, clusterID uuid.UUID, accountID uuid.UUID) ([]uuid.UUID, error) {
+	row := q.db.QueryRow(ctx, setRemovable,
 		removable,
 		uid,
 		clusterID,

@@ -483,6 +483,17 @@ func (q *Queries) IsBot(ctx context.Context, id *uuid.UUID) (bool, error) {
 	return exists, err
 }
 
+const isEmergency = `-- name: IsEmergency :one
+SELECT EXISTS (SELECT 1 FROM emergencies WHERE grant_id = $1)
+`
+
+func (q *Queries) IsEmergency(ctx context.Context, grantID uuid.UUID) (bool, error) {
+	row := q.db.QueryRow(ctx, isEmergency, grantID)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
 const joinClusters = `-- name: JoinClusters :exec
 INSERT INTO grant_clusters (tenant_id, grant_id, cluster_id, joined_at)
 SELECT $1, $2, unnest($3::uuid[]), $4::timestamptz
