@@ -123,7 +123,8 @@ func main() {
 	if !hurried {
 		debug.SetGCPercent(gcPercent)
 	}
-	if err = command.Run(); ctx.Err() != nil && errors.Is(err, context.Canceled) {
+	err = command.Run()
+	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
 		err = errors.New("interrupted")
 	}
 	if status, ok := errors.AsType[cli.ExitStatus](err); ok {

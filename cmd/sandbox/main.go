@@ -23,8 +23,8 @@ import (
 	"github.com/curfew/curfew/internal/test/testkit/kubecluster"
 	"github.com/curfew/curfew/internal/test/testkit/oncallmock"
 	"github.com/curfew/curfew/internal/test/testkit/resendmock"
-	"github.com/curfew/curfew/internal/workflow/storage"
 	"github.com/curfew/curfew/internal/test/testkit/slackmock"
+	"github.com/curfew/curfew/internal/workflow/storage"
 )
 
 func main() {

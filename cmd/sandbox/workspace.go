@@ -44,10 +44,11 @@ func fillWorkspace(ctx context.Context, curfew *server.Server, kube *kubecluster
 	bindings := &binding.Service{DB: db, Conns: conns}
 
 	s.password = strings.ToLower(rand.Text()[:16])
-	if s.admin, err = (&tenant.Service{DB: db, Keys: curfew.Keys}).Create(ctx, founded, tenant.Draft{
+	s.admin, err = (&tenant.Service{DB: db, Keys: curfew.Keys}).Create(ctx, founded, tenant.Draft{
 		Slug: "sample", Workspace: "Sample workspace", AdminEmail: "ana@example.com",
 		Newcomer: account.Newcomer{Name: "Ana", Password: s.password},
-	}); err != nil {
+	})
+	if err != nil {
 		return s, err
 	}
 	ana, sam, bot, onCall := actorOf(s.admin), account.Account{}, account.Account{}, group.Group{}
@@ -58,13 +59,15 @@ func fillWorkspace(ctx context.Context, curfew *server.Server, kube *kubecluster
 	}); err != nil {
 		return s, err
 	}
-	if bot, err = (&account.Service{DB: db}).CreateBot(ctx, ana, founded, account.BotDraft{
+	bot, err = (&account.Service{DB: db}).CreateBot(ctx, ana, founded, account.BotDraft{
 		Kind: "bot", Name: "deploy",
-	}); err != nil {
+	})
+	if err != nil {
 		return s, err
 	}
 	groups := &group.Service{DB: db}
-	if onCall, err = groups.Create(ctx, ana, founded, "on-call"); err != nil {
+	onCall, err = groups.Create(ctx, ana, founded, "on-call")
+	if err != nil {
 		return s, err
 	}
 	if err := errors.Join(groups.Add(ctx, actorOf(sam), founded, onCall.ID, ana.ID),
@@ -109,7 +112,8 @@ func fillWorkspace(ctx context.Context, curfew *server.Server, kube *kubecluster
 	}); err != nil {
 		return s, err
 	}
-	if _, s.ticket, err = clusters.CreateForConnector(ctx, ana, now, cluster.Draft{Name: "private"}); err != nil {
+	_, s.ticket, err = clusters.CreateForConnector(ctx, ana, now, cluster.Draft{Name: "private"})
+	if err != nil {
 		return s, err
 	}
 	if _, err := (&grant.Service{DB: db, Bindings: bindings}).Create(ctx, actorOf(sam), now, grant.Draft{

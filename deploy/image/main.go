@@ -79,7 +79,7 @@ func (o options) image(arch string) (v1.Image, error) {
 		return nil, err
 	}
 	base := mutate.ConfigMediaType(mutate.MediaType(empty.Image, types.OCIManifestSchema1), types.OCIConfigJSON)
-	if base, err = mutate.ConfigFile(base, &v1.ConfigFile{
+	base, err = mutate.ConfigFile(base, &v1.ConfigFile{
 		OS: "linux", Architecture: arch, RootFS: v1.RootFS{Type: "layers"},
 		Config: v1.Config{
 			User: "65532:65532", Entrypoint: []string{"/usr/local/bin/curfew"}, Cmd: []string{"serve"},
@@ -87,7 +87,8 @@ func (o options) image(arch string) (v1.Image, error) {
 			ExposedPorts: map[string]struct{}{"8080/tcp": {}, "8443/tcp": {}},
 			Labels:       map[string]string{"org.opencontainers.image.version": o.Version},
 		},
-	}); err != nil {
+	})
+	if err != nil {
 		return nil, err
 	}
 	return mutate.AppendLayers(base, layer)

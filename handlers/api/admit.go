@@ -33,7 +33,8 @@ func (a *API) admit(op operation) func(huma.Context, func(huma.Context)) {
 		c := call{Client: signin.Client{Address: e.RealIP(), UserAgent: e.Request().UserAgent()}}
 		if op.audience != anyone {
 			var err error
-			if c.Caller, err = a.authorise(ctx.Context(), c.Client, ctx.Header("Authorization"), op.audience); err == nil &&
+			c.Caller, err = a.authorise(ctx.Context(), c.Client, ctx.Header("Authorization"), op.audience)
+			if err == nil &&
 				c.LacksFactor && !slices.Contains(withoutFactor, op.Method+" "+op.Path) {
 				err = signin.ErrSetUpFactor
 			}

@@ -45,7 +45,8 @@ func op(method, path, summary string) operation {
 	}
 	o.Tags = []string{subject}
 	if strings.HasPrefix(path, workspace) {
-		if o.audience = admins; method == http.MethodGet {
+		o.audience = admins
+		if method == http.MethodGet {
 			o.audience = overseers
 		}
 	}
@@ -60,7 +61,8 @@ func creates(path, summary string) operation {
 }
 
 func (o operation) openTo(who audience) operation {
-	if o.audience = who; who == anyone {
+	o.audience = who
+	if who == anyone {
 		o.MaxBodyBytes = maxStrangerBody
 	}
 	return o

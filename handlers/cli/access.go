@@ -79,7 +79,8 @@ func (a Access) whole() bool {
 
 // moment reads a flag's time, in the machine's zone unless it names one. It is nil for a flag that was not given.
 func moment(flag, typed string) (*time.Time, error) {
-	if typed = strings.TrimSpace(typed); typed == "" {
+	typed = strings.TrimSpace(typed)
+	if typed == "" {
 		return nil, nil
 	}
 	for _, layout := range []string{time.RFC3339, time.DateTime, "2006-01-02 15:04", "2006-01-02T15:04", time.DateOnly} {
@@ -118,7 +119,8 @@ func collect[T any](ctx context.Context, session *apiclient.Session, path, colle
 		if err := json.Unmarshal(page[collection], &items); err != nil && page[collection] != nil {
 			return nil, fmt.Errorf("read the list of %s: %w", collection, err)
 		}
-		if all = append(all, items...); page["next_cursor"] == nil {
+		all = append(all, items...)
+		if page["next_cursor"] == nil {
 			return all, nil
 		} else if err := json.Unmarshal(page["next_cursor"], &cursor); err != nil {
 			return nil, fmt.Errorf("read the cursor of the list of %s: %w", collection, err)

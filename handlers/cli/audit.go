@@ -77,7 +77,8 @@ func (c *Audit) Run(ctx context.Context) error {
 			} else if err := c.print(e); err != nil {
 				return err
 			}
-			if seen[e.ID] = e.At; e.At.After(newest) {
+			seen[e.ID] = e.At
+			if e.At.After(newest) {
 				newest = e.At
 			}
 		}
@@ -112,7 +113,8 @@ func (c *Audit) query() (url.Values, error) {
 }
 
 func pastMoment(flag, typed string) (string, error) {
-	if typed = strings.TrimSpace(typed); typed == "" {
+	typed = strings.TrimSpace(typed)
+	if typed == "" {
 		return "", nil
 	} else if ago, err := input.Duration(flag, typed); err == nil {
 		return time.Now().Add(-ago).Format(time.RFC3339), nil
@@ -135,7 +137,8 @@ func latestEvents(ctx context.Context, s *apiclient.Session, query url.Values, l
 		if err != nil {
 			return nil, err
 		}
-		if events = append(events, page.Events...); page.Next == "" {
+		events = append(events, page.Events...)
+		if page.Next == "" {
 			break
 		}
 		query.Set("cursor", page.Next)

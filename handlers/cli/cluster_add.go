@@ -52,7 +52,8 @@ func (ClusterAdd) Help() string {
 
 // Run makes the ServiceAccount and registers the cluster, or leaves both as they were.
 func (c *ClusterAdd) Run(ctx context.Context) (err error) {
-	if c.Name, err = input.Label("NAME", c.Name); err != nil {
+	c.Name, err = input.Label("NAME", c.Name)
+	if err != nil {
 		return err
 	}
 	session, err := c.session()
@@ -129,7 +130,8 @@ func (c *ClusterAdd) readContext() (own *rest.Config, reach *clientcmdapi.Cluste
 	if err != nil {
 		return nil, nil, err
 	}
-	switch c.Context = cmp.Or(strings.TrimSpace(c.Context), file.CurrentName()); {
+	c.Context = cmp.Or(strings.TrimSpace(c.Context), file.CurrentName())
+	switch {
 	case c.Context == "":
 		return nil, nil, errors.New("kubectl has no current context; name one with --context")
 	case file.MarkOf(c.Context) != kubeconfig.Mark{}:
@@ -143,7 +145,8 @@ func (c *ClusterAdd) readContext() (own *rest.Config, reach *clientcmdapi.Cluste
 	if err := clientcmdapi.MinifyConfig(config); err != nil {
 		return nil, nil, err
 	}
-	if own, err = clientcmd.NewDefaultClientConfig(*config, nil).ClientConfig(); err != nil {
+	own, err = clientcmd.NewDefaultClientConfig(*config, nil).ClientConfig()
+	if err != nil {
 		return nil, nil, err
 	}
 	if err := rest.LoadTLSFiles(own); err != nil {
@@ -220,11 +223,14 @@ func (c *ClusterAdd) register(
 	ctx = context.WithoutCancel(ctx) // the answer decides whether the objects stay
 	if known != nil {
 		err = c.replace(ctx, session, known, string(text))
-	} else if _, err = apiclient.Send[apiclient.Nothing](ctx, session, http.MethodPost, clustersPath, cluster.Draft{
-		Name: c.Name, Kubeconfig: string(text),
-	}); apiclient.Passing(err) {
-		if made, _, _ := c.registered(ctx, session); made != nil {
-			return nil // only the answer was lost
+	} else {
+		_, err = apiclient.Send[apiclient.Nothing](ctx, session, http.MethodPost, clustersPath, cluster.Draft{
+			Name: c.Name, Kubeconfig: string(text),
+		})
+		if apiclient.Passing(err) {
+			if made, _, _ := c.registered(ctx, session); made != nil {
+				return nil // only the answer was lost
+			}
 		}
 	}
 	if apiclient.StatusOf(err) == http.StatusUnprocessableEntity && apiclient.FieldOf(err) != cluster.RebuiltField {

@@ -58,7 +58,8 @@ func (c *ClusterAdd) addConnector(
 	}
 	plan, err := lookAt(ctx, own, install)
 	if err == nil {
-		if err = plan.Update(ctx); err != nil {
+		err = plan.Update(ctx)
+		if err != nil {
 			_, undoErr := plan.Undo(ctx)
 			err = errors.Join(err, undoErr)
 		}
@@ -103,7 +104,8 @@ func (c *ClusterAdd) planConnector(
 		return install, fmt.Errorf("the context %s already has a connector, which is not that of %s; pass --replace to "+
 			"take it over, or install a second one with the Helm chart", c.Context, c.Name)
 	}
-	if install.Image, err = connector.ImageName(cmp.Or(c.Image, present.Image, suggestedImage)); err != nil {
+	install.Image, err = connector.ImageName(cmp.Or(c.Image, present.Image, suggestedImage))
+	if err != nil {
 		return install, fmt.Errorf("--%w", err)
 	}
 	limit := c.Ceiling
@@ -113,7 +115,8 @@ func (c *ClusterAdd) planConnector(
 	limit.Roles = cmp.Or(limit.Roles, present.Roles)
 	limit.ClusterWideRoles = cmp.Or(limit.ClusterWideRoles, present.ClusterWideRoles)
 	limit.DenyNamespaces = cmp.Or(limit.DenyNamespaces, present.DenyNamespaces)
-	if install.Ceiling, err = limit.Parse(); err != nil {
+	install.Ceiling, err = limit.Parse()
+	if err != nil {
 		return install, err
 	}
 	say("In the context %s (%s):", c.Context, own.Host)

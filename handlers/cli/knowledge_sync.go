@@ -56,10 +56,12 @@ func (c *KnowledgeSync) Run(ctx context.Context) error {
 		return err
 	}
 	run := syncRun{session: session, prefix: prefix, local: map[string]string{}, bar: progress{total: len(entries)}}
-	if run.stored, err = listDocuments(ctx, session, prefix); err != nil {
+	run.stored, err = listDocuments(ctx, session, prefix)
+	if err != nil {
 		return err
 	}
-	if err = run.upload(ctx, entries); err == nil && c.Prune {
+	err = run.upload(ctx, entries)
+	if err == nil && c.Prune {
 		err = run.prune(ctx)
 	}
 	run.bar.erase()
@@ -133,7 +135,8 @@ func (r *syncRun) upload(ctx context.Context, entries []folder.Entry) error {
 			if sum := sha256.Sum256(file); err == nil && r.stored[name].SHA256 == hex.EncodeToString(sum[:]) {
 				r.unchanged.Add(1)
 			} else if err == nil {
-				if err = r.session.Upload(running, documentURL(name), file); err == nil {
+				err = r.session.Upload(running, documentURL(name), file)
+				if err == nil {
 					r.uploaded.Add(1)
 				} else if stopsAll(err) {
 					return err
@@ -158,7 +161,8 @@ func (r *syncRun) admit(entry folder.Entry) (string, error) {
 	if other, taken := r.local[name]; taken {
 		return "", fmt.Errorf("it would have the same path as %s", other)
 	}
-	if r.local[name] = entry.Path; entry.Err != nil {
+	r.local[name] = entry.Path
+	if entry.Err != nil {
 		return "", entry.Err
 	}
 	return knowledge.Admissible(name, entry.Size)

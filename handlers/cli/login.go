@@ -40,7 +40,8 @@ func (c *Login) Run(ctx context.Context) error {
 		return err
 	}
 	attempt := attempt{server: &apiclient.Server{URL: address.URL}, tenant: address.Tenant}
-	if attempt.server.CA, err = readAuthority(c.CAFile); err != nil {
+	attempt.server.CA, err = readAuthority(c.CAFile)
+	if err != nil {
 		return err
 	}
 	earlier, err := store.List(apiclient.Address{URL: address.URL})

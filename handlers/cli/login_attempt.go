@@ -173,7 +173,8 @@ func (a attempt) callback(
 		claim.Code = r.FormValue("code")
 		keys, err := a.collect(ctx, claim)
 		page, _ := url.Parse(begun.URL) // begin has checked it
-		if page.RawQuery, page.Path = "", "/cli/allowed"; err != nil {
+		page.RawQuery, page.Path = "", "/cli/allowed"
+		if err != nil {
 			page.Path = "/cli/denied"
 		}
 		// The whole answer is out before the listener closes.

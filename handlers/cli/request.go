@@ -51,7 +51,8 @@ func (c *Request) Run(ctx context.Context) error {
 		return err
 	}
 	if c.Wait {
-		if r, err = awaitDecision(ctx, session, r); err != nil {
+		r, err = awaitDecision(ctx, session, r)
+		if err != nil {
 			say("The request is still pending.")
 			return err
 		}

@@ -58,14 +58,17 @@ func (c *Status) Run(ctx context.Context) error {
 		return err
 	}
 	s.URL = session.URL
-	if s.Grants, err = liveGrants(ctx, session); err != nil {
+	s.Grants, err = liveGrants(ctx, session)
+	if err != nil {
 		return err
 	}
-	if s.Pending, err = collect[request.Request](ctx, session, "/me/requests?status=pending", "requests"); err != nil {
+	s.Pending, err = collect[request.Request](ctx, session, "/me/requests?status=pending", "requests")
+	if err != nil {
 		return err
 	}
 	offers, err := apiclient.Get[struct{ Rules []rule.Offer }](ctx, session, "/me/rules")
-	if s.Rules = offers.Rules; err != nil {
+	s.Rules = offers.Rules
+	if err != nil {
 		return err
 	}
 	if c.JSON {
@@ -112,7 +115,8 @@ func printHeld(grants []grant.Grant) error {
 	for _, g := range grants {
 		ends, left := "never", "-"
 		if g.EndsAt != nil {
-			if ends, left = clock(*g.EndsAt), locales.Span(time.Until(*g.EndsAt)); time.Until(*g.EndsAt) < input.Day {
+			ends, left = clock(*g.EndsAt), locales.Span(time.Until(*g.EndsAt))
+			if time.Until(*g.EndsAt) < input.Day {
 				left = amber(os.Stdout, left)
 			}
 		}

@@ -91,7 +91,8 @@ func (t Target) pick() (store apiclient.Store, picked apiclient.Address, err err
 	if err != nil {
 		return store, picked, err
 	}
-	if store, err = apiclient.UserStore(); err != nil {
+	store, err = apiclient.UserStore()
+	if err != nil {
 		return store, picked, err
 	}
 	found, err := store.List(filter)

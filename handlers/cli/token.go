@@ -54,7 +54,8 @@ func (c *Token) Run(ctx context.Context) error {
 	}
 	cluster := input.Fold(c.Cluster)
 	if cluster == "" {
-		if cluster, err = defaultCluster(ctx, session); err != nil {
+		cluster, err = defaultCluster(ctx, session)
+		if err != nil {
 			return err
 		}
 	}

@@ -145,7 +145,8 @@ func (m mailer) aboutRequest(
 
 func (m mailer) reader(ctx context.Context, e mail.Email) (r email.Reader, err error) {
 	r.PublicURL = m.SignIns.PublicURL
-	if r.Account, err = account.LoadEvenDeleted(ctx, m.Ledger.DB, e.TenantID, *e.AccountID); err != nil {
+	r.Account, err = account.LoadEvenDeleted(ctx, m.Ledger.DB, e.TenantID, *e.AccountID)
+	if err != nil {
 		return r, err
 	}
 	r.Workspace, err = tenant.Load(ctx, m.Ledger.DB, e.TenantID)

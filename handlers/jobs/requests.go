@@ -26,7 +26,8 @@ func (r *Runner) Requests(requests *request.Service, webhooks *webhook.Service) 
 		if err != nil {
 			return err
 		}
-		if asked.Status = request.Status(job.Status); job.Status == request.Escalated {
+		asked.Status = request.Status(job.Status)
+		if job.Status == request.Escalated {
 			asked.Status = request.Pending
 		}
 		err = webhooks.Post(ctx, r.now(), job.TenantID, webhook.Message{

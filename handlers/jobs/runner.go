@@ -54,7 +54,8 @@ func New(db *postgres.DB, log *slog.Logger, now func() time.Time) *Runner {
 
 // Start begins to work. Nothing may be added afterwards.
 func (r *Runner) Start(ctx context.Context) (err error) {
-	if r.client, err = river.NewClient(riverpgxv5.New(r.db.Pool), &r.config); err != nil {
+	r.client, err = river.NewClient(riverpgxv5.New(r.db.Pool), &r.config)
+	if err != nil {
 		return err
 	}
 	ctx = context.WithoutCancel(ctx)

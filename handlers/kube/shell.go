@@ -103,7 +103,8 @@ func (h *Handler) tell(frames *execstream.Writer, exchange *gateway.Exchange, fi
 		if line == "" {
 			continue
 		}
-		if held = ""; frames.Say(line) != nil {
+		held = ""
+		if frames.Say(line) != nil {
 			return
 		}
 		metrics.ShellNotices.Inc()

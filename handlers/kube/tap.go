@@ -28,7 +28,8 @@ func tap(recorder *recording.Recorder) execstream.Tap {
 			var last []byte
 			for message := range bytes.SplitAfterSeq(append(sizes, data...), []byte("}")) {
 				var size struct{ Width, Height uint16 }
-				if sizes = message[:min(len(message), maxResize)]; json.Unmarshal(message, &size) == nil && size.Width > 0 {
+				sizes = message[:min(len(message), maxResize)]
+				if json.Unmarshal(message, &size) == nil && size.Width > 0 {
 					last = fmt.Appendf(nil, "%dx%d", size.Width, size.Height)
 				}
 			}

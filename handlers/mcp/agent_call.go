@@ -59,7 +59,8 @@ func (a *Agent) add(tool *sdk.Tool, run func(context.Context, *call, json.RawMes
 		from, _ := ctx.Value(visitorKey{}).(visitor)
 		c := &call{Call: agent.Call{At: a.Site.Now(), Tool: tool.Name, Outcome: agent.Succeeded}, address: from.address}
 		var err error
-		if c.session, err = a.Sessions.Admit(ctx, c.At, from.sessionID); err != nil {
+		c.session, err = a.Sessions.Admit(ctx, c.At, from.sessionID)
+		if err != nil {
 			return a.Site.toolError(ctx, err), nil
 		}
 		result, err := run(ctx, c, request.Params.Arguments)
@@ -101,7 +102,8 @@ func addClusterTool[A clusterArguments](a *Agent, tool *sdk.Tool, run func(conte
 		if err != nil {
 			return nil, err
 		}
-		if c.reach, err = agent.FindCluster(given, arguments.cluster()); err != nil {
+		c.reach, err = agent.FindCluster(given, arguments.cluster())
+		if err != nil {
 			return nil, err
 		}
 		caller := gateway.Caller{
@@ -130,7 +132,8 @@ func (a *Agent) conclude(
 		lines = append(lines, a.explain(ctx, c, failure))
 	}
 	if apierrors.IsForbidden(failure) {
-		if namespace = input.Fold(namespace); namespace == "" && len(c.reach.Scopes) == 1 {
+		namespace = input.Fold(namespace)
+		if namespace == "" && len(c.reach.Scopes) == 1 {
 			namespace = c.reach.Scopes[0]
 		}
 		for _, g := range notice.Lapsed(grants, namespace, now) {

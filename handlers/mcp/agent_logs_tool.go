@@ -41,12 +41,14 @@ func getLogs(ctx context.Context, c *call, in logsArguments) (_ string, err erro
 		return "", err
 	}
 	if strings.TrimSpace(in.Since) != "" {
-		if q.Since, err = input.Duration("since", in.Since); err != nil {
+		q.Since, err = input.Duration("since", in.Since)
+		if err != nil {
 			return "", err
 		}
 	}
 	if in.Grep != "" {
-		if q.Grep, err = regexp.Compile("(?i)" + in.Grep); err != nil {
+		q.Grep, err = regexp.Compile("(?i)" + in.Grep)
+		if err != nil {
 			return "", fault.Field("grep", "tool.bad_grep", fault.Args{Detail: input.Clip(err.Error(), 200)})
 		}
 	}

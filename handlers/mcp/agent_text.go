@@ -49,7 +49,8 @@ func fit(lines []string) (kept []string) {
 		if len(line) > maxLine {
 			line = strings.ToValidUTF8(line[:maxLine], "") + " [the rest of this line is cut]\n"
 		}
-		if room -= len(line); room < 0 {
+		room -= len(line)
+		if room < 0 {
 			break
 		}
 		kept = append(kept, line)

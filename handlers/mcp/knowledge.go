@@ -53,7 +53,8 @@ type exchangeKey struct{}
 
 // WriteHeader makes it a 429 when every call was over the limit, so that clients and proxies know to wait.
 func (e *exchange) WriteHeader(status int) {
-	if e.answered = true; status == http.StatusOK && e.throttled.Load() && !e.admitted.Load() {
+	e.answered = true
+	if status == http.StatusOK && e.throttled.Load() && !e.admitted.Load() {
 		e.Header().Set("Retry-After", "1")
 		status = http.StatusTooManyRequests
 	}

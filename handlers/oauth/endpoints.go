@@ -39,7 +39,8 @@ func (h Endpoints) register(c echo.Context) error {
 
 func (h Endpoints) token(c echo.Context) error {
 	r := c.Request()
-	if r.Body = http.MaxBytesReader(c.Response().Writer, r.Body, maxTokenRequest); r.ParseForm() != nil {
+	r.Body = http.MaxBytesReader(c.Response().Writer, r.Body, maxTokenRequest)
+	if r.ParseForm() != nil {
 		return h.refuse(c, "invalid_request", fault.New(fault.Invalid, "fault.unreadable"))
 	}
 	// Some libraries send even a public client's id as a user name.

@@ -81,7 +81,8 @@ func (c *Config) tidy() error {
 }
 
 func tidyOrigin(variable string, value *string, schemes ...string) error {
-	if *value = strings.ToLower(strings.TrimRight(strings.TrimSpace(*value), "/")); *value == "" {
+	*value = strings.ToLower(strings.TrimRight(strings.TrimSpace(*value), "/"))
+	if *value == "" {
 		return nil
 	}
 	if u, err := url.Parse(*value); err == nil && u.Hostname() != "" {

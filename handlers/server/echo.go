@@ -22,7 +22,8 @@ const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; 
 func (s *Server) newEcho() (*echo.Echo, error) {
 	e := echo.New()
 	var err error
-	if e.IPExtractor, err = s.config.clientAddress(); err != nil {
+	e.IPExtractor, err = s.config.clientAddress()
+	if err != nil {
 		return nil, err
 	}
 	e.Use(s.logRequests, s.secureHeaders, limitBodyTime, recoverPanics, s.refuseWhileDraining)

@@ -63,7 +63,8 @@ func operatorTLS(variable, certFile, keyFile string) (*tls.Config, error) {
 
 // gatewayTLS gives the gateway's TLS settings and the authority that kubeconfigs embed.
 func (s *Server) gatewayTLS() (config *tls.Config, authority []byte, err error) {
-	if config, err = operatorTLS("CURFEW_KUBE_TLS", s.config.KubeTLSCert, s.config.KubeTLSKey); err != nil {
+	config, err = operatorTLS("CURFEW_KUBE_TLS", s.config.KubeTLSCert, s.config.KubeTLSKey)
+	if err != nil {
 		return nil, nil, err
 	}
 	if config == nil {
@@ -77,7 +78,8 @@ func (s *Server) gatewayTLS() (config *tls.Config, authority []byte, err error) 
 	case "system":
 		return config, nil, nil
 	}
-	if authority, err = os.ReadFile(s.config.KubeCA); err == nil && !onlyCertificates(authority) {
+	authority, err = os.ReadFile(s.config.KubeCA)
+	if err == nil && !onlyCertificates(authority) {
 		err = errors.New("the file must hold PEM certificates and no key")
 	}
 	if err != nil {

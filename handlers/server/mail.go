@@ -26,7 +26,8 @@ func (c MailConfig) sender(roots *x509.CertPool) (mail.Sender, error) {
 	var base *url.URL
 	if address := strings.TrimSpace(c.ResendURL); address != "" {
 		var err error
-		if base, err = url.Parse(address); err != nil || base.Host == "" ||
+		base, err = url.Parse(address)
+		if err != nil || base.Host == "" ||
 			(base.Scheme != "http" && base.Scheme != "https") {
 			return nil, storage.BadSetting("CURFEW_RESEND_URL", errors.New("give an http:// or https:// address"))
 		}

@@ -77,7 +77,8 @@ func Start(ctx context.Context, config Config, log *slog.Logger, clock func() ti
 	}
 	s.Addr, s.KubeAddr = pages.Addr().String(), kube.Addr().String()
 
-	if s.Store, err = storage.Start(ctx, config.Storage); err != nil {
+	s.Store, err = storage.Start(ctx, config.Storage)
+	if err != nil {
 		return nil, err
 	}
 	s.onStop(func(context.Context) error { return s.Close() })
@@ -89,7 +90,8 @@ func Start(ctx context.Context, config Config, log *slog.Logger, clock func() ti
 	if err != nil {
 		return nil, err
 	}
-	if s.echo, err = s.newEcho(); err != nil {
+	s.echo, err = s.newEcho()
+	if err != nil {
 		return nil, err
 	}
 	kubeHandler, err := s.wire(ctx, authority)

@@ -78,16 +78,20 @@ func (p agentPages) addSession(s *Site, list string, owner func(*request) *uuid.
 
 func (p agentPages) mine(r *request) (err error) {
 	d := pages.MyAgentsData{URL: p.Agents.URL(r.TenantSlug)}
-	if d.Sessions, err = p.Agents.List(r.ctx, r.Actor, r.now, &r.ID, r.paging()); err != nil {
+	d.Sessions, err = p.Agents.List(r.ctx, r.Actor, r.now, &r.ID, r.paging())
+	if err != nil {
 		return err
 	}
-	if d.Calls, err = p.Agents.Calls(r.ctx, callsOnList, d.Sessions.Items...); err != nil {
+	d.Calls, err = p.Agents.Calls(r.ctx, callsOnList, d.Sessions.Items...)
+	if err != nil {
 		return err
 	}
-	if d.Approvals, err = p.Agents.PendingApprovals(r.ctx, r.Actor, r.now); err != nil {
+	d.Approvals, err = p.Agents.PendingApprovals(r.ctx, r.Actor, r.now)
+	if err != nil {
 		return err
 	}
-	if d.Terms, err = p.terms(r, r.ID, actor.Person); err != nil {
+	d.Terms, err = p.terms(r, r.ID, actor.Person)
+	if err != nil {
 		return err
 	}
 	return r.page("nav.agents", pages.MyAgents(d))

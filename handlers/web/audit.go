@@ -47,7 +47,8 @@ func (s *Site) Audit(
 
 func (p auditPages) events(r *request) (err error) {
 	var d pages.AuditData
-	if d.Form, err = read[pages.AuditForm](r); err != nil {
+	d.Form, err = read[pages.AuditForm](r)
+	if err != nil {
 		return err
 	}
 	filter, err := p.filter(r, d.Form)
@@ -69,16 +70,20 @@ func (p auditPages) events(r *request) (err error) {
 			r.note(fault.All(fault.Field("account", "account.unknown", fault.Args{Value: input.Excerpt(filter.Handle)})))
 		}
 	}
-	if d.Verification, err = seal.LastVerification(r.ctx, p.Seals.DB, r.Actor); err != nil {
+	d.Verification, err = seal.LastVerification(r.ctx, p.Seals.DB, r.Actor)
+	if err != nil {
 		return err
 	}
-	if d.SinkOutage, err = sink.Failing(r.ctx, p.Seals.DB, r.Actor, r.now); err != nil {
+	d.SinkOutage, err = sink.Failing(r.ctx, p.Seals.DB, r.Actor, r.now)
+	if err != nil {
 		return err
 	}
-	if d.Accounts, err = p.Accounts.List(r.ctx, r.Actor, "", pickList); err != nil {
+	d.Accounts, err = p.Accounts.List(r.ctx, r.Actor, "", pickList)
+	if err != nil {
 		return err
 	}
-	if d.Clusters, err = p.Clusters.EverNamed(r.ctx, r.Actor); err != nil {
+	d.Clusters, err = p.Clusters.EverNamed(r.ctx, r.Actor)
+	if err != nil {
 		return err
 	}
 	return r.page("nav.audit", pages.Audit(d))
@@ -121,11 +126,13 @@ func (p auditPages) access(r *request) (err error) {
 		if err != nil {
 			return err
 		}
-		if d.Rows, err = p.Reports.Access(r.ctx, r.Actor, question, r.paging()); err != nil {
+		d.Rows, err = p.Reports.Access(r.ctx, r.Actor, question, r.paging())
+		if err != nil {
 			return err
 		}
 	}
-	if d.Clusters, err = p.Clusters.EverNamed(r.ctx, r.Actor); err != nil {
+	d.Clusters, err = p.Clusters.EverNamed(r.ctx, r.Actor)
+	if err != nil {
 		return err
 	}
 	return r.page("audit.access", pages.AccessReport(d))

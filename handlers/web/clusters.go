@@ -103,7 +103,8 @@ func (p clusterPages) mark(r *request) error {
 		return r.retry(err, p.show)
 	}
 	preview := pages.MarksPreview{Shift: shift}
-	if preview.Rules, err = rule.ComingToMatch(r.ctx, p.Clusters.DB, r.Actor, stored.Labels, marked.Labels); err != nil {
+	preview.Rules, err = rule.ComingToMatch(r.ctx, p.Clusters.DB, r.Actor, stored.Labels, marked.Labels)
+	if err != nil {
 		return err
 	}
 	if key := preview.Key(); key != "" && key != r.value("previewed") {

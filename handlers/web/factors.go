@@ -92,7 +92,8 @@ func (r *request) factorsData() (d pages.FactorsData, err error) {
 	} else if err != nil {
 		return d, err
 	}
-	if d.Factors, err = factor.Load(r.ctx, r.site.signIns.DB, r.ID); err != nil {
+	d.Factors, err = factor.Load(r.ctx, r.site.signIns.DB, r.ID)
+	if err != nil {
 		return d, err
 	}
 	d.Challenge, err = r.site.signIns.Factors().AskToCreate(r.Actor, r.now, d.Factors)

@@ -69,16 +69,20 @@ func (p grantPages) form(r *request, exposes bool) (err error) {
 	if err := r.preview(&data.Form.AccessForm); err != nil {
 		return err
 	}
-	if data.Accounts, err = p.Accounts.List(r.ctx, r.Actor, "", pickList); err != nil {
+	data.Accounts, err = p.Accounts.List(r.ctx, r.Actor, "", pickList)
+	if err != nil {
 		return err
 	}
-	if data.Groups, err = p.Groups.List(r.ctx, r.Actor, pickList); err != nil {
+	data.Groups, err = p.Groups.List(r.ctx, r.Actor, pickList)
+	if err != nil {
 		return err
 	}
-	if data.Clusters, _, err = p.Clusters.List(r.ctx, r.Actor); err != nil {
+	data.Clusters, _, err = p.Clusters.List(r.ctx, r.Actor)
+	if err != nil {
 		return err
 	}
-	if data.Roles, err = p.Roles.List(r.ctx, r.Actor); err != nil {
+	data.Roles, err = p.Roles.List(r.ctx, r.Actor)
+	if err != nil {
 		return err
 	}
 	return r.page("grant.new", pages.NewGrant(data))

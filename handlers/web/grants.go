@@ -73,10 +73,12 @@ func (p grantPages) show(r *request) error {
 		return r.downloadReceipt(story, err)
 	}
 	found, data := story.Grant, pages.GrantData{Receipt: story}
-	if data.Stays, err = p.Grants.Stays(r.ctx, found.ID); err != nil {
+	data.Stays, err = p.Grants.Stays(r.ctx, found.ID)
+	if err != nil {
 		return err
 	}
-	if data.Covering, err = p.Grants.Covering(r.ctx, r.now, r.TenantID, found.ID); err != nil {
+	data.Covering, err = p.Grants.Covering(r.ctx, r.now, r.TenantID, found.ID)
+	if err != nil {
 		return err
 	}
 	return r.pageOf(found.Holder(), pages.Grant(data))

@@ -91,16 +91,20 @@ func (p groupPages) list(r *request) error {
 
 func (p groupPages) show(r *request) (err error) {
 	d := pages.GroupData{Typed: r.value("account_id"), StartsAt: r.value("starts_at"), EndsAt: r.value("ends_at")}
-	if d.Group, err = p.Groups.Get(r.ctx, r.Actor, r.id("id")); err != nil {
+	d.Group, err = p.Groups.Get(r.ctx, r.Actor, r.id("id"))
+	if err != nil {
 		return err
 	}
-	if d.Members, err = p.Groups.Members(r.ctx, r.Actor, d.Group.ID, r.paging()); err != nil {
+	d.Members, err = p.Groups.Members(r.ctx, r.Actor, d.Group.ID, r.paging())
+	if err != nil {
 		return err
 	}
-	if d.Accounts, err = p.Accounts.List(r.ctx, r.Actor, "", pickList); err != nil {
+	d.Accounts, err = p.Accounts.List(r.ctx, r.Actor, "", pickList)
+	if err != nil {
 		return err
 	}
-	if d.Schedule, err = p.Schedules.Get(r.ctx, r.Actor, r.now, d.Group.ID); err != nil {
+	d.Schedule, err = p.Schedules.Get(r.ctx, r.Actor, r.now, d.Group.ID)
+	if err != nil {
 		return err
 	}
 	provider, err := r.site.signOn.Get(r.ctx, r.Actor)
@@ -115,7 +119,8 @@ func (p groupPages) show(r *request) (err error) {
 		}
 	}
 	live := grant.Filter{Status: string(grant.Active), HolderID: d.Group.ID}
-	if d.Grants, err = p.Grants.List(r.ctx, r.Actor, r.now, live, paging.Request{Limit: paging.MaxLimit}); err != nil {
+	d.Grants, err = p.Grants.List(r.ctx, r.Actor, r.now, live, paging.Request{Limit: paging.MaxLimit})
+	if err != nil {
 		return err
 	}
 	return r.pageOf(d.Group.Name, pages.Group(d))

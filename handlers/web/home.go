@@ -67,14 +67,17 @@ func (p homePage) show(r *request) error {
 	}
 	home := pages.HomeData{PublicURL: r.site.signIns.PublicURL, HasCluster: len(clusters) > 0}
 	home.Live, home.Lost = grant.Split(held)
-	if home.Unreachable, err = p.Clusters.Unreachable(r.ctx, r.Actor); err != nil {
+	home.Unreachable, err = p.Clusters.Unreachable(r.ctx, r.Actor)
+	if err != nil {
 		return err
 	}
-	if home.Offers, err = p.Asking.Rules.Offers(r.ctx, r.Actor, r.now); err != nil {
+	home.Offers, err = p.Asking.Rules.Offers(r.ctx, r.Actor, r.now)
+	if err != nil {
 		return err
 	}
-	if home.Pending, err = p.Asking.Requests.Mine(r.ctx, r.Actor, r.now,
-		string(asking.Pending), paging.Request{}); err != nil {
+	home.Pending, err = p.Asking.Requests.Mine(r.ctx, r.Actor, r.now,
+		string(asking.Pending), paging.Request{})
+	if err != nil {
 		return err
 	}
 	if asksOnHome(r) {

@@ -66,7 +66,8 @@ func (p invitePages) show(r *request, results []invite.Result) error {
 	}
 	data := pages.InvitesData{Open: open, Typed: typedInvites(r), Results: results, Mailed: p.Invites.Mail.Enabled()}
 	groups, err := p.Groups.List(r.ctx, r.Actor, pickList)
-	if data.Groups = groups.Items; err != nil {
+	data.Groups = groups.Items
+	if err != nil {
 		return err
 	}
 	if results != nil {

@@ -40,7 +40,8 @@ func (s *Site) Knowledge(documents *knowledge.Service) {
 		marked, from := r.number("passage"), r.number("from")
 		if anchor := r.value("section"); anchor != "" {
 			var err error
-			if from, err = documents.Section(r.ctx, r.Actor, r.value("path"), anchor); err != nil {
+			from, err = documents.Section(r.ctx, r.Actor, r.value("path"), anchor)
+			if err != nil {
 				return err
 			}
 		}

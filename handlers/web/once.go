@@ -124,7 +124,8 @@ func (r *request) settle(id uuid.UUID, outcome once.Outcome, answer *heldAnswer)
 			Body: answer.body.Bytes(), Secret: r.drewSecret,
 		}
 		header.Del("Content-Disposition")
-		if outcome.Location = resultsPath + id.String(); result.Disposition != "" {
+		outcome.Location = resultsPath + id.String()
+		if result.Disposition != "" {
 			// The form's page loads afresh, showing what was made, and starts the download.
 			page, _, _ := strings.Cut(outcome.Page, "?")
 			result.Secret, outcome.Location = true, page+"?download="+id.String()
@@ -168,7 +169,8 @@ func (s *Site) showResult(r *request) error {
 	}
 	show := result != nil && (r.signedIn() || !result.Secret)
 	if show && result.Secret {
-		if show, err = s.forms.Take(r.ctx, r.now, r.id("id"), *outcome); err != nil {
+		show, err = s.forms.Take(r.ctx, r.now, r.id("id"), *outcome)
+		if err != nil {
 			return err
 		}
 	}

@@ -136,43 +136,54 @@ func (p peoplePages) reveal(r *request, failure error, secret pages.Revealed) (e
 		return r.retry(failure, p.show)
 	}
 	id, d := r.id("id"), pages.PersonData{Revealed: secret}
-	if d.Account, err = p.Accounts.Get(r.ctx, r.Actor, id); err != nil {
+	d.Account, err = p.Accounts.Get(r.ctx, r.Actor, id)
+	if err != nil {
 		return err
 	}
-	if d.Grants, err = p.Grants.Held(r.ctx, r.Actor, r.now, id); err != nil {
+	d.Grants, err = p.Grants.Held(r.ctx, r.Actor, r.now, id)
+	if err != nil {
 		return err
 	}
-	if d.Groups, err = p.Groups.Of(r.ctx, r.Actor, id); err != nil {
+	d.Groups, err = p.Groups.Of(r.ctx, r.Actor, id)
+	if err != nil {
 		return err
 	}
-	if d.Tokens, err = p.Tokens.List(r.ctx, r.Actor, r.now, id, r.paging()); err != nil {
+	d.Tokens, err = p.Tokens.List(r.ctx, r.Actor, r.now, id, r.paging())
+	if err != nil {
 		return err
 	}
-	if d.Bots, err = p.Accounts.BotsOf(r.ctx, r.Actor, r.now, id); err != nil {
+	d.Bots, err = p.Accounts.BotsOf(r.ctx, r.Actor, r.now, id)
+	if err != nil {
 		return err
 	}
-	if d.Outlives, err = p.Receipts.Outlives(r.ctx, r.Actor, r.now, id); err != nil {
+	d.Outlives, err = p.Receipts.Outlives(r.ctx, r.Actor, r.now, id)
+	if err != nil {
 		return err
 	}
-	if d.Keys, err = p.Endpoints.KeyedBy(r.ctx, r.Actor, id); err != nil {
+	d.Keys, err = p.Endpoints.KeyedBy(r.ctx, r.Actor, id)
+	if err != nil {
 		return err
 	}
 	lapsed, err := r.site.signOn.Lapsed(r.ctx, r.Actor, r.now)
 	if err != nil {
 		return err
 	}
-	if d.Factors, err = factor.Load(r.ctx, r.site.signIns.DB, id); err != nil {
+	d.Factors, err = factor.Load(r.ctx, r.site.signIns.DB, id)
+	if err != nil {
 		return err
 	}
 	d.Lapsed = slices.Contains(lapsed, id)
 	if d.Account.Kind == actor.Bot {
-		if d.Trusts, err = p.Trusts.List(r.ctx, r.Actor, id); err != nil {
+		d.Trusts, err = p.Trusts.List(r.ctx, r.Actor, id)
+		if err != nil {
 			return err
 		}
-		if d.Owner, err = p.Accounts.OwnerOf(r.ctx, r.Actor, d.Account); err != nil {
+		d.Owner, err = p.Accounts.OwnerOf(r.ctx, r.Actor, d.Account)
+		if err != nil {
 			return err
 		}
-		if d.Owners, err = p.Accounts.List(r.ctx, r.Actor, "@", pickList); err != nil {
+		d.Owners, err = p.Accounts.List(r.ctx, r.Actor, "@", pickList)
+		if err != nil {
 			return err
 		}
 	}

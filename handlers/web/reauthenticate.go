@@ -44,7 +44,8 @@ func (r *request) askIfRefused(err error) error {
 func askForProof(r *request) error {
 	question := pages.ProofQuestion{Back: r.pageOfForm()}
 	var err error
-	if question.Form, err = r.carriedForm(); err != nil {
+	question.Form, err = r.carriedForm()
+	if err != nil {
 		return err
 	}
 	held, err := factor.Load(r.ctx, r.site.signIns.DB, r.ID)
@@ -53,7 +54,8 @@ func askForProof(r *request) error {
 	}
 	question.HasFactor, question.SignOn = held.Any(), r.Proof == credential.BySignOn
 	if len(held.Passkeys) > 0 {
-		if question.Passkey, err = r.site.signIns.Factors().AskToSign(r.now); err != nil {
+		question.Passkey, err = r.site.signIns.Factors().AskToSign(r.now)
+		if err != nil {
 			return err
 		}
 	}

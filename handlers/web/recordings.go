@@ -36,12 +36,14 @@ func (s *Site) Recordings(recordings *recording.Service, accounts *account.Servi
 
 func (p recordingPages) list(r *request) (err error) {
 	d := pages.RecordingsData{Account: strings.TrimSpace(r.value("account")), Cluster: r.value("cluster")}
-	if d.Clusters, err = p.Clusters.EverNamed(r.ctx, r.Actor); err != nil {
+	d.Clusters, err = p.Clusters.EverNamed(r.ctx, r.Actor)
+	if err != nil {
 		return err
 	}
 	filter := recording.Filter{Cluster: d.Cluster}
 	if d.Account != "" {
-		if filter.AccountIDs, err = p.Accounts.EverNamed(r.ctx, r.Actor, d.Account); err != nil {
+		filter.AccountIDs, err = p.Accounts.EverNamed(r.ctx, r.Actor, d.Account)
+		if err != nil {
 			return err
 		}
 		filter.AccountIDs = append(filter.AccountIDs, uuid.Nil) // so that an unknown name matches nobody, not everybody
@@ -54,7 +56,8 @@ func (p recordingPages) search(
 ) (err error) {
 	d.Words = strings.TrimSpace(r.value("q"))
 	show := func(r *request) error { return r.page("recording.many", draw(d)) }
-	if d.Page, err = p.Recordings.Search(r.ctx, r.Actor, r.now, filter, d.Words, r.paging()); err != nil {
+	d.Page, err = p.Recordings.Search(r.ctx, r.Actor, r.now, filter, d.Words, r.paging())
+	if err != nil {
 		return r.retry(err, show)
 	}
 	return show(r)
@@ -85,12 +88,15 @@ func (p recordingPages) show(r *request) error {
 		return err
 	}
 	d.Screen = screens[0]
-	if d.Lines, d.More, err = tape.Transcript(r.ctx, d.From); err != nil {
+	d.Lines, d.More, err = tape.Transcript(r.ctx, d.From)
+	if err != nil {
 		return err
 	}
 	show := func(r *request) error { return r.page("recording.one", pages.Recording(d)) }
-	if d.Words = strings.TrimSpace(r.value("q")); d.Words != "" {
-		if d.Found, d.MoreFound, err = tape.Find(r.ctx, d.Words); err != nil {
+	d.Words = strings.TrimSpace(r.value("q"))
+	if d.Words != "" {
+		d.Found, d.MoreFound, err = tape.Find(r.ctx, d.Words)
+		if err != nil {
 			return r.retry(err, show)
 		}
 	}

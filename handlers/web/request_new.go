@@ -26,10 +26,12 @@ func (p requestPages) prefill(r *request) (f pages.RequestForm, err error) {
 		OtherDuration: r.value("other_duration"), Reason: r.value("reason"), StartsAt: r.value("starts_at"),
 	}
 	f.Mailed = p.Requests.Mail.Enabled() && r.Account.RequestNotifications
-	if f.Longest, err = p.Requests.Longest(r.ctx, r.Actor); err != nil {
+	f.Longest, err = p.Requests.Longest(r.ctx, r.Actor)
+	if err != nil {
 		return f, err
 	}
-	if f.Offers, err = p.Rules.Offers(r.ctx, r.Actor, r.now); err != nil {
+	f.Offers, err = p.Rules.Offers(r.ctx, r.Actor, r.now)
+	if err != nil {
 		return f, err
 	}
 	if r.value("grant") != "" {
@@ -42,18 +44,23 @@ func (p requestPages) prefill(r *request) (f pages.RequestForm, err error) {
 		if more, err := p.Requests.MayAskMore(r.ctx, r.Actor, old); err != nil || more {
 			f.Grant = &old
 			return f, err
-		} else if f.TargetDeleted = old.TargetDeleted; old.TargetDeleted {
-			f.Cluster, f.Role = "", "" // their names may have gone to others
+		} else {
+			f.TargetDeleted = old.TargetDeleted
+			if old.TargetDeleted {
+				f.Cluster, f.Role = "", "" // their names may have gone to others
+			}
 		}
 	}
-	if f.Target, err = grant.Resolve(r.ctx, p.Requests.DB, r.TenantID, f.Access()); err != nil &&
+	f.Target, err = grant.Resolve(r.ctx, p.Requests.DB, r.TenantID, f.Access())
+	if err != nil &&
 		!fault.Is(err, fault.Invalid) {
 		return f, err
 	}
 	if err := r.preview(&f.AccessForm); err != nil {
 		return f, err
 	}
-	if f.Clusters, err = p.Clusters.Offered(r.ctx, r.Actor); err != nil {
+	f.Clusters, err = p.Clusters.Offered(r.ctx, r.Actor)
+	if err != nil {
 		return f, err
 	}
 	f.Roles, err = p.Roles.List(r.ctx, r.Actor)

@@ -50,14 +50,17 @@ func (s *Site) Requests(requests *asking.Service, rules *rule.Service, clusters 
 
 func (p requestPages) list(r *request) (err error) {
 	var data pages.RequestsData
-	if data.Mine, err = p.Requests.Mine(r.ctx, r.Actor, r.now, "", r.paging()); err != nil {
+	data.Mine, err = p.Requests.Mine(r.ctx, r.Actor, r.now, "", r.paging())
+	if err != nil {
 		return err
 	}
-	if data.Decides, err = allowed(p.Requests.MayList(r.ctx, r.Actor)); err != nil {
+	data.Decides, err = allowed(p.Requests.MayList(r.ctx, r.Actor))
+	if err != nil {
 		return err
 	}
 	if data.Decides {
-		if data.Waiting, err = p.Requests.List(r.ctx, r.Actor, r.now, string(asking.Pending), paging.Request{}); err != nil {
+		data.Waiting, err = p.Requests.List(r.ctx, r.Actor, r.now, string(asking.Pending), paging.Request{})
+		if err != nil {
 			return err
 		}
 	}
@@ -85,7 +88,8 @@ func (p requestPages) show(r *request) error {
 	}
 	data := pages.RequestData{Request: found, Duration: r.value("duration"), Note: r.value("note")}
 	if found.Status == asking.Pending {
-		if data.MayDecide, err = allowed(p.Requests.MayDecide(r.ctx, r.Actor, found)); err != nil {
+		data.MayDecide, err = allowed(p.Requests.MayDecide(r.ctx, r.Actor, found))
+		if err != nil {
 			return err
 		}
 	}
@@ -95,10 +99,12 @@ func (p requestPages) show(r *request) error {
 		if err != nil && !fault.Is(err, fault.Invalid) { // approving says what is wrong with it
 			return err
 		}
-		if data.GroupGrant, err = p.Requests.GroupGrant(r.ctx, r.now, found); err != nil {
+		data.GroupGrant, err = p.Requests.GroupGrant(r.ctx, r.now, found)
+		if err != nil {
 			return err
 		}
-		if data.ExposesCredential, err = p.Requests.ExposesCredential(r.ctx, found); err != nil {
+		data.ExposesCredential, err = p.Requests.ExposesCredential(r.ctx, found)
+		if err != nil {
 			return err
 		}
 	}

@@ -50,13 +50,16 @@ func (p rulePages) form(r *request, typed pages.RuleForm, exposes bool) (err err
 	if err := r.preview(&data.Form.AccessForm); err != nil {
 		return err
 	}
-	if data.Groups, err = p.Groups.List(r.ctx, r.Actor, pickList); err != nil {
+	data.Groups, err = p.Groups.List(r.ctx, r.Actor, pickList)
+	if err != nil {
 		return err
 	}
-	if data.Clusters, _, err = p.Clusters.List(r.ctx, r.Actor); err != nil {
+	data.Clusters, _, err = p.Clusters.List(r.ctx, r.Actor)
+	if err != nil {
 		return err
 	}
-	if data.Roles, err = p.Roles.List(r.ctx, r.Actor); err != nil {
+	data.Roles, err = p.Roles.List(r.ctx, r.Actor)
+	if err != nil {
 		return err
 	}
 	if data.ID != "" {
@@ -121,7 +124,8 @@ func (p rulePages) save(r *request) error {
 	}
 	if err == nil && !form.Accepted(r.value("accepted")) {
 		var exposes bool
-		if exposes, err = p.Rules.ExposesCredential(r.ctx, r.Actor, draft); exposes {
+		exposes, err = p.Rules.ExposesCredential(r.ctx, r.Actor, draft)
+		if exposes {
 			return p.form(r, form, true)
 		}
 	}

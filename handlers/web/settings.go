@@ -44,7 +44,8 @@ func (s *Site) showSettings(r *request) error {
 	sections := make([]templ.Component, len(s.settings))
 	for i, section := range s.settings {
 		var err error
-		if sections[i], err = section(r); err != nil {
+		sections[i], err = section(r)
+		if err != nil {
 			return err
 		}
 	}

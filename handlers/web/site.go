@@ -122,7 +122,8 @@ func (r *request) identify() error {
 	ctx, cancel := context.WithTimeout(r.ctx, signin.LookUpTime)
 	defer cancel()
 	caller, err := r.site.signIns.Resume(ctx, r.now, r.client, r.session.signIn)
-	if r.Caller = (signin.Caller{}); err == nil {
+	r.Caller = (signin.Caller{})
+	if err == nil {
 		r.Caller = caller
 		r.Actor = caller.Proved(r.session.provedAt)
 	} else if !errors.Is(err, fault.ErrSignedOut) {

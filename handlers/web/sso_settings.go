@@ -57,10 +57,12 @@ func (p signOnPages) addSettings(s *Site) {
 
 func (p signOnPages) settings(r *request) (err error) {
 	data := pages.SignOnData{RedirectURL: p.SignOn.RedirectURL(r.TenantSlug)}
-	if data.Provider, err = p.SignOn.Get(r.ctx, r.Actor); err != nil {
+	data.Provider, err = p.SignOn.Get(r.ctx, r.Actor)
+	if err != nil {
 		return err
 	}
-	if data.People, err = p.SignOn.Identities(r.ctx, r.Actor, r.paging()); err != nil {
+	data.People, err = p.SignOn.Identities(r.ctx, r.Actor, r.paging())
+	if err != nil {
 		return err
 	}
 	data.Form = formOfProvider(data.Provider)

@@ -74,7 +74,8 @@ func (p terminalPages) answer(r *request) error {
 	allow := r.value("allow") == "true"
 	next, err := p.Terminals.Answer(r.ctx, r.Caller, r.now, terminalOf(r), allow)
 	if next == "" {
-		if next = "/cli/denied"; allow {
+		next = "/cli/denied"
+		if allow {
 			next = "/cli/allowed"
 		}
 	}

@@ -30,7 +30,8 @@ func (stored grantLists) takeFrom(ctx context.Context, db postgres.Querier, e *E
 		content = append(content, id[:]...)
 	}
 	id := uuid.NewHash(sha256.New(), e.TenantID, content, 8)
-	if e.Grants = nil; stored[id] {
+	e.Grants = nil
+	if stored[id] {
 		return id, nil
 	}
 	stored[id] = true

@@ -16,7 +16,8 @@ func (g *Gateway) authorise(ctx context.Context, caller Caller, q Request) (call
 		return p, refusal
 	}
 	g.access.Refresh(ctx)
-	if p, refusal = g.lookUp(ctx, caller); refusal != nil {
+	p, refusal = g.lookUp(ctx, caller)
+	if refusal != nil {
 		return p, refusal
 	}
 	return p, p.admit(q)

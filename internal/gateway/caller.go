@@ -67,7 +67,8 @@ func (g *Gateway) lookUp(ctx context.Context, caller Caller) (p callerState, ref
 		p.token = *token
 	}
 	var err error
-	if p.Holdings, err = g.access.Holdings(ctx, g.now(), caller.AccountID, caller.ClusterID); err != nil {
+	p.Holdings, err = g.access.Holdings(ctx, g.now(), caller.AccountID, caller.ClusterID)
+	if err != nil {
 		return p, lookupRefusal(err)
 	}
 	p.now, p.grants = g.now(), p.Grants

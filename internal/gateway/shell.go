@@ -14,7 +14,8 @@ func (g *Gateway) beginRecording(x *Exchange, event audit.Event, out *http.Reque
 	if !x.Request.Shell() {
 		return nil
 	}
-	if x.shell = &event; x.opened.ShellRecording == recording.Off || x.Request.Upgrade == "" {
+	x.shell = &event
+	if x.opened.ShellRecording == recording.Off || x.Request.Upgrade == "" {
 		return nil
 	}
 	out.Header.Del("Sec-Websocket-Extensions") // compressed frames could not be read

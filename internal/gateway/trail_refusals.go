@@ -27,7 +27,8 @@ func (t *Trail) refused(event audit.Event, refusal *Refusal) bool {
 	defer t.mu.Unlock()
 	window := t.refusals[*event.ActorID]
 	if window == nil {
-		if window = (&refusalWindow{opened: time.Now()}); t.refusals == nil {
+		window = (&refusalWindow{opened: time.Now()})
+		if t.refusals == nil {
 			t.refusals = map[uuid.UUID]*refusalWindow{}
 		}
 		t.refusals[*event.ActorID] = window
@@ -51,7 +52,8 @@ func (t *Trail) closeWindows(openFor time.Duration) {
 			continue
 		}
 		delete(t.refusals, accountID)
-		if window.last.Count = window.count - refusalsStored; window.last.Count > 0 && len(t.waiting) < maxBacklog {
+		window.last.Count = window.count - refusalsStored
+		if window.last.Count > 0 && len(t.waiting) < maxBacklog {
 			t.queue(&record{event: window.last})
 		}
 	}

@@ -48,7 +48,8 @@ type change struct {
 func (s *Service) change(ctx context.Context, tenantID uuid.UUID, apply func(*change) error) error {
 	return s.DB.Tx(ctx, func(tx pgx.Tx) (err error) {
 		c := &change{Queries: knowledgesql.New(tx), tx: tx, tenantID: tenantID}
-		if c.generation, err = c.Advance(ctx, tenantID); err != nil {
+		c.generation, err = c.Advance(ctx, tenantID)
+		if err != nil {
 			return err
 		}
 		if err := apply(c); err != nil || c.added == 0 {
@@ -75,7 +76,8 @@ func (c *change) store(ctx context.Context, now time.Time, sourceID *uuid.UUID, 
 	if err != nil {
 		return false, fmt.Errorf("encode what was not read: %w", err)
 	}
-	if replaced, err = c.remove(ctx, f.path); err != nil {
+	replaced, err = c.remove(ctx, f.path)
+	if err != nil {
 		return false, err
 	}
 	id := uuid.Must(uuid.NewV7())

@@ -118,7 +118,8 @@ func (s *Service) Read(ctx context.Context, by actor.Actor, path string, passage
 		})
 		if document.Format == extract.Markdown && document.Passages > WindowSize && row.TextBytes <= longestWhole {
 			reading.Offset = reading.Window[0].Start
-			if reading.Whole, err = readText(ctx, q, row.ID, 0, int(row.TextBytes)); err != nil {
+			reading.Whole, err = readText(ctx, q, row.ID, 0, int(row.TextBytes))
+			if err != nil {
 				return err
 			}
 		}
@@ -170,10 +171,12 @@ func joinPassages(
 func findDocument(
 	ctx context.Context, q *knowledgesql.Queries, tenantID uuid.UUID, path string,
 ) (row knowledgesql.GetDocumentRow, document Document, err error) {
-	if path, err = CleanPath(path); err != nil {
+	path, err = CleanPath(path)
+	if err != nil {
 		return row, document, fault.ErrNotFound
 	}
-	if row, err = q.GetDocument(ctx, tenantID, path); err != nil {
+	row, err = q.GetDocument(ctx, tenantID, path)
+	if err != nil {
 		return row, document, fault.Missing(err)
 	}
 	return row, documentOf(knowledgesql.ListDocumentsRow{

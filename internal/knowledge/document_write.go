@@ -28,7 +28,8 @@ func (s *Service) Put(
 	if err := by.MayManage(); err != nil {
 		return Document{}, false, err
 	}
-	if path, err = Admissible(path, 0); err != nil {
+	path, err = Admissible(path, 0)
+	if err != nil {
 		return Document{}, false, err
 	}
 	waiting, err := newSpool()
@@ -64,7 +65,8 @@ func (s *Service) storeUpload(ctx context.Context, by actor.Actor, now time.Time
 		if err := c.refuseSourcePath(ctx, f.path); err != nil {
 			return err
 		}
-		if replaced, err = c.store(ctx, now, nil, f); err != nil {
+		replaced, err = c.store(ctx, now, nil, f)
+		if err != nil {
 			return err
 		}
 		if err := s.embedLater(ctx, c.tx); err != nil {
@@ -77,7 +79,8 @@ func (s *Service) storeUpload(ctx context.Context, by actor.Actor, now time.Time
 
 // Admissible refuses a file by its name and declared size, so that none of it need be read.
 func Admissible(path string, size int64) (clean string, err error) {
-	if clean, err = CleanPath(path); err != nil {
+	clean, err = CleanPath(path)
+	if err != nil {
 		return "", err
 	}
 	if size > extract.MaxFileBytes {

@@ -71,7 +71,8 @@ func (s *Service) Search(
 }
 
 func cleanQuery(query string) (string, error) {
-	switch query = strings.TrimSpace(norm.NFC.String(query)); {
+	query = strings.TrimSpace(norm.NFC.String(query))
+	switch {
 	case query == "":
 		return "", fault.Field("query", "knowledge.query_empty")
 	case utf8.RuneCountInString(query) > MaxQuery:

@@ -41,7 +41,8 @@ func (s *Service) fill(source *knowledgesql.Source, in SourceInput) error {
 	if in.Token != nil {
 		var plain string
 		source.Token = nil
-		if plain, token = input.Text("token", *in.Token, 4096); plain != "" {
+		plain, token = input.Text("token", *in.Token, 4096)
+		if plain != "" {
 			source.Token = s.Keys.Seal(tokenLabel(*source), []byte(plain))
 		}
 	}

@@ -157,7 +157,8 @@ func (s *Service) storeCommit(
 	if err != nil {
 		return err
 	}
-	if finish.FailedFiles, err = json.Marshal(plan.failed); err != nil {
+	finish.FailedFiles, err = json.Marshal(plan.failed)
+	if err != nil {
 		return fmt.Errorf("encode the files that failed: %w", err)
 	}
 	return s.change(ctx, source.TenantID, func(c *change) error {

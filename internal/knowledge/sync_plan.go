@@ -104,7 +104,8 @@ func (p *planner) add(ctx context.Context, found gitfetch.File) error {
 	case err != nil:
 		return err
 	default:
-		if p.unpacked += len(f.Text); p.unpacked > extract.MaxUnpackedBytes {
+		p.unpacked += len(f.Text)
+		if p.unpacked > extract.MaxUnpackedBytes {
 			return gitfetch.ErrTooLarge
 		}
 		p.changed = append(p.changed, f)

@@ -60,7 +60,8 @@ func Event(l locales.Language, zone *time.Location, e audit.Event) string {
 			args.Value = strconv.Itoa(*e.ExitCode)
 		}
 	case audit.TenantSettings:
-		if args.Name = word(l, "setting.", e.Name); e.Name != "name" {
+		args.Name = word(l, "setting.", e.Name)
+		if e.Name != "name" {
 			args.Value = word(l, "audit.switch.", word(l, "setting."+e.Name+".", e.Value))
 		}
 	case audit.AccountRole, audit.InviteCreate, audit.InviteAccept:

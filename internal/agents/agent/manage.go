@@ -59,10 +59,12 @@ func (s *Service) List(
 func (s *Service) Get(
 	ctx context.Context, by actor.Actor, now time.Time, accountID *uuid.UUID, id uuid.UUID,
 ) (d Detail, err error) {
-	if d.Session, err = Find(ctx, s.DB, by, by.MayOversee, now, accountID, id); err != nil {
+	d.Session, err = Find(ctx, s.DB, by, by.MayOversee, now, accountID, id)
+	if err != nil {
 		return Detail{}, err
 	}
-	if d.Grants, err = s.Grants(ctx, now, d.Session); err != nil {
+	d.Grants, err = s.Grants(ctx, now, d.Session)
+	if err != nil {
 		return Detail{}, err
 	}
 	d.Calls, err = s.Calls(ctx, recentCalls, d.Session)

@@ -63,7 +63,8 @@ func (s *Service) CreateForBot(
 
 func (s *Service) withToken(ctx context.Context, begin func(pgx.Tx) (Session, error)) (opened Opened, err error) {
 	err = s.DB.Tx(ctx, func(tx pgx.Tx) (err error) {
-		if opened.Session, err = begin(tx); err != nil {
+		opened.Session, err = begin(tx)
+		if err != nil {
 			return err
 		}
 		opened.URL = s.URL(opened.Session.Holder.TenantSlug)

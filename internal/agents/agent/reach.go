@@ -23,12 +23,14 @@ type Reach struct {
 func FindCluster(given []grant.Grant, name string) (Reach, error) {
 	var live, all []string
 	for _, g := range given {
-		if all = append(all, g.Clusters...); g.Status == grant.Active {
+		all = append(all, g.Clusters...)
+		if g.Status == grant.Active {
 			live = append(live, g.Clusters...)
 		}
 	}
 	live, all = distinct(live), distinct(all)
-	if name = input.Fold(name); name == "" && len(live) == 1 {
+	name = input.Fold(name)
+	if name == "" && len(live) == 1 {
 		name = live[0]
 	} else if name == "" && len(all) == 1 {
 		name = all[0]

@@ -69,7 +69,8 @@ func (s *Service) ask(ctx context.Context, session Session, now time.Time, p Pro
 	default:
 		stamp = earlier.Stamp
 	}
-	if c.Plan, err = p.Plan(stamp); err != nil {
+	c.Plan, err = p.Plan(stamp)
+	if err != nil {
 		return Clearance{}, err
 	}
 	err = s.DB.Tx(ctx, func(tx pgx.Tx) error {
@@ -95,10 +96,11 @@ func (s *Service) ask(ctx context.Context, session Session, now time.Time, p Pro
 		if c.Plan.Idle() {
 			return nil
 		}
-		if row, err = s.insertApproval(ctx, q, p.Reach, c.Plan, agentsql.InsertApprovalParams{
+		row, err = s.insertApproval(ctx, q, p.Reach, c.Plan, agentsql.InsertApprovalParams{
 			ID: uuid.New(), SessionID: session.ID, Tool: p.Tool, Cluster: p.Reach.Cluster, CallMac: call, StateMac: state,
 			Stamp: stamp, CreatedAt: now, ExpiresAt: now.Add(Patience),
-		}); err != nil {
+		})
+		if err != nil {
 			return err
 		}
 		return c.await(s.approval(row, session, now))

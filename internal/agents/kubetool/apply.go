@@ -55,7 +55,8 @@ func (c *Client) planObject(
 	dropLastApplied(sent)
 	resource, isNew := made.defines(sent)
 	if !isNew {
-		if resource, err = c.lookUp(ctx, func(all []Resource) (Resource, error) { return served(all, sent) }); err != nil {
+		resource, err = c.lookUp(ctx, func(all []Resource) (Resource, error) { return served(all, sent) })
+		if err != nil {
 			return s, err
 		}
 	}
@@ -64,11 +65,13 @@ func (c *Client) planObject(
 			Name: input.Excerpt(own), Value: input.Excerpt(namespace),
 		})
 	}
-	if s.where, err = c.object(resource, cmp.Or(sent.GetNamespace(), namespace), sent.GetName()); err != nil {
+	s.where, err = c.object(resource, cmp.Or(sent.GetNamespace(), namespace), sent.GetName())
+	if err != nil {
 		return s, err
 	}
 	sent.SetNamespace(s.where.namespace)
-	if s.live, err = c.current(ctx, s.where); err != nil {
+	s.live, err = c.current(ctx, s.where)
+	if err != nil {
 		return s, err
 	}
 	if isSecret(sent) {
@@ -77,7 +80,8 @@ func (c *Client) planObject(
 		}
 		// Which fields are contested depends on the values, so asking the cluster would confirm a guess.
 		others := c.otherManagers(s.live, ".data")
-		if s.Takeovers = c.stillHeld(others); len(s.Takeovers) > 0 && !force {
+		s.Takeovers = c.stillHeld(others)
+		if len(s.Takeovers) > 0 && !force {
 			return s, conflict(s.Takeovers)
 		}
 		force = force || len(others) > 0
@@ -90,7 +94,8 @@ func (c *Client) planObject(
 	if !isNew || s.live != nil {
 		after, err = c.apply(ctx, s.where, sent, force && isSecret(sent), true)
 		if contested := takeovers(err); len(contested) > 0 {
-			if s.Takeovers = c.stillHeld(contested); len(s.Takeovers) > 0 && !force {
+			s.Takeovers = c.stillHeld(contested)
+			if len(s.Takeovers) > 0 && !force {
 				return s, conflict(s.Takeovers)
 			}
 			force = true
@@ -110,7 +115,8 @@ func (c *Client) planObject(
 		return s, s.show(s.live, after, sent)
 	}
 	err = s.show(nil, sent, sent)
-	if s.NotDryRun = true; s.live != nil {
+	s.NotDryRun = true
+	if s.live != nil {
 		s.Action, s.ManagedBy = Update, deployerOf(s.live)
 	}
 	return s, err

@@ -88,13 +88,19 @@ func compare(where place, before, after, sent *object) (Change, error) {
 	var err error
 	if before == nil {
 		change.Action = Create
-	} else if from, err = asYAML(asWritten(presentable(before, nil))); err != nil {
-		return Change{}, err
+	} else {
+		from, err = asYAML(asWritten(presentable(before, nil)))
+		if err != nil {
+			return Change{}, err
+		}
 	}
 	if after == nil {
 		change.Action = Delete
-	} else if to, err = asYAML(asWritten(presentable(after, sent))); err != nil {
-		return Change{}, err
+	} else {
+		to, err = asYAML(asWritten(presentable(after, sent)))
+		if err != nil {
+			return Change{}, err
+		}
 	}
 	if from == to {
 		change.Action = Keep

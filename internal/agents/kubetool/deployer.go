@@ -78,7 +78,8 @@ func (c *Client) reassign(
 		}
 		fields := &object{}
 		fields.SetManagedFields(wanted)
-		if _, err = c.patch(ctx, where.path(), merging(fields), now); !apierrors.IsConflict(err) || attempt == maxAttempts {
+		_, err = c.patch(ctx, where.path(), merging(fields), now)
+		if !apierrors.IsConflict(err) || attempt == maxAttempts {
 			return err
 		}
 	}
@@ -135,7 +136,8 @@ func owned(o *object, by func(metav1.ManagedFieldsEntry) bool) (*fieldpath.Set, 
 		}
 		var fields fieldpath.Set
 		text, err := entry.FieldsV1.MarshalJSON()
-		if err = errors.Join(err, fields.FromJSON(bytes.NewReader(text))); err != nil {
+		err = errors.Join(err, fields.FromJSON(bytes.NewReader(text)))
+		if err != nil {
 			return nil, fmt.Errorf("read the fields of %s: %w", entry.Manager, err)
 		}
 		all = all.Union(&fields)

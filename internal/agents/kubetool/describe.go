@@ -83,11 +83,13 @@ func (c *Client) relatedPods(ctx context.Context, where place, o *object) (_ []c
 
 func (d *Description) readEvents(ctx context.Context, c *Client, where place, withPods bool) error {
 	about := fields.Set{"involvedObject.kind": where.Kind, "involvedObject.name": where.name}
-	if withPods = withPods && where.Namespaced; withPods {
+	withPods = withPods && where.Namespaced
+	if withPods {
 		about = fields.Set{} // a field selector takes one name only
 	}
 	found, complete, err := c.events(ctx, place{Resource: events, namespace: where.namespace}, about)
-	if d.Events, d.MoreEvents = found, err == nil && !complete; !withPods {
+	d.Events, d.MoreEvents = found, err == nil && !complete
+	if !withPods {
 		return err
 	}
 	related := map[string]bool{strings.ToLower(where.Kind) + "/" + where.name: true}

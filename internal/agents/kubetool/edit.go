@@ -72,7 +72,8 @@ func (c *Client) PlanScale(ctx context.Context, ref Ref, replicas int64) (*Plan,
 		return nil, err
 	}
 	change, err := compare(where, withField(present, "spec", "replicas"), wanted, nil)
-	if change.ManagedBy = deployerOf(live); replicas < present && dropsVolumes(live, "whenScaled") {
+	change.ManagedBy = deployerOf(live)
+	if replicas < present && dropsVolumes(live, "whenScaled") {
 		change.Loss = LostVolume
 	}
 	return c.planOf(step{Change: change, where: where, subresource: "scale", live: live, send: func(

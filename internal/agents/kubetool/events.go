@@ -30,7 +30,8 @@ func (c *Client) Events(ctx context.Context, ref Ref, warningsOnly bool) (found 
 	about, name := fields.Set{}, strings.TrimSpace(ref.Name)
 	if ref.namesKind() {
 		var resource Resource
-		if resource, name, err = c.named(ctx, ref); err != nil {
+		resource, name, err = c.named(ctx, ref)
+		if err != nil {
 			return nil, false, err
 		}
 		about["involvedObject.kind"] = resource.Kind

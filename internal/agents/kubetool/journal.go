@@ -55,7 +55,8 @@ func (t Trace) Then(next Trace) (Trace, bool) {
 		return t, false
 	}
 	t.SetFinalizers = t.SetFinalizers || next.SetFinalizers
-	if t.To = next.To; t.From != "" { // what was made can be deleted, whatever was done to it
+	t.To = next.To
+	if t.From != "" { // what was made can be deleted, whatever was done to it
 		t.Loss = cmp.Or(t.Loss, next.Loss)
 	}
 	return t, true

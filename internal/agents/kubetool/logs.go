@@ -92,7 +92,8 @@ func (c *Client) Logs(ctx context.Context, q LogQuery) (Log, error) {
 		return log, fault.New(fault.Upstream, "tool.answer_too_large")
 	}
 	log.Lines = slices.Collect(strings.Lines(strings.ToValidUTF8(string(text), "\uFFFD")))
-	if log.Cut = len(log.Lines) > q.Lines; log.Cut {
+	log.Cut = len(log.Lines) > q.Lines
+	if log.Cut {
 		log.Lines = log.Lines[len(log.Lines)-q.Lines:]
 	}
 	return log, nil

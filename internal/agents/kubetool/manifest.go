@@ -59,7 +59,8 @@ func parseManifest(manifest string) (documents []document, err error) {
 // vet refuses a repeated key, and aliases or nesting that would take more than room once written out. The
 // decoder's own check of keys takes time and memory that grow with the square of their number.
 func vet(node *yamlv3.Node, depth int, room *int) error {
-	if *room -= len(node.Value) + depth; *room < 0 {
+	*room -= len(node.Value) + depth
+	if *room < 0 {
 		return fault.Field("manifest", "tool.expands", fault.Args{Count: node.Line})
 	} else if node.Alias != nil {
 		return vet(node.Alias, depth+1, room)

@@ -51,7 +51,8 @@ func (r *Reverter) unoccupied(ctx context.Context, where place) error {
 				})
 			}
 		}
-		if next = page.Continue; next == "" {
+		next = page.Continue
+		if next == "" {
 			return nil
 		}
 	}

@@ -70,7 +70,8 @@ func (c *Client) PlanPatch(ctx context.Context, ref Ref, text, kind string) (*Pl
 
 func parsePatch(text, kind string) (e edit, err error) {
 	var known bool
-	if e.kind, known = patchTypes[kind]; !known {
+	e.kind, known = patchTypes[kind]
+	if !known {
 		return e, fault.Field("type", "input.choice", fault.Args{Value: "strategic, merge, json"})
 	}
 	text = jsonAsYAML(text)

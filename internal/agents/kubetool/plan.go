@@ -115,7 +115,8 @@ func (p *Plan) run(ctx context.Context, s *step, journal Journal) error {
 		case s.NotDryRun && apierrors.IsNotFound(err):
 			time.Sleep(retryPause)
 		case apierrors.IsConflict(err) && len(takeovers(err)) == 0:
-			if live, err = p.client.current(checking(ctx), s.where); err != nil {
+			live, err = p.client.current(checking(ctx), s.where)
+			if err != nil {
 				return err
 			} else if content(live) != checked && (!p.Unseen || live == nil) {
 				return fault.New(fault.Conflict, "tool.changed_meanwhile")

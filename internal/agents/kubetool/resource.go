@@ -118,7 +118,8 @@ func (c *Client) named(ctx context.Context, ref Ref) (Resource, string, error) {
 // splitName gives no kind for a plain name, or for a path that is more than a kind and a name.
 func splitName(typed string) (kind, name string) {
 	typed = strings.TrimSpace(typed)
-	if kind, name, _ = strings.Cut(typed, "/"); strings.Count(typed, "/") != 1 || strings.Trim(kind, ".") == "" {
+	kind, name, _ = strings.Cut(typed, "/")
+	if strings.Count(typed, "/") != 1 || strings.Trim(kind, ".") == "" {
 		return "", typed
 	}
 	return kind, name

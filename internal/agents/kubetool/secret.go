@@ -52,7 +52,8 @@ func conceal(secret, sent *object) {
 			delete(secret.Object, field) // it is absent, or of a shape that a cluster has yet to refuse
 		}
 		for key := range values {
-			if values[key] = hidden; sets(sent, key, "data") || sets(sent, key, "stringData") {
+			values[key] = hidden
+			if sets(sent, key, "data") || sets(sent, key, "stringData") {
 				values[key] = replaced
 			}
 		}
@@ -116,7 +117,8 @@ func (c *Client) ReadSecret(ctx context.Context, namespace, name, key string) (m
 		return nil, err
 	}
 	secret, err := fetch[corev1.Secret](ctx, c, request{path: where.path(), reveals: true})
-	if key = strings.TrimSpace(key); err != nil || key == "" {
+	key = strings.TrimSpace(key)
+	if err != nil || key == "" {
 		return secret.Data, err
 	}
 	if value, found := secret.Data[key]; found {

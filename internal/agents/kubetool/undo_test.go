@@ -123,7 +123,8 @@ func merged(target, patch any) any {
 	was, _ := target.(map[string]any)
 	maps.Copy(result, was)
 	for key, value := range changes {
-		if result[key] = merged(result[key], value); value == nil {
+		result[key] = merged(result[key], value)
+		if value == nil {
 			delete(result, key)
 		}
 	}

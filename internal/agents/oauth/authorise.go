@@ -74,11 +74,13 @@ func (s *Service) Check(
 	if err := s.checkResource(query.Get("resource"), by.TenantSlug); err != nil {
 		return Authorisation{}, err
 	}
-	if a.Client, err = s.client(ctx, by, now, query.Get("client_id")); err != nil {
+	a.Client, err = s.client(ctx, by, now, query.Get("client_id"))
+	if err != nil {
 		return Authorisation{}, err
 	}
 	var known bool
-	if a.Redirect, known = a.Client.redirect(a.redirectURI); !known {
+	a.Redirect, known = a.Client.redirect(a.redirectURI)
+	if !known {
 		return Authorisation{}, fault.New(fault.Invalid, "oauth.unknown_redirect", fault.Args{
 			Link: input.Clip(a.redirectURI, 200),
 		})

@@ -48,7 +48,8 @@ func (k streak) id() uuid.UUID { return k.writes[len(k.writes)-1] }
 
 func (k streak) change(shown kubetool.Change, whole bool) Change {
 	c := Change{ID: k.id(), Cluster: k.cluster, Resource: k.Resource.Name(), Change: shown, At: k.at, UndoneAt: k.undoneAt}
-	if c.DiffCut = !whole && len(c.Diff) > maxListedDiff; c.DiffCut {
+	c.DiffCut = !whole && len(c.Diff) > maxListedDiff
+	if c.DiffCut {
 		c.Diff = strings.Clone(strings.ToValidUTF8(c.Diff[:maxListedDiff], "")) // lets go of the rest
 	}
 	return c

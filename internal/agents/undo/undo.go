@@ -86,7 +86,8 @@ func choose(all []streak, ids []uuid.UUID) ([]streak, error) {
 	for _, id := range ids {
 		wanted[id] = true
 	}
-	if all = slices.DeleteFunc(all, func(k streak) bool { return !wanted[k.id()] }); len(all) < len(wanted) {
+	all = slices.DeleteFunc(all, func(k streak) bool { return !wanted[k.id()] })
+	if len(all) < len(wanted) {
 		return nil, fault.New(fault.Conflict, "undo.outdated")
 	}
 	return all, nil

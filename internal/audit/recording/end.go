@@ -27,7 +27,8 @@ func (s *Service) end(ctx context.Context, closing recordingsql.EndParams, ended
 		if err != nil || wasOpen == 0 {
 			return err
 		}
-		if ended.RecordingSHA256, err = Digest(ctx, tx, closing.ID); err != nil {
+		ended.RecordingSHA256, err = Digest(ctx, tx, closing.ID)
+		if err != nil {
 			return err
 		}
 		return audit.Store(ctx, tx, ended)

@@ -71,7 +71,8 @@ func (t *Tape) steps(ctx context.Context) iter.Seq2[step, error] {
 			more := len(pieces) > 0
 			for ; len(pieces) > 0 && err == nil; pieces, number = pieces[1:], number+1 {
 				var plain []byte
-				if plain, err = t.key.Open(pieceLabel(number), pieces[0].Data); err == nil {
+				plain, err = t.key.Open(pieceLabel(number), pieces[0].Data)
+				if err == nil {
 					plain, err = s2.Decode(nil, plain)
 				}
 				if err != nil {

@@ -74,7 +74,8 @@ func (s *Service) Begin(
 		service: s, opened: opened, terminal: terminal, withInput: mode == All, cut: cut, began: time.Now(),
 		storedAt: time.Now(), input: flow{digest: sha256.New()}, output: flow{digest: sha256.New()},
 	}
-	if r.key, err = secret.ParseKey(key); err != nil {
+	r.key, err = secret.ParseKey(key)
+	if err != nil {
 		return nil, err
 	}
 	limited, cancel := context.WithTimeout(ctx, storeLimit)
@@ -114,7 +115,8 @@ func (r *Recorder) Add(kind Kind, data []byte) error {
 		way = &r.input
 	}
 	if kind == Typed || kind == Shown {
-		if way.bytes += int64(len(data)); !r.terminal {
+		way.bytes += int64(len(data))
+		if !r.terminal {
 			way.digest.Write(data)
 		}
 	}
@@ -127,7 +129,8 @@ func (r *Recorder) Add(kind Kind, data []byte) error {
 	case !r.terminal && way.kept+int64(len(data)) > MaxPiped:
 		data, r.clipped = data[:MaxPiped-way.kept], true
 	}
-	if way.kept += int64(len(data)); len(data) > 0 {
+	way.kept += int64(len(data))
+	if len(data) > 0 {
 		r.waiting = appendStep(r.waiting, step{time.Since(r.began), kind, data})
 	}
 	full, err := len(r.waiting) >= pieceSize, r.err

@@ -56,7 +56,8 @@ func (t *Tape) Screens(ctx context.Context, at time.Duration, count int) (screen
 			continue
 		}
 		if s.at > at && (len(screens) == 0 || s.at > screens[len(screens)-1].At+frameGap) {
-			if screens = append(screens, p.screen(at)); len(screens) > count || time.Now().After(p.deadline) {
+			screens = append(screens, p.screen(at))
+			if len(screens) > count || time.Now().After(p.deadline) {
 				return screens, true, nil
 			}
 		}
@@ -80,7 +81,8 @@ type player struct {
 func (p *player) queue(s step) {
 	p.waiting, p.bytes = append(p.waiting, s), p.bytes+len(s.data)
 	for ; p.bytes > replayed && len(p.waiting) > 1; p.waiting = p.waiting[1:] {
-		if p.bytes -= len(p.waiting[0].data); p.waiting[0].kind == Sized {
+		p.bytes -= len(p.waiting[0].data)
+		if p.waiting[0].kind == Sized {
 			p.size = readSize(p.waiting[0].data)
 		}
 		p.terminal = nil

@@ -152,7 +152,8 @@ func (s *Service) scan(ctx context.Context, q query, params recordingsql.ListPar
 				return found, nil
 			}
 			recording := fromRow(row)
-			if recording.Match, err = s.match(ctx, q, row, filters[row.ID]); err != nil {
+			recording.Match, err = s.match(ctx, q, row, filters[row.ID])
+			if err != nil {
 				return found, err
 			}
 			if recording.Match != nil {

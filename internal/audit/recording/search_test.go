@@ -34,7 +34,8 @@ func TestARecordingIsFoundByItsWordsWhichTheDatabaseNeverHolds(t *testing.T) {
 			for _, r := range got.Items {
 				found = append(found, fmt.Sprint(r.Match.Line, " ", r.Match.Text))
 			}
-			if page.Cursor = got.Next; page.Cursor == "" {
+			page.Cursor = got.Next
+			if page.Cursor == "" {
 				return strings.Join(found, "; ")
 			}
 		}

@@ -22,7 +22,8 @@ func ReadCheckpoint(file []byte) (string, error) {
 	}
 	var lines []string
 	for _, line := range strings.FieldsFunc(string(file), func(r rune) bool { return r == '\r' || r == '\n' }) {
-		if line = strings.TrimSpace(line); line != "" {
+		line = strings.TrimSpace(line)
+		if line != "" {
 			lines = append(lines, line)
 		}
 	}

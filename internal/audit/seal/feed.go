@@ -68,7 +68,8 @@ func (s *Stretch) add(ctx context.Context, db postgres.Querier, page []sealsql.A
 			} else if len(s.Events) == limit {
 				return nil
 			}
-			if s.End = place; rows[id] != nil { // or else retention has removed it
+			s.End = place
+			if rows[id] != nil { // or else retention has removed it
 				e, err := audit.FromRow(*rows[id])
 				if err != nil {
 					return err
@@ -108,7 +109,8 @@ func (s *Service) Feed(ctx context.Context, by actor.Actor, cursor string, limit
 		return Stretch{}, err
 	}
 	after := size
-	if cursor = input.Fold(cursor); cursor != "now" {
+	cursor = input.Fold(cursor)
+	if cursor != "now" {
 		after, err = strconv.ParseInt(cmp.Or(cursor, "0"), 10, 64)
 	}
 	if err != nil || after < 0 || after > size {

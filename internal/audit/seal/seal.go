@@ -71,7 +71,8 @@ func (s *Service) CatchUp(ctx context.Context, tenantID uuid.UUID) {
 func (s *Service) sealBatch(ctx context.Context, tenantID uuid.UUID, wait patience) (more bool, err error) {
 	err = s.extend(ctx, tenantID, wait, func(tx pgx.Tx, h *head, next *sealsql.InsertParams) (_ bool, err error) {
 		var taken []audit.Unsealed
-		if taken, more, err = audit.TakeUnsealed(ctx, tx, tenantID, batch); err != nil || len(taken) == 0 {
+		taken, more, err = audit.TakeUnsealed(ctx, tx, tenantID, batch)
+		if err != nil || len(taken) == 0 {
 			return false, err
 		}
 		events := make([]audit.Event, len(taken))
@@ -109,7 +110,8 @@ func (s *Service) extend(
 		}
 		h.number, h.size, h.sealedAt = h.number+1, h.size+int64(len(next.EventIds)), s.Now().Truncate(time.Second)
 		h.hash, next.Number, next.Size = link(h.hash, next.EventIds, next.Digests), h.number, h.size
-		if next.Note, err = k.sign(h); err != nil {
+		next.Note, err = k.sign(h)
+		if err != nil {
 			return err
 		}
 		return q.Insert(ctx, next)
@@ -131,7 +133,8 @@ func (s *Service) lock(
 		err = q.SetLockTimeout(ctx, string(waitForTurn))
 	}
 	if err == nil && signer == nil {
-		if signer, err = newKey(s.Keys, tenantID); err == nil {
+		signer, err = newKey(s.Keys, tenantID)
+		if err == nil {
 			err = q.SetSigner(ctx, tenantID, signer)
 		}
 	}

@@ -153,7 +153,8 @@ func TestACheckpointShowsALogThatWasCutShortHoweverItWasSaved(t *testing.T) {
 	flaws = append(flaws, l.flaw(""), l.flaw(kept))
 	l.Group("later")
 	l.seal()
-	if flaws = append(flaws, l.flaw(kept)); !slices.Equal(flaws,
+	flaws = append(flaws, l.flaw(kept))
+	if !slices.Equal(flaws,
 		[]seal.Flaw{"", seal.ForeignCheckpoint, "", seal.CutShort, seal.Rewritten}) {
 		t.Errorf("found %q", flaws)
 	}
@@ -201,7 +202,8 @@ func TestTheFeedSkipsNothingThatCommitsLate(t *testing.T) {
 	for range 2 {
 		for l.seal(); ; {
 			stretch := world.Must(l.seals.Feed(l.Ctx, l.Admin, cursor, 2))
-			if cursor = fmt.Sprint(stretch.End); len(stretch.Events) == 0 {
+			cursor = fmt.Sprint(stretch.End)
+			if len(stretch.Events) == 0 {
 				break
 			}
 			for _, e := range stretch.Events {

@@ -109,14 +109,16 @@ func (v *verifier) begin(ctx context.Context, keys *secret.Keyring, checkpoint s
 	} else if err != nil && !postgres.IsMissing(err) {
 		return err
 	}
-	if v.key, err = openKey(keys, v.tenantID, chain.Signer); err != nil {
+	v.key, err = openKey(keys, v.tenantID, chain.Signer)
+	if err != nil {
 		return &Finding{Flaw: KeyChanged}
 	}
 	if h, err := v.key.open(newest.Note); err == nil { // or else the walk comes to it
 		v.Horizon = h.Horizon
 	}
 	if checkpoint != "" {
-		if v.kept, err = v.key.open(checkpoint); err != nil {
+		v.kept, err = v.key.open(checkpoint)
+		if err != nil {
 			return &Finding{Flaw: ForeignCheckpoint}
 		}
 	}

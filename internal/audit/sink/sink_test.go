@@ -40,8 +40,11 @@ func TestASinkGetsEveryEventInOrderAfterAnOutageAndKeepsItsSecrets(t *testing.T)
 			}
 			if err := lines.Decode(&line); err != nil || r.Header.Get("Authorization") != "Bearer hunter2" {
 				t.Errorf("%v, with the headers %v", err, r.Header)
-			} else if checkpoint = line.Checkpoint; checkpoint == "" {
-				got = append(got, line.Sequence)
+			} else {
+				checkpoint = line.Checkpoint
+				if checkpoint == "" {
+					got = append(got, line.Sequence)
+				}
 			}
 		}
 		out.Header().Set("Location", "/elsewhere")

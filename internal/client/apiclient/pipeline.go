@@ -57,8 +57,10 @@ func (s *Session) jobClusterToken(ctx context.Context, cluster string, refused b
 		if err := s.exchange(ctx, kept, ""); err != nil {
 			return err
 		}
-		if short, err = s.mint(ctx, kept.API.Token, cluster); StatusOf(err) == http.StatusUnauthorized {
-			if err = s.exchange(ctx, kept, kept.API.Token); err == nil {
+		short, err = s.mint(ctx, kept.API.Token, cluster)
+		if StatusOf(err) == http.StatusUnauthorized {
+			err = s.exchange(ctx, kept, kept.API.Token)
+			if err == nil {
 				short, err = s.mint(ctx, kept.API.Token, cluster)
 			}
 		}

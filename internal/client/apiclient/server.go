@@ -110,7 +110,8 @@ func send[Out any](ctx context.Context, s *Server, c call) (out Out, err error) 
 	defer response.Body.Close()
 	answer := json.NewDecoder(io.LimitReader(response.Body, maxAnswer))
 	if file, wanted := any(&out).(*File); wanted && response.StatusCode == http.StatusOK {
-		if *file, err = io.ReadAll(response.Body); err != nil {
+		*file, err = io.ReadAll(response.Body)
+		if err != nil {
 			err = s.explain(err)
 		}
 		return out, err

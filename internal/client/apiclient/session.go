@@ -134,7 +134,8 @@ func (s *Session) ClusterToken(ctx context.Context, cluster string, refused bool
 	}
 	var fresh Cached
 	err = s.change(ctx, func(in *SignIn) (err error) {
-		if fresh = in.Clusters[cluster]; fresh.serves(unwanted) {
+		fresh = in.Clusters[cluster]
+		if fresh.serves(unwanted) {
 			return nil
 		}
 		fresh, err = s.renew(ctx, in, cluster)
@@ -153,7 +154,8 @@ func (s *Session) renew(ctx context.Context, in *SignIn, cluster string) (Cached
 	}
 	fresh, err := s.mint(ctx, in.API.Token, cluster)
 	if StatusOf(err) == http.StatusUnauthorized {
-		if err = s.refresh(ctx, in, in.API.Token); err == nil {
+		err = s.refresh(ctx, in, in.API.Token)
+		if err == nil {
 			fresh, err = s.mint(ctx, in.API.Token, cluster)
 		}
 	}
@@ -247,7 +249,8 @@ func needsProof(err error) bool {
 
 func withToken[Out any](ctx context.Context, s *Session, c call) (out Out, err error) {
 	for range 2 {
-		if c.bearer, err = s.APIToken(ctx, c.bearer); err != nil {
+		c.bearer, err = s.APIToken(ctx, c.bearer)
+		if err != nil {
 			return out, err
 		}
 		out, err = send[Out](ctx, s.server, c)

@@ -63,7 +63,8 @@ func Look(ctx context.Context, config *rest.Config, manifest string) (*Plan, err
 		// What an attempt that failed has just removed may take a moment to go.
 		if err := wait.PollUntilContextTimeout(ctx, pollEvery, patience, true, func(ctx context.Context) (bool, error) {
 			found, err := o.api.Get(ctx, o.body.GetName(), metav1.GetOptions{})
-			if o.found, o.Exists = found, err == nil; apierrors.IsNotFound(err) {
+			o.found, o.Exists = found, err == nil
+			if apierrors.IsNotFound(err) {
 				return true, nil
 			}
 			return o.Exists && found.GetDeletionTimestamp() == nil, err

@@ -42,7 +42,8 @@ func (h *Holder) Renew(ctx context.Context) {
 		case err != nil && !failing:
 			h.Warn("The access cannot be renewed for now, and curfew keeps trying: %v", err)
 		}
-		if failing = err != nil; failing {
+		failing = err != nil
+		if failing {
 			wait = 2 * pollInterval
 		}
 		if h.Sleep(ctx, min(wait, refreshInterval)) != nil {
@@ -142,7 +143,8 @@ func (h *Holder) settle(r request.Request) error {
 	} else if r.Emergency {
 		h.WarnOfEmergency()
 	}
-	if h.own[r.Given.GrantID] = true; !r.Given.EndsAt.After(h.end) {
+	h.own[r.Given.GrantID] = true
+	if !r.Given.EndsAt.After(h.end) {
 		// A rule gave less than is left of a grant from elsewhere, so the run asks again nearer the end.
 		h.since = *r.DecidedAt
 		return nil

@@ -95,7 +95,8 @@ func edited(name string, edit func(*clientcmdapi.Config)) ([]byte, error) {
 func replace(name string, text []byte) error {
 	mode := fs.FileMode(0o600)
 	if info, err := os.Stat(name); err == nil {
-		if name, err = filepath.EvalSymlinks(name); err != nil {
+		name, err = filepath.EvalSymlinks(name)
+		if err != nil {
 			return err
 		}
 		mode = info.Mode().Perm()

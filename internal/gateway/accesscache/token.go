@@ -47,10 +47,12 @@ func (c *Cache) loadToken(ctx context.Context, era uint64, hash TokenHash) (*Tok
 		ID: row.ID, AccountID: row.AccountID, ClusterID: row.ClusterID, ExpiresAt: row.ExpiresAt,
 		Revoked: row.RevokedAt != nil, SignedOut: row.SignInEndedAt != nil,
 	}
-	if token.Run, err = actor.ReadRun(row.Run); err != nil {
+	token.Run, err = actor.ReadRun(row.Run)
+	if err != nil {
 		return nil, err
 	}
-	if token.Ends.SignIn = orZero(row.SignInExpiresAt); row.SignInExpiresAt == nil && row.ParentID == nil {
+	token.Ends.SignIn = orZero(row.SignInExpiresAt)
+	if row.SignInExpiresAt == nil && row.ParentID == nil {
 		token.Ends.Kubeconfig = row.ExpiresAt
 	}
 	if row.SignInExpiresAt != nil && row.SignInExpiresAt.Before(token.ExpiresAt) {

@@ -77,7 +77,8 @@ func (p *page) readParts(names []string) (next *position, err error) {
 		batch, answers := names[:1], []fetched{{large: true}}
 		if p.head != nil && !large {
 			batch = names[:min(len(names), askedAtOnce)]
-			if answers, err = p.fetchAll(batch, p.accept, p.queryFor); err != nil {
+			answers, err = p.fetchAll(batch, p.accept, p.queryFor)
+			if err != nil {
 				return nil, err
 			}
 		}

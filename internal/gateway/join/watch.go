@@ -50,7 +50,8 @@ func (j *joining) watch() error {
 	case j.Whole.Request.Is("namespaces"): // which has no events, only its end
 	default:
 		var err error
-		if first, rest, err = w.openFirst(); err != nil {
+		first, rest, err = w.openFirst()
+		if err != nil {
 			return err
 		}
 		w.protobuf = codec.InProtobuf(first.Response.Header)

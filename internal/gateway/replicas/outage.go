@@ -48,7 +48,8 @@ func (r *Replica) rideOutOutages(ctx context.Context) {
 			}
 		default:
 			var extension accesscache.Extension
-			if extension, failure = r.confirm(ctx, position, trustedUntil); failure != nil {
+			extension, failure = r.confirm(ctx, position, trustedUntil)
+			if failure != nil {
 				continue
 			}
 			r.View.Extend(extension)

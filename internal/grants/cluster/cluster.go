@@ -79,12 +79,14 @@ func fromRow(row clustersql.ListRow, connectors []tunnel.Connector) (c Cluster, 
 		return c, fmt.Errorf("read the labels of cluster %s: %w", row.ID, err)
 	}
 	if row.ThroughConnector {
-		if c.Connection = ViaConnector; len(connectors) == 0 { // which need not wait for the next check
+		c.Connection = ViaConnector
+		if len(connectors) == 0 { // which need not wait for the next check
 			c.Problem, c.ProblemDetail = ConnectorAway, ""
 		}
 	}
 	c.Healthy = c.Problem == ""
-	if c.Refusal, err = readRefusal(row.ConnectorRefusal); err != nil {
+	c.Refusal, err = readRefusal(row.ConnectorRefusal)
+	if err != nil {
 		return c, err
 	} else if c.Refusal != nil {
 		c.RefusalText = c.Refusal.In(locales.English)

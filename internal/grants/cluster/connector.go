@@ -61,10 +61,12 @@ func (s *Service) CreateForConnector(
 		if err := q.AwaitConnector(ctx, id); err != nil {
 			return err
 		}
-		if ticket, err = s.issueTicket(ctx, q, by, id); err != nil {
+		ticket, err = s.issueTicket(ctx, q, by, id)
+		if err != nil {
 			return err
 		}
-		if made, err = get(ctx, tx, by.TenantID, id); err != nil {
+		made, err = get(ctx, tx, by.TenantID, id)
+		if err != nil {
 			return err
 		}
 		return audit.Record(ctx, tx, by, now, audit.Event{

@@ -99,7 +99,8 @@ func (s *Service) StoreMarks(
 		if err != nil {
 			return err
 		}
-		if shift, err = mark(ctx, tx, by, now, before, marks, true); err != nil {
+		shift, err = mark(ctx, tx, by, now, before, marks, true)
+		if err != nil {
 			return err
 		}
 		marked, err = get(ctx, tx, by.TenantID, id)

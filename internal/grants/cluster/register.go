@@ -104,7 +104,8 @@ func (s *Service) store(ctx context.Context, by actor.Actor, now time.Time, id u
 		if err := tunnel.Dismiss(ctx, tx, id); err != nil {
 			return err
 		}
-		if stored, err = get(ctx, tx, by.TenantID, id); err != nil {
+		stored, err = get(ctx, tx, by.TenantID, id)
+		if err != nil {
 			return err
 		}
 		if err := s.DB.Enqueue(ctx, tx, binding.SyncJob{ClusterID: id}); err != nil {

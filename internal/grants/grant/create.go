@@ -172,7 +172,8 @@ func issue(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, terms 
 	}
 	event := made.Event(audit.GrantCreate)
 	event.Reason, event.Stakes = made.Reason, made.stakes(now)
-	if event.SelfGranted, err = q.Holds(ctx, id, by.ID); err != nil {
+	event.SelfGranted, err = q.Holds(ctx, id, by.ID)
+	if err != nil {
 		return Grant{}, err
 	}
 	return made, record(ctx, tx, by, now, made, Created, event)
@@ -196,7 +197,8 @@ func (s *Service) Bind(ctx context.Context, now time.Time, g Grant) Grant {
 			state = found
 		}
 	})
-	if g.Binding = new(state); state.Problem == binding.InPlace {
+	g.Binding = new(state)
+	if state.Problem == binding.InPlace {
 		g.Binding = nil
 	}
 	return g

@@ -136,7 +136,8 @@ func Rematch(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, clus
 		}
 		event.Cluster, event.Value = cluster.Name, g.ClusterSelector
 		if event.Action == audit.GrantJoin {
-			if event.SelfGranted, err = q.Holds(ctx, g.ID, by.ID); err != nil {
+			event.SelfGranted, err = q.Holds(ctx, g.ID, by.ID)
+			if err != nil {
 				return Shift{}, err
 			}
 			event.Stakes = g.stakes(now)

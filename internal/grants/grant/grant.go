@@ -136,7 +136,8 @@ func fromRow(row grantsql.NamedGrant, now time.Time) Grant {
 			row.Cluster,
 		}, []Site{{ID: *row.ClusterID, Name: row.Cluster}}
 	}
-	if g.Status = StatusOf(g.ForNotice().Term, now); g.Status == Active && row.BindingProblem != "" {
+	g.Status = StatusOf(g.ForNotice().Term, now)
+	if g.Status == Active && row.BindingProblem != "" {
 		g.Binding = &binding.State{Problem: binding.Problem(row.BindingProblem), Detail: row.BindingDetail}
 	}
 	return g

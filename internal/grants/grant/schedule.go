@@ -30,7 +30,8 @@ func (s *Service) Reschedule(
 		return Grant{}, err
 	}
 	err = s.DB.Tx(ctx, func(tx pgx.Tx) error {
-		if g, err = Lock(ctx, tx, by.TenantID, id, now); err != nil {
+		g, err = Lock(ctx, tx, by.TenantID, id, now)
+		if err != nil {
 			return err
 		} else if g.Status.Over() {
 			return errOver
@@ -56,12 +57,14 @@ func (s *Service) Reschedule(
 		}); err != nil {
 			return err
 		}
-		if g, err = load(ctx, tx, by.TenantID, id, now); err != nil {
+		g, err = load(ctx, tx, by.TenantID, id, now)
+		if err != nil {
 			return err
 		}
 		event := g.Event(audit.GrantReschedule)
 		event.StartsAt, event.PreviousEndsAt = &start, previous
-		if event.SelfGranted, err = grantsql.New(tx).Holds(ctx, id, by.ID); err != nil {
+		event.SelfGranted, err = grantsql.New(tx).Holds(ctx, id, by.ID)
+		if err != nil {
 			return err
 		}
 		if start.Before(previousStart) || Later(end, previous) {

@@ -100,7 +100,8 @@ func (g *Grant) place(rows []grantsql.SitesRow) {
 		return Site{ID: row.ClusterID, Name: row.Name, Reached: row.Reached, InPlace: row.Problem == string(binding.InPlace)}
 	})
 	g.Clusters = paging.Map(rows, func(row grantsql.SitesRow) string { return row.Name })
-	if g.Binding = nil; g.Status != Active || len(rows) == 0 {
+	g.Binding = nil
+	if g.Status != Active || len(rows) == 0 {
 		return
 	}
 	urgency := func(row grantsql.SitesRow) int {

@@ -64,7 +64,7 @@ func (s *Service) Provide(
 		return Grant{}, false, err
 	}
 	holderID := *cmp.Or(draft.AccountID, draft.GroupID, &uuid.Nil)
-	if err = s.DB.Tx(ctx, func(tx pgx.Tx) error {
+	err = s.DB.Tx(ctx, func(tx pgx.Tx) error {
 		if err := TakeTurn(ctx, tx, holderID); err != nil {
 			return err
 		}
@@ -79,7 +79,8 @@ func (s *Service) Provide(
 		existed = twin != nil
 		g, err = Give(ctx, tx, by, now, terms, twin)
 		return err
-	}); err != nil {
+	})
+	if err != nil {
 		return Grant{}, false, err
 	}
 	return s.Bind(ctx, now, g), existed, nil

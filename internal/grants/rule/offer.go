@@ -73,7 +73,8 @@ func (o Offer) Longest(target grant.Target, onTopOf *grant.Grant, now time.Time)
 	}
 	limits, from := o.limits(), now
 	if onTopOf != nil && !onTopOf.Status.Over() {
-		if from = *onTopOf.EndsAt; !o.renews(*onTopOf, now) {
+		from = *onTopOf.EndsAt
+		if !o.renews(*onTopOf, now) {
 			limits.AtOnce = max(0, limits.AtOnce-from.Sub(now)).Truncate(time.Minute)
 		}
 	}

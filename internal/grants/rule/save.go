@@ -99,7 +99,8 @@ func (s *Service) save(
 		} else if err != nil {
 			return err
 		}
-		if made, err = load(ctx, tx, by.TenantID, id); err != nil {
+		made, err = load(ctx, tx, by.TenantID, id)
+		if err != nil {
 			return err
 		}
 		if made.Unsatisfiable {

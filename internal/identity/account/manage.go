@@ -36,7 +36,8 @@ func (s *Service) Update(
 		}
 		after = before
 		if to.Role != nil {
-			if after.Role, err = input.Choice("role", *to.Role, actor.Roles...); err != nil {
+			after.Role, err = input.Choice("role", *to.Role, actor.Roles...)
+			if err != nil {
 				return err
 			}
 		}
@@ -45,7 +46,8 @@ func (s *Service) Update(
 		}
 		var owner Account
 		if to.OwnerID != nil {
-			if owner, err = Load(ctx, tx, by.TenantID, *to.OwnerID); err != nil {
+			owner, err = Load(ctx, tx, by.TenantID, *to.OwnerID)
+			if err != nil {
 				return err
 			}
 			if before.Kind != actor.Bot || owner.Kind != actor.Person || owner.Disabled {

@@ -40,7 +40,8 @@ func (s *Service) SetProfile(
 			return fault.Missing(err)
 		}
 		before := fromRow(row)
-		if after, err = profile.applyTo(before); err != nil {
+		after, err = profile.applyTo(before)
+		if err != nil {
 			return err
 		}
 		if err := q.SetProfile(ctx, accountsql.SetProfileParams{

@@ -47,7 +47,8 @@ func (s *Service) waiting(
 	if err := throttle.Take(ctx, s.DB, now, counter); err != nil {
 		return row, err
 	}
-	switch row, err = cliloginsql.New(s.DB).Waiting(ctx, readUserCode(ref.Code), ref.ID, now); {
+	row, err = cliloginsql.New(s.DB).Waiting(ctx, readUserCode(ref.Code), ref.ID, now)
+	switch {
 	case postgres.IsMissing(err):
 		return row, notWaiting(ref)
 	case err != nil:

@@ -50,7 +50,8 @@ func (s *Service) Collect(ctx context.Context, now time.Time, client signin.Clie
 		} else if err != nil {
 			return err
 		}
-		if id, err = signin.Branch(ctx, tx, now, client, browser); err != nil {
+		id, err = signin.Branch(ctx, tx, now, client, browser)
+		if err != nil {
 			return err
 		}
 		for _, older := range claim.Replaces {

@@ -28,10 +28,12 @@ func (s *Service) Refresh(ctx context.Context, now time.Time, client signin.Clie
 	var held credential.Terminal
 	var next string
 	if err := s.DB.Tx(ctx, func(tx pgx.Tx) (err error) {
-		if held, err = credential.LockTerminal(ctx, tx, refreshToken); err != nil {
+		held, err = credential.LockTerminal(ctx, tx, refreshToken)
+		if err != nil {
 			return err
 		}
-		if next, _, err = credential.Refresh(ctx, tx, refreshToken); errors.Is(err, credential.ErrSpentRefreshToken) {
+		next, _, err = credential.Refresh(ctx, tx, refreshToken)
+		if errors.Is(err, credential.ErrSpentRefreshToken) {
 			return end(ctx, tx, actor.Stranger(held.TenantID, client.Address), now, held, audit.UserTokenReuse)
 		}
 		return err

@@ -97,7 +97,8 @@ func (s *Service) change(
 		case !held.Any():
 			err = dropLast(ctx, tx, person, action)
 		case held.RecoveryCodes == 0 && action != audit.UserFactorRemove:
-			if recoveryCodes, err = makeRecoveryCodes(ctx, q, by.ID); err == nil {
+			recoveryCodes, err = makeRecoveryCodes(ctx, q, by.ID)
+			if err == nil {
 				err = credential.FactorAdded(ctx, tx, now, by.ID, by.SignInID)
 			}
 		}

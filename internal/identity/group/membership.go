@@ -126,7 +126,8 @@ func recordJoin(
 ) (err error) {
 	event.Action, event.SelfGranted = audit.GroupJoin, *event.AccountID == by.ID
 	event.StartsAt, event.EndsAt = term.StartsAt, term.EndsAt
-	if event.Stakes, err = stakesOf(ctx, tx, by.TenantID, now, *event.TargetID, term); err != nil {
+	event.Stakes, err = stakesOf(ctx, tx, by.TenantID, now, *event.TargetID, term)
+	if err != nil {
 		return err
 	}
 	return audit.Record(ctx, tx, by, now, event)

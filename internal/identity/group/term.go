@@ -23,7 +23,8 @@ type Term struct {
 }
 
 func (t Term) check(now time.Time) (_ Term, err error) {
-	if t.StartsAt, err = grant.Start(t.StartsAt, now, grant.MaxLead); err != nil || t.EndsAt == nil {
+	t.StartsAt, err = grant.Start(t.StartsAt, now, grant.MaxLead)
+	if err != nil || t.EndsAt == nil {
 		return t, err
 	}
 	t.EndsAt, err = grant.End{EndsAt: t.EndsAt}.After(t.StartsAt, now)
@@ -59,7 +60,8 @@ func (s *Service) AddFor(ctx context.Context, by actor.Actor, now time.Time, id,
 		if hasBegun(stay, now) {
 			term = term.from(now) // the same call again, after its start
 		}
-		if term, err = term.check(now); err != nil {
+		term, err = term.check(now)
+		if err != nil {
 			return err
 		}
 		if stay != nil && Source(stay.Source) == BySchedule && term.StartsAt != nil {
@@ -130,7 +132,8 @@ func move(
 	event.StartsAt, event.EndsAt, event.PreviousEndsAt = row.JoinedAt, term.EndsAt, stay.EndsAt
 	event.SelfGranted = *event.AccountID == by.ID
 	if !begun || grant.Later(term.EndsAt, stay.EndsAt) {
-		if event.Stakes, err = stakesOf(ctx, tx, by.TenantID, now, id, term); err != nil {
+		event.Stakes, err = stakesOf(ctx, tx, by.TenantID, now, id, term)
+		if err != nil {
 			return err
 		}
 	}

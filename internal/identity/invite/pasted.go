@@ -107,7 +107,8 @@ func addressesIn(cell string) (addresses []string) {
 			i == 1 && !strings.Contains(cell, "<") && isCutOff(words[0]):
 			return []string{cell} // a space within an address must not invite somebody else
 		case !slices.ContainsFunc(addresses, func(other string) bool { return input.Fold(other) == input.Fold(address) }):
-			if addresses = append(addresses, address); len(addresses) > MaxAddresses {
+			addresses = append(addresses, address)
+			if len(addresses) > MaxAddresses {
 				return addresses
 			}
 		}

@@ -116,7 +116,8 @@ func (s *Service) send(
 		return Sent{}, err
 	}
 	event := invite.event(action)
-	if event.Stakes, err = grant.StakesOfJoining(ctx, tx, by.TenantID, now, invite.GroupIDs...); err != nil {
+	event.Stakes, err = grant.StakesOfJoining(ctx, tx, by.TenantID, now, invite.GroupIDs...)
+	if err != nil {
 		return Sent{}, err
 	}
 	event.Stakes.Admin = invite.Role == actor.Admin

@@ -61,7 +61,8 @@ func readCalendar(ctx context.Context, body []byte, into *entries) error {
 	c := calendar{into: into, zone: time.UTC, zones: map[string]*time.Location{}, replaced: map[occurrence]bool{}}
 	for _, property := range parsed.CalendarProperties {
 		if property.IANAToken == string(ics.PropertyXWRTimezone) {
-			if c.zone, err = c.zoneNamed(property.Value); err != nil {
+			c.zone, err = c.zoneNamed(property.Value)
+			if err != nil {
 				return err
 			}
 		}
@@ -227,7 +228,8 @@ func (c *calendar) times(event *ics.VEvent, name ics.ComponentProperty) (times [
 	for _, property := range event.GetProperties(name) {
 		zone := c.zone
 		for _, id := range property.ICalParameters["TZID"] {
-			if zone, err = c.zoneNamed(id); err != nil {
+			zone, err = c.zoneNamed(id)
+			if err != nil {
 				return nil, err
 			}
 		}

@@ -134,11 +134,13 @@ func (s *Service) Set(
 			return err
 		}
 		row.TenantID, row.SyncAt = by.TenantID, now.Add(syncInterval)
-		if saved, err = q.Save(ctx, row); err != nil {
+		saved, err = q.Save(ctx, row)
+		if err != nil {
 			return err
 		}
 		event := about(audit.ScheduleSet, groupID, name, row.Host)
-		if event.Stakes, err = grant.StakesOfJoining(ctx, tx, by.TenantID, now, groupID); err != nil {
+		event.Stakes, err = grant.StakesOfJoining(ctx, tx, by.TenantID, now, groupID)
+		if err != nil {
 			return err
 		}
 		return audit.Record(ctx, tx, by, now, event)

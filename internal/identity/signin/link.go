@@ -140,7 +140,8 @@ func (s *Service) UseLink(
 		if _, err := openLink(ctx, tx, now, token); err != nil {
 			return err
 		}
-		if proof, err = proofOfLink(ctx, tx, now, person, token); err != nil {
+		proof, err = proofOfLink(ctx, tx, now, person, token)
+		if err != nil {
 			return err
 		}
 		return setPassword(ctx, tx, person.Actor("", client.Address), now, person, hash)

@@ -43,7 +43,8 @@ func (s *Service) LoginAnywhere(
 ) (caller Caller, err error) {
 	slugs, err := s.workspacesFor(ctx, given.Tenant, given.Email)
 	for _, given.Tenant = range slugs {
-		if caller, err = s.Login(ctx, now, client, given); !errors.Is(err, errWrongPassword) {
+		caller, err = s.Login(ctx, now, client, given)
+		if !errors.Is(err, errWrongPassword) {
 			break
 		}
 	}

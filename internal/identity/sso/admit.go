@@ -48,7 +48,8 @@ func identify(ctx context.Context, db ssosql.DBTX, now time.Time, p ssosql.SsoPr
 	} else if !c.Verified && !p.TrustAddresses {
 		return m, refuse(unverified, email)
 	}
-	if m.Account, err = account.LoadByHandle(ctx, db, p.TenantID, email); err == nil {
+	m.Account, err = account.LoadByHandle(ctx, db, p.TenantID, email)
+	if err == nil {
 		taken, err := q.IsLinked(ctx, m.ID, p.Issuer)
 		if taken {
 			return m, refuse(otherSubject, email)
@@ -58,7 +59,8 @@ func identify(ctx context.Context, db ssosql.DBTX, now time.Time, p ssosql.SsoPr
 		return m, err
 	}
 	m.Account = account.Account{Email: email, Role: actor.Member}
-	switch m.invitation, err = invite.PendingFor(ctx, db, now, p.TenantID, email); {
+	m.invitation, err = invite.PendingFor(ctx, db, now, p.TenantID, email)
+	switch {
 	case err != nil:
 		return m, err
 	case m.invitation != nil:
@@ -92,8 +94,10 @@ func (s *Service) admit(
 		if m.invitation != nil {
 			arrival.Language = m.invitation.Language
 		}
-		if arrival.Newcomer = m.ID == uuid.Nil; arrival.Newcomer {
-			if m.Account, err = join(ctx, tx, now, client.Address, p.TenantID, m, c); err != nil {
+		arrival.Newcomer = m.ID == uuid.Nil
+		if arrival.Newcomer {
+			m.Account, err = join(ctx, tx, now, client.Address, p.TenantID, m, c)
+			if err != nil {
 				return err
 			}
 		}

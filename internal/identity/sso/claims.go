@@ -42,7 +42,8 @@ func readClaims(source interface{ Claims(any) error }, groupsClaim string) (c Cl
 	if groupsClaim == "" {
 		return c, nil
 	}
-	if c.Groups, c.HasGroups = decode[[]string](all[groupsClaim]); !c.HasGroups {
+	c.Groups, c.HasGroups = decode[[]string](all[groupsClaim])
+	if !c.HasGroups {
 		if only, ok := decode[string](all[groupsClaim]); ok {
 			c.Groups, c.HasGroups = []string{only}, true
 		}

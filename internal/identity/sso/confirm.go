@@ -106,12 +106,15 @@ func (s *Service) ask(
 		id, err := p.verify(raw)
 		if err != nil {
 			return nil, keep, err
-		} else if claims, err = readClaims(id, settings.GroupsClaim); err != nil || claims.Subject != *identity.Subject {
+		}
+		claims, err = readClaims(id, settings.GroupsClaim)
+		if err != nil || claims.Subject != *identity.Subject {
 			return nil, keep, refuse(wrongSubject, "")
 		}
 	}
 	if settings.GroupsClaim != "" && !claims.HasGroups {
-		if claims, err = p.complete(claims, token); err != nil || raw == "" && !claims.HasGroups {
+		claims, err = p.complete(claims, token)
+		if err != nil || raw == "" && !claims.HasGroups {
 			return nil, keep, err
 		}
 	}

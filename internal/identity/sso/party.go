@@ -91,7 +91,8 @@ func (s *Service) meet(ctx context.Context, settings ssosql.SsoProvider) (*party
 		Endpoint: p.provider.Endpoint(), Scopes: found.scopesFor(settings),
 	}
 	// Left to guess, the library would send each refused code or refresh token a second time.
-	if p.oauth.Endpoint.AuthStyle = oauth2.AuthStyleInHeader; len(found.AuthMethods) > 0 &&
+	p.oauth.Endpoint.AuthStyle = oauth2.AuthStyleInHeader
+	if len(found.AuthMethods) > 0 &&
 		!slices.Contains(found.AuthMethods, "client_secret_basic") {
 		p.oauth.Endpoint.AuthStyle = oauth2.AuthStyleInParams
 	}

@@ -105,7 +105,8 @@ func (s *Service) Offer(ctx context.Context, slug string) (offer Offer, err erro
 func (s *Service) bySlug(
 	ctx context.Context, slug string,
 ) (workspace tenant.Tenant, row ssosql.SsoProvider, err error) {
-	if workspace, err = tenant.LoadBySlug(ctx, s.DB, slug); err == nil {
+	workspace, err = tenant.LoadBySlug(ctx, s.DB, slug)
+	if err == nil {
 		row, err = ssosql.New(s.DB).Provider(ctx, workspace.ID)
 	}
 	return workspace, row, setUp(err)

@@ -43,7 +43,8 @@ func (s *Service) test(
 	} else if err != nil {
 		return report, err
 	}
-	if report.Account = m.Email; m.Role != actor.Admin {
+	report.Account = m.Email
+	if m.Role != actor.Admin {
 		report.Failure = fault.New(fault.Conflict, "sso.test_no_admin", fault.Args{Account: m.Email})
 		return report, nil
 	}

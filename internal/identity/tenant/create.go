@@ -101,7 +101,8 @@ func (s *Service) create(
 		if err := role.Seed(ctx, tx, id, now); err != nil {
 			return err
 		}
-		if admin, err = account.AddPerson(ctx, tx, id, now, email, actor.Admin, person); err != nil {
+		admin, err = account.AddPerson(ctx, tx, id, now, email, actor.Admin, person)
+		if err != nil {
 			return err
 		}
 		event := admin.Event(audit.TenantCreate)

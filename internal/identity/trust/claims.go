@@ -27,7 +27,8 @@ func ReadClaims(text string) (Claims, error) {
 	claims := Claims{}
 	for line := range strings.Lines(text) {
 		name, value, paired := strings.Cut(line, "=")
-		if name = strings.TrimSpace(name); name == "" && !paired {
+		name = strings.TrimSpace(name)
+		if name == "" && !paired {
 			continue
 		}
 		if _, repeated := claims[name]; repeated || !paired {

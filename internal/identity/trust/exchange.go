@@ -114,7 +114,8 @@ func (s *Service) match(
 	}
 	mismatch := func(claim string) *Refusal { return &Refusal{Cause: Mismatch, Claim: claim, Value: said.shown(claim)} }
 	issuer := strings.TrimRight(strings.Join(said.values("iss"), " "), "/")
-	if trusts = slices.DeleteFunc(trusts, func(t Trust) bool { return t.Issuer != issuer }); len(trusts) == 0 {
+	trusts = slices.DeleteFunc(trusts, func(t Trust) bool { return t.Issuer != issuer })
+	if len(trusts) == 0 {
 		return Trust{}, actor.Run{}, mismatch("iss")
 	}
 	// A trust may have been stored before its issuer was known to be shared.

@@ -53,7 +53,8 @@ func (s *Service) signedBy(
 	}
 	if keys.triedAt.Before(asked) && keys.fetches.AllowN(now, 1) {
 		var set jose.JSONWebKeySet
-		if set, keys.failure = s.fetchKeys(ctx, issuer); keys.failure == nil {
+		set, keys.failure = s.fetchKeys(ctx, issuer)
+		if keys.failure == nil {
 			keys.set, keys.fetchedAt = set, now
 		}
 		keys.triedAt = time.Now()

@@ -77,7 +77,8 @@ func (s *Service) Create(
 		if err := MayAdd(by, botID, len(others)); err != nil {
 			return err
 		}
-		if made, err = s.Check(draft); err != nil {
+		made, err = s.Check(draft)
+		if err != nil {
 			return err
 		}
 		made.ID, made.AccountID, made.CreatedAt = uuid.New(), botID, now
@@ -119,8 +120,9 @@ func (s *Service) Check(draft Draft) (t Trust, err error) {
 	}
 	issuer.Host = strings.ToLower(issuer.Host)
 	t.Issuer = strings.TrimRight(issuer.String(), "/")
-	if t.Audience, err = input.Line("audience",
-		cmp.Or(strings.TrimSpace(draft.Audience), s.PublicURL), maxValue); err != nil {
+	t.Audience, err = input.Line("audience",
+		cmp.Or(strings.TrimSpace(draft.Audience), s.PublicURL), maxValue)
+	if err != nil {
 		return t, err
 	}
 	t.Claims, err = draft.Claims.tidy(issuer.Hostname())

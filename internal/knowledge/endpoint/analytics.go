@@ -50,7 +50,8 @@ func span(by actor.Actor, now time.Time, period string) (days int, since time.Ti
 	if err := by.MayOversee(); err != nil {
 		return 0, since, err
 	}
-	if period, err = input.Choice("period", cmp.Or(period, "30d"), Periods...); err != nil {
+	period, err = input.Choice("period", cmp.Or(period, "30d"), Periods...)
+	if err != nil {
 		return 0, since, err
 	}
 	days, err = strconv.Atoi(strings.TrimSuffix(period, "d"))
@@ -96,7 +97,8 @@ func calls(rows []endpointsql.LatenciesRow) (total int64) {
 func percentile(rows []endpointsql.LatenciesRow, percent int64) int {
 	rank := (calls(rows)*percent + 99) / 100
 	for _, row := range rows {
-		if rank -= row.Calls; rank <= 0 {
+		rank -= row.Calls
+		if rank <= 0 {
 			return int(row.LatencyMs)
 		}
 	}

@@ -31,7 +31,8 @@ func readDocx(ctx context.Context, data []byte) (outline, error) {
 }
 
 func (r *docxReader) readPackage(data []byte) (err error) {
-	if r.archive, err = zip.NewReader(bytes.NewReader(data), int64(len(data))); err != nil {
+	r.archive, err = zip.NewReader(bytes.NewReader(data), int64(len(data)))
+	if err != nil {
 		if bytes.Contains(data, []byte(encryptedStream)) {
 			return ErrEncrypted
 		}

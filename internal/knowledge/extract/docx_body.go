@@ -192,7 +192,8 @@ func (b *docxBody) beginParagraph(e xml.StartElement) error {
 	}
 	if list := b.lists[b.open.List.text()]; list != nil && own.Mark.Deleted == nil {
 		depth := levelIndex(b.open.ListLevel.number(0))
-		if b.marker = list.next(depth); b.marker != "" && b.level == 0 {
+		b.marker = list.next(depth)
+		if b.marker != "" && b.level == 0 {
 			b.marker = indent(depth) + b.marker
 		}
 	}
@@ -218,7 +219,8 @@ func (b *docxBody) linkPart(e xml.StartElement) error {
 	case "end":
 		start, address, b.field = b.field.start, addressIn(b.field.instruction), wordField{}
 	case "hyperlink":
-		if address = b.targets[attributeOf(e, "id")]; address != "" && attributeOf(e, "anchor") != "" {
+		address = b.targets[attributeOf(e, "id")]
+		if address != "" && attributeOf(e, "anchor") != "" {
 			address += "#" + attributeOf(e, "anchor")
 		}
 	}

@@ -33,7 +33,8 @@ func (r *docxReader) bytesOf(name string) ([]byte, error) {
 	}
 	defer file.Close()
 	data, err := io.ReadAll(io.LimitReader(file, int64(*r.chunkRoom)+1))
-	if *r.chunkRoom -= len(data); err != nil || *r.chunkRoom < 0 {
+	*r.chunkRoom -= len(data)
+	if err != nil || *r.chunkRoom < 0 {
 		return nil, ErrBroken
 	}
 	return data, nil
@@ -47,7 +48,8 @@ func (r *docxReader) addChunk(extension string, data []byte) (err error) {
 		}
 		return (&docxReader{flow: r.flow, chunkRoom: r.chunkRoom, embedded: true}).readPackage(data)
 	case ".mht", ".mhtml":
-		if data, err = pageOfArchive(data); err != nil {
+		data, err = pageOfArchive(data)
+		if err != nil {
 			return ErrBroken
 		}
 	}

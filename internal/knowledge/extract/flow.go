@@ -46,7 +46,8 @@ func (f *flow) rewrite(start int, change func(written string) string) {
 
 func (f *flow) endParagraph() {
 	text := string(f.pending)
-	if f.pending = f.pending[:0]; strings.TrimSpace(text) != "" {
+	f.pending = f.pending[:0]
+	if strings.TrimSpace(text) != "" {
 		f.emit(f.marker + trimLines(text))
 		f.marker = ""
 	}
@@ -86,7 +87,8 @@ func (f *flow) endCell(span int) {
 func (f *flow) endRow() {
 	f.endParagraph()
 	open := f.rows[len(f.rows)-1]
-	if f.rows = slices.Delete(f.rows, len(f.rows)-1, len(f.rows)); len(f.rows) == 0 {
+	f.rows = slices.Delete(f.rows, len(f.rows)-1, len(f.rows))
+	if len(f.rows) == 0 {
 		f.held = 0
 	} else if len(f.rows) >= deepestTable {
 		return

@@ -60,7 +60,8 @@ func classLooks(root *html.Node) map[string]look {
 func styleLook(declarations string) (l look) {
 	for declaration := range strings.SplitSeq(strings.ToLower(declarations), ";") {
 		property, value, _ := strings.Cut(declaration, ":")
-		switch property, value = strings.TrimSpace(property), strings.TrimSpace(value); {
+		property, value = strings.TrimSpace(property), strings.TrimSpace(value)
+		switch {
 		case strings.HasPrefix(property, "text-decoration") && strings.Contains(value, "line-through"):
 			l |= struck
 		case property == "display" && strings.HasPrefix(value, "none"):

@@ -64,7 +64,8 @@ func (p *pdfPage) readChars() error {
 		if err != nil {
 			return ErrBroken
 		}
-		if p.chars = append(p.chars, rune(char.Unicode)); i > 0 {
+		p.chars = append(p.chars, rune(char.Unicode))
+		if i > 0 {
 			if whole := utf16.DecodeRune(p.chars[i-1], p.chars[i]); whole != unicode.ReplacementChar {
 				p.chars[i-1], p.chars[i] = whole, 0
 			}

@@ -25,7 +25,8 @@ type Entry struct {
 // Scan lists them in order of path, and counts the files that it passed over: links, which may lead
 // anywhere, and types that cannot be searched.
 func Scan(dir string) (entries []Entry, skipped int, err error) {
-	if dir, err = filepath.Abs(dir); err == nil {
+	dir, err = filepath.Abs(dir)
+	if err == nil {
 		dir, err = filepath.EvalSymlinks(dir)
 	}
 	if err != nil {
@@ -45,7 +46,8 @@ func Scan(dir string) (entries []Entry, skipped int, err error) {
 			return leave(d)
 		case d.IsDir():
 			var more []gitignore.Pattern
-			if more, entry.Err = read(filepath.Join(file, ".gitignore"), file); entry.Err == nil {
+			more, entry.Err = read(filepath.Join(file, ".gitignore"), file)
+			if entry.Err == nil {
 				rules = append(rules, more...) // each holds only under its own directory
 				return nil
 			}
@@ -54,7 +56,8 @@ func Scan(dir string) (entries []Entry, skipped int, err error) {
 			return nil
 		default:
 			var info fs.FileInfo
-			if info, entry.Err = d.Info(); entry.Err == nil {
+			info, entry.Err = d.Info()
+			if entry.Err == nil {
 				entry.Size = info.Size()
 			}
 		}
@@ -103,7 +106,8 @@ func read(file, dir string) (rules []gitignore.Pattern, err error) {
 		return nil, nil
 	}
 	for line := range strings.Lines(strings.TrimPrefix(string(text), "\ufeff")) {
-		if line = strings.TrimRight(line, "\r\n"); strings.TrimSpace(line) != "" && !strings.HasPrefix(line, "#") {
+		line = strings.TrimRight(line, "\r\n")
+		if strings.TrimSpace(line) != "" && !strings.HasPrefix(line, "#") {
 			rules = append(rules, gitignore.ParsePattern(line, split(dir)))
 		}
 	}

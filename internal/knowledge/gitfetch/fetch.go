@@ -61,7 +61,8 @@ func FindTip(ctx context.Context, client *http.Client, remote Remote) (Tip, erro
 	var session transport.UploadPackSession
 	var advertised *packp.AdvRefs
 	for _, auth := range credentials(endpoint.User, remote.Token) {
-		if session, err = githttp.NewClient(&watched).NewUploadPackSession(endpoint, auth); err == nil {
+		session, err = githttp.NewClient(&watched).NewUploadPackSession(endpoint, auth)
+		if err == nil {
 			advertised, err = session.AdvertisedReferencesContext(ctx)
 		}
 		if err == nil || !errors.Is(explain(err), ErrRefused) {

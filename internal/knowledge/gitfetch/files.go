@@ -33,7 +33,8 @@ func (t Tip) Files(pack io.ReaderAt, folder string, wanted func(path string) boo
 		return nil, explain(err)
 	}
 	if folder != "" {
-		if tree, err = tree.Tree(folder); err != nil {
+		tree, err = tree.Tree(folder)
+		if err != nil {
 			return nil, ErrNoFolder
 		}
 	}
@@ -60,7 +61,8 @@ func (w *walk) folder(tree *object.Tree, prefix string) error {
 		if err := w.visit(entry, path); err != nil {
 			return err
 		}
-		if w.entries, w.room = w.entries-1, w.room-len(path); w.entries < 0 || w.room < 0 {
+		w.entries, w.room = w.entries-1, w.room-len(path)
+		if w.entries < 0 || w.room < 0 {
 			return ErrTooLarge
 		}
 	}

@@ -74,7 +74,8 @@ func BestMatch(text, query string) (offset int) {
 			if len(onLine) == 0 {
 				first = at
 			}
-			if onLine[fold(fragment.Text)] = true; len(onLine) > most {
+			onLine[fold(fragment.Text)] = true
+			if len(onLine) > most {
 				offset, most = first, len(onLine)
 			}
 		} else if strings.Contains(fragment.Text, "\n") {

@@ -43,7 +43,8 @@ func (q *query) add(term queryTerm) {
 		q.terms[i].weight += term.weight
 		return
 	}
-	if q.terms = append(q.terms, term); term.word == len(q.words) {
+	q.terms = append(q.terms, term)
+	if term.word == len(q.words) {
 		q.words = append(q.words, 0)
 	}
 }

@@ -36,7 +36,8 @@ func (x *Index) remove(id uuid.UUID) {
 		}
 	}
 	x.vectors -= len(e.vectors)
-	if x.dead += e.count; x.dead > len(x.slots)/4 {
+	x.dead += e.count
+	if x.dead > len(x.slots)/4 {
 		x.sweep()
 	}
 }

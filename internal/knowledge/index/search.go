@@ -70,7 +70,8 @@ func (x *Index) best(scores []float32, limit int) []scored {
 		}
 		next := scored{slot, scores[slot]}
 		at, _ := slices.BinarySearchFunc(found, next, x.compare)
-		if found = slices.Insert(found, at, next); len(found) >= limit {
+		found = slices.Insert(found, at, next)
+		if len(found) >= limit {
 			found, floor = found[:limit], found[limit-1].score
 		}
 	}

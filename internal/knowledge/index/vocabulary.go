@@ -38,7 +38,8 @@ func (x *Index) wordOf(spelling string) wordID {
 		return id
 	}
 	folded := fold(spelling)
-	if id, known = v.byFolded[folded]; !known {
+	id, known = v.byFolded[folded]
+	if !known {
 		word := knownWord{folded: strings.Clone(folded), letters: lettersOf(folded)}
 		for i, stem := range stems(spelling) {
 			word.terms[i] = x.termOf(stem)

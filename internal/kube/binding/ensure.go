@@ -84,7 +84,8 @@ func apply(ctx context.Context, conn *upstream.Conn, want object) (changed bool,
 			return false, err
 		}
 	}
-	if _, err = upstream.Send(ctx, conn, http.MethodPost, collectionOf(want), nil, want); apierrors.IsAlreadyExists(err) {
+	_, err = upstream.Send(ctx, conn, http.MethodPost, collectionOf(want), nil, want)
+	if apierrors.IsAlreadyExists(err) {
 		err = nil // another grant or replica made it first
 	}
 	return true, err
@@ -137,10 +138,12 @@ func CheckCeiling(limit ceiling.Ceiling, need Need) error {
 }
 
 func (s *Service) open(ctx context.Context, clusterID uuid.UUID) (cluster site, conn *upstream.Conn, err error) {
-	if cluster.ClusterRow, err = bindingsql.New(s.DB).Cluster(ctx, clusterID); err != nil {
+	cluster.ClusterRow, err = bindingsql.New(s.DB).Cluster(ctx, clusterID)
+	if err != nil {
 		return cluster, nil, err
 	}
-	if cluster.limit, err = ceiling.Read(cluster.Ceiling); err != nil {
+	cluster.limit, err = ceiling.Read(cluster.Ceiling)
+	if err != nil {
 		return cluster, nil, err
 	}
 	conn, err = s.Conns.Conn(ctx, clusterID, cluster.CredentialVersion)

@@ -89,7 +89,8 @@ func (s *Service) startRound(ctx context.Context, id uuid.UUID, now time.Time) c
 		all.clusters = map[uuid.UUID]*follower{}
 	}
 	f := cmp.Or(all.clusters[id], &follower{})
-	if all.clusters[id] = f; f.next == nil {
+	all.clusters[id] = f
+	if f.next == nil {
 		f.next = make(chan struct{})
 	}
 	if f.cancel == nil && !all.closed {
@@ -103,7 +104,8 @@ func (s *Service) rounds(ctx context.Context, id uuid.UUID, f *follower, now tim
 	for began := time.Now(); ; {
 		s.followers.mu.Lock()
 		done := f.next
-		if f.next = nil; done == nil {
+		f.next = nil
+		if done == nil {
 			f.cancel()
 			f.cancel = nil
 		}
@@ -147,7 +149,8 @@ func (s *Service) round(
 			_, _ = fmt.Fprintln(digest, found.UID)
 		}
 	}
-	if seen = [sha256.Size]byte(digest.Sum(nil)); seen == synced && !pending {
+	seen = [sha256.Size]byte(digest.Sum(nil))
+	if seen == synced && !pending {
 		return seen, nil
 	}
 	return seen, s.Sync(ctx, id, now)

@@ -39,7 +39,8 @@ func (c site) admits(list Need, name string) bool {
 func (c site) targets(row bindingsql.NeedsRow, existing func() ([]namespace, error)) (names []string, trouble State) {
 	all, err := existing()
 	if err != nil {
-		if names = slices.Concat(scope.Names(row.Namespace), row.Reached); scope.HasPattern(row.Namespace) {
+		names = slices.Concat(scope.Names(row.Namespace), row.Reached)
+		if scope.HasPattern(row.Namespace) {
 			trouble = failed(err)
 		}
 	}
@@ -84,7 +85,8 @@ func (s *Service) repairList(
 			}
 			continue
 		}
-		if reached, newest = append(reached, name), cmp.Or(made[i], newest); made[i] != nil &&
+		reached, newest = append(reached, name), cmp.Or(made[i], newest)
+		if made[i] != nil &&
 			slices.Contains(row.Reached, name) {
 			err = errors.Join(err, audit.Record(ctx, s.DB, actor.System(cluster.TenantID), now, audit.Event{
 				Action: audit.BindingRepair, Cluster: cluster.Name,
@@ -105,9 +107,12 @@ func (s *Service) repairList(
 func put(ctx context.Context, conn *upstream.Conn, want object, exists bool) (err error) {
 	if exists {
 		_, err = apply(ctx, conn, want)
-	} else if _, err = upstream.Send(ctx, conn, http.MethodPost, collectionOf(want),
-		nil, want); apierrors.IsAlreadyExists(err) {
-		return nil
+	} else {
+		_, err = upstream.Send(ctx, conn, http.MethodPost, collectionOf(want),
+			nil, want)
+		if apierrors.IsAlreadyExists(err) {
+			return nil
+		}
 	}
 	return err
 }

@@ -79,7 +79,8 @@ func roleList(field, text, fallback string) ([]string, error) {
 }
 
 func list(field, text string, valid *regexp.Regexp) ([]string, error) {
-	if text = strings.TrimSpace(text); text == "" {
+	text = strings.TrimSpace(text)
+	if text == "" {
 		return nil, nil
 	} else if strings.EqualFold(text, none) {
 		return []string{}, nil

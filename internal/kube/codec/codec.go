@@ -61,7 +61,8 @@ func encode(object Message, envelope *runtime.Unknown) (body []byte, err error) 
 		body, err = json.Marshal(object)
 		return append(body, '\n'), err
 	}
-	if envelope.Raw, err = object.Marshal(); err != nil {
+	envelope.Raw, err = object.Marshal()
+	if err != nil {
 		return nil, err
 	}
 	body, err = envelope.Marshal()
@@ -74,7 +75,8 @@ func Amend(response *http.Response, object Message, change func() bool) {
 	body, err := io.ReadAll(io.LimitReader(response.Body, 64<<10))
 	rest := io.MultiReader(bytes.NewReader(body), response.Body)
 	if envelope, unreadable := Decode(body, object); err == nil && unreadable == nil && change() {
-		if body, err = encode(object, envelope); err == nil {
+		body, err = encode(object, envelope)
+		if err == nil {
 			rest, response.ContentLength = bytes.NewReader(body), int64(len(body))
 			response.Header.Set("Content-Length", strconv.Itoa(len(body)))
 		}

@@ -71,7 +71,8 @@ func (c *Config) client() (*http.Client, error) {
 			return nil, badSetting("ca", err)
 		}
 		if strings.TrimSpace(string(text)) != "" {
-			if secure.RootCAs = x509.NewCertPool(); !secure.RootCAs.AppendCertsFromPEM(text) {
+			secure.RootCAs = x509.NewCertPool()
+			if !secure.RootCAs.AppendCertsFromPEM(text) {
 				return nil, badSetting("ca", errors.New("the file holds no whole PEM certificate"))
 			}
 		}

@@ -81,7 +81,8 @@ func (c *Connector) asItself(r *http.Request, q upstream.Request) (*http.Request
 	if err != nil || q.Upgrade != "" {
 		return nil, errors.New("a call without an identity must be a plain one")
 	}
-	if body, err = c.warden.OwnCall(r.Method, r.URL.Path, body); err != nil {
+	body, err = c.warden.OwnCall(r.Method, r.URL.Path, body)
+	if err != nil {
 		return nil, err
 	}
 	query := r.URL.Query()

@@ -44,7 +44,8 @@ var imageName = regexp.MustCompile(`^[a-z0-9][A-Za-z0-9._:/@-]*$`)
 
 // ImageName checks a container image's name as someone typed it.
 func ImageName(typed string) (string, error) {
-	if typed = strings.TrimSpace(typed); len(typed) > 401 || !imageName.MatchString(typed) {
+	typed = strings.TrimSpace(typed)
+	if len(typed) > 401 || !imageName.MatchString(typed) {
 		return "", fault.Field("image", "connector.bad_image")
 	}
 	return typed, nil

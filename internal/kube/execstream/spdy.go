@@ -60,7 +60,8 @@ func (s *spdyFrames) next(p []byte, take Tap) (n int, err error) {
 	}
 	payload := p[n:][:min(s.left, len(p)-n)]
 	control := s.frame.Bytes()[0]&spdyControl != 0
-	if s.left -= len(payload); control {
+	s.left -= len(payload)
+	if control {
 		s.frame.Write(payload)
 	} else if len(payload) > 0 {
 		err = take(s.channel, payload)
@@ -98,7 +99,8 @@ func (s *spdyFrames) begin() error {
 // clientControl reads a frame with the server's own parser. One that is longer than that reads could hide another.
 func (s *spdyFrames) clientControl() (err error) {
 	if s.framer == nil {
-		if s.framer, err = spdy.NewFramer(io.Discard, &s.frame); err != nil {
+		s.framer, err = spdy.NewFramer(io.Discard, &s.frame)
+		if err != nil {
 			return err
 		}
 	}

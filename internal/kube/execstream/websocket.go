@@ -44,7 +44,8 @@ func (s *socket) next(p []byte, take Tap) (n int, err error) {
 	if s.header.opcode()&controlBit == 0 {
 		err = s.read(s.unmask(payload), take)
 	}
-	if s.left -= uint64(len(payload)); s.left == 0 {
+	s.left -= uint64(len(payload))
+	if s.left == 0 {
 		s.inMessage = s.inMessage && (s.header.opcode()&controlBit != 0 || !s.header.final())
 		s.header = header{}
 	}
@@ -98,7 +99,8 @@ func (s *socket) read(payload []byte, take Tap) (err error) {
 	if s.encoded {
 		s.digits = append(s.digits, payload...)
 		whole := len(s.digits) &^ 3
-		if payload, err = base64.StdEncoding.AppendDecode(nil, s.digits[:whole]); err != nil {
+		payload, err = base64.StdEncoding.AppendDecode(nil, s.digits[:whole])
+		if err != nil {
 			return ErrUnreadable
 		}
 		s.digits = append(s.digits[:0], s.digits[whole:]...)

@@ -61,7 +61,8 @@ func (w *Writer) Write(p []byte) (int, error) {
 			whole, w.torn = len(w.held), false
 		}
 	}
-	if w.held = append(w.held, rest...); w.over() || w.torn || len(w.held)-whole > maxHeld {
+	w.held = append(w.held, rest...)
+	if w.over() || w.torn || len(w.held)-whole > maxHeld {
 		whole, w.torn = len(w.held), !w.frames.between()
 	}
 	err := w.send(w.held[:whole])

@@ -120,7 +120,8 @@ func pump(w http.ResponseWriter, body io.Reader, lasting bool) {
 		if lasting {
 			_ = control.Flush() // the next write reports a failure
 		}
-		if n, err = body.Read(buffer); n > 0 {
+		n, err = body.Read(buffer)
+		if n > 0 {
 			if _, err := w.Write(buffer[:n]); err != nil {
 				return 0, err
 			}

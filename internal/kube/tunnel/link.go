@@ -33,7 +33,8 @@ func Accept(w http.ResponseWriter, r *http.Request, hello Hello) (*Link, error) 
 		DialContext: func(context.Context, string, string) (net.Conn, error) { return link.socket, nil },
 		Protocols:   inTheClear(), HTTP2: multiplexing(Window), DisableCompression: true,
 	}
-	if link.client, err = transport.NewClientConn(context.Background(), "http", "connector:80"); err != nil {
+	link.client, err = transport.NewClientConn(context.Background(), "http", "connector:80")
+	if err != nil {
 		link.Close()
 		return nil, fmt.Errorf("begin HTTP/2 with a connector: %w", err)
 	}

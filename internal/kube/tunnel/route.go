@@ -132,7 +132,8 @@ type delivery struct {
 // overLinks tries this replica's own links, and reports whether the request is settled, for better or worse.
 func (d *delivery) overLinks(h *Hub, clusterID uuid.UUID) (settled bool) {
 	for link := h.pick(clusterID, d.tried); link != nil; link = h.pick(clusterID, d.tried) {
-		if d.tried = append(d.tried, link); d.try(link.roundTrip) {
+		d.tried = append(d.tried, link)
+		if d.try(link.roundTrip) {
 			return true
 		}
 	}

@@ -58,7 +58,8 @@ func List[T any](ctx context.Context, c *Conn, path string) ([]T, error) {
 			return nil, err
 		}
 		items = append(items, page.Items...)
-		if next = page.Metadata.Continue; next == "" {
+		next = page.Metadata.Continue
+		if next == "" {
 			return items, nil
 		}
 	}

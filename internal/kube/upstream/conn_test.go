@@ -46,7 +46,8 @@ func newCluster(t *testing.T) *cluster {
 	}
 	c.StartTLS()
 	var err error
-	if c.conn, err = Dial(Credential{Server: c.URL, UnverifiedTLS: true}); err != nil {
+	c.conn, err = Dial(Credential{Server: c.URL, UnverifiedTLS: true})
+	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(c.Close)

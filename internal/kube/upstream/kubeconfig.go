@@ -24,7 +24,8 @@ func DialAs(config *rest.Config) (*Conn, error) {
 	}
 	conn := newConn(server, secure, config.Proxy)
 	for _, transport := range []*http.RoundTripper{&conn.calls, &conn.feeds} {
-		if *transport, err = rest.HTTPWrappersForConfig(config, *transport); err != nil {
+		*transport, err = rest.HTTPWrappersForConfig(config, *transport)
+		if err != nil {
 			return nil, fmt.Errorf("prepare the cluster's credential: %w", err)
 		}
 	}

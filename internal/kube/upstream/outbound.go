@@ -12,7 +12,8 @@ import (
 func (c *Conn) Outbound(ctx context.Context, r *http.Request, q Request, as Identity) *http.Request {
 	header := make(http.Header, len(r.Header)+5)
 	for name, values := range r.Header {
-		if name = http.CanonicalHeaderKey(name); !speaksForCaller(name) {
+		name = http.CanonicalHeaderKey(name)
+		if !speaksForCaller(name) {
 			header[name] = values
 		}
 	}

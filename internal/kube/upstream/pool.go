@@ -50,7 +50,8 @@ func (p *Pool) Conn(ctx context.Context, clusterID uuid.UUID, version int32) (*C
 
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if held = p.conns[clusterID]; held.Conn != nil {
+	held = p.conns[clusterID]
+	if held.Conn != nil {
 		if held.version >= row.CredentialVersion {
 			return held.Conn, nil
 		}

@@ -68,7 +68,8 @@ func (s *Service) List(ctx context.Context, by actor.Actor, page paging.Request)
 		return found, err
 	}
 	params := alertsql.ListParams{TenantID: by.TenantID, AccountID: by.ID, Fetch: page.Fetch()}
-	if params.Before, params.BeforeID, err = page.Before(); err != nil {
+	params.Before, params.BeforeID, err = page.Before()
+	if err != nil {
 		return found, err
 	}
 	rows, err := alertsql.New(s.DB).List(ctx, params)

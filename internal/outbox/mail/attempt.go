@@ -69,7 +69,8 @@ func (s *Service) Attempt(
 
 	if row.PerhapsSentAt == nil {
 		// Nothing can have left, so a corrected sender or a new language may take effect.
-		if row.Request, err = s.seal(id, *message); err != nil {
+		row.Request, err = s.seal(id, *message)
+		if err != nil {
 			return 0, err
 		}
 		row.IdempotencyKey = "curfew/" + uuid.NewString()

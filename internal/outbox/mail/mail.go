@@ -170,7 +170,8 @@ func (s *Service) Pick(ctx context.Context, now time.Time, job SendJob) (id uuid
 	if !job.Notice {
 		return job.ID, true, nil
 	}
-	if id, err = mailsql.New(s.DB).PickNotice(ctx, now.Add(pickedFor), now); postgres.IsMissing(err) {
+	id, err = mailsql.New(s.DB).PickNotice(ctx, now.Add(pickedFor), now)
+	if postgres.IsMissing(err) {
 		return id, false, nil
 	}
 	return id, err == nil, err

@@ -133,7 +133,8 @@ func TestMailpitGetsAWholeEmailOverSTARTTLSWithAPassword(t *testing.T) {
 func troubledRelay(t *testing.T, step, reply string) (address string, bodies *atomic.Int32) {
 	listener := world.Must(net.Listen("tcp", "127.0.0.1:0"))
 	return "smtp://" + listener.Addr().String(), serveRelay(t, listener, func(line string) (answer string, own bool) {
-		if own = strings.HasPrefix(line, step); own {
+		own = strings.HasPrefix(line, step)
+		if own {
 			step = "never again"
 		}
 		return reply, own
@@ -159,7 +160,8 @@ func serveRelay(t *testing.T, listener net.Listener, script func(line string) (s
 				return
 			}
 			scripted, own := script(line)
-			switch answer = "250 fine"; {
+			answer = "250 fine"
+			switch {
 			case own:
 				answer = scripted
 			case line == "DATA":

@@ -96,7 +96,8 @@ func (s *Service) prepare(row webhooksql.Webhook, m Message) (to target, body []
 	if err := json.Unmarshal(plain, &to); err != nil {
 		return to, nil, err
 	}
-	if body, err = Format(row.Format).body(m, locales.Language(row.Language)); err != nil {
+	body, err = Format(row.Format).body(m, locales.Language(row.Language))
+	if err != nil {
 		return to, nil, fmt.Errorf("write the post %s: %w", m.Event, err)
 	}
 	return to, body, nil

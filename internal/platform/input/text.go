@@ -70,7 +70,8 @@ func Email(field, value string) (string, error) {
 
 // Label reads a name that goes into URLs, kubeconfigs and Kubernetes objects.
 func Label(field, value string) (string, error) {
-	switch value = Fold(value); {
+	value = Fold(value)
+	switch {
 	case value == "":
 		return "", fault.Field(field, "input.required")
 	case !dnsLabel.MatchString(value):
@@ -81,7 +82,8 @@ func Label(field, value string) (string, error) {
 
 // Scope reads a namespace, or WholeCluster.
 func Scope(field, value string) (string, error) {
-	switch value = Fold(value); {
+	value = Fold(value)
+	switch {
 	case value == "":
 		return "", fault.Field(field, "input.required")
 	case value != WholeCluster && !dnsLabel.MatchString(value):

@@ -22,7 +22,8 @@ func Reseal(ctx context.Context, db *postgres.DB, keys *secret.Keyring) (count i
 		columns, err := pgx.CollectRows(rows, pgx.RowToStructByPos[column])
 		for _, c := range columns {
 			resealed, err := c.reseal(ctx, tx, keys)
-			if count += resealed; err != nil {
+			count += resealed
+			if err != nil {
 				return err
 			}
 		}

@@ -98,7 +98,8 @@ func Of[T any](r Request, all []T, name func(T) string) (Page[T], error) {
 	after, err := r.After()
 	from := slices.IndexFunc(all, func(item T) bool { return name(item) == after }) + 1
 	if from == 0 {
-		if from = slices.IndexFunc(all, func(item T) bool { return name(item) > after }); from < 0 {
+		from = slices.IndexFunc(all, func(item T) bool { return name(item) > after })
+		if from < 0 {
 			from = len(all)
 		}
 	}

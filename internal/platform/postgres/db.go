@@ -86,7 +86,8 @@ func Open(ctx context.Context, url string) (*DB, error) {
 	if config.ConnConfig.ValidateConnect == nil { // of several hosts, this picks the primary
 		config.ConnConfig.ValidateConnect = pgconn.ValidateConnectTargetSessionAttrsReadWrite
 	}
-	if db.Pooled, err = behindPooler(ctx, config.ConnConfig); err != nil {
+	db.Pooled, err = behindPooler(ctx, config.ConnConfig)
+	if err != nil {
 		return nil, fmt.Errorf("reach the database: %w", err)
 	} else if db.Pooled && config.ConnConfig.DefaultQueryExecMode == pgx.QueryExecModeCacheStatement {
 		// A named statement would stay on a server connection that the next transaction does not get.
@@ -95,7 +96,8 @@ func Open(ctx context.Context, url string) (*DB, error) {
 	if err := db.connect(ctx, config); err != nil {
 		return nil, err
 	}
-	if db.queue, err = river.NewClient(riverpgxv5.New(db.Pool), &river.Config{}); err != nil {
+	db.queue, err = river.NewClient(riverpgxv5.New(db.Pool), &river.Config{})
+	if err != nil {
 		db.Close()
 		return nil, fmt.Errorf("open the job queue: %w", err)
 	}
@@ -116,7 +118,8 @@ func behindPooler(ctx context.Context, config *pgx.ConnConfig) (bool, error) {
 
 func (db *DB) connect(ctx context.Context, config *pgxpool.Config) (err error) {
 	config.ConnConfig.Tracer = newShares(config.MaxConns)
-	if db.Pool, err = pgxpool.NewWithConfig(ctx, config); err != nil {
+	db.Pool, err = pgxpool.NewWithConfig(ctx, config)
+	if err != nil {
 		return fmt.Errorf("open the database: %w", err)
 	}
 	db.pools.Store(db.Pool, true)

@@ -14,7 +14,8 @@ func (db *DB) Listen(ctx context.Context, channel string, heard func()) {
 		if conn, err := pgx.ConnectConfig(ctx, db.Pool.Config().ConnConfig); err == nil {
 			_, err = conn.Exec(ctx, "LISTEN "+pgx.Identifier{channel}.Sanitize())
 			for err == nil {
-				if _, err = conn.WaitForNotification(ctx); err == nil {
+				_, err = conn.WaitForNotification(ctx)
+				if err == nil {
 					heard()
 				}
 			}

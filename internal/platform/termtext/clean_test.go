@@ -18,7 +18,8 @@ func TestCleaningKeepsAllThatDrawsAndNothingElseWhereverTheStreamIsCut(t *testin
 	rapid.Check(t, func(t *rapid.T) {
 		var stream, want string
 		for _, unit := range rapid.SliceOf(rapid.SampledFrom(slices.Concat(draws, drives))).Draw(t, "units") {
-			if stream += unit; slices.Contains(draws, unit) {
+			stream += unit
+			if slices.Contains(draws, unit) {
 				want += unit
 			}
 		}

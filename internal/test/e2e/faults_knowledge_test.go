@@ -72,7 +72,8 @@ func (l loadedLibrary) peakMemory() (bytes int) {
 
 // mebibytesOf repeats a line. Without -faults.long it uses a twentieth of the size.
 func mebibytesOf(size int, line string) string {
-	if size <<= 20; !*longFaults {
+	size <<= 20
+	if !*longFaults {
 		size /= 20
 	}
 	return strings.Repeat(line, size/len(line))

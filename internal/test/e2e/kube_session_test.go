@@ -54,7 +54,8 @@ func (s *session) await(text string) string {
 		if strings.Contains(line, text) {
 			return line
 		}
-		if seen += line; err != nil {
+		seen += line
+		if err != nil {
 			s.user.t.Fatalf("kubectl %s ended before %q:\n%s", s.name, text, seen)
 		}
 	}
@@ -71,7 +72,8 @@ func (s *session) works() *session {
 
 func (s *session) ends() {
 	s.user.t.Helper()
-	if _, _ = io.Copy(io.Discard, s.out); s.user.ctx.Err() != nil {
+	_, _ = io.Copy(io.Discard, s.out)
+	if s.user.ctx.Err() != nil {
 		s.user.t.Fatalf("kubectl %s stayed open", s.name)
 	}
 }

@@ -133,7 +133,8 @@ func TestARecordingPlaysInABrowserAndShowsAnyMomentWithoutScripts(t *testing.T) 
 	moment := regexp.MustCompile(`href="([^"#]*)#screen"`).FindStringSubmatch(
 		s.ana.Page("/recordings/" + made.ID.String()).Body)
 	_, screen, _ := strings.Cut(s.ana.Page(moment[1]).Body, `class="terminal"`)
-	if screen, _, _ = strings.Cut(screen, "<form"); !strings.Contains(screen, "first") ||
+	screen, _, _ = strings.Cut(screen, "<form")
+	if !strings.Contains(screen, "first") ||
 		strings.Contains(screen, "second") {
 		t.Errorf("at the first line's moment the screen is %s", screen)
 	}

@@ -74,25 +74,31 @@ func (s *Service) Read(ctx context.Context, by actor.Actor, now time.Time) (c Co
 	}
 	c.Grants = grant.Noticed(held, now, notice.Bell)
 	metrics.BellNotices.Add(float64(len(c.Grants)))
-	if c.Requests, err = s.Requests.Bell(ctx, by, now); err != nil {
+	c.Requests, err = s.Requests.Bell(ctx, by, now)
+	if err != nil {
 		return Contents{}, err
 	}
-	if c.Approvals, err = s.Agents.PendingApprovals(ctx, by, now); err != nil {
+	c.Approvals, err = s.Agents.PendingApprovals(ctx, by, now)
+	if err != nil {
 		return Contents{}, err
 	}
-	if c.Tokens, err = s.Tokens.Expiring(ctx, by, now); err != nil {
+	c.Tokens, err = s.Tokens.Expiring(ctx, by, now)
+	if err != nil {
 		return Contents{}, err
 	}
-	if c.ConfirmBy, err = sso.Due(ctx, s.DB, by.ID, now); err != nil {
+	c.ConfirmBy, err = sso.Due(ctx, s.DB, by.ID, now)
+	if err != nil {
 		return Contents{}, err
 	}
-	if c.Sources, err = s.Knowledge.FailingSources(ctx, by, now); err != nil {
+	c.Sources, err = s.Knowledge.FailingSources(ctx, by, now)
+	if err != nil {
 		return Contents{}, err
 	}
 	if err := s.readEvidence(ctx, by, now, &c); err != nil {
 		return Contents{}, err
 	}
-	if c.Alerts, err = alert.Bell(ctx, s.DB, by); err != nil {
+	c.Alerts, err = alert.Bell(ctx, s.DB, by)
+	if err != nil {
 		return Contents{}, err
 	}
 	c.Reviews, err = review.Waiting(ctx, s.DB, by)
@@ -104,7 +110,8 @@ func (s *Service) Read(ctx context.Context, by actor.Actor, now time.Time) (c Co
 }
 
 func (s *Service) readEvidence(ctx context.Context, by actor.Actor, now time.Time, c *Contents) error {
-	if c.Lowerings = []tenant.Lowering{}; !by.Oversees() {
+	c.Lowerings = []tenant.Lowering{}
+	if !by.Oversees() {
 		return nil
 	}
 	last, err := seal.LastVerification(ctx, s.DB, by)
@@ -113,7 +120,8 @@ func (s *Service) readEvidence(ctx context.Context, by actor.Actor, now time.Tim
 	} else if last != nil && last.Finding != nil {
 		c.Unsound = last
 	}
-	if c.SinkOutage, err = sink.Failing(ctx, s.DB, by, now); err != nil {
+	c.SinkOutage, err = sink.Failing(ctx, s.DB, by, now)
+	if err != nil {
 		return err
 	}
 	c.Lowerings, err = tenant.Lowerings(ctx, s.DB, by.TenantID, now)

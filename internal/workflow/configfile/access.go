@@ -33,12 +33,14 @@ func newMatcher[T any](p *planner, kind Kind, names []string) (m matcher[T], cla
 
 // match takes the first of the keys that something unclaimed has.
 func (m matcher[T]) match(it ref, keys ...string) (id uuid.UUID, was T, found bool) {
-	if was, found = m.stored[m.marks[it]]; found {
+	was, found = m.stored[m.marks[it]]
+	if found {
 		return m.marks[it], was, true
 	}
 	for _, key := range keys {
 		for _, id := range m.alike[key] {
-			if was, found = m.stored[id]; !found {
+			was, found = m.stored[id]
+			if !found {
 				continue
 			}
 			if old, renamed := m.former[id]; renamed {

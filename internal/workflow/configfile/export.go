@@ -75,7 +75,8 @@ func (w state) asFile(now time.Time, publicURL string) (file File) {
 	slices.SortFunc(file.Bots, func(a, b Bot) int { return strings.Compare(a.Name, b.Name) })
 	for _, t := range w.trusts {
 		entry := w.trustOf(t)
-		if entry.Entry = named(t.ID, entry.Bot, string(KindTrust)); t.Audience == publicURL {
+		entry.Entry = named(t.ID, entry.Bot, string(KindTrust))
+		if t.Audience == publicURL {
 			entry.Audience = "" // so that the file suits another install too
 		}
 		file.Trusts = append(file.Trusts, entry)

@@ -149,7 +149,8 @@ func accessOf(cluster, selector, role, namespace string) Access {
 	if selector != "" {
 		a.Cluster, a.ClusterSelector = "", selector
 	}
-	if a.Namespaces = scope.Entries(namespace); a.Namespaces != nil {
+	a.Namespaces = scope.Entries(namespace)
+	if a.Namespaces != nil {
 		a.Namespace = ""
 	}
 	return a

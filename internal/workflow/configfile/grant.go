@@ -56,7 +56,8 @@ func (p *planner) draft(e *Grant) (d grant.Draft, ok bool) {
 	d.GroupID, d.AccountID = p.find(e.Entry, "group", KindGroup, e.Group), p.find(e.Entry, "account", KindBot, e.Account)
 	start, startOK := p.moment(e.Entry, "starts_at", &e.StartsAt)
 	end, endOK := p.moment(e.Entry, "ends_at", &e.EndsAt)
-	if d.StartsAt, d.EndsAt, d.Permanent = start, end, e.Permanent; start != nil && !start.After(p.now) {
+	d.StartsAt, d.EndsAt, d.Permanent = start, end, e.Permanent
+	if start != nil && !start.After(p.now) {
 		d.StartsAt, e.StartsAt = nil, ""
 	}
 	if e.Permanent == (e.EndsAt != "") && !e.misread {

@@ -102,7 +102,8 @@ func (r *reader) plain(node *yaml.Node) bool {
 			r.add(node.Line, "", fault.New(fault.Invalid, "config.tag", fault.Args{Name: input.Excerpt(node.Tag)}))
 			ok, node.Tag = false, ""
 		}
-		if stack = append(stack, node.Content...); node.Alias != nil {
+		stack = append(stack, node.Content...)
+		if node.Alias != nil {
 			stack = append(stack, node.Alias)
 		}
 	}
@@ -172,7 +173,8 @@ func section[T any, P interface {
 }](r *reader, into *[]T) func(*yaml.Node) {
 	fields := fieldsOf[T]()
 	return func(list *yaml.Node) {
-		if list = cmp.Or(list.Alias, list); list.Kind != yaml.SequenceNode && list.Tag != "!!null" {
+		list = cmp.Or(list.Alias, list)
+		if list.Kind != yaml.SequenceNode && list.Tag != "!!null" {
 			r.add(list.Line, "", fault.New(fault.Invalid, "config.want.slice"))
 			return
 		}

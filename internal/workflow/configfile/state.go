@@ -124,7 +124,8 @@ func (j job) survey(ctx context.Context) (state, error) {
 	w.ceilings, w.unmatched = map[uuid.UUID]ceiling.Ceiling{}, map[uuid.UUID]rule.Unmatched{}
 	for _, row := range rows {
 		w.namespaces[row.ID] = row.Namespaces
-		if w.ceilings[row.ID], err = ceiling.Read(row.Ceiling); err != nil {
+		w.ceilings[row.ID], err = ceiling.Read(row.Ceiling)
+		if err != nil {
 			return w, err
 		}
 	}

@@ -158,7 +158,8 @@ func (s *Service) read(
 func (s *Service) recorded(
 	ctx context.Context, by actor.Actor, now time.Time, whose receiptsql.ListedParams,
 ) (r Receipt, err error) {
-	if r.Grant, r.History, err = s.Grants.Get(ctx, by, now, whose.GrantID); err != nil {
+	r.Grant, r.History, err = s.Grants.Get(ctx, by, now, whose.GrantID)
+	if err != nil {
 		return r, err
 	}
 	s.Seals.CatchUp(ctx, by.TenantID)
@@ -168,7 +169,8 @@ func (s *Service) recorded(
 	} else if since := now.Add(-kept.Events); r.Grant.StartsAt.Before(since) {
 		r.KeptSince = &since
 	}
-	if r.Emergencies, err = emergency.Of(ctx, s.DB, by.TenantID, whose.GrantID); err != nil {
+	r.Emergencies, err = emergency.Of(ctx, s.DB, by.TenantID, whose.GrantID)
+	if err != nil {
 		return r, err
 	}
 	q := receiptsql.New(s.DB)

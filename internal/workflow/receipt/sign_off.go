@@ -36,7 +36,8 @@ func (s *Service) SignOff(
 		if err := emergency.SignOff(ctx, tx, by, now, id, note); err != nil {
 			return err
 		}
-		if r.Emergencies, err = emergency.Of(ctx, tx, by.TenantID, id); err != nil {
+		r.Emergencies, err = emergency.Of(ctx, tx, by.TenantID, id)
+		if err != nil {
 			return err
 		}
 		event := r.Grant.Event(audit.EmergencySignOff)

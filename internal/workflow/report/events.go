@@ -34,14 +34,16 @@ func (s *Service) Export(ctx context.Context, by actor.Actor, filter audit.Filte
 			if page.Next == "" {
 				return nil
 			}
-			if page, err = s.Events.List(ctx, by, filter, paging.Request{
+			page, err = s.Events.List(ctx, by, filter, paging.Request{
 				Limit: paging.MaxLimit, Cursor: page.Next,
-			}); err != nil {
+			})
+			if err != nil {
 				return err
 			}
 		}
 	}
-	if format, err = input.Choice("format", format, "csv", "jsonl"); format == "jsonl" {
+	format, err = input.Choice("format", format, "csv", "jsonl")
+	if format == "jsonl" {
 		return File{exportName(filter) + ".jsonl", "application/jsonl", func(w io.Writer) error {
 			lines := json.NewEncoder(w)
 			return each(func(e audit.Event) error { return lines.Encode(e) })
@@ -73,7 +75,8 @@ var notInFileName = regexp.MustCompile(`[^a-z0-9.]+`)
 func exportName(f audit.Filter) string {
 	parts := []string{"audit"}
 	add := func(label, value string) {
-		if value = strings.Trim(notInFileName.ReplaceAllString(input.Fold(value), "-"), "-."); value != "" {
+		value = strings.Trim(notInFileName.ReplaceAllString(input.Fold(value), "-"), "-.")
+		if value != "" {
 			parts = append(parts, label+value[:min(len(value), 40)])
 		}
 	}

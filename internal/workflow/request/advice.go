@@ -105,7 +105,8 @@ func callsOf(command string, refused upstream.Request) []upstream.Request {
 		then(verb, refused.APIGroup, refused.Resource, subresource)
 		calls[len(calls)-1].Name = refused.Name
 	}
-	switch command = strings.TrimPrefix(command, "kubectl "); {
+	command = strings.TrimPrefix(command, "kubectl ")
+	switch {
 	case command == "exec", command == "cp":
 		then("create", "", "pods", "exec")
 	case command == "attach":

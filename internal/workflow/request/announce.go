@@ -38,7 +38,8 @@ func (s *Service) handOut(ctx context.Context, tx pgx.Tx, now time.Time, r Reque
 			return r, err
 		}
 	}
-	if r, err = Load(ctx, tx, r.tenantID, r.ID, now); err != nil {
+	r, err = Load(ctx, tx, r.tenantID, r.ID, now)
+	if err != nil {
 		return r, err
 	}
 	if err := postToSlack(ctx, tx, now, r, r.tally.rules, r.holders); err != nil {

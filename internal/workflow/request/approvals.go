@@ -161,7 +161,8 @@ func (s *Service) addApproval(
 	if err != nil {
 		return Request{}, err
 	}
-	switch r, err = Load(ctx, tx, by.TenantID, r.ID, now); {
+	r, err = Load(ctx, tx, by.TenantID, r.ID, now)
+	switch {
 	case err != nil:
 		return Request{}, err
 	case !slices.Contains(r.ApprovedBy, by.Handle):

@@ -95,7 +95,8 @@ func (s *Service) Ask(ctx context.Context, by actor.Actor, now time.Time, draft 
 	length, lengthErr := input.DurationBetween("duration", draft.Duration, grant.MinLength, longest)
 	var startErr, reasonErr error
 	draft.StartsAt, startErr = grant.Start(draft.StartsAt, now, longest)
-	if draft.Reason, reasonErr = input.Text("reason", draft.Reason, grant.MaxReason); reasonErr == nil &&
+	draft.Reason, reasonErr = input.Text("reason", draft.Reason, grant.MaxReason)
+	if reasonErr == nil &&
 		draft.Reason == "" {
 		reasonErr = fault.Field("reason", "request.reason_required")
 	}

@@ -45,7 +45,8 @@ func (s *Service) approve(
 	}
 	from := about.from(now)
 	v.until = about.owedUntil(cmp.Or(about.start, &from).Add(v.length), byRuleOf)
-	if v.length = v.until.Sub(from); v.length <= 0 {
+	v.length = v.until.Sub(from)
+	if v.length <= 0 {
 		return Request{}, nil, fault.New(fault.Conflict, "schedule.no_time_left")
 	}
 	if v.rule != nil && (v.rule.Emergency || !v.rule.Cleanup && r.askedCleanup == nil) {

@@ -59,10 +59,12 @@ func (s *Service) Approve(
 		if err != nil {
 			return err
 		}
-		if r, err = lockPending(ctx, tx, by.TenantID, id, now); err != nil {
+		r, err = lockPending(ctx, tx, by.TenantID, id, now)
+		if err != nil {
 			return err
 		}
-		if r, err = s.addApproval(ctx, tx, by, now, r, v); err != nil || r.ApprovalsMissing > 0 {
+		r, err = s.addApproval(ctx, tx, by, now, r, v)
+		if err != nil || r.ApprovalsMissing > 0 {
 			return err
 		}
 		v.length = r.tally.agreed(v.length)
@@ -105,7 +107,8 @@ func (s *Service) end(
 	ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID, as Status, note string,
 ) (r Request, err error) {
 	err = s.DB.Tx(ctx, func(tx pgx.Tx) error {
-		if r, err = lockPending(ctx, tx, by.TenantID, id, now); err == nil {
+		r, err = lockPending(ctx, tx, by.TenantID, id, now)
+		if err == nil {
 			r, err = s.close(ctx, tx, by, now, r, as, verdict{note: note})
 		}
 		return err

@@ -51,10 +51,12 @@ func (s *Service) MayList(ctx context.Context, by actor.Actor) error {
 func (s *Service) list(
 	ctx context.Context, params requestsql.ListParams, status string, page paging.Request,
 ) (found paging.Page[Request], err error) {
-	if params.Before, params.BeforeID, err = page.Before(); err != nil {
+	params.Before, params.BeforeID, err = page.Before()
+	if err != nil {
 		return found, err
 	}
-	if params.Fetch = page.Fetch(); status != "" {
+	params.Fetch = page.Fetch()
+	if status != "" {
 		chosen, err := input.Choice("status", status, Statuses...)
 		if err != nil {
 			return found, err

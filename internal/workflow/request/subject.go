@@ -41,7 +41,8 @@ func hold(
 		return s, errClosed
 	}
 	s.accountID, s.start = accountID, want.StartsAt
-	if s.Target, err = grant.Resolve(ctx, tx, tenantID, want.Access()); err != nil {
+	s.Target, err = grant.Resolve(ctx, tx, tenantID, want.Access())
+	if err != nil {
 		return s, err
 	}
 	groups, err := q.HoldMemberships(ctx, accountID)
@@ -57,7 +58,8 @@ func hold(
 		return s, err
 	}
 	s.old = &old
-	if s.origins, err = q.Origins(ctx, old.ID); err != nil {
+	s.origins, err = q.Origins(ctx, old.ID)
+	if err != nil {
 		return s, err
 	}
 	switch {

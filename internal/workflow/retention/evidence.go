@@ -47,7 +47,8 @@ type Loss struct{ Events, Recordings int64 }
 func before(
 	ctx context.Context, db postgres.Querier, tenantID uuid.UUID, h seal.Horizon, limit int32,
 ) (loss Loss, err error) {
-	if loss.Events, err = audit.CountBefore(ctx, db, tenantID, h.Events, limit); err == nil {
+	loss.Events, err = audit.CountBefore(ctx, db, tenantID, h.Events, limit)
+	if err == nil {
 		loss.Recordings, err = recording.CountBefore(ctx, db, tenantID, h.Recordings)
 	}
 	return loss, err

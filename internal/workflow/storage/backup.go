@@ -50,8 +50,11 @@ func (c Config) key(dir string) (keys *secret.Keyring, file string, err error) {
 	if strings.TrimSpace(c.SecretKey) == "" {
 		file = filepath.Join(dir, keyName)
 		keys, err = readKey(file)
-	} else if keys, err = secret.ParseKey(c.SecretKey); err != nil {
-		err = badKey("", err)
+	} else {
+		keys, err = secret.ParseKey(c.SecretKey)
+		if err != nil {
+			err = badKey("", err)
+		}
 	}
 	return keys, file, err
 }
@@ -69,7 +72,8 @@ func opens(ctx context.Context, url string, keys *secret.Keyring) (bool, error) 
 // opens it is, or "" if this command has no such key.
 func Backup(ctx context.Context, config Config, path string) (keyPlace string, err error) {
 	dir, err := config.embeddedDir("pg_dump")
-	if err = cmp.Or(err, config.MustHaveData()); err != nil {
+	err = cmp.Or(err, config.MustHaveData())
+	if err != nil {
 		return "", err
 	}
 	// It does not migrate, so a new release can back up before its first start.

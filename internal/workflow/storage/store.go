@@ -56,29 +56,34 @@ func open(
 	}()
 	url, key := strings.TrimSpace(config.DatabaseURL), strings.TrimSpace(config.SecretKey)
 	if key != "" || url != "" {
-		if s.Keys, err = secret.ParseKey(key); err != nil {
+		s.Keys, err = secret.ParseKey(key)
+		if err != nil {
 			return nil, BadSetting("CURFEW_SECRET_KEY", err)
 		}
 	}
 	source := "CURFEW_DATABASE_URL"
 	if url == "" {
 		source = "CURFEW_DATA_DIR"
-		if url, err = s.embed(ctx, config, run); err != nil {
+		url, err = s.embed(ctx, config, run)
+		if err != nil {
 			return nil, BadSetting(source, err)
 		}
 	}
 	if err := postgres.Migrate(ctx, url); err != nil {
 		return nil, BadSetting(source, err)
 	}
-	if s.DB, err = postgres.Open(ctx, url); err != nil {
+	s.DB, err = postgres.Open(ctx, url)
+	if err != nil {
 		return nil, BadSetting(source, err)
 	}
 	if s.Keys == nil {
-		if s.Keys, err = s.ownKey(ctx); err != nil {
+		s.Keys, err = s.ownKey(ctx)
+		if err != nil {
 			return nil, err
 		}
 	}
-	if s.Authority, err = install.LoadAuthority(ctx, s.DB, s.Keys, time.Now()); errors.Is(err, secret.ErrWrongKey) {
+	s.Authority, err = install.LoadAuthority(ctx, s.DB, s.Keys, time.Now())
+	if errors.Is(err, secret.ErrWrongKey) {
 		return nil, badKey(s.keyFile, err)
 	}
 	return s, err
@@ -99,7 +104,8 @@ func (s *Store) embed(
 	if err != nil {
 		return "", err
 	}
-	if s.embedded, err = run(ctx, dir); err != nil {
+	s.embedded, err = run(ctx, dir)
+	if err != nil {
 		return "", err
 	}
 	if s.Keys == nil {
@@ -169,7 +175,8 @@ func writeKey(path, key string, place func(draft, path string) error) error {
 	}
 	defer os.Remove(draft.Name())
 	_, err = draft.WriteString(strings.TrimSpace(key) + "\n")
-	if err = errors.Join(err, draft.Sync(), draft.Close()); err != nil {
+	err = errors.Join(err, draft.Sync(), draft.Close())
+	if err != nil {
 		return err
 	}
 	return place(draft.Name(), path)

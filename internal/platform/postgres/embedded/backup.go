@@ -27,7 +27,8 @@ func (s *Server) Dump(ctx context.Context, path string) error {
 	// The transaction ids in access_changes mean nothing to another server.
 	err = s.client(ctx, "pg_dump", "--format=custom", "--exclude-table-data=access_changes",
 		"--file="+draft.Name(), s.URL())
-	if err = errors.Join(err, draft.Sync(), draft.Close()); err != nil {
+	err = errors.Join(err, draft.Sync(), draft.Close())
+	if err != nil {
 		return err
 	}
 	return os.Rename(draft.Name(), path)
@@ -60,8 +61,9 @@ func (s *Server) Restore(ctx context.Context, path string, accept func(url strin
 	if err := execEach(ctx, conn, clear, "DROP DATABASE IF EXISTS outgoing", "CREATE DATABASE incoming"); err != nil {
 		return err
 	}
-	if err = s.client(ctx, "pg_restore", "--single-transaction", "--no-owner", "--no-acl",
-		"--dbname="+s.urlOf("incoming"), "--", path); err == nil {
+	err = s.client(ctx, "pg_restore", "--single-transaction", "--no-owner", "--no-acl",
+		"--dbname="+s.urlOf("incoming"), "--", path)
+	if err == nil {
 		err = accept(s.urlOf("incoming"))
 	}
 	if err != nil {

@@ -71,7 +71,8 @@ func (s *Server) launch(ctx context.Context) (*child.Process, error) {
 	ctx, cancel := context.WithTimeout(ctx, startLimit)
 	defer cancel()
 	for {
-		if err = ping(ctx, s.urlOf("postgres")); err == nil {
+		err = ping(ctx, s.urlOf("postgres"))
+		if err == nil {
 			return process, nil
 		}
 		select {

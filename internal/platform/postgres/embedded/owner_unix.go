@@ -26,8 +26,11 @@ func prepareHome(home string) (o owner, err error) {
 		}
 		if stat, ok := info.Sys().(*syscall.Stat_t); ok && stat.Uid != 0 {
 			o.credential = &syscall.Credential{Uid: stat.Uid, Gid: stat.Gid}
-		} else if o.credential, err = unprivileged(); err != nil {
-			return o, err
+		} else {
+			o.credential, err = unprivileged()
+			if err != nil {
+				return o, err
+			}
 		}
 	}
 	return o, errors.Join(o.take(home), os.Chmod(home, 0o700))

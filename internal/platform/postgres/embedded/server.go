@@ -59,10 +59,12 @@ func (s *Server) logFile() string { return filepath.Join(s.dir, "postgres.log") 
 
 // run needs postgres.lock to be held.
 func (s *Server) run(ctx context.Context) (err error) {
-	if s.owner, err = prepareHome(s.home()); err != nil {
+	s.owner, err = prepareHome(s.home())
+	if err != nil {
 		return err
 	}
-	if s.bin, err = BinDir(ctx, s.dir); err != nil {
+	s.bin, err = BinDir(ctx, s.dir)
+	if err != nil {
 		return err
 	}
 	if err := s.recover(ctx); err != nil {
@@ -104,10 +106,12 @@ func (s *Server) supervise(ctx context.Context, process *child.Process) error {
 			if pause(ctx, time.Second) != nil {
 				return nil //nolint:nilerr // asked to stop, and nothing is running
 			}
-			if err = s.clearLeftovers(ctx); err != nil {
+			err = s.clearLeftovers(ctx)
+			if err != nil {
 				continue
 			}
-			if process, err = s.launch(ctx); err == nil {
+			process, err = s.launch(ctx)
+			if err == nil {
 				break
 			}
 		}

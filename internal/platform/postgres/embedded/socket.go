@@ -32,7 +32,8 @@ func (s *Server) makeSocketDir() (err error) {
 	s.socket = s.home()
 	// A comma separates hosts in a connection string, and a quote ends PostgreSQL's setting.
 	if len(filepath.Join(s.socket, socketName)) > maxSocketPath || strings.ContainsAny(s.socket, `,"`) {
-		if s.socket, err = os.MkdirTemp(shortTempDir, spareSocket); err != nil {
+		s.socket, err = os.MkdirTemp(shortTempDir, spareSocket)
+		if err != nil {
 			return err
 		}
 	}

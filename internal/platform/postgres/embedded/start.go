@@ -55,8 +55,10 @@ func Attach(ctx context.Context, dir string) (*Server, error) {
 			} else if mine {
 				return s.run(ctx)
 			}
-			if s.socket, err = s.recordedSocketDir(); err == nil {
-				if err = ping(wait, s.URL()); err == nil {
+			s.socket, err = s.recordedSocketDir()
+			if err == nil {
+				err = ping(wait, s.URL())
+				if err == nil {
 					return turn.Unlock()
 				}
 			}
@@ -73,7 +75,8 @@ func open(dir string, start func(*Server) error) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{dir: dir}
-	if err = os.MkdirAll(dir, 0o700); err == nil {
+	err = os.MkdirAll(dir, 0o700)
+	if err == nil {
 		err = start(s)
 	}
 	if err != nil {

@@ -74,7 +74,8 @@ func start() error {
 	if err != nil {
 		return err
 	}
-	if shared.profile, err = os.MkdirTemp("", "curfew-chromium-"); err != nil {
+	shared.profile, err = os.MkdirTemp("", "curfew-chromium-")
+	if err != nil {
 		return err
 	}
 	cmd := exec.Command(chromium, "--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--lang=en-US",
@@ -86,7 +87,8 @@ func start() error {
 		cmd.Args = append(cmd.Args, "--no-sandbox") // Chromium does not start as root otherwise
 	}
 	cmd.Env = append(os.Environ(), "TMPDIR="+shared.profile)
-	if shared.process, err = child.Start(cmd, syscall.SIGTERM); err != nil {
+	shared.process, err = child.Start(cmd, syscall.SIGTERM)
+	if err != nil {
 		return err
 	}
 	for giveUp := time.After(patience); ; {

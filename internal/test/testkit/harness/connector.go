@@ -54,7 +54,8 @@ func StartConnector(t testing.TB, config connector.Config) *Connector {
 	t.Helper()
 	c := &Connector{Log: &Log{}}
 	var err error
-	if c.Connector, err = connector.New(config, slog.New(slog.NewTextHandler(c.Log, nil))); err != nil {
+	c.Connector, err = connector.New(config, slog.New(slog.NewTextHandler(c.Log, nil)))
+	if err != nil {
 		t.Fatal(err)
 	}
 	ctx, cancel := context.WithCancel(context.Background())

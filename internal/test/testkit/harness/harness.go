@@ -88,7 +88,8 @@ func start(t testing.TB, config server.Config, clock *Clock, options []Option) *
 	c := &Curfew{Config: config, Clock: clock, Log: &Log{}, t: t}
 	var err error
 	log := slog.New(slog.NewTextHandler(c.Log, &slog.HandlerOptions{Level: slog.LevelDebug}))
-	if c.Server, err = server.Start(t.Context(), config, log, clock.Now); err != nil {
+	c.Server, err = server.Start(t.Context(), config, log, clock.Now)
+	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() {

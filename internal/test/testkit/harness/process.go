@@ -84,7 +84,8 @@ func RunUntil(t testing.TB, command *exec.Cmd, ready string) *Process {
 	p := &Process{Output: &Log{}}
 	command.Stdout, command.Stderr = p.Output, p.Output
 	var err error
-	if p.running, err = child.Start(command, syscall.SIGTERM); err != nil {
+	p.running, err = child.Start(command, syscall.SIGTERM)
+	if err != nil {
 		t.Fatal(err)
 	}
 	p.PID = command.Process.Pid

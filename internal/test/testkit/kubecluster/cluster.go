@@ -67,10 +67,12 @@ func start(ctx context.Context, programs tools.Kubernetes) (*Cluster, error) {
 func (c *Cluster) boot(ctx context.Context) (err error) {
 	var background context.Context
 	background, c.cancel = context.WithCancel(context.Background())
-	if c.dir, err = os.MkdirTemp("", "curfew-cluster-"); err != nil {
+	c.dir, err = os.MkdirTemp("", "curfew-cluster-")
+	if err != nil {
 		return err
 	}
-	if c.identity, err = newIdentity(); err != nil {
+	c.identity, err = newIdentity()
+	if err != nil {
 		return err
 	}
 	c.CA = c.identity.certPEM

@@ -39,10 +39,12 @@ func (c *Cluster) startControlPlane(ctx context.Context) error {
 			return err
 		}
 	}
-	if c.Admin, err = c.NewShell(c.Kubeconfig()); err != nil {
+	c.Admin, err = c.NewShell(c.Kubeconfig())
+	if err != nil {
 		return err
 	}
-	if c.client, err = rest.HTTPClientFor(c.Config()); err != nil {
+	c.client, err = rest.HTTPClientFor(c.Config())
+	if err != nil {
 		return err
 	}
 	if err := c.spawn(c.programs.Etcd, "--data-dir=etcd", "--unsafe-no-fsync",

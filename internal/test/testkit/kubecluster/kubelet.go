@@ -39,7 +39,8 @@ func serveLogs(pod *Pod, w http.ResponseWriter, r *http.Request) {
 	lines, grown := pod.logged()
 	previous := r.FormValue("previous") == "true"
 	if previous {
-		if lines = pod.loggedBefore(); lines == nil {
+		lines = pod.loggedBefore()
+		if lines == nil {
 			http.Error(w, fmt.Sprintf("previous terminated container %q in pod %q not found",
 				r.PathValue("container"), pod.Name), http.StatusBadRequest)
 			return

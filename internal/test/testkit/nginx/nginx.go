@@ -63,7 +63,8 @@ func Start(t testing.TB, upstream string, headers ...string) Proxy {
 	process, err := child.Start(command, syscall.SIGTERM)
 	must(err)
 	t.Cleanup(func() {
-		if _ = process.Stop(time.Second); t.Failed() {
+		_ = process.Stop(time.Second)
+		if t.Failed() {
 			t.Log("nginx said:\n" + said.String())
 		}
 	})

@@ -105,7 +105,8 @@ func (s *Server) Inbox(address string) []Email {
 func (s *Server) send(w http.ResponseWriter, r *http.Request) {
 	call := Call{IdempotencyKey: r.Header.Get("Idempotency-Key")}
 	var err error
-	if call.Body, err = io.ReadAll(r.Body); err != nil || json.Unmarshal(call.Body, &call.SendEmailRequest) != nil {
+	call.Body, err = io.ReadAll(r.Body)
+	if err != nil || json.Unmarshal(call.Body, &call.SendEmailRequest) != nil {
 		http.Error(w, "not JSON", http.StatusBadRequest)
 		return
 	}

@@ -24,7 +24,8 @@ func FindMCP(ctx context.Context) (MCP, error) {
 	node := filepath.Dir(find("", "node"))
 	if exec.CommandContext(ctx, "node", "-e", "process.exit(parseInt(process.versions.node) < 22 ? 1 : 0)").Run() != nil {
 		var err error
-		if node, err = fromConda(ctx, "node-22", "nodejs=22"); err != nil {
+		node, err = fromConda(ctx, "node-22", "nodejs=22")
+		if err != nil {
 			return MCP{}, fmt.Errorf("install Node 22 or newer, or micromamba: %w", err)
 		}
 	}
