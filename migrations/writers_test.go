@@ -1,7 +1,6 @@
 package migrations
 
 import (
-	"cmp"
 	"io/fs"
 	"os"
 	"path"
@@ -23,8 +22,10 @@ func productFiles(t *testing.T) map[string]string {
 	files, root := map[string]string{}, os.DirFS("..")
 	for _, top := range []string{"cmd/curfew", "handlers", "internal"} {
 		if err := fs.WalkDir(root, top, func(name string, entry fs.DirEntry, err error) error {
-			if err != nil || name == "internal/test" || entry.IsDir() && strings.HasSuffix(name, "sql") {
-				return cmp.Or(err, fs.SkipDir)
+			if err != nil {
+				return err
+			} else if name == "internal/test" || entry.IsDir() && strings.HasSuffix(name, "sql") {
+				return fs.SkipDir
 			}
 			if path.Ext(name) == ".sql" || path.Ext(name) == ".go" && !strings.HasSuffix(name, "_test.go") {
 				text, err := fs.ReadFile(root, name)

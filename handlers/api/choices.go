@@ -1,7 +1,6 @@
 package api
 
 import (
-	"cmp"
 	"context"
 	"net/http"
 
@@ -21,10 +20,15 @@ type choices struct {
 func (a *API) Choices(clusters *cluster.Service, roles *role.Service, grants *grant.Service) {
 	route(a, op(http.MethodGet, "/me/choices", "List the names of clusters, roles and namespaces"),
 		func(ctx context.Context, c call, _ *none) (*body[choices], error) {
-			names, clustersErr := clusters.Names(ctx, c.Actor)
-			all, rolesErr := roles.List(ctx, c.Actor)
+			names, err := clusters.Names(ctx, c.Actor)
+			if err != nil {
+				return nil, err
+			}
+			all, err := roles.List(ctx, c.Actor)
+			if err != nil {
+				return nil, err
+			}
 			namespaces, err := grants.KnownNamespaces(ctx, c.Actor, c.Now)
-			return answer(choices{names, paging.Map(all, func(r role.Role) string { return r.Name }), namespaces},
-				cmp.Or(clustersErr, rolesErr, err))
+			return answer(choices{names, paging.Map(all, func(r role.Role) string { return r.Name }), namespaces}, err)
 		})
 }

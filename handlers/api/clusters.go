@@ -1,7 +1,6 @@
 package api
 
 import (
-	"cmp"
 	"context"
 	"net/http"
 
@@ -50,8 +49,11 @@ func (a *API) Clusters(clusters *cluster.Service) {
 	route(a, op(http.MethodGet, workspace+"/clusters", "List clusters"),
 		func(ctx context.Context, c call, in *MaybePaged) (*body[clusterList], error) {
 			present, leaving, err := clusters.List(ctx, c.Actor)
-			page, cursorErr := pageOf(*in, present, func(c cluster.Cluster) string { return c.Name })
-			return answer(clusterList{page.Items, leaving, clusters.Connectors.Image, More{page.Next}}, cmp.Or(err, cursorErr))
+			if err != nil {
+				return nil, err
+			}
+			page, err := pageOf(*in, present, func(c cluster.Cluster) string { return c.Name })
+			return answer(clusterList{page.Items, leaving, clusters.Connectors.Image, More{page.Next}}, err)
 		})
 	route(a, creates(workspace+"/clusters", "Add a cluster, with a kubeconfig or for a connector"),
 		func(ctx context.Context, c call, in *body[cluster.Draft]) (*body[oneCluster], error) {

@@ -1,7 +1,6 @@
 package api
 
 import (
-	"cmp"
 	"context"
 	"net/http"
 
@@ -22,8 +21,11 @@ func (a *API) Roles(roles *role.Service) {
 	route(a, op(http.MethodGet, workspace+"/roles", "List roles"),
 		func(ctx context.Context, c call, in *MaybePaged) (*body[roleList], error) {
 			all, err := roles.List(ctx, c.Actor)
-			page, cursorErr := pageOf(*in, all, func(r role.Role) string { return r.Name })
-			return answer(roleList{page.Items, More{page.Next}}, cmp.Or(err, cursorErr))
+			if err != nil {
+				return nil, err
+			}
+			page, err := pageOf(*in, all, func(r role.Role) string { return r.Name })
+			return answer(roleList{page.Items, More{page.Next}}, err)
 		})
 	route(a, creates(workspace+"/roles", "Name a ClusterRole"),
 		func(ctx context.Context, c call, in *body[role.Draft]) (*body[oneRole], error) {

@@ -96,7 +96,10 @@ func (c *Grant) findHolder(ctx context.Context, session *apiclient.Session, draf
 			return nil
 		}
 	}
-	return cmp.Or(err, fmt.Errorf("%s is not among the workspace's %s", name, collection))
+	if err != nil {
+		return err
+	}
+	return fmt.Errorf("%s is not among the workspace's %s", name, collection)
 }
 
 // Grants is `curfew grants`.

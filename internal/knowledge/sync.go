@@ -1,7 +1,6 @@
 package knowledge
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -58,7 +57,10 @@ func (s *Service) QueueDue(ctx context.Context, now time.Time) error {
 func (s *Service) Sync(ctx context.Context, now time.Time, job SyncJob) error {
 	q, running := knowledgesql.New(s.DB), s.workspace(job.TenantID).syncs
 	if !running.TryAcquire(1) {
-		return cmp.Or(q.KeepWaiting(ctx, job.TenantID, job.SourceID, new(now.Add(syncLease))), ErrBusy)
+		if err := q.KeepWaiting(ctx, job.TenantID, job.SourceID, new(now.Add(syncLease))); err != nil {
+			return err
+		}
+		return ErrBusy
 	}
 	defer running.Release(1)
 	source, err := q.BeginSync(ctx, job.TenantID, job.SourceID, new(now.Add(syncLease)))

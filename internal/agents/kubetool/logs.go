@@ -131,8 +131,10 @@ func (c *Client) podOf(ctx context.Context, ref Ref) (pod corev1.Pod, err error)
 	}
 	noPods := fault.New(fault.NotFound, "tool.no_pods", fault.Args{Name: where.Kind + " " + where.name})
 	selected, _, err := c.podsOf(ctx, where, live)
-	if err != nil || len(selected) == 0 {
-		return pod, cmp.Or(err, error(noPods))
+	if err != nil {
+		return pod, err
+	} else if len(selected) == 0 {
+		return pod, noPods
 	}
 	return selected[0], nil
 }

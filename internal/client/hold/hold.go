@@ -75,9 +75,12 @@ func New(ctx context.Context, session *apiclient.Session, terminal Terminal, dra
 	}
 	if draft.GrantID != nil {
 		held, err := liveGrants(ctx, session)
+		if err != nil {
+			return nil, err
+		}
 		at := slices.IndexFunc(held, func(g grant.Grant) bool { return g.ID == *draft.GrantID })
 		if at < 0 {
-			return nil, cmp.Or(err, errors.New("that grant has just ended; ask for new access"))
+			return nil, errors.New("that grant has just ended; ask for new access")
 		}
 		draft.GrantID = nil
 		draft = draft.For(held[at].Access())
@@ -179,8 +182,10 @@ func (h *Holder) awaitGrant(ctx context.Context, id uuid.UUID) error {
 		switch {
 		case apiclient.Passing(err):
 			wait = pollInterval
-		case at < 0 && (err != nil || held.Now.Before(h.end)):
-			return cmp.Or(err, errors.New("the access was taken away before the command could start"))
+		case err != nil:
+			return err
+		case at < 0 && held.Now.Before(h.end):
+			return errors.New("the access was taken away before the command could start")
 		case at < 0:
 			return nil // it has run out already, and is renewed at once
 		case held.Grants[at].Status == grant.Scheduled:
@@ -233,9 +238,12 @@ func (h *Holder) withdraw(ctx context.Context) error {
 
 // release leaves a grant on which an admin or another request has since given time, as that is not the run's to end.
 func (h *Holder) release(ctx context.Context) error {
-	requests, requestsErr := h.recentRequests(ctx)
-	held, heldErr := liveGrants(ctx, h.session)
-	if err := cmp.Or(requestsErr, heldErr); err != nil {
+	requests, err := h.recentRequests(ctx)
+	if err != nil {
+		return err
+	}
+	held, err := liveGrants(ctx, h.session)
+	if err != nil {
 		return err
 	}
 	defer h.Changed(ctx)

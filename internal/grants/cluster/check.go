@@ -80,7 +80,10 @@ func identify(ctx context.Context, conn *upstream.Conn, id uuid.UUID, expected s
 	}
 	fingerprint, err := binding.Fingerprint(ctx, conn)
 	if err != nil {
-		return failing(CannotBind, cmp.Or(binding.CanManage(ctx, conn, id, ceiling.Ceiling{}), err))
+		if lacks := binding.CanManage(ctx, conn, id, ceiling.Ceiling{}); lacks != nil {
+			return failing(CannotBind, lacks)
+		}
+		return failing(CannotBind, err)
 	} else if expected != "" && fingerprint != expected {
 		return health{problem: OtherCluster}
 	}

@@ -1,7 +1,6 @@
 package cluster
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -48,7 +47,10 @@ func (s *Service) Change(
 	ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID, to Changes,
 ) (Cluster, grant.Shift, error) {
 	if to.Kubeconfig != "" || to.Labels == nil && to.ProtectedNamespaces == nil {
-		if err := cmp.Or(by.MayManage(), to.Check()); err != nil {
+		if err := by.MayManage(); err != nil {
+			return Cluster{}, grant.Shift{}, err
+		}
+		if err := to.Check(); err != nil {
 			return Cluster{}, grant.Shift{}, err
 		}
 		if _, err := s.ReplaceCredential(ctx, by, now, id, Replacement{to.Kubeconfig, to.Rebuilt}); err != nil {
@@ -88,7 +90,10 @@ func (s *Service) Rehearse(
 func (s *Service) StoreMarks(
 	ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID, marks Marks,
 ) (marked Cluster, shift grant.Shift, err error) {
-	if err := cmp.Or(by.MayManage(), marks.Check()); err != nil {
+	if err := by.MayManage(); err != nil {
+		return marked, shift, err
+	}
+	if err := marks.Check(); err != nil {
 		return marked, shift, err
 	}
 	err = s.DB.Tx(ctx, func(tx pgx.Tx) error {

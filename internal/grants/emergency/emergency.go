@@ -2,7 +2,6 @@
 package emergency
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -55,7 +54,10 @@ func Of(ctx context.Context, db postgres.Querier, tenantID, grantID uuid.UUID) (
 
 // MaySignOff refuses all but a person who is an admin and took none of the emergencies.
 func MaySignOff(by actor.Actor, emergencies []Emergency) error {
-	if err := cmp.Or(by.MayManage(), by.MustBePerson()); err != nil {
+	if err := by.MayManage(); err != nil {
+		return err
+	}
+	if err := by.MustBePerson(); err != nil {
 		return err
 	}
 	if slices.ContainsFunc(emergencies, func(e Emergency) bool { return e.AccountID == by.ID }) {

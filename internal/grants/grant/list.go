@@ -65,10 +65,16 @@ func (s *Service) List(
 		rows, err = q.List(ctx, params)
 		return err
 	})
+	if err != nil {
+		return paging.Page[Grant]{}, err
+	}
 	found := paging.Cut(page, rows,
 		func(row grantsql.NamedGrant) Grant { return fromRow(row, now) },
 		func(g Grant) string { return paging.TimeKey(g.StartsAt, g.ID) })
-	return found, cmp.Or(err, locate(ctx, s.DB, found.Items), s.addLastUse(ctx, found.Items))
+	if err := locate(ctx, s.DB, found.Items); err != nil {
+		return found, err
+	}
+	return found, s.addLastUse(ctx, found.Items)
 }
 
 // Any tells admins and auditors whether the workspace has ever had a grant.

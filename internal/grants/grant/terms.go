@@ -121,13 +121,18 @@ func Resolve(ctx context.Context, tx grantsql.DBTX, tenantID uuid.UUID, access A
 	target, readErr := access.Read()
 	target.ClusterID, target.RoleID, target.ClusterRole = site.ID, found.ID, found.ClusterRole
 	limit, err := ceiling.Read(site.Ceiling)
-	return target, cmp.Or(errors.Join(clusterErr, roleErr, readErr, err), binding.CheckCeiling(limit, target.Need))
+	if err := errors.Join(clusterErr, roleErr, readErr, err); err != nil {
+		return target, err
+	}
+	return target, binding.CheckCeiling(limit, target.Need)
 }
 
 func unknownRole(ctx context.Context, q *grantsql.Queries, tenantID uuid.UUID, typed string) error {
 	names, err := q.RoleNames(ctx, tenantID)
-	if err != nil || input.Fold(typed) == "" {
-		return cmp.Or(err, unknown("role", "", typed))
+	if err != nil {
+		return err
+	} else if input.Fold(typed) == "" {
+		return unknown("role", "", typed)
 	}
 	return fault.Field("role", "grant.unknown_role", fault.Args{
 		Name: input.Excerpt(typed), Value: strings.Join(names, ", "),

@@ -35,7 +35,10 @@ func identify(ctx context.Context, db ssosql.DBTX, now time.Time, p ssosql.SsoPr
 	if id, err := q.AccountOfSubject(ctx, p.TenantID, p.Issuer, c.Subject); err == nil {
 		m.Account, err = account.Load(ctx, db, p.TenantID, id)
 		m.linked = true
-		return m, cmp.Or(err, m.enabled())
+		if err != nil {
+			return m, err
+		}
+		return m, m.enabled()
 	} else if !postgres.IsMissing(err) {
 		return m, err
 	}
@@ -54,7 +57,10 @@ func identify(ctx context.Context, db ssosql.DBTX, now time.Time, p ssosql.SsoPr
 		if taken {
 			return m, refuse(otherSubject, email)
 		}
-		return m, cmp.Or(err, m.enabled())
+		if err != nil {
+			return m, err
+		}
+		return m, m.enabled()
 	} else if !fault.Is(err, fault.NotFound) {
 		return m, err
 	}
@@ -84,8 +90,10 @@ func (s *Service) admit(
 ) (arrival Arrival, err error) {
 	var signInID uuid.UUID
 	if err := s.DB.Tx(ctx, func(tx pgx.Tx) error {
-		if held, err := ssosql.New(tx).HoldProvider(ctx, p.TenantID); err != nil || held.Revision != p.Revision {
-			return cmp.Or(setUp(err), error(errStale))
+		if held, err := ssosql.New(tx).HoldProvider(ctx, p.TenantID); err != nil {
+			return setUp(err)
+		} else if held.Revision != p.Revision {
+			return errStale
 		}
 		m, err := identify(ctx, tx, now, p, c)
 		if err != nil {

@@ -1,7 +1,6 @@
 package sso
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -33,7 +32,7 @@ func (s *Service) Confirm(ctx context.Context, now time.Time) error {
 		// A stop waits for the answer, which holds the only copy of the next refresh token.
 		all.Go(func() error { return s.confirm(context.WithoutCancel(ctx), now, identity) })
 	}
-	return cmp.Or(err, all.Wait())
+	return errors.Join(err, all.Wait())
 }
 
 func (s *Service) confirm(ctx context.Context, now time.Time, identity ssosql.SsoIdentity) error {

@@ -1,7 +1,6 @@
 package trust
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -96,7 +95,10 @@ func (s *Service) Exchange(ctx context.Context, now time.Time, address string, o
 	if refusal != nil {
 		stranger := actor.Stranger(workspace.ID, address)
 		stranger.Run = run
-		return wire.PipelineToken{}, cmp.Or(s.record(ctx, stranger, now, bot, *refusal), error(errRefused))
+		if err := s.record(ctx, stranger, now, bot, *refusal); err != nil {
+			return wire.PipelineToken{}, err
+		}
+		return wire.PipelineToken{}, errRefused
 	}
 	by := bot.Actor(workspace.Slug, address)
 	by.Run = run

@@ -3,6 +3,7 @@ package execstream
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"io"
 	"strconv"
 	"sync"
@@ -53,7 +54,7 @@ func (w *Writer) Write(p []byte) (int, error) {
 	for len(rest) > 0 && !w.lost {
 		n, err := w.frames.next(rest, w.take)
 		if err != nil && w.tap != nil {
-			return 0, cmp.Or(w.send(w.held[:whole]), err)
+			return 0, errors.Join(err, w.send(w.held[:whole]))
 		}
 		w.held, rest, w.lost = append(w.held, rest[:n]...), rest[n:], err != nil
 		if w.frames.between() {

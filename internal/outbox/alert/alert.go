@@ -3,9 +3,9 @@
 package alert
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"time"
 
@@ -75,7 +75,8 @@ func (s *Service) List(ctx context.Context, by actor.Actor, page paging.Request)
 	rows, err := alertsql.New(s.DB).List(ctx, params)
 	found = paging.Cut(page, rows, func(row alertsql.ListRow) Alert {
 		a, readErr := read(alertsql.BellRow{ID: row.ID, Kind: row.Kind, Event: row.Event, Count: 1})
-		a.Open, err = row.Open, cmp.Or(err, readErr)
+		a.Open = row.Open
+		err = errors.Join(err, readErr)
 		return a
 	}, func(a Alert) string { return paging.TimeKey(a.Event.At, a.ID) })
 	return found, err

@@ -3,7 +3,6 @@
 package once
 
 import (
-	"cmp"
 	"context"
 	"crypto/hmac"
 	"crypto/sha256"
@@ -120,8 +119,10 @@ func (l Ledger) Settle(ctx context.Context, id uuid.UUID, outcome Outcome, resul
 // is nil once it is too old, or was a secret and has been shown.
 func (l Ledger) Find(ctx context.Context, now time.Time, id, signIn uuid.UUID) (*Outcome, *Result, error) {
 	row, err := oncesql.New(l.DB).Get(ctx, id)
-	if err != nil || row.Outcome == nil {
-		return nil, nil, cmp.Or(fault.Missing(err), error(fault.ErrNotFound))
+	if err != nil {
+		return nil, nil, fault.Missing(err)
+	} else if row.Outcome == nil {
+		return nil, nil, fault.ErrNotFound
 	}
 	outcome, err := open[Outcome](l, id, row.Outcome)
 	switch {

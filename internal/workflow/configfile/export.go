@@ -34,7 +34,10 @@ func (s *Service) Export(ctx context.Context, by actor.Actor, now time.Time) ([]
 	var text bytes.Buffer
 	encoder := yaml.NewEncoder(&text)
 	encoder.SetIndent(2)
-	if err := cmp.Or(encoder.Encode(w.asFile(now, s.Trusts.PublicURL)), encoder.Close()); err != nil {
+	if err := encoder.Encode(w.asFile(now, s.Trusts.PublicURL)); err != nil {
+		return nil, fmt.Errorf("write the configuration: %w", err)
+	}
+	if err := encoder.Close(); err != nil {
 		return nil, fmt.Errorf("write the configuration: %w", err)
 	}
 	return text.Bytes(), nil

@@ -1,7 +1,6 @@
 package request
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -83,7 +82,7 @@ func nameHolders(ctx context.Context, db requestsql.DBTX, now time.Time, request
 			}
 		}
 	}
-	return cmp.Or(adminsErr, approversErr)
+	return errors.Join(adminsErr, approversErr)
 }
 
 // Escalate tells the admins, in every workspace, of the requests whose approvers have had their time or are gone.

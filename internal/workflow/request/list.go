@@ -1,7 +1,6 @@
 package request
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -68,10 +67,16 @@ func (s *Service) list(
 		rows, err = requestsql.New(tx).List(ctx, params)
 		return err
 	})
+	if err != nil {
+		return found, err
+	}
 	found = paging.Cut(page, rows, asOf(params.Now), func(r Request) string {
 		return paging.TimeKey(r.CreatedAt, r.ID)
 	})
-	return found, cmp.Or(err, locate(ctx, s.DB, found.Items), nameHolders(ctx, s.DB, params.Now, found.Items))
+	if err := locate(ctx, s.DB, found.Items); err != nil {
+		return found, err
+	}
+	return found, nameHolders(ctx, s.DB, params.Now, found.Items)
 }
 
 func asOf(now time.Time) func(requestsql.NamedRequest) Request {
@@ -127,8 +132,11 @@ func (s *Service) Bell(ctx context.Context, by actor.Actor, now time.Time) ([]Re
 	rows, err := requestsql.New(s.DB).Bell(ctx, requestsql.BellParams{
 		TenantID: by.TenantID, AccountID: by.ID, Admin: by.IsAdmin(), Now: now, Since: now.Add(-2 * Life),
 	})
+	if err != nil {
+		return nil, err
+	}
 	found := paging.Map(rows, asOf(now))
-	return found, cmp.Or(err, locate(ctx, s.DB, found))
+	return found, locate(ctx, s.DB, found)
 }
 
 // MarkSeen takes the outcomes among shown out of the actor's bell.

@@ -72,8 +72,10 @@ func opens(ctx context.Context, url string, keys *secret.Keyring) (bool, error) 
 // opens it is, or "" if this command has no such key.
 func Backup(ctx context.Context, config Config, path string) (keyPlace string, err error) {
 	dir, err := config.embeddedDir("pg_dump")
-	err = cmp.Or(err, config.MustHaveData())
 	if err != nil {
+		return "", err
+	}
+	if err := config.MustHaveData(); err != nil {
 		return "", err
 	}
 	// It does not migrate, so a new release can back up before its first start.
