@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/identity/signin"
+	"github.com/curfew/curfew/internal/platform/actor"
 	"github.com/curfew/curfew/internal/platform/install"
 	"github.com/curfew/curfew/internal/workflow/storage"
 )

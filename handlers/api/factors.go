@@ -4,8 +4,8 @@ import (
 	"context"
 	"net/http"
 
-	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/identity/factor"
+	"github.com/curfew/curfew/internal/platform/actor"
 )
 
 // withoutFactor is all that is open to someone who has yet to set up a required second factor.

@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/curfew/curfew/handlers/server"
-	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/knowledge"
+	"github.com/curfew/curfew/internal/platform/actor"
 	"github.com/curfew/curfew/internal/test/testkit/gitserver"
 	"github.com/curfew/curfew/internal/test/testkit/harness"
 )

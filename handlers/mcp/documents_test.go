@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"github.com/curfew/curfew/handlers/server"
-	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/knowledge"
+	"github.com/curfew/curfew/internal/platform/actor"
 	"github.com/curfew/curfew/internal/test/testkit/embedder"
 	"github.com/curfew/curfew/internal/test/testkit/gitserver"
 	"github.com/curfew/curfew/internal/test/testkit/harness"

@@ -18,9 +18,9 @@ import (
 
 	"github.com/curfew/curfew/handlers/provisioning"
 	"github.com/curfew/curfew/internal/audit"
-	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/identity/account"
 	"github.com/curfew/curfew/internal/identity/scim"
+	"github.com/curfew/curfew/internal/platform/actor"
 	"github.com/curfew/curfew/internal/platform/paging"
 	"github.com/curfew/curfew/internal/test/testkit/pgtest"
 	"github.com/curfew/curfew/internal/test/testkit/world"

@@ -5,7 +5,7 @@ import (
 	"net/http"
 
 	"github.com/curfew/curfew/internal/agents/oauth"
-	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/platform/actor"
 	"github.com/curfew/curfew/views/pages"
 )
 

@@ -7,12 +7,12 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/curfew/curfew/internal/agents/agent"
-	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/grants/rule"
 	"github.com/curfew/curfew/internal/identity/account"
 	"github.com/curfew/curfew/internal/identity/invite"
 	"github.com/curfew/curfew/internal/identity/token"
 	"github.com/curfew/curfew/internal/outbox/mail"
+	"github.com/curfew/curfew/internal/platform/actor"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/test/testkit/world"
 )

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/platform/actor"
 )
 
 // Stakes are the facts that decide whether an act is sensitive, beyond those that its event stores.

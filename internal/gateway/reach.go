@@ -7,10 +7,10 @@ import (
 
 	authorizationv1 "k8s.io/api/authorization/v1"
 
-	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/grants/notice"
 	"github.com/curfew/curfew/internal/kube/scope"
 	"github.com/curfew/curfew/internal/kube/upstream"
+	"github.com/curfew/curfew/internal/platform/actor"
 )
 
 // probes is how many of a role's namespaces are asked about before the role is taken not to allow something.

@@ -13,7 +13,6 @@ import (
 	"net/url"
 	"time"
 
-	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/grants/grant"
 	"github.com/curfew/curfew/internal/identity/account"
 	"github.com/curfew/curfew/internal/identity/factor"
@@ -21,6 +20,7 @@ import (
 	"github.com/curfew/curfew/internal/identity/token"
 	"github.com/curfew/curfew/internal/identity/trust"
 	"github.com/curfew/curfew/internal/knowledge/endpoint"
+	"github.com/curfew/curfew/internal/platform/actor"
 	"github.com/curfew/curfew/internal/platform/paging"
 	"github.com/curfew/curfew/internal/workflow/receipt"
 	"github.com/curfew/curfew/views/kit"

@@ -11,8 +11,8 @@ import (
 	"github.com/curfew/curfew/internal/agents/agent/agentsql"
 	"github.com/curfew/curfew/internal/agents/kubetool"
 	"github.com/curfew/curfew/internal/audit"
-	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/grants/grant"
+	"github.com/curfew/curfew/internal/platform/actor"
 	"github.com/curfew/curfew/internal/platform/fault"
 )
 

@@ -11,8 +11,8 @@ import (
 
 	"github.com/curfew/curfew/internal/agents/agent"
 	"github.com/curfew/curfew/internal/agents/oauth/oauthsql"
-	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/identity/credential"
+	"github.com/curfew/curfew/internal/platform/actor"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/postgres"
 	"github.com/curfew/curfew/internal/platform/secret"

@@ -14,7 +14,7 @@ import (
 	"github.com/curfew/curfew/internal/agents/agent"
 	"github.com/curfew/curfew/internal/agents/kubetool"
 	"github.com/curfew/curfew/internal/agents/undo/undosql"
-	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/platform/actor"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/paging"
 )

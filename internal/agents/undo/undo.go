@@ -8,7 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/curfew/curfew/internal/agents/agent"
-	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/platform/actor"
 	"github.com/curfew/curfew/internal/platform/fault"
 )
 

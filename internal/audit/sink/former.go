@@ -11,8 +11,8 @@ import (
 	"github.com/riverqueue/river"
 
 	"github.com/curfew/curfew/internal/audit"
-	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/audit/sink/sinksql"
+	"github.com/curfew/curfew/internal/platform/actor"
 )
 
 // FormerJob posts to a sink the event that replaced or removed it, so that its log does not just stop.

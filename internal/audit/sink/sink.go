@@ -19,9 +19,9 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/curfew/curfew/internal/audit"
-	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/audit/seal"
 	"github.com/curfew/curfew/internal/audit/sink/sinksql"
+	"github.com/curfew/curfew/internal/platform/actor"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/netguard"
 	"github.com/curfew/curfew/internal/platform/postgres"

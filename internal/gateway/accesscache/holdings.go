@@ -8,12 +8,12 @@ import (
 
 	"github.com/curfew/curfew/internal/grants/term"
 
-	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/audit/recording"
 	"github.com/curfew/curfew/internal/gateway/accesscache/accesscachesql"
 	"github.com/curfew/curfew/internal/grants/notice"
 	"github.com/curfew/curfew/internal/kube/binding"
 	"github.com/curfew/curfew/internal/kube/upstream"
+	"github.com/curfew/curfew/internal/platform/actor"
 )
 
 // Holdings are what an account holds on one cluster. It is shared: do not change it.

@@ -10,9 +10,9 @@ import (
 	"github.com/riverqueue/river"
 
 	"github.com/curfew/curfew/internal/audit"
-	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/grants/cluster/clustersql"
 	"github.com/curfew/curfew/internal/outbox/webhook"
+	"github.com/curfew/curfew/internal/platform/actor"
 	"github.com/curfew/curfew/internal/platform/postgres"
 )
 

@@ -14,12 +14,12 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/curfew/curfew/internal/audit"
-	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/grants/grant/grantsql"
 	"github.com/curfew/curfew/internal/kube/binding"
 	"github.com/curfew/curfew/internal/kube/ceiling"
 	"github.com/curfew/curfew/internal/kube/connector"
 	"github.com/curfew/curfew/internal/kube/scope"
+	"github.com/curfew/curfew/internal/platform/actor"
 	"github.com/curfew/curfew/internal/platform/paging"
 )
 

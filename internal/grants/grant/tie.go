@@ -7,8 +7,8 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
-	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/grants/grant/grantsql"
+	"github.com/curfew/curfew/internal/platform/actor"
 )
 
 // Tie notes that the holder of a direct grant owes it to a group: all of it or, with keepsUntil, the time after that.

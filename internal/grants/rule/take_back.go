@@ -9,10 +9,10 @@ import (
 	"github.com/jackc/pgx/v5"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/grants/grant"
 	"github.com/curfew/curfew/internal/grants/rule/rulesql"
 	"github.com/curfew/curfew/internal/kube/scope"
+	"github.com/curfew/curfew/internal/platform/actor"
 )
 
 // cancelBookings takes back the time that was booked under a rule and has not begun.

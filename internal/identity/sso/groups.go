@@ -8,9 +8,9 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
-	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/identity/group"
 	"github.com/curfew/curfew/internal/identity/sso/ssosql"
+	"github.com/curfew/curfew/internal/platform/actor"
 )
 
 // linksFor compares exactly: at a provider, Admins and admins may be two groups with two owners.

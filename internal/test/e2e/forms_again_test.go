@@ -12,8 +12,8 @@ import (
 
 	"github.com/curfew/curfew/handlers/server"
 	"github.com/curfew/curfew/internal/audit"
-	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/grants/rule"
+	"github.com/curfew/curfew/internal/platform/actor"
 	"github.com/curfew/curfew/internal/platform/once"
 	"github.com/curfew/curfew/internal/test/testkit/gitserver"
 	"github.com/curfew/curfew/internal/test/testkit/harness"

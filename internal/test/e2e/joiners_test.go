@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/curfew/curfew/internal/audit"
-	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/identity/scim"
+	"github.com/curfew/curfew/internal/platform/actor"
 	"github.com/curfew/curfew/internal/test/testkit/harness"
 )
 

@@ -4,7 +4,7 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/curfew/curfew/internal/audit/actor"
+	"github.com/curfew/curfew/internal/platform/actor"
 )
 
 func signOnArea() area {

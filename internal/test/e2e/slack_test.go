@@ -10,9 +10,9 @@ import (
 
 	"github.com/curfew/curfew/handlers/server"
 	"github.com/curfew/curfew/internal/audit"
-	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/grants/grant"
 	"github.com/curfew/curfew/internal/identity/group"
+	"github.com/curfew/curfew/internal/platform/actor"
 	"github.com/curfew/curfew/internal/test/testkit/harness"
 	"github.com/curfew/curfew/internal/test/testkit/oncallmock"
 	"github.com/curfew/curfew/internal/test/testkit/slackmock"

@@ -10,10 +10,10 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/curfew/curfew/internal/agents/agent"
-	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/identity/account"
 	"github.com/curfew/curfew/internal/identity/sso"
 	"github.com/curfew/curfew/internal/identity/token"
+	"github.com/curfew/curfew/internal/platform/actor"
 	"github.com/curfew/curfew/internal/test/testkit/harness"
 	"github.com/curfew/curfew/internal/test/testkit/idp"
 	"github.com/curfew/curfew/internal/test/testkit/resendmock"

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/curfew/curfew/internal/agents/agent"
-	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/audit/seal"
 	"github.com/curfew/curfew/internal/audit/sink"
 	"github.com/curfew/curfew/internal/grants/cluster"
@@ -17,6 +16,7 @@ import (
 	"github.com/curfew/curfew/internal/identity/token"
 	"github.com/curfew/curfew/internal/knowledge"
 	"github.com/curfew/curfew/internal/outbox/alert"
+	"github.com/curfew/curfew/internal/platform/actor"
 	"github.com/curfew/curfew/internal/platform/metrics"
 	"github.com/curfew/curfew/internal/platform/postgres"
 	"github.com/curfew/curfew/internal/workflow/request"

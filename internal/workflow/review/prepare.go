@@ -13,7 +13,6 @@ import (
 	"github.com/riverqueue/river"
 	authorizationv1 "k8s.io/api/authorization/v1"
 
-	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/grants/grant"
 	"github.com/curfew/curfew/internal/grants/role"
 	"github.com/curfew/curfew/internal/identity/tenant"
@@ -22,6 +21,7 @@ import (
 	"github.com/curfew/curfew/internal/kube/upstream"
 	"github.com/curfew/curfew/internal/outbox/mail"
 	"github.com/curfew/curfew/internal/outbox/slackapp"
+	"github.com/curfew/curfew/internal/platform/actor"
 	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/workflow/review/reviewsql"
 )

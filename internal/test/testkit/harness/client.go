@@ -8,9 +8,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/curfew/curfew/internal/audit/actor"
 	"github.com/curfew/curfew/internal/identity/account"
 	"github.com/curfew/curfew/internal/identity/signin"
+	"github.com/curfew/curfew/internal/platform/actor"
 )
 
 // Client calls the API as one account, or as a stranger.
