@@ -27,7 +27,7 @@ func (g *Gateway) Open(caller Caller, r *http.Request) (*Exchange, error) {
 		r, q.Excluded = g.excludeProtected(caller, r)
 	}
 	// Every attempt has the same id, since an event may be stored although the database's answer is lost.
-	for id, giveUp := audit.NewID(), time.Now().Add(DatabaseWait); ; {
+	for id, giveUp := audit.NewID(), g.now().Add(DatabaseWait); ; {
 		x, refusal := g.letIn(r.Context(), caller, q)
 		if refusal == nil {
 			refusal = g.send(x, r, id)

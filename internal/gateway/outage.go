@@ -62,9 +62,9 @@ func (g *Gateway) awaitDatabase(caller Caller, r *http.Request, giveUp time.Time
 			io.Closer
 		}{io.MultiReader(bytes.NewReader(start), r.Body), r.Body}
 	}
-	ctx, cancel := context.WithDeadline(r.Context(), giveUp)
+	ctx, cancel := context.WithTimeout(r.Context(), giveUp.Sub(g.now()))
 	defer cancel()
-	for {
+	for g.now().Before(giveUp) {
 		select {
 		case <-ctx.Done():
 			return false
@@ -76,4 +76,5 @@ func (g *Gateway) awaitDatabase(caller Caller, r *http.Request, giveUp time.Time
 			return true
 		}
 	}
+	return false
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/curfew/curfew/handlers/server"
 	"github.com/curfew/curfew/internal/kube/connector"
 	"github.com/curfew/curfew/internal/platform/actor"
 	"github.com/curfew/curfew/internal/platform/secret"
@@ -104,6 +105,41 @@ func TestShellsAndReadsGoOnThroughAnOutageOfTheDatabaseAndWritesWait(t *testing.
 			t.Errorf("the log:\n%s", log)
 		}
 	}
+}
+
+func TestAWriteWhoseWaitForTheDatabaseRunsOutIsToldWhyAndNeverSent(t *testing.T) {
+	t.Parallel()
+	var database *pgtest.Relay
+	s := newKubeScene(t, func(c *server.Config) {
+		database = pgtest.NewRelay(t, c.Storage.DatabaseURL)
+		c.Storage.DatabaseURL = database.URL
+	})
+	t.Cleanup(database.Restore)
+	s.grant("developer", "8h")
+	s.awaitAllowed(s.pods)
+	configMaps := "/api/v1/namespaces/" + s.namespace + "/configmaps"
+
+	database.Cut()
+	awaitLog(t, s.curfew.Log, "riding out")
+	began := s.curfew.Clock.Now()
+	waiting, answered := context.WithCancel(t.Context())
+	defer answered()
+	go func() {
+		for ; waiting.Err() == nil; time.Sleep(100 * time.Millisecond) {
+			s.curfew.Clock.Advance(5 * time.Second)
+		}
+	}()
+	answer := s.post(configMaps, `{"metadata":{"name":"late"}}`)
+	answered()
+	answer.Want(http.StatusServiceUnavailable, "must be audited first", "nothing was sent")
+	if waited := s.curfew.Clock.Now().Sub(began); waited < time.Minute {
+		t.Errorf("it waited only %s", waited)
+	}
+	s.get(s.pods).Want(http.StatusOK)
+
+	database.Restore()
+	s.post(configMaps, `{"metadata":{"name":"after"}}`).Want(http.StatusCreated)
+	s.get(configMaps + "/late").Want(http.StatusNotFound)
 }
 
 func TestAShellOutlivesTheRestartOfItsReplicaAndItsConnectorUntilARevoke(t *testing.T) {
