@@ -27,18 +27,21 @@ const (
 // State tells it.
 func (r *Replica) State() State { return State(r.state.Load()) }
 
-var errGraceOver = errors.New("the grace period is over")
+var (
+	errGraceOver = errors.New("the grace period is over")
+	errNotAsked  = errors.New("the view lapsed before the other replicas could be asked")
+)
 
 func (r *Replica) rideOutOutages(ctx context.Context) {
 	var extendedUntil time.Time
-	var failure error
+	failure := errNotAsked
 	for pause(ctx, askEvery) {
 		position := r.View.Position()
 		trustedUntil := latest(position.PolledAt.Add(accesscache.TrustFor), extendedUntil)
 		switch {
 		case position.PolledAt.IsZero():
 		case !position.Away:
-			failure = nil
+			failure = errNotAsked
 			if r.enter(Normal) {
 				r.Log.Info("the outage is over: the database is back")
 			}
