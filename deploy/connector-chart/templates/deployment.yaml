@@ -76,7 +76,7 @@ spec:
             {{- end }}
           ports: [{name: metrics, containerPort: 9090}]
           livenessProbe: {httpGet: {path: /healthz, port: metrics}, timeoutSeconds: 5}
-          readinessProbe: {httpGet: {path: /readyz, port: metrics}, periodSeconds: 3}
+          readinessProbe: {httpGet: {path: /readyz, port: metrics}, periodSeconds: 3, timeoutSeconds: 3}
           resources: {{ toJson .Values.resources }}
           securityContext: {allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: {drop: [ALL]}}
           volumeMounts: [{name: ca, mountPath: /etc/curfew, readOnly: true}]

@@ -29,7 +29,7 @@ const (
 	hostAddress = "10.0.2.1"
 	// insideVariable names the working directory, for the test's second run inside the namespace.
 	insideVariable = "CURFEW_NODE_TEST_DIR"
-	patience       = 15 * time.Minute
+	patience       = 8 * time.Minute
 )
 
 var debianPackages = strings.Fields(`busybox-static containerd runc containernetworking-plugins iptables
@@ -107,8 +107,8 @@ func boot(t *testing.T, dir string) {
 		ip address add `+hostAddress+`/24 dev node; ip route add 10.0.3.0/24 via 10.0.2.2
 		ip route add 10.244.0.0/24 via 10.0.2.2`)
 	programs := world.Must(tools.FindKubernetes(t.Context()))
-	start := func(program, args string) {
-		command := exec.Command(program, strings.Fields(args)...)
+	start := func(program, args string, more ...string) {
+		command := exec.Command(program, append(strings.Fields(args), more...)...)
 		log := world.Must(os.Create(filepath.Join(dir, filepath.Base(program)+".log")))
 		command.Dir, command.Stdout, command.Stderr = dir, log, log
 		process := world.Must(child.Start(command, syscall.SIGKILL))
@@ -119,10 +119,12 @@ func boot(t *testing.T, dir string) {
 			}
 		})
 	}
-	start(world.Must(tools.FindQEMU(t.Context())), `-accel tcg -cpu max -smp 2 -m 4096 -nographic -no-reboot -nodefaults
-		-serial stdio -kernel vmlinuz -initrd initramfs -append console=ttyS0
+	// Five-level paging, the kernel's mitigations and any clock but the processor's are all very slow to emulate.
+	start(world.Must(tools.FindQEMU(t.Context())), `-accel tcg -cpu max,la57=off -smp 2 -m 4096 -nographic -no-reboot
+		-nodefaults -serial stdio -kernel vmlinuz -initrd initramfs
 		-drive file=disk,format=raw,if=virtio,cache=unsafe
-		-netdev tap,id=net,ifname=node,script=no,downscript=no -device virtio-net-pci,netdev=net,romfile=`)
+		-netdev tap,id=net,ifname=node,script=no,downscript=no -device virtio-net-pci,netdev=net,romfile=`,
+		"-append", "console=ttyS0 mitigations=off tsc=reliable clocksource=tsc")
 	start(programs.Etcd, "--data-dir=etcd --unsafe-no-fsync")
 	start(programs.APIServer, `--etcd-servers=http://127.0.0.1:2379 --watch-cache=false --advertise-address=`+hostAddress+`
 		--service-cluster-ip-range=10.96.0.0/24 --tls-cert-file=cert.pem --tls-private-key-file=key.pem
@@ -153,17 +155,26 @@ func (k kubectl) command(args ...string) *exec.Cmd {
 	return command
 }
 
+// run gives kubectl's standard output, and ends the test if it fails.
 func (k kubectl) run(args ...string) string {
 	k.t.Helper()
-	output, err := k.command(args...).CombinedOutput()
+	command, complaint := k.command(args...), &strings.Builder{}
+	command.Stderr = complaint
+	output, err := command.Output()
 	if err != nil {
-		k.t.Fatalf("kubectl %v: %v\n%s", args, err, output)
+		k.t.Fatalf("kubectl %v: %v\n%s%s", args, err, output, complaint)
 	}
 	return string(output)
 }
 
-// start leaves kubectl running, and gives its input and all that it has printed.
-func (k kubectl) start(args ...string) (io.WriteCloser, *harness.Log) {
+// session is a kubectl that is still running.
+type session struct {
+	input   io.WriteCloser
+	output  *harness.Log // both streams
+	process *os.Process
+}
+
+func (k kubectl) start(args ...string) session {
 	command, output := k.command(args...), &harness.Log{}
 	command.Stdout, command.Stderr = output, output
 	input := world.Must(command.StdinPipe())
@@ -174,5 +185,5 @@ func (k kubectl) start(args ...string) (io.WriteCloser, *harness.Log) {
 			k.t.Logf("kubectl %v said:\n%s", args, output)
 		}
 	})
-	return input, output
+	return session{input, output, command.Process}
 }

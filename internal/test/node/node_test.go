@@ -49,6 +49,7 @@ func TestBothChartsRunAsPodsAndAreUpgradedUnderAnOpenShell(t *testing.T) {
 	}
 	boot(t, dir)
 	i := &install{t: t, cluster: kubectl{t, dir, filepath.Join(dir, "kubeconfig")}}
+	defer i.explainFailure()
 	i.installServer()
 	i.installConnector()
 	i.cluster.run("run", "web", "--image", busybox, "--command", "--", "sh", "-c",
@@ -64,11 +65,13 @@ func TestBothChartsRunAsPodsAndAreUpgradedUnderAnOpenShell(t *testing.T) {
 	i.upgradeUnderShell("curfew", "chart")
 	i.upgradeUnderShell("curfew-connector", "connector-chart")
 
+	i.cluster.run("get", "pod", "web-debug")
 	i.admin.Do(http.MethodPatch, "/tenants/me/grants/"+grant.ID.String(),
-		`{"ends_at":`+harness.JSON(time.Now().Add(5*time.Second))+`}`).Want(http.StatusOK)
+		`{"ends_at":`+harness.JSON(time.Now().Add(15*time.Second))+`}`).Want(http.StatusOK)
 	await(t, "the debugging pod to go", func() bool {
 		return !strings.Contains(i.cluster.run("get", "pods"), "web-debug")
 	})
+	i.cluster.run("get", "pod", "web")
 	world.Must(i.curfew.Seals().Verify(t.Context(), i.admin.Account.TenantID, ""))
 }
 
@@ -78,6 +81,19 @@ type install struct {
 	cluster, user kubectl
 	curfew        *harness.Curfew
 	admin         *harness.Client
+}
+
+func (i *install) explainFailure() {
+	if !i.t.Failed() {
+		return
+	}
+	for _, args := range []string{
+		"get pods --all-namespaces", "get events --all-namespaces --field-selector=type=Warning",
+		"-n curfew-system logs --selector=app.kubernetes.io/instance --prefix --tail=40",
+	} {
+		said, _ := i.cluster.command(strings.Fields(args)...).CombinedOutput()
+		i.t.Logf("kubectl %s:\n%s", args, said)
+	}
 }
 
 func (i *install) helm(verb, release, chart string, args ...string) {
@@ -155,24 +171,25 @@ func (i *install) useContainer() {
 	user.run("cp", "web:/tmp/copy", "back")
 	world.Equal(t, "the copy is whole", string(world.Must(os.ReadFile(filepath.Join(user.dir, "back")))) == content, true)
 
-	user.start("port-forward", "web", "8080")
+	forward := user.start("port-forward", "web", "8080")
 	await(t, "the port-forward", func() bool { return fetch("http://127.0.0.1:8080") == "served\n" })
+	must(t, forward.process.Kill())
 
-	input, output := user.start("debug", "web", "-i", "--copy-to=web-debug", "--image", busybox, "--", "sh")
+	debug := user.start("debug", "web", "-i", "--copy-to=web-debug", "--image", busybox, "--", "sh")
 	await(t, "the debugging shell", func() bool {
-		_, _ = io.WriteString(input, "echo $(hostname) answers\n")
-		return strings.Contains(output.String(), "web-debug answers")
+		_, _ = io.WriteString(debug.input, "echo $(hostname) answers\n")
+		return strings.Contains(debug.output.String(), "web-debug answers")
 	})
-	must(t, input.Close())
+	must(t, debug.process.Kill())
 }
 
 // upgradeUnderShell replaces a chart's pods while a shell is open and calls flow.
 func (i *install) upgradeUnderShell(release, chart string) {
 	t := i.t
-	input, output := i.user.start("exec", "-i", "web", "--", "sh")
+	shell := i.user.start("exec", "-i", "web", "--", "sh")
 	answers := func(word string) {
-		_, _ = fmt.Fprintln(input, "echo", word)
-		await(t, "the shell to say "+word, func() bool { return strings.Contains(output.String(), word) })
+		_, _ = fmt.Fprintln(shell.input, "echo", word)
+		await(t, "the shell to say "+word, func() bool { return strings.Contains(shell.output.String(), word) })
 	}
 	answers("before")
 
@@ -190,10 +207,16 @@ func (i *install) upgradeUnderShell(release, chart string) {
 		made <- calls
 	}()
 	i.helm("upgrade", release, chart, "--reuse-values", "--set", "podAnnotations.upgraded=yes")
-	await(t, "the shell's notice", func() bool { return strings.Contains(output.String(), "this shell will close in") })
+	await(t, "the shell's notice", func() bool {
+		return strings.Contains(shell.output.String(), "this shell will close in")
+	})
 	time.Sleep(40 * time.Second) // past the grace period that a pod has by default
 	answers("after")
-	must(t, input.Close())
+	must(t, shell.input.Close())
+	await(t, "the old pods to go", func() bool {
+		return i.cluster.run("-n", "curfew-system", "get", "pods", "--selector=app.kubernetes.io/instance="+release,
+			"-o", "jsonpath={.items[*].metadata.deletionTimestamp}") == ""
+	})
 	stop()
 	t.Logf("%d calls were made during the upgrade of %s", <-made, release)
 }
