@@ -15,10 +15,16 @@ import (
 	"github.com/curfew/curfew/migrations"
 )
 
-const oldestServer = 15
+const (
+	oldestServer = 15
+	// No release starts if goose's own table has a version that it does not know. Migrations after lastRequired are
+	// therefore recorded in additionsTable, so that the release before them still starts.
+	lastRequired   = 230
+	additionsTable = "goose_db_additions"
+)
 
 // Migrate brings the schema at url up to date under an advisory lock, so replicas may start together.
-// It refuses a schema that a newer Curfew has written.
+// It refuses a schema that needs a newer Curfew.
 func Migrate(ctx context.Context, url string) error {
 	db, err := Open(ctx, url)
 	if err != nil {
@@ -49,13 +55,14 @@ func Migrate(ctx context.Context, url string) error {
 }
 
 func migrateUp(ctx context.Context, db *DB) error {
-	provider, err := goose.NewProvider(goose.DialectPostgres, stdlib.OpenDBFromPool(db.Pool), migrations.Files,
+	pool := stdlib.OpenDBFromPool(db.Pool)
+	defer pool.Close()
+	provider, err := goose.NewProvider(goose.DialectPostgres, pool, migrations.Files,
 		goose.WithDisableGlobalRegistry(true),
 		goose.WithGoMigrations(riverSchema(db, 2, 8)))
 	if err != nil {
 		return err
 	}
-	defer provider.Close()
 	stored, err := provider.GetDBVersion(ctx)
 	if err != nil {
 		return fmt.Errorf("read the schema's version: %w", err)
@@ -65,7 +72,22 @@ func migrateUp(ctx context.Context, db *DB) error {
 		return fmt.Errorf("the database has schema %d and this Curfew knows only up to %d: run the newer release",
 			stored, known)
 	}
-	if _, err := provider.Up(ctx); err != nil {
+	if _, err := provider.UpTo(ctx, lastRequired); err != nil {
+		return fmt.Errorf("migrate the database: %w", err)
+	}
+
+	var required []int64
+	for _, source := range sources {
+		if source.Version <= lastRequired {
+			required = append(required, source.Version)
+		}
+	}
+	additions, err := goose.NewProvider(goose.DialectPostgres, pool, migrations.Files,
+		goose.WithDisableGlobalRegistry(true), goose.WithTableName(additionsTable), goose.WithExcludeVersions(required))
+	if err != nil {
+		return err
+	}
+	if _, err := additions.Up(ctx); err != nil {
 		return fmt.Errorf("migrate the database: %w", err)
 	}
 	return nil

@@ -156,26 +156,27 @@ func TestFaultsOfAnOutageAndARollingRestartCloseNoShellAndFailNoRead(t *testing.
 // lastRelease must be in the repository's history.
 const lastRelease = "ebb4ddc"
 
-func TestFaultsOfAnUpgradeLeaveTheLastReleaseServingAndObeyingRevokes(t *testing.T) {
+func TestFaultsOfAnUpgradeLeaveTheLastReleaseServingObeyingRevokesAndAbleToStart(t *testing.T) {
 	source := t.TempDir()
 	if o := finish(exec.Command("sh", "-ec", `git -C ../../.. archive `+lastRelease+` | tar -x -C "$0"
 		cd "$0"; go build -o curfew ./cmd/curfew`, source)); o.err != nil {
 		t.Fatal(o.err, o.stderr)
 	}
 	store := storage.Config{DatabaseURL: pgtest.NewEmpty(t), SecretKey: secret.NewKey()}
-	// The old binary makes its schema and starts to serve. Then the harness opens the database, which migrates it.
-	old, process := harness.SpawnWith(t, store, func(env []string) *exec.Cmd {
+	serveOld := func(env []string) *exec.Cmd {
 		command := exec.Command(filepath.Join(source, "curfew"), "serve")
 		command.Env = env
 		return command
-	})
+	}
+	// The old binary makes its schema and starts to serve. Then the harness opens the database, which migrates it.
+	old, process := harness.SpawnWith(t, store, serveOld)
 	s := newKubeSceneOn(t, old, sharedCluster(t).URL, sharedCluster(t).CA)
 	s.admin.Do(http.MethodPatch, "/tenants/me", `{"shell_recording":"output"}`).Want(http.StatusOK)
 	g := s.grant("developer", "8h")
 	s.awaitAllowed(s.pods)
 	shell, kubectl := s.onTerminal()
 
-	current, _ := harness.Spawn(t, store)
+	current, upgraded := harness.Spawn(t, store)
 	shell.works()
 	s.via(current).awaitAllowed(s.pods)
 	s.post("/api/v1/namespaces/"+s.namespace+"/configmaps", `{"metadata":{"name":"old"}}`).Want(http.StatusCreated)
@@ -183,7 +184,8 @@ func TestFaultsOfAnUpgradeLeaveTheLastReleaseServingAndObeyingRevokes(t *testing
 	member := s.admin.Colleague("bo@acme.example", actor.Member)
 	s.admin.Do(http.MethodPut, "/tenants/me/groups/"+group+"/members/"+member.Account.ID.String(), "").
 		Want(http.StatusNoContent)
-	for _, page := range []string{"/", "/admin/grants", "/admin/people", "/admin/groups", "/admin/audit"} {
+	pages := []string{"/", "/admin/grants", "/admin/people", "/admin/groups", "/admin/audit"}
+	for _, page := range pages {
 		s.admin.Page(page)
 	}
 
@@ -191,9 +193,26 @@ func TestFaultsOfAnUpgradeLeaveTheLastReleaseServingAndObeyingRevokes(t *testing
 	wantWithin(t, "the reason", shell.await("error: "), "was revoked")
 	wantStatusOne(t, kubectl)
 	s.recorded(1)
-	_, err := current.Seals().Verify(t.Context(), s.admin.Account.TenantID, "")
+	s.admin.On(current).Grant(s.ana, "prod", "viewer", s.namespace, "8h")
+
+	// After a rollback, the revoke and the grant that the new release made both hold.
+	must(t, process.Stop())
+	must(t, upgraded.Stop())
+	back, restarted := harness.SpawnWith(t, store, serveOld)
+	user := s.via(back)
+	user.awaitAllowed(s.pods)
+	user.post("/api/v1/namespaces/"+s.namespace+"/configmaps", `{"metadata":{"name":"back"}}`).Want(http.StatusForbidden)
+	s.admin.On(back).Grant(member, "prod", "viewer", s.namespace, "8h")
+	for _, page := range pages {
+		s.admin.On(back).Page(page)
+	}
+	must(t, restarted.Stop())
+
+	again, _ := harness.Spawn(t, store)
+	s.via(again).awaitAllowed(s.pods)
+	_, err := again.Seals().Verify(t.Context(), s.admin.Account.TenantID, "")
 	must(t, err)
-	if log := process.Output.String(); strings.Contains(log, "SQLSTATE") {
+	if log := process.Output.String() + restarted.Output.String(); strings.Contains(log, "SQLSTATE") {
 		t.Errorf("the database refused the last release something:\n%s", log)
 	}
 }

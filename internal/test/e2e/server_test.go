@@ -79,7 +79,7 @@ func TestABadSettingStopsTheStartAndIsNamed(t *testing.T) {
 	}
 }
 
-func TestReplicasMigrateTogetherAndAnOlderBinaryRefuses(t *testing.T) {
+func TestReplicasMigrateTogetherAndAnOlderBinaryRefusesOnlyASchemaThatNeedsANewer(t *testing.T) {
 	t.Parallel()
 	database := pgtest.NewEmpty(t)
 	var replicas sync.WaitGroup
@@ -94,6 +94,14 @@ func TestReplicasMigrateTogetherAndAnOlderBinaryRefuses(t *testing.T) {
 	db, err := postgres.Open(t.Context(), database)
 	must(t, err)
 	defer db.Close()
+	var required int
+	must(t, db.QueryRow(t.Context(), "SELECT max(version_id) FROM goose_db_version").Scan(&required))
+	if required != 230 {
+		t.Errorf("the last release knows up to 230, and would not start on %d", required)
+	}
+	_, err = db.Exec(t.Context(), "INSERT INTO goose_db_additions (version_id, is_applied) VALUES (99999, true)")
+	must(t, err)
+	must(t, postgres.Migrate(t.Context(), database))
 	_, err = db.Exec(t.Context(), "INSERT INTO goose_db_version (version_id, is_applied) VALUES (99999, true)")
 	must(t, err)
 	if err := postgres.Migrate(t.Context(), database); err == nil ||
