@@ -26,6 +26,11 @@ CREATE TABLE scim_tokens (
     failed_at    timestamptz
 );
 
+-- What keeps a membership now. Once the directory is cut off, the admins keep what it made.
+CREATE FUNCTION keeping_source(source text, workspace uuid) RETURNS text LANGUAGE sql STABLE
+RETURN CASE WHEN source = 'scim' AND NOT EXISTS (SELECT 1 FROM scim_tokens t WHERE t.tenant_id = workspace)
+    THEN 'admin' ELSE source END;
+
 -- What the directory last said of a person.
 CREATE TABLE scim_users (
     account_id  uuid PRIMARY KEY,
@@ -33,7 +38,7 @@ CREATE TABLE scim_users (
     user_name   text NOT NULL, -- in lower case
     external_id text NOT NULL,
     attributes  jsonb NOT NULL,
-    disabled    boolean NOT NULL, -- it was the directory that disabled them
+    disabled_at timestamptz, -- when the directory disabled them, to tell that from an admin's doing
     FOREIGN KEY (tenant_id, account_id) REFERENCES accounts (tenant_id, id)
 );
 CREATE INDEX scim_users_name ON scim_users (tenant_id, user_name);

@@ -2,6 +2,10 @@
 
 ALTER TABLE tenants ADD COLUMN review_every_days integer NOT NULL DEFAULT 0;
 
+-- The same as grant.CountsAsPermanent.
+CREATE FUNCTION counts_as_permanent(since timestamptz, ends_at timestamptz) RETURNS boolean LANGUAGE sql STABLE
+RETURN ends_at IS NULL OR ends_at - since > interval '720 hours';
+
 CREATE TABLE reviews (
     id          uuid PRIMARY KEY,
     tenant_id   uuid NOT NULL REFERENCES tenants,
@@ -38,6 +42,8 @@ CREATE TABLE review_items (
     decided_at timestamptz,
     note       text NOT NULL DEFAULT '',
     outcome    text NOT NULL DEFAULT '',
+    entry      text NOT NULL DEFAULT '', -- the file's name for it, when it was decided
+    shrunk_to  uuid, -- the grant that replaces it
     stops_at   timestamptz -- when a decision takes, or took, the access away
 );
 CREATE INDEX review_items_in_order ON review_items (review_id, group_name, account, id);
@@ -64,5 +70,5 @@ WHERE i.outcome = '';
 CREATE VIEW kept_elsewhere AS
 SELECT target_id, 'file'::text AS source, name FROM managed WHERE kind IN ('grant', 'rule', 'member')
 UNION ALL
-SELECT id, source, ''::text FROM memberships WHERE source IN ('scim', 'sign_on');
+SELECT id, source, ''::text FROM memberships WHERE keeping_source(source, tenant_id) IN ('scim', 'sign_on');
 CREATE INDEX managed_target ON managed (target_id);

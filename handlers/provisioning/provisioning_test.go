@@ -21,6 +21,7 @@ import (
 	"github.com/curfew/curfew/internal/identity/account"
 	"github.com/curfew/curfew/internal/identity/scim"
 	"github.com/curfew/curfew/internal/platform/actor"
+	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/paging"
 	"github.com/curfew/curfew/internal/test/testkit/pgtest"
 	"github.com/curfew/curfew/internal/test/testkit/world"
@@ -131,6 +132,34 @@ func TestMembersAreAddedAndRemovedExactly(t *testing.T) {
 	d.patch(path, `{"op":"replace","value":{"id":"`+id+`","displayName":"payments"}}`, 204)
 	d.patch(path, `{"op":"replace","path":"members","value":[]}`, 204)
 	d.call("GET", path, "", 200, `"displayName":"payments"`, `"members":[]`)
+}
+
+func TestALeaverGoesWhateverElseWasDoneToThem(t *testing.T) {
+	t.Parallel()
+	d := newDirectory(t)
+	bo := d.Person("bo", actor.Admin).ID
+	path := "/Users/" + bo.String()
+	team := d.call("POST", "/Groups", `{"displayName":"pay","members":[{"value":"`+bo.String()+`"}]}`, 201)
+	d.Do(d.Groups.Add(d.Ctx, d.Admin, d.Now, uuid.MustParse(team), bo))
+	d.patch("/Groups/"+team, `{"op":"remove","path":"members"}`, 204)
+	world.Equal(t, "members, after an admin added one again", d.count(team), 0)
+
+	d.call("PUT", path, `{"userName":"archived.bo@acme.example","active":false}`, 200, `"active":false`)
+	for _, disabled := range []bool{false, true} {
+		d.Pass(time.Minute)
+		world.Must(d.Accounts.Update(d.Ctx, d.Admin, d.Now, bo, account.Changes{Disabled: &disabled}))
+	}
+	d.patch(path, `{"op":"replace","path":"active","value":true}`, 200, `"active":false`)
+}
+
+func TestAdminsKeepTheMembersOfADirectoryThatIsCutOff(t *testing.T) {
+	t.Parallel()
+	d := newDirectory(t)
+	ana := d.user("ana")
+	team := uuid.MustParse(d.call("POST", "/Groups", `{"displayName":"pay","members":[{"value":"`+ana+`"}]}`, 201))
+	d.Refused(d.Groups.Remove(d.Ctx, d.Admin, d.Now, team, uuid.MustParse(ana)), fault.Conflict)
+	d.Do((&scim.Service{DB: d.DB}).DeleteToken(d.Ctx, d.Admin, d.Now))
+	d.Do(d.Groups.Remove(d.Ctx, d.Admin, d.Now, team, uuid.MustParse(ana)))
 }
 
 func BenchmarkFirstSync(b *testing.B) {

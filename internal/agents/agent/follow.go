@@ -10,7 +10,7 @@ import (
 	"github.com/curfew/curfew/internal/agents/agent/agentsql"
 )
 
-// Gain is a grant that an approved request gave an account.
+// Gain is a grant that an approved request gave an account, or that a review put in place of another.
 type Gain struct {
 	AccountID, GrantID uuid.UUID
 	AskedBy            *uuid.UUID // the session whose agent asked, if one did

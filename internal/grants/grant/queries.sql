@@ -155,6 +155,10 @@ ORDER BY h.ends_at, g.cluster, g.namespace, g.role, g.id, h.revoked_at DESC;
 -- name: Tie :exec
 INSERT INTO grant_ties (tenant_id, grant_id, group_id, keeps_until) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING;
 
+-- name: CopyGroupLinks :exec
+INSERT INTO grant_ties (tenant_id, grant_id, group_id, keeps_until)
+SELECT t.tenant_id, @to_id, t.group_id, t.keeps_until FROM grant_ties t WHERE t.grant_id = @from_id;
+
 -- name: Tied :many
 SELECT t.grant_id, t.keeps_until FROM grant_ties t JOIN grants g ON g.id = t.grant_id
 WHERE t.group_id = @group_id AND (sqlc.narg(account_id)::uuid IS NULL OR g.account_id = sqlc.narg(account_id))

@@ -59,3 +59,8 @@ func Cut(
 	}
 	return nil, nil
 }
+
+// CopyGroupLinks makes a grant that replaces another depend on the same groups.
+func CopyGroupLinks(ctx context.Context, db grantsql.DBTX, from, to uuid.UUID) error {
+	return grantsql.New(db).CopyGroupLinks(ctx, to, from)
+}

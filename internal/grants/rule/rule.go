@@ -135,5 +135,37 @@ func (s *Service) Delete(ctx context.Context, by actor.Actor, now time.Time, id 
 	})
 }
 
+// StopGiving is Delete, except that the rule's conditions on approvals stay, as a rule that gives nothing at once.
+func (s *Service) StopGiving(ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID) error {
+	return s.DB.Together(ctx, func(ctx context.Context) error {
+		old, err := rulesql.New(s.DB).Get(ctx, by.TenantID, id)
+		if err != nil {
+			return fault.Missing(err)
+		}
+		if err := s.Delete(ctx, by, now, id); err != nil {
+			return err
+		}
+		if old.Approvals <= 1 && old.AtMostSeconds == 0 && old.ReasonPattern == "" {
+			return nil
+		}
+		return s.DB.Tx(ctx, func(tx pgx.Tx) error {
+			newID := uuid.New()
+			if err := rulesql.New(tx).Save(ctx, rulesql.SaveParams{
+				ID: newID, TenantID: by.TenantID, GroupID: old.GroupID, ClusterID: old.ClusterID,
+				ClusterSelector: old.ClusterSelector, RoleID: old.RoleID, Namespace: old.Namespace, CreatedAt: now,
+				ApproverGroupID: old.ApproverGroupID, Cleanup: true, Approvals: old.Approvals,
+				AtMostSeconds: old.AtMostSeconds, ReasonPattern: old.ReasonPattern, SlackChannel: old.SlackChannel,
+			}); err != nil {
+				return err
+			}
+			made, err := load(ctx, tx, by.TenantID, newID)
+			if err != nil {
+				return err
+			}
+			return audit.Record(ctx, tx, by, now, made.event(audit.RuleCreate))
+		})
+	})
+}
+
 // Target is what the rule is for.
 func (r Rule) Target() grant.Target { return r.target }

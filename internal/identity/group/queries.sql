@@ -21,7 +21,7 @@ UPDATE memberships SET left_at = $2, removed_by = $3 WHERE group_id = $1 AND lef
 
 -- name: Members :many
 SELECT m.account_id, a.handle AS account, a.name, m.joined_at, coalesce(author.handle, 'curfew')::text AS added_by,
-       m.waiting, m.ends_at, m.source, a.pending
+       m.waiting, m.ends_at, keeping_source(m.source, m.tenant_id)::text AS source, a.pending
 FROM memberships m JOIN accounts a ON a.id = m.account_id LEFT JOIN accounts author ON author.id = m.added_by
 WHERE m.group_id = @group_id AND m.left_at IS NULL AND a.handle > @after
 ORDER BY a.handle LIMIT sqlc.arg('fetch')::int;
@@ -44,8 +44,8 @@ VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) ON CONFLICT DO NOTHING;
 UPDATE memberships SET source = $2, added_by = $3 WHERE id = $1;
 
 -- name: Current :one
-SELECT id, waits_until, ends_at, source FROM memberships WHERE group_id = $1 AND account_id = $2 AND left_at IS NULL
-FOR NO KEY UPDATE;
+SELECT id, waits_until, ends_at, keeping_source(source, tenant_id)::text AS source FROM memberships
+WHERE group_id = $1 AND account_id = $2 AND left_at IS NULL FOR NO KEY UPDATE;
 
 -- name: SetTerm :exec
 UPDATE memberships

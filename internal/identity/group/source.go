@@ -20,8 +20,12 @@ const (
 func (s Source) written() bool { return s == ByAdmin || s == ByFile }
 
 // takesOver reports whether s becomes the source when it adds a member whom another source keeps. What a person chose
-// goes before what an outside system says. A schedule gives way to all, and puts its shift back once they let go.
+// goes before what an outside system says, except that a click never keeps the directory from removing a leaver. A
+// schedule gives way to all, and puts its shift back once they let go.
 func (s Source) takesOver(from Source) bool {
+	if s == ByAdmin && from == BySCIM {
+		return false
+	}
 	return s != from && (from == BySchedule || s.written() && !from.written())
 }
 

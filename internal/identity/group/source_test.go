@@ -7,6 +7,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/curfew/curfew/internal/identity/group"
+	"github.com/curfew/curfew/internal/identity/scim"
 	"github.com/curfew/curfew/internal/platform/actor"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/paging"
@@ -20,12 +21,14 @@ func TestAMembershipHasOneSourceAndNoOutsideSystemRemovesAnothers(t *testing.T) 
 	t.Parallel()
 	w := world.New(t)
 	ana := w.Person("ana", actor.Member)
+	world.Must((&scim.Service{DB: w.DB}).NewToken(w.Ctx, w.Admin, w.Now))
 	for _, c := range []struct{ first, second, keeper group.Source }{
 		{group.BySignOn, group.ByAdmin, group.ByAdmin},
 		{group.ByAdmin, group.BySignOn, group.ByAdmin},
 		{group.ByAdmin, group.BySchedule, group.ByAdmin},
 		{group.BySchedule, group.BySignOn, group.BySignOn},
 		{group.BySignOn, group.BySCIM, group.BySignOn},
+		{group.BySCIM, group.ByAdmin, group.BySCIM},
 		{group.BySCIM, group.ByFile, group.ByFile},
 	} {
 		team := w.Group(string(c.first + " then " + c.second))

@@ -67,6 +67,9 @@ func (s *Service) AddFor(ctx context.Context, by actor.Actor, now time.Time, id,
 		if stay != nil && Source(stay.Source) == BySchedule && term.StartsAt != nil {
 			return errKeptBy(BySchedule) // waiting for that start would keep them off their shifts
 		}
+		if stay != nil && Source(stay.Source) == BySCIM && term != (Term{}) {
+			return errKeptBy(BySCIM)
+		}
 		return SetTermInTx(ctx, tx, by, now, ByAdmin, id, accountID, term)
 	})
 }

@@ -23,7 +23,7 @@ SELECT pg_advisory_xact_lock(hashtextextended('SCIM user ' || (@tenant_id::uuid)
 
 -- name: Users :many
 SELECT a.id, a.email, a.name, a.role, a.created_at, (a.disabled_at IS NULL)::boolean AS enabled, u.attributes,
-       coalesce(u.disabled, false)::boolean AS deactivated, count(*) OVER () AS total
+       coalesce(u.disabled_at = a.disabled_at, false)::boolean AS deactivated, count(*) OVER () AS total
 FROM accounts a LEFT JOIN scim_users u ON u.account_id = a.id
 WHERE a.tenant_id = @tenant_id AND a.kind = 'person' AND a.deleted_at IS NULL AND NOT a.pending
   AND (sqlc.narg(ids)::uuid[] IS NULL OR a.id = ANY (sqlc.narg(ids)::uuid[]))
@@ -38,9 +38,11 @@ SELECT a.id FROM accounts a WHERE a.tenant_id = @tenant_id AND a.handle = @name 
 SELECT account_id FROM scim_users WHERE tenant_id = $1 AND external_id = $2;
 
 -- name: SaveUser :exec
-INSERT INTO scim_users (account_id, tenant_id, user_name, external_id, attributes, disabled)
-VALUES ($1, $2, $3, $4, $5, $6)
-ON CONFLICT (account_id) DO UPDATE SET user_name = $3, external_id = $4, attributes = $5, disabled = $6;
+INSERT INTO scim_users (account_id, tenant_id, user_name, external_id, attributes, disabled_at)
+VALUES (@account_id, @tenant_id, @user_name, @external_id, @attributes,
+        (SELECT a.disabled_at FROM accounts a WHERE a.id = @account_id AND @disabled::boolean))
+ON CONFLICT (account_id) DO UPDATE SET user_name = excluded.user_name, external_id = excluded.external_id,
+    attributes = excluded.attributes, disabled_at = excluded.disabled_at;
 
 -- name: Groups :many
 SELECT g.id, g.name, g.created_at, s.external_id, count(*) OVER () AS total

@@ -195,6 +195,9 @@ func (d Directory) rename(ctx context.Context, row scimsql.UsersRow, before, aft
 			address = renamed
 		}
 	}
+	if leaves := after.Active != nil && !bool(*after.Active); leaves && actor.Role(row.Role) == actor.Admin {
+		address = row.Email // a directory may archive a leaver's address, and refusing that would leave them enabled
+	}
 	if address == row.Email && name == row.Name {
 		return nil
 	}

@@ -45,9 +45,7 @@ func (s *Service) Allowing(
 		}
 		rules := s.rulesOf(ctx, conn, roleKey{clusterID, need.ClusterRole})
 		refuses := func(call upstream.Request) bool {
-			call.Excluded = scope.Excludable(cluster.Protected)
-			return need.Withheld(call, cluster.Protected) || call.MintsToken() && !need.MintsTokens() ||
-				!Rules(rules).Allow(call)
+			return need.Bars(call, cluster.Protected) || !Rules(rules).Allow(call)
 		}
 		if !slices.ContainsFunc(calls, refuses) {
 			places, breadths[i] = append(places, i), breadth(rules)
@@ -55,6 +53,12 @@ func (s *Service) Allowing(
 	}
 	slices.SortStableFunc(places, func(a, b int) int { return cmp.Compare(breadths[a], breadths[b]) })
 	return places, nil
+}
+
+// Bars reports whether the gateway keeps a call from a need, whatever its ClusterRole allows.
+func (n Need) Bars(call upstream.Request, protected []string) bool {
+	call.Excluded = scope.Excludable(protected)
+	return n.Withheld(call, protected) || call.MintsToken() && !n.MintsTokens()
 }
 
 func (s *Service) rulesOf(ctx context.Context, conn *upstream.Conn, key roleKey) []rbacv1.PolicyRule {

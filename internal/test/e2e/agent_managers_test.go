@@ -16,12 +16,11 @@ func TestEachSessionOwnsItsOwnFields(t *testing.T) {
 	setting := func(data string) string {
 		return "{apiVersion: v1, kind: ConfigMap, metadata: {name: app}, data: {" + data + "}}"
 	}
-	s.put(setting("old: a"), "--server-side", "--field-manager", "curfew-agent")
 	first, second := s.assistant(agent.Draft{Mode: "write"}), s.assistant(agent.Draft{Mode: "write"})
 	first.does("apply", manifestOf(setting("one: a, dropped: a")))
-	second.does("apply", manifestOf(setting("two: b, old: b")))
+	second.does("apply", manifestOf(setting("two: b")))
 	first.does("apply", manifestOf(setting("one: c")))
-	wantText(t, "the data", s.behind("get", "cm", "app", "-o", "jsonpath={.data}"), `{"old":"b","one":"c","two":"b"}`)
+	wantText(t, "the data", s.behind("get", "cm", "app", "-o", "jsonpath={.data}"), `{"one":"c","two":"b"}`)
 	second.fails("apply", manifestOf(setting("one: d")), ".data.one (curfew-agent-"+first.Session.ID.String())
 	s.ana.Delete(first.sessionPath())
 	second.does("apply", manifestOf(setting("one: d")), "Done")

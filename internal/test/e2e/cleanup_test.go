@@ -195,7 +195,10 @@ func TestTheChartHasTheSameClusterRolesAsTheManifests(t *testing.T) {
 func TestCheckingAReceiptBindsNothingOutsideTheGrant(t *testing.T) {
 	t.Parallel()
 	s := newKubeScene(t)
-	g := s.admin.Grant(s.ana, "prod", "developer", "elsewhere-*", "1h")
+	g := harness.Decode[struct{ Grant grant.Grant }](s.admin.Create("/tenants/me/grants", harness.JSON(grant.Draft{
+		AccountID: &s.ana.Account.ID, Cluster: "prod", Role: "developer", Namespaces: []string{"elsewhere-*"},
+		End: grant.End{Duration: "1h"},
+	}))).Grant
 	abandoned := world.Call(s.ana.Account.Actor("", ""), s.curfew.Clock.Now(), 499, audit.Details{
 		Verb: "get", Resource: "secrets", Namespace: s.namespace, Name: "db", Grants: []uuid.UUID{g.ID},
 	})

@@ -53,7 +53,7 @@ echo '{"apiVersion":"client.authentication.k8s.io/v1","kind":"ExecCredential","s
 		"create  Secret curfew-system/curfew-token", "nothing was changed")
 	nothingMade()
 	l.fails(l.curfew("cluster", "add", "prod", "--yes", "--tls-server-name", "wrong.invalid"),
-		"certificate", "Removed the 4 objects")
+		"certificate", "Removed the 10 objects")
 	nothingMade()
 
 	asked := l.curfew("cluster", "add", " Prod ")

@@ -92,7 +92,10 @@ func (w state) asFile(now time.Time, publicURL string) (file File) {
 		}
 	}
 	for _, g := range w.groups {
-		file.Groups = append(file.Groups, Group{Entry{Name: g.Name}, members[g.ID], w.owners[g.ID]})
+		// Declared, a group that the directory renames or deletes would be made again, empty.
+		if !g.Provisioned || len(members[g.ID])+len(w.owners[g.ID]) > 0 {
+			file.Groups = append(file.Groups, Group{Entry{Name: g.Name}, members[g.ID], w.owners[g.ID]})
+		}
 	}
 	for _, row := range w.rules {
 		r := ruleOf(row)

@@ -117,7 +117,35 @@ func (e Entry) item(key string, i int) Entry {
 	return e
 }
 
+// sortOutOwners removes or lists the owners of the groups for which the file names none.
+func (p *planner) sortOutOwners() {
+	for _, g := range p.groups {
+		it, owners := ref{KindOwners, input.Fold(g.Name)}, strings.Join(p.owners[g.ID], ", ")
+		if p.named[it] {
+			continue
+		}
+		pruned := p.options.prunes() && p.marks[it] == g.ID
+		if pruned {
+			p.release(it)
+		}
+		switch {
+		case owners == "":
+		case pruned || p.options.Strict:
+			p.add(Entry{}, Delete, it, owners, func(ctx context.Context) error {
+				return p.Groups.SetOwners(ctx, p.by, p.now, g.ID, nil)
+			})
+		default:
+			p.unmanaged = append(p.unmanaged, Unmanaged{KindOwners, it.name, owners})
+		}
+	}
+}
+
 func (p *planner) setOwners(g Group, groupID *uuid.UUID) {
+	it := ref{KindOwners, input.Fold(g.Name)}
+	p.named[it] = true
+	if *groupID == uuid.Nil || p.marks[it] != *groupID {
+		p.marked[it] = groupID
+	}
 	wanted := slices.Compact(slices.Sorted(slices.Values(paging.Map(g.Owners, input.Fold))))
 	ids := paging.Map(wanted, func(handle string) *uuid.UUID { return p.find(g.Entry, "owners", KindBot, handle) })
 	if slices.Contains(ids, nil) || slices.Equal(wanted, slices.Sorted(slices.Values(p.owners[*groupID]))) {

@@ -11,12 +11,15 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/curfew/curfew/internal/audit"
+	"github.com/curfew/curfew/internal/grants/grant"
 	"github.com/curfew/curfew/internal/identity/account"
 	"github.com/curfew/curfew/internal/identity/group"
+	"github.com/curfew/curfew/internal/outbox/mail"
 	"github.com/curfew/curfew/internal/platform/actor"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/test/testkit/world"
 	"github.com/curfew/curfew/internal/workflow/configfile"
+	"github.com/curfew/curfew/internal/workflow/request"
 )
 
 func (s scene) plan(text string, o configfile.Options) *configfile.Result {
@@ -87,6 +90,31 @@ func TestWhatAFileNamesIsItsOwnAndTheRestIsListed(t *testing.T) {
 	world.Must(s.files.Apply(s.Ctx, auditor, s.Now, []byte(file), configfile.Options{DryRun: true}))
 	_, err := s.files.Apply(s.Ctx, auditor, s.Now, []byte(file), configfile.Options{})
 	s.Refused(err, fault.Forbidden)
+}
+
+func TestOwnersWhoAreTakenOutOfTheFileAreListedOrRemoved(t *testing.T) {
+	t.Parallel()
+	s := newScene(t)
+	s.Person("ana", actor.Member)
+	s.apply("groups: [{name: team, owners: [ana@acme.example]}]", configfile.Options{})
+	const file = "groups: [{name: team}]"
+	world.Equal(t, "listed", s.plan(file, configfile.Options{}).Unmanaged[0].Detail, "ana@acme.example")
+	world.Equal(t, "pruned", s.apply(file, configfile.Options{Prune: true}), "delete owners team")
+	world.Equal(t, "again", s.apply(file, configfile.Options{Strict: true}), "")
+}
+
+func TestARequestedGrantThatWasMadePermanentIsStandingAccess(t *testing.T) {
+	t.Parallel()
+	s := newScene(t)
+	ana, requests := s.Person("ana", actor.Member), &request.Service{DB: s.DB, Grants: s.Grants, Mail: &mail.Service{}}
+	asked := world.Must(requests.Ask(s.Ctx, ana, s.Now, request.Draft{
+		Cluster: "prod", Role: "viewer", Namespace: "apps", Duration: "1h", Reason: "a look",
+	}))
+	world.Must(requests.Approve(s.Ctx, s.Admin, s.Now, asked.ID, request.Decision{}))
+	first := func() configfile.Kind { return s.plan("{}", configfile.Options{}).Unmanaged[0].Kind }
+	world.Equal(t, "as requested", first(), configfile.KindAdmin)
+	world.Must(s.Grants.Move(s.Ctx, s.Admin, s.Now, s.Held(ana)[0].ID, grant.End{Permanent: true}))
+	world.Equal(t, "once permanent", first(), configfile.KindGrant)
 }
 
 func TestAnExportAppliedStrictlyChangesNothing(t *testing.T) {

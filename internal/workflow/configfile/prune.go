@@ -22,7 +22,7 @@ import (
 
 // Unmanaged is standing access that the workspace has and the file does not hold.
 type Unmanaged struct {
-	Kind   Kind   `json:"kind" enum:"member,grant,rule,trust,admin"`
+	Kind   Kind   `json:"kind" enum:"member,grant,rule,trust,admin,owners"`
 	Name   string `json:"name"`
 	Detail string `json:"detail,omitempty" doc:"For people to read"`
 }
@@ -59,6 +59,7 @@ func (p *planner) sortOutUnnamed() {
 			p.unmanaged = append(p.unmanaged, Unmanaged{it.kind, it.name, removals[found.id].detail})
 		}
 	}
+	p.sortOutOwners()
 	for _, it := range unnamed[KindPerson] {
 		p.dropPerson(it)
 	}

@@ -39,8 +39,9 @@ SELECT g.id, g.name, EXISTS (SELECT 1 FROM scim_groups s WHERE s.group_id = g.id
 FROM groups g WHERE g.tenant_id = $1 AND g.deleted_at IS NULL ORDER BY lower(g.name);
 
 -- name: Memberships :many
-SELECT m.id, m.group_id, m.account_id, a.handle, m.source,
-       (m.source IN ('admin', 'file') AND m.ends_at IS NULL AND NOT m.waiting)::boolean AS standing
+SELECT m.id, m.group_id, m.account_id, a.handle, keeping_source(m.source, m.tenant_id)::text AS source,
+       (keeping_source(m.source, m.tenant_id) IN ('admin', 'file') AND m.ends_at IS NULL
+        AND NOT m.waiting)::boolean AS standing
 FROM memberships m JOIN accounts a ON a.id = m.account_id
 WHERE m.tenant_id = $1 AND m.left_at IS NULL ORDER BY a.handle;
 
@@ -50,12 +51,15 @@ SELECT id, group_id, group_name, cluster, cluster_selector, role_id, role, names
 FROM live_rules WHERE tenant_id = $1 ORDER BY created_at, id;
 
 -- name: Grants :many
+-- A grant counts as requested if a request began it, unless an admin has since made it permanent or nearly so.
 SELECT g.id, g.account_id, g.group_id, g.account, g.group_name, g.cluster_id, g.cluster, g.cluster_selector,
        g.role_id, g.role, g.namespace, g.waits_until, g.ends_at, g.reason, g.cleanup,
-       (g.id IN (SELECT r.given_id FROM requests r
-                 WHERE r.tenant_id = @tenant_id AND r.given_id IS NOT NULL AND r.grant_id IS DISTINCT FROM r.given_id)
-       )::boolean AS requested
-FROM named_grants g
+       coalesce(given.since <= g.starts_at AND NOT counts_as_permanent(given.until, g.ends_at), false)::boolean
+       AS requested
+FROM named_grants g LEFT JOIN (
+    SELECT r.given_id, min(r.given_from) AS since, max(r.given_until) AS until FROM requests r
+    WHERE r.tenant_id = @tenant_id AND r.status = 'approved' GROUP BY r.given_id
+) given ON given.given_id = g.id
 WHERE g.tenant_id = @tenant_id AND NOT is_over(g.ends_at, g.revoked_at, @now::timestamptz) ORDER BY g.starts_at, g.id;
 
 -- name: Ceilings :many

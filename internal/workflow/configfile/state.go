@@ -28,6 +28,7 @@ const (
 	KindSettings Kind = "settings"
 	KindSignOn   Kind = "sign_on_groups"
 	KindPerson   Kind = "person"
+	KindOwners   Kind = "owners"
 	KindAdmin    Kind = "admin"
 	KindCluster  Kind = "cluster"
 	KindRole     Kind = "role"

@@ -10,11 +10,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/curfew/curfew/internal/audit"
-	"github.com/curfew/curfew/internal/grants/grant"
-	"github.com/curfew/curfew/internal/grants/rule"
-	"github.com/curfew/curfew/internal/identity/group"
 	"github.com/curfew/curfew/internal/kube/scope"
-	"github.com/curfew/curfew/internal/outbox/mail"
 	"github.com/curfew/curfew/internal/platform/actor"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/input"
@@ -111,14 +107,14 @@ func (s *Service) lock(ctx context.Context, tenantID, reviewID, id uuid.UUID) (I
 
 // settle carries out and records the decision on a locked item. One with none was not reviewed.
 func (s *Service) settle(ctx context.Context, by actor.Actor, now time.Time, item Item) error {
-	outcome, stopsAt, err := s.act(ctx, actor.System(by.TenantID), now, item)
+	outcome, stopsAt, err := s.act(ctx, actor.System(by.TenantID), now, &item)
 	if err != nil {
 		return err
 	}
 	return s.DB.Tx(ctx, func(tx pgx.Tx) error {
 		if err := reviewsql.New(tx).Decide(ctx, reviewsql.DecideParams{
 			ID: item.ID, Decision: string(item.Decision), DecidedBy: item.DecidedBy, DecidedAt: &now, Note: item.Note,
-			Outcome: string(outcome), StopsAt: stopsAt,
+			Outcome: string(outcome), StopsAt: stopsAt, Entry: item.Entry, ShrunkTo: item.shrunkTo,
 		}); err != nil {
 			return err
 		}
@@ -130,110 +126,4 @@ func (s *Service) settle(ctx context.Context, by actor.Actor, now time.Time, ite
 			},
 		})
 	})
-}
-
-// act only ever takes access away, so Curfew does it for an owner who is no admin.
-func (s *Service) act(ctx context.Context, system actor.Actor, now time.Time, item Item) (Outcome, *time.Time, error) {
-	target, err := reviewsql.New(s.DB).Standing(ctx, item.targetID, now)
-	stops := now.Add(Grace)
-	switch {
-	case err != nil:
-		return "", nil, err
-	case !target.Standing:
-		return Gone, nil, nil
-	case item.Decision == "":
-		return NotReviewed, nil, nil
-	case item.Decision == Keep:
-		return Kept, nil, nil
-	case item.Source != "":
-		return Elsewhere, nil, nil
-	case item.Decision == Shrink:
-		return Shrinking, nil, s.giveProposal(ctx, system, now, item)
-	case item.Kind == OfRule:
-		return Ended, &now, s.Rules.Delete(ctx, system, now, item.targetID)
-	case target.EndsAt.Before(stops):
-		return Ending, &target.EndsAt, nil
-	case item.Kind == OfMembership:
-		_, err = s.Groups.Amend(ctx, system, now, *item.GroupID, *item.AccountID, group.Term{EndsAt: &stops})
-		if fault.Is(err, fault.Invalid) { // it was to start after that
-			return Ended, &now, s.Groups.Remove(ctx, system, now, *item.GroupID, *item.AccountID)
-		}
-	default:
-		_, err = s.Grants.Move(ctx, system, now, item.targetID, grant.End{EndsAt: &stops})
-		if fault.Is(err, fault.Invalid) { // likewise
-			return Ended, &now, s.Grants.Revoke(ctx, system, now, item.targetID)
-		}
-	}
-	return Ending, &stops, err
-}
-
-// giveProposal makes the smaller access. The grant that it replaces is revoked once this has its binding.
-func (s *Service) giveProposal(ctx context.Context, system actor.Actor, now time.Time, item Item) error {
-	old, _, err := s.Grants.Get(ctx, system, now, item.targetID)
-	if err != nil {
-		return err
-	}
-	access := grant.Typed(old.Cluster, old.ClusterSelector, item.Proposal.Role, item.Proposal.Scope())
-	draft := grant.Draft{
-		AccountID: old.AccountID, GroupID: old.GroupID, Reason: old.Reason, Cleanup: &old.Cleanup,
-		End: grant.End{EndsAt: old.EndsAt, Permanent: old.EndsAt == nil},
-	}
-	if _, _, err := s.Grants.Provide(ctx, system, now, draft.For(access)); err != nil || item.Proposal.OnDemand == nil {
-		return err
-	} else if old.EndsAt != nil {
-		return fault.New(fault.Conflict, "reviews.got_an_end")
-	}
-	access.Role = item.Proposal.OnDemand.Role
-	_, err = s.Rules.Create(ctx, system, now, rule.Draft{
-		GroupID: *old.GroupID, AtOnce: input.FormatDuration(ruleAtOnce), PerDay: input.FormatDuration(rulePerDay),
-	}.For(access))
-	return err
-}
-
-// follow finishes an item whose smaller access is in place, or whose change has been made elsewhere.
-func (s *Service) follow(ctx context.Context, now time.Time, tenantID, reviewID, id uuid.UUID) error {
-	return s.DB.Together(ctx, func(ctx context.Context) error {
-		q := reviewsql.New(s.DB)
-		item, err := s.lock(ctx, tenantID, reviewID, id)
-		if err != nil || item.Outcome != Shrinking && item.Outcome != Elsewhere {
-			return err
-		}
-		target, err := q.Standing(ctx, item.targetID, now)
-		switch {
-		case err != nil:
-			return err
-		case !target.Standing && item.Decision == Shrink:
-			return q.Finish(ctx, id, string(Shrunk), &now)
-		case !target.Standing:
-			return q.Finish(ctx, id, string(Ended), &now)
-		case item.Outcome == Elsewhere && item.Decision == End && !target.EndsAt.After(now.Add(Grace)):
-			return q.Finish(ctx, id, string(Ending), &target.EndsAt)
-		case item.Outcome == Elsewhere:
-			return nil
-		}
-		if err := s.tellHolders(ctx, now, tenantID, item); err != nil {
-			return err
-		}
-		if err := s.Grants.Revoke(ctx, actor.System(tenantID), now, item.targetID); err != nil {
-			return err
-		}
-		return q.Finish(ctx, id, string(Shrunk), &now)
-	})
-}
-
-func (s *Service) tellHolders(ctx context.Context, now time.Time, tenantID uuid.UUID, item Item) error {
-	return s.DB.Tx(ctx, func(tx pgx.Tx) error {
-		holders, err := reviewsql.New(tx).Holders(ctx, item.targetID)
-		for i := 0; i < len(holders) && err == nil; i++ {
-			err = s.Mail.Queue(ctx, tx, now, mail.Email{
-				TenantID: tenantID, Kind: mail.ReviewShrunk, AccountID: &holders[i], AboutID: &item.ID,
-			})
-		}
-		return err
-	})
-}
-
-// Told reads the item that an e-mail to its holders is about.
-func (s *Service) Told(ctx context.Context, tenantID, id uuid.UUID) ([]Item, error) {
-	return s.items(ctx, reviewsql.ItemsParams{TenantID: tenantID, Ids: []uuid.UUID{id}, Most: 1})
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
+	"github.com/curfew/curfew/internal/identity/group"
 	"github.com/curfew/curfew/internal/platform/actor"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/postgres"
@@ -80,6 +81,7 @@ type Item struct {
 	StopsAt   *time.Time `json:"stops_at,omitempty"`
 
 	targetID uuid.UUID
+	shrunkTo *uuid.UUID
 }
 
 // Use is how an item was used in the Window.
@@ -102,9 +104,13 @@ func itemOf(row reviewsql.ItemsRow) (Item, error) {
 		Role: stored.Role, Namespace: stored.Namespace, Emergency: stored.Emergency,
 		Decision: Decision(stored.Decision), DecidedBy: stored.DecidedBy, DecidedAt: stored.DecidedAt, Note: stored.Note,
 		Outcome: Outcome(stored.Outcome), StopsAt: stored.StopsAt, targetID: stored.TargetID,
+		shrunkTo: stored.ShrunkTo,
 	}
 	if item.Outcome == "" || item.Outcome == Elsewhere { // the rest never change
 		item.Source, item.Entry = row.Source, row.Entry
+	}
+	if item.Outcome == Elsewhere && stored.Entry != "" {
+		item.Source, item.Entry = string(group.ByFile), stored.Entry
 	}
 	if item.Kind == OfGrant {
 		item.GrantID = &stored.TargetID
@@ -156,7 +162,9 @@ func (s *Service) Mine(ctx context.Context, by actor.Actor, most int) ([]Item, e
 	if err != nil || len(ids) == 0 {
 		return []Item{}, err
 	}
-	return s.items(ctx, reviewsql.ItemsParams{TenantID: by.TenantID, Ids: ids, Most: int32(min(most, MaxItems))})
+	return s.items(ctx, reviewsql.ItemsParams{
+		TenantID: by.TenantID, Ids: ids, UndecidedFirst: true, Most: int32(min(most, MaxItems)),
+	})
 }
 
 // CSV is a whole review as a file, for admins and auditors.

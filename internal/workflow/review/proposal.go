@@ -118,7 +118,7 @@ func (h history) suffices(r role.Role, namespaces string, calls []call) bool {
 	return h.fleet.Covers(h.grant.Target(), target) && !slices.ContainsFunc(calls, func(c call) bool {
 		// Whether a binding may be written depends on all that its writer holds.
 		escalates := c.APIGroup == rbacv1.GroupName && !c.Reads
-		return escalates || target.Withheld(c.Request, c.cluster.Protected) || c.MintsToken() && !target.MintsTokens() ||
+		return escalates || target.Bars(c.Request, c.cluster.Protected) ||
 			binding.CheckCeiling(c.cluster.Ceiling, target.Need) != nil || !h.judge(r.ClusterRole, c)
 	})
 }

@@ -11,15 +11,17 @@ SELECT @review_id::uuid, 'grant', g.id, g.group_id, g.account_id, g.account, g.g
        g.namespace, g.ends_at, false
 FROM named_grants g
 WHERE g.tenant_id = @tenant_id::uuid AND NOT is_over(g.ends_at, g.revoked_at, @now::timestamptz)
-  AND (g.ends_at IS NULL OR g.ends_at > greatest(g.starts_at, @now::timestamptz) + interval '30 days')
+  AND counts_as_permanent(greatest(g.starts_at, @now::timestamptz), g.ends_at)
 UNION ALL
 SELECT @review_id::uuid, 'rule', l.id, l.group_id, NULL, '', l.group_name, l.cluster, l.role, l.namespace, NULL,
        l.emergency
-FROM live_rules l WHERE l.tenant_id = @tenant_id::uuid
+FROM live_rules l WHERE l.tenant_id = @tenant_id::uuid AND l.at_once_seconds > 0
 UNION ALL
-SELECT @review_id::uuid, 'membership', m.id, m.group_id, m.account_id, a.handle, gr.name, '', '', '', NULL, false
+SELECT @review_id::uuid, 'membership', m.id, m.group_id, m.account_id, a.handle, gr.name, '', '', '', m.ends_at,
+       false
 FROM memberships m JOIN accounts a ON a.id = m.account_id JOIN groups gr ON gr.id = m.group_id
-WHERE m.tenant_id = @tenant_id::uuid AND m.left_at IS NULL AND m.ends_at IS NULL;
+WHERE m.tenant_id = @tenant_id::uuid AND m.left_at IS NULL AND m.source <> 'schedule'
+  AND counts_as_permanent(greatest(m.joined_at, @now::timestamptz), m.ends_at);
 
 -- name: Reviews :many
 SELECT sqlc.embed(r), (SELECT count(*) FROM review_items i WHERE i.review_id = r.id) AS total,
@@ -36,7 +38,8 @@ LEFT JOIN LATERAL (SELECT e.source, e.name FROM kept_elsewhere e WHERE e.target_
 WHERE r.tenant_id = @tenant_id AND r.ready_at IS NOT NULL
   AND (sqlc.narg(review_id)::uuid IS NULL OR i.review_id = sqlc.narg(review_id))
   AND (sqlc.narg(ids)::uuid[] IS NULL OR i.id = ANY (sqlc.narg(ids)::uuid[]))
-ORDER BY i.group_name, i.account, i.id OFFSET sqlc.arg(skip)::int LIMIT sqlc.arg(most)::int;
+ORDER BY @undecided_first::boolean AND i.outcome <> '', i.group_name, i.account, i.id
+OFFSET sqlc.arg(skip)::int LIMIT sqlc.arg(most)::int;
 
 -- name: ToDecide :many
 SELECT d.item_id FROM review_deciders d
@@ -64,18 +67,30 @@ SELECT EXISTS (SELECT 1 FROM review_deciders WHERE item_id = $1 AND account_id =
 SELECT 1 FROM review_items WHERE id = $1 FOR NO KEY UPDATE;
 
 -- name: Decide :exec
-UPDATE review_items SET decision = $2, decided_by = $3, decided_at = $4, note = $5, outcome = $6, stops_at = $7
+UPDATE review_items SET decision = $2, decided_by = $3, decided_at = $4, note = $5, outcome = $6, stops_at = $7,
+    entry = $8, shrunk_to = $9
 WHERE id = $1;
 
 -- name: Finish :exec
 UPDATE review_items SET outcome = $2, stops_at = $3 WHERE id = $1 AND outcome IN ('waiting', 'shrinking');
 
 -- name: Standing :one
-SELECT (EXISTS (SELECT 1 FROM grants g WHERE g.id = @id AND NOT is_over(g.ends_at, g.revoked_at, @now::timestamptz))
-    OR EXISTS (SELECT 1 FROM live_rules l WHERE l.id = @id)
-    OR EXISTS (SELECT 1 FROM memberships m WHERE m.id = @id AND m.left_at IS NULL))::boolean AS standing,
-    coalesce((SELECT g.ends_at FROM grants g WHERE g.id = @id), (SELECT m.ends_at FROM memberships m WHERE m.id = @id),
-             '9999-01-01')::timestamptz AS ends_at;
+-- What the file keeps is followed by its entry's name, since an apply may make it anew.
+SELECT t.id::uuid AS id, t.in_file::boolean AS in_file,
+       (EXISTS (SELECT 1 FROM grants g WHERE g.id = t.id AND NOT is_over(g.ends_at, g.revoked_at, @now::timestamptz))
+        OR EXISTS (SELECT 1 FROM live_rules l WHERE l.id = t.id AND l.at_once_seconds > 0 AND (t.in_file
+                   OR (l.group_id, l.cluster, l.role, l.namespace) = (t.group_id, t.cluster, t.role, t.namespace)))
+        OR EXISTS (SELECT 1 FROM memberships m WHERE m.id = t.id AND m.left_at IS NULL))::boolean AS standing,
+       coalesce((SELECT g.ends_at FROM grants g WHERE g.id = t.id),
+                (SELECT m.ends_at FROM memberships m WHERE m.id = t.id), '9999-01-01')::timestamptz AS ends_at
+FROM (
+    SELECT coalesce(f.target_id, i.target_id) AS id, f.target_id IS NOT NULL AS in_file, i.group_id, i.cluster, i.role,
+           i.namespace
+    FROM review_items i JOIN reviews r ON r.id = i.review_id
+    LEFT JOIN managed f ON f.tenant_id = r.tenant_id AND f.name = i.entry
+        AND f.kind = replace(i.kind, 'membership', 'member')
+    WHERE i.id = @item_id
+) t;
 
 -- name: Unprepared :many
 SELECT * FROM review_items WHERE review_id = $1 AND use IS NULL ORDER BY id LIMIT 500;

@@ -11,15 +11,21 @@ import (
 
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/audit/seal"
+	"github.com/curfew/curfew/internal/grants/cluster"
 	"github.com/curfew/curfew/internal/grants/role"
 	"github.com/curfew/curfew/internal/grants/rule"
 	"github.com/curfew/curfew/internal/identity/group"
+	"github.com/curfew/curfew/internal/identity/scim"
+	"github.com/curfew/curfew/internal/identity/tenant"
+	"github.com/curfew/curfew/internal/identity/trust"
 	"github.com/curfew/curfew/internal/outbox/mail"
 	"github.com/curfew/curfew/internal/platform/actor"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/input"
+	"github.com/curfew/curfew/internal/platform/paging"
 	"github.com/curfew/curfew/internal/test/testkit/pgtest"
 	"github.com/curfew/curfew/internal/test/testkit/world"
+	"github.com/curfew/curfew/internal/workflow/configfile"
 	"github.com/curfew/curfew/internal/workflow/receipt"
 	"github.com/curfew/curfew/internal/workflow/review"
 )
@@ -90,6 +96,7 @@ func TestWhatNobodyAnswersEndsUnlessItIsKeptElsewhere(t *testing.T) {
 	change := func(do func(context.Context, pgx.Tx, actor.Actor, time.Time, group.Source, uuid.UUID, uuid.UUID) error) {
 		s.Do(s.DB.Tx(s.Ctx, func(tx pgx.Tx) error { return do(s.Ctx, tx, s.Admin, s.Now, group.BySCIM, team, ana.ID) }))
 	}
+	world.Must((&scim.Service{DB: s.DB}).NewToken(s.Ctx, s.Admin, s.Now))
 	change(group.AddInTx)
 	started := s.start("end")
 	status := func() string {
@@ -101,6 +108,50 @@ func TestWhatNobodyAnswersEndsUnlessItIsKeptElsewhere(t *testing.T) {
 	world.Equal(t, "her grant", s.Held(ana)[0].EndsAt.Sub(s.Now), review.Grace)
 	change(group.RemoveInTx)
 	world.Equal(t, "once it has let go", status(), review.Closed)
+}
+
+func TestEndingARuleKeepsItsSafeguards(t *testing.T) {
+	t.Parallel()
+	s := newScene(t)
+	draft := rule.Draft{GroupID: s.Group("team"), Cluster: "prod", Role: "admin", Namespace: "apps", AtMost: "4h"}
+	world.Must(s.reviews.Rules.Create(s.Ctx, s.Admin, s.Now, draft))
+	draft.Role, draft.AtOnce, draft.PerDay = "developer", "1h", "2h"
+	world.Must(s.reviews.Rules.Create(s.Ctx, s.Admin, s.Now, draft))
+	world.Equal(t, "items", s.start("keep").Total, 1)
+	world.Equal(t, "ended", world.Must(s.decide(s.Admin, s.mine(s.Admin)[0], "end")).Outcome, review.Ended)
+	left := world.Must(s.reviews.Rules.List(s.Ctx, s.Admin, paging.Request{})).Items
+	world.Equal(t, "rules", len(left), 2)
+	for _, r := range left {
+		world.Equal(t, r.Role, r.AtOnce == 0 && time.Duration(r.AtMost) == 4*time.Hour, true)
+	}
+}
+
+func TestAnItemWaitsForAsLongAsTheFileWouldPutItBack(t *testing.T) {
+	t.Parallel()
+	s := newScene(t)
+	ana := s.Person("ana", actor.Member)
+	files := &configfile.Service{
+		DB: s.DB, Accounts: s.Accounts, Grants: s.Grants, Groups: s.Groups, Roles: s.reviews.Roles, Rules: s.reviews.Rules,
+		Clusters: &cluster.Service{DB: s.DB}, Trusts: &trust.Service{DB: s.DB},
+		Tenants: &tenant.Service{DB: s.DB, Keys: s.Keys},
+	}
+	apply := func(text string) {
+		world.Must(files.Apply(s.Ctx, s.Admin, s.Now, []byte(text), configfile.Options{Prune: true}))
+	}
+	const file = "grants: [{name: a, account: ana@acme.example, cluster: prod, role: viewer, namespace: b, permanent: true}]"
+	apply(file)
+	started := s.start("keep")
+	status := func() string {
+		s.Do(s.reviews.Sweep(s.Ctx, s.Now))
+		return world.Must(s.reviews.Get(s.Ctx, s.Admin, started.ID)).Status
+	}
+	world.Must(s.decide(s.Admin, s.mine(s.Admin)[0], "end"))
+	s.Do(s.Grants.Revoke(s.Ctx, s.Admin, s.Now, s.Held(ana)[0].ID))
+	world.Equal(t, "once revoked on the page", status(), review.Open)
+	apply(file)
+	world.Equal(t, "once made again", status(), review.Open)
+	apply("{}")
+	world.Equal(t, "once out of the file", status(), review.Closed)
 }
 
 func BenchmarkStartingTenThousandItemsOverFiveMillionEvents(b *testing.B) {

@@ -199,6 +199,16 @@ func (q *Queries) Continuing(ctx context.Context, iD *uuid.UUID, now time.Time) 
 	return items, nil
 }
 
+const copyGroupLinks = `-- name: CopyGroupLinks :exec
+INSERT INTO grant_ties (tenant_id, grant_id, group_id, keeps_until)
+SELECT t.tenant_id, $1, t.group_id, t.keeps_until FROM grant_ties t WHERE t.grant_id = $2
+`
+
+func (q *Queries) CopyGroupLinks(ctx context.Context, toID uuid.UUID, fromID uuid.UUID) error {
+	_, err := q.db.Exec(ctx, copyGroupLinks, toID, fromID)
+	return err
+}
+
 const fleet = `-- name: Fleet :many
 SELECT id, name, labels, ceiling, protected_of(protected_namespaces, own_namespace)::text[] AS protected
 FROM clusters WHERE tenant_id = $1 AND deleted_at IS NULL ORDER BY name

@@ -20,8 +20,8 @@ func (q *Queries) Begin(ctx context.Context, now time.Time) error {
 }
 
 const current = `-- name: Current :one
-SELECT id, waits_until, ends_at, source FROM memberships WHERE group_id = $1 AND account_id = $2 AND left_at IS NULL
-FOR NO KEY UPDATE
+SELECT id, waits_until, ends_at, keeping_source(source, tenant_id)::text AS source FROM memberships
+WHERE group_id = $1 AND account_id = $2 AND left_at IS NULL FOR NO KEY UPDATE
 `
 
 type CurrentRow struct {
@@ -268,7 +268,7 @@ func (q *Queries) Lock(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID) (s
 
 const members = `-- name: Members :many
 SELECT m.account_id, a.handle AS account, a.name, m.joined_at, coalesce(author.handle, 'curfew')::text AS added_by,
-       m.waiting, m.ends_at, m.source, a.pending
+       m.waiting, m.ends_at, keeping_source(m.source, m.tenant_id)::text AS source, a.pending
 FROM memberships m JOIN accounts a ON a.id = m.account_id LEFT JOIN accounts author ON author.id = m.added_by
 WHERE m.group_id = $1 AND m.left_at IS NULL AND a.handle > $2
 ORDER BY a.handle LIMIT $3::int

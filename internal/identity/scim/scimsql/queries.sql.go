@@ -179,9 +179,11 @@ func (q *Queries) SaveGroup(ctx context.Context, groupID uuid.UUID, tenantID uui
 }
 
 const saveUser = `-- name: SaveUser :exec
-INSERT INTO scim_users (account_id, tenant_id, user_name, external_id, attributes, disabled)
-VALUES ($1, $2, $3, $4, $5, $6)
-ON CONFLICT (account_id) DO UPDATE SET user_name = $3, external_id = $4, attributes = $5, disabled = $6
+INSERT INTO scim_users (account_id, tenant_id, user_name, external_id, attributes, disabled_at)
+VALUES ($1, $2, $3, $4, $5,
+        (SELECT a.disabled_at FROM accounts a WHERE a.id = $1 AND $6::boolean))
+ON CONFLICT (account_id) DO UPDATE SET user_name = excluded.user_name, external_id = excluded.external_id,
+    attributes = excluded.attributes, disabled_at = excluded.disabled_at
 `
 
 type SaveUserParams struct {
@@ -234,7 +236,7 @@ func (q *Queries) Status(ctx context.Context, tenantID uuid.UUID) (StatusRow, er
 
 const users = `-- name: Users :many
 SELECT a.id, a.email, a.name, a.role, a.created_at, (a.disabled_at IS NULL)::boolean AS enabled, u.attributes,
-       coalesce(u.disabled, false)::boolean AS deactivated, count(*) OVER () AS total
+       coalesce(u.disabled_at = a.disabled_at, false)::boolean AS deactivated, count(*) OVER () AS total
 FROM accounts a LEFT JOIN scim_users u ON u.account_id = a.id
 WHERE a.tenant_id = $1 AND a.kind = 'person' AND a.deleted_at IS NULL AND NOT a.pending
   AND ($2::uuid[] IS NULL OR a.id = ANY ($2::uuid[]))

@@ -114,10 +114,12 @@ func (q *Queries) Deleted(ctx context.Context, tenantID uuid.UUID) ([]string, er
 const grants = `-- name: Grants :many
 SELECT g.id, g.account_id, g.group_id, g.account, g.group_name, g.cluster_id, g.cluster, g.cluster_selector,
        g.role_id, g.role, g.namespace, g.waits_until, g.ends_at, g.reason, g.cleanup,
-       (g.id IN (SELECT r.given_id FROM requests r
-                 WHERE r.tenant_id = $1 AND r.given_id IS NOT NULL AND r.grant_id IS DISTINCT FROM r.given_id)
-       )::boolean AS requested
-FROM named_grants g
+       coalesce(given.since <= g.starts_at AND NOT counts_as_permanent(given.until, g.ends_at), false)::boolean
+       AS requested
+FROM named_grants g LEFT JOIN (
+    SELECT r.given_id, min(r.given_from) AS since, max(r.given_until) AS until FROM requests r
+    WHERE r.tenant_id = $1 AND r.status = 'approved' GROUP BY r.given_id
+) given ON given.given_id = g.id
 WHERE g.tenant_id = $1 AND NOT is_over(g.ends_at, g.revoked_at, $2::timestamptz) ORDER BY g.starts_at, g.id
 `
 
@@ -140,6 +142,7 @@ type GrantsRow struct {
 	Requested       bool
 }
 
+// A grant counts as requested if a request began it, unless an admin has since made it permanent or nearly so.
 func (q *Queries) Grants(ctx context.Context, tenantID uuid.UUID, now time.Time) ([]GrantsRow, error) {
 	rows, err := q.db.Query(ctx, grants, tenantID, now)
 	if err != nil {
@@ -311,8 +314,9 @@ func (q *Queries) ManagedIDs(ctx context.Context, tenantID uuid.UUID) ([]uuid.UU
 }
 
 const memberships = `-- name: Memberships :many
-SELECT m.id, m.group_id, m.account_id, a.handle, m.source,
-       (m.source IN ('admin', 'file') AND m.ends_at IS NULL AND NOT m.waiting)::boolean AS standing
+SELECT m.id, m.group_id, m.account_id, a.handle, keeping_source(m.source, m.tenant_id)::text AS source,
+       (keeping_source(m.source, m.tenant_id) IN ('admin', 'file') AND m.ends_at IS NULL
+        AND NOT m.waiting)::boolean AS standing
 FROM memberships m JOIN accounts a ON a.id = m.account_id
 WHERE m.tenant_id = $1 AND m.left_at IS NULL ORDER BY a.handle
 `

@@ -42,5 +42,7 @@ type ReviewItem struct {
 	DecidedAt *time.Time
 	Note      string
 	Outcome   string
+	Entry     string
+	ShrunkTo  *uuid.UUID
 	StopsAt   *time.Time
 }

@@ -84,7 +84,8 @@ func (q *Queries) Close(ctx context.Context, iD uuid.UUID, closedAt *time.Time) 
 }
 
 const decide = `-- name: Decide :exec
-UPDATE review_items SET decision = $2, decided_by = $3, decided_at = $4, note = $5, outcome = $6, stops_at = $7
+UPDATE review_items SET decision = $2, decided_by = $3, decided_at = $4, note = $5, outcome = $6, stops_at = $7,
+    entry = $8, shrunk_to = $9
 WHERE id = $1
 `
 
@@ -96,6 +97,8 @@ type DecideParams struct {
 	Note      string
 	Outcome   string
 	StopsAt   *time.Time
+	Entry     string
+	ShrunkTo  *uuid.UUID
 }
 
 func (q *Queries) Decide(ctx context.Context, arg DecideParams) error {
@@ -107,6 +110,8 @@ func (q *Queries) Decide(ctx context.Context, arg DecideParams) error {
 		arg.Note,
 		arg.Outcome,
 		arg.StopsAt,
+		arg.Entry,
+		arg.ShrunkTo,
 	)
 	return err
 }
@@ -142,15 +147,17 @@ SELECT $1::uuid, 'grant', g.id, g.group_id, g.account_id, g.account, g.group_nam
        g.namespace, g.ends_at, false
 FROM named_grants g
 WHERE g.tenant_id = $2::uuid AND NOT is_over(g.ends_at, g.revoked_at, $3::timestamptz)
-  AND (g.ends_at IS NULL OR g.ends_at > greatest(g.starts_at, $3::timestamptz) + interval '30 days')
+  AND counts_as_permanent(greatest(g.starts_at, $3::timestamptz), g.ends_at)
 UNION ALL
 SELECT $1::uuid, 'rule', l.id, l.group_id, NULL, '', l.group_name, l.cluster, l.role, l.namespace, NULL,
        l.emergency
-FROM live_rules l WHERE l.tenant_id = $2::uuid
+FROM live_rules l WHERE l.tenant_id = $2::uuid AND l.at_once_seconds > 0
 UNION ALL
-SELECT $1::uuid, 'membership', m.id, m.group_id, m.account_id, a.handle, gr.name, '', '', '', NULL, false
+SELECT $1::uuid, 'membership', m.id, m.group_id, m.account_id, a.handle, gr.name, '', '', '', m.ends_at,
+       false
 FROM memberships m JOIN accounts a ON a.id = m.account_id JOIN groups gr ON gr.id = m.group_id
-WHERE m.tenant_id = $2::uuid AND m.left_at IS NULL AND m.ends_at IS NULL
+WHERE m.tenant_id = $2::uuid AND m.left_at IS NULL AND m.source <> 'schedule'
+  AND counts_as_permanent(greatest(m.joined_at, $3::timestamptz), m.ends_at)
 `
 
 func (q *Queries) Fill(ctx context.Context, reviewID uuid.UUID, tenantID uuid.UUID, now time.Time) error {
@@ -231,21 +238,23 @@ func (q *Queries) Insert(ctx context.Context, arg InsertParams) error {
 }
 
 const items = `-- name: Items :many
-SELECT i.id, i.review_id, i.kind, i.target_id, i.group_id, i.account_id, i.account, i.group_name, i.cluster, i.role, i.namespace, i.ends_at, i.emergency, i.use, i.proposal, i.decision, i.decided_by, i.decided_at, i.note, i.outcome, i.stops_at, coalesce(k.source, '')::text AS source, coalesce(k.name, '')::text AS entry
+SELECT i.id, i.review_id, i.kind, i.target_id, i.group_id, i.account_id, i.account, i.group_name, i.cluster, i.role, i.namespace, i.ends_at, i.emergency, i.use, i.proposal, i.decision, i.decided_by, i.decided_at, i.note, i.outcome, i.entry, i.shrunk_to, i.stops_at, coalesce(k.source, '')::text AS source, coalesce(k.name, '')::text AS entry
 FROM review_items i JOIN reviews r ON r.id = i.review_id
 LEFT JOIN LATERAL (SELECT e.source, e.name FROM kept_elsewhere e WHERE e.target_id = i.target_id LIMIT 1) k ON true
 WHERE r.tenant_id = $1 AND r.ready_at IS NOT NULL
   AND ($2::uuid IS NULL OR i.review_id = $2)
   AND ($3::uuid[] IS NULL OR i.id = ANY ($3::uuid[]))
-ORDER BY i.group_name, i.account, i.id OFFSET $4::int LIMIT $5::int
+ORDER BY $4::boolean AND i.outcome <> '', i.group_name, i.account, i.id
+OFFSET $5::int LIMIT $6::int
 `
 
 type ItemsParams struct {
-	TenantID uuid.UUID
-	ReviewID *uuid.UUID
-	Ids      []uuid.UUID
-	Skip     int32
-	Most     int32
+	TenantID       uuid.UUID
+	ReviewID       *uuid.UUID
+	Ids            []uuid.UUID
+	UndecidedFirst bool
+	Skip           int32
+	Most           int32
 }
 
 type ItemsRow struct {
@@ -259,6 +268,7 @@ func (q *Queries) Items(ctx context.Context, arg ItemsParams) ([]ItemsRow, error
 		arg.TenantID,
 		arg.ReviewID,
 		arg.Ids,
+		arg.UndecidedFirst,
 		arg.Skip,
 		arg.Most,
 	)
@@ -290,6 +300,8 @@ func (q *Queries) Items(ctx context.Context, arg ItemsParams) ([]ItemsRow, error
 			&i.ReviewItem.DecidedAt,
 			&i.ReviewItem.Note,
 			&i.ReviewItem.Outcome,
+			&i.ReviewItem.Entry,
+			&i.ReviewItem.ShrunkTo,
 			&i.ReviewItem.StopsAt,
 			&i.Source,
 			&i.Entry,
@@ -528,22 +540,40 @@ func (q *Queries) SetReminded(ctx context.Context, iD uuid.UUID, remindedAt *tim
 }
 
 const standing = `-- name: Standing :one
-SELECT (EXISTS (SELECT 1 FROM grants g WHERE g.id = $1 AND NOT is_over(g.ends_at, g.revoked_at, $2::timestamptz))
-    OR EXISTS (SELECT 1 FROM live_rules l WHERE l.id = $1)
-    OR EXISTS (SELECT 1 FROM memberships m WHERE m.id = $1 AND m.left_at IS NULL))::boolean AS standing,
-    coalesce((SELECT g.ends_at FROM grants g WHERE g.id = $1), (SELECT m.ends_at FROM memberships m WHERE m.id = $1),
-             '9999-01-01')::timestamptz AS ends_at
+SELECT t.id::uuid AS id, t.in_file::boolean AS in_file,
+       (EXISTS (SELECT 1 FROM grants g WHERE g.id = t.id AND NOT is_over(g.ends_at, g.revoked_at, $1::timestamptz))
+        OR EXISTS (SELECT 1 FROM live_rules l WHERE l.id = t.id AND l.at_once_seconds > 0 AND (t.in_file
+                   OR (l.group_id, l.cluster, l.role, l.namespace) = (t.group_id, t.cluster, t.role, t.namespace)))
+        OR EXISTS (SELECT 1 FROM memberships m WHERE m.id = t.id AND m.left_at IS NULL))::boolean AS standing,
+       coalesce((SELECT g.ends_at FROM grants g WHERE g.id = t.id),
+                (SELECT m.ends_at FROM memberships m WHERE m.id = t.id), '9999-01-01')::timestamptz AS ends_at
+FROM (
+    SELECT coalesce(f.target_id, i.target_id) AS id, f.target_id IS NOT NULL AS in_file, i.group_id, i.cluster, i.role,
+           i.namespace
+    FROM review_items i JOIN reviews r ON r.id = i.review_id
+    LEFT JOIN managed f ON f.tenant_id = r.tenant_id AND f.name = i.entry
+        AND f.kind = replace(i.kind, 'membership', 'member')
+    WHERE i.id = $2
+) t
 `
 
 type StandingRow struct {
+	ID       uuid.UUID
+	InFile   bool
 	Standing bool
 	EndsAt   time.Time
 }
 
-func (q *Queries) Standing(ctx context.Context, iD uuid.UUID, now time.Time) (StandingRow, error) {
-	row := q.db.QueryRow(ctx, standing, iD, now)
+// What the file keeps is followed by its entry's name, since an apply may make it anew.
+func (q *Queries) Standing(ctx context.Context, now time.Time, itemID uuid.UUID) (StandingRow, error) {
+	row := q.db.QueryRow(ctx, standing, now, itemID)
 	var i StandingRow
-	err := row.Scan(&i.Standing, &i.EndsAt)
+	err := row.Scan(
+		&i.ID,
+		&i.InFile,
+		&i.Standing,
+		&i.EndsAt,
+	)
 	return i, err
 }
 
@@ -644,7 +674,7 @@ func (q *Queries) Unfinished(ctx context.Context, reviewID uuid.UUID, overdue bo
 }
 
 const unprepared = `-- name: Unprepared :many
-SELECT id, review_id, kind, target_id, group_id, account_id, account, group_name, cluster, role, namespace, ends_at, emergency, use, proposal, decision, decided_by, decided_at, note, outcome, stops_at FROM review_items WHERE review_id = $1 AND use IS NULL ORDER BY id LIMIT 500
+SELECT id, review_id, kind, target_id, group_id, account_id, account, group_name, cluster, role, namespace, ends_at, emergency, use, proposal, decision, decided_by, decided_at, note, outcome, entry, shrunk_to, stops_at FROM review_items WHERE review_id = $1 AND use IS NULL ORDER BY id LIMIT 500
 `
 
 func (q *Queries) Unprepared(ctx context.Context, reviewID uuid.UUID) ([]ReviewItem, error) {
@@ -677,6 +707,8 @@ func (q *Queries) Unprepared(ctx context.Context, reviewID uuid.UUID) ([]ReviewI
 			&i.DecidedAt,
 			&i.Note,
 			&i.Outcome,
+			&i.Entry,
+			&i.ShrunkTo,
 			&i.StopsAt,
 		); err != nil {
 			return nil, err
