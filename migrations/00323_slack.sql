@@ -60,7 +60,7 @@ CREATE INDEX slack_messages_about ON slack_messages (about_id) WHERE about_id IS
 CREATE INDEX slack_messages_notice ON slack_messages (account_id, ends_at) WHERE kind = 'notice';
 
 -- A Slack user whose clicks act as an account.
-CREATE TABLE slack_ties (
+CREATE TABLE slack_links (
     account_id uuid PRIMARY KEY,
     tenant_id  uuid NOT NULL,
     team_id    text NOT NULL,

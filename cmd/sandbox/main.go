@@ -125,11 +125,11 @@ func run(ctx context.Context, out io.Writer) (err error) {
 	if err := leaveEvidence(ctx, curfew, actorOf(sample.admin), shell, apps.shellTarget); err != nil {
 		return err
 	}
-	link, closeDoor, err := openDoor(curfew, sample.admin)
+	link, stopLink, err := serveSignInLink(curfew, sample.admin)
 	if err != nil {
 		return err
 	}
-	defer closeDoor()
+	defer stopLink()
 
 	// Its cache goes beside the kubeconfig, so that nothing stays in ~/.kube.
 	kubectl := fmt.Sprintf("%s --kubeconfig %s --cache-dir %s", quoted(shell.Program),

@@ -92,8 +92,8 @@ func route[In, Out any](a *API, op operation, handle func(context.Context, call,
 			ctx = postgres.OnBehalfOf(ctx, c.TenantID, c.ID, op.Method != http.MethodGet)
 		}
 		if op.audience != anyone && op.Method != http.MethodGet {
-			ctx = credential.Judged(ctx, c.Actor, a.now)
-			if err := credential.Judge(ctx, a.signIns.DB); err != nil {
+			ctx = credential.WithReauthorization(ctx, c.Actor, a.now)
+			if err := credential.Reauthorize(ctx, a.signIns.DB); err != nil {
 				return nil, a.problem(ctx, err)
 			}
 		}

@@ -17,14 +17,14 @@ type ruleList struct {
 }
 
 type offerList struct {
-	Rules []rule.Offer `json:"rules"`
+	Rules []rule.Allowance `json:"rules"`
 }
 
 // Rules adds the rules for approving at once.
 func (a *API) Rules(rules *rule.Service) {
 	route(a, op(http.MethodGet, "/me/rules", "List what I can take without waiting"),
 		func(ctx context.Context, c call, _ *none) (*body[offerList], error) {
-			offers, err := rules.Offers(ctx, c.Actor, c.Now)
+			offers, err := rules.Allowances(ctx, c.Actor, c.Now)
 			return answer(offerList{offers}, err)
 		})
 	route(a, op(http.MethodGet, workspace+"/rules", "List rules, newest first"),

@@ -4,7 +4,7 @@ import (
 	"context"
 	"net/http"
 
-	"github.com/curfew/curfew/internal/identity/slacktie"
+	"github.com/curfew/curfew/internal/identity/slacklink"
 	"github.com/curfew/curfew/internal/outbox/slackapp"
 )
 
@@ -20,8 +20,8 @@ type slackUser struct {
 	SlackUser string `json:"slack_user"`
 }
 
-// Slack adds the workspace's Slack app, and each person's tie to their user there.
-func (a *API) Slack(apps *slackapp.Service, ties *slacktie.Service) {
+// Slack adds the workspace's Slack app, and each person's link to their user there.
+func (a *API) Slack(apps *slackapp.Service, links *slacklink.Service) {
 	route(a, op(http.MethodGet, workspace+"/slack", "Show the Slack app and its last error"),
 		func(ctx context.Context, c call, _ *none) (*body[oneSlackApp], error) {
 			found, err := apps.Get(ctx, c.Actor, c.Now)
@@ -46,11 +46,11 @@ func (a *API) Slack(apps *slackapp.Service, ties *slacktie.Service) {
 		})
 	route(a, op(http.MethodPut, "/me/slack", "Let a Slack user act as you"),
 		func(ctx context.Context, c call, in *body[slackCode]) (*body[slackUser], error) {
-			label, err := ties.Confirm(ctx, c.Actor, c.Now, in.Body.Code)
+			label, err := links.Confirm(ctx, c.Actor, c.Now, in.Body.Code)
 			return answer(slackUser{label}, err)
 		})
-	route(a, op(http.MethodDelete, "/me/slack", "End your tie to a Slack user"),
+	route(a, op(http.MethodDelete, "/me/slack", "End your link to a Slack user"),
 		func(ctx context.Context, c call, _ *none) (*none, error) {
-			return nil, ties.Untie(ctx, c.Actor, c.Now)
+			return nil, links.Unlink(ctx, c.Actor, c.Now)
 		})
 }

@@ -35,7 +35,7 @@ type signInStatus struct {
 	EndsAt  time.Time         `json:"ends_at"`
 	Grants  []grant.Grant     `json:"grants"`
 	Pending []request.Request `json:"pending"`
-	Rules   []rule.Offer      `json:"rules"`
+	Rules   []rule.Allowance  `json:"rules"`
 }
 
 // Run shows who is signed in, their grants, what they wait for and what they can take.
@@ -66,7 +66,7 @@ func (c *Status) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	offers, err := apiclient.Get[struct{ Rules []rule.Offer }](ctx, session, "/me/rules")
+	offers, err := apiclient.Get[struct{ Rules []rule.Allowance }](ctx, session, "/me/rules")
 	s.Rules = offers.Rules
 	if err != nil {
 		return err

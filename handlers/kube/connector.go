@@ -13,8 +13,8 @@ import (
 	"github.com/curfew/curfew/internal/platform/fault"
 )
 
-// Door takes the connectors that dial the gateway's listener, and leaves every other request to Next.
-type Door struct {
+// ConnectorHandler takes the connectors that dial the gateway's listener, and leaves every other request to Next.
+type ConnectorHandler struct {
 	Clusters *cluster.Service
 	Next     http.Handler
 	Address  func(*http.Request) string
@@ -22,7 +22,7 @@ type Door struct {
 	Log      *slog.Logger
 }
 
-func (d *Door) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+func (d *ConnectorHandler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if r.URL.Path != tunnel.Path {
 		d.Next.ServeHTTP(w, r)
 		return
@@ -62,7 +62,7 @@ func (d *Door) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 // explain logs why a connector is refused, and words it for the connector's own log.
-func (d *Door) explain(ctx context.Context, r *http.Request, err error) string {
+func (d *ConnectorHandler) explain(ctx context.Context, r *http.Request, err error) string {
 	told, level := fault.All(err)[0], slog.LevelWarn
 	if told.Kind == fault.Unauthenticated {
 		level = slog.LevelDebug // anyone can cause this one

@@ -27,10 +27,10 @@ func (s *Server) connectors(gatewayCA []byte) (cluster.Connectors, error) {
 	}, nil
 }
 
-// door puts the connectors' way in before the gateway.
-func (s *Server) door(clusters *cluster.Service, gateway http.Handler) (http.Handler, error) {
+// acceptConnectors puts the connectors' way in before the gateway.
+func (s *Server) acceptConnectors(clusters *cluster.Service, gateway http.Handler) (http.Handler, error) {
 	address, err := s.config.clientAddress()
-	return &kube.Door{Clusters: clusters, Next: gateway, Address: address, Now: s.now, Log: s.log}, err
+	return &kube.ConnectorHandler{Clusters: clusters, Next: gateway, Address: address, Now: s.now, Log: s.log}, err
 }
 
 // peerAddress gives a bare IP the gateway's port, since that is all that a pod can learn of itself.

@@ -26,7 +26,7 @@ import (
 	"github.com/curfew/curfew/internal/identity/invite"
 	"github.com/curfew/curfew/internal/identity/scim"
 	"github.com/curfew/curfew/internal/identity/signin"
-	"github.com/curfew/curfew/internal/identity/slacktie"
+	"github.com/curfew/curfew/internal/identity/slacklink"
 	"github.com/curfew/curfew/internal/identity/sso"
 	"github.com/curfew/curfew/internal/identity/tenant"
 	"github.com/curfew/curfew/internal/identity/token"
@@ -107,8 +107,8 @@ func (s *Server) wire(ctx context.Context, gatewayCA []byte) (http.Handler, erro
 		slack    = &slackapp.Service{
 			DB: s.DB, Keys: s.Keys, URL: s.config.SlackURL, Client: s.operatorClient(), Now: s.now, Log: s.log,
 		}
-		slackTies = &slacktie.Service{DB: s.DB, PublicURL: s.config.PublicURL}
-		bells     = &bell.Service{
+		slackLinks = &slacklink.Service{DB: s.DB, PublicURL: s.config.PublicURL}
+		bells      = &bell.Service{
 			DB: s.DB, Agents: agents, Grants: grants, Requests: requests, Tokens: tokens, Knowledge: documents,
 			Clusters: clusters,
 		}
@@ -149,7 +149,7 @@ func (s *Server) wire(ctx context.Context, gatewayCA []byte) (http.Handler, erro
 	provisioning.Register(s.echo, directory, s.log, s.now)
 	routes.Choices(clusters, roles, grants)
 	routes.Webhook(webhooks)
-	routes.Slack(slack, slackTies)
+	routes.Slack(slack, slackLinks)
 	routes.Agents(agents)
 	routes.Undo(writes)
 	routes.Bell(bells)
@@ -173,7 +173,7 @@ func (s *Server) wire(ctx context.Context, gatewayCA []byte) (http.Handler, erro
 	site.Setup(tenants)
 	site.Settings(tenants)
 	site.Mail(ledger, accounts)
-	site.Slack(slack, slackTies)
+	site.Slack(slack, slackLinks)
 	site.Webhook(webhooks)
 	site.Alerts(alerts)
 	site.Sink(sinks)
@@ -208,7 +208,7 @@ func (s *Server) wire(ctx context.Context, gatewayCA []byte) (http.Handler, erro
 	runner.Reviews(reviews)
 	runner.Requests(requests, webhooks)
 	runner.Slack(slack, &slackbot.Bot{
-		DB: s.DB, Ties: slackTies, Requests: requests, Receipts: receipts, Notices: notices, Log: s.log, Now: s.now,
+		DB: s.DB, Links: slackLinks, Requests: requests, Receipts: receipts, Notices: notices, Log: s.log, Now: s.now,
 	})
 	runner.Alerts(alerts, webhooks, s.config.PublicURL)
 	runner.Agents(consents, writes)
@@ -229,5 +229,5 @@ func (s *Server) wire(ctx context.Context, gatewayCA []byte) (http.Handler, erro
 	}
 	s.onStop(runner.Stop)
 	s.agentTools(agents, writes, requests, documents)
-	return s.door(clusters, front)
+	return s.acceptConnectors(clusters, front)
 }

@@ -81,19 +81,19 @@ func (c *click) identify() error {
 	if c.sent.Team.ID != c.app.TeamID || cmp.Or(c.sent.User.TeamID, c.app.TeamID) != c.app.TeamID {
 		return slackapp.ErrGuest
 	}
-	person, by, err := c.Ties.Identify(c.ctx, c.now, c.app.TenantID, c.sent.User.ID)
+	person, by, err := c.Links.Identify(c.ctx, c.now, c.app.TenantID, c.sent.User.ID)
 	if err != nil {
 		return err
 	}
 	c.reader, c.by = readerOf(person), by
-	c.ctx = credential.Judged(postgres.OnBehalfOf(c.ctx, by.TenantID, by.ID, true), by, c.Now)
+	c.ctx = credential.WithReauthorization(postgres.OnBehalfOf(c.ctx, by.TenantID, by.ID, true), by, c.Now)
 	return nil
 }
 
 func (c *click) offerTie() error {
-	link, err := c.Ties.Link(c.ctx, c.now, c.app, c.sent.User.ID)
+	link, err := c.Links.ConfirmURL(c.ctx, c.now, c.app, c.sent.User.ID)
 	if err == nil {
-		c.whisper(c.reader.Language.T("slack.tie_first"), link, "slack.tie_title")
+		c.whisper(c.reader.Language.T("slack.link_first"), link, "slack.link_title")
 	}
 	return err
 }

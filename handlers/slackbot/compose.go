@@ -11,7 +11,7 @@ import (
 
 	"github.com/curfew/curfew/internal/grants/grant"
 	"github.com/curfew/curfew/internal/identity/account"
-	"github.com/curfew/curfew/internal/identity/slacktie"
+	"github.com/curfew/curfew/internal/identity/slacklink"
 	"github.com/curfew/curfew/internal/identity/tenant"
 	"github.com/curfew/curfew/internal/outbox/slackapp"
 	"github.com/curfew/curfew/internal/platform/actor"
@@ -28,7 +28,7 @@ import (
 // Bot holds what messages and clicks need.
 type Bot struct {
 	DB       *postgres.DB
-	Ties     *slacktie.Service
+	Links    *slacklink.Service
 	Requests *request.Service
 	Receipts *receipt.Service
 	Notices  *noticemail.Service

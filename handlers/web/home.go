@@ -71,7 +71,7 @@ func (p homePage) show(r *request) error {
 	if err != nil {
 		return err
 	}
-	home.Offers, err = p.Asking.Rules.Offers(r.ctx, r.Actor, r.now)
+	home.Offers, err = p.Asking.Rules.Allowances(r.ctx, r.Actor, r.now)
 	if err != nil {
 		return err
 	}

@@ -89,7 +89,7 @@ func (p invitePages) acceptForm(r *request) error {
 	if err != nil {
 		return err
 	}
-	offer, err := r.site.signOn.Offer(r.ctx, workspace.Slug)
+	offer, err := r.site.signOn.SignInOption(r.ctx, workspace.Slug)
 	if err != nil {
 		return err
 	}

@@ -25,7 +25,7 @@ func (s *Site) Mail(ledger *mail.Service, accounts *account.Service) {
 	})
 
 	forgot := func(r *request) error {
-		offer, err := s.signOn.Offer(r.ctx, r.value("tenant"))
+		offer, err := s.signOn.SignInOption(r.ctx, r.value("tenant"))
 		if err != nil {
 			return err
 		}

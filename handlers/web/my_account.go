@@ -41,7 +41,7 @@ func (s *Site) MyAccount(accounts *account.Service, tokens *token.Service) {
 
 func preferences(r *request) error {
 	app, appErr := slackapp.Load(r.ctx, r.site.signIns.DB, r.TenantID, r.now)
-	slackUser, tieErr := credential.SlackTieOf(r.ctx, r.site.signIns.DB, r.ID)
+	slackUser, tieErr := credential.SlackLinkOf(r.ctx, r.site.signIns.DB, r.ID)
 	if err := errors.Join(appErr, tieErr); err != nil {
 		return err
 	}

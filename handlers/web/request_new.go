@@ -30,7 +30,7 @@ func (p requestPages) prefill(r *request) (f pages.RequestForm, err error) {
 	if err != nil {
 		return f, err
 	}
-	f.Offers, err = p.Rules.Offers(r.ctx, r.Actor, r.now)
+	f.Offers, err = p.Rules.Allowances(r.ctx, r.Actor, r.now)
 	if err != nil {
 		return f, err
 	}

@@ -104,7 +104,7 @@ func (p rulePages) save(r *request) error {
 	if err != nil {
 		return err
 	}
-	form.AccessForm = r.access() // as hardToTakeBack read it, since read also takes JSON and names in any case
+	form.AccessForm = r.access() // as the confirmation read it, since read also takes JSON and names in any case
 	again := func(r *request) error { return p.form(r, form, false) }
 	if conflict != nil {
 		return r.retry(conflict, again)

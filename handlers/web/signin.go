@@ -34,7 +34,7 @@ func (s *Site) loginForm(r *request) error {
 }
 
 func (r *request) drawLogin(tenant, next string) error {
-	offer, err := r.site.signOn.Offer(r.ctx, tenant)
+	offer, err := r.site.signOn.SignInOption(r.ctx, tenant)
 	if err != nil {
 		return err
 	}
@@ -56,7 +56,7 @@ func (s *Site) login(r *request) (err error) {
 			Email: r.value("email"), Password: r.value("password"), Code: r.value("code"), Tenant: r.value("tenant"),
 		})
 	}
-	if halfway, ok := errors.AsType[*signin.Halfway](err); ok {
+	if halfway, ok := errors.AsType[*signin.SecondFactorRequired](err); ok {
 		return r.secondStep(halfway.Ticket)
 	} else if err != nil {
 		return r.retry(err, s.loginForm)

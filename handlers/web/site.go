@@ -169,7 +169,7 @@ func signedIn(h handler) handler {
 			}
 		}
 		r.ctx = postgres.OnBehalfOf(r.ctx, r.TenantID, r.ID, r.http.Request().Method != http.MethodGet)
-		r.ctx = credential.Judged(r.ctx, r.Actor, r.site.now)
+		r.ctx = credential.WithReauthorization(r.ctx, r.Actor, r.site.now)
 		return r.reauthenticating(h)
 	}
 }

@@ -3,14 +3,14 @@ package web
 import (
 	"github.com/a-h/templ"
 
-	"github.com/curfew/curfew/internal/identity/slacktie"
+	"github.com/curfew/curfew/internal/identity/slacklink"
 	"github.com/curfew/curfew/internal/outbox/slackapp"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/views/pages"
 )
 
-// Slack adds its section of Settings, and the page that ties a Slack user to an account.
-func (s *Site) Slack(apps *slackapp.Service, ties *slacktie.Service) {
+// Slack adds its section of Settings, and the page that links a Slack user to an account.
+func (s *Site) Slack(apps *slackapp.Service, links *slacklink.Service) {
 	s.settings = append(s.settings, func(r *request) (templ.Component, error) {
 		found, err := apps.Get(r.ctx, r.Actor, r.now)
 		return pages.SlackSettings(found), err
@@ -30,18 +30,18 @@ func (s *Site) Slack(apps *slackapp.Service, ties *slacktie.Service) {
 	})
 
 	confirm := func(r *request) error {
-		user, err := ties.Look(r.ctx, r.Actor, r.now, r.value("code"))
+		user, err := links.Look(r.ctx, r.Actor, r.now, r.value("code"))
 		if err != nil && !fault.Is(err, fault.Invalid) {
 			return err
 		}
-		return r.page("slack.tie_title", pages.SlackTie(user, r.value("code")))
+		return r.page("slack.link_title", pages.SlackLink(user, r.value("code")))
 	}
 	s.get("/account/slack", confirm)
 	s.post("/account/slack", func(r *request) error {
-		_, err := ties.Confirm(r.ctx, r.Actor, r.now, r.value("code"))
-		return r.done(err, "/account/preferences", "slack.tied", confirm)
+		_, err := links.Confirm(r.ctx, r.Actor, r.now, r.value("code"))
+		return r.done(err, "/account/preferences", "slack.linked", confirm)
 	})
 	s.post("/account/slack/delete", func(r *request) error {
-		return r.done(ties.Untie(r.ctx, r.Actor, r.now), "/account/preferences", "slack.untied", preferences)
+		return r.done(links.Unlink(r.ctx, r.Actor, r.now), "/account/preferences", "slack.unlinked", preferences)
 	})
 }

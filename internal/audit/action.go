@@ -128,10 +128,10 @@ const (
 	WebhookSet    Action = "webhook.set"
 	WebhookDelete Action = "webhook.delete"
 
-	SlackSet       Action = "slack.set"
-	SlackDelete    Action = "slack.delete"
-	UserSlackTie   Action = "user.slack_tie"
-	UserSlackUntie Action = "user.slack_untie"
+	SlackSet        Action = "slack.set"
+	SlackDelete     Action = "slack.delete"
+	UserSlackLink   Action = "user.slack_link"
+	UserSlackUnlink Action = "user.slack_unlink"
 
 	DocumentPut    Action = "document.put"
 	DocumentDelete Action = "document.delete"

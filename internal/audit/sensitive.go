@@ -110,7 +110,7 @@ var sensitive = map[Action]func(Event) Guard{
 		return Guard{Reauthenticate: true, Alert: alertIf(e.PreviousValue != "", AlertDestination)}
 	},
 	SlackSet:      reauthenticate,
-	UserSlackTie:  reauthenticate,
+	UserSlackLink: reauthenticate,
 	WebhookDelete: changesDestination,
 	SinkSet:       changesDestination,
 	SinkDelete:    changesDestination,
@@ -132,7 +132,7 @@ var ordinary = []Action{
 	RoleCreate, RoleDelete,
 	GrantLeave, GrantRevoke,
 	RequestCreate, RequestApprove, RequestDeny, RequestWithdraw, RequestExpire, RequestEscalate,
-	EmergencySignOff, RuleDelete, SlackDelete, UserSlackUntie,
+	EmergencySignOff, RuleDelete, SlackDelete, UserSlackUnlink,
 	DocumentPut, DocumentDelete,
 	SourceCreate, SourceUpdate, SourceSync, SourceSynced, SourceDelete,
 	EndpointCreate, EndpointUpdate, EndpointRotate, EndpointDisable, EndpointEnable, EndpointDelete, EndpointQuota,

@@ -64,7 +64,7 @@ func (g *Gateway) forwardTracked(
 	case cleanup.IsBinding(q.Request):
 		return t.writeBinding()
 	}
-	t.made.Object, err = cleanup.Read(q.Resource, command, t.structured())
+	t.made.Object, err = cleanup.Classify(q.Resource, command, t.structured())
 	makes := q.Verb == "create" || t.mediaType() == string(types.ApplyYAMLPatchType) ||
 		t.mediaType() == string(types.ApplyCBORPatchType)
 	if q.dryRun || !makes || err == nil && !t.made.Removable { // what cannot be read here is judged by its answer
@@ -101,8 +101,8 @@ func (t *tracked) request(ctx context.Context) *http.Request {
 	return out
 }
 
-// ask sends a request and reads its whole answer, which it asks for in plain JSON.
-func (t *tracked) ask(out *http.Request) (*http.Response, []byte, *Refusal) {
+// sendBuffered sends a request and reads its whole answer, which it asks for in plain JSON.
+func (t *tracked) sendBuffered(out *http.Request) (*http.Response, []byte, *Refusal) {
 	out.Header.Set("Accept", codec.JSON)
 	out.Header.Set("Accept-Encoding", "identity")
 	response, refusal := forward(t.conn, out, t.exchange.Request)
@@ -124,11 +124,11 @@ func (t *tracked) dryRun(groups ...string) (*http.Response, []byte, *Refusal) {
 	query := out.URL.Query()
 	query.Set("dryRun", metav1.DryRunAll)
 	out.URL.RawQuery, out.Header["Impersonate-Group"] = query.Encode(), groups
-	return t.ask(out)
+	return t.sendBuffered(out)
 }
 
-// attribute notes under which grants the call is made. Of several, the cluster says which would each allow it.
-func (t *tracked) attribute() {
+// findAllowingGrants notes under which grants the call is made. Of several, the cluster says which would each allow it.
+func (t *tracked) findAllowingGrants() {
 	state, q := t.exchange.opened, t.exchange.Request
 	candidates := slices.DeleteFunc(slices.Clone(state.grants), func(g accesscache.Grant) bool {
 		return !g.Live(state.now) || !g.Applies(q.Request) || g.ClusterRole == binding.View ||
@@ -153,7 +153,7 @@ func (t *tracked) attribute() {
 // create sends a call that makes an object. Once it has left, it is seen through even if the caller goes away.
 func (t *tracked) create() (*http.Response, *Refusal) {
 	if t.made.Grants == nil {
-		t.attribute()
+		t.findAllowingGrants()
 	}
 	if t.made.Grants == nil {
 		return forward(t.conn, t.request(t.exchange.ctx), t.exchange.Request) // no grant of Curfew's allows it
@@ -161,19 +161,19 @@ func (t *tracked) create() (*http.Response, *Refusal) {
 	db, label := t.gateway.trail.DB, t.made.Label
 	t.made.Name = clip(t.made.Name)
 	t.made.Label = cmp.Or(label, t.made.Resource+"/"+t.made.Name)
-	if err := cleanup.Expect(t.exchange.ctx, db, t.made); err != nil {
+	if err := cleanup.RecordPending(t.exchange.ctx, db, t.made); err != nil {
 		return nil, &Refusal{Reason: NoDatabase, Cause: err}
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(t.exchange.ctx), cleanup.AnswerLimit)
 	defer cancel()
-	response, answer, refusal := t.ask(t.request(ctx))
+	response, answer, refusal := t.sendBuffered(t.request(ctx))
 	var err error
 	switch {
 	case refusal != nil || response.StatusCode >= http.StatusInternalServerError: // it may have been made
 	case response.StatusCode != http.StatusCreated:
 		err = cleanup.Forget(ctx, db, t.made.ID)
 	default:
-		t.made.Object, err = cleanup.Read(t.made.Resource, t.made.Command, answer)
+		t.made.Object, err = cleanup.Classify(t.made.Resource, t.made.Command, answer)
 		t.made.Label = cmp.Or(label, t.made.Resource+"/"+t.made.Name)
 		if err == nil {
 			err = cleanup.Confirm(ctx, db, t.made)

@@ -27,7 +27,7 @@ func (t *tracked) writeBinding() (*http.Response, *Refusal) {
 	if refusal != nil || trial.StatusCode >= http.StatusMultipleChoices {
 		return trial, refusal
 	}
-	proposed, err := cleanup.Read(t.made.Resource, "", result)
+	proposed, err := cleanup.Classify(t.made.Resource, "", result)
 	switch {
 	case err != nil:
 		return nil, &Refusal{Reason: StrayAnswer, Cause: err}

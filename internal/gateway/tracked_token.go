@@ -16,7 +16,7 @@ import (
 // mintToken binds a token that is made under a grant that cleans up to an empty Secret, and clean-up deletes that.
 func (t *tracked) mintToken() (*http.Response, *Refusal) {
 	x := t.exchange
-	t.attribute()
+	t.findAllowingGrants()
 	if !t.made.Cleanup || t.made.Grants == nil {
 		return t.mintLastingToken()
 	}
@@ -63,14 +63,14 @@ func (t *tracked) anchor() *tracked {
 // mintLastingToken notes when the token expires, so that the receipt can say when it is gone.
 func (t *tracked) mintLastingToken() (*http.Response, *Refusal) {
 	x, db := t.exchange, t.gateway.trail.DB
-	response, answer, refusal := t.ask(t.request(x.ctx))
+	response, answer, refusal := t.sendBuffered(t.request(x.ctx))
 	var minted authenticationv1.TokenRequest
 	if refusal != nil || response.StatusCode != http.StatusCreated || t.made.Grants == nil ||
 		json.Unmarshal(answer, &minted) != nil {
 		return response, refusal
 	}
 	t.made.Name, t.made.ExpiresAt = clip(x.Request.Name), &minted.Status.ExpirationTimestamp.Time
-	if cleanup.Expect(x.ctx, db, t.made) == nil {
+	if cleanup.RecordPending(x.ctx, db, t.made) == nil {
 		_ = cleanup.Confirm(x.ctx, db, t.made) // without it the token reads as present while its ServiceAccount is
 	}
 	return response, nil

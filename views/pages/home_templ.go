@@ -27,7 +27,7 @@ import (
 // HomeData is one person's access.
 type HomeData struct {
 	Live, Lost  []grant.Grant
-	Offers      []rule.Offer
+	Offers      []rule.Allowance
 	Pending     paging.Page[request.Request]
 	Form        *RequestForm // when a refusal's link led here
 	PublicURL   string
@@ -185,7 +185,7 @@ func Home(d HomeData) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if slices.ContainsFunc(d.Offers, func(o rule.Offer) bool { return o.AtOnce > 0 }) {
+			if slices.ContainsFunc(d.Offers, func(o rule.Allowance) bool { return o.AtOnce > 0 }) {
 				templ_7745c5c3_Err = offers(d.Offers, d.Live).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -626,7 +626,7 @@ func liveGrant(g grant.Grant, unreachable []string, extendable bool) templ.Compo
 	})
 }
 
-func takePath(o rule.Offer) string {
+func takePath(o rule.Allowance) string {
 	query := url.Values{"cluster": {o.Cluster}, "role": {o.Role}, "namespace": {o.Namespace}}
 	if o.ClusterSelector != "" {
 		query.Del("cluster")
@@ -635,7 +635,7 @@ func takePath(o rule.Offer) string {
 	return "/requests/new?" + query.Encode()
 }
 
-func offers(all []rule.Offer, live []grant.Grant) templ.Component {
+func offers(all []rule.Allowance, live []grant.Grant) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -533,7 +533,7 @@ func inviteResults(results []invite.Result, mailed bool) templ.Component {
 	})
 }
 
-func AcceptInvite(i invite.Invite, n account.Newcomer, offer sso.Offer, slug string) templ.Component {
+func AcceptInvite(i invite.Invite, n account.Newcomer, offer sso.SignInOption, slug string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

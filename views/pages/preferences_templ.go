@@ -247,7 +247,7 @@ func Preferences(a account.Account, hasSlack bool, slackUser string) templ.Compo
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = kit.Post("/account/slack/delete", "slack.untie", true).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = kit.Post("/account/slack/delete", "slack.unlink", true).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -35,14 +35,14 @@ type RequestForm struct {
 	Grant    *grant.Grant // for more time; otherwise the pick lists below are set
 	Clusters []cluster.Cluster
 	Roles    []role.Role
-	Offers   []rule.Offer
+	Offers   []rule.Allowance
 	Longest  time.Duration
 	Mailed   bool // the answer will also come by e-mail
 
 	TargetDeleted bool // the link was for a cluster or a role that is deleted
 }
 
-func (f RequestForm) fits(o rule.Offer) bool { return o.Gives(f.Target) }
+func (f RequestForm) fits(o rule.Allowance) bool { return o.Gives(f.Target) }
 
 // atOnce is the most that some ordinary rule gives of the access in the form.
 func (f RequestForm) atOnce(ctx context.Context) time.Duration { return f.longest(ctx, false) }

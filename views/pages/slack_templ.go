@@ -324,8 +324,8 @@ func slackForm(channel string, language locales.Language) templ.Component {
 	})
 }
 
-// SlackTie asks for the confirmation. The user is empty if the code no longer works.
-func SlackTie(user, code string) templ.Component {
+// SlackLink asks for the confirmation. The user is empty if the code no longer works.
+func SlackLink(user, code string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -342,7 +342,7 @@ func SlackTie(user, code string) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = kit.Header(kit.Heading{Text: kit.T(ctx, "slack.tie_title")}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = kit.Header(kit.Heading{Text: kit.T(ctx, "slack.link_title")}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -399,9 +399,9 @@ func SlackTie(user, code string) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var18 string
-				templ_7745c5c3_Var18, templ_7745c5c3_Err = templ.JoinStringErrs(kit.T(ctx, "slack.tie_ask", kit.Args{Name: user, Account: kit.View(ctx).Handle}))
+				templ_7745c5c3_Var18, templ_7745c5c3_Err = templ.JoinStringErrs(kit.T(ctx, "slack.link_ask", kit.Args{Name: user, Account: kit.View(ctx).Handle}))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `pages/slack.templ`, Line: 85, Col: 89}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `pages/slack.templ`, Line: 85, Col: 90}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var18))
 				if templ_7745c5c3_Err != nil {
@@ -411,11 +411,11 @@ func SlackTie(user, code string) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = kit.Note(kit.Ending, "slack.tie_warning").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = kit.Note(kit.Ending, "slack.link_warning").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = kit.Submit("slack.tie").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = kit.Submit("slack.link").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -682,7 +682,7 @@ func claim(label, value string) templ.Component {
 	})
 }
 
-func signOnButton(offer sso.Offer, tenant, next string) templ.Component {
+func signOnButton(offer sso.SignInOption, tenant, next string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -84,7 +84,7 @@ func (u *undoing) takeAll(ctx context.Context, chosen []streak) ([]result, error
 			if err := ctx.Err(); err != nil {
 				return nil, err
 			}
-			if err := credential.Judge(ctx, u.DB); err != nil {
+			if err := credential.Reauthorize(ctx, u.DB); err != nil {
 				return nil, err
 			}
 			// An object that is begun is finished and recorded, even if the caller leaves or is signed out.

@@ -68,7 +68,7 @@ func (s *Service) Check(ctx context.Context, now time.Time, tenantID uuid.UUID, 
 	if err != nil {
 		return nil, err
 	}
-	v, err := s.newVisit(ctx, slices.Collect(maps.Values(rows)))
+	v, err := s.newRound(ctx, slices.Collect(maps.Values(rows)))
 	if err != nil {
 		return nil, err
 	}
@@ -124,7 +124,7 @@ func (s *Service) rowsOf(ctx context.Context, tenantID uuid.UUID, entries []Entr
 }
 
 // look notes in the object what the cluster says of it, and reports whether the cluster said.
-func (v *visit) look(ctx context.Context, now time.Time, entry Entry, object *row) bool {
+func (v *round) look(ctx context.Context, now time.Time, entry Entry, object *row) bool {
 	state := Present
 	willDelete := object.Cleanup && object.Removable
 	switch {
@@ -134,10 +134,10 @@ func (v *visit) look(ctx context.Context, now time.Time, entry Entry, object *ro
 	case object.Name == "", object.Uid == "" && object.RetryAt.After(now):
 		return false
 	default:
-		delegate, err := v.delegate(ctx, *object)
+		client, err := v.client(ctx, *object)
 		var found metav1.ObjectMeta
 		if err == nil {
-			found, err = delegate.Metadata(ctx, pathOf(*object))
+			found, err = client.Metadata(ctx, pathOf(*object))
 		}
 		if apierrors.IsNotFound(err) || err == nil && object.Uid != "" && object.Uid != string(found.UID) {
 			state = Gone

@@ -52,9 +52,9 @@ func IsBinding(q upstream.Request) bool {
 	return q.APIGroup == rbacv1.GroupName && (q.Resource == "rolebindings" || q.Resource == "clusterrolebindings")
 }
 
-// Read judges an object, in JSON or protobuf, that a command has made. It is the one place that says what clean-up
+// Classify judges an object, in JSON or protobuf, that a command has made. It is the one place that says what clean-up
 // may delete.
-func Read(resource, command string, body []byte) (object Object, err error) {
+func Classify(resource, command string, body []byte) (object Object, err error) {
 	switch resource {
 	case "secrets":
 		var secret corev1.Secret

@@ -43,7 +43,7 @@ func TestOnlyCredentialsAndShellPodsAreEverRemovable(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got, err := Read(resource, command, body); err != nil || got.Removable != (wayIn && helm == "") {
+		if got, err := Classify(resource, command, body); err != nil || got.Removable != (wayIn && helm == "") {
 			t.Fatalf("%s made by %q is removable: %t (%v)\n%s", resource, command, got.Removable, err, body)
 		}
 	})

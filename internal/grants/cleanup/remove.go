@@ -39,7 +39,7 @@ func (s *Service) Sweep(ctx context.Context, now time.Time) error {
 	if err != nil || len(due) == 0 {
 		return err
 	}
-	v, err := s.newVisit(ctx, due)
+	v, err := s.newRound(ctx, due)
 	if err != nil {
 		return err
 	}
@@ -54,7 +54,7 @@ func (s *Service) Sweep(ctx context.Context, now time.Time) error {
 	return clusters.Wait()
 }
 
-func (v *visit) sweep(ctx context.Context, now time.Time, objects []row) error {
+func (v *round) sweep(ctx context.Context, now time.Time, objects []row) error {
 	var work errgroup.Group
 	work.SetLimit(workers)
 	began := time.Now()
@@ -70,7 +70,7 @@ func (v *visit) sweep(ctx context.Context, now time.Time, objects []row) error {
 }
 
 // settle claims an object that is due, carries it along or deletes it, and stores the outcome.
-func (v *visit) settle(ctx context.Context, now time.Time, object row) error {
+func (v *round) settle(ctx context.Context, now time.Time, object row) error {
 	claim, err := cleanupsql.New(v.DB).Claim(ctx, now.Add(callLimit+time.Second), object.ID, now)
 	if postgres.IsMissing(err) {
 		return nil
@@ -106,7 +106,7 @@ func (v *visit) settle(ctx context.Context, now time.Time, object row) error {
 }
 
 // covering gives the account's live grants that carry on the access under which an object was made.
-func (v *visit) covering(ctx context.Context, now time.Time, object row) ([]uuid.UUID, error) {
+func (v *round) covering(ctx context.Context, now time.Time, object row) ([]uuid.UUID, error) {
 	wanted := grant.Target{ClusterID: object.ClusterID, Need: v.needs[object.GrantID]}
 	wanted.Namespace = cmp.Or(object.Namespace, input.WholeCluster)
 	covering, err := grant.HeldCovering(ctx, v.DB, object.TenantID, object.AccountID, now, wanted)
@@ -115,7 +115,7 @@ func (v *visit) covering(ctx context.Context, now time.Time, object row) ([]uuid
 }
 
 // remove notes in the object how it went. After a failure it is tried again.
-func (v *visit) remove(ctx context.Context, now time.Time, object *row) {
+func (v *round) remove(ctx context.Context, now time.Time, object *row) {
 	ctx, cancel := context.WithTimeout(ctx, callLimit)
 	defer cancel()
 	state, err := v.deleteIfOurs(ctx, *object)
@@ -128,21 +128,21 @@ func (v *visit) remove(ctx context.Context, now time.Time, object *row) {
 	}
 }
 
-func (v *visit) deleteIfOurs(ctx context.Context, object row) (State, error) {
+func (v *round) deleteIfOurs(ctx context.Context, object row) (State, error) {
 	if object.Name == "" {
 		return Unknown, nil // the cluster was to choose the name, and its answer was lost
 	}
-	delegate, err := v.delegate(ctx, object)
+	client, err := v.client(ctx, object)
 	var body []byte
 	if err == nil {
-		body, err = delegate.Get(ctx, pathOf(object))
+		body, err = client.Get(ctx, pathOf(object))
 	}
 	if apierrors.IsNotFound(err) {
 		return Gone, nil
 	} else if err != nil {
 		return "", err
 	}
-	found, err := Read(object.Resource, object.Command, body)
+	found, err := Classify(object.Resource, object.Command, body)
 	switch {
 	case err != nil:
 		return "", err
@@ -151,7 +151,7 @@ func (v *visit) deleteIfOurs(ctx context.Context, object row) (State, error) {
 	case !found.Removable, object.Uid == "" && !madeBy(object, found):
 		return Present, nil
 	}
-	return Removed, delegate.Delete(ctx, pathOf(object), found.ObjectMeta)
+	return Removed, client.Delete(ctx, pathOf(object), found.ObjectMeta)
 }
 
 // madeBy reports whether an object came to be while a call whose answer was lost was under way.

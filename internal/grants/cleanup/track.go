@@ -32,8 +32,8 @@ type Made struct {
 	Object
 }
 
-// Expect stores an object before its call is forwarded, so that it is found even if the answer never comes.
-func Expect(ctx context.Context, db cleanupsql.DBTX, made Made) error {
+// RecordPending stores an object before its call is forwarded, so that it is found even if the answer never comes.
+func RecordPending(ctx context.Context, db cleanupsql.DBTX, made Made) error {
 	return cleanupsql.New(db).Insert(ctx, cleanupsql.InsertParams{
 		ID: made.ID, TenantID: made.TenantID, ClusterID: made.ClusterID, AccountID: made.AccountID, At: made.At,
 		GrantID: made.Grants[0], HeldBy: made.Grants, ApiGroup: made.APIGroup, Resource: made.Resource,

@@ -79,9 +79,9 @@ SELECT 1 FROM grants WHERE tenant_id = $1 AND id = $2 FOR NO KEY UPDATE;
 SELECT EXISTS (SELECT 1 FROM holdings
     WHERE grant_id = @grant_id AND account_id = @account_id::uuid AND revoked_at IS NULL);
 
--- Once the time that was owed to a group is cut off, so is the tie.
+-- Once the time that was owed to a group is cut off, the grant no longer depends on it.
 -- name: SetEnd :exec
-WITH untied AS (DELETE FROM grant_ties t WHERE t.grant_id = $1 AND t.keeps_until >= $2)
+WITH freed AS (DELETE FROM grant_ties t WHERE t.grant_id = $1 AND t.keeps_until >= $2)
 UPDATE grants g SET ends_at = $2, email_at = $3 WHERE g.id = $1;
 
 -- name: Revoke :exec
@@ -152,14 +152,14 @@ WHERE h.tenant_id = @tenant_id AND h.account_id = @account_id::uuid
   AND (NOT is_over(h.ends_at, h.revoked_at, @since::timestamptz) OR h.revoked_at > @since::timestamptz)
 ORDER BY h.ends_at, g.cluster, g.namespace, g.role, g.id, h.revoked_at DESC;
 
--- name: Tie :exec
+-- name: DependOnGroup :exec
 INSERT INTO grant_ties (tenant_id, grant_id, group_id, keeps_until) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING;
 
--- name: CopyGroupLinks :exec
+-- name: CopyDependencies :exec
 INSERT INTO grant_ties (tenant_id, grant_id, group_id, keeps_until)
 SELECT t.tenant_id, @to_id, t.group_id, t.keeps_until FROM grant_ties t WHERE t.grant_id = @from_id;
 
--- name: Tied :many
+-- name: DependentOn :many
 SELECT t.grant_id, t.keeps_until FROM grant_ties t JOIN grants g ON g.id = t.grant_id
 WHERE t.group_id = @group_id AND (sqlc.narg(account_id)::uuid IS NULL OR g.account_id = sqlc.narg(account_id))
   AND NOT is_over(g.ends_at, g.revoked_at, @now::timestamptz)
@@ -172,7 +172,7 @@ ORDER BY id FOR NO KEY UPDATE;
 -- name: TakeTurn :exec
 SELECT pg_advisory_xact_lock(hashtextextended('grants of ' || (@holder_id::uuid)::text, 0));
 
--- name: Twin :one
+-- name: LockSameAccess :one
 SELECT id FROM grants
 WHERE (account_id = @holder_id::uuid OR group_id = @holder_id::uuid)
   AND cluster_id IS NOT DISTINCT FROM sqlc.narg(cluster_id) AND cluster_selector = @cluster_selector
@@ -192,7 +192,7 @@ WHERE g.id = @id AND o.id <> g.id AND (o.cluster_id IS NULL OR o.cluster_id = g.
         AND is_live(other.waits_until, other.ends_at, other.revoked_at, @at::timestamptz)))
 ORDER BY o.ends_at DESC NULLS FIRST, o.id;
 
--- name: Loosen :exec
+-- name: KeepUntil :exec
 UPDATE grant_ties SET keeps_until = greatest(keeps_until, @until::timestamptz) WHERE grant_id = @grant_id;
 
 -- name: AllNamespaces :many

@@ -126,7 +126,7 @@ func TestAMembershipsTermBoundsTheGroupsGrantsAndGivesNotice(t *testing.T) {
 	stands := func(when string, status grant.Status, offers, emails int) {
 		w.Do(w.Groups.Sweep(w.Ctx, w.Now))
 		world.Equal(t, when, world.Must(w.Grants.HeldSince(w.Ctx, ana, w.Now, ana.ID, time.Time{}))[0].Status, status)
-		world.Equal(t, "rules "+when, len(world.Must(rules.Offers(w.Ctx, ana, w.Now))), offers)
+		world.Equal(t, "rules "+when, len(world.Must(rules.Allowances(w.Ctx, ana, w.Now))), offers)
 		world.Equal(t, "e-mails "+when, len(world.Must(mails.Due(w.Ctx, w.Now))), emails)
 	}
 	w.Do(w.Groups.AddFor(w.Ctx, w.Admin, w.Now, team, ana.ID, shift))

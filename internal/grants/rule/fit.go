@@ -18,12 +18,12 @@ import (
 )
 
 // Gives reports whether the rule gives a target at once, for some length of time.
-func (o Offer) Gives(target grant.Target) bool {
+func (o Allowance) Gives(target grant.Target) bool {
 	return o.fleet.Covers(o.target, target) && o.guarded(target) == ""
 }
 
 // guarded names a protected namespace that the rule would hand out without naming it.
-func (o Offer) guarded(target grant.Target) string {
+func (o Allowance) guarded(target grant.Target) string {
 	if !o.target.Restricted() {
 		return ""
 	}
@@ -31,7 +31,7 @@ func (o Offer) guarded(target grant.Target) string {
 }
 
 // LongestFrom is Longest for new access that starts later. An emergency cannot be booked.
-func (o Offer) LongestFrom(target grant.Target, start, now time.Time) time.Duration {
+func (o Allowance) LongestFrom(target grant.Target, start, now time.Time) time.Duration {
 	if !o.Gives(target) || o.Emergency {
 		return 0
 	}
@@ -47,7 +47,7 @@ func (o Offer) LongestFrom(target grant.Target, start, now time.Time) time.Durat
 
 // WhyNot says why none of an account's rules gave a target at once, and what would fit. longest is how much of it an
 // offer gives.
-func WhyNot(offers []Offer, target grant.Target, longest func(Offer) time.Duration) *fault.Error {
+func WhyNot(offers []Allowance, target grant.Target, longest func(Allowance) time.Duration) *fault.Error {
 	var most time.Duration
 	var others []string
 	why := fault.New(fault.Forbidden, "fit.no_rule")

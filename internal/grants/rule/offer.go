@@ -15,8 +15,8 @@ import (
 	"github.com/curfew/curfew/internal/platform/paging"
 )
 
-// Offer is a rule as it stands for one account.
-type Offer struct {
+// Allowance is a rule as it stands for one account.
+type Allowance struct {
 	Rule
 	Available input.Length `json:"available" doc:"The most that would be granted now"`
 
@@ -25,26 +25,26 @@ type Offer struct {
 	fleet  grant.Fleet
 }
 
-// Offers lists what the actor can take without waiting.
-func (s *Service) Offers(ctx context.Context, by actor.Actor, now time.Time) ([]Offer, error) {
-	return OffersTo(ctx, s.DB, by.TenantID, by.ID, now)
+// Allowances lists what the actor can take without waiting.
+func (s *Service) Allowances(ctx context.Context, by actor.Actor, now time.Time) ([]Allowance, error) {
+	return AllowancesOf(ctx, s.DB, by.TenantID, by.ID, now)
 }
 
-// OffersTo is Offers inside a transaction. Emergency rules come last. On each cluster, rules for one namespace come
+// AllowancesOf is Allowances inside a transaction. Emergency rules come last. On each cluster, rules for one namespace come
 // before those for all.
-func OffersTo(ctx context.Context, db rulesql.DBTX, tenantID, accountID uuid.UUID, now time.Time) ([]Offer, error) {
+func AllowancesOf(ctx context.Context, db rulesql.DBTX, tenantID, accountID uuid.UUID, now time.Time) ([]Allowance, error) {
 	q := rulesql.New(db)
 	rules, err := q.OfMember(ctx, tenantID, accountID)
 	if err != nil || len(rules) == 0 {
-		return []Offer{}, err
+		return []Allowance{}, err
 	}
 	fleet, err := grant.LoadFleet(ctx, db, tenantID)
 	if err != nil {
 		return nil, err
 	}
 	taken, err := q.Taken(ctx, accountID, now.Add(-input.Day))
-	return paging.Map(rules, func(row rulesql.LiveRule) Offer {
-		offer := Offer{Rule: fromRow(row, fleet), fleet: fleet}
+	return paging.Map(rules, func(row rulesql.LiveRule) Allowance {
+		offer := Allowance{Rule: fromRow(row, fleet), fleet: fleet}
 		for _, t := range taken {
 			// Deleting a rule and adding it again does not give the day's time back.
 			had := grant.TargetOf(t.ClusterID, t.ClusterSelector,
@@ -62,12 +62,12 @@ func OffersTo(ctx context.Context, db rulesql.DBTX, tenantID, accountID uuid.UUI
 	}), err
 }
 
-func (o Offer) limits() Limits { return Limits{time.Duration(o.AtOnce), time.Duration(o.PerDay)} }
+func (o Allowance) limits() Limits { return Limits{time.Duration(o.AtOnce), time.Duration(o.PerDay)} }
 
 // Longest is the most of target that the rule gives at once: from now or, with a grant that is still
 // active, on top of it. Until that grant is about to end, what is left of it counts towards "at a time",
 // or asking again and again would take a whole day's allowance in one go.
-func (o Offer) Longest(target grant.Target, onTopOf *grant.Grant, now time.Time) time.Duration {
+func (o Allowance) Longest(target grant.Target, onTopOf *grant.Grant, now time.Time) time.Duration {
 	if !o.Gives(target) {
 		return 0
 	}
@@ -84,7 +84,7 @@ func (o Offer) Longest(target grant.Target, onTopOf *grant.Grant, now time.Time)
 // renews reports whether g is about to end as far as the rule goes. A long grant is so for a whole day, in which the
 // rule adds to it once. On a group's grant the rule waits until no more is left than it gives at a time. An emergency
 // rule never reaches further ahead than that.
-func (o Offer) renews(g grant.Grant, now time.Time) bool {
+func (o Allowance) renews(g grant.Grant, now time.Time) bool {
 	if o.Emergency || g.GroupID != nil && g.EndsAt.Sub(now) > time.Duration(o.AtOnce) {
 		return false
 	}

@@ -19,7 +19,7 @@ import (
 func cancelBookings(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, id uuid.UUID) error {
 	booked, err := rulesql.New(tx).Booked(ctx, by.TenantID, id, now)
 	for i := 0; i < len(booked) && err == nil; i++ {
-		_, err = grant.Cut(ctx, tx, by, now, booked[i].GivenFrom, booked[i].GrantID, booked[i].KeepsUntil)
+		_, err = grant.EndDependent(ctx, tx, by, now, booked[i].GivenFrom, booked[i].GrantID, booked[i].KeepsUntil)
 	}
 	return err
 }
@@ -27,7 +27,7 @@ func cancelBookings(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Tim
 // Unmatched is what a rule gave on a cluster by a selector that the cluster's new labels do not match.
 type Unmatched struct {
 	GrantID    uuid.UUID
-	KeepsUntil *time.Time // of its tie
+	KeepsUntil *time.Time // the time that is not owed to the group
 }
 
 // UnmatchedBy lists what Relabel would take back.
@@ -50,7 +50,7 @@ func Relabel(
 ) (lost []grant.Grant, err error) {
 	unmatched, err := UnmatchedBy(ctx, tx, now, clusterID, before, after)
 	for _, taken := range unmatched {
-		if cut, err := grant.Cut(ctx, tx, by, now, now, taken.GrantID, taken.KeepsUntil); err != nil {
+		if cut, err := grant.EndDependent(ctx, tx, by, now, now, taken.GrantID, taken.KeepsUntil); err != nil {
 			return nil, err
 		} else if cut != nil {
 			lost = append(lost, *cut)

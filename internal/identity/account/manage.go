@@ -128,7 +128,7 @@ func (s *Service) manage(ctx context.Context, by actor.Actor, id uuid.UUID, chan
 		if err != nil {
 			return fault.Missing(err)
 		}
-		if err := credential.JudgeBeforeChanging(ctx, tx, id); err != nil {
+		if err := credential.ReauthorizeAndLock(ctx, tx, id); err != nil {
 			return err
 		}
 		if err := change(tx, fromRow(row)); err != nil {

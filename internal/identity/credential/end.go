@@ -25,11 +25,11 @@ const (
 	Token          Kind = "token"
 	AgentSession   Kind = "agent session"
 	PasswordLink   Kind = "password link"
-	SlackTie       Kind = "tie to a Slack user"
+	SlackLink      Kind = "link to a Slack user"
 )
 
 // Kinds lists them all.
-var Kinds = []Kind{BrowserSignIn, TerminalSignIn, Token, AgentSession, PasswordLink, SlackTie}
+var Kinds = []Kind{BrowserSignIn, TerminalSignIn, Token, AgentSession, PasswordLink, SlackLink}
 
 // Cause is an event that ends an account's credentials.
 type Cause string
@@ -70,7 +70,7 @@ type Ended struct {
 // End ends the credentials of some accounts, of every kind that the cause does not spare. Lock the accounts' rows
 // first, so that no credential is being issued meanwhile.
 func End(ctx context.Context, tx pgx.Tx, now time.Time, cause Cause, accountIDs ...uuid.UUID) (ended Ended, err error) {
-	if err := JudgeBeforeChanging(ctx, tx, accountIDs...); err != nil {
+	if err := ReauthorizeAndLock(ctx, tx, accountIDs...); err != nil {
 		return Ended{}, err
 	}
 	q, spare := credentialsql.New(tx), causes[cause]
@@ -93,8 +93,8 @@ func End(ctx context.Context, tx pgx.Tx, now time.Time, cause Cause, accountIDs 
 			ended.Tokens, err = q.RevokeTokens(ctx, now, accountIDs, nil)
 		case AgentSession:
 			ended.AgentSessions, err = q.RevokeAgentSessions(ctx, now, accountIDs, nil)
-		case SlackTie:
-			_, err = q.DropSlackTies(ctx, accountIDs)
+		case SlackLink:
+			_, err = q.DropSlackLinks(ctx, accountIDs)
 		case PasswordLink:
 			if cause == NewPassword { // whoever opens one is then told that it was used
 				err = q.SpendLinks(ctx, now, accountIDs)

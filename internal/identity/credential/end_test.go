@@ -74,7 +74,7 @@ var events = []struct {
 func row(browser, terminal, token, agent, link, slack bool) map[credential.Kind]bool {
 	return map[credential.Kind]bool{
 		credential.BrowserSignIn: browser, credential.TerminalSignIn: terminal, credential.Token: token,
-		credential.AgentSession: agent, credential.PasswordLink: link, credential.SlackTie: slack,
+		credential.AgentSession: agent, credential.PasswordLink: link, credential.SlackLink: slack,
 	}
 }
 
@@ -116,18 +116,18 @@ var issuers = map[credential.Kind]func(*holder) (works func() bool){
 				`{"jsonrpc":"2.0","id":1,"method":"ping"}`).Status == http.StatusOK
 		}
 	},
-	credential.SlackTie: func(h *holder) func() bool {
+	credential.SlackLink: func(h *holder) func() bool {
 		h.admin.Do(http.MethodPut, "/tenants/me/slack", slackmock.Setting).Want(http.StatusOK)
 		ctx, db := h.t.Context(), h.curfew.DB
 		if err := db.Tx(ctx, func(tx pgx.Tx) error {
-			return credential.StoreSlackTie(ctx, tx, credential.NewSlackTie{
+			return credential.StoreSlackLink(ctx, tx, credential.NewSlackLink{
 				AccountID: h.Account.ID, TenantID: h.Account.TenantID, TeamID: slackmock.TeamID, UserID: "U1",
 			})
 		}); err != nil {
 			h.t.Fatal(err)
 		}
 		return func() bool {
-			_, err := credential.LiveSlackTie(ctx, db, time.Now(), h.Account.TenantID, "U1")
+			_, err := credential.LiveSlackLink(ctx, db, time.Now(), h.Account.TenantID, "U1")
 			return err == nil
 		}
 	},

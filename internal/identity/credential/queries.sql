@@ -134,17 +134,17 @@ WITH links AS (DELETE FROM password_links l WHERE l.expires_at < @before),
      old_tokens AS (DELETE FROM tokens t WHERE t.expires_at < @before AND t.sign_in_id IS NULL)
 DELETE FROM sign_ins s WHERE s.expires_at < @before;
 
--- name: DropSlackTies :many
-DELETE FROM slack_ties WHERE account_id = ANY (@account_ids::uuid[]) RETURNING label;
+-- name: DropSlackLinks :many
+DELETE FROM slack_links WHERE account_id = ANY (@account_ids::uuid[]) RETURNING label;
 
--- name: InsertSlackTie :exec
-INSERT INTO slack_ties (account_id, tenant_id, team_id, user_id, label) VALUES ($1, $2, $3, $4, $5);
+-- name: InsertSlackLink :exec
+INSERT INTO slack_links (account_id, tenant_id, team_id, user_id, label) VALUES ($1, $2, $3, $4, $5);
 
--- name: SlackTieOf :one
-SELECT label FROM slack_ties WHERE account_id = $1;
+-- name: SlackLinkOf :one
+SELECT label FROM slack_links WHERE account_id = $1;
 
--- name: LiveSlackTie :one
-SELECT s.account_id, a.role FROM slack_ties s
+-- name: LiveSlackLink :one
+SELECT s.account_id, a.role FROM slack_links s
 JOIN slack_apps app ON app.tenant_id = s.tenant_id AND app.team_id = s.team_id
 JOIN accounts a ON a.id = s.account_id AND a.disabled_at IS NULL
 LEFT JOIN confirmations c ON c.account_id = s.account_id

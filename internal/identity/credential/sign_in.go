@@ -52,7 +52,7 @@ func TouchSignIn(ctx context.Context, db postgres.Querier, now time.Time, id uui
 
 // EndSignIn ends one of an account's sign-ins, and with it the tokens that it fetched. Any other is NotFound.
 func EndSignIn(ctx context.Context, tx pgx.Tx, now time.Time, accountID, id uuid.UUID) error {
-	if err := JudgeBeforeChanging(ctx, tx, accountID); err != nil {
+	if err := ReauthorizeAndLock(ctx, tx, accountID); err != nil {
 		return err
 	}
 	ended, err := credentialsql.New(tx).EndSignIn(ctx, id, accountID, &now)

@@ -45,7 +45,7 @@ func MoveTokens(ctx context.Context, tx pgx.Tx, accountID, fromSignIn, toSignIn 
 
 // RevokeToken ends one of an account's tokens, and all that it made for that account. Any other is NotFound.
 func RevokeToken(ctx context.Context, tx pgx.Tx, now time.Time, accountID, id uuid.UUID) (Ended, error) {
-	if err := JudgeBeforeChanging(ctx, tx, accountID); err != nil {
+	if err := ReauthorizeAndLock(ctx, tx, accountID); err != nil {
 		return Ended{}, err
 	}
 	q := credentialsql.New(tx)
@@ -71,7 +71,7 @@ func TokenOrigin(ctx context.Context, db postgres.Querier, id uuid.UUID) (Origin
 // RevokeTrustTokens ends every token that came from one of a bot's trusts, and all that they made for the bot.
 // Lock the bot's row first.
 func RevokeTrustTokens(ctx context.Context, tx pgx.Tx, now time.Time, botID, trustID uuid.UUID) error {
-	if err := JudgeBeforeChanging(ctx, tx, botID); err != nil {
+	if err := ReauthorizeAndLock(ctx, tx, botID); err != nil {
 		return err
 	}
 	q := credentialsql.New(tx)

@@ -128,7 +128,7 @@ func (s *Service) Delete(ctx context.Context, by actor.Actor, now time.Time, id 
 		if err := grant.RevokeAllOf(ctx, tx, by, now, id); err != nil {
 			return err
 		}
-		if err := grant.Untie(ctx, tx, by, now, id, nil); err != nil {
+		if err := grant.EndDependents(ctx, tx, by, now, id, nil); err != nil {
 			return err
 		}
 		return audit.Record(ctx, tx, by, now, audit.Event{

@@ -170,7 +170,7 @@ func leave(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, id, ac
 	if _, err := groupsql.New(tx).Leave(ctx, id, accountID, &now, by.AccountID()); err != nil {
 		return fault.Missing(err)
 	}
-	if err := grant.Untie(ctx, tx, by, now, id, &accountID); err != nil {
+	if err := grant.EndDependents(ctx, tx, by, now, id, &accountID); err != nil {
 		return err
 	}
 	return audit.Record(ctx, tx, by, now, event)

@@ -128,7 +128,7 @@ func move(
 		return err
 	}
 	if term.EndsAt != nil {
-		if err := grant.UntieAt(ctx, tx, by, now, *term.EndsAt, id, event.AccountID); err != nil {
+		if err := grant.EndDependentsAt(ctx, tx, by, now, *term.EndsAt, id, event.AccountID); err != nil {
 			return err
 		}
 	}

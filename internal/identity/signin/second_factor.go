@@ -30,14 +30,14 @@ var (
 	ErrTicket = fault.New(fault.Unauthenticated, "factor.too_late")
 )
 
-// Halfway is the error of a right password that came without the account's second factor.
-type Halfway struct {
+// SecondFactorRequired is the error of a right password that came without the account's second factor.
+type SecondFactorRequired struct {
 	// Ticket stands for the password in Finish.
 	Ticket string
 }
 
-func (h *Halfway) Error() string { return errNeedsFactor.Error() }
-func (h *Halfway) Unwrap() error { return errNeedsFactor }
+func (h *SecondFactorRequired) Error() string { return errNeedsFactor.Error() }
+func (h *SecondFactorRequired) Unwrap() error { return errNeedsFactor }
 
 type ticket struct {
 	TenantID, AccountID uuid.UUID
@@ -72,14 +72,14 @@ func (s *Service) afterPassword(
 		if err != nil {
 			return Caller{}, fmt.Errorf("write a sign-in's ticket: %w", err)
 		}
-		return Caller{}, &Halfway{base64.RawURLEncoding.EncodeToString(s.Keys.Seal("sign-in ticket", plain))}
+		return Caller{}, &SecondFactorRequired{base64.RawURLEncoding.EncodeToString(s.Keys.Seal("sign-in ticket", plain))}
 	} else if err != nil {
 		return Caller{}, err
 	}
 	return s.start(ctx, now, client, person, &hash, credential.ByPassword)
 }
 
-// Finish signs in someone who was Halfway.
+// Finish signs in someone who was SecondFactorRequired.
 func (s *Service) Finish(
 	ctx context.Context, now time.Time, client Client, sealed string, answer factor.Answer,
 ) (Caller, error) {

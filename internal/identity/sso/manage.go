@@ -66,7 +66,7 @@ func (s *Service) Save(ctx context.Context, by actor.Actor, now time.Time, draft
 			row.TestedAt = before.TestedAt
 		}
 		// A shorter window may end the caller's own sign-in.
-		if err := credential.JudgeBeforeChanging(ctx, tx, by.ID); err != nil {
+		if err := credential.ReauthorizeAndLock(ctx, tx, by.ID); err != nil {
 			return err
 		}
 		// A longer window must not bring back those whom the provider has dropped.
@@ -180,7 +180,7 @@ func (s *Service) change(ctx context.Context, by actor.Actor, do func(pgx.Tx, ss
 		if err != nil {
 			return setUp(err)
 		}
-		if err := credential.JudgeBeforeChanging(ctx, tx, by.ID); err != nil {
+		if err := credential.ReauthorizeAndLock(ctx, tx, by.ID); err != nil {
 			return err
 		}
 		return do(tx, p)

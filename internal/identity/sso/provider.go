@@ -84,21 +84,21 @@ func (s *Service) Get(ctx context.Context, by actor.Actor) (*Provider, error) {
 	}}, err
 }
 
-// Offer is what a sign-in page shows anyone. Name is empty when the workspace has no provider.
-type Offer struct {
+// SignInOption is what a sign-in page shows anyone. Name is empty when the workspace has no provider.
+type SignInOption struct {
 	Name      string
 	Required  bool
 	Elsewhere bool // it has none, but another workspace has
 }
 
-// Offer looks a workspace up as signing in does: no slug is the first one.
-func (s *Service) Offer(ctx context.Context, slug string) (offer Offer, err error) {
+// SignInOption looks a workspace up as signing in does: no slug is the first one.
+func (s *Service) SignInOption(ctx context.Context, slug string) (offer SignInOption, err error) {
 	_, row, err := s.bySlug(ctx, slug)
 	if fault.Is(err, fault.Conflict) {
 		offer.Elsewhere, err = ssosql.New(s.DB).AnyProvider(ctx)
 		return offer, err
 	}
-	return Offer{Name: row.Name, Required: row.RequiredAt != nil}, err
+	return SignInOption{Name: row.Name, Required: row.RequiredAt != nil}, err
 }
 
 // bySlug does not tell a workspace without a provider from one that does not exist.

@@ -17,26 +17,26 @@ import (
 	"github.com/curfew/curfew/internal/kube/upstream"
 )
 
-// Delegate calls a cluster with one grant's group, under a user name that says what it is.
-type Delegate struct {
+// GroupClient calls a cluster with one grant's group, under a user name that says what it is.
+type GroupClient struct {
 	conn *upstream.Conn
 	as   *upstream.Identity
 }
 
-// Delegate puts a need's binding in place for a call in a namespace, even if its grants are over. That gives nobody
+// GroupClient puts a need's binding in place for a call in a namespace, even if its grants are over. That gives nobody
 // more than a live grant for the same need does, and the next sync prunes it. The error is NotFound if the namespace
 // is gone, and Forbidden if a list does not reach it.
-func (s *Service) Delegate(ctx context.Context, clusterID uuid.UUID, need Need, namespace string) (Delegate, error) {
+func (s *Service) GroupClient(ctx context.Context, clusterID uuid.UUID, need Need, namespace string) (GroupClient, error) {
 	cluster, conn, err := s.open(ctx, clusterID)
 	if err != nil {
-		return Delegate{}, err
+		return GroupClient{}, err
 	} else if cluster.Withheld {
-		return Delegate{}, errors.New("nothing is sent to this cluster")
+		return GroupClient{}, errors.New("nothing is sent to this cluster")
 	}
 	want := need.object(clusterID)
 	if scope.IsList(need.Namespace) {
 		if !cluster.admits(need, namespace) {
-			return Delegate{}, apierrors.NewForbidden(schema.GroupResource{}, "", errors.New("the grant does not reach there"))
+			return GroupClient{}, apierrors.NewForbidden(schema.GroupResource{}, "", errors.New("the grant does not reach there"))
 		}
 		want = need.member(clusterID, listKey(need.Namespace), namespace)
 	}
@@ -46,16 +46,16 @@ func (s *Service) Delegate(ctx context.Context, clusterID uuid.UUID, need Need, 
 		awaitAuthorizer(ctx, conn, want, role)
 	}
 	as := &upstream.Identity{User: User(cluster.TenantSlug, "cleanup"), Groups: []string{want.Subjects[0].Name}}
-	return Delegate{conn, as}, err
+	return GroupClient{conn, as}, err
 }
 
 // Get reads an object as JSON.
-func (d Delegate) Get(ctx context.Context, path string) ([]byte, error) {
+func (d GroupClient) Get(ctx context.Context, path string) ([]byte, error) {
 	return upstream.Do[json.RawMessage](ctx, d.conn, upstream.Call{Method: http.MethodGet, Path: path, As: d.as})
 }
 
 // Metadata reads an object without its content, so that a Secret's values stay in the cluster.
-func (d Delegate) Metadata(ctx context.Context, path string) (metav1.ObjectMeta, error) {
+func (d GroupClient) Metadata(ctx context.Context, path string) (metav1.ObjectMeta, error) {
 	found, err := upstream.Do[metav1.PartialObjectMetadata](ctx, d.conn, upstream.Call{
 		Method: http.MethodGet, Path: path, As: d.as, Accept: "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1",
 	})
@@ -64,7 +64,7 @@ func (d Delegate) Metadata(ctx context.Context, path string) (metav1.ObjectMeta,
 
 // Delete removes an object, and never a later one of its name. A binding that waits for a finalizer would go on giving
 // access, so those are taken off.
-func (d Delegate) Delete(ctx context.Context, path string, object metav1.ObjectMeta) error {
+func (d GroupClient) Delete(ctx context.Context, path string, object metav1.ObjectMeta) error {
 	call := upstream.Call{Method: http.MethodDelete, Path: path, As: d.as}
 	call.Body = fmt.Appendf(nil, `{"preconditions":{"uid":%q}}`, object.UID)
 	left, err := upstream.Do[metav1.PartialObjectMetadata](ctx, d.conn, call)

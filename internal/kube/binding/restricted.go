@@ -24,7 +24,7 @@ func (n Need) Withheld(q upstream.Request, protected []string) bool {
 		return inProtected && scope.IsList(n.Namespace) && !scope.Reaches(n.Namespace, q.Namespace, protected)
 	case q.ReadsAllSecrets():
 		return slices.ContainsFunc(protected, func(name string) bool { return !slices.Contains(q.Excluded, name) })
-	case q.CommandsKubelet():
+	case q.ExecsViaNodeProxy():
 		return len(protected) > 0
 	}
 	return inProtected && !q.OnlyViews() && !q.Evicts()

@@ -39,8 +39,8 @@ func badSetting(name string, why error) error {
 	return fmt.Errorf("CURFEW_CONNECTOR_%s (--%s): %w", strings.ToUpper(name), strings.ReplaceAll(name, "_", "-"), why)
 }
 
-// warden trims the settings and reports every bad one that can be told without reading a file.
-func (c *Config) warden() (binding.Warden, error) {
+// policy trims the settings and reports every bad one that can be told without reading a file.
+func (c *Config) policy() (binding.Policy, error) {
 	var errs []error
 	c.URL, c.Token = strings.TrimRight(strings.TrimSpace(c.URL), "/"), strings.TrimSpace(c.Token)
 	if u, err := url.Parse(c.URL); err != nil || u.Hostname() == "" || c.URL != "https://"+u.Host {
@@ -59,7 +59,7 @@ func (c *Config) warden() (binding.Warden, error) {
 			errs = append(errs, badSetting(f.Field, errors.New(f.In(locales.English))))
 		}
 	}
-	return binding.Warden{Workspace: owner.Workspace, ClusterID: owner.ClusterID, Ceiling: limit}, errors.Join(errs...)
+	return binding.Policy{Workspace: owner.Workspace, ClusterID: owner.ClusterID, Ceiling: limit}, errors.Join(errs...)
 }
 
 // client reaches Curfew, through HTTPS_PROXY if that is set.

@@ -33,7 +33,7 @@ const (
 type Connector struct {
 	config  Config
 	log     *slog.Logger
-	warden  binding.Warden
+	policy  binding.Policy
 	cluster *upstream.Conn
 	curfew  *http.Client
 
@@ -44,11 +44,11 @@ type Connector struct {
 
 // New checks the settings. It opens no connection.
 func New(config Config, log *slog.Logger) (*Connector, error) {
-	warden, settingsErr := config.warden()
+	policy, settingsErr := config.policy()
 	curfew, clientErr := config.client()
 	cluster, clusterErr := config.cluster()
 	return &Connector{
-		config: config, log: log, warden: warden, cluster: cluster, curfew: curfew,
+		config: config, log: log, policy: policy, cluster: cluster, curfew: curfew,
 		refusals: prometheus.NewCounter(prometheus.CounterOpts{
 			Name: "curfew_connector_refusals_total", Help: "Requests from Curfew that the connector did not forward.",
 		}),
@@ -82,8 +82,8 @@ func (c *Connector) Run(ctx, abort context.Context) error {
 		}
 	})
 	c.log.InfoContext(ctx, "starting", "curfew", c.config.URL, "cluster", c.cluster.URL.Redacted(),
-		"ceiling", c.warden.Ceiling.String())
-	if c.warden.Ceiling.Roles != nil && c.warden.Ceiling.ClusterWideRoles == nil {
+		"ceiling", c.policy.Ceiling.String())
+	if c.policy.Ceiling.Roles != nil && c.policy.Ceiling.ClusterWideRoles == nil {
 		c.log.WarnContext(ctx, "any role may still be bound on the whole cluster; set CURFEW_CONNECTOR_CLUSTER_WIDE_ROLES")
 	}
 	c.stayConnected(ctx, abort)
@@ -130,7 +130,7 @@ func (c *Connector) serve(ctx, abort context.Context, ends chan<- linkEnd) {
 	var once sync.Once
 	welcomed := false
 	dialer := &tunnel.Dialer{
-		URL: c.config.URL, Token: c.config.Token, Hello: tunnel.NewHello(c.warden.Ceiling), Client: c.curfew,
+		URL: c.config.URL, Token: c.config.Token, Hello: tunnel.NewHello(c.policy.Ceiling), Client: c.curfew,
 		Handler: http.HandlerFunc(c.forward), DrainTimeout: c.config.DrainTimeout,
 		Welcomed: func() {
 			if !welcomed {
@@ -151,7 +151,7 @@ func (c *Connector) serve(ctx, abort context.Context, ends chan<- linkEnd) {
 func (c *Connector) lower(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
-	removed, err := c.warden.Lower(ctx, c.cluster)
+	removed, err := c.policy.PruneAboveCeiling(ctx, c.cluster)
 	for _, what := range removed {
 		c.log.InfoContext(ctx, "removed a binding above the ceiling", "binding", what)
 	}

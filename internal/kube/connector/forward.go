@@ -59,7 +59,7 @@ func (c *Connector) forward(w http.ResponseWriter, r *http.Request) {
 
 func (c *Connector) asCaller(r *http.Request, q upstream.Request) (*http.Request, error) {
 	as := upstream.Identity{User: r.Header.Get("Impersonate-User"), Groups: r.Header["Impersonate-Group"]}
-	if err := c.warden.Identity(as); err != nil {
+	if err := c.policy.CheckIdentity(as); err != nil {
 		return nil, err
 	}
 	if q.UnknownUpgrade() {
@@ -81,7 +81,7 @@ func (c *Connector) asItself(r *http.Request, q upstream.Request) (*http.Request
 	if err != nil || q.Upgrade != "" {
 		return nil, errors.New("a call without an identity must be a plain one")
 	}
-	body, err = c.warden.OwnCall(r.Method, r.URL.Path, body)
+	body, err = c.policy.CheckOwnCall(r.Method, r.URL.Path, body)
 	if err != nil {
 		return nil, err
 	}
@@ -104,12 +104,12 @@ func (c *Connector) asItself(r *http.Request, q upstream.Request) (*http.Request
 
 // inReach keeps a role on the whole cluster to what the ceiling allows in each namespace, which RBAC cannot do.
 func (c *Connector) inReach(ctx context.Context, q upstream.Request) error {
-	switch limit := c.warden.Ceiling; {
+	switch limit := c.policy.Ceiling; {
 	case q.Namespace != "" && limit.ViewOnly(q.Namespace) && !q.OnlyViews():
 		return fmt.Errorf("the namespace %s may only be viewed", input.Excerpt(q.Namespace))
 	case q.ReadsAllSecrets() && len(limit.ViewOnlyNamespaces) > 0:
 		return errors.New("the Secrets of some namespaces are out of reach, so name one rather than asking for all")
-	case q.CommandsKubelet() && len(limit.ViewOnlyNamespaces)+len(limit.DenyNamespaces) > 0:
+	case q.ExecsViaNodeProxy() && len(limit.ViewOnlyNamespaces)+len(limit.DenyNamespaces) > 0:
 		return errors.New("a node's proxy would reach the pods of every namespace")
 	case len(limit.DenyNamespaces) == 0 || !q.IsResourceRequest:
 		return nil

@@ -103,8 +103,8 @@ func (q Request) MintsToken() bool { return q.Is("serviceaccounts") && q.Subreso
 // ReadsAllSecrets holds for a list or a watch of Secrets over all namespaces.
 func (q Request) ReadsAllSecrets() bool { return q.Namespace == "" && q.Is("secrets") }
 
-// CommandsKubelet holds for a call through a node's proxy that could run a command in any pod on that node.
-func (q Request) CommandsKubelet() bool {
+// ExecsViaNodeProxy holds for a call through a node's proxy that could run a command in any pod on that node.
+func (q Request) ExecsViaNodeProxy() bool {
 	return q.Is("nodes") && (q.Subresource == "proxy" || q.Verb == "proxy") && (!q.Reads || q.Upgrade != "")
 }
 

@@ -44,7 +44,7 @@ UPDATE slack_rates SET free_at = greatest(free_at, @until::timestamptz) WHERE te
 
 -- name: UserOf :one
 SELECT a.email, t.user_id AS tied, known.user_id AS found FROM accounts a
-LEFT JOIN slack_ties t ON t.account_id = a.id AND t.team_id = @team_id
+LEFT JOIN slack_links t ON t.account_id = a.id AND t.team_id = @team_id
 LEFT JOIN slack_addresses known
        ON known.tenant_id = a.tenant_id AND known.email = a.email AND known.expires_at > @now::timestamptz
 WHERE a.id = @account_id;

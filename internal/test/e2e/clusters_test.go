@@ -180,9 +180,9 @@ func TestABindingThatKeepsAccessIsFlaggedOnceAndLeftAlone(t *testing.T) {
 	t.Parallel()
 	s := newKubeScene(t)
 	s.grant("admin", "1h")
-	s.kubectl("create", "rolebinding", "keep-me", "--clusterrole=admin", "--user=curfew:acme:ana@acme.example")
-	s.kubectl("label", "rolebinding", "keep-me", binding.ClusterLabel+"="+s.cluster().ID.String())
-	s.kubectl("create", "rolebinding", "unrelated", "--clusterrole=view", "--user=curfew:acme-2:ana@acme.example")
+	s.behind("create", "rolebinding", "keep-me", "--clusterrole=admin", "--user=curfew:acme:ana@acme.example")
+	s.behind("label", "rolebinding", "keep-me", binding.ClusterLabel+"="+s.cluster().ID.String())
+	s.behind("create", "rolebinding", "unrelated", "--clusterrole=view", "--user=curfew:acme-2:ana@acme.example")
 	s.sync()
 	s.sync()
 	s.admin.Page("/admin/clusters/"+s.cluster().ID.String(), "keep-me", "curfew:acme:ana@acme.example").

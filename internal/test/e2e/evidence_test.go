@@ -39,7 +39,7 @@ func TestAReceiptTellsWhatKubectlDidAndTheCommandsReadAndVerifyTheLog(t *testing
 	wantText(t, "the changes", strings.Join(paging.Map(s.receipt(g).Changes, func(c receipt.Call) string {
 		return c.Verb + " " + c.Name
 	}), ", "), "create door, create door, create "+generated+", delete "+generated)
-	s.admin.Page("/admin/grants/"+g.ID.String(), "serviceaccounts/door", "A token was minted", "create, delete")
+	s.admin.Page("/admin/grants/"+g.ID.String(), "serviceaccounts/door", "Curfew will delete it", "create, delete")
 	s.ana.Page("/account/grants/"+g.ID.String()+"?format=json", `"kind": "service_account"`)
 
 	s.admin.Page("/admin/audit", "asked prod to create serviceaccounts door").Without("get /api")

@@ -60,8 +60,8 @@ func (s *slackScene) await(to, text string) (found slackmock.Message) {
 	return found
 }
 
-// tie makes a person's first click, and follows its link.
-func (s *slackScene) tie(person *harness.Client, m slackmock.Message, action string) {
+// link makes a person's first click, and follows its link.
+func (s *slackScene) link(person *harness.Client, m slackmock.Message, action string) {
 	must(s.t, s.Click(s.users[person], m, action, ""))
 	link, err := url.Parse(s.await(s.users[person], "Confirm in Curfew").Link())
 	must(s.t, err)
@@ -105,7 +105,7 @@ rules: [{name: a, group: on-call, cluster: prod, role: developer, namespace: ` +
 	s.setLeft(grant.Grant{EndsAt: &taken.Given.EndsAt}, 14*time.Minute)
 	ana := slack.users[s.ana]
 	warning := slack.await(ana, "Your access to prod as developer")
-	slack.tie(s.ana, warning, "more_time")
+	slack.link(s.ana, warning, "more_time")
 	must(t, slack.Click(ana, warning, "more_time", ""))
 	harness.Eventually(t, "the form", func() bool { return slack.HasDialog(ana) })
 	_, err := slack.Submit(ana, "3h", "INC-7 <!channel> "+strings.Repeat("&", 980))
@@ -115,8 +115,8 @@ rules: [{name: a, group: on-call, cluster: prod, role: developer, namespace: ` +
 	if strings.Contains(inChannel.Markup(), "<!channel>") || len(slack.Messages(slackmock.Channel)) != 1 {
 		t.Errorf("the channel has %+v", slack.Messages(slackmock.Channel))
 	}
-	slack.tie(bo, toBo, "approve")
-	slack.tie(cy, inChannel, "approve")
+	slack.link(bo, toBo, "approve")
+	slack.link(cy, inChannel, "approve")
 	must(t, slack.Click(slack.users[bo], toBo, "approve_less", "2 h"))
 	slack.await(slackmock.Channel, "Approved so far by bo@acme.example")
 	must(t, slack.Click(slack.users[bo], inChannel, "approve", ""))
@@ -161,7 +161,7 @@ func TestSlackCatchesUpAfterAnOutageAndCannotApproveWhatIsSensitive(t *testing.T
 	guest := slack.AddUser("guest@acme.example", true)
 	must(t, slack.Click(guest, posted, "approve", ""))
 	slack.await(guest, "Only full members")
-	slack.tie(admin, posted, "deny")
+	slack.link(admin, posted, "deny")
 
 	sensitive := ask("cluster-admin")
 	if m := slack.await(slackmock.Channel, "asked for cluster-admin"); m.Actions() != nil || m.Link() == "" {

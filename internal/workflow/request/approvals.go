@@ -183,7 +183,7 @@ func (s *Service) addApproval(
 // checkReason holds a reason to every rule that governs the request. Nothing else stands in an emergency rule's way,
 // and its own pattern is only for an emergency.
 func checkReason(
-	ctx context.Context, tx pgx.Tx, by actor.Actor, about subject, taken *rule.Offer, reason string,
+	ctx context.Context, tx pgx.Tx, by actor.Actor, about lockedTarget, taken *rule.Allowance, reason string,
 ) error {
 	if taken != nil {
 		if err := taken.CheckReason(reason); err != nil || taken.Emergency {

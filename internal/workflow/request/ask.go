@@ -102,7 +102,7 @@ func (s *Service) Ask(ctx context.Context, by actor.Actor, now time.Time, draft 
 	}
 	var given *grant.Grant
 	err = s.DB.Tx(ctx, func(tx pgx.Tx) error {
-		about, err := hold(ctx, tx, now, by.TenantID, by.ID, draft)
+		about, err := lockTarget(ctx, tx, now, by.TenantID, by.ID, draft)
 		if err != nil && !fault.Is(err, fault.Invalid) {
 			return err
 		}
@@ -119,27 +119,27 @@ func (s *Service) Ask(ctx context.Context, by actor.Actor, now time.Time, draft 
 }
 
 func (s *Service) ask(
-	ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, about subject, length time.Duration, draft Draft,
+	ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, about lockedTarget, length time.Duration, draft Draft,
 ) (Request, *grant.Grant, error) {
-	offers, err := rule.OffersTo(ctx, tx, by.TenantID, by.ID, now)
+	offers, err := rule.AllowancesOf(ctx, tx, by.TenantID, by.ID, now)
 	if err != nil {
 		return Request{}, nil, err
 	}
 	offers = draft.eligible(offers, about.Target)
-	longest := func(o rule.Offer) time.Duration { return about.longest(o, now) }
+	longest := func(o rule.Allowance) time.Duration { return about.longest(o, now) }
 	if draft.Shorten {
 		length = shortened(length, offers, longest)
 	}
 	if draft.wantsEmergency() {
 		length = capped(length, offers, longest)
 	}
-	fitting := slices.IndexFunc(offers, func(o rule.Offer) bool {
+	fitting := slices.IndexFunc(offers, func(o rule.Allowance) bool {
 		return draft.AgentSessionID == nil && longest(o) >= length
 	})
 	if fitting >= 0 && about.start == nil && len(offers[fitting].Clusters) == 0 {
 		return Request{}, nil, fault.Field("cluster_selector", "request.no_cluster")
 	}
-	var taken *rule.Offer
+	var taken *rule.Allowance
 	if fitting >= 0 {
 		taken = &offers[fitting]
 	}
@@ -210,7 +210,7 @@ func (s *Service) ask(
 }
 
 // asksFor tells an agent's request for new access from anyone else's, as only it adds to that agent's grants.
-func (r Request) asksFor(about subject, draft Draft) bool {
+func (r Request) asksFor(about lockedTarget, draft Draft) bool {
 	return r.target == about.Target && cmp.Or(r.StartsAt, &time.Time{}).Equal(*cmp.Or(draft.StartsAt, &time.Time{})) &&
 		sameID(r.CommandID, draft.CommandID) && (r.Status != Pending || r.Cleanup != draft.leavesBehind()) &&
 		sameID(r.GrantID, draft.GrantID) && (r.GrantID != nil || sameID(r.agentSessionID, draft.AgentSessionID))
@@ -219,7 +219,7 @@ func (r Request) asksFor(about subject, draft Draft) bool {
 func sameID(a, b *uuid.UUID) bool { return a == b || a != nil && b != nil && *a == *b }
 
 func insert(
-	ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, about subject, length time.Duration, draft Draft,
+	ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, about lockedTarget, length time.Duration, draft Draft,
 ) (Request, error) {
 	id, expires := uuid.New(), now.Add(Life)
 	if draft.StartsAt != nil && draft.StartsAt.Add(length).Before(expires) {

@@ -37,7 +37,7 @@ var closings = map[Status]audit.Action{
 }
 
 func (s *Service) approve(
-	ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, r Request, about subject, v verdict,
+	ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, r Request, about lockedTarget, v verdict,
 ) (Request, *grant.Grant, error) {
 	byRuleOf := r.tally.byRuleOf()
 	if v.rule != nil {
@@ -60,10 +60,10 @@ func (s *Service) approve(
 	if err := agent.Follow(ctx, tx, now, gain); err != nil {
 		return Request{}, nil, err
 	}
-	if about.twin != nil && about.twin.ID == given.ID {
+	if about.existing != nil && about.existing.ID == given.ID {
 		// Only what was added to a grant that the account held counts as given.
 		v.until = *cmp.Or(given.EndsAt, &v.until)
-		v.length = v.until.Sub(*cmp.Or(about.twin.EndsAt, &v.until))
+		v.length = v.until.Sub(*cmp.Or(about.existing.EndsAt, &v.until))
 	}
 	v.given = &given
 	r, err = s.close(ctx, tx, by, now, r, Approved, v)
@@ -144,7 +144,7 @@ func (s *Service) closeCovered(ctx context.Context, tx pgx.Tx, now time.Time, ac
 
 func (s *Service) closeCoveredOf(ctx context.Context, now time.Time, accountID uuid.UUID) error {
 	return s.DB.Tx(ctx, func(tx pgx.Tx) error {
-		if err := grant.TakeTurn(ctx, tx, accountID); err != nil {
+		if err := grant.LockHolder(ctx, tx, accountID); err != nil {
 			return err
 		}
 		return s.closeCovered(ctx, tx, now, accountID)

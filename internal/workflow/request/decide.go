@@ -54,7 +54,7 @@ func (s *Service) Approve(
 	}
 	var given *grant.Grant
 	err = s.DB.Tx(ctx, func(tx pgx.Tx) error {
-		about, err := hold(ctx, tx, now, by.TenantID, r.AccountID,
+		about, err := lockTarget(ctx, tx, now, by.TenantID, r.AccountID,
 			Draft{GrantID: r.GrantID, StartsAt: r.StartsAt, CommandID: r.CommandID}.For(r.Access()))
 		if err != nil {
 			return err

@@ -107,7 +107,7 @@ func TestTheDaysTimeSurvivesEditingOrReplacingTheRule(t *testing.T) {
 	s := newScene(t)
 	s.ask("2h", "first")
 	s.Pass(3 * time.Hour)
-	available := func() string { return world.Must(s.rules.Offers(s.Ctx, s.ana, s.Now))[0].Available.String() }
+	available := func() string { return world.Must(s.rules.Allowances(s.Ctx, s.ana, s.Now))[0].Available.String() }
 	world.Equal(t, "at first", available(), "1h")
 	s.terms.PerDay = "3h30m"
 	world.Must(s.rules.Update(s.Ctx, s.Admin, s.Now, s.made.ID, s.terms))

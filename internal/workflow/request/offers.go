@@ -19,8 +19,8 @@ func (d Draft) leavesBehind() bool { return d.Cleanup != nil && !*d.Cleanup }
 
 // eligible gives the rules that may answer the draft, in the order in which they are tried: ordinary ones first, and
 // those for the very role before those for a greater one. Nobody sets off an emergency for a lesser role unawares.
-func (d Draft) eligible(offers []rule.Offer, target grant.Target) (ordered []rule.Offer) {
-	offers = slices.DeleteFunc(offers, func(o rule.Offer) bool {
+func (d Draft) eligible(offers []rule.Allowance, target grant.Target) (ordered []rule.Allowance) {
+	offers = slices.DeleteFunc(offers, func(o rule.Allowance) bool {
 		return d.leavesBehind() && o.Cleanup && !(o.Emergency && d.wantsEmergency())
 	})
 	for _, emergency := range []bool{false, true} {
@@ -40,7 +40,7 @@ func (d Draft) eligible(offers []rule.Offer, target grant.Target) (ordered []rul
 
 // shortened is the most of a length that a rule gives at once, or all of it if none gives any. An emergency rule counts
 // only if no other does.
-func shortened(length time.Duration, offers []rule.Offer, longest func(rule.Offer) time.Duration) time.Duration {
+func shortened(length time.Duration, offers []rule.Allowance, longest func(rule.Allowance) time.Duration) time.Duration {
 	var most time.Duration
 	for _, o := range offers {
 		if o.Emergency && most >= grant.MinLength {
@@ -56,8 +56,8 @@ func shortened(length time.Duration, offers []rule.Offer, longest func(rule.Offe
 
 // capped is the most of a length that any rule gives at once, if an emergency rule gives some. Asking for too much in
 // an emergency must not turn into waiting.
-func capped(length time.Duration, offers []rule.Offer, longest func(rule.Offer) time.Duration) time.Duration {
-	if !slices.ContainsFunc(offers, func(o rule.Offer) bool { return o.Emergency && longest(o) >= grant.MinLength }) {
+func capped(length time.Duration, offers []rule.Allowance, longest func(rule.Allowance) time.Duration) time.Duration {
+	if !slices.ContainsFunc(offers, func(o rule.Allowance) bool { return o.Emergency && longest(o) >= grant.MinLength }) {
 		return length
 	}
 	return min(length, slices.Max(paging.Map(offers, longest)))

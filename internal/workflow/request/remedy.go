@@ -96,7 +96,7 @@ func (s *Service) cures(
 	if err != nil {
 		return nil, err
 	}
-	offers, err := rule.OffersTo(ctx, s.DB, by.TenantID, by.ID, now)
+	offers, err := rule.AllowancesOf(ctx, s.DB, by.TenantID, by.ID, now)
 	last := calls[len(calls)-1]
 	call := input.Excerpt(last.Verb + " " + path.Join(last.Resource, last.Subresource))
 	return paging.Map(places, func(i int) Advice {

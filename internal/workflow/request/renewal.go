@@ -25,12 +25,12 @@ func (s *Service) Renewal(ctx context.Context, by actor.Actor, now time.Time, id
 	if err != nil || g.EndsAt == nil || g.Status.Over() || g.EndsWithMembership {
 		return Renewal{}, err
 	}
-	offers, err := rule.OffersTo(ctx, s.DB, by.TenantID, by.ID, now)
+	offers, err := rule.AllowancesOf(ctx, s.DB, by.TenantID, by.ID, now)
 	if err != nil {
 		return Renewal{}, err
 	}
 	groups, err := requestsql.New(s.DB).HoldMemberships(ctx, by.ID)
-	about := subject{Target: g.Target(), old: &g, memberships: endsOf(groups)}
+	about := lockedTarget{Target: g.Target(), old: &g, memberships: endsOf(groups)}
 	var best Renewal
 	for _, o := range offers {
 		from := g.EndsAt.Add(-min(g.EndsAt.Sub(g.StartsAt), time.Duration(o.AtOnce)) / 4)

@@ -71,7 +71,7 @@ func (s *Service) giveProposal(ctx context.Context, system actor.Actor, now time
 		return err
 	}
 	item.shrunkTo = &smaller.ID
-	if err := grant.CopyGroupLinks(ctx, s.DB, old.ID, smaller.ID); err != nil {
+	if err := grant.CopyDependencies(ctx, s.DB, old.ID, smaller.ID); err != nil {
 		return err
 	}
 	if item.Proposal.OnDemand == nil {

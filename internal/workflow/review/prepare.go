@@ -174,7 +174,7 @@ func (p *preparation) ofGrant(ctx context.Context, id uuid.UUID) (use Use, propo
 	if err != nil {
 		return use, nil, err
 	}
-	h := history{grant: g, fleet: p.fleet, roles: p.roles, judge: p.judge(ctx)}
+	h := history{grant: g, fleet: p.fleet, roles: p.roles, allows: p.authorizer(ctx)}
 	for _, row := range rows {
 		at := slices.IndexFunc(p.fleet, func(c grant.Labelled) bool { return c.Name == row.Cluster })
 		if at < 0 || !scope.Reaches(g.Namespace, row.Namespace, p.fleet[at].Protected) {
@@ -207,7 +207,7 @@ func (p *preparation) ofGrant(ctx context.Context, id uuid.UUID) (use Use, propo
 	return use, proposal, err
 }
 
-func (p *preparation) judge(ctx context.Context) judge {
+func (p *preparation) authorizer(ctx context.Context) authorizer {
 	return func(clusterRole string, c call) bool {
 		key := [2]string{c.cluster.Name, clusterRole}
 		if _, read := p.rulesFor[key]; !read {

@@ -55,16 +55,16 @@ type call struct {
 	minutes []time.Time // when, for a call that may be more than viewing
 }
 
-// judge says whether a ClusterRole allows a call, or false if its cluster cannot say.
-type judge func(clusterRole string, c call) bool
+// authorizer says whether a ClusterRole allows a call, or false if its cluster cannot say.
+type authorizer func(clusterRole string, c call) bool
 
 // history is a grant and how it was used.
 type history struct {
-	grant grant.Grant
-	calls []call
-	fleet grant.Fleet
-	roles []role.Role // from the least
-	judge judge
+	grant  grant.Grant
+	calls  []call
+	fleet  grant.Fleet
+	roles  []role.Role // from the least
+	allows authorizer
 }
 
 // propose gives the least role that allows every call, and a proposal if anything can be taken away.
@@ -119,7 +119,7 @@ func (h history) suffices(r role.Role, namespaces string, calls []call) bool {
 		// Whether a binding may be written depends on all that its writer holds.
 		escalates := c.APIGroup == rbacv1.GroupName && !c.Reads
 		return escalates || target.Bars(c.Request, c.cluster.Protected) ||
-			binding.CheckCeiling(c.cluster.Ceiling, target.Need) != nil || !h.judge(r.ClusterRole, c)
+			binding.CheckCeiling(c.cluster.Ceiling, target.Need) != nil || !h.allows(r.ClusterRole, c)
 	})
 }
 

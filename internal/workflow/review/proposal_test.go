@@ -35,7 +35,7 @@ func TestAProposalNeverWidensAndRefusesNoCallUnlessItsRuleGivesIt(t *testing.T) 
 	rapid.Check(t, func(t *rapid.T) {
 		pick := func(from ...string) string { return rapid.SampledFrom(from).Draw(t, "choice") }
 		held := rapid.SampledFrom(roles).Draw(t, "role")
-		h := history{fleet: grant.Fleet{cluster}, roles: roles, judge: rbac, grant: grant.Grant{
+		h := history{fleet: grant.Fleet{cluster}, roles: roles, allows: rbac, grant: grant.Grant{
 			ClusterID: cluster.ID, Role: held.Name, ClusterRole: held.ClusterRole, GroupID: &cluster.ID,
 			Namespace: pick("*", "**", "pay-*", "pay-api", "pay-api, kube-system"),
 		}}

@@ -23,7 +23,7 @@ var keepEnded string
 var tables = []string{
 	"accounts", "agent_sessions", "authenticators", "clusters", "endpoints", "grant_clusters", "grants", "invites",
 	"memberships", "outliving_objects", "passkeys", "password_links", "recovery_codes", "refresh_tokens", "rules",
-	"schedules", "sign_ins", "slack_ties", "sso_identities", "tokens", "trusts",
+	"schedules", "sign_ins", "slack_links", "sso_identities", "tokens", "trusts",
 }
 
 // KeepEnded ends, in a restored database, all the access that has ended in the one that it replaces. The replaced one

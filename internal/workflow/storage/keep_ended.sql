@@ -74,8 +74,8 @@ FROM later_endpoints l JOIN given USING (tenant_id) WHERE l.id = t.id;
 DELETE FROM trusts t USING given
 WHERE given.tenant_id = t.tenant_id AND NOT EXISTS (SELECT FROM later_trusts l WHERE l.id = t.id);
 
-DELETE FROM slack_ties t USING given WHERE given.tenant_id = t.tenant_id
-  AND NOT EXISTS (SELECT FROM later_slack_ties l WHERE l.account_id = t.account_id AND l.user_id = t.user_id);
+DELETE FROM slack_links t USING given WHERE given.tenant_id = t.tenant_id
+  AND NOT EXISTS (SELECT FROM later_slack_links l WHERE l.account_id = t.account_id AND l.user_id = t.user_id);
 
 DELETE FROM sso_identities t USING given WHERE given.tenant_id = t.tenant_id
   AND NOT EXISTS (SELECT FROM later_sso_identities l WHERE l.account_id = t.account_id AND l.subject = t.subject);

@@ -199,14 +199,60 @@ func (q *Queries) Continuing(ctx context.Context, iD *uuid.UUID, now time.Time) 
 	return items, nil
 }
 
-const copyGroupLinks = `-- name: CopyGroupLinks :exec
+const copyDependencies = `-- name: CopyDependencies :exec
 INSERT INTO grant_ties (tenant_id, grant_id, group_id, keeps_until)
 SELECT t.tenant_id, $1, t.group_id, t.keeps_until FROM grant_ties t WHERE t.grant_id = $2
 `
 
-func (q *Queries) CopyGroupLinks(ctx context.Context, toID uuid.UUID, fromID uuid.UUID) error {
-	_, err := q.db.Exec(ctx, copyGroupLinks, toID, fromID)
+func (q *Queries) CopyDependencies(ctx context.Context, toID uuid.UUID, fromID uuid.UUID) error {
+	_, err := q.db.Exec(ctx, copyDependencies, toID, fromID)
 	return err
+}
+
+const dependOnGroup = `-- name: DependOnGroup :exec
+INSERT INTO grant_ties (tenant_id, grant_id, group_id, keeps_until) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING
+`
+
+func (q *Queries) DependOnGroup(ctx context.Context, tenantID uuid.UUID, grantID uuid.UUID, groupID uuid.UUID, keepsUntil *time.Time) error {
+	_, err := q.db.Exec(ctx, dependOnGroup,
+		tenantID,
+		grantID,
+		groupID,
+		keepsUntil,
+	)
+	return err
+}
+
+const dependentOn = `-- name: DependentOn :many
+SELECT t.grant_id, t.keeps_until FROM grant_ties t JOIN grants g ON g.id = t.grant_id
+WHERE t.group_id = $1 AND ($2::uuid IS NULL OR g.account_id = $2)
+  AND NOT is_over(g.ends_at, g.revoked_at, $3::timestamptz)
+ORDER BY g.id
+`
+
+type DependentOnRow struct {
+	GrantID    uuid.UUID
+	KeepsUntil *time.Time
+}
+
+func (q *Queries) DependentOn(ctx context.Context, groupID uuid.UUID, accountID *uuid.UUID, now time.Time) ([]DependentOnRow, error) {
+	rows, err := q.db.Query(ctx, dependentOn, groupID, accountID, now)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []DependentOnRow{}
+	for rows.Next() {
+		var i DependentOnRow
+		if err := rows.Scan(&i.GrantID, &i.KeepsUntil); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const fleet = `-- name: Fleet :many
@@ -519,6 +565,15 @@ func (q *Queries) JoinClusters(ctx context.Context, tenantID uuid.UUID, grantID 
 	return err
 }
 
+const keepUntil = `-- name: KeepUntil :exec
+UPDATE grant_ties SET keeps_until = greatest(keeps_until, $1::timestamptz) WHERE grant_id = $2
+`
+
+func (q *Queries) KeepUntil(ctx context.Context, until time.Time, grantID uuid.UUID) error {
+	_, err := q.db.Exec(ctx, keepUntil, until, grantID)
+	return err
+}
+
 const lastUse = `-- name: LastUse :many
 SELECT grant_id, max(last_used_at)::timestamptz AS at FROM grant_usage
 WHERE grant_id = ANY ($1::uuid[]) AND last_used_at IS NOT NULL GROUP BY grant_id
@@ -680,13 +735,39 @@ func (q *Queries) LockLabels(ctx context.Context, tenantID uuid.UUID) error {
 	return err
 }
 
-const loosen = `-- name: Loosen :exec
-UPDATE grant_ties SET keeps_until = greatest(keeps_until, $1::timestamptz) WHERE grant_id = $2
+const lockSameAccess = `-- name: LockSameAccess :one
+SELECT id FROM grants
+WHERE (account_id = $1::uuid OR group_id = $1::uuid)
+  AND cluster_id IS NOT DISTINCT FROM $2 AND cluster_selector = $3
+  AND role_id = $4 AND namespace = $5
+  AND NOT is_over(ends_at, revoked_at, $6::timestamptz) AND is_live(waits_until, NULL, NULL, $7::timestamptz)
+  AND (ends_at IS NULL OR ends_at >= $7::timestamptz)
+ORDER BY ends_at DESC NULLS FIRST LIMIT 1 FOR NO KEY UPDATE
 `
 
-func (q *Queries) Loosen(ctx context.Context, until time.Time, grantID uuid.UUID) error {
-	_, err := q.db.Exec(ctx, loosen, until, grantID)
-	return err
+type LockSameAccessParams struct {
+	HolderID        uuid.UUID
+	ClusterID       *uuid.UUID
+	ClusterSelector string
+	RoleID          uuid.UUID
+	Namespace       string
+	Now             time.Time
+	At              time.Time
+}
+
+func (q *Queries) LockSameAccess(ctx context.Context, arg LockSameAccessParams) (uuid.UUID, error) {
+	row := q.db.QueryRow(ctx, lockSameAccess,
+		arg.HolderID,
+		arg.ClusterID,
+		arg.ClusterSelector,
+		arg.RoleID,
+		arg.Namespace,
+		arg.Now,
+		arg.At,
+	)
+	var id uuid.UUID
+	err := row.Scan(&id)
+	return id, err
 }
 
 const matching = `-- name: Matching :one
@@ -929,11 +1010,11 @@ func (q *Queries) SetCleanup(ctx context.Context, iD uuid.UUID, cleanup bool) er
 }
 
 const setEnd = `-- name: SetEnd :exec
-WITH untied AS (DELETE FROM grant_ties t WHERE t.grant_id = $1 AND t.keeps_until >= $2)
+WITH freed AS (DELETE FROM grant_ties t WHERE t.grant_id = $1 AND t.keeps_until >= $2)
 UPDATE grants g SET ends_at = $2, email_at = $3 WHERE g.id = $1
 `
 
-// Once the time that was owed to a group is cut off, so is the tie.
+// Once the time that was owed to a group is cut off, the grant no longer depends on it.
 func (q *Queries) SetEnd(ctx context.Context, iD uuid.UUID, endsAt *time.Time, emailAt *time.Time) error {
 	_, err := q.db.Exec(ctx, setEnd, iD, endsAt, emailAt)
 	return err
@@ -1047,85 +1128,4 @@ SELECT pg_advisory_xact_lock(hashtextextended('grants of ' || ($1::uuid)::text, 
 func (q *Queries) TakeTurn(ctx context.Context, holderID uuid.UUID) error {
 	_, err := q.db.Exec(ctx, takeTurn, holderID)
 	return err
-}
-
-const tie = `-- name: Tie :exec
-INSERT INTO grant_ties (tenant_id, grant_id, group_id, keeps_until) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING
-`
-
-func (q *Queries) Tie(ctx context.Context, tenantID uuid.UUID, grantID uuid.UUID, groupID uuid.UUID, keepsUntil *time.Time) error {
-	_, err := q.db.Exec(ctx, tie,
-		tenantID,
-		grantID,
-		groupID,
-		keepsUntil,
-	)
-	return err
-}
-
-const tied = `-- name: Tied :many
-SELECT t.grant_id, t.keeps_until FROM grant_ties t JOIN grants g ON g.id = t.grant_id
-WHERE t.group_id = $1 AND ($2::uuid IS NULL OR g.account_id = $2)
-  AND NOT is_over(g.ends_at, g.revoked_at, $3::timestamptz)
-ORDER BY g.id
-`
-
-type TiedRow struct {
-	GrantID    uuid.UUID
-	KeepsUntil *time.Time
-}
-
-func (q *Queries) Tied(ctx context.Context, groupID uuid.UUID, accountID *uuid.UUID, now time.Time) ([]TiedRow, error) {
-	rows, err := q.db.Query(ctx, tied, groupID, accountID, now)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	items := []TiedRow{}
-	for rows.Next() {
-		var i TiedRow
-		if err := rows.Scan(&i.GrantID, &i.KeepsUntil); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const twin = `-- name: Twin :one
-SELECT id FROM grants
-WHERE (account_id = $1::uuid OR group_id = $1::uuid)
-  AND cluster_id IS NOT DISTINCT FROM $2 AND cluster_selector = $3
-  AND role_id = $4 AND namespace = $5
-  AND NOT is_over(ends_at, revoked_at, $6::timestamptz) AND is_live(waits_until, NULL, NULL, $7::timestamptz)
-  AND (ends_at IS NULL OR ends_at >= $7::timestamptz)
-ORDER BY ends_at DESC NULLS FIRST LIMIT 1 FOR NO KEY UPDATE
-`
-
-type TwinParams struct {
-	HolderID        uuid.UUID
-	ClusterID       *uuid.UUID
-	ClusterSelector string
-	RoleID          uuid.UUID
-	Namespace       string
-	Now             time.Time
-	At              time.Time
-}
-
-func (q *Queries) Twin(ctx context.Context, arg TwinParams) (uuid.UUID, error) {
-	row := q.db.QueryRow(ctx, twin,
-		arg.HolderID,
-		arg.ClusterID,
-		arg.ClusterSelector,
-		arg.RoleID,
-		arg.Namespace,
-		arg.Now,
-		arg.At,
-	)
-	var id uuid.UUID
-	err := row.Scan(&id)
-	return id, err
 }

@@ -20,12 +20,12 @@ func (q *Queries) DeleteLinks(ctx context.Context, accountIds []uuid.UUID, opera
 	return err
 }
 
-const dropSlackTies = `-- name: DropSlackTies :many
-DELETE FROM slack_ties WHERE account_id = ANY ($1::uuid[]) RETURNING label
+const dropSlackLinks = `-- name: DropSlackLinks :many
+DELETE FROM slack_links WHERE account_id = ANY ($1::uuid[]) RETURNING label
 `
 
-func (q *Queries) DropSlackTies(ctx context.Context, accountIds []uuid.UUID) ([]string, error) {
-	rows, err := q.db.Query(ctx, dropSlackTies, accountIds)
+func (q *Queries) DropSlackLinks(ctx context.Context, accountIds []uuid.UUID) ([]string, error) {
+	rows, err := q.db.Query(ctx, dropSlackLinks, accountIds)
 	if err != nil {
 		return nil, err
 	}
@@ -213,11 +213,11 @@ func (q *Queries) InsertSignIn(ctx context.Context, arg InsertSignInParams) erro
 	return err
 }
 
-const insertSlackTie = `-- name: InsertSlackTie :exec
-INSERT INTO slack_ties (account_id, tenant_id, team_id, user_id, label) VALUES ($1, $2, $3, $4, $5)
+const insertSlackLink = `-- name: InsertSlackLink :exec
+INSERT INTO slack_links (account_id, tenant_id, team_id, user_id, label) VALUES ($1, $2, $3, $4, $5)
 `
 
-type InsertSlackTieParams struct {
+type InsertSlackLinkParams struct {
 	AccountID uuid.UUID
 	TenantID  uuid.UUID
 	TeamID    string
@@ -225,8 +225,8 @@ type InsertSlackTieParams struct {
 	Label     string
 }
 
-func (q *Queries) InsertSlackTie(ctx context.Context, arg InsertSlackTieParams) error {
-	_, err := q.db.Exec(ctx, insertSlackTie,
+func (q *Queries) InsertSlackLink(ctx context.Context, arg InsertSlackLinkParams) error {
+	_, err := q.db.Exec(ctx, insertSlackLink,
 		arg.AccountID,
 		arg.TenantID,
 		arg.TeamID,
@@ -356,22 +356,22 @@ func (q *Queries) LiveSignIn(ctx context.Context, iD uuid.UUID, now time.Time) (
 	return i, err
 }
 
-const liveSlackTie = `-- name: LiveSlackTie :one
-SELECT s.account_id, a.role FROM slack_ties s
+const liveSlackLink = `-- name: LiveSlackLink :one
+SELECT s.account_id, a.role FROM slack_links s
 JOIN slack_apps app ON app.tenant_id = s.tenant_id AND app.team_id = s.team_id
 JOIN accounts a ON a.id = s.account_id AND a.disabled_at IS NULL
 LEFT JOIN confirmations c ON c.account_id = s.account_id
 WHERE s.tenant_id = $1 AND s.user_id = $2 AND (c.ends_at IS NULL OR c.ends_at > $3)
 `
 
-type LiveSlackTieRow struct {
+type LiveSlackLinkRow struct {
 	AccountID uuid.UUID
 	Role      string
 }
 
-func (q *Queries) LiveSlackTie(ctx context.Context, tenantID uuid.UUID, userID string, now time.Time) (LiveSlackTieRow, error) {
-	row := q.db.QueryRow(ctx, liveSlackTie, tenantID, userID, now)
-	var i LiveSlackTieRow
+func (q *Queries) LiveSlackLink(ctx context.Context, tenantID uuid.UUID, userID string, now time.Time) (LiveSlackLinkRow, error) {
+	row := q.db.QueryRow(ctx, liveSlackLink, tenantID, userID, now)
+	var i LiveSlackLinkRow
 	err := row.Scan(&i.AccountID, &i.Role)
 	return i, err
 }
@@ -566,12 +566,12 @@ func (q *Queries) RevokeTrustTokens(ctx context.Context, now time.Time, accountI
 	return err
 }
 
-const slackTieOf = `-- name: SlackTieOf :one
-SELECT label FROM slack_ties WHERE account_id = $1
+const slackLinkOf = `-- name: SlackLinkOf :one
+SELECT label FROM slack_links WHERE account_id = $1
 `
 
-func (q *Queries) SlackTieOf(ctx context.Context, accountID uuid.UUID) (string, error) {
-	row := q.db.QueryRow(ctx, slackTieOf, accountID)
+func (q *Queries) SlackLinkOf(ctx context.Context, accountID uuid.UUID) (string, error) {
+	row := q.db.QueryRow(ctx, slackLinkOf, accountID)
 	var label string
 	err := row.Scan(&label)
 	return label, err

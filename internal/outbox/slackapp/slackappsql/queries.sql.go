@@ -353,7 +353,7 @@ func (q *Queries) TakeTurn(ctx context.Context, tenantID uuid.UUID, name string,
 
 const userOf = `-- name: UserOf :one
 SELECT a.email, t.user_id AS tied, known.user_id AS found FROM accounts a
-LEFT JOIN slack_ties t ON t.account_id = a.id AND t.team_id = $1
+LEFT JOIN slack_links t ON t.account_id = a.id AND t.team_id = $1
 LEFT JOIN slack_addresses known
        ON known.tenant_id = a.tenant_id AND known.email = a.email AND known.expires_at > $2::timestamptz
 WHERE a.id = $3

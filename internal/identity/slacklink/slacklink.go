@@ -1,6 +1,6 @@
-// Package slacktie ties a Slack user to an account. A click in Slack earns a code, and the person confirms it signed
+// Package slacklink links a Slack user to an account. A click in Slack earns a code, and the person confirms it signed
 // in. An address in Slack's profile proves nothing, since Slack's admins can change it.
-package slacktie
+package slacklink
 
 import (
 	"context"
@@ -15,7 +15,7 @@ import (
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/identity/account"
 	"github.com/curfew/curfew/internal/identity/credential"
-	"github.com/curfew/curfew/internal/identity/slacktie/slacktiesql"
+	"github.com/curfew/curfew/internal/identity/slacklink/slacklinksql"
 	"github.com/curfew/curfew/internal/identity/tenant"
 	"github.com/curfew/curfew/internal/outbox/slackapp"
 	"github.com/curfew/curfew/internal/platform/actor"
@@ -35,8 +35,8 @@ type Service struct {
 
 var errCode = fault.Field("code", "slack.bad_code")
 
-// Link gives the page on which a Slack user who has clicked confirms their account. It works once.
-func (s *Service) Link(ctx context.Context, now time.Time, app *slackapp.App, userID string) (string, error) {
+// ConfirmURL gives the page on which a Slack user who has clicked confirms their account. It works once.
+func (s *Service) ConfirmURL(ctx context.Context, now time.Time, app *slackapp.App, userID string) (string, error) {
 	label, err := app.Describe(ctx, userID)
 	if err != nil {
 		return "", err
@@ -45,33 +45,33 @@ func (s *Service) Link(ctx context.Context, now time.Time, app *slackapp.App, us
 	if err != nil {
 		return "", err
 	}
-	q := slacktiesql.New(s.DB)
+	q := slacklinksql.New(s.DB)
 	if err := q.Purge(ctx, now); err != nil {
 		return "", err
 	}
 	code, hash := secret.NewToken("")
 	link := s.PublicURL + "/account/slack?" + url.Values{"code": {code}, "tenant": {workspace.Slug}}.Encode()
-	return link, q.Insert(ctx, slacktiesql.InsertParams{
+	return link, q.Insert(ctx, slacklinksql.InsertParams{
 		Hash: hash, TenantID: app.TenantID, TeamID: app.TeamID, UserID: userID, Label: label, ExpiresAt: now.Add(CodeLife),
 	})
 }
 
-// Look describes the Slack user whom a code would tie.
+// Look describes the Slack user whom a code would link.
 func (s *Service) Look(ctx context.Context, by actor.Actor, now time.Time, code string) (string, error) {
-	label, err := slacktiesql.New(s.DB).Look(ctx, secret.Hash(code), by.TenantID, now)
+	label, err := slacklinksql.New(s.DB).Look(ctx, secret.Hash(code), by.TenantID, now)
 	if postgres.IsMissing(err) {
 		return "", errCode
 	}
 	return label, err
 }
 
-// Confirm ties the code's Slack user to the actor, who must be a person, and describes that user.
+// Confirm links the code's Slack user to the actor, who must be a person, and describes that user.
 func (s *Service) Confirm(ctx context.Context, by actor.Actor, now time.Time, code string) (label string, err error) {
 	if err := by.MustBePerson(); err != nil {
 		return "", err
 	}
 	err = s.DB.Tx(ctx, func(tx pgx.Tx) error {
-		q := slacktiesql.New(tx)
+		q := slacklinksql.New(tx)
 		if err := q.HoldAccount(ctx, by.ID); err != nil {
 			return err
 		}
@@ -82,24 +82,24 @@ func (s *Service) Confirm(ctx context.Context, by actor.Actor, now time.Time, co
 			return err
 		}
 		label = user.Label
-		if err := credential.StoreSlackTie(ctx, tx, credential.NewSlackTie{
+		if err := credential.StoreSlackLink(ctx, tx, credential.NewSlackLink{
 			AccountID: by.ID, TenantID: by.TenantID, TeamID: user.TeamID, UserID: user.UserID, Label: label,
 		}); err != nil {
 			return err
 		}
-		return audit.Record(ctx, tx, by, now, event(audit.UserSlackTie, by, label))
+		return audit.Record(ctx, tx, by, now, event(audit.UserSlackLink, by, label))
 	})
 	return label, err
 }
 
-// Untie ends the actor's tie. Without one it is NotFound.
-func (s *Service) Untie(ctx context.Context, by actor.Actor, now time.Time) error {
+// Unlink ends the actor's link. Without one it is NotFound.
+func (s *Service) Unlink(ctx context.Context, by actor.Actor, now time.Time) error {
 	return s.DB.Tx(ctx, func(tx pgx.Tx) error {
-		label, err := credential.EndSlackTie(ctx, tx, by.ID)
+		label, err := credential.EndSlackLink(ctx, tx, by.ID)
 		if err != nil {
 			return err
 		}
-		return audit.Record(ctx, tx, by, now, event(audit.UserSlackUntie, by, label))
+		return audit.Record(ctx, tx, by, now, event(audit.UserSlackUnlink, by, label))
 	})
 }
 
@@ -111,11 +111,11 @@ func event(action audit.Action, by actor.Actor, label string) audit.Event {
 func (s *Service) Identify(
 	ctx context.Context, now time.Time, tenantID uuid.UUID, userID string,
 ) (account.Account, actor.Actor, error) {
-	tie, err := credential.LiveSlackTie(ctx, s.DB, now, tenantID, userID)
+	link, err := credential.LiveSlackLink(ctx, s.DB, now, tenantID, userID)
 	if err != nil {
 		return account.Account{}, actor.Actor{}, err
 	}
-	person, personErr := account.Load(ctx, s.DB, tenantID, tie.AccountID)
+	person, personErr := account.Load(ctx, s.DB, tenantID, link.AccountID)
 	workspace, workspaceErr := tenant.Load(ctx, s.DB, tenantID)
 	by := person.Actor(workspace.Slug, "")
 	by.SlackUser = userID

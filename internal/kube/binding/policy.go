@@ -16,16 +16,16 @@ import (
 	"github.com/curfew/curfew/internal/platform/input"
 )
 
-// Warden is the connector's side of this package. It knows the names that Curfew may use in one cluster, and the
+// Policy is the connector's side of this package. It knows the names that Curfew may use in one cluster, and the
 // calls that Curfew may make there as itself.
-type Warden struct {
+type Policy struct {
 	Workspace string
 	ClusterID uuid.UUID
 	Ceiling   ceiling.Ceiling
 }
 
-// Identity refuses a user or a group that is not this cluster's.
-func (w Warden) Identity(as upstream.Identity) error {
+// CheckIdentity refuses a user or a group that is not this cluster's.
+func (w Policy) CheckIdentity(as upstream.Identity) error {
 	if as.User != probeUser && !strings.HasPrefix(as.User, User(w.Workspace, "")) {
 		return fmt.Errorf("the user %q is not of its workspace", input.Excerpt(as.User))
 	}
@@ -47,9 +47,9 @@ var (
 	errNotOwnCall = errors.New("without an identity, only the calls that keep bindings and check health are allowed")
 )
 
-// OwnCall refuses a call without an identity unless it is one that this package makes, within the ceiling. It returns
+// CheckOwnCall refuses a call without an identity unless it is one that this package makes, within the ceiling. It returns
 // the body to send. A binding is written afresh, so the cluster cannot read in it anything that was not checked.
-func (w Warden) OwnCall(method, path string, body []byte) ([]byte, error) {
+func (w Policy) CheckOwnCall(method, path string, body []byte) ([]byte, error) {
 	if method == http.MethodGet && plainReads.MatchString(path) {
 		return nil, nil
 	} else if method == http.MethodPost && path == upstream.AccessReviews {
@@ -80,7 +80,7 @@ func (w Warden) OwnCall(method, path string, body []byte) ([]byte, error) {
 }
 
 // permitted gives the binding that Curfew would make under o's name, if o is that one and fits the ceiling.
-func (w Warden) permitted(o object) (object, error) {
+func (w Policy) permitted(o object) (object, error) {
 	roleID, key, ok := readName(w.ClusterID, o.Name)
 	need := Need{RoleID: roleID, ClusterRole: o.RoleRef.Name, Namespace: scopeOf(o)}
 	want := need.object(w.ClusterID)
@@ -93,8 +93,8 @@ func (w Warden) permitted(o object) (object, error) {
 	return want, w.Ceiling.Check(o.RoleRef.Name, scopeOf(o))
 }
 
-// Lower deletes this cluster's bindings that are above the ceiling, and names them.
-func (w Warden) Lower(ctx context.Context, conn *upstream.Conn) (removed []string, err error) {
+// PruneAboveCeiling deletes this cluster's bindings that are above the ceiling, and names them.
+func (w Policy) PruneAboveCeiling(ctx context.Context, conn *upstream.Conn) (removed []string, err error) {
 	all, err := listAll(ctx, conn)
 	for _, o := range all {
 		if ours(w.ClusterID, o) && w.Ceiling.Check(o.RoleRef.Name, scopeOf(o)) != nil {

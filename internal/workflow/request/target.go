@@ -16,23 +16,23 @@ import (
 	"github.com/curfew/curfew/internal/workflow/request/requestsql"
 )
 
-// subject is what a request is about, locked so that it stays as it is until the transaction ends.
-type subject struct {
+// lockedTarget is what a request is about, locked so that it stays as it is until the transaction ends.
+type lockedTarget struct {
 	grant.Target
 	accountID   uuid.UUID
 	old         *grant.Grant             // nil for new access
-	twin        *grant.Grant             // for new access: the account's own live grant for it, if it has one
+	existing    *grant.Grant             // for new access: the account's own live grant for it, if it has one
 	origins     []uuid.UUID              // the groups that the account owes old to
 	start       *time.Time               // when new access was asked to begin, if not at once
 	memberships map[uuid.UUID]*time.Time // the account's groups, each with the end of its membership
 }
 
-func hold(
+func lockTarget(
 	ctx context.Context, tx pgx.Tx, now time.Time, tenantID, accountID uuid.UUID, want Draft,
-) (s subject, err error) {
+) (s lockedTarget, err error) {
 	q := requestsql.New(tx)
 	// One at a time, so that limits hold under parallel calls too.
-	if err := grant.TakeTurn(ctx, tx, accountID); err != nil {
+	if err := grant.LockHolder(ctx, tx, accountID); err != nil {
 		return s, err
 	}
 	if enabled, err := q.HoldAccount(ctx, accountID); err != nil {
@@ -50,7 +50,7 @@ func hold(
 	if err != nil || want.GrantID == nil && want.CommandID != nil {
 		return s, err
 	} else if want.GrantID == nil {
-		s.twin, err = grant.Twin(ctx, tx, now, s.from(now), tenantID, accountID, s.Target)
+		s.existing, err = grant.LockSameAccess(ctx, tx, now, s.from(now), tenantID, accountID, s.Target)
 		return s, err
 	}
 	old, err := grant.Lock(ctx, tx, tenantID, *want.GrantID, now)
@@ -72,7 +72,7 @@ func hold(
 		return s, nil
 	}
 	// More time on a group's grant or an ended one goes onto the account's own grant, if it has one by then.
-	own, err := grant.Twin(ctx, tx, now, s.from(now), tenantID, accountID, s.Target)
+	own, err := grant.LockSameAccess(ctx, tx, now, s.from(now), tenantID, accountID, s.Target)
 	if own != nil && own.EndsAt == nil {
 		return s, errNoEnd
 	} else if own != nil {
@@ -106,7 +106,7 @@ func (s *Service) MayAskMore(ctx context.Context, by actor.Actor, g grant.Grant)
 }
 
 // from is when the time that is asked for would begin.
-func (s subject) from(now time.Time) time.Time {
+func (s lockedTarget) from(now time.Time) time.Time {
 	if s.old != nil && !s.old.Status.Over() {
 		return *s.old.EndsAt
 	} else if s.start != nil && s.start.After(now) {
@@ -116,7 +116,7 @@ func (s subject) from(now time.Time) time.Time {
 }
 
 // longest is the most that an offer gives of the subject at once.
-func (s subject) longest(o rule.Offer, now time.Time) time.Duration {
+func (s lockedTarget) longest(o rule.Allowance, now time.Time) time.Duration {
 	if end := s.memberships[o.GroupID]; end != nil && !end.After(s.from(now)) {
 		return 0
 	} else if s.start != nil {
@@ -126,7 +126,7 @@ func (s subject) longest(o rule.Offer, now time.Time) time.Duration {
 }
 
 // owedUntil brings an end forward to that of any membership that the access is owed to, so that it gives notice.
-func (s subject) owedUntil(end time.Time, byRuleOf *uuid.UUID) time.Time {
+func (s lockedTarget) owedUntil(end time.Time, byRuleOf *uuid.UUID) time.Time {
 	for groupID, leaves := range s.memberships {
 		if leaves != nil && leaves.Before(end) && (sameID(&groupID, byRuleOf) || slices.Contains(s.origins, groupID)) {
 			end = *leaves
@@ -143,10 +143,10 @@ var (
 // give lets the account have the access until end. It makes a second grant beside one of its own only for a command,
 // which gives its own back, and for time without clean-up, which must not spread to time that has it. More time on a
 // group's grant becomes a grant for the extra time alone. byRuleOf is the group whose rule allows it, if one does.
-func (s subject) give(
+func (s lockedTarget) give(
 	ctx context.Context, tx pgx.Tx, by actor.Actor, now, end time.Time, r Request, byRuleOf *uuid.UUID,
 ) (given grant.Grant, err error) {
-	own, owedTo := s.twin, s.origins
+	own, owedTo := s.existing, s.origins
 	if own != nil && !r.canJoin(*own) {
 		own = nil
 	}
@@ -162,8 +162,8 @@ func (s subject) give(
 	}
 	if byRuleOf != nil {
 		owedTo = append(owedTo, *byRuleOf)
-	} else if s.twin != nil && own == s.twin {
-		if err := grant.Loosen(ctx, tx, s.twin.ID, end); err != nil {
+	} else if s.existing != nil && own == s.existing {
+		if err := grant.KeepUntil(ctx, tx, s.existing.ID, end); err != nil {
 			return given, err
 		}
 	}
@@ -181,7 +181,7 @@ func (s subject) give(
 	given, err = grant.Give(ctx, tx, by, now, terms, own)
 	for _, groupID := range owedTo {
 		if err == nil {
-			err = grant.Tie(ctx, tx, by.TenantID, given.ID, groupID, keepsUntil)
+			err = grant.DependOnGroup(ctx, tx, by.TenantID, given.ID, groupID, keepsUntil)
 		}
 	}
 	return given, err

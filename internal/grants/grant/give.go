@@ -13,18 +13,18 @@ import (
 	"github.com/curfew/curfew/internal/platform/postgres"
 )
 
-// TakeTurn makes the transactions that give one account or group a grant run one at a time, so that each sees what
+// LockHolder makes the transactions that give one account or group a grant run one at a time, so that each sees what
 // the last one gave. Call it before taking any other lock.
-func TakeTurn(ctx context.Context, tx pgx.Tx, holderID uuid.UUID) error {
+func LockHolder(ctx context.Context, tx pgx.Tx, holderID uuid.UUID) error {
 	return grantsql.New(tx).TakeTurn(ctx, holderID)
 }
 
-// Twin finds and locks the holder's own grant for the same access that is live at a moment, or ends just then. Of
+// LockSameAccess finds and locks the holder's own grant for the same access that is live at a moment, or ends just then. Of
 // several it takes the one that ends last. It returns nil if there is none.
-func Twin(
+func LockSameAccess(
 	ctx context.Context, tx pgx.Tx, now, at time.Time, tenantID, holderID uuid.UUID, target Target,
 ) (*Grant, error) {
-	id, err := grantsql.New(tx).Twin(ctx, grantsql.TwinParams{
+	id, err := grantsql.New(tx).LockSameAccess(ctx, grantsql.LockSameAccessParams{
 		HolderID: holderID, ClusterID: target.NamedCluster(), ClusterSelector: target.Selector,
 		RoleID: target.RoleID, Namespace: target.Namespace, Now: now, At: at,
 	})
@@ -33,17 +33,17 @@ func Twin(
 	} else if err != nil {
 		return nil, err
 	}
-	twin, err := Lock(ctx, tx, tenantID, id, now)
-	return &twin, err
+	found, err := Lock(ctx, tx, tenantID, id, now)
+	return &found, err
 }
 
 // Give lets a holder have some access until terms.EndsAt, for a caller that has decided it is due. If the holder has
 // a twin, which must be locked, that is lengthened or left alone. Call Bind once tx commits.
-func Give(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, terms Terms, twin *Grant) (Grant, error) {
-	if twin == nil {
+func Give(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, terms Terms, existing *Grant) (Grant, error) {
+	if existing == nil {
 		return issue(ctx, tx, by, now, terms)
 	}
-	given := *twin
+	given := *existing
 	if terms.Cleanup != nil {
 		if err := setCleanup(ctx, tx, by, now, &given, *terms.Cleanup); err != nil {
 			return Grant{}, err
@@ -65,19 +65,19 @@ func (s *Service) Provide(
 	}
 	holderID := *cmp.Or(draft.AccountID, draft.GroupID, &uuid.Nil)
 	err = s.DB.Tx(ctx, func(tx pgx.Tx) error {
-		if err := TakeTurn(ctx, tx, holderID); err != nil {
+		if err := LockHolder(ctx, tx, holderID); err != nil {
 			return err
 		}
 		terms, err := draft.check(ctx, tx, by.TenantID, now)
 		if err != nil {
 			return err
 		}
-		twin, err := Twin(ctx, tx, now, *cmp.Or(terms.StartsAt, &now), by.TenantID, holderID, terms.Target)
+		existing, err := LockSameAccess(ctx, tx, now, *cmp.Or(terms.StartsAt, &now), by.TenantID, holderID, terms.Target)
 		if err != nil {
 			return err
 		}
-		existed = twin != nil
-		g, err = Give(ctx, tx, by, now, terms, twin)
+		existed = existing != nil
+		g, err = Give(ctx, tx, by, now, terms, existing)
 		return err
 	})
 	if err != nil {

@@ -17,38 +17,38 @@ const callLimit = 4 * time.Second
 
 type row = cleanupsql.OutlivingObject
 
-// visit is one round of calls to clusters. It puts each binding that it needs in place once.
-type visit struct {
+// round is one round of calls to clusters. It puts each binding that it needs in place once.
+type round struct {
 	*Service
-	needs     map[uuid.UUID]binding.Need // by grant
-	delegates sync.Map                   // of func() (binding.Delegate, error), by delegateKey
+	needs   map[uuid.UUID]binding.Need // by grant
+	clients sync.Map                   // of func() (binding.GroupClient, error), by clientKey
 }
 
-type delegateKey struct {
+type clientKey struct {
 	clusterID uuid.UUID
 	need      binding.Need
 	namespace string
 }
 
-func (s *Service) newVisit(ctx context.Context, rows []row) (*visit, error) {
+func (s *Service) newRound(ctx context.Context, rows []row) (*round, error) {
 	var ids []uuid.UUID
 	for _, object := range rows {
 		ids = append(append(ids, object.GrantID), object.HeldBy...)
 	}
 	grants, err := cleanupsql.New(s.DB).Grants(ctx, ids)
-	v := &visit{Service: s, needs: map[uuid.UUID]binding.Need{}}
+	v := &round{Service: s, needs: map[uuid.UUID]binding.Need{}}
 	for _, g := range grants {
 		v.needs[g.ID] = binding.Need{RoleID: g.RoleID, ClusterRole: g.ClusterRole, Namespace: g.Namespace}
 	}
 	return v, err
 }
 
-func (v *visit) delegate(ctx context.Context, object row) (binding.Delegate, error) {
-	key := delegateKey{object.ClusterID, v.needs[object.GrantID], object.Namespace}
-	once, _ := v.delegates.LoadOrStore(key, sync.OnceValues(func() (binding.Delegate, error) {
-		return v.Bindings.Delegate(ctx, key.clusterID, key.need, key.namespace)
+func (v *round) client(ctx context.Context, object row) (binding.GroupClient, error) {
+	key := clientKey{object.ClusterID, v.needs[object.GrantID], object.Namespace}
+	once, _ := v.clients.LoadOrStore(key, sync.OnceValues(func() (binding.GroupClient, error) {
+		return v.Bindings.GroupClient(ctx, key.clusterID, key.need, key.namespace)
 	}))
-	return once.(func() (binding.Delegate, error))()
+	return once.(func() (binding.GroupClient, error))()
 }
 
 // pathOf can assume v1, which every kind that a receipt lists has.

@@ -17,28 +17,28 @@ import (
 // ErrDemoted refuses a change whose author had a stronger role when the request began.
 var ErrDemoted = fault.New(fault.Forbidden, "fault.demoted")
 
-type judgeKey struct{}
+type reauthorizationKey struct{}
 
-// judge follows the caller of one request.
-type judge struct {
+// reauthorization follows the caller of one request.
+type reauthorization struct {
 	caller actor.Actor
 	now    func() time.Time
 	// settled is set once the request itself has begun to change the caller's role or credentials.
 	settled bool
 }
 
-// Judged returns the context for a signed-in caller's request. No transaction commits under it unless, at that
+// WithReauthorization returns the context for a signed-in caller's request. No transaction commits under it unless, at that
 // moment, the caller's credential still works and their role is no weaker. A request can take minutes to arrive,
 // or wait for a lock, and its caller may be disabled meanwhile.
-func Judged(ctx context.Context, caller actor.Actor, now func() time.Time) context.Context {
-	ctx = context.WithValue(ctx, judgeKey{}, &judge{caller: caller, now: now})
-	return postgres.CommitOnlyIf(ctx, func(ctx context.Context, tx pgx.Tx) error { return Judge(ctx, tx) })
+func WithReauthorization(ctx context.Context, caller actor.Actor, now func() time.Time) context.Context {
+	ctx = context.WithValue(ctx, reauthorizationKey{}, &reauthorization{caller: caller, now: now})
+	return postgres.CommitOnlyIf(ctx, func(ctx context.Context, tx pgx.Tx) error { return Reauthorize(ctx, tx) })
 }
 
-// Judge asks that question now. It fails with fault.ErrSignedOut or ErrDemoted. Under a context that Judged did not
+// Reauthorize asks that question now. It fails with fault.ErrSignedOut or ErrDemoted. Under a context that WithReauthorization did not
 // make, as in a job, it passes.
-func Judge(ctx context.Context, db postgres.Querier) (err error) {
-	j, judged := ctx.Value(judgeKey{}).(*judge)
+func Reauthorize(ctx context.Context, db postgres.Querier) (err error) {
+	j, judged := ctx.Value(reauthorizationKey{}).(*reauthorization)
 	if !judged || j.settled {
 		return nil
 	}
@@ -46,7 +46,7 @@ func Judge(ctx context.Context, db postgres.Querier) (err error) {
 	if j.caller.SignInID != uuid.Nil {
 		live, err = LiveSignIn(ctx, db, j.now(), j.caller.SignInID)
 	} else if j.caller.SlackUser != "" {
-		live, err = LiveSlackTie(ctx, db, j.now(), j.caller.TenantID, j.caller.SlackUser)
+		live, err = LiveSlackLink(ctx, db, j.now(), j.caller.TenantID, j.caller.SlackUser)
 	} else {
 		row, tokenErr := credentialsql.New(db).LiveAPIToken(ctx, nil, j.caller.TokenID, j.now())
 		live, err = Live(row), SignedOutIfMissing(tokenErr)
@@ -57,14 +57,14 @@ func Judge(ctx context.Context, db postgres.Querier) (err error) {
 	return err
 }
 
-// JudgeBeforeChanging is for a transaction that is about to change the role or the credentials of some accounts. If
+// ReauthorizeAndLock is for a transaction that is about to change the role or the credentials of some accounts. If
 // the caller is one of them, a judgement at the commit would see that very change, so they are judged now instead.
-func JudgeBeforeChanging(ctx context.Context, tx pgx.Tx, accountIDs ...uuid.UUID) error {
-	j, judged := ctx.Value(judgeKey{}).(*judge)
+func ReauthorizeAndLock(ctx context.Context, tx pgx.Tx, accountIDs ...uuid.UUID) error {
+	j, judged := ctx.Value(reauthorizationKey{}).(*reauthorization)
 	if !judged || !slices.Contains(accountIDs, j.caller.ID) {
 		return nil
 	}
-	err := Judge(ctx, tx)
+	err := Reauthorize(ctx, tx)
 	j.settled = err == nil
 	return err
 }

@@ -12,9 +12,9 @@ import (
 	"github.com/curfew/curfew/internal/identity/signin"
 )
 
-// openDoor serves a link that signs its visitor in. It has a listener of its own, so that the product
+// serveSignInLink serves a link that signs its visitor in. It has a listener of its own, so that the product
 // has no such route; a cookie set there reaches Curfew because cookies ignore ports.
-func openDoor(curfew *server.Server, person account.Account) (link string, closeDoor func(), err error) {
+func serveSignInLink(curfew *server.Server, person account.Account) (link string, stopLink func(), err error) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return "", nil, err
@@ -36,7 +36,7 @@ func openDoor(curfew *server.Server, person account.Account) (link string, close
 		http.SetCookie(w, cookie)
 		http.Redirect(w, r, curfew.URL()+"/", http.StatusSeeOther)
 	})
-	door := &http.Server{Handler: routes, ReadHeaderTimeout: 10 * time.Second}
-	go func() { _ = door.Serve(listener) }()
-	return byName(listener.Addr().String()) + path, func() { _ = door.Close() }, nil
+	links := &http.Server{Handler: routes, ReadHeaderTimeout: 10 * time.Second}
+	go func() { _ = links.Serve(listener) }()
+	return byName(listener.Addr().String()) + path, func() { _ = links.Close() }, nil
 }
