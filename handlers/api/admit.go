@@ -71,7 +71,7 @@ func (a *API) authorise(ctx context.Context, client signin.Client, header string
 	case admins:
 		return caller, caller.MayManage()
 	case overseers:
-		return caller, caller.MayOversee()
+		return caller, caller.MayReadAll()
 	default:
 		return caller, nil
 	}

@@ -89,7 +89,7 @@ func route[In, Out any](a *API, op operation, handle func(context.Context, call,
 		c := ctx.Value(callKey{}).(call)
 		c.Now = a.now() // after the body, which a client may be slow to send
 		if op.audience != anyone {
-			ctx = postgres.OnBehalfOf(ctx, c.TenantID, c.ID, op.Method != http.MethodGet)
+			ctx = postgres.WithConnQuota(ctx, c.TenantID, c.ID, op.Method != http.MethodGet)
 		}
 		if op.audience != anyone && op.Method != http.MethodGet {
 			ctx = credential.WithReauthorization(ctx, c.Actor, a.now)

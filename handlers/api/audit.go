@@ -104,7 +104,7 @@ func (a *API) Audit(events *audit.Service, accounts *account.Service, seals *sea
 			return &plainText{"text/plain; charset=utf-8", []byte(text)}, err
 		})
 	showVerification := func(ctx context.Context, c call, _ *none) (*body[oneVerification], error) {
-		if err := c.MayOversee(); err != nil {
+		if err := c.MayReadAll(); err != nil {
 			return nil, err
 		}
 		last, err := seal.LastVerification(ctx, seals.DB, c.Actor)

@@ -81,7 +81,7 @@ func (a *API) Clusters(clusters *cluster.Service) {
 	route(a, op(http.MethodPatch, workspace+"/clusters/{id}", "Change a cluster's labels, protection or credential"),
 		func(ctx context.Context, c call, in *clusterChange) (*body[oneCluster], error) {
 			if in.DryRun {
-				marked, shift, err := clusters.Rehearse(ctx, c.Actor, c.Now, in.ID, in.Body.Marks)
+				marked, shift, err := clusters.PreviewMarks(ctx, c.Actor, c.Now, in.ID, in.Body.Marks)
 				return answer(oneCluster{Cluster: marked, Shift: shift}, err)
 			}
 			changed, shift, err := clusters.Change(ctx, c.Actor, c.Now, in.ID, in.Body)

@@ -29,7 +29,7 @@ type recoveryCodes struct {
 func (a *API) factors() {
 	factors := a.signIns.Factors()
 	prove := func(ctx context.Context, c call, in *body[proof]) (actor.Actor, error) {
-		return a.signIns.Prove(ctx, c.Caller, c.Now, in.Body.Password, factor.Answer{Code: in.Body.Code})
+		return a.signIns.Reauthenticate(ctx, c.Caller, c.Now, in.Body.Password, factor.Answer{Code: in.Body.Code})
 	}
 	route(a, op(http.MethodGet, "/me/factors", "List my second factors"),
 		func(ctx context.Context, c call, _ *none) (*body[factor.Factors], error) {

@@ -52,6 +52,6 @@ func (a *API) SignOn(signOn *sso.Service) {
 	route(a, op(http.MethodDelete, workspace+"/sso/identities/{id}",
 		"Release an account, so that its address can link it again"),
 		func(ctx context.Context, c call, in *byID) (*none, error) {
-			return nil, signOn.Release(ctx, c.Actor, c.Now, in.ID)
+			return nil, signOn.Unlink(ctx, c.Actor, c.Now, in.ID)
 		})
 }

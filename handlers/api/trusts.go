@@ -19,7 +19,7 @@ type trustOfBot struct {
 	TrustID uuid.UUID `path:"trust_id"`
 }
 
-// Trusts adds pipelines' way in.
+// Trusts adds the OIDC trusts and the token exchange for CI pipelines.
 func (a *API) Trusts(trusts *trust.Service) {
 	const path = workspace + "/accounts/{id}/trusts"
 	route(a, op(http.MethodPost, "/auth/oidc", "Trade a pipeline's ID token for a bot's API token").openTo(anyone),

@@ -68,7 +68,7 @@ func (c *Audit) Run(ctx context.Context) error {
 		first = events[0].At
 	}
 	for ; err == nil ||
-		len(seen) > 0 && apiclient.Passing(err); events, err = latestEvents(ctx, session, query, math.MaxInt) {
+		len(seen) > 0 && apiclient.IsTransient(err); events, err = latestEvents(ctx, session, query, math.MaxInt) {
 		for _, e := range events {
 			// While following, a call waits a moment for its answer.
 			waits := c.Follow && e.Action == audit.KubeRequest && e.Status == 0 && time.Since(e.At).Abs() < lateBy/3

@@ -227,7 +227,7 @@ func (c *ClusterAdd) register(
 		_, err = apiclient.Send[apiclient.Nothing](ctx, session, http.MethodPost, clustersPath, cluster.Draft{
 			Name: c.Name, Kubeconfig: string(text),
 		})
-		if apiclient.Passing(err) {
+		if apiclient.IsTransient(err) {
 			if made, _, _ := c.registered(ctx, session); made != nil {
 				return nil // only the answer was lost
 			}

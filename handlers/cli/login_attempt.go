@@ -103,7 +103,7 @@ func (a attempt) byCode(ctx context.Context) (wire.TerminalTokens, error) {
 		if err := pause(ctx, pollEvery); err != nil {
 			return wire.TerminalTokens{}, err
 		}
-		if keys, err := a.collect(ctx, claim); apiclient.StatusOf(err) != http.StatusConflict && !apiclient.Passing(err) {
+		if keys, err := a.collect(ctx, claim); apiclient.StatusOf(err) != http.StatusConflict && !apiclient.IsTransient(err) {
 			return keys, err
 		}
 	}

@@ -108,7 +108,7 @@ func awaitDecision(ctx context.Context, session *apiclient.Session, r request.Re
 			return r, err
 		}
 		latest, err := apiclient.Get[oneRequest](ctx, session, "/me/requests/"+r.ID.String())
-		if apiclient.Passing(err) {
+		if apiclient.IsTransient(err) {
 			continue
 		} else if err != nil {
 			return r, err

@@ -135,7 +135,7 @@ type holdings struct {
 func readHoldings(ctx context.Context, session *apiclient.Session) (holdings, error) {
 	held, err := apiclient.Get[holdings](ctx, session, "/me/grants")
 	if err == nil || apiclient.StatusOf(err) == http.StatusUnauthorized {
-		session.Glance().Save(held.forPrompt())
+		session.PromptCache().Save(held.forPrompt())
 	}
 	return held, err
 }

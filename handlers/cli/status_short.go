@@ -22,7 +22,7 @@ const promptAge = 30 * time.Second
 
 // printShort prints from the cache, and leaves it to another process to bring that up to date.
 func (c *Status) printShort(session *apiclient.Session) {
-	glance := session.Glance()
+	glance := session.PromptCache()
 	current, _ := currentContext(session)
 	if line := shortLine(glance.Read(), current, time.Now()); line != "" {
 		fmt.Println(line)

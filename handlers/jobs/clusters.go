@@ -22,7 +22,7 @@ func (r *Runner) Clusters(
 	r.often(cleanup.SweepInterval, "cleanup", cleanups.Sweep)
 	r.queue(binding.SyncQueue, 8)
 	r.every(cluster.SyncInterval, "clusters", clusters.ScheduleSyncs)
-	r.often(binding.FollowInterval, "follow_namespaces", clusters.Bindings.Follow)
+	r.often(binding.FollowInterval, "follow_namespaces", clusters.Bindings.SyncWideGrants)
 	work(r, time.Minute, func(ctx context.Context, job binding.SyncJob) error {
 		return clusters.Sync(ctx, job.ClusterID, r.now())
 	})

@@ -68,9 +68,9 @@ func (h *Handler) findAdvice(caller gateway.Caller, r *http.Request, refused req
 	return advice
 }
 
-// cure ends a refusal with the link to the request that cures it, and says so if that need not wait. Without advice the
+// requestHint ends a refusal with a link to request the access, and says if approval is instant. Without advice the
 // link has the fallback's query.
-func (h *Handler) cure(fallback string) string {
+func (h *Handler) requestHint(fallback string) string {
 	link := "; see " + h.home() + fallback
 	if h.advice == nil {
 		return link

@@ -41,7 +41,7 @@ func (d *ConnectorHandler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	hello, err := tunnel.ReadHello(r.Header)
 	if err != nil {
-		d.explain(ctx, r, errors.Join(err, d.Clusters.TurnAway(ctx, caller, err)))
+		d.explain(ctx, r, errors.Join(err, d.Clusters.RejectConnector(ctx, caller, err)))
 		http.Error(w, err.Error(), http.StatusUpgradeRequired)
 		return
 	}

@@ -21,7 +21,7 @@ import (
 type Handler struct {
 	Gateway *gateway.Gateway
 	Joiner  *join.Joiner
-	Voice   notice.Voice
+	Voice   notice.Formatter
 	Home    string // the page that refusals link to
 	Advise  Adviser
 	Address func(*http.Request) string
@@ -76,7 +76,7 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		}
 	}()
 
-	if h.answerAcross(w, inner, caller, exchange) {
+	if h.answerAllNamespaces(w, inner, caller, exchange) {
 		return
 	}
 	narrowed := exchange.Request.Excluded != nil && exchange.Response.StatusCode == http.StatusOK
@@ -98,9 +98,9 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case response.StatusCode == http.StatusSwitchingProtocols:
 		h.tunnel(w, r, exchange)
-	case isFeed(r, exchange):
+	case canRelayWatch(r, exchange):
 		handedOver = true
-		h.feed(w, exchange)
+		h.relayWatch(w, exchange)
 	default:
 		h.relay(w, exchange)
 	}

@@ -42,7 +42,7 @@ func (h *Handler) refuse(w http.ResponseWriter, r *http.Request, err error) {
 	if r.URL.Path == "/api" || r.URL.Path == "/apis" {
 		w.Header().Set("Content-Type", "text/plain; charset=utf-8")
 		w.WriteHeader(status)
-		_, _ = io.WriteString(w, h.word(refusal)+"\n")
+		_, _ = io.WriteString(w, h.refusalMessage(refusal)+"\n")
 		return
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -53,7 +53,7 @@ func (h *Handler) refuse(w http.ResponseWriter, r *http.Request, err error) {
 // explainCut ends a JSON watch that the gateway cut with an ERROR event, as the API server would.
 // It reports false for any other answer, whose bytes are not Curfew's to add to.
 func (h *Handler) explainCut(w io.Writer, exchange *gateway.Exchange, betweenEvents bool) bool {
-	refusal, header := exchange.Cut(), exchange.Response.Header
+	refusal, header := exchange.CutReason(), exchange.Response.Header
 	if refusal != nil && refusal.Reason == gateway.ShuttingDown && exchange.Request.Resumable() {
 		return true // it ends as one that has timed out, and the client resumes it
 	}
@@ -71,6 +71,6 @@ func (h *Handler) explainCut(w io.Writer, exchange *gateway.Exchange, betweenEve
 func (h *Handler) status(r *gateway.Refusal) metav1.Status {
 	return metav1.Status{
 		TypeMeta: metav1.TypeMeta{Kind: "Status", APIVersion: "v1"},
-		Status:   metav1.StatusFailure, Message: h.word(r), Reason: statusReasons[r.Status()], Code: int32(r.Status()),
+		Status:   metav1.StatusFailure, Message: h.refusalMessage(r), Reason: statusReasons[r.Status()], Code: int32(r.Status()),
 	}
 }

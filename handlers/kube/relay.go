@@ -39,7 +39,7 @@ func (h *Handler) relay(w http.ResponseWriter, exchange *gateway.Exchange) {
 	}
 }
 
-// flushing sends each write on at once, so that none waits for the client outside the gateway's sight.
+// flushing sends each write on at once, so that no buffered bytes escape the gateway's access and stall checks.
 type flushing struct {
 	http.ResponseWriter
 	control *http.ResponseController
@@ -55,7 +55,7 @@ func (f flushing) Write(p []byte) (int, error) {
 
 // pump copies an answer's body, and reports whether that came to a proper end.
 func (h *Handler) pump(w io.Writer, exchange *gateway.Exchange) bool {
-	response, client, waiting := exchange.Response, exchange.Deliver(w), largeBuffers
+	response, client, waiting := exchange.Response, exchange.CallerWriter(w), largeBuffers
 	if exchange.Request.Stream() {
 		waiting = smallBuffers
 	}

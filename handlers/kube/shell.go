@@ -48,7 +48,7 @@ func (s shell) Close() error { return s.conn.Close() }
 
 // CloseWrite first tells the client why it was cut, if it was.
 func (s shell) CloseWrite() error {
-	if refusal := s.exchange.Cut(); refusal != nil {
+	if refusal := s.exchange.CutReason(); refusal != nil {
 		status := s.handler.status(refusal)
 		status.Reason = "" // kubectl words some reasons itself, and drops the message
 		encoded, _ := json.Marshal(status)
@@ -58,8 +58,8 @@ func (s shell) CloseWrite() error {
 	return closeWrite(s.conn)
 }
 
-// follow has a shell recorded if it must be, and makes its client hear of that and of its grant's end.
-func (h *Handler) follow(conn *hijacked, exchange *gateway.Exchange, options url.Values) shell {
+// attachShell has a shell recorded if it must be, and makes its client hear of that and of its grant's end.
+func (h *Handler) attachShell(conn *hijacked, exchange *gateway.Exchange, options url.Values) shell {
 	// Without a terminal, stdout may be a file on its way somewhere.
 	channel, opened := execstream.Stderr, gateway.IsSet(options, "stderr")
 	if exchange.Request.Terminal && gateway.IsSet(options, "stdout") {

@@ -30,12 +30,12 @@ func (h *Handler) tunnel(w http.ResponseWriter, r *http.Request, exchange *gatew
 	if err != nil {
 		panic(http.ErrAbortHandler)
 	}
-	conn := &hijacked{Conn: taken, early: early, out: exchange.Deliver(taken)}
+	conn := &hijacked{Conn: taken, early: early, out: exchange.CallerWriter(taken)}
 	defer conn.Close()
 	defer unblockWhenOver(exchange, conn)()
 	client, grace := io.ReadWriteCloser(conn), time.Duration(0)
 	if exchange.Request.Shell() {
-		followed := h.follow(conn, exchange, r.URL.Query())
+		followed := h.attachShell(conn, exchange, r.URL.Query())
 		client, grace, exitCode = followed, linger, followed.ExitCode
 	}
 	defer context.AfterFunc(exchange.Context(), func() {
@@ -44,7 +44,7 @@ func (h *Handler) tunnel(w http.ResponseWriter, r *http.Request, exchange *gatew
 		_ = exchange.Close()
 	})()
 	cluster := exchange.Response.Body.(io.ReadWriteCloser)
-	splice(exchange.Context(), client, upgraded{cluster, exchange.Forward(cluster)})
+	splice(exchange.Context(), client, upgraded{cluster, exchange.ClusterWriter(cluster)})
 }
 
 // upgraded is the cluster's side of a tunnel, whose input passes the gateway's checks.

@@ -39,7 +39,7 @@ type Agent struct {
 	Documents *knowledge.Service
 	Requests  *request.Service
 	Gateway   *gateway.Gateway
-	Voice     notice.Voice
+	Voice     notice.Formatter
 	// Word gives the gateway's refusals as kubectl prints them.
 	Word func(workspace string, refusal *gateway.Refusal) string
 

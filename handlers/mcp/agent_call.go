@@ -39,13 +39,13 @@ type call struct {
 	refused atomic.Pointer[upstream.Request] // the last call that the cluster refused
 }
 
-// noting remembers in a call what the cluster refused.
-type noting struct {
+// refusalRecorder remembers in a call what the cluster refused.
+type refusalRecorder struct {
 	next http.RoundTripper
 	call *call
 }
 
-func (n noting) RoundTrip(r *http.Request) (*http.Response, error) {
+func (n refusalRecorder) RoundTrip(r *http.Request) (*http.Response, error) {
 	response, err := n.next.RoundTrip(r)
 	if err == nil && response.StatusCode == http.StatusForbidden {
 		n.call.refused.Store(new(upstream.ReadRequest(r)))
@@ -112,9 +112,9 @@ func addClusterTool[A clusterArguments](a *Agent, tool *sdk.Tool, run func(conte
 		}
 		c.Cluster = c.reach.Cluster
 		c.kube = &kubetool.Client{
-			Transport: noting{a.Gateway.Transport(caller), c},
+			Transport: refusalRecorder{a.Gateway.Transport(caller), c},
 			Catalogs:  &a.catalogs, ClusterID: c.reach.ClusterID, Scopes: c.reach.Scopes,
-			Manager: c.session.FieldManager(), Departed: a.Sessions.Departed(ctx, c.At),
+			Manager: c.session.FieldManager(), Departed: a.Sessions.IsEndedManager(ctx, c.At),
 		}
 		text, err := run(ctx, c, arguments)
 		return a.conclude(ctx, c, caller, ref.Namespace, text, err), nil

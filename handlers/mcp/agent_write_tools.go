@@ -91,7 +91,7 @@ func addWriteTool[A clusterArguments](
 		if err != nil {
 			return "", err
 		}
-		cleared, err := a.Sessions.Clear(ctx, c.session, c.At, agent.Proposal{
+		cleared, err := a.Sessions.AuthoriseWrite(ctx, c.session, c.At, agent.Proposal{
 			Reach: c.reach, Tool: c.Tool, Arguments: arguments,
 			Plan: func(stamp time.Time) (*kubetool.Plan, error) {
 				return plan(audit.WithPurpose(ctx, audit.Check), c.kube, in, stamp)
@@ -127,7 +127,7 @@ func addWriteTool[A clusterArguments](
 	})
 }
 
-func awaiting(cleared agent.Clearance) string {
+func awaiting(cleared agent.WriteDecision) string {
 	text := "Nothing was changed: this write needs the user's approval."
 	if cleared.Renewed {
 		text += " An object or a grant has changed since the earlier approval was asked for, so that one no longer counts."

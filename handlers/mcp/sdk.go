@@ -50,12 +50,12 @@ func (s Site) newServer(instructions string) *sdk.Server {
 		Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
 		SetCacheable: func(_ context.Context, _ sdk.Request, c *sdk.Cacheable) { c.CacheScope = "private" },
 	})
-	server.AddReceivingMiddleware(s.contain)
+	server.AddReceivingMiddleware(s.recoverWithTimeout)
 	return server
 }
 
-// contain gives each call a deadline and catches its panic, which on the SDK's goroutine would end the process.
-func (s Site) contain(next sdk.MethodHandler) sdk.MethodHandler {
+// recoverWithTimeout gives each call a deadline and catches its panic, which on the SDK's goroutine would end the process.
+func (s Site) recoverWithTimeout(next sdk.MethodHandler) sdk.MethodHandler {
 	return func(ctx context.Context, method string, request sdk.Request) (result sdk.Result, err error) {
 		defer func() {
 			if value := recover(); value != nil {

@@ -35,14 +35,14 @@ func (s *Server) agentTools(
 	front := s.kubectlsWords()
 	tools := &mcp.Agent{
 		Site: s.mcpSite(), Sessions: agents, Undo: writes, Requests: requests, Documents: documents,
-		Gateway: s.Gateway, Voice: front.Voice, Word: front.WordFor,
+		Gateway: s.Gateway, Voice: front.Voice, Word: front.RefusalMessage,
 	}
 	tools.Mount(s.echo)
 }
 
 func (s *Server) kubectlsWords() *kube.Handler {
 	return &kube.Handler{
-		Gateway: s.Gateway, Voice: notice.Voice{Prefix: s.config.NoticePrefix}, Home: s.config.PublicURL + "/", Now: s.now,
+		Gateway: s.Gateway, Voice: notice.Formatter{Prefix: s.config.NoticePrefix}, Home: s.config.PublicURL + "/", Now: s.now,
 	}
 }
 
@@ -83,6 +83,6 @@ func (t refusalsAsFaults) RoundTrip(r *http.Request) (*http.Response, error) {
 		return nil, fault.New(fault.Forbidden, "undo.no_grant", fault.Args{Cluster: refusal.Cluster})
 	}
 	return nil, fault.New(fault.Kind(refusal.Status()), "undo.not_sent", fault.Args{
-		Detail: t.words.WordFor(t.workspace, refusal),
+		Detail: t.words.RefusalMessage(t.workspace, refusal),
 	})
 }

@@ -26,7 +26,7 @@ const (
 )
 
 func (s *Server) reserve(ctx context.Context, connections int32) (*postgres.DB, error) {
-	db, err := s.DB.Reserve(ctx, connections)
+	db, err := s.DB.DedicatedPool(ctx, connections)
 	if err != nil {
 		return nil, err
 	}
@@ -60,7 +60,7 @@ func (s *Server) gateway(ctx context.Context, conns *upstream.Pool, advise kube.
 	s.background(s.replica.Run)
 	s.Gateway = gateway.New(view, conns, trail, s.log, s.now)
 	s.Gateway.Limits = gateway.Limits{Calls: s.config.AccountCalls, Streams: s.config.AccountStreams}
-	s.Gateway.Voice = notice.Voice{Prefix: s.config.NoticePrefix}
+	s.Gateway.Voice = notice.Formatter{Prefix: s.config.NoticePrefix}
 	s.Gateway.Recordings = &recording.Service{DB: recordingDB, Keys: s.Keys}
 	var tunnels sync.WaitGroup
 	s.onStop(func(context.Context) error {
@@ -68,7 +68,7 @@ func (s *Server) gateway(ctx context.Context, conns *upstream.Pool, advise kube.
 		return nil
 	})
 	return &kube.Handler{
-		Gateway: s.Gateway, Voice: notice.Voice{Prefix: s.config.NoticePrefix},
+		Gateway: s.Gateway, Voice: notice.Formatter{Prefix: s.config.NoticePrefix},
 		Joiner: &join.Joiner{Gateway: s.Gateway, Prefix: s.config.NoticePrefix},
 		Home:   s.config.PublicURL + "/", Address: address, Now: s.now, Tunnels: &tunnels, Advise: advise,
 	}, nil

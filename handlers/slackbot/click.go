@@ -64,15 +64,15 @@ func (b *Bot) Answer(
 		b.Log.ErrorContext(ctx, "slack: click failed", "error", err)
 	}
 	// A form's own errors may come too late to be shown in it, so they are whispered as well.
-	c.whisper(first.In(c.reader.Language), "", "")
+	c.postEphemeral(first.In(c.reader.Language), "", "")
 	if submitted && (first.Field == slackmsg.Duration || first.Field == slackmsg.Reason) {
 		return slack.NewErrorsViewSubmissionResponse(map[string]string{first.Field: first.In(c.reader.Language)})
 	}
 	return nil
 }
 
-func (c *click) whisper(sentence, address, label string) {
-	if err := c.app.Whisper(c.ctx, c.channel, c.sent.User.ID, c.reader.Say(sentence, address, label)); err != nil {
+func (c *click) postEphemeral(sentence, address, label string) {
+	if err := c.app.PostEphemeral(c.ctx, c.channel, c.sent.User.ID, c.reader.Say(sentence, address, label)); err != nil {
 		c.Log.WarnContext(c.ctx, "slack: click not answered", "error", err)
 	}
 }
@@ -86,14 +86,14 @@ func (c *click) identify() error {
 		return err
 	}
 	c.reader, c.by = readerOf(person), by
-	c.ctx = credential.WithReauthorization(postgres.OnBehalfOf(c.ctx, by.TenantID, by.ID, true), by, c.Now)
+	c.ctx = credential.WithReauthorization(postgres.WithConnQuota(c.ctx, by.TenantID, by.ID, true), by, c.Now)
 	return nil
 }
 
 func (c *click) offerTie() error {
 	link, err := c.Links.ConfirmURL(c.ctx, c.now, c.app, c.sent.User.ID)
 	if err == nil {
-		c.whisper(c.reader.Language.T("slack.link_first"), link, "slack.link_title")
+		c.postEphemeral(c.reader.Language.T("slack.link_first"), link, "slack.link_title")
 	}
 	return err
 }
@@ -108,10 +108,10 @@ func (c *click) act(action *slack.BlockAction) error {
 	case slackmsg.Approve, slackmsg.ApproveForLess:
 		approved, err := c.Requests.Approve(c.ctx, c.by, c.now, id, request.Decision{Duration: duration})
 		if errors.Is(err, fault.ErrReauthenticate) {
-			c.whisper(c.reader.Language.T("slack.sensitive"), c.Requests.URL(c.by.TenantSlug, id), "slack.open")
+			c.postEphemeral(c.reader.Language.T("slack.sensitive"), c.Requests.URL(c.by.TenantSlug, id), "slack.open")
 			return nil
 		} else if err == nil && approved.Status == request.Pending {
-			c.whisper(c.reader.Language.T("request.approval_counted"), "", "")
+			c.postEphemeral(c.reader.Language.T("request.approval_counted"), "", "")
 		}
 		return err
 	case slackmsg.Deny:
@@ -158,6 +158,6 @@ func (c *click) askMore(grantID string) error {
 	if asked.Unchanged {
 		result = c.reader.Language.T("request.already_pending")
 	}
-	c.whisper(result, c.Requests.URL(c.by.TenantSlug, asked.ID), "slack.open")
+	c.postEphemeral(result, c.Requests.URL(c.by.TenantSlug, asked.ID), "slack.open")
 	return nil
 }

@@ -98,7 +98,7 @@ func (p clusterPages) mark(r *request) error {
 	if err != nil {
 		return r.retry(err, p.show)
 	}
-	marked, shift, err := p.Clusters.Rehearse(r.ctx, r.Actor, r.now, stored.ID, marks)
+	marked, shift, err := p.Clusters.PreviewMarks(r.ctx, r.Actor, r.now, stored.ID, marks)
 	if err != nil {
 		return r.retry(err, p.show)
 	}

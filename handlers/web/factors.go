@@ -78,7 +78,7 @@ func (s *Site) finishLogin(r *request) error {
 }
 
 func (r *request) secondStep(ticket string) error {
-	challenge, err := r.site.signIns.Factors().AskToSign(r.now)
+	challenge, err := r.site.signIns.Factors().BeginAssertion(r.now)
 	if err != nil {
 		return err
 	}
@@ -96,7 +96,7 @@ func (r *request) factorsData() (d pages.FactorsData, err error) {
 	if err != nil {
 		return d, err
 	}
-	d.Challenge, err = r.site.signIns.Factors().AskToCreate(r.Actor, r.now, d.Factors)
+	d.Challenge, err = r.site.signIns.Factors().BeginRegistration(r.Actor, r.now, d.Factors)
 	return d, err
 }
 

@@ -34,7 +34,7 @@ func formOf(cluster, selector, role, namespace string) pages.AccessForm {
 // preview adds what a form's selector or list matches now. What is wrong with them is said when the form is sent.
 func (r *request) preview(f *pages.AccessForm) (err error) {
 	if f.Access().Wide() {
-		f.Matches, err = grant.Matches(r.ctx, r.site.signIns.DB, r.TenantID, f.Access(), r.Oversees())
+		f.Matches, err = grant.Matches(r.ctx, r.site.signIns.DB, r.TenantID, f.Access(), r.CanReadAll())
 	}
 	if fault.Is(err, fault.Invalid) {
 		return nil
@@ -108,7 +108,7 @@ func (p grantPages) create(r *request) error {
 	if r.unseen(form.AccessForm) {
 		return p.form(r, form.Accepted(r.value("accepted")))
 	}
-	made, existed, err := p.Grants.Provide(r.ctx, r.Actor, r.now, draft)
+	made, existed, err := p.Grants.CreateOrExtend(r.ctx, r.Actor, r.now, draft)
 	if existed {
 		return r.redirect(grantsPath+"/"+made.ID.String(), "grant.existed")
 	}

@@ -23,18 +23,18 @@ import (
 
 const (
 	resultsPath = "/results/"
-	// doubleClick is how long a repeat also gets the first answer's cookies and its way out of this site.
+	// doubleClick is how long a repeat also gets the first answer's cookies and its redirect to another site.
 	doubleClick = time.Minute
 	// finishing is how long a form is still acted on after its browser has gone, as it does at a second click.
 	finishing = 30 * time.Second
 )
 
-// actOnce makes h run once for each form that kit.Form drew, and answers every sending with the same redirect. A page
+// actOnce makes h run once for each form that kit.Form drew, and answers each submission with the same redirect. A page
 // or a file that h draws is kept for the browser to fetch, so reloading it sends nothing. A refused form is answered
 // directly and can be sent again. A request with no token, as a script may send, is simply run.
 func actOnce(h handler) handler {
 	return func(r *request) error {
-		id, tokened := r.sendingID()
+		id, tokened := r.submissionID()
 		if !tokened {
 			return h(r)
 		}
@@ -66,8 +66,8 @@ func actOnce(h handler) handler {
 	}
 }
 
-// sendingID differs once a field is changed, so going back and sending a form with other values does act.
-func (r *request) sendingID() (id uuid.UUID, tokened bool) {
+// submissionID differs once a field is changed, so going back and sending a form with other values does act.
+func (r *request) submissionID() (id uuid.UUID, tokened bool) {
 	sent := r.http.Request()
 	parts := []string{sent.URL.RequestURI(), sent.PostForm.Encode()}
 	if sent.MultipartForm != nil {

@@ -22,7 +22,7 @@ func (r *request) reauthenticating(h handler) error {
 	if r.value(pages.ProofField) == pages.ProofBySignOn {
 		return r.proveBySignOn()
 	}
-	proved, err := r.site.signIns.Prove(r.ctx, r.Caller, r.now, r.value("password"), r.factorAnswer())
+	proved, err := r.site.signIns.Reauthenticate(r.ctx, r.Caller, r.now, r.value("password"), r.factorAnswer())
 	if err != nil {
 		return r.retry(err, askForProof)
 	}
@@ -54,7 +54,7 @@ func askForProof(r *request) error {
 	}
 	question.HasFactor, question.SignOn = held.Any(), r.Proof == credential.BySignOn
 	if len(held.Passkeys) > 0 {
-		question.Passkey, err = r.site.signIns.Factors().AskToSign(r.now)
+		question.Passkey, err = r.site.signIns.Factors().BeginAssertion(r.now)
 		if err != nil {
 			return err
 		}
@@ -95,9 +95,9 @@ func (r *request) proveBySignOn() error {
 	if err != nil {
 		return err
 	}
-	departure, err := r.site.signOn.BeginProof(r.ctx, r.Actor, r.now, resume)
+	departure, err := r.site.signOn.BeginReauth(r.ctx, r.Actor, r.now, resume)
 	if err != nil {
 		return r.retry(err, askForProof)
 	}
-	return r.depart(departure)
+	return r.redirectToProvider(departure)
 }

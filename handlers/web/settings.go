@@ -72,5 +72,5 @@ func foreseeLoss(r *request, tenants *tenant.Service, to tenant.Settings) (*rete
 	if err != nil {
 		return nil, err
 	}
-	return retention.Foresee(r.ctx, tenants.DB, r.now, before, after)
+	return retention.PreviewLoss(r.ctx, tenants.DB, r.now, before, after)
 }

@@ -38,7 +38,7 @@ func (r *request) drawLogin(tenant, next string) error {
 	if err != nil {
 		return err
 	}
-	challenge, err := r.site.signIns.Factors().AskToSign(r.now)
+	challenge, err := r.site.signIns.Factors().BeginAssertion(r.now)
 	if err != nil {
 		return err
 	}
@@ -92,7 +92,7 @@ func (s *Site) passwordForm(r *request) error {
 	if err != nil {
 		return err
 	}
-	challenge, err := s.signIns.Factors().AskToSign(r.now)
+	challenge, err := s.signIns.Factors().BeginAssertion(r.now)
 	if err != nil {
 		return err
 	}

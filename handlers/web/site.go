@@ -38,7 +38,7 @@ type Site struct {
 	signOn   *sso.Service // set by SignOn
 	bells    *bell.Service
 	sessions sessionStore
-	forms    once.Ledger
+	forms    once.Store
 	pages    []string // the pattern of each page's path
 	origins  *http.CrossOriginProtection
 	log      *slog.Logger
@@ -53,7 +53,7 @@ func New(
 	e *echo.Echo, signIns *signin.Service, bells *bell.Service, log *slog.Logger, now func() time.Time,
 ) (*Site, error) {
 	s := &Site{
-		forms: once.Ledger{DB: signIns.DB, Keys: signIns.Keys},
+		forms: once.Store{DB: signIns.DB, Keys: signIns.Keys},
 		echo:  e, signIns: signIns, bells: bells, log: log, now: now,
 		sessions: newSessionStore(signIns.Keys, signIns.PublicURL), origins: http.NewCrossOriginProtection(),
 	}
@@ -162,13 +162,13 @@ func signedIn(h handler) handler {
 		if strings.HasPrefix(r.http.Path(), "/admin/") {
 			allowed := r.MayManage
 			if asked.Method == http.MethodGet {
-				allowed = r.MayOversee
+				allowed = r.MayReadAll
 			}
 			if err := allowed(); err != nil {
 				return err
 			}
 		}
-		r.ctx = postgres.OnBehalfOf(r.ctx, r.TenantID, r.ID, r.http.Request().Method != http.MethodGet)
+		r.ctx = postgres.WithConnQuota(r.ctx, r.TenantID, r.ID, r.http.Request().Method != http.MethodGet)
 		r.ctx = credential.WithReauthorization(r.ctx, r.Actor, r.site.now)
 		return r.reauthenticating(h)
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/curfew/curfew/views/pages"
 )
 
-// ticketCookie is followed by the trip's state, so that several tabs can sign in at once.
+// ticketCookie is followed by the OAuth state, so that several tabs can sign in at once.
 const ticketCookie = "curfew_sso_"
 
 // signOnPages is the trip to the identity provider, and Admin → Single sign-on.
@@ -50,10 +50,10 @@ func (p signOnPages) start(r *request) error {
 	if err != nil {
 		return r.retry(err, func(r *request) error { return r.drawLogin(r.value("tenant"), r.value("next")) })
 	}
-	return r.depart(departure)
+	return r.redirectToProvider(departure)
 }
 
-func (r *request) depart(to sso.Departure) error {
+func (r *request) redirectToProvider(to sso.AuthRedirect) error {
 	r.setTicket(to.State, to.Ticket, int(sso.FlowLife.Seconds()))
 	return r.http.Redirect(http.StatusSeeOther, to.URL)
 }
@@ -66,7 +66,7 @@ func (r *request) setTicket(state, ticket string, seconds int) {
 }
 
 func (p signOnPages) callback(r *request) error {
-	back := sso.Return{Slug: r.http.Param(
+	back := sso.Callback{Slug: r.http.Param(
 		"slug",
 	), State: r.value("state"), Code: r.value("code"), Error: r.value("error"), Issuer: r.value("iss")}
 	if cookie, err := r.http.Cookie(ticketCookie + back.State); err == nil {

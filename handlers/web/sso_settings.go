@@ -38,7 +38,7 @@ func (p signOnPages) addSettings(s *Site) {
 		if err != nil {
 			return r.retry(err, p.settings)
 		}
-		return r.depart(departure)
+		return r.redirectToProvider(departure)
 	})
 	s.post(signOnPath+"/require", func(r *request) error {
 		return r.done(p.SignOn.Require(r.ctx, r.Actor, r.now, true),
@@ -51,7 +51,7 @@ func (p signOnPages) addSettings(s *Site) {
 		return r.done(p.SignOn.Remove(r.ctx, r.Actor, r.now), signOnPath, "sso.removed", p.settings)
 	})
 	s.post(signOnPath+"/identities/:id/release", func(r *request) error {
-		return r.done(p.SignOn.Release(r.ctx, r.Actor, r.now, r.id("id")), signOnPath, "sso.released", p.settings)
+		return r.done(p.SignOn.Unlink(r.ctx, r.Actor, r.now, r.id("id")), signOnPath, "sso.released", p.settings)
 	})
 }
 

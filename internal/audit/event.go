@@ -27,7 +27,7 @@ type Event struct {
 	Details
 	Operation string `json:"operation,omitempty" doc:"The verb, or else exec, attach or portforward, whichever verb carried those"`
 
-	Stakes Stakes `json:"-"`
+	Sensitivity Sensitivity `json:"-"`
 }
 
 // Details are the facts that only some actions have. Names are stored as they were at the time.

@@ -65,7 +65,7 @@ func (f Filter) params() (p auditsql.ListParams, err error) {
 func (s *Service) List(
 	ctx context.Context, by actor.Actor, filter Filter, page paging.Request,
 ) (paging.Page[Event], error) {
-	if err := by.MayOversee(); err != nil {
+	if err := by.MayReadAll(); err != nil {
 		return paging.Page[Event]{}, err
 	}
 	params, err := filter.params()

@@ -7,8 +7,8 @@ import (
 	"github.com/curfew/curfew/internal/platform/actor"
 )
 
-// Stakes are the facts that decide whether an act is sensitive, beyond those that its event stores.
-type Stakes struct {
+// Sensitivity are the facts that decide whether an act is sensitive, beyond those that its event stores.
+type Sensitivity struct {
 	// Widens means that the act gives more access than there was, or takes a safeguard away.
 	Widens bool
 	// Admin means that the account which the act is about is an admin, or is invited as one.
@@ -23,8 +23,8 @@ type Stakes struct {
 	PermanentAdmin bool
 }
 
-// Guard is what stands between an actor and a sensitive act. An ordinary act has the zero Guard.
-type Guard struct {
+// Safeguards is what stands between an actor and a sensitive act. An ordinary act has the zero Safeguards.
+type Safeguards struct {
 	// Reauthenticate refuses a person who has not proved lately who they are.
 	Reauthenticate bool
 	// Alert tells the other admins.
@@ -33,68 +33,68 @@ type Guard struct {
 
 // sensitive is the table of sensitive acts. Record consults it for every event, so it holds for pages, the API,
 // commands and the configuration file alike.
-var sensitive = map[Action]func(Event) Guard{
+var sensitive = map[Action]func(Event) Safeguards{
 	GrantCreate:     givesAccess,
 	GrantUpdate:     givesAccess,
 	GrantReschedule: givesAccess,
-	GrantJoin:       func(e Event) Guard { return Guard{Alert: givesAccess(e).Alert} },
+	GrantJoin:       func(e Event) Safeguards { return Safeguards{Alert: givesAccess(e).Alert} },
 	GroupJoin:       givesAccess,
 	GroupTerm:       givesAccess,
 	RuleCreate:      givesAccess,
 	RuleUpdate:      givesAccess,
-	BindingForeign:  always(Guard{Alert: AlertForeignBinding}),
+	BindingForeign:  always(Safeguards{Alert: AlertForeignBinding}),
 	RequestApproval: givesAccess,
-	EmergencyTake:   always(Guard{Alert: AlertEmergency}),
+	EmergencyTake:   always(Safeguards{Alert: AlertEmergency}),
 
 	// Whoever edits the calendar chooses the group's members from then on.
-	ScheduleSet: func(e Event) Guard {
-		return Guard{Reauthenticate: true, Alert: alertIf(e.Stakes.Widens, AlertSchedule)}
+	ScheduleSet: func(e Event) Safeguards {
+		return Safeguards{Reauthenticate: true, Alert: alertIf(e.Sensitivity.Widens, AlertSchedule)}
 	},
-	ScheduleFail: always(Guard{Alert: AlertScheduleFailing}),
+	ScheduleFail: always(Safeguards{Alert: AlertScheduleFailing}),
 
-	ClusterLabels: func(e Event) Guard {
-		return Guard{Reauthenticate: e.Stakes.Widens, Alert: alertIf(e.SelfGranted, AlertSelfGrant)}
+	ClusterLabels: func(e Event) Safeguards {
+		return Safeguards{Reauthenticate: e.Sensitivity.Widens, Alert: alertIf(e.SelfGranted, AlertSelfGrant)}
 	},
-	ClusterProtection: func(e Event) Guard {
-		return Guard{Reauthenticate: e.Stakes.Widens, Alert: alertIf(e.Stakes.Widens, AlertUnprotected)}
+	ClusterProtection: func(e Event) Safeguards {
+		return Safeguards{Reauthenticate: e.Sensitivity.Widens, Alert: alertIf(e.Sensitivity.Widens, AlertUnprotected)}
 	},
 	// Whoever chooses what stands behind a cluster's name sees all that is sent to it.
 	ClusterCredential:     reauthenticate,
 	ClusterConnectorToken: reauthenticate,
 	ClusterRebuilt:        reauthenticate,
 
-	AccountRole: func(e Event) Guard {
-		if e.Stakes.Admin {
-			return Guard{Reauthenticate: true, Alert: AlertNewAdmin}
+	AccountRole: func(e Event) Safeguards {
+		if e.Sensitivity.Admin {
+			return Safeguards{Reauthenticate: true, Alert: AlertNewAdmin}
 		}
 		return removesAdmin(e)
 	},
 	AccountEnable: makesAdmin,
 	AccountDelete: removesAdmin,
 	// Disabling is how an incident is stopped, and it can be undone, so it never waits for a question.
-	AccountDisable: func(e Event) Guard { return Guard{Alert: removesAdmin(e).Alert} },
-	InviteCreate: func(e Event) Guard {
+	AccountDisable: func(e Event) Safeguards { return Safeguards{Alert: removesAdmin(e).Alert} },
+	InviteCreate: func(e Event) Safeguards {
 		guard := makesAdmin(e)
 		guard.Reauthenticate = guard.Reauthenticate || givesAccess(e).Reauthenticate
 		return guard
 	},
-	InviteResend: func(e Event) Guard { return Guard{Reauthenticate: true, Alert: makesAdmin(e).Alert} },
+	InviteResend: func(e Event) Safeguards { return Safeguards{Reauthenticate: true, Alert: makesAdmin(e).Alert} },
 	InviteAccept: makesAdmin,
 
-	UserPasswordLink: func(e Event) Guard { return Guard{Reauthenticate: true, Alert: opensAccount(e).Alert} },
+	UserPasswordLink: func(e Event) Safeguards { return Safeguards{Reauthenticate: true, Alert: opensAccount(e).Alert} },
 	TrustCreate:      opensAccount,
-	SSORelease:       func(e Event) Guard { return Guard{Reauthenticate: true, Alert: opensAccount(e).Alert} },
+	SSORelease:       func(e Event) Safeguards { return Safeguards{Reauthenticate: true, Alert: opensAccount(e).Alert} },
 	TokenCreate:      opensAccount,
 	AgentConsent:     opensAccount,
-	UserTerminalAllow: func(e Event) Guard {
-		return Guard{Reauthenticate: e.Stakes.Admin || e.Stakes.Widens}
+	UserTerminalAllow: func(e Event) Safeguards {
+		return Safeguards{Reauthenticate: e.Sensitivity.Admin || e.Sensitivity.Widens}
 	},
 
 	UserPassword:        reauthenticate,
 	UserFactorAdd:       reauthenticate,
 	UserFactorRemove:    reauthenticate,
 	UserRecoveryCodes:   reauthenticate,
-	AccountFactorsReset: always(Guard{Reauthenticate: true, Alert: AlertFactorsReset}),
+	AccountFactorsReset: always(Safeguards{Reauthenticate: true, Alert: AlertFactorsReset}),
 
 	SSOSave:     changesSignOn,
 	SSORequire:  changesSignOn,
@@ -102,12 +102,12 @@ var sensitive = map[Action]func(Event) Guard{
 	SCIMToken:   changesSignOn,
 	SSORemove:   changesSignOn,
 
-	TenantSettings: func(e Event) Guard {
+	TenantSettings: func(e Event) Safeguards {
 		safeguards := []string{"require_second_factor", "shell_recording", "audit_retention_days", "recording_retention_days"}
-		return Guard{Reauthenticate: slices.Contains(safeguards, e.Name), Alert: alertIf(e.Stakes.Widens, AlertSafeguard)}
+		return Safeguards{Reauthenticate: slices.Contains(safeguards, e.Name), Alert: alertIf(e.Sensitivity.Widens, AlertSafeguard)}
 	},
-	WebhookSet: func(e Event) Guard {
-		return Guard{Reauthenticate: true, Alert: alertIf(e.PreviousValue != "", AlertDestination)}
+	WebhookSet: func(e Event) Safeguards {
+		return Safeguards{Reauthenticate: true, Alert: alertIf(e.PreviousValue != "", AlertDestination)}
 	},
 	SlackSet:      reauthenticate,
 	UserSlackLink: reauthenticate,
@@ -141,13 +141,13 @@ var ordinary = []Action{
 }
 
 var (
-	reauthenticate     = always(Guard{Reauthenticate: true})
-	changesSignOn      = always(Guard{Reauthenticate: true, Alert: AlertSignOn})
-	changesDestination = always(Guard{Reauthenticate: true, Alert: AlertDestination})
+	reauthenticate     = always(Safeguards{Reauthenticate: true})
+	changesSignOn      = always(Safeguards{Reauthenticate: true, Alert: AlertSignOn})
+	changesDestination = always(Safeguards{Reauthenticate: true, Alert: AlertDestination})
 )
 
-func always(guard Guard) func(Event) Guard {
-	return func(Event) Guard { return guard }
+func always(guard Safeguards) func(Event) Safeguards {
+	return func(Event) Safeguards { return guard }
 }
 
 func alertIf(holds bool, kind AlertKind) AlertKind {
@@ -157,13 +157,13 @@ func alertIf(holds bool, kind AlertKind) AlertKind {
 	return ""
 }
 
-func givesAccess(e Event) Guard {
-	if !e.Stakes.Widens {
-		return Guard{}
+func givesAccess(e Event) Safeguards {
+	if !e.Sensitivity.Widens {
+		return Safeguards{}
 	}
-	guard := Guard{Reauthenticate: e.Stakes.ClusterAdmin || e.Stakes.Permanent}
+	guard := Safeguards{Reauthenticate: e.Sensitivity.ClusterAdmin || e.Sensitivity.Permanent}
 	switch {
-	case e.Stakes.PermanentAdmin:
+	case e.Sensitivity.PermanentAdmin:
 		guard.Alert = AlertPermanentAdmin
 	case e.SelfGranted:
 		guard.Alert = AlertSelfGrant
@@ -171,40 +171,40 @@ func givesAccess(e Event) Guard {
 	return guard
 }
 
-func makesAdmin(e Event) Guard {
-	return Guard{Reauthenticate: e.Stakes.Admin, Alert: alertIf(e.Stakes.Admin, AlertNewAdmin)}
+func makesAdmin(e Event) Safeguards {
+	return Safeguards{Reauthenticate: e.Sensitivity.Admin, Alert: alertIf(e.Sensitivity.Admin, AlertNewAdmin)}
 }
 
-func removesAdmin(e Event) Guard {
-	return Guard{Reauthenticate: e.Stakes.WasAdmin, Alert: alertIf(e.Stakes.WasAdmin, AlertAdminRemoved)}
+func removesAdmin(e Event) Safeguards {
+	return Safeguards{Reauthenticate: e.Sensitivity.WasAdmin, Alert: alertIf(e.Sensitivity.WasAdmin, AlertAdminRemoved)}
 }
 
 // opensAccount is for an act that lets the actor act as another account.
-func opensAccount(e Event) Guard {
+func opensAccount(e Event) Safeguards {
 	if e.AccountID != nil && e.ActorID != nil && *e.AccountID == *e.ActorID {
-		return Guard{}
+		return Safeguards{}
 	}
 	// Whoever asks for a forgotten password is nobody, and the link goes to the account's own address.
-	told := e.Stakes.Admin && e.Actor != actor.Anonymous
-	return Guard{Reauthenticate: true, Alert: alertIf(told, AlertAdminCredential)}
+	told := e.Sensitivity.Admin && e.Actor != actor.Anonymous
+	return Safeguards{Reauthenticate: true, Alert: alertIf(told, AlertAdminCredential)}
 }
 
-// guardOf takes a stamped event.
-func guardOf(e Event) Guard {
+// safeguardsOf takes a stamped event.
+func safeguardsOf(e Event) Safeguards {
 	if rule, listed := sensitive[e.Action]; listed {
 		return rule(e)
 	}
-	return Guard{Reauthenticate: !slices.Contains(ordinary, e.Action)}
+	return Safeguards{Reauthenticate: !slices.Contains(ordinary, e.Action)}
 }
 
 // IsSensitive reports whether an act would ask its actor to prove who they are.
-func IsSensitive(e Event) bool { return guardOf(e).Reauthenticate }
+func IsSensitive(e Event) bool { return safeguardsOf(e).Reauthenticate }
 
-// Permit fails as Record would for an actor who must prove who they are first. It is for a step that leads up to a
+// CheckReauth fails as Record would for an actor who must prove who they are first. It is for a step that leads up to a
 // sensitive act, such as showing the secret of a new authenticator.
-func Permit(by actor.Actor, now time.Time, e Event) error {
-	if guardOf(Stamp(by, now, e)).Reauthenticate {
-		return by.MustBeProved(now)
+func CheckReauth(by actor.Actor, now time.Time, e Event) error {
+	if safeguardsOf(Stamp(by, now, e)).Reauthenticate {
+		return by.RequireRecentAuth(now)
 	}
 	return nil
 }

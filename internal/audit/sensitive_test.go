@@ -33,7 +33,7 @@ var unrecorded = []string{
 	"seal.Checkpoint", "seal.VerifySoon", // seal what is waiting
 	"oauth.Check",                              // remembers a client's description
 	"agent.Approval", "agent.PendingApprovals", // close an approval whose grant has stopped
-	"factor.BeginTOTP", // asks the table through Permit, and counts for nothing until it is confirmed
+	"factor.BeginTOTP", // asks the table through CheckReauth, and counts for nothing until it is confirmed
 }
 
 // function is one function or method of a package under internal.

@@ -19,9 +19,9 @@ import (
 func Record(ctx context.Context, tx postgres.Querier, by actor.Actor, now time.Time, events ...Event) error {
 	events = paging.Map(events, func(e Event) Event { return Stamp(by, now, e) })
 	for _, event := range events {
-		guard := guardOf(event)
+		guard := safeguardsOf(event)
 		if guard.Reauthenticate {
-			if err := by.MustBeProved(now); err != nil {
+			if err := by.RequireRecentAuth(now); err != nil {
 				return err
 			}
 		}

@@ -11,21 +11,21 @@ import (
 // The callerState has no holdings when the refusal is that the caller could not be looked up.
 func (g *Gateway) authorise(ctx context.Context, caller Caller, q Request) (callerState, *Refusal) {
 	caller.request = q.Request
-	p, refusal := g.lookUp(ctx, caller)
-	if refusal != nil || p.admit(q) == nil {
-		return p, refusal
+	state, refusal := g.lookUp(ctx, caller)
+	if refusal != nil || state.admit(q) == nil {
+		return state, refusal
 	}
 	g.access.Refresh(ctx)
-	p, refusal = g.lookUp(ctx, caller)
+	state, refusal = g.lookUp(ctx, caller)
 	if refusal != nil {
-		return p, refusal
+		return state, refusal
 	}
-	return p, p.admit(q)
+	return state, state.admit(q)
 }
 
 // admit decides on a new request.
 func (p callerState) admit(q Request) *Refusal {
-	if refusal := p.barred(); refusal != nil {
+	if refusal := p.blocked(); refusal != nil {
 		return refusal
 	}
 	switch {
@@ -37,7 +37,7 @@ func (p callerState) admit(q Request) *Refusal {
 		// kubectl prints a refusal in one line only if its discovery worked.
 		return nil
 	case len(p.groups) == 0:
-		return p.lapse(q)
+		return p.noGrantRefusal(q)
 	case q.impersonates:
 		return p.refuse(Impersonation)
 	case q.UnknownUpgrade():
@@ -48,8 +48,8 @@ func (p callerState) admit(q Request) *Refusal {
 	return nil
 }
 
-// barred says what ends open streams too, whatever the grants. A token's expiry does not.
-func (p callerState) barred() *Refusal {
+// blocked says what ends open streams too, whatever the grants. A token's expiry does not.
+func (p callerState) blocked() *Refusal {
 	switch {
 	case p.Disabled:
 		return p.refuse(AccountDisabled)
@@ -73,9 +73,9 @@ func (p callerState) mayMintToken(q Request) bool {
 	})
 }
 
-// lapse names the grant that stopped last, preferring one whose scope holds the request. Failing that, it names
+// noGrantRefusal names the grant that stopped last, preferring one whose scope holds the request. Failing that, it names
 // the one that is about to begin.
-func (p callerState) lapse(q Request) *Refusal {
+func (p callerState) noGrantRefusal(q Request) *Refusal {
 	refusal, inScope := p.refuse(NoGrant), false
 	for _, g := range p.grants {
 		reaches := g.Reaches(q.Namespace)

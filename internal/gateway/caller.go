@@ -58,31 +58,31 @@ type callerState struct {
 	groups []string            // of the live ones, sorted
 }
 
-func (g *Gateway) lookUp(ctx context.Context, caller Caller) (p callerState, refusal *Refusal) {
+func (g *Gateway) lookUp(ctx context.Context, caller Caller) (state callerState, refusal *Refusal) {
 	if caller.token != nil {
 		token, err := g.access.Token(ctx, *caller.token)
 		if err != nil {
-			return p, lookupRefusal(err)
+			return state, lookupRefusal(err)
 		}
-		p.token = *token
+		state.token = *token
 	}
 	var err error
-	p.Holdings, err = g.access.Holdings(ctx, g.now(), caller.AccountID, caller.ClusterID)
+	state.Holdings, err = g.access.Holdings(ctx, g.now(), caller.AccountID, caller.ClusterID)
 	if err != nil {
-		return p, lookupRefusal(err)
+		return state, lookupRefusal(err)
 	}
-	p.now, p.grants = g.now(), p.Grants
+	state.now, state.grants = g.now(), state.Grants
 	if caller.Only != nil {
-		p.grants = slices.DeleteFunc(slices.Clone(p.grants), func(g accesscache.Grant) bool { return !caller.Only(g.ID) })
+		state.grants = slices.DeleteFunc(slices.Clone(state.grants), func(g accesscache.Grant) bool { return !caller.Only(g.ID) })
 	}
-	for _, grant := range p.grants {
-		if grant.Live(p.now) {
-			p.groups = append(p.groups, grant.GroupFor(caller.request))
+	for _, grant := range state.grants {
+		if grant.Live(state.now) {
+			state.groups = append(state.groups, grant.GroupFor(caller.request))
 		}
 	}
-	slices.Sort(p.groups)
-	p.groups = slices.Compact(p.groups)
-	return p, nil
+	slices.Sort(state.groups)
+	state.groups = slices.Compact(state.groups)
+	return state, nil
 }
 
 func lookupRefusal(err error) *Refusal {

@@ -25,7 +25,7 @@ func (q Request) Resumable() bool { return q.Verb == "watch" }
 
 // linkIsOver holds for a stream whose connector, or the replica that holds that connector, waits no longer for it.
 func (x *Exchange) linkIsOver() bool {
-	closing, draining := x.path.Closing()
+	closing, draining := x.linkTrace.Closing()
 	return draining && x.Request.Stream() && (closing.Retired && x.Request.Resumable() || time.Now().After(closing.At))
 }
 
@@ -34,14 +34,14 @@ func (x *Exchange) linkIsOver() bool {
 func (g *Gateway) Restarts(x *Exchange) iter.Seq[time.Duration] {
 	return func(yield func(time.Duration) bool) {
 		var told time.Duration
-		for tick := time.Tick(longestNap); x.opened.ShellNotices; {
+		for tick := time.Tick(recheckInterval); x.stateAtOpen.ShellNotices; {
 			select {
 			case <-x.ctx.Done():
 				return
 			case <-tick:
 			}
 			closesAt := g.closesAt.Load()
-			if link, draining := x.path.Closing(); draining && (closesAt == nil || link.At.Before(*closesAt)) {
+			if link, draining := x.linkTrace.Closing(); draining && (closesAt == nil || link.At.Before(*closesAt)) {
 				closesAt = &link.At
 			}
 			if closesAt == nil {

@@ -28,21 +28,21 @@ type Exchange struct {
 	// Recorder is set for a shell that must be recorded. All that passes must be given to it first.
 	Recorder *recording.Recorder
 
-	shell  *audit.Event // the one that opened it, if it is a shell
-	caller Caller
-	opened callerState
-	ctx    context.Context
-	end    context.CancelCauseFunc
-	guard  *guard
-	path   tunnel.Passage
-	detach func() bool // frees a feed from its request's context
-	leave  func()      // gives the account's slot back
+	shell       *audit.Event // the one that opened it, if it is a shell
+	caller      Caller
+	stateAtOpen callerState
+	ctx         context.Context
+	end         context.CancelCauseFunc
+	guard       *guard
+	linkTrace   tunnel.LinkTrace
+	detach      func() bool // frees a watch or a followed log from its request's context
+	releaseSlot func()      // gives the account's slot back
 
 	toCaller, toCluster flow
 
-	// settle audits the answer of a refusal that may yet be answered from parts. Only its first call counts.
-	settle  func(status int, reason string)
-	settled sync.Once
+	// auditStatus audits the answer of a refusal that may yet be answered from parts. Only its first call counts.
+	auditStatus func(status int, reason string)
+	settled     sync.Once
 }
 
 // AnsweredFromParts has the audit say what the caller got in place of the cluster's refusal of a list or a watch over
@@ -50,8 +50,8 @@ type Exchange struct {
 func (x *Exchange) AnsweredFromParts(status int) { x.auditAnswer(status, audit.Joined) }
 
 func (x *Exchange) auditAnswer(status int, reason string) {
-	if x.settle != nil {
-		x.settled.Do(func() { x.settle(status, reason) })
+	if x.auditStatus != nil {
+		x.settled.Do(func() { x.auditStatus(status, reason) })
 	}
 }
 
@@ -67,8 +67,8 @@ func (x *Exchange) Detach() {
 	}
 }
 
-// Cut says why Curfew ended the exchange, or is nil if it did not.
-func (x *Exchange) Cut() *Refusal {
+// CutReason says why Curfew ended the exchange, or is nil if it did not.
+func (x *Exchange) CutReason() *Refusal {
 	refusal, _ := errors.AsType[*Refusal](context.Cause(x.ctx))
 	return refusal
 }
@@ -79,7 +79,7 @@ func (x *Exchange) Close() (err error) {
 	x.guard.timer.Stop()
 	x.Detach()
 	x.end(nil)
-	x.leave()
+	x.releaseSlot()
 	if x.Response != nil {
 		err = x.Response.Body.Close()
 	}

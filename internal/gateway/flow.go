@@ -10,15 +10,15 @@ import (
 // stalledAfter is how long one write must have waited to count as a stall.
 const stalledAfter = 500 * time.Millisecond
 
-// Confirm must come before anything passes in either direction. It waits while a change of the caller's access has not
+// CheckAccess must come before anything passes in either direction. It waits while a change of the caller's access has not
 // been judged, and fails once the exchange is over. So the flow stops as soon as this replica learns of a revoke,
 // however long the closing of connections then takes.
-func (x *Exchange) Confirm() error {
+func (x *Exchange) CheckAccess() error {
 	x.guard.catchUp()
 	return context.Cause(x.ctx)
 }
 
-// Send runs a write that hands a piece of the answer to the caller, after Confirm. If the write stalls for too long, or
+// Send runs a write that hands a piece of the answer to the caller, after CheckAccess. If the write stalls for too long, or
 // too many others have stalled, the exchange is cut. Whoever holds it must then make the write fail. Calls must not
 // overlap.
 func (x *Exchange) Send(write func() error) error { return x.toCaller.run(write) }
@@ -30,12 +30,14 @@ func (x *Exchange) Sending() bool {
 	return !x.toCaller.began.IsZero()
 }
 
-// Deliver gives a writer to the caller whose every write goes through Send.
-func (x *Exchange) Deliver(caller io.Writer) io.Writer { return flowWriter{&x.toCaller, caller} }
+// CallerWriter gives a writer to the caller whose every write goes through Send.
+func (x *Exchange) CallerWriter(caller io.Writer) io.Writer { return flowWriter{&x.toCaller, caller} }
 
-// Forward is Deliver for what the caller sends after an upgrade. A command may leave its input unread for any length of
+// ClusterWriter is CallerWriter for what the caller sends after an upgrade. A command may leave its input unread for any length of
 // time, so that stall counts only towards the limits on memory.
-func (x *Exchange) Forward(cluster io.Writer) io.Writer { return flowWriter{&x.toCluster, cluster} }
+func (x *Exchange) ClusterWriter(cluster io.Writer) io.Writer {
+	return flowWriter{&x.toCluster, cluster}
+}
 
 type flowWriter struct {
 	flow *flow
@@ -52,10 +54,10 @@ func (w flowWriter) Write(p []byte) (n int, err error) {
 
 // flow is one direction of an exchange.
 type flow struct {
-	exchange *Exchange
-	stalls   *stalls
-	buffered int           // the most that piles up in memory behind a write that stalls
-	patience time.Duration // zero for no limit
+	exchange     *Exchange
+	stalls       *stalls
+	buffered     int           // the most that piles up in memory behind a write that stalls
+	stallTimeout time.Duration // zero for no limit
 
 	mu      sync.Mutex // guards the fields below, and is taken before that of stalls
 	began   time.Time  // of the write that is under way
@@ -64,7 +66,7 @@ type flow struct {
 }
 
 func (f *flow) run(write func() error) error {
-	if err := f.exchange.Confirm(); err != nil {
+	if err := f.exchange.CheckAccess(); err != nil {
 		return err
 	}
 	f.begin()
@@ -81,7 +83,7 @@ func (f *flow) begin() {
 	defer f.mu.Unlock()
 	f.began = time.Now()
 	if f.timer == nil {
-		f.timer = time.AfterFunc(stalledAfter, f.look)
+		f.timer = time.AfterFunc(stalledAfter, f.checkStall)
 	} else {
 		f.timer.Reset(stalledAfter)
 	}
@@ -97,7 +99,7 @@ func (f *flow) finish() {
 	f.began, f.stalled = time.Time{}, false
 }
 
-func (f *flow) look() {
+func (f *flow) checkStall() {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	waited := time.Since(f.began)
@@ -109,10 +111,10 @@ func (f *flow) look() {
 		f.stalls.add(f)
 	}
 	switch {
-	case f.patience == 0:
-	case waited >= f.patience:
+	case f.stallTimeout == 0:
+	case waited >= f.stallTimeout:
 		f.exchange.CutFor(NotRead)
 	default:
-		f.timer.Reset(f.patience - waited)
+		f.timer.Reset(f.stallTimeout - waited)
 	}
 }

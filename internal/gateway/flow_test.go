@@ -17,9 +17,9 @@ func unread(t *testing.T, all *stalls, count int) (stillOpen func() int) {
 	accountID := uuid.New()
 	for range count {
 		x := &Exchange{caller: Caller{AccountID: accountID}, guard: &guard{}}
-		x.opened.Holdings = &noHoldings
+		x.stateAtOpen.Holdings = &noHoldings
 		x.ctx, x.end = context.WithCancelCause(t.Context())
-		x.toCaller = flow{exchange: x, stalls: all, buffered: 4 << 20, patience: longestStall}
+		x.toCaller = flow{exchange: x, stalls: all, buffered: 4 << 20, stallTimeout: longestStall}
 		exchanges = append(exchanges, x)
 		go func() {
 			_ = x.Send(func() error {
@@ -32,7 +32,7 @@ func unread(t *testing.T, all *stalls, count int) (stillOpen func() int) {
 	return func() (open int) {
 		synctest.Wait()
 		for _, x := range exchanges {
-			if x.Cut() == nil {
+			if x.CutReason() == nil {
 				open++
 			}
 		}

@@ -23,12 +23,12 @@ const (
 func (g *Gateway) ClosingGrants(x *Exchange) iter.Seq[notice.Grant] {
 	return func(yield func(notice.Grant) bool) {
 		changed := make(chan struct{}, 1)
-		defer g.access.Watch(x.opened.Actor.TenantID, x.caller.AccountID, func() { accesscache.Wake(changed) })()
-		tick := time.NewTicker(longestNap)
+		defer g.access.Watch(x.stateAtOpen.Actor.TenantID, x.caller.AccountID, func() { accesscache.Wake(changed) })()
+		tick := time.NewTicker(recheckInterval)
 		defer tick.Stop()
 		f := forecast{gateway: g, exchange: x, answers: map[string]answer{}}
 		for {
-			if p, refusal := g.lookUp(x.ctx, x.caller); refusal == nil && p.ShellNotices && p.barred() == nil {
+			if p, refusal := g.lookUp(x.ctx, x.caller); refusal == nil && p.ShellNotices && p.blocked() == nil {
 				if closing, known := f.closing(p); known && !yield(closing) {
 					return
 				}
@@ -59,7 +59,7 @@ type answer struct {
 func (f *forecast) closing(p callerState) (closing notice.Grant, known bool) {
 	f.failed = false
 	left := slices.DeleteFunc(slices.Clone(p.grants), func(g accesscache.Grant) bool { return !g.Live(p.now) })
-	left = carriedOn(left, p)
+	left = withSuccessors(left, p)
 	if !f.allows(p, left) {
 		return closing, false
 	}
@@ -80,8 +80,8 @@ func (f *forecast) closing(p callerState) (closing notice.Grant, known bool) {
 	return closing, true
 }
 
-// carriedOn puts in a live grant's place the scheduled one that takes its access over without a gap.
-func carriedOn(live []accesscache.Grant, p callerState) []accesscache.Grant {
+// withSuccessors puts in a live grant's place the scheduled one that takes its access over without a gap.
+func withSuccessors(live []accesscache.Grant, p callerState) []accesscache.Grant {
 	for i, g := range live {
 		for _, next := range p.grants {
 			if next.Group == g.Group && !next.Live(p.now) && next.CarriesOn(live[i].Term, p.now) {
@@ -100,7 +100,7 @@ func (f *forecast) allows(p callerState, grants []accesscache.Grant) bool {
 	}
 	if !slices.ContainsFunc(grants, func(g accesscache.Grant) bool { return g.Applies(q.Request) }) {
 		return false
-	} else if p.has(f.exchange.opened.groups) {
+	} else if p.has(f.exchange.stateAtOpen.groups) {
 		return true
 	}
 	slices.Sort(p.groups)

@@ -15,7 +15,7 @@ import (
 // forward sends the request, and keeps back an answer that is about Curfew or would mislead the caller.
 func forward(conn *upstream.Conn, out *http.Request, q Request) (*http.Response, *Refusal) {
 	response, err := conn.For(q.Request).RoundTrip(out)
-	if away, ok := errors.AsType[*tunnel.Away](err); ok {
+	if away, ok := errors.AsType[*tunnel.NoConnectorError](err); ok {
 		return nil, &Refusal{Reason: ConnectorAway, At: away.Since}
 	}
 	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
@@ -52,7 +52,7 @@ func vet(conn *upstream.Conn, response *http.Response, q Request) Reason {
 		}
 	case status/100 == 3 && response.Header["Location"] != nil:
 		// client-go sends its token wherever a redirect points, and repeats an exec there.
-		if q.Upgrade != "" || !conn.Localise(response) {
+		if q.Upgrade != "" || !conn.RewriteLocation(response) {
 			return StrayAnswer
 		}
 	}

@@ -21,10 +21,10 @@ import (
 type Gateway struct {
 	// Limits must be set before the first request.
 	Limits Limits
-	// Recordings must be too.
+	// Recordings must be set before the first request.
 	Recordings *recording.Service
 	// Voice words the warning on something that will be cleaned up.
-	Voice notice.Voice
+	Voice notice.Formatter
 
 	usage   usage
 	waiting usage // for the database
@@ -44,7 +44,7 @@ type Gateway struct {
 	streams      atomic.Int64
 }
 
-// New makes a gateway. The view and the trail must be running.
+// New makes a gateway. The access cache and the audit trail must be running.
 func New(view *accesscache.Cache, conns *upstream.Pool, trail *Trail, log *slog.Logger, now func() time.Time) *Gateway {
 	g := &Gateway{access: view, conns: conns, trail: trail, log: log, now: now}
 	g.usage.accounts = map[uuid.UUID]*accountUsage{}
@@ -59,7 +59,7 @@ func (g *Gateway) Ready(ctx context.Context) error {
 	if g.trail.backlog() >= maxBacklog {
 		return errBacklog
 	}
-	return g.access.Confirm(ctx)
+	return g.access.CheckFresh(ctx)
 }
 
 // Transport lets code in this process call a cluster as the caller. Only the path and query of a
@@ -89,7 +89,7 @@ type body struct{ *Exchange }
 
 func (b body) Read(p []byte) (int, error) {
 	n, err := b.Response.Body.Read(p)
-	if over := b.Confirm(); over != nil {
+	if over := b.CheckAccess(); over != nil {
 		return 0, over
 	}
 	return n, err

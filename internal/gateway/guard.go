@@ -17,8 +17,8 @@ const (
 	guardAfter = 25 * time.Millisecond
 	// reviewLimit keeps the cut within a second of a revoke, the poll that brings the news included.
 	reviewLimit = 900 * time.Millisecond
-	// longestNap bounds how late an end is noticed when the wall clock jumps.
-	longestNap = time.Second
+	// recheckInterval bounds how late an end is noticed when the wall clock jumps.
+	recheckInterval = time.Second
 )
 
 // guard cuts an exchange when its caller no longer has what it needs. It has no goroutine between its checks, since
@@ -27,8 +27,8 @@ type guard struct {
 	gateway  *Gateway
 	exchange *Exchange
 	due      atomic.Bool // a check is about to begin
-	// changes counts the news of the account's access, and judged is how much of it a finished check has seen.
-	changes, judged atomic.Uint64
+	// changes counts changes to the account's access, and judged is how much of it a finished check has seen.
+	changes, checked atomic.Uint64
 
 	mu         sync.Mutex // held for a whole check, and guards the fields below
 	timer      *time.Timer
@@ -40,18 +40,18 @@ type guard struct {
 // newGuard starts one. Any request can be made to last, by a slow body if nothing else, but most end before the first
 // check.
 func (g *Gateway) newGuard(x *Exchange) *guard {
-	u := &guard{gateway: g, exchange: x, state: x.opened}
+	u := &guard{gateway: g, exchange: x, state: x.stateAtOpen}
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	u.timer = time.AfterFunc(guardAfter, u.check)
 	return u
 }
 
-// follow has the exchange checked at each change of its account's access, and a stream cut at a shutdown.
-func (u *guard) follow() {
+// subscribe has the exchange checked at each change of its account's access, and a stream cut at a shutdown.
+func (u *guard) subscribe() {
 	g, x := u.gateway, u.exchange
-	u.following, u.sufficient = true, x.opened.groupsReaching(x.Request)
-	unwatch := g.access.Watch(x.opened.Actor.TenantID, x.caller.AccountID, func() {
+	u.following, u.sufficient = true, x.stateAtOpen.groupsReaching(x.Request)
+	unwatch := g.access.Watch(x.stateAtOpen.Actor.TenantID, x.caller.AccountID, func() {
 		u.changes.Add(1)
 		if !u.due.Swap(true) {
 			go u.catchUpSoon()
@@ -80,30 +80,30 @@ func (u *guard) catchUpSoon() {
 // catchUp returns once every change so far has been judged.
 func (u *guard) catchUp() {
 	changes := u.changes.Load()
-	if u.judged.Load() >= changes {
+	if u.checked.Load() >= changes {
 		return
 	}
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	if u.judged.Load() < changes {
-		u.judge()
+	if u.checked.Load() < changes {
+		u.reauthorise()
 	}
 }
 
 func (u *guard) check() {
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	u.judge()
+	u.reauthorise()
 }
 
-// judge needs mu.
-func (u *guard) judge() {
-	defer u.judged.Store(u.changes.Load())
+// reauthorise needs mu.
+func (u *guard) reauthorise() {
+	defer u.checked.Store(u.changes.Load())
 	g, x := u.gateway, u.exchange
 	if x.ctx.Err() != nil {
 		return
 	} else if !u.following {
-		u.follow()
+		u.subscribe()
 	}
 	if x.linkIsOver() {
 		x.CutFor(ShuttingDown)
@@ -113,37 +113,37 @@ func (u *guard) judge() {
 	ctx, cancel := context.WithTimeout(x.ctx, max(u.state.untilNextEnd(g.now()), 0)+reviewLimit)
 	defer cancel()
 	var refusal *Refusal
-	u.state, u.sufficient, refusal = g.review(ctx, x.caller, x.Request, u.sufficient)
+	u.state, u.sufficient, refusal = g.reauthorise(ctx, x.caller, x.Request, u.sufficient)
 	if refusal != nil {
 		x.end(refusal)
 	} else {
-		u.timer.Reset(min(u.state.untilNextEnd(g.now()), longestNap))
+		u.timer.Reset(min(u.state.untilNextEnd(g.now()), recheckInterval))
 	}
 }
 
-// review takes groups that are known to allow the request, and returns those that are now.
-func (g *Gateway) review(
+// reauthorise takes groups that are known to allow the request, and returns those that are now.
+func (g *Gateway) reauthorise(
 	ctx context.Context, caller Caller, q Request, sufficient []string,
 ) (callerState, []string, *Refusal) {
 	deadline := time.Now().Add(reviewLimit)
 	caller.request = q.Request
-	p, refusal := g.lookUp(ctx, caller)
-	if refusal == nil && (p.barred() != nil || !p.has(sufficient)) {
+	state, refusal := g.lookUp(ctx, caller)
+	if refusal == nil && (state.blocked() != nil || !state.has(sufficient)) {
 		g.access.Refresh(ctx) // the grant may just have been extended
-		p, refusal = g.lookUp(ctx, caller)
+		state, refusal = g.lookUp(ctx, caller)
 	}
 	if refusal == nil {
-		refusal = p.barred()
+		refusal = state.blocked()
 	}
 	switch {
 	case refusal != nil:
-		return p, nil, refusal
-	case p.has(sufficient):
-		return p, sufficient, nil
-	case len(p.groups) > 0 && (!q.MintsToken() || p.mayMintToken(q)) && g.allowed(ctx, deadline, p, q):
-		return p, p.groupsReaching(q), nil
+		return state, nil, refusal
+	case state.has(sufficient):
+		return state, sufficient, nil
+	case len(state.groups) > 0 && (!q.MintsToken() || state.mayMintToken(q)) && g.allowed(ctx, deadline, state, q):
+		return state, state.groupsReaching(q), nil
 	}
-	return p, nil, p.lapse(q)
+	return state, nil, state.noGrantRefusal(q)
 }
 
 // groupsReaching are the groups whose scope holds a request. No other can be what allowed it, so losing another is no
@@ -175,7 +175,7 @@ func (p callerState) untilNextEnd(now time.Time) time.Duration {
 	return left
 }
 
-// allowed is askCluster where no answer is a no.
+// allowed is askCluster, but logs an error and treats it as a denial.
 func (g *Gateway) allowed(ctx context.Context, deadline time.Time, state callerState, q Request) bool {
 	yes, err := g.askCluster(ctx, deadline, state, q)
 	if err != nil {
@@ -197,7 +197,7 @@ func (g *Gateway) askCluster(ctx context.Context, deadline time.Time, state call
 	}
 	hurried := time.Until(deadline) <= reviewLimit // a cut must not wait for a forecast's slow answer
 	for _, verb := range q.verbs() {
-		question := q.question(verb)
+		question := q.accessReviewSpec(verb)
 		key := fmt.Sprintf("%t %s %q %q %#v %#v", hurried, state.Cluster.ID, state.User, state.groups,
 			question.ResourceAttributes, question.NonResourceAttributes)
 		answer, err, _ := g.reviews.Do(key, func() (any, error) {
@@ -217,7 +217,7 @@ func (g *Gateway) askCluster(ctx context.Context, deadline time.Time, state call
 	return true, nil
 }
 
-func (q Request) question(verb string) (spec authorizationv1.SelfSubjectAccessReviewSpec) {
+func (q Request) accessReviewSpec(verb string) (spec authorizationv1.SelfSubjectAccessReviewSpec) {
 	if !q.IsResourceRequest {
 		spec.NonResourceAttributes = &authorizationv1.NonResourceAttributes{Verb: verb, Path: q.Path}
 		return spec

@@ -9,10 +9,10 @@ import (
 )
 
 const (
-	// A call that finds its account's places taken waits this long for one, behind a queue of so many for each place.
+	// A call that finds its account's slots taken waits this long for one, in a queue of queuedPerSlot for each slot.
 	// That lets a client's burst through, such as kubectl's discovery, at a pace that leaves room for others.
 	longestQueueing = time.Second
-	queuedPerPlace  = 3
+	queuedPerSlot   = 3
 )
 
 // Limits are what one account may have open on this replica. Zero is no limit.
@@ -26,21 +26,21 @@ type usage struct {
 
 type accountUsage struct {
 	streams, calls int           // calls include those that wait
-	places         chan struct{} // holds one element for each call in flight
+	slots          chan struct{} // holds one element for each call in flight
 }
 
-// enter takes a place for a request and returns how to give it back, or nil if the account is at its limit.
-func (u *usage) enter(ctx context.Context, limits Limits, accountID uuid.UUID, stream bool) (leave func()) {
+// acquire takes a concurrency slot and returns a func that releases it, or nil if the account is at its limit.
+func (u *usage) acquire(ctx context.Context, limits Limits, accountID uuid.UUID, stream bool) (leave func()) {
 	if stream && limits.Streams == 0 || !stream && limits.Calls == 0 {
 		return func() {}
 	}
 	u.mu.Lock()
 	account := u.accounts[accountID]
 	if account == nil {
-		account = &accountUsage{places: make(chan struct{}, limits.Calls)}
+		account = &accountUsage{slots: make(chan struct{}, limits.Calls)}
 		u.accounts[accountID] = account
 	}
-	count, most := &account.calls, limits.Calls*(1+queuedPerPlace)
+	count, most := &account.calls, limits.Calls*(1+queuedPerSlot)
 	if stream {
 		count, most = &account.streams, limits.Streams
 	}
@@ -58,9 +58,9 @@ func (u *usage) enter(ctx context.Context, limits Limits, accountID uuid.UUID, s
 	switch {
 	case admitted && stream:
 		return uncount
-	case admitted && account.takePlace(ctx):
+	case admitted && account.takeSlot(ctx):
 		return func() {
-			<-account.places
+			<-account.slots
 			uncount()
 		}
 	}
@@ -68,14 +68,14 @@ func (u *usage) enter(ctx context.Context, limits Limits, accountID uuid.UUID, s
 	return nil
 }
 
-func (a *accountUsage) takePlace(ctx context.Context) bool {
+func (a *accountUsage) takeSlot(ctx context.Context) bool {
 	select {
-	case a.places <- struct{}{}:
+	case a.slots <- struct{}{}:
 		return true
 	default:
 	}
 	select {
-	case a.places <- struct{}{}:
+	case a.slots <- struct{}{}:
 		return true
 	case <-time.After(longestQueueing):
 	case <-ctx.Done():

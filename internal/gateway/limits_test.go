@@ -19,11 +19,11 @@ func TestAnAccountAtItsLimitWaitsOrIsRefusedAndHoldsUpNoOther(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		u, ana := usage{accounts: map[uuid.UUID]*accountUsage{}}, uuid.New()
 		enter := func(account uuid.UUID, stream bool) func() {
-			return u.enter(t.Context(), Limits{Calls: 1, Streams: 1}, account, stream)
+			return u.acquire(t.Context(), Limits{Calls: 1, Streams: 1}, account, stream)
 		}
 		call, stream, others := enter(ana, false), enter(ana, true), enter(uuid.New(), false)
 		queued := make(chan func())
-		for range queuedPerPlace {
+		for range queuedPerSlot {
 			go func() { queued <- enter(ana, false) }()
 		}
 		synctest.Wait()
@@ -32,7 +32,7 @@ func TestAnAccountAtItsLimitWaitsOrIsRefusedAndHoldsUpNoOther(t *testing.T) {
 		}
 		call()
 		next := <-queued
-		for range queuedPerPlace - 1 {
+		for range queuedPerSlot - 1 {
 			if <-queued != nil {
 				t.Error("two calls were in flight")
 			}

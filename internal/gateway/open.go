@@ -28,7 +28,7 @@ func (g *Gateway) Open(caller Caller, r *http.Request) (*Exchange, error) {
 	}
 	// Every attempt has the same id, since an event may be stored although the database's answer is lost.
 	for id, giveUp := audit.NewID(), g.now().Add(DatabaseWait); ; {
-		x, refusal := g.letIn(r.Context(), caller, q)
+		x, refusal := g.admit(r.Context(), caller, q)
 		if refusal == nil {
 			refusal = g.send(x, r, id)
 			if refusal == nil {
@@ -45,105 +45,105 @@ func (g *Gateway) Open(caller Caller, r *http.Request) (*Exchange, error) {
 	}
 }
 
-// letIn authorises a request and gives it an exchange that is guarded, or else audits its refusal.
-func (g *Gateway) letIn(ctx context.Context, caller Caller, q Request) (*Exchange, *Refusal) {
+// admit authorises a request and gives it an exchange that is guarded, or else audits its refusal.
+func (g *Gateway) admit(ctx context.Context, caller Caller, q Request) (*Exchange, *Refusal) {
 	limits := g.Limits
 	if caller.Nested {
 		limits.Calls = 0
 	}
 	// The slot is taken first, so that nothing waits between being authorised and being forwarded.
-	leave := g.usage.enter(ctx, limits, caller.AccountID, q.Stream())
-	p, refusal := g.authorise(ctx, caller, q)
+	leave := g.usage.acquire(ctx, limits, caller.AccountID, q.Stream())
+	state, refusal := g.authorise(ctx, caller, q)
 	switch {
 	case refusal != nil:
-	case q.kubeletShell() && p.ShellRecording != recording.Off:
-		refusal = p.refuse(NotRecordable)
+	case q.kubeletShell() && state.ShellRecording != recording.Off:
+		refusal = state.refuse(NotRecordable)
 	case leave == nil && q.Stream():
-		refusal = p.refuse(TooManyStreams)
+		refusal = state.refuse(TooManyStreams)
 	case leave == nil:
-		refusal = p.refuse(TooManyCalls)
+		refusal = state.refuse(TooManyCalls)
 	}
 	if refusal != nil {
 		if leave != nil {
 			leave()
 		}
-		if id := audit.NewID(); p.Holdings != nil && g.trail.refused(p.event(id, caller, q), refusal) {
+		if id := audit.NewID(); state.Holdings != nil && g.trail.refused(state.event(id, caller, q), refusal) {
 			refusal.RequestID = id.String()
 		}
 		return nil, refusal
 	}
-	x := &Exchange{Request: q, caller: caller, opened: p, leave: sync.OnceFunc(leave)}
-	if q.Feed() {
-		x.ctx, x.end = context.WithCancelCause(context.WithoutCancel(ctx))
-		x.detach = context.AfterFunc(ctx, func() { x.end(nil) })
+	exchange := &Exchange{Request: q, caller: caller, stateAtOpen: state, releaseSlot: sync.OnceFunc(leave)}
+	if q.WatchOrFollow() {
+		exchange.ctx, exchange.end = context.WithCancelCause(context.WithoutCancel(ctx))
+		exchange.detach = context.AfterFunc(ctx, func() { exchange.end(nil) })
 	} else {
-		x.ctx, x.end = context.WithCancelCause(ctx)
+		exchange.ctx, exchange.end = context.WithCancelCause(ctx)
 	}
 	if q.Stream() {
 		g.streams.Add(1)
-		context.AfterFunc(x.ctx, func() { g.streams.Add(-1) })
+		context.AfterFunc(exchange.ctx, func() { g.streams.Add(-1) })
 	}
-	x.guard = g.newGuard(x)
-	return x, nil
+	exchange.guard = g.newGuard(exchange)
+	return exchange, nil
 }
 
 // send forwards the request, and audits it with its answer.
-func (g *Gateway) send(x *Exchange, r *http.Request, id uuid.UUID) (refusal *Refusal) {
-	p, q := x.opened, x.Request
-	conn, err := g.conns.Conn(x.ctx, p.Cluster.ID, p.Cluster.CredentialVersion)
+func (g *Gateway) send(exchange *Exchange, r *http.Request, id uuid.UUID) (refusal *Refusal) {
+	state, request := exchange.stateAtOpen, exchange.Request
+	conn, err := g.conns.Conn(exchange.ctx, state.Cluster.ID, state.Cluster.CredentialVersion)
 	if err == nil && g.trail.backlog() >= maxBacklog {
 		err = errBacklog
 	}
 	if err != nil {
-		return cmp.Or(x.Cut(), &Refusal{Reason: NoDatabase, Cluster: p.Cluster.Name, Cause: err})
+		return cmp.Or(exchange.CutReason(), &Refusal{Reason: NoDatabase, Cluster: state.Cluster.Name, Cause: err})
 	}
-	x.toCaller = flow{exchange: x, stalls: &g.stalls, buffered: conn.Buffers(q.Request), patience: longestStall}
-	x.toCluster = flow{exchange: x, stalls: &g.stalls, buffered: conn.Buffers(q.Request)}
-	if q.EntersPod() {
-		x.toCaller.patience = longestSessionStall
+	exchange.toCaller = flow{exchange: exchange, stalls: &g.stalls, buffered: conn.Buffers(request.Request), stallTimeout: longestStall}
+	exchange.toCluster = flow{exchange: exchange, stalls: &g.stalls, buffered: conn.Buffers(request.Request)}
+	if request.EntersPod() {
+		exchange.toCaller.stallTimeout = longestSessionStall
 	}
-	out := outbound(x.path.Trace(x.ctx), conn, r, q, p, x.caller.Address, id.String())
-	event := p.event(id, x.caller, q)
+	out := outbound(exchange.linkTrace.Trace(exchange.ctx), conn, r, request, state, exchange.caller.Address, id.String())
+	event := state.event(id, exchange.caller, request)
 	event.AuditID = id.String()
 	var record *record
-	if q.sensitive() {
-		record, refusal = g.storeFirst(x, event)
+	if request.needsAuditFirst() {
+		record, refusal = g.storeFirst(exchange, event)
 		if refusal != nil {
 			return refusal
 		}
-		refusal = g.beginRecording(x, event, out)
+		refusal = g.beginRecording(exchange, event, out)
 	} else {
 		record = g.trail.add(event)
 	}
-	x.Grants, x.Credential = p.forNotices(), p.token.Ends
-	x.Credential.Confirmation = p.Confirmation
-	seen, sent := watchBodies(q, out), time.Now()
+	exchange.Grants, exchange.Credential = state.forNotices(), state.token.Ends
+	exchange.Credential.Confirmation = state.Confirmation
+	seen, sent := inspectBodies(request, out), time.Now()
 	if refusal == nil {
-		x.Response, refusal = g.forwardTracked(x, conn, out, id) //nolint:bodyclose // by x.Close
+		exchange.Response, refusal = g.forwardTracked(exchange, conn, out, id) //nolint:bodyclose // by x.Close
 	}
-	x.Waited = time.Since(sent)
-	if refusal != nil || x.Response.StatusCode != http.StatusSwitchingProtocols {
-		g.dropRecording(x)
+	exchange.Waited = time.Since(sent)
+	if refusal != nil || exchange.Response.StatusCode != http.StatusSwitchingProtocols {
+		g.dropRecording(exchange)
 	}
-	answer := seen.learn(x.Response)
+	answer := seen.auditDetails(exchange.Response)
 	if refusal == nil {
 		// The cluster normally keeps the Audit-ID that it was sent.
-		if own := x.Response.Header.Get("Audit-Id"); own != out.Header.Get("Audit-Id") {
+		if own := exchange.Response.Header.Get("Audit-Id"); own != out.Header.Get("Audit-Id") {
 			answer.AuditID = clip(own)
 		}
-		if x.Response.StatusCode != http.StatusForbidden || !q.OverAllNamespaces() {
-			g.trail.finish(record, x.Response.StatusCode, answer)
+		if exchange.Response.StatusCode != http.StatusForbidden || !request.OverAllNamespaces() {
+			g.trail.finish(record, exchange.Response.StatusCode, answer)
 			return nil
 		}
-		x.toCaller.buffered = upstream.CopyBuffer // the parts count their own
-		x.settle = func(status int, reason string) {
+		exchange.toCaller.buffered = upstream.CopyBuffer // the parts count their own
+		exchange.auditStatus = func(status int, reason string) {
 			answer.Reason = reason
 			g.trail.finish(record, status, answer)
 		}
 		return nil
 	}
-	refusal = cmp.Or(x.Cut(), refusal)
-	refusal.Cluster, refusal.RequestID = p.Cluster.Name, id.String()
+	refusal = cmp.Or(exchange.CutReason(), refusal)
+	refusal.Cluster, refusal.RequestID = state.Cluster.Name, id.String()
 	if r.Context().Err() != nil {
 		g.trail.finish(record, statusAbandoned, answer)
 	} else {

@@ -33,12 +33,12 @@ func (g *Gateway) storeFirst(x *Exchange, event audit.Event) (stored *record, re
 		stored, err = g.trail.storeFirst(x.ctx, event)
 	}
 	switch {
-	case x.Cut() != nil && err != nil:
-		return nil, x.Cut()
+	case x.CutReason() != nil && err != nil:
+		return nil, x.CutReason()
 	case errors.Is(err, errOutage) || postgres.IsUnavailable(err):
-		return nil, &Refusal{Reason: NotAudited, Cluster: x.opened.Cluster.Name, Cause: err}
+		return nil, &Refusal{Reason: NotAudited, Cluster: x.stateAtOpen.Cluster.Name, Cause: err}
 	case err != nil:
-		return nil, &Refusal{Reason: NoDatabase, Cluster: x.opened.Cluster.Name, Cause: err}
+		return nil, &Refusal{Reason: NoDatabase, Cluster: x.stateAtOpen.Cluster.Name, Cause: err}
 	}
 	return stored, nil
 }
@@ -46,7 +46,7 @@ func (g *Gateway) storeFirst(x *Exchange, event audit.Event) (stored *record, re
 // awaitDatabase reports whether a request that could not be audited should be tried again. The request holds none of
 // its account's slots meanwhile, so that reads go on.
 func (g *Gateway) awaitDatabase(caller Caller, r *http.Request, giveUp time.Time) bool {
-	leave := g.waiting.enter(r.Context(), Limits{Streams: waitingPerAccount}, caller.AccountID, true)
+	leave := g.waiting.acquire(r.Context(), Limits{Streams: waitingPerAccount}, caller.AccountID, true)
 	if leave == nil {
 		return false
 	}
@@ -72,7 +72,7 @@ func (g *Gateway) awaitDatabase(caller Caller, r *http.Request, giveUp time.Time
 			return false
 		case <-time.After(retryPause):
 		}
-		if !g.DatabaseAway() || g.access.Confirm(ctx) != nil { // a view that has lapsed refuses it for good
+		if !g.DatabaseAway() || g.access.CheckFresh(ctx) != nil { // a view that has lapsed refuses it for good
 			return true
 		}
 	}

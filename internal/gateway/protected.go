@@ -48,11 +48,11 @@ func (g *Gateway) excludeProtected(caller Caller, r *http.Request) (*http.Reques
 // Withholds reports whether a call that the cluster's access review allows would be refused all the same, because the
 // role that allows it only views in protected namespaces.
 func (g *Gateway) Withholds(x *Exchange, what authorizationv1.ResourceAttributes) bool {
-	q, caller := Request{Request: upstream.Asking(what)}, x.caller
-	if len(x.opened.grants) > 0 {
-		q.Excluded = scope.Excludable(x.opened.grants[0].Protected)
+	q, caller := Request{Request: upstream.RequestFromReview(what)}, x.caller
+	if len(x.stateAtOpen.grants) > 0 {
+		q.Excluded = scope.Excludable(x.stateAtOpen.grants[0].Protected)
 	}
 	caller.request = q.Request
 	state, refusal := g.lookUp(x.ctx, caller)
-	return refusal == nil && !state.has(x.opened.groups) && !g.allowed(x.ctx, time.Now().Add(forecastLimit), state, q)
+	return refusal == nil && !state.has(x.stateAtOpen.groups) && !g.allowed(x.ctx, time.Now().Add(forecastLimit), state, q)
 }

@@ -30,7 +30,7 @@ type Reach struct {
 func (g *Gateway) Reach(ctx context.Context, caller Caller) (Reach, error) {
 	p, refusal := g.lookUp(ctx, caller)
 	if refusal == nil {
-		refusal = p.barred()
+		refusal = p.blocked()
 	}
 	if refusal != nil {
 		return Reach{}, refusal
@@ -65,7 +65,7 @@ func (g *Gateway) Allowing(ctx context.Context, reach Reach, what authorizationv
 	for _, namespaces := range reach.byRole {
 		if slices.ContainsFunc(namespaces[:min(len(namespaces), probes)], func(name string) bool {
 			what.Namespace = name
-			q := Request{Request: upstream.Asking(what)}
+			q := Request{Request: upstream.RequestFromReview(what)}
 			return g.allowed(ctx, time.Now().Add(forecastLimit), p, q)
 		}) {
 			names = append(names, namespaces...)

@@ -40,7 +40,7 @@ func (q Request) Discovery() bool {
 }
 
 // Stream holds for a request that stays open until one side ends it.
-func (q Request) Stream() bool { return q.Feed() || q.EntersPod() }
+func (q Request) Stream() bool { return q.WatchOrFollow() || q.EntersPod() }
 
 // OverAllNamespaces holds for a list or a watch that names no namespace.
 func (q Request) OverAllNamespaces() bool {
@@ -60,8 +60,8 @@ func (q Request) verbs() []string {
 	return []string{q.Verb}
 }
 
-// sensitive requests are on record before they are forwarded.
-func (q Request) sensitive() bool { return !q.Reads || q.EntersPod() || q.Is("secrets") }
+// needsAuditFirst requests are on record before they are forwarded.
+func (q Request) needsAuditFirst() bool { return !q.Reads || q.EntersPod() || q.Is("secrets") }
 
 func hasPrefixFold(s, prefix string) bool {
 	return len(s) >= len(prefix) && strings.EqualFold(s[:len(prefix)], prefix)

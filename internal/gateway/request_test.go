@@ -43,7 +43,7 @@ func TestKindsOfRequest(t *testing.T) {
 		method, target, _ := strings.Cut(request, " ")
 		q, _, _ := read(method, target)
 		var kinds []string
-		for i, is := range []bool{q.Discovery(), q.Stream(), q.sensitive()} {
+		for i, is := range []bool{q.Discovery(), q.Stream(), q.needsAuditFirst()} {
 			if is {
 				kinds = append(kinds, []string{"discovery", "stream", "sensitive"}[i])
 			}
@@ -69,7 +69,7 @@ func sameToEveryServer(t rapid.TB, target string) {
 	for _, reading := range []string{path.Clean(u.Path), strings.Join(segments, "/")} {
 		other := readRequest(&http.Request{Method: http.MethodGet, URL: &url.URL{Path: reading, RawQuery: u.RawQuery}})
 		if other.IsResourceRequest != q.IsResourceRequest ||
-			(q.IsResourceRequest && *other.question(other.Verb).ResourceAttributes != *q.question(q.Verb).ResourceAttributes) {
+			(q.IsResourceRequest && *other.accessReviewSpec(other.Verb).ResourceAttributes != *q.accessReviewSpec(q.Verb).ResourceAttributes) {
 			t.Fatalf("%s is %+v, but as %s it is %+v", target, q.RequestInfo, reading, other.RequestInfo)
 		}
 	}

@@ -15,12 +15,12 @@ func (g *Gateway) beginRecording(x *Exchange, event audit.Event, out *http.Reque
 		return nil
 	}
 	x.shell = &event
-	if x.opened.ShellRecording == recording.Off || x.Request.Upgrade == "" {
+	if x.stateAtOpen.ShellRecording == recording.Off || x.Request.Upgrade == "" {
 		return nil
 	}
 	out.Header.Del("Sec-Websocket-Extensions") // compressed frames could not be read
 	var err error
-	x.Recorder, err = g.Recordings.Begin(x.ctx, event, x.opened.ShellRecording, x.Request.Terminal, func(why error) {
+	x.Recorder, err = g.Recordings.Begin(x.ctx, event, x.stateAtOpen.ShellRecording, x.Request.Terminal, func(why error) {
 		if errors.Is(why, recording.ErrFull) {
 			x.CutFor(RecordingFull)
 		} else {
@@ -44,7 +44,7 @@ func (g *Gateway) dropRecording(x *Exchange) {
 
 // CutFor ends the exchange for a reason that its holder has found.
 func (x *Exchange) CutFor(reason Reason) {
-	x.end(&Refusal{Reason: reason, Cluster: x.opened.Cluster.Name})
+	x.end(&Refusal{Reason: reason, Cluster: x.stateAtOpen.Cluster.Name})
 }
 
 // CutLike ends the exchange for the reason that another was cut for.
@@ -54,7 +54,7 @@ func (x *Exchange) CutLike(cut *Refusal) { x.end(cut) }
 // outage that waits for the database, so close the exchange first.
 func (g *Gateway) EndShell(x *Exchange, exitCode *int) {
 	var reason Reason
-	if cut := x.Cut(); cut != nil {
+	if cut := x.CutReason(); cut != nil {
 		reason = cut.Reason
 	}
 	ended := x.shell.ShellEnded(g.now(), exitCode, string(reason))

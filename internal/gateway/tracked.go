@@ -28,7 +28,7 @@ import (
 // maxTrials bounds the dry runs that find which of an account's grants allow a tracked call.
 const maxTrials = 8
 
-// tracked is a call that could leave a way into the cluster behind.
+// tracked is a call that could create a credential, binding or pod that outlives the grant.
 type tracked struct {
 	gateway  *Gateway
 	exchange *Exchange
@@ -42,7 +42,7 @@ type tracked struct {
 func (g *Gateway) forwardTracked(
 	x *Exchange, conn *upstream.Conn, out *http.Request, eventID uuid.UUID,
 ) (*http.Response, *Refusal) {
-	q, state := x.Request, x.opened
+	q, state := x.Request, x.stateAtOpen
 	if q.Reads || out.Body == nil {
 		return forward(conn, out, q)
 	}
@@ -91,7 +91,7 @@ func (t *tracked) structured() []byte {
 	if !strings.HasSuffix(t.mediaType(), "yaml") {
 		return t.body
 	}
-	converted, _ := yaml.YAMLToJSON(t.body) // nothing is no object either
+	converted, _ := yaml.YAMLToJSON(t.body) // invalid YAML gives nil, which fails to decode later
 	return converted
 }
 
@@ -129,7 +129,7 @@ func (t *tracked) dryRun(groups ...string) (*http.Response, []byte, *Refusal) {
 
 // findAllowingGrants notes under which grants the call is made. Of several, the cluster says which would each allow it.
 func (t *tracked) findAllowingGrants() {
-	state, q := t.exchange.opened, t.exchange.Request
+	state, q := t.exchange.stateAtOpen, t.exchange.Request
 	candidates := slices.DeleteFunc(slices.Clone(state.grants), func(g accesscache.Grant) bool {
 		return !g.Live(state.now) || !g.Applies(q.Request) || g.ClusterRole == binding.View ||
 			q.MintsToken() && !g.Need().MintsTokens()
@@ -189,7 +189,7 @@ func (t *tracked) create() (*http.Response, *Refusal) {
 }
 
 func (t *tracked) warn(response *http.Response, grantIDs []uuid.UUID) {
-	grants := slices.DeleteFunc(t.exchange.opened.forNotices(), func(g notice.Grant) bool {
+	grants := slices.DeleteFunc(t.exchange.stateAtOpen.forNotices(), func(g notice.Grant) bool {
 		return !slices.Contains(grantIDs, g.ID)
 	})
 	line := t.gateway.Voice.WillDelete(t.made.Label, grants, t.gateway.now())

@@ -23,7 +23,7 @@ func (t *tracked) writeBinding() (*http.Response, *Refusal) {
 	if t.mediaType() == string(types.JSONPatchType) && couldBindCurfew(t.body) {
 		return nil, &Refusal{Reason: BindsCurfew}
 	}
-	trial, result, refusal := t.dryRun(x.opened.groups...)
+	trial, result, refusal := t.dryRun(x.stateAtOpen.groups...)
 	if refusal != nil || trial.StatusCode >= http.StatusMultipleChoices {
 		return trial, refusal
 	}

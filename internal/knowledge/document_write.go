@@ -41,7 +41,7 @@ func (s *Service) Put(
 	if err != nil {
 		return Document{}, false, err
 	}
-	err = s.inUploadTurn(ctx, by.TenantID, size, func() error {
+	err = s.withUploadSlot(ctx, by.TenantID, size, func() error {
 		data := make([]byte, size)
 		if _, err := waiting.ReadAt(data, 0); err != nil {
 			return fmt.Errorf("read an upload back from its temporary file: %w", err)
@@ -113,7 +113,7 @@ func (s *Service) Delete(ctx context.Context, by actor.Actor, now time.Time, pat
 	if len(paths) == 0 || len(paths) > MaxDeleted {
 		return fault.Field("path", "knowledge.choose_some", fault.Args{Count: MaxDeleted})
 	}
-	return holding(ctx, s.workspace(by.TenantID).uploads, 1, func() error {
+	return withSemaphore(ctx, s.workspace(by.TenantID).uploads, 1, func() error {
 		return s.change(ctx, by.TenantID, func(c *change) error {
 			var outcome error = fault.ErrNotFound
 			for _, path := range paths {

@@ -18,7 +18,7 @@ func (s *Service) Reread(ctx context.Context) error {
 			return err
 		}
 		for _, row := range old {
-			err := s.inUploadTurn(ctx, row.TenantID, int64(row.Size), func() error {
+			err := s.withUploadSlot(ctx, row.TenantID, int64(row.Size), func() error {
 				return s.change(ctx, row.TenantID, func(c *change) error { return c.reread(ctx, row.Path) })
 			})
 			if err != nil {

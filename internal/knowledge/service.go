@@ -29,7 +29,7 @@ type Service struct {
 
 	mu         sync.Mutex // guards workspaces
 	workspaces map[uuid.UUID]*workspace
-	turns      turns
+	semaphores semaphores
 
 	embeddingsFailed atomic.Pointer[time.Time]
 }

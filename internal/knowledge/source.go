@@ -72,7 +72,7 @@ func (s *Service) Source(ctx context.Context, by actor.Actor, id uuid.UUID) (Sou
 }
 
 func (s *Service) sources(ctx context.Context, by actor.Actor, id *uuid.UUID) ([]Source, error) {
-	if err := by.MayOversee(); err != nil {
+	if err := by.MayReadAll(); err != nil {
 		return nil, err
 	}
 	rows, err := knowledgesql.New(s.DB).ListSources(ctx, by.TenantID, id)

@@ -43,7 +43,7 @@ func (s *Service) fill(source *knowledgesql.Source, in SourceInput) error {
 		source.Token = nil
 		plain, token = input.Text("token", *in.Token, 4096)
 		if plain != "" {
-			source.Token = s.Keys.Seal(tokenLabel(*source), []byte(plain))
+			source.Token = s.Keys.Encrypt(tokenLabel(*source), []byte(plain))
 		}
 	}
 	// A user name is allowed only beside a token, because by itself it may be the token, which must not be shown.
@@ -84,14 +84,14 @@ func hasPassword(address *url.URL) bool {
 // HoldToken seals a token that was typed into a form which must be shown again, so that the form can carry it
 // without showing it. Only the same account can use what it returns.
 func (s *Service) HoldToken(by actor.Actor, token string) string {
-	return base64.RawURLEncoding.EncodeToString(s.Keys.Seal(heldLabel(by), []byte(token)))
+	return base64.RawURLEncoding.EncodeToString(s.Keys.Encrypt(heldLabel(by), []byte(token)))
 }
 
 // HeldToken opens what HoldToken gave. It is Invalid for anything else.
 func (s *Service) HeldToken(by actor.Actor, held string) (string, error) {
 	sealed, err := base64.RawURLEncoding.DecodeString(held)
 	if err == nil {
-		sealed, err = s.Keys.Open(heldLabel(by), sealed)
+		sealed, err = s.Keys.Decrypt(heldLabel(by), sealed)
 	}
 	if err != nil {
 		return "", fault.Field("token", "knowledge.source.token_lost")

@@ -112,7 +112,7 @@ func (s *Service) keepSyncing(ctx context.Context, now time.Time, source knowled
 func (s *Service) sync(ctx context.Context, now time.Time, source knowledgesql.Source) error {
 	remote := gitfetch.Remote{URL: source.GitUrl, Branch: source.Branch}
 	if source.Token != nil {
-		token, err := s.Keys.Open(tokenLabel(source), source.Token)
+		token, err := s.Keys.Decrypt(tokenLabel(source), source.Token)
 		if err != nil {
 			return fmt.Errorf("decrypt a source's token: %w", err)
 		}
@@ -140,8 +140,8 @@ func (s *Service) sync(ctx context.Context, now time.Time, source knowledgesql.S
 	if err := tip.Download(ctx, pack); err != nil {
 		return err
 	}
-	return holding(ctx, s.workspace(source.TenantID).unpacking, 1, func() error {
-		return holding(ctx, s.shared().unpacking, 1, func() error {
+	return withSemaphore(ctx, s.workspace(source.TenantID).unpacking, 1, func() error {
+		return withSemaphore(ctx, s.shared().unpacking, 1, func() error {
 			files, err := tip.Files(pack, source.Path, isDocument)
 			if err != nil {
 				return err

@@ -489,7 +489,7 @@ func Bell(c bell.Contents) templ.Component {
 
 // botPage is where an owner renews a bot's token. A member has to ask an admin instead.
 func botPage(ctx context.Context, id uuid.UUID) string {
-	if kit.View(ctx).Oversees() {
+	if kit.View(ctx).CanReadAll() {
 		return "/admin/people/" + id.String()
 	}
 	return "/"

@@ -96,7 +96,7 @@ func navigation() templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if kit.View(ctx).Oversees() {
+		if kit.View(ctx).CanReadAll() {
 			templ_7745c5c3_Err = destinations("nav.access", aboutAccess).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -30,7 +30,7 @@ type AccessForm struct {
 	Namespace string `form:"namespace"`
 	Selector  string `form:"cluster_selector"`
 
-	Matches []grant.Site // what a selector or a list reaches now; nil unless the form has a valid one
+	Matches []grant.ReachedCluster // what a selector or a list reaches now; nil unless the form has a valid one
 }
 
 // Access is what the form names.
@@ -153,7 +153,7 @@ func accessChoices(
 	})
 }
 
-func matches(title string, sites []grant.Site) templ.Component {
+func matches(title string, sites []grant.ReachedCluster) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -272,7 +272,7 @@ func credentialWarning(exposes bool, f AccessForm) templ.Component {
 	})
 }
 
-func siteList(sites []grant.Site) templ.Component {
+func siteList(sites []grant.ReachedCluster) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -257,7 +257,7 @@ func grantFacts(g grant.Grant) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				if kit.View(ctx).Oversees() {
+				if kit.View(ctx).CanReadAll() {
 					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 5, "<a class=\"link\" href=\"")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err

@@ -49,7 +49,7 @@ func Document(d knowledge.Reading, marked int, query string) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			if d.SourceID != nil && kit.View(ctx).Oversees() {
+			if d.SourceID != nil && kit.View(ctx).CanReadAll() {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<a class=\"btn\" href=\"")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

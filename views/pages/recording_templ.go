@@ -56,7 +56,7 @@ func Recording(d RecordingData) templ.Component {
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		heading := kit.Heading{Text: d.Pod, Back: "/account/recordings", BackLabel: "recording.many"}
-		if kit.View(ctx).Oversees() {
+		if kit.View(ctx).CanReadAll() {
 			heading.Back = "/admin/audit/recordings"
 		}
 		templ_7745c5c3_Var2 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {

@@ -27,9 +27,9 @@ import (
 type RequestData struct {
 	request.Request
 	MayDecide, ExposesCredential bool
-	Mailed                       bool         // the answer will also come by e-mail
-	GroupGrant                   *grant.Grant // the one that it is for more time on, if that is a group's
-	Sites                        []grant.Site // what it would reach, for someone who may decide
+	Mailed                       bool                   // the answer will also come by e-mail
+	GroupGrant                   *grant.Grant           // the one that it is for more time on, if that is a group's
+	Sites                        []grant.ReachedCluster // what it would reach, for someone who may decide
 	Duration, Note               string
 }
 

@@ -16,8 +16,8 @@ import (
 	"github.com/curfew/curfew/internal/platform/fault"
 )
 
-// Patience is how long a person has to answer, and then how long the agent has to use a yes.
-const Patience = 15 * time.Minute
+// ApprovalTimeout is how long a person has to answer, and then how long the agent has to use a yes.
+const ApprovalTimeout = 15 * time.Minute
 
 // Verdict is where an approval stands.
 type Verdict string
@@ -66,7 +66,7 @@ func (s *Service) approval(row agentsql.AgentApproval, session Session, now time
 	if session.EndsAt.Before(a.ExpiresAt) {
 		a.ExpiresAt = session.EndsAt
 	}
-	changes, err := s.Keys.Open(changesLabel(row.ID), row.Changes)
+	changes, err := s.Keys.Decrypt(changesLabel(row.ID), row.Changes)
 	if err != nil {
 		return Approval{}, err
 	}
@@ -115,7 +115,7 @@ func (s *Service) Approve(ctx context.Context, by actor.Actor, now time.Time, id
 	return s.decide(ctx, by, now, id, Approved, audit.AgentApprove)
 }
 
-// Deny is the other answer. It also withdraws an approval that the agent has not used yet.
+// Deny refuses an agent's write. It also withdraws an approval that the agent has not used yet.
 func (s *Service) Deny(ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID) error {
 	return s.decide(ctx, by, now, id, Denied, audit.AgentDeny)
 }
@@ -133,7 +133,7 @@ func (s *Service) decide(
 	}
 	return s.DB.Tx(ctx, func(tx pgx.Tx) error {
 		if decided, err := agentsql.New(tx).Decide(ctx, id, string(answer),
-			now.Add(Patience), string(asked.Status)); err != nil {
+			now.Add(ApprovalTimeout), string(asked.Status)); err != nil {
 			return err
 		} else if decided == 0 {
 			return settled

@@ -45,7 +45,7 @@ func (s *Service) Admit(ctx context.Context, now time.Time, id uuid.UUID) (Sessi
 	return Usable(ctx, s.DB, now, id)
 }
 
-// Calls gives the latest of some sessions that the caller has been let read, newest first.
+// Calls gives some sessions' latest tool calls, newest first, for a caller that has decided who may.
 func (s *Service) Calls(ctx context.Context, limit int32, sessions ...Session) ([]Call, error) {
 	rows, err := agentsql.New(s.DB).Calls(ctx, limit, paging.Map(sessions, func(s Session) uuid.UUID { return s.ID }))
 	return paging.Map(rows, func(row agentsql.CallsRow) Call {

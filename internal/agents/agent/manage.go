@@ -32,7 +32,7 @@ func (s *Service) List(
 	ctx context.Context, by actor.Actor, now time.Time, accountID *uuid.UUID, page paging.Request,
 ) (paging.Page[Session], error) {
 	if accountID == nil || *accountID != by.ID {
-		if err := by.MayOversee(); err != nil {
+		if err := by.MayReadAll(); err != nil {
 			return paging.Page[Session]{}, err
 		}
 	}
@@ -59,7 +59,7 @@ func (s *Service) List(
 func (s *Service) Get(
 	ctx context.Context, by actor.Actor, now time.Time, accountID *uuid.UUID, id uuid.UUID,
 ) (d Detail, err error) {
-	d.Session, err = Find(ctx, s.DB, by, by.MayOversee, now, accountID, id)
+	d.Session, err = Find(ctx, s.DB, by, by.MayReadAll, now, accountID, id)
 	if err != nil {
 		return Detail{}, err
 	}

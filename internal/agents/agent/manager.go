@@ -17,8 +17,8 @@ const managerPrefix = kubetool.AgentManager + "-"
 // what another had applied.
 func (s Session) FieldManager() string { return managerPrefix + s.ID.String() }
 
-// Departed gives a test, for one tool call, of whether a field manager is that of a session that is over.
-func (s *Service) Departed(ctx context.Context, now time.Time) func(manager string) bool {
+// IsEndedManager gives a test, for one tool call, of whether a field manager is that of a session that is over.
+func (s *Service) IsEndedManager(ctx context.Context, now time.Time) func(manager string) bool {
 	known := map[string]bool{}
 	return func(manager string) bool {
 		if _, asked := known[manager]; !asked && strings.HasPrefix(manager, managerPrefix) {

@@ -19,8 +19,8 @@ const recheckTime = 3 * time.Second
 
 // premises are what an approval was asked for under.
 type premises struct {
-	ClusterID uuid.UUID          `json:"cluster_id"`
-	Objects   []kubetool.Premise `json:"objects"`
+	ClusterID uuid.UUID               `json:"cluster_id"`
+	Objects   []kubetool.Precondition `json:"objects"`
 }
 
 func premisesLabel(id uuid.UUID) string { return "agent approval premises " + id.String() }
@@ -30,7 +30,7 @@ func (s *Service) recheck(ctx context.Context, now time.Time, row *agentsql.Agen
 	if standing := verdict(*row, session, now); standing != Pending && standing != Approved || row.Premises == nil {
 		return nil
 	}
-	plain, err := s.Keys.Open(premisesLabel(row.ID), row.Premises)
+	plain, err := s.Keys.Decrypt(premisesLabel(row.ID), row.Premises)
 	var stored premises
 	if err == nil {
 		err = json.Unmarshal(plain, &stored)
@@ -41,7 +41,7 @@ func (s *Service) recheck(ctx context.Context, now time.Time, row *agentsql.Agen
 	limited, cancel := context.WithTimeout(ctx, recheckTime)
 	defer cancel()
 	cluster := kubetool.Client{Transport: s.Transport(session, stored.ClusterID)}
-	if !cluster.Refutes(limited, stored.Objects) {
+	if !cluster.PreconditionFails(limited, stored.Objects) {
 		return nil
 	}
 	// The agent may have used it just now, which would be why its object has changed.

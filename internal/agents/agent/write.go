@@ -30,48 +30,48 @@ type Proposal struct {
 	Plan func(stamp time.Time) (*kubetool.Plan, error)
 }
 
-// Clearance is the answer to a proposal. With an Approval, the write must wait for it. Without one, the
+// WriteDecision is the answer to a proposal. With an Approval, the write must wait for it. Without one, the
 // caller may run Plan, once.
-type Clearance struct {
+type WriteDecision struct {
 	Plan     *kubetool.Plan
 	Approval *Approval
 	Renewed  bool // an earlier approval of the same call is outdated
 }
 
-// Clear decides on a write by the session's mode. In Ask, the first call makes an approval, and the same
+// AuthoriseWrite decides on a write by the session's mode. In Ask, the first call makes an approval, and the same
 // call after a yes uses it up, provided that the objects are still as the person saw them.
-func (s *Service) Clear(ctx context.Context, session Session, now time.Time, p Proposal) (Clearance, error) {
+func (s *Service) AuthoriseWrite(ctx context.Context, session Session, now time.Time, p Proposal) (WriteDecision, error) {
 	switch session.Mode {
 	case Write:
 		plan, err := p.Plan(now)
 		if err != nil {
-			return Clearance{}, err
+			return WriteDecision{}, err
 		}
 		plan.Unseen = true
-		return Clearance{Plan: plan}, nil
+		return WriteDecision{Plan: plan}, nil
 	case Ask:
 		return s.ask(ctx, session, now, p)
 	default:
-		return Clearance{}, fault.New(fault.Forbidden, "agent.read_only")
+		return WriteDecision{}, fault.New(fault.Forbidden, "agent.read_only")
 	}
 }
 
-func (s *Service) ask(ctx context.Context, session Session, now time.Time, p Proposal) (c Clearance, err error) {
+func (s *Service) ask(ctx context.Context, session Session, now time.Time, p Proposal) (c WriteDecision, err error) {
 	call, stamp := s.mac([]byte(p.Reach.ClusterID.String()+p.Tool+"\x00"), p.Arguments), now
 	switch earlier, err := agentsql.New(s.DB).OpenApproval(ctx, session.ID, call); {
 	case postgres.IsMissing(err):
 	case err != nil:
-		return Clearance{}, err
+		return WriteDecision{}, err
 	case verdict(earlier, session, now) == Denied:
-		return Clearance{}, s.tellOnce(ctx, earlier, ErrDenied)
+		return WriteDecision{}, s.tellOnce(ctx, earlier, ErrDenied)
 	case verdict(earlier, session, now) == Expired:
-		return Clearance{}, s.tellOnce(ctx, earlier, fault.New(fault.Forbidden, "approval.was_not_answered"))
+		return WriteDecision{}, s.tellOnce(ctx, earlier, fault.New(fault.Forbidden, "approval.was_not_answered"))
 	default:
 		stamp = earlier.Stamp
 	}
 	c.Plan, err = p.Plan(stamp)
 	if err != nil {
-		return Clearance{}, err
+		return WriteDecision{}, err
 	}
 	err = s.DB.Tx(ctx, func(tx pgx.Tx) error {
 		q, state := agentsql.New(tx), s.mac(c.Plan.State())
@@ -98,7 +98,7 @@ func (s *Service) ask(ctx context.Context, session Session, now time.Time, p Pro
 		}
 		row, err = s.insertApproval(ctx, q, p.Reach, c.Plan, agentsql.InsertApprovalParams{
 			ID: uuid.New(), SessionID: session.ID, Tool: p.Tool, Cluster: p.Reach.Cluster, CallMac: call, StateMac: state,
-			Stamp: stamp, CreatedAt: now, ExpiresAt: now.Add(Patience),
+			Stamp: stamp, CreatedAt: now, ExpiresAt: now.Add(ApprovalTimeout),
 		})
 		if err != nil {
 			return err
@@ -108,7 +108,7 @@ func (s *Service) ask(ctx context.Context, session Session, now time.Time, p Pro
 	return c, err
 }
 
-func (c *Clearance) await(a Approval, err error) error {
+func (c *WriteDecision) await(a Approval, err error) error {
 	c.Approval = &a
 	return err
 }
@@ -141,12 +141,12 @@ func (s *Service) insertApproval(
 	if err != nil {
 		return none, err
 	}
-	row.Changes = s.Keys.Seal(changesLabel(row.ID), changes)
-	basis, err := json.Marshal(premises{reach.ClusterID, plan.Premises()})
+	row.Changes = s.Keys.Encrypt(changesLabel(row.ID), changes)
+	basis, err := json.Marshal(premises{reach.ClusterID, plan.Preconditions()})
 	if err != nil {
 		return none, err
 	}
-	row.Premises = s.Keys.Seal(premisesLabel(row.ID), basis)
+	row.Premises = s.Keys.Encrypt(premisesLabel(row.ID), basis)
 	return q.InsertApproval(ctx, row)
 }
 

@@ -27,8 +27,8 @@ func (c *Client) PlanApply(ctx context.Context, manifest, namespace string, forc
 	if err != nil {
 		return nil, err
 	}
-	plan, made, faults := &Plan{client: c}, foundations{}, []error(nil)
-	for _, d := range foundationsFirst(documents) {
+	plan, made, faults := &Plan{client: c}, prerequisites{}, []error(nil)
+	for _, d := range prerequisitesFirst(documents) {
 		s, err := c.planObject(ctx, d.object, namespace, force, made)
 		if err == nil && slices.ContainsFunc(plan.steps, func(other step) bool {
 			return other.Target() == s.Target() && other.where.Group == s.where.Group
@@ -49,77 +49,77 @@ func (c *Client) PlanApply(ctx context.Context, manifest, namespace string, forc
 }
 
 func (c *Client) planObject(
-	ctx context.Context, written *object, namespace string, force bool, made foundations,
-) (s step, err error) {
+	ctx context.Context, written *object, namespace string, force bool, made prerequisites,
+) (planned step, err error) {
 	sent := asWritten(written)
 	dropLastApplied(sent)
 	resource, isNew := made.defines(sent)
 	if !isNew {
 		resource, err = c.lookUp(ctx, func(all []Resource) (Resource, error) { return served(all, sent) })
 		if err != nil {
-			return s, err
+			return planned, err
 		}
 	}
 	if own := sent.GetNamespace(); resource.Namespaced && own != "" && namespace != "" && own != input.Fold(namespace) {
-		return s, fault.New(fault.Invalid, "tool.two_namespaces", fault.Args{
+		return planned, fault.New(fault.Invalid, "tool.two_namespaces", fault.Args{
 			Name: input.Excerpt(own), Value: input.Excerpt(namespace),
 		})
 	}
-	s.where, err = c.object(resource, cmp.Or(sent.GetNamespace(), namespace), sent.GetName())
+	planned.where, err = c.object(resource, cmp.Or(sent.GetNamespace(), namespace), sent.GetName())
 	if err != nil {
-		return s, err
+		return planned, err
 	}
-	sent.SetNamespace(s.where.namespace)
-	s.live, err = c.current(ctx, s.where)
+	sent.SetNamespace(planned.where.namespace)
+	planned.live, err = c.current(ctx, planned.where)
 	if err != nil {
-		return s, err
+		return planned, err
 	}
 	if isSecret(sent) {
-		if err := vetSecret(sent, s.live); err != nil {
-			return s, err
+		if err := vetSecret(sent, planned.live); err != nil {
+			return planned, err
 		}
 		// Which fields are contested depends on the values, so asking the cluster would confirm a guess.
-		others := c.otherManagers(s.live, ".data")
-		s.Takeovers = c.stillHeld(others)
-		if len(s.Takeovers) > 0 && !force {
-			return s, conflict(s.Takeovers)
+		others := c.otherManagers(planned.live, ".data")
+		planned.Takeovers = c.stillHeld(others)
+		if len(planned.Takeovers) > 0 && !force {
+			return planned, conflict(planned.Takeovers)
 		}
 		force = force || len(others) > 0
 	}
-	s.sent = sent
-	s.send = func(ctx context.Context, live *object) (*object, error) {
-		return c.apply(ctx, s.where, pinned(sent, live), force, false)
+	planned.sent = sent
+	planned.send = func(ctx context.Context, live *object) (*object, error) {
+		return c.apply(ctx, planned.where, withResourceVersion(sent, live), force, false)
 	}
 	var after *object
-	if !isNew || s.live != nil {
-		after, err = c.apply(ctx, s.where, sent, force && isSecret(sent), true)
+	if !isNew || planned.live != nil {
+		after, err = c.apply(ctx, planned.where, sent, force && isSecret(sent), true)
 		if contested := takeovers(err); len(contested) > 0 {
-			s.Takeovers = c.stillHeld(contested)
-			if len(s.Takeovers) > 0 && !force {
-				return s, conflict(s.Takeovers)
+			planned.Takeovers = c.stillHeld(contested)
+			if len(planned.Takeovers) > 0 && !force {
+				return planned, conflict(planned.Takeovers)
 			}
 			force = true
-			after, err = c.apply(ctx, s.where, sent, true, true)
+			after, err = c.apply(ctx, planned.where, sent, true, true)
 		}
 	}
 	switch {
 	case isNew && err != nil && force:
 		// The old schema refuses it, so the cluster does not say which fields.
-		s.Takeovers = c.otherManagers(s.live, ".*")
+		planned.Takeovers = c.otherManagers(planned.live, ".*")
 	case isNew:
-	case slices.Contains(made.namespaces, s.where.namespace) && apierrors.IsNotFound(err):
+	case slices.Contains(made.namespaces, planned.where.namespace) && apierrors.IsNotFound(err):
 		// The cluster has checked its fields, and got as far as missing the namespace.
 	case err != nil:
-		return s, err
+		return planned, err
 	default:
-		return s, s.show(s.live, after, sent)
+		return planned, planned.show(planned.live, after, sent)
 	}
-	err = s.show(nil, sent, sent)
-	s.NotDryRun = true
-	if s.live != nil {
-		s.Action, s.ManagedBy = Update, deployerOf(s.live)
+	err = planned.show(nil, sent, sent)
+	planned.NotDryRun = true
+	if planned.live != nil {
+		planned.Action, planned.ManagedBy = Update, deployerOf(planned.live)
 	}
-	return s, err
+	return planned, err
 }
 
 func (s *step) show(before, after, sent *object) (err error) {
@@ -146,9 +146,9 @@ func served(all []Resource, o *object) (Resource, error) {
 		fault.Args{Name: input.Excerpt(o.GetAPIVersion() + " " + o.GetKind()), Value: strings.Join(versions, ", ")})
 }
 
-// pinned makes an apply conditional. Creating ignores the version, so one that no object has turns the
+// withResourceVersion makes an apply conditional. Creating ignores the version, so one that no object has turns the
 // apply into a conflict if someone else has made the object meanwhile.
-func pinned(sent, live *object) *object {
+func withResourceVersion(sent, live *object) *object {
 	conditional := sent.DeepCopy()
 	conditional.SetResourceVersion("1")
 	if live != nil {
@@ -158,7 +158,7 @@ func pinned(sent, live *object) *object {
 	return conditional
 }
 
-func (c *Client) apply(ctx context.Context, where place, o *object, force, dryRun bool) (*object, error) {
+func (c *Client) apply(ctx context.Context, where objectPath, o *object, force, dryRun bool) (*object, error) {
 	body, err := o.MarshalJSON()
 	if err != nil {
 		return nil, err

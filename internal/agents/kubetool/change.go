@@ -81,7 +81,7 @@ func Targets(changes []Change) string {
 }
 
 // compare describes an object before and after a write, either of which may be nil.
-func compare(where place, before, after, sent *object) (Change, error) {
+func compare(where objectPath, before, after, sent *object) (Change, error) {
 	change := Change{Action: Update, Kind: where.Kind, Namespace: where.namespace, Name: where.name}
 	change.ManagedBy, change.Loss = deployerOf(cmp.Or(before, after)), lossOf(where.Resource, before, after)
 	var from, to string

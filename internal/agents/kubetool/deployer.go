@@ -56,7 +56,7 @@ func deployerOf(o *object) *Deployer {
 
 // handBack leaves agents owning nothing of an object. A server-side apply fails on any field that another manager
 // has changed, however it was changed, so the next deploy would.
-func (c *Client) handBack(ctx context.Context, where place, before *object) error {
+func (c *Client) handBack(ctx context.Context, where objectPath, before *object) error {
 	return c.reassign(ctx, where, func(now *object) ([]metav1.ManagedFieldsEntry, error) {
 		return handedBack(before, now)
 	})
@@ -64,7 +64,7 @@ func (c *Client) handBack(ctx context.Context, where place, before *object) erro
 
 // reassign rewrites who owns an object's fields, and changes nothing else. No owners leave it as it is.
 func (c *Client) reassign(
-	ctx context.Context, where place, owners func(now *object) ([]metav1.ManagedFieldsEntry, error),
+	ctx context.Context, where objectPath, owners func(now *object) ([]metav1.ManagedFieldsEntry, error),
 ) error {
 	ctx = housekeeping(ctx)
 	for attempt := 1; ; attempt++ {

@@ -62,7 +62,7 @@ func (c *Client) Describe(ctx context.Context, ref Ref) (Description, error) {
 	return d, err
 }
 
-func (c *Client) relatedPods(ctx context.Context, where place, o *object) (_ []corev1.Pod, more bool, _ error) {
+func (c *Client) relatedPods(ctx context.Context, where objectPath, o *object) (_ []corev1.Pod, more bool, _ error) {
 	switch {
 	case where.is("", pods.Kind):
 		var pod corev1.Pod
@@ -81,13 +81,13 @@ func (c *Client) relatedPods(ctx context.Context, where place, o *object) (_ []c
 	return c.podsOf(ctx, where, o)
 }
 
-func (d *Description) readEvents(ctx context.Context, c *Client, where place, withPods bool) error {
+func (d *Description) readEvents(ctx context.Context, c *Client, where objectPath, withPods bool) error {
 	about := fields.Set{"involvedObject.kind": where.Kind, "involvedObject.name": where.name}
 	withPods = withPods && where.Namespaced
 	if withPods {
 		about = fields.Set{} // a field selector takes one name only
 	}
-	found, complete, err := c.events(ctx, place{Resource: events, namespace: where.namespace}, about)
+	found, complete, err := c.events(ctx, objectPath{Resource: events, namespace: where.namespace}, about)
 	d.Events, d.MoreEvents = found, err == nil && !complete
 	if !withPods {
 		return err

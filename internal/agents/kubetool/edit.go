@@ -32,7 +32,7 @@ func (c *Client) PlanDelete(ctx context.Context, ref Ref) (*Plan, error) {
 
 func (c *Client) planOf(s step) *Plan { return &Plan{client: c, steps: []step{s}} }
 
-func (c *Client) remove(ctx context.Context, where place, live *object, dryRun bool) error {
+func (c *Client) remove(ctx context.Context, where objectPath, live *object, dryRun bool) error {
 	options := metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationBackground)}
 	if dryRun {
 		options.DryRun = []string{metav1.DryRunAll}
@@ -91,7 +91,7 @@ var errUnobserved = fault.New(fault.Upstream, "tool.unobserved")
 
 // scaled gives the object as scaling left it. The cluster answers with a Scale, which does not say where in the
 // spec a custom kind keeps its replicas.
-func (c *Client) scaled(ctx context.Context, where place, before *object) (*object, error) {
+func (c *Client) scaled(ctx context.Context, where objectPath, before *object) (*object, error) {
 	now, err := c.current(housekeeping(ctx), where)
 	if err != nil || now == nil || now.GetUID() != before.GetUID() || now.GetGeneration() > before.GetGeneration()+1 {
 		return nil, errUnobserved

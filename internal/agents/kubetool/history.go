@@ -49,7 +49,7 @@ func (r Resource) keepsRevisions() bool {
 	return r.is("apps", "Deployment") || r.is("apps", "StatefulSet") || r.is("apps", "DaemonSet")
 }
 
-func (c *Client) revisions(ctx context.Context, where place, workload *object) (all []Revision, err error) {
+func (c *Client) revisions(ctx context.Context, where objectPath, workload *object) (all []Revision, err error) {
 	if !where.keepsRevisions() {
 		return nil, fault.Field("resource", "tool.no_revisions", fault.Args{Name: where.Kind})
 	}
@@ -60,7 +60,7 @@ func (c *Client) revisions(ctx context.Context, where place, workload *object) (
 	list, err := fetch[struct {
 		Items []map[string]any `json:"items"`
 	}](ctx, c, request{
-		path:  place{Resource: keepers, namespace: where.namespace}.path(),
+		path:  objectPath{Resource: keepers, namespace: where.namespace}.path(),
 		query: url.Values{"labelSelector": {podSelector(workload)}},
 	})
 	for _, item := range list.Items {

@@ -35,14 +35,14 @@ type Trace struct {
 	SetFinalizers bool `json:"set_finalizers,omitempty"`
 }
 
-func begun(where place, before *object) Write {
+func begun(where objectPath, before *object) Write {
 	return Write{
 		Trace:  Trace{Resource: where.Resource, Namespace: where.namespace, Name: where.name, From: fingerprint(before)},
 		Before: before,
 	}
 }
 
-func made(where place, before, after *object) Write {
+func made(where objectPath, before, after *object) Write {
 	w := begun(where, before)
 	w.After, w.To, w.Confirmed, w.Loss = after, fingerprint(after), true, lossOf(where.Resource, before, after)
 	w.SetFinalizers = before != nil && after != nil && !slices.Equal(before.GetFinalizers(), after.GetFinalizers())
@@ -86,9 +86,9 @@ func (w Write) Change() (Change, error) {
 	return change, err
 }
 
-func (t Trace) place() place { return place{t.Resource, t.Namespace, t.Name} }
+func (t Trace) place() objectPath { return objectPath{t.Resource, t.Namespace, t.Name} }
 
-func compareStates(where place, before, after *object) (Change, error) {
+func compareStates(where objectPath, before, after *object) (Change, error) {
 	return compare(where, withoutBookkeeping(before), withoutBookkeeping(after), newValues(before, after))
 }
 

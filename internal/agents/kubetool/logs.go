@@ -74,7 +74,7 @@ func (c *Client) Logs(ctx context.Context, q LogQuery) (Log, error) {
 	if q.Since > 0 {
 		query.Set("sinceSeconds", strconv.Itoa(int(q.Since.Seconds())))
 	}
-	body, err := c.open(ctx, request{path: place{pods, pod.Namespace, pod.Name}.path() + "/log", query: query})
+	body, err := c.open(ctx, request{path: objectPath{pods, pod.Namespace, pod.Name}.path() + "/log", query: query})
 	if err != nil {
 		return log, err
 	}
@@ -140,7 +140,7 @@ func (c *Client) podOf(ctx context.Context, ref Ref) (pod corev1.Pod, err error)
 }
 
 // podsOf lists the pods that an object selects, the likeliest at fault first. more says that it has still others.
-func (c *Client) podsOf(ctx context.Context, where place, o *object) (_ []corev1.Pod, more bool, _ error) {
+func (c *Client) podsOf(ctx context.Context, where objectPath, o *object) (_ []corev1.Pod, more bool, _ error) {
 	selector := podSelector(o)
 	if selector == "" || !where.Namespaced {
 		return nil, false, nil
@@ -153,7 +153,7 @@ func (c *Client) listPods(
 ) (_ []corev1.Pod, more bool, _ error) {
 	query.Set("limit", "250")
 	list, err := fetch[corev1.PodList](ctx, c, request{
-		path: place{Resource: pods, namespace: namespace}.path(), query: query,
+		path: objectPath{Resource: pods, namespace: namespace}.path(), query: query,
 	})
 	slices.SortStableFunc(list.Items, func(a, b corev1.Pod) int {
 		return cmp.Or(cmp.Compare(len(failing(b)), len(failing(a))), b.CreationTimestamp.Compare(a.CreationTimestamp.Time))

@@ -110,7 +110,7 @@ func FuzzParseManifest(f *testing.F) {
 			t.Fatal(documents, err)
 		}
 		for _, d := range documents {
-			if _, err := compare(place{}, nil, d.object, d.object); err != nil || d.GetName() == "" {
+			if _, err := compare(objectPath{}, nil, d.object, d.object); err != nil || d.GetName() == "" {
 				t.Fatal(d, err)
 			}
 		}
@@ -135,7 +135,7 @@ func TestNoDiffOfASecretHoldsAValue(t *testing.T) {
 		}
 		before, after := secret("before"), secret("after")
 		for _, pair := range [][2]*object{{nil, after}, {before, after}, {before, nil}} {
-			change, err := compare(place{}, pair[0], pair[1], pair[1])
+			change, err := compare(objectPath{}, pair[0], pair[1], pair[1])
 			if err != nil ||
 				slices.ContainsFunc(values, func(value string) bool { return strings.Contains(change.Diff, value) }) {
 				t.Fatal(change.Diff, err)
@@ -145,7 +145,7 @@ func TestNoDiffOfASecretHoldsAValue(t *testing.T) {
 }
 
 func TestADiffSpellsOutInvisibleCharacters(t *testing.T) {
-	change, err := compare(place{}, nil, withField("safe\u202eevil", "data", "script"), nil)
+	change, err := compare(objectPath{}, nil, withField("safe\u202eevil", "data", "script"), nil)
 	if err != nil || !strings.Contains(change.Diff, "safe<U+202E>evil") {
 		t.Error(change.Diff, err)
 	}

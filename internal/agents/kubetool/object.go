@@ -20,10 +20,10 @@ func (c *Client) Get(ctx context.Context, ref Ref) (string, error) {
 	return asYAML(presentable(live, nil))
 }
 
-func (c *Client) find(ctx context.Context, ref Ref) (place, *object, error) {
+func (c *Client) find(ctx context.Context, ref Ref) (objectPath, *object, error) {
 	where, err := c.locate(ctx, ref)
 	if err != nil {
-		return place{}, nil, err
+		return objectPath{}, nil, err
 	}
 	live, err := fetch[*object](ctx, c, request{path: where.path()})
 	if err == nil && live == nil {
@@ -33,7 +33,7 @@ func (c *Client) find(ctx context.Context, ref Ref) (place, *object, error) {
 }
 
 // current is nil for an object that does not exist.
-func (c *Client) current(ctx context.Context, where place) (*object, error) {
+func (c *Client) current(ctx context.Context, where objectPath) (*object, error) {
 	live, err := fetch[*object](ctx, c, request{path: where.path()})
 	if apierrors.IsNotFound(err) {
 		return nil, nil

@@ -131,7 +131,7 @@ func (e edit) takesVersion() bool {
 	return !touched || entries(e.fields, "metadata") != nil
 }
 
-func (c *Client) planEdit(ctx context.Context, where place, live *object, e edit) (*Plan, error) {
+func (c *Client) planEdit(ctx context.Context, where objectPath, live *object, e edit) (*Plan, error) {
 	after, err := c.patch(ctx, where.path(), e, nil)
 	if err != nil {
 		return nil, err

@@ -35,7 +35,7 @@ type Plan struct {
 // step writes one object. live is that object as it was checked, or nil if there was none.
 type step struct {
 	Change
-	where       place
+	where       objectPath
 	subresource string
 	live        *object
 	// sent is the manifest or the patch, if the agent wrote one.

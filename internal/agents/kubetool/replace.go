@@ -50,7 +50,7 @@ func (r *Reverter) finishReplacing(ctx context.Context, w Write) (*object, error
 	if r.DryRun {
 		return w.Before, nil
 	}
-	giveUp := time.Now().Add(r.Patience)
+	giveUp := time.Now().Add(r.DeleteTimeout)
 	for pause := retryPause; ; pause = min(2*pause, 2*time.Second) {
 		live, err := r.Client.current(ctx, w.place())
 		switch {

@@ -66,13 +66,13 @@ func resolve(all []Resource, typed string) (Resource, error) {
 // Ref is an object, or a collection, as a call names it.
 type Ref struct{ Resource, Namespace, Name string }
 
-// place is a Ref that has been checked. Without a namespace it is the whole cluster.
-type place struct {
+// objectPath is a Ref that has been checked. Without a namespace it is the whole cluster.
+type objectPath struct {
 	Resource
 	namespace, name string
 }
 
-func (p place) path() string {
+func (p objectPath) path() string {
 	root := "/apis"
 	if p.Group == "" {
 		root = "/api"
@@ -87,10 +87,10 @@ func (c *Client) resource(ctx context.Context, typed string) (Resource, error) {
 	return c.lookUp(ctx, func(all []Resource) (Resource, error) { return resolve(all, typed) })
 }
 
-func (c *Client) locate(ctx context.Context, ref Ref) (place, error) {
+func (c *Client) locate(ctx context.Context, ref Ref) (objectPath, error) {
 	resource, name, err := c.named(ctx, ref)
 	if err != nil {
-		return place{}, err
+		return objectPath{}, err
 	}
 	return c.object(resource, ref.Namespace, name)
 }
@@ -131,12 +131,12 @@ func (r Ref) namesKind() bool {
 }
 
 // object refuses any name that could lead the path to another resource.
-func (c *Client) object(resource Resource, namespace, name string) (place, error) {
-	p := place{Resource: resource, name: strings.TrimSpace(name)}
+func (c *Client) object(resource Resource, namespace, name string) (objectPath, error) {
+	p := objectPath{Resource: resource, name: strings.TrimSpace(name)}
 	if p.name == "" {
-		return place{}, fault.Field("name", "input.required")
+		return objectPath{}, fault.Field("name", "input.required")
 	} else if p.name == "." || p.name == ".." || strings.ContainsAny(p.name, "/%") || p.name != input.Clip(p.name, 253) {
-		return place{}, fault.Field("name", "tool.bad_name", fault.Args{Value: input.Excerpt(name)})
+		return objectPath{}, fault.Field("name", "tool.bad_name", fault.Args{Value: input.Excerpt(name)})
 	}
 	if !resource.Namespaced {
 		return p, nil
@@ -149,12 +149,12 @@ func (c *Client) object(resource Resource, namespace, name string) (place, error
 	return p, err
 }
 
-func (c *Client) collection(resource Resource, namespace string) (place, error) {
+func (c *Client) collection(resource Resource, namespace string) (objectPath, error) {
 	if !resource.Namespaced {
-		return place{Resource: resource}, nil
+		return objectPath{Resource: resource}, nil
 	}
 	scope, err := c.scope(namespace)
-	return place{Resource: resource, namespace: strings.TrimPrefix(scope, input.WholeCluster)}, err
+	return objectPath{Resource: resource, namespace: strings.TrimPrefix(scope, input.WholeCluster)}, err
 }
 
 // scope guesses only where the grants leave no choice.

@@ -19,8 +19,8 @@ import (
 type Reverter struct {
 	Client *Client
 	DryRun bool
-	// Patience is how long to wait for an object that is being replaced to go.
-	Patience time.Duration
+	// DeleteTimeout is how long to wait for an object that is being replaced to go.
+	DeleteTimeout time.Duration
 
 	// removed are the objects that it has deleted, which a dry run or a finalizer leaves in the cluster.
 	removed map[types.UID]bool
@@ -57,7 +57,7 @@ func (r *Reverter) Revert(ctx context.Context, w Reversal) (done Reverted, err e
 	if w.Loss != "" {
 		return done, w.Loss.fault()
 	}
-	ctx, cancel := context.WithTimeout(checking(ctx), writeTime+r.Patience)
+	ctx, cancel := context.WithTimeout(checking(ctx), writeTime+r.DeleteTimeout)
 	defer cancel()
 	for attempt := 1; ; attempt++ {
 		done.Change, err = r.attempt(ctx, w)
@@ -167,11 +167,11 @@ func (w Write) covered(o *object) *object {
 	return bare
 }
 
-func (r *Reverter) remove(ctx context.Context, where place, live *object) error {
+func (r *Reverter) remove(ctx context.Context, where objectPath, live *object) error {
 	if where.holdsData() && (textAt(live, "status", "phase") == "Bound" || entries(live, "status")["readyToUse"] == true) {
 		return fault.New(fault.Conflict, "undo.holds_data")
 	}
-	if err := r.vacated(ctx, live); err != nil {
+	if err := r.checkEmpty(ctx, live); err != nil {
 		return err
 	}
 	if err := r.Client.remove(r.writing(ctx), where, live, r.DryRun); apierrors.IsNotFound(err) {
@@ -192,7 +192,7 @@ func (r *Reverter) create(ctx context.Context, w Write, dryRun bool) (*object, e
 		return nil, err
 	}
 	return fetch[*object](ctx, r.Client, request{
-		method: http.MethodPost, path: place{Resource: w.Resource, namespace: w.Namespace}.path(),
+		method: http.MethodPost, path: objectPath{Resource: w.Resource, namespace: w.Namespace}.path(),
 		query: r.Client.writeOptions(dryRun), contentType: jsonType, body: body,
 	})
 }
@@ -210,7 +210,7 @@ func (r *Reverter) restore(ctx context.Context, w Reversal, live *object) (*obje
 	if remade && w.Resource.is("", "Service") { // its address differs, and cannot be patched
 		return r.replace(ctx, w, live)
 	}
-	fields, on := difference(states(w.After), states(w.Before)), live
+	fields, on := mergePatch(states(w.After), states(w.Before)), live
 	if len(fields) == 0 {
 		return nil, errAsItWas
 	} else if r.DryRun {
@@ -223,8 +223,8 @@ func (r *Reverter) restore(ctx context.Context, w Reversal, live *object) (*obje
 	return restored, err
 }
 
-// difference is the JSON merge patch that turns from into to.
-func difference(from, to map[string]any) map[string]any {
+// mergePatch is the JSON merge patch that turns from into to.
+func mergePatch(from, to map[string]any) map[string]any {
 	patch := map[string]any{}
 	for key := range from {
 		if _, kept := to[key]; !kept {
@@ -237,7 +237,7 @@ func difference(from, to map[string]any) map[string]any {
 		}
 		was, wasMap := from[key].(map[string]any)
 		if is, isMap := wanted.(map[string]any); wasMap && isMap {
-			wanted = difference(was, is)
+			wanted = mergePatch(was, is)
 		}
 		patch[key] = wanted
 	}

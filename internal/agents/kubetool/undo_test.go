@@ -93,7 +93,7 @@ func TestWhatCannotBeUndone(t *testing.T) {
 
 func TestAWriteWhoseAnswerWasLostIsNotUndoneBlindly(t *testing.T) {
 	before := objectOf(t, "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {level: info}}")
-	w := begun(place{name: "a"}, before)
+	w := begun(objectPath{name: "a"}, before)
 	if err := w.obstacle(before); !errors.Is(err, errAsItWas) {
 		t.Errorf("unchanged: %v", err)
 	}
@@ -134,7 +134,7 @@ func merged(target, patch any) any {
 func TestADifferenceTurnsOneStateIntoTheOther(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		from, to := anyFields(3).Draw(t, "from"), anyFields(3).Draw(t, "to")
-		if got := merged(from, difference(from, to)); !reflect.DeepEqual(got, to) {
+		if got := merged(from, mergePatch(from, to)); !reflect.DeepEqual(got, to) {
 			t.Fatalf("got %v", got)
 		}
 	})

@@ -33,8 +33,8 @@ type Change struct {
 	UndoneAt *time.Time `json:"undone_at,omitempty"`
 }
 
-// streak is writes to one object with nobody else's between them. They are undone as one.
-type streak struct {
+// writeGroup is writes to one object with nobody else's between them. They are undone as one.
+type writeGroup struct {
 	kubetool.Trace
 	writes    []uuid.UUID
 	clusterID uuid.UUID
@@ -44,9 +44,9 @@ type streak struct {
 	begun     bool // an undo has sent something for it, and may not have finished
 }
 
-func (k streak) id() uuid.UUID { return k.writes[len(k.writes)-1] }
+func (k writeGroup) id() uuid.UUID { return k.writes[len(k.writes)-1] }
 
-func (k streak) change(shown kubetool.Change, whole bool) Change {
+func (k writeGroup) change(shown kubetool.Change, whole bool) Change {
 	c := Change{ID: k.id(), Cluster: k.cluster, Resource: k.Resource.Name(), Change: shown, At: k.at, UndoneAt: k.undoneAt}
 	c.DiffCut = !whole && len(c.Diff) > maxListedDiff
 	if c.DiffCut {
@@ -55,16 +55,16 @@ func (k streak) change(shown kubetool.Change, whole bool) Change {
 	return c
 }
 
-// streaks gives a session's in the order of undoing: the one begun last comes first, so that a namespace comes
+// writeGroups gives a session's in the order of undoing: the one begun last comes first, so that a namespace comes
 // after what was made in it.
-func (s *Service) streaks(ctx context.Context, now time.Time, sessionID uuid.UUID) (all []streak, err error) {
+func (s *Service) writeGroups(ctx context.Context, now time.Time, sessionID uuid.UUID) (all []writeGroup, err error) {
 	rows, err := undosql.New(s.DB).Traces(ctx, sessionID, now.Add(-Kept))
 	if err != nil {
 		return nil, err
 	}
 	latest := map[[4]string]int{}
 	for _, row := range rows {
-		trace, err := open[kubetool.Trace](s.Keys, tracePart, row.ID, row.Trace)
+		trace, err := decrypt[kubetool.Trace](s.Keys, tracePart, row.ID, row.Trace)
 		if err != nil {
 			return nil, err
 		}
@@ -77,19 +77,19 @@ func (s *Service) streaks(ctx context.Context, now time.Time, sessionID uuid.UUI
 			}
 		}
 		latest[object] = len(all)
-		all = append(all, streak{trace, []uuid.UUID{row.ID}, row.ClusterID, row.Cluster, row.At, row.UndoneAt, row.UndoTries > 0})
+		all = append(all, writeGroup{trace, []uuid.UUID{row.ID}, row.ClusterID, row.Cluster, row.At, row.UndoneAt, row.UndoTries > 0})
 	}
 	slices.Reverse(all)
 	return all, nil
 }
 
-func (s *Service) states(ctx context.Context, k streak) (kubetool.Write, error) {
+func (s *Service) states(ctx context.Context, k writeGroup) (kubetool.Write, error) {
 	row, err := undosql.New(s.DB).States(ctx, k.writes[0], k.id())
 	if err != nil {
 		return kubetool.Write{}, fault.Missing(err)
 	}
-	before, beforeErr := open[*unstructured.Unstructured](s.Keys, earlierPart, k.writes[0], row.Earlier)
-	after, afterErr := open[*unstructured.Unstructured](s.Keys, laterPart, k.id(), row.Later)
+	before, beforeErr := decrypt[*unstructured.Unstructured](s.Keys, earlierPart, k.writes[0], row.Earlier)
+	after, afterErr := decrypt[*unstructured.Unstructured](s.Keys, laterPart, k.id(), row.Later)
 	return kubetool.Write{Trace: k.Trace, Before: before, After: after}, errors.Join(beforeErr, afterErr)
 }
 
@@ -98,7 +98,7 @@ func (s *Service) states(ctx context.Context, k streak) (kubetool.Write, error) 
 func (s *Service) Changes(
 	ctx context.Context, by actor.Actor, now time.Time, accountID *uuid.UUID, sessionID uuid.UUID, page paging.Request,
 ) (listed paging.Page[Change], _ error) {
-	session, err := agent.Find(ctx, s.DB, by, by.MayOversee, now, accountID, sessionID)
+	session, err := agent.Find(ctx, s.DB, by, by.MayReadAll, now, accountID, sessionID)
 	if err != nil {
 		return listed, err
 	}
@@ -106,13 +106,13 @@ func (s *Service) Changes(
 	if err != nil {
 		return listed, err
 	}
-	all, err := s.streaks(ctx, now, session.ID)
+	all, err := s.writeGroups(ctx, now, session.ID)
 	if err != nil {
 		return listed, err
 	}
-	all = all[slices.IndexFunc(all, func(k streak) bool { return slices.Contains(k.writes, last) })+1:]
+	all = all[slices.IndexFunc(all, func(k writeGroup) bool { return slices.Contains(k.writes, last) })+1:]
 	listed = paging.Cut(page, all[:min(len(all), int(page.Fetch()))],
-		func(k streak) Change { return k.change(k.Outline(), true) },
+		func(k writeGroup) Change { return k.change(k.Outline(), true) },
 		func(c Change) string { return paging.TimeKey(c.At, c.ID) })
 	for i := 0; i < len(listed.Items) && session.AccountID == by.ID; i++ {
 		w, err := s.states(ctx, all[i])

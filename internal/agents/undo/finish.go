@@ -32,10 +32,10 @@ func (FinishJob) Kind() string { return "finish_undo" }
 
 // InsertOpts lets the request try first.
 func (FinishJob) InsertOpts() river.InsertOpts {
-	return river.InsertOpts{Queue: Queue, ScheduledAt: time.Now().Add(patience), MaxAttempts: 10}
+	return river.InsertOpts{Queue: Queue, ScheduledAt: time.Now().Add(deletionTimeout), MaxAttempts: 10}
 }
 
-func (u *undoing) queueFinish(ctx context.Context, k streak) error {
+func (u *undoing) queueFinish(ctx context.Context, k writeGroup) error {
 	return u.DB.Tx(ctx, func(tx pgx.Tx) error {
 		return u.DB.Enqueue(ctx, tx, FinishJob{u.by.TenantID, u.by.ID, u.session.ID, k.id()})
 	})
@@ -53,14 +53,14 @@ func (s *Service) Finish(ctx context.Context, now time.Time, job FinishJob) erro
 	if err != nil {
 		return err
 	}
-	all, err := s.streaks(ctx, now, session.ID)
-	at := slices.IndexFunc(all, func(k streak) bool { return k.id() == job.ChangeID })
+	all, err := s.writeGroups(ctx, now, session.ID)
+	at := slices.IndexFunc(all, func(k writeGroup) bool { return k.id() == job.ChangeID })
 	if err != nil || at < 0 {
 		return err
 	}
 	u := s.undoing(person.Actor(session.Holder.TenantSlug, ""), now, session)
 	u.onlyFinish = true
-	outcome, err := u.take(ctx, all[at])
+	outcome, err := u.undoOne(ctx, all[at])
 	if err != nil || outcome.undone || !outcome.unfinished && outcome.Why.Kind == fault.Conflict {
 		return err
 	}

@@ -50,16 +50,16 @@ const (
 
 func label(part string, id uuid.UUID) string { return "agent write " + part + " " + id.String() }
 
-func seal[T any](keys *secret.Keyring, part string, id uuid.UUID, value T) ([]byte, error) {
+func encrypt[T any](keys *secret.Keyring, part string, id uuid.UUID, value T) ([]byte, error) {
 	plain, err := json.Marshal(value)
 	if err != nil {
 		return nil, fmt.Errorf("encode a write's %s: %w", part, err)
 	}
-	return keys.Seal(label(part, id), plain), nil
+	return keys.Encrypt(label(part, id), plain), nil
 }
 
-func open[T any](keys *secret.Keyring, part string, id uuid.UUID, sealed []byte) (value T, err error) {
-	plain, err := keys.Open(label(part, id), sealed)
+func decrypt[T any](keys *secret.Keyring, part string, id uuid.UUID, sealed []byte) (value T, err error) {
+	plain, err := keys.Decrypt(label(part, id), sealed)
 	if err == nil {
 		err = json.Unmarshal(plain, &value)
 	}
@@ -90,9 +90,9 @@ func (s *Service) begin(ctx context.Context, row undosql.InsertParams, w kubetoo
 		})
 	}
 	var traceErr, earlierErr, laterErr error
-	row.Trace, traceErr = seal(s.Keys, tracePart, row.ID, w.Trace)
-	row.Earlier, earlierErr = seal(s.Keys, earlierPart, row.ID, w.Before)
-	row.Later, laterErr = seal(s.Keys, laterPart, row.ID, w.After)
+	row.Trace, traceErr = encrypt(s.Keys, tracePart, row.ID, w.Trace)
+	row.Earlier, earlierErr = encrypt(s.Keys, earlierPart, row.ID, w.Before)
+	row.Later, laterErr = encrypt(s.Keys, laterPart, row.ID, w.After)
 	if err := errors.Join(traceErr, earlierErr, laterErr); err != nil {
 		return err
 	}
@@ -103,8 +103,8 @@ func (s *Service) conclude(ctx context.Context, id uuid.UUID, made *kubetool.Wri
 	if made == nil {
 		return undosql.New(s.DB).Drop(ctx, id)
 	}
-	trace, traceErr := seal(s.Keys, tracePart, id, made.Trace)
-	later, laterErr := seal(s.Keys, laterPart, id, made.After)
+	trace, traceErr := encrypt(s.Keys, tracePart, id, made.Trace)
+	later, laterErr := encrypt(s.Keys, laterPart, id, made.After)
 	if err := errors.Join(traceErr, laterErr); err != nil {
 		return err
 	}

@@ -24,8 +24,8 @@ import (
 
 const (
 	fieldManager = "curfew-undo"
-	// patience is how long a request waits for an object to go. A FinishJob does the rest.
-	patience = 8 * time.Second
+	// deletionTimeout is how long a request waits for an object to go. A FinishJob does the rest.
+	deletionTimeout = 8 * time.Second
 )
 
 // undoing is one call of Undo or Finish.
@@ -54,7 +54,7 @@ func (u *undoing) reverterFor(clusterID uuid.UUID) *clusterReverter {
 			Transport: u.Transport(u.by, clusterID), Catalogs: &u.catalogs, ClusterID: clusterID, Manager: fieldManager,
 		}
 		u.clusters[clusterID] = &clusterReverter{
-			Reverter: kubetool.Reverter{DryRun: u.dryRun, Patience: patience, Client: client},
+			Reverter: kubetool.Reverter{DryRun: u.dryRun, DeleteTimeout: deletionTimeout, Client: client},
 		}
 	}
 	return u.clusters[clusterID]
@@ -66,9 +66,9 @@ type result struct {
 	undone, unfinished bool
 }
 
-// takeAll deletes last, so that an undo which stops halfway has destroyed nothing whose predecessor is still missing.
+// undoAll deletes last, so that an undo which stops halfway has destroyed nothing whose predecessor is still missing.
 // What the cluster refused is then tried once more, since a deleted object may have held its port or its quota.
-func (u *undoing) takeAll(ctx context.Context, chosen []streak) ([]result, error) {
+func (u *undoing) undoAll(ctx context.Context, chosen []writeGroup) ([]result, error) {
 	results, deleted := make([]result, len(chosen)), false
 	deletes := func(i int) bool { return chosen[i].Outline().Action == kubetool.Create }
 	restores := func(i int) bool { return !deletes(i) }
@@ -89,7 +89,7 @@ func (u *undoing) takeAll(ctx context.Context, chosen []streak) ([]result, error
 			}
 			// An object that is begun is finished and recorded, even if the caller leaves or is signed out.
 			var err error
-			results[i], err = u.take(postgres.Unconditional(context.WithoutCancel(ctx)), k)
+			results[i], err = u.undoOne(postgres.Unconditional(context.WithoutCancel(ctx)), k)
 			if err != nil {
 				return nil, err
 			}
@@ -99,27 +99,27 @@ func (u *undoing) takeAll(ctx context.Context, chosen []streak) ([]result, error
 	return results, nil
 }
 
-func (u *undoing) take(ctx context.Context, k streak) (result, error) {
-	skipped := func(why *fault.Error) result { return result{Step: step(k.change(k.Outline(), true), why)} }
-	cluster := u.reverterFor(k.clusterID)
-	if k.undoneAt != nil {
+func (u *undoing) undoOne(ctx context.Context, group writeGroup) (result, error) {
+	skipped := func(why *fault.Error) result { return result{Step: step(group.change(group.Outline(), true), why)} }
+	cluster := u.reverterFor(group.clusterID)
+	if group.undoneAt != nil {
 		return skipped(fault.New(fault.Conflict, "undo.already")), nil
 	}
 	if len(cluster.failures) > 1 {
 		return skipped(cluster.failures[1]), nil
 	}
-	write, err := u.states(ctx, k)
+	write, err := u.states(ctx, group)
 	if err != nil {
 		return result{}, err
 	}
 	var tries int32
 	reverted, err := cluster.Revert(ctx, kubetool.Reversal{
-		Write: write, Resumed: k.begun, OnlyFinish: u.onlyFinish,
+		Write: write, Resumed: group.begun, OnlyFinish: u.onlyFinish,
 		Begin: func(ctx context.Context) error {
 			tries++
-			return u.countTry(ctx, k, 1)
+			return u.countTry(ctx, group, 1)
 		},
-		Replacing: func(ctx context.Context) error { return u.queueFinish(ctx, k) },
+		Replacing: func(ctx context.Context) error { return u.queueFinish(ctx, group) },
 	})
 	if unfinished, ok := errors.AsType[*kubetool.UnfinishedError](err); ok {
 		half := skipped(fault.New(fault.Conflict, "undo.unfinished", fault.Args{Detail: reason(unfinished.Cause).Error()}))
@@ -134,23 +134,23 @@ func (u *undoing) take(ctx context.Context, k streak) (result, error) {
 	}
 	switch {
 	case why == nil:
-		return u.succeed(ctx, k, reverted)
+		return u.succeed(ctx, group, reverted)
 	case why.Kind == fault.Internal:
 		return result{}, fmt.Errorf("undo a write: %w", err)
 	case why.Kind == fault.Conflict: // after any other failure, the write may have been made
-		return skipped(why), u.countTry(ctx, k, -tries)
+		return skipped(why), u.countTry(ctx, group, -tries)
 	}
 	return skipped(why), nil
 }
 
-func (u *undoing) countTry(ctx context.Context, k streak, more int32) error {
+func (u *undoing) countTry(ctx context.Context, k writeGroup, more int32) error {
 	if u.dryRun || more == 0 {
 		return nil
 	}
 	return undosql.New(u.DB).CountTry(ctx, more, k.id())
 }
 
-func (u *undoing) succeed(ctx context.Context, k streak, reverted kubetool.Reverted) (result, error) {
+func (u *undoing) succeed(ctx context.Context, k writeGroup, reverted kubetool.Reverted) (result, error) {
 	var mishap *fault.Error
 	if reverted.OwnersErr != nil {
 		mishap = fault.New(fault.Upstream, "undo.owners", fault.Args{Detail: reason(reverted.OwnersErr).Error()})

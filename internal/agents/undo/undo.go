@@ -53,7 +53,7 @@ func (s *Service) Undo(
 	if err != nil {
 		return Outcome{}, err
 	}
-	all, err := s.streaks(ctx, now, session.ID)
+	all, err := s.writeGroups(ctx, now, session.ID)
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -63,7 +63,7 @@ func (s *Service) Undo(
 	}
 	u := s.undoing(by, now, session)
 	u.dryRun, u.single = order.DryRun, len(chosen) == 1
-	results, err := u.takeAll(ctx, chosen)
+	results, err := u.undoAll(ctx, chosen)
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -78,15 +78,15 @@ func (s *Service) Undo(
 	return outcome, nil
 }
 
-func choose(all []streak, ids []uuid.UUID) ([]streak, error) {
+func choose(all []writeGroup, ids []uuid.UUID) ([]writeGroup, error) {
 	if ids == nil {
-		return slices.DeleteFunc(all, func(k streak) bool { return k.undoneAt != nil }), nil
+		return slices.DeleteFunc(all, func(k writeGroup) bool { return k.undoneAt != nil }), nil
 	}
 	wanted := map[uuid.UUID]bool{}
 	for _, id := range ids {
 		wanted[id] = true
 	}
-	all = slices.DeleteFunc(all, func(k streak) bool { return !wanted[k.id()] })
+	all = slices.DeleteFunc(all, func(k writeGroup) bool { return !wanted[k.id()] })
 	if len(all) < len(wanted) {
 		return nil, fault.New(fault.Conflict, "undo.outdated")
 	}

@@ -104,7 +104,7 @@ func TestEarlierStatesAreSealedSurviveANewKeyAndGoAfterSevenDays(t *testing.T) {
 	if stored := s.stored(); stored == "" || regexp.MustCompile("hunter2|swordfish|ConfigMap").MatchString(stored) {
 		t.Errorf("stored as %q", stored)
 	}
-	world.Must(install.Reseal(s.Ctx, s.World.DB, world.Must(secret.ParseKey(next+","+old))))
+	world.Must(install.Reencrypt(s.Ctx, s.World.DB, world.Must(secret.ParseKey(next+","+old))))
 	s.Service.Keys = world.Must(secret.ParseKey(next))
 
 	s.Pass(Kept - time.Minute)

@@ -34,7 +34,7 @@ func readSize(data []byte) size {
 }
 
 // firstSize is the size that the client gave as the shell opened.
-func (t *Tape) firstSize(ctx context.Context) (size, error) {
+func (t *Reader) firstSize(ctx context.Context) (size, error) {
 	for s, err := range t.steps(ctx) {
 		if err != nil || s.at > 2*time.Second {
 			return defaultSize, err
@@ -47,7 +47,7 @@ func (t *Tape) firstSize(ctx context.Context) (size, error) {
 
 // WriteCast writes the recording as asciicast v2. Unless raw is set, it leaves out of the output all that does
 // more than draw, so that playing it cannot drive the player's terminal.
-func (t *Tape) WriteCast(ctx context.Context, w io.Writer, raw bool) error {
+func (t *Reader) WriteCast(ctx context.Context, w io.Writer, raw bool) error {
 	first, err := t.firstSize(ctx)
 	if err != nil {
 		return err

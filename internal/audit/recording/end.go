@@ -35,7 +35,7 @@ func (s *Service) end(ctx context.Context, closing recordingsql.EndParams, ended
 	})
 }
 
-// CloseAbandoned ends the recordings whose replica has given no sign of life, and marks them as cut short.
+// CloseAbandoned ends the recordings whose replica has stopped its heartbeat, and marks them as cut short.
 func (s *Service) CloseAbandoned(ctx context.Context) error {
 	if s.DB.Outage.Within(abandonedAfter) {
 		return nil

@@ -56,7 +56,7 @@ func (f wordFilter) mayHoldAll(hashes []uint64) bool {
 	return true
 }
 
-func (t *Tape) wordFilter(ctx context.Context) (wordFilter, error) {
+func (t *Reader) wordFilter(ctx context.Context) (wordFilter, error) {
 	hashes := map[uint64]bool{}
 	for line, err := range t.lines(ctx) {
 		if errors.Is(err, errDamaged) || len(hashes) > maxDistinct {
@@ -100,9 +100,9 @@ func (s *Service) indexNext(ctx context.Context, q *recordingsql.Queries) error 
 	if err != nil {
 		return q.StoreWords(ctx, []byte{}, row.ID) // so that it holds up no other
 	}
-	filter, err := (&Tape{fromRow(row), q, key}).wordFilter(ctx)
+	filter, err := (&Reader{fromRow(row), q, key}).wordFilter(ctx)
 	if err != nil {
 		return err
 	}
-	return q.StoreWords(ctx, key.Seal(wordsLabel, filter), row.ID)
+	return q.StoreWords(ctx, key.Encrypt(wordsLabel, filter), row.ID)
 }

@@ -49,29 +49,29 @@ func keyLabel(id uuid.UUID) string   { return "recording " + id.String() }
 func pieceLabel(number int32) string { return fmt.Sprint("piece ", number) }
 
 func (s *Service) openKey(row recordingsql.Recording) (*secret.Keyring, error) {
-	plain, err := s.Keys.Open(keyLabel(row.ID), row.Key)
+	plain, err := s.Keys.Decrypt(keyLabel(row.ID), row.Key)
 	if err != nil {
 		return nil, fmt.Errorf("open the key of the recording %s: %w: %w", row.ID, errDamaged, err)
 	}
 	return secret.ParseKey(string(plain))
 }
 
-// Tape is a recording that someone may read.
-type Tape struct {
+// Reader is a recording that someone may read.
+type Reader struct {
 	Recording
 	q   *recordingsql.Queries
 	key *secret.Keyring
 }
 
 // steps gives the recording in order, with a few pieces in memory at a time.
-func (t *Tape) steps(ctx context.Context) iter.Seq2[step, error] {
+func (t *Reader) steps(ctx context.Context) iter.Seq2[step, error] {
 	return func(yield func(step, error) bool) {
 		for number := int32(0); ; {
 			pieces, err := t.q.Pieces(ctx, t.ID, number)
 			more := len(pieces) > 0
 			for ; len(pieces) > 0 && err == nil; pieces, number = pieces[1:], number+1 {
 				var plain []byte
-				plain, err = t.key.Open(pieceLabel(number), pieces[0].Data)
+				plain, err = t.key.Decrypt(pieceLabel(number), pieces[0].Data)
 				if err == nil {
 					plain, err = s2.Decode(nil, plain)
 				}

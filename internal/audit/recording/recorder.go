@@ -35,7 +35,7 @@ var (
 	ErrNotStored = errors.New("the recording cannot be stored")
 )
 
-// Recorder takes down one shell.
+// Recorder records one shell.
 type Recorder struct {
 	service             *Service
 	opened              audit.Event
@@ -45,9 +45,9 @@ type Recorder struct {
 	cut                 func(error)
 	stop                func()
 
-	mu            sync.Mutex // guards the fields up to storing
+	mu            sync.Mutex // guards the fields above the next mutex
 	waiting       []byte
-	input, output flow
+	input, output streamStats
 	clipped       bool
 	err           error
 
@@ -58,8 +58,8 @@ type Recorder struct {
 	held     int64    // their bytes
 }
 
-// flow is one way of a shell.
-type flow struct {
+// streamStats is one way of a shell.
+type streamStats struct {
 	kept, bytes int64
 	digest      hash.Hash
 }
@@ -72,7 +72,7 @@ func (s *Service) Begin(
 	key := secret.NewKey()
 	r := &Recorder{
 		service: s, opened: opened, terminal: terminal, withInput: mode == All, cut: cut, began: time.Now(),
-		storedAt: time.Now(), input: flow{digest: sha256.New()}, output: flow{digest: sha256.New()},
+		storedAt: time.Now(), input: streamStats{digest: sha256.New()}, output: streamStats{digest: sha256.New()},
 	}
 	r.key, err = secret.ParseKey(key)
 	if err != nil {
@@ -84,7 +84,7 @@ func (s *Service) Begin(
 		ID: opened.ID, TenantID: opened.TenantID, AccountID: *opened.ActorID, Account: opened.Actor,
 		Cluster: opened.Cluster, Namespace: opened.Namespace, Pod: opened.Name, StartedAt: opened.At,
 		Command: append([]string{}, opened.Command...), GrantIds: append([]uuid.UUID{}, opened.Grants...),
-		Terminal: terminal, WithInput: r.withInput, Key: s.Keys.Seal(keyLabel(opened.ID), []byte(key)),
+		Terminal: terminal, WithInput: r.withInput, Key: s.Keys.Encrypt(keyLabel(opened.ID), []byte(key)),
 	}); err != nil {
 		return nil, err
 	}
@@ -107,7 +107,7 @@ func (s *Service) Begin(
 	return r, nil
 }
 
-// Add takes down what is about to pass. It must not pass if Add fails.
+// Add records bytes before they are forwarded. If Add fails, they must not be.
 func (r *Recorder) Add(kind Kind, data []byte) error {
 	r.mu.Lock()
 	way := &r.output

@@ -99,7 +99,7 @@ func listParams(by actor.Actor, filter Filter, page paging.Request) (recordingsq
 		TenantID: by.TenantID, AccountIds: append([]uuid.UUID{}, filter.AccountIDs...), Cluster: input.Fold(filter.Cluster),
 		Before: before, BeforeID: beforeID, Fetch: page.Fetch(),
 	}
-	if !by.Oversees() {
+	if !by.CanReadAll() {
 		params.AccountIds = []uuid.UUID{by.ID}
 	}
 	if filter.GrantID != uuid.Nil {
@@ -121,12 +121,12 @@ const sitting = 10 * time.Minute
 
 // Open gives admins, auditors and its own account a recording to read, once that is in the audit. A download is always
 // audited, and a view once in a sitting.
-func (s *Service) Open(ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID, download bool) (*Tape, error) {
+func (s *Service) Open(ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID, download bool) (*Reader, error) {
 	q := recordingsql.New(s.DB)
 	row, err := q.Get(ctx, by.TenantID, id)
 	if err != nil {
 		return nil, fault.Missing(err)
-	} else if !by.Oversees() && row.AccountID != by.ID {
+	} else if !by.CanReadAll() && row.AccountID != by.ID {
 		return nil, fault.ErrNotFound
 	}
 	key, err := s.openKey(row)
@@ -145,7 +145,7 @@ func (s *Service) Open(ctx context.Context, by actor.Actor, now time.Time, id uu
 	if err == nil && !audited {
 		err = s.DB.Tx(ctx, func(tx pgx.Tx) error { return audit.Record(ctx, tx, by, now, opened) })
 	}
-	return &Tape{fromRow(row), q, key}, err
+	return &Reader{fromRow(row), q, key}, err
 }
 
 // Digest covers a recording's description and its pieces. It is "" for a recording that is not there.

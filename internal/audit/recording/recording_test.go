@@ -40,13 +40,13 @@ func begin(t *testing.T, mode recording.Mode, terminal bool) (*studio, *recordin
 	return s, world.Must(s.Begin(w.Ctx, s.opened, mode, terminal, func(why error) { s.cut <- why }))
 }
 
-func (s *studio) end(r *recording.Recorder) *recording.Tape {
+func (s *studio) end(r *recording.Recorder) *recording.Reader {
 	s.Do(r.End(s.Ctx, s.opened.ShellEnded(s.Now, nil, "")))
 	return world.Must(s.Open(s.Ctx, s.Admin, s.Now, s.opened.ID, true))
 }
 
 // cast joins the text of each kind of event.
-func (s *studio) cast(tape *recording.Tape, raw bool) map[string]string {
+func (s *studio) cast(tape *recording.Reader, raw bool) map[string]string {
 	var file strings.Builder
 	s.Do(tape.WriteCast(s.Ctx, &file, raw))
 	texts := map[string]string{}

@@ -43,7 +43,7 @@ type Style struct {
 
 // Screens gives the screen at a moment and up to count more, as it changes from then on. It reports whether the
 // recording goes on after the last.
-func (t *Tape) Screens(ctx context.Context, at time.Duration, count int) (screens []Screen, more bool, err error) {
+func (t *Reader) Screens(ctx context.Context, at time.Duration, count int) (screens []Screen, more bool, err error) {
 	first, err := t.firstSize(ctx)
 	if err != nil {
 		return nil, false, err

@@ -69,7 +69,7 @@ func (q query) termsOn(line Line) (found []string) {
 }
 
 // Find gives the lines that have all the words of a query, and reports whether there are more.
-func (t *Tape) Find(ctx context.Context, typed string) (lines []Line, more bool, err error) {
+func (t *Reader) Find(ctx context.Context, typed string) (lines []Line, more bool, err error) {
 	q, err := readQuery(typed)
 	if err != nil {
 		return nil, false, err
@@ -78,7 +78,7 @@ func (t *Tape) Find(ctx context.Context, typed string) (lines []Line, more bool,
 }
 
 // bestMatch is nil unless the recording has every term somewhere.
-func (t *Tape) bestMatch(ctx context.Context, q query) (*Match, error) {
+func (t *Reader) bestMatch(ctx context.Context, q query) (*Match, error) {
 	var best *Match
 	most, seen := 0, map[string]bool{}
 	for line, err := range t.lines(ctx) {
@@ -183,8 +183,8 @@ func (s *Service) match(ctx context.Context, q query, row recordingsql.Recording
 	if err != nil {
 		return nil, err
 	}
-	if filter, err := key.Open(wordsLabel, sealedFilter); err == nil && !wordFilter(filter).mayHoldAll(q.hashes) {
+	if filter, err := key.Decrypt(wordsLabel, sealedFilter); err == nil && !wordFilter(filter).mayHoldAll(q.hashes) {
 		return nil, nil
 	}
-	return (&Tape{fromRow(row), recordingsql.New(s.DB), key}).bestMatch(ctx, q)
+	return (&Reader{fromRow(row), recordingsql.New(s.DB), key}).bestMatch(ctx, q)
 }

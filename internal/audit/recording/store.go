@@ -31,7 +31,7 @@ func (r *Recorder) store() error {
 		return failed
 	}
 	if plain != nil {
-		piece := r.key.Seal(pieceLabel(r.number+int32(len(r.unstored))), s2.Encode(nil, plain))
+		piece := r.key.Encrypt(pieceLabel(r.number+int32(len(r.unstored))), s2.Encode(nil, plain))
 		r.unstored = append(r.unstored, piece)
 		r.hold(len(piece))
 	}
@@ -49,7 +49,7 @@ func (r *Recorder) store() error {
 	return r.err
 }
 
-// flush stores the pieces in order, or else a sign of life if one is due. It needs storing.
+// flush stores the pieces in order, or else a heartbeat if one is due. The caller holds the storing mutex.
 func (r *Recorder) flush() error {
 	for giveUp := time.Now().Add(storeLimit); !r.service.DB.Outage.Ongoing(); {
 		piece := []byte{}
@@ -83,7 +83,7 @@ func (r *Recorder) flush() error {
 	return nil
 }
 
-// hold needs storing.
+// hold must be called with the storing mutex held.
 func (r *Recorder) hold(bytes int) {
 	r.held += int64(bytes)
 	r.service.held.Add(int64(bytes))

@@ -21,11 +21,11 @@ type Line struct {
 }
 
 // Transcript gives the lines from a number on, and reports whether more follow.
-func (t *Tape) Transcript(ctx context.Context, from int) (lines []Line, more bool, err error) {
+func (t *Reader) Transcript(ctx context.Context, from int) (lines []Line, more bool, err error) {
 	return t.linesWhere(ctx, TranscriptPage, func(line Line) bool { return line.Number >= from })
 }
 
-func (t *Tape) linesWhere(ctx context.Context, most int, wanted func(Line) bool) (lines []Line, more bool, _ error) {
+func (t *Reader) linesWhere(ctx context.Context, most int, wanted func(Line) bool) (lines []Line, more bool, _ error) {
 	for line, err := range t.lines(ctx) {
 		switch {
 		case err != nil:
@@ -44,7 +44,7 @@ func (t *Tape) linesWhere(ctx context.Context, most int, wanted func(Line) bool)
 var typedKeys = strings.NewReplacer("\r", "\n", "\x7f", "⌫", "\x03", "^C\n", "\x04", "^D\n", "\x1b", "^[")
 
 // lines gives the whole transcript.
-func (t *Tape) lines(ctx context.Context) iter.Seq2[Line, error] {
+func (t *Reader) lines(ctx context.Context) iter.Seq2[Line, error] {
 	return func(yield func(Line, error) bool) {
 		number, wanted := 0, true
 		add := func(line Line) {

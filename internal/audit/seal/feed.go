@@ -16,15 +16,15 @@ import (
 	"github.com/curfew/curfew/internal/platform/postgres"
 )
 
-// SealedEvent is an event at its place in the chain. A cluster request that was answered after its seal has two places.
+// SealedEvent is an event at its index in the chain. A cluster request answered after its seal appears twice.
 type SealedEvent struct {
 	audit.Event
 	Sequence        int64 `json:"sequence" doc:"Its place in the chain, from 1"`
 	SealedOnUpgrade bool  `json:"sealed_on_upgrade,omitempty" doc:"It is older than seals, so it was taken as it was found"`
 }
 
-// Stretch is a part of a chain.
-type Stretch struct {
+// EventPage is a part of a chain.
+type EventPage struct {
 	Events []SealedEvent
 	End    int64 // the place to read on from
 	// Checkpoint is the newest seal that ends within the stretch, if one does.
@@ -32,8 +32,8 @@ type Stretch struct {
 }
 
 // Read gives up to limit events that come after a place in a workspace's chain.
-func Read(ctx context.Context, db postgres.Querier, tenantID uuid.UUID, after int64, limit int) (Stretch, error) {
-	q, stretch := sealsql.New(db), Stretch{Events: []SealedEvent{}, End: after}
+func Read(ctx context.Context, db postgres.Querier, tenantID uuid.UUID, after int64, limit int) (EventPage, error) {
+	q, stretch := sealsql.New(db), EventPage{Events: []SealedEvent{}, End: after}
 	from, err := q.Holding(ctx, tenantID, after)
 	if postgres.IsMissing(err) {
 		return stretch, nil
@@ -51,7 +51,7 @@ func Read(ctx context.Context, db postgres.Querier, tenantID uuid.UUID, after in
 	return stretch, nil
 }
 
-func (s *Stretch) add(ctx context.Context, db postgres.Querier, page []sealsql.AuditSeal, limit int) error {
+func (s *EventPage) add(ctx context.Context, db postgres.Querier, page []sealsql.AuditSeal, limit int) error {
 	var ids []uuid.UUID
 	for _, row := range page {
 		ids = append(ids, row.EventIds[max(0, len(row.EventIds)-int(row.Size-min(s.End, row.Size))):]...)
@@ -84,7 +84,7 @@ func (s *Stretch) add(ctx context.Context, db postgres.Querier, page []sealsql.A
 
 func wellFormed(row sealsql.AuditSeal) bool { return len(row.Digests) == entrySize*len(row.EventIds) }
 
-// Size is how many places a workspace's chain has.
+// Size is the number of entries in a workspace's chain.
 func Size(ctx context.Context, db postgres.Querier, tenantID uuid.UUID) (int64, error) {
 	last, err := sealsql.New(db).Last(ctx, tenantID)
 	if postgres.IsMissing(err) {
@@ -100,13 +100,13 @@ func Unsealed(ctx context.Context, db postgres.Querier, tenantID uuid.UUID) (int
 }
 
 // Feed is Read for admins and auditors. Its cursor is "" for the start, "now" for the end, or an earlier stretch's End.
-func (s *Service) Feed(ctx context.Context, by actor.Actor, cursor string, limit int) (Stretch, error) {
-	if err := by.MayOversee(); err != nil {
-		return Stretch{}, err
+func (s *Service) Feed(ctx context.Context, by actor.Actor, cursor string, limit int) (EventPage, error) {
+	if err := by.MayReadAll(); err != nil {
+		return EventPage{}, err
 	}
 	size, err := Size(ctx, s.DB, by.TenantID)
 	if err != nil {
-		return Stretch{}, err
+		return EventPage{}, err
 	}
 	after := size
 	cursor = input.Fold(cursor)
@@ -114,14 +114,14 @@ func (s *Service) Feed(ctx context.Context, by actor.Actor, cursor string, limit
 		after, err = strconv.ParseInt(cmp.Or(cursor, "0"), 10, 64)
 	}
 	if err != nil || after < 0 || after > size {
-		return Stretch{}, fault.Field("after", "seal.bad_cursor", fault.Args{Value: strconv.FormatInt(size, 10)})
+		return EventPage{}, fault.Field("after", "seal.bad_cursor", fault.Args{Value: strconv.FormatInt(size, 10)})
 	}
 	return Read(ctx, s.DB, by.TenantID, after, limit)
 }
 
 // Checkpoint gives admins and auditors the newest seal, to keep elsewhere.
 func (s *Service) Checkpoint(ctx context.Context, by actor.Actor) (string, error) {
-	if err := by.MayOversee(); err != nil {
+	if err := by.MayReadAll(); err != nil {
 		return "", err
 	}
 	s.CatchUp(ctx, by.TenantID)

@@ -40,11 +40,11 @@ func keyLabel(tenantID uuid.UUID) string { return "audit signer " + tenantID.Str
 
 func newKey(keys *secret.Keyring, tenantID uuid.UUID) (sealed []byte, err error) {
 	private, public, err := note.GenerateKey(rand.Reader, "curfew/"+tenantID.String())
-	return keys.Seal(keyLabel(tenantID), []byte(private+" "+public)), err
+	return keys.Encrypt(keyLabel(tenantID), []byte(private+" "+public)), err
 }
 
 func openKey(keys *secret.Keyring, tenantID uuid.UUID, sealed []byte) (k key, err error) {
-	plain, err := keys.Open(keyLabel(tenantID), sealed)
+	plain, err := keys.Decrypt(keyLabel(tenantID), sealed)
 	private, public, _ := strings.Cut(string(plain), " ")
 	if err == nil {
 		k.Signer, err = note.NewSigner(private)

@@ -103,7 +103,7 @@ func (f *Finding) needsCheckpoint() bool { return f.Flaw == CutShort || f.Flaw =
 
 // LastVerification gives admins and auditors that outcome. It is nil for anyone else.
 func LastVerification(ctx context.Context, db postgres.Querier, by actor.Actor) (*Verification, error) {
-	if !by.Oversees() {
+	if !by.CanReadAll() {
 		return nil, nil
 	}
 	last, err := readVerification(ctx, db, by.TenantID)

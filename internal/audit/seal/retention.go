@@ -25,7 +25,7 @@ type Retention struct {
 	HeldUntil time.Time
 }
 
-// Retentions are a workspace's two.
+// Retentions are how long a workspace keeps its events and its recordings.
 type Retentions struct{ Events, Recordings Retention }
 
 // DaysAt is what is kept at a moment.

@@ -31,13 +31,13 @@ type Service struct {
 	Tally func(context.Context, pgx.Tx, []audit.Event) error
 }
 
-// patience is how long to wait for another replica that is sealing the same workspace, as PostgreSQL writes it.
-type patience string
+// lockTimeout is how long to wait for another replica that is sealing the same workspace, as PostgreSQL writes it.
+type lockTimeout string
 
 const (
-	skipIfBusy  patience = "1ms"
-	waitBriefly patience = "500ms"
-	waitForTurn patience = "10s" // by then, a replica that froze has lost its lock
+	skipIfBusy  lockTimeout = "1ms"
+	waitBriefly lockTimeout = "500ms"
+	waitForTurn lockTimeout = "10s" // by then, a replica that froze has lost its lock
 )
 
 // SealAll seals what waits in every workspace. They take turns, so that one with a backlog holds up no other, and one
@@ -68,7 +68,7 @@ func (s *Service) CatchUp(ctx context.Context, tenantID uuid.UUID) {
 	}
 }
 
-func (s *Service) sealBatch(ctx context.Context, tenantID uuid.UUID, wait patience) (more bool, err error) {
+func (s *Service) sealBatch(ctx context.Context, tenantID uuid.UUID, wait lockTimeout) (more bool, err error) {
 	err = s.extend(ctx, tenantID, wait, func(tx pgx.Tx, h *head, next *sealsql.InsertParams) (_ bool, err error) {
 		var taken []audit.Unsealed
 		taken, more, err = audit.TakeUnsealed(ctx, tx, tenantID, batch)
@@ -91,7 +91,7 @@ func (s *Service) sealBatch(ctx context.Context, tenantID uuid.UUID, wait patien
 // extend adds a seal with what fill puts in it, unless fill reports that it has nothing and the retentions are as
 // they were.
 func (s *Service) extend(
-	ctx context.Context, tenantID uuid.UUID, wait patience, fill func(pgx.Tx, *head, *sealsql.InsertParams) (bool, error),
+	ctx context.Context, tenantID uuid.UUID, wait lockTimeout, fill func(pgx.Tx, *head, *sealsql.InsertParams) (bool, error),
 ) error {
 	// Not DB.Tx: this changes nobody's access, and runs too often to wake the gateway's cache.
 	return pgx.BeginFunc(ctx, s.DB, func(tx pgx.Tx) error {
@@ -118,9 +118,9 @@ func (s *Service) extend(
 	})
 }
 
-// lock takes a chain's turn and reads its head. It fails on a head that the key did not sign, which it must not adopt.
+// lock locks a chain and reads its head. It fails on a head that the key did not sign, which it must not adopt.
 func (s *Service) lock(
-	ctx context.Context, q *sealsql.Queries, tenantID uuid.UUID, wait patience,
+	ctx context.Context, q *sealsql.Queries, tenantID uuid.UUID, wait lockTimeout,
 ) (k key, h head, err error) {
 	if err := q.SetLockTimeout(ctx, string(wait)); err != nil {
 		return k, h, err

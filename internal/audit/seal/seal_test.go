@@ -180,7 +180,7 @@ func TestRetentionAndANewSecretKeyLeaveALogThatVerifies(t *testing.T) {
 	}
 
 	fresh := secret.NewKey()
-	world.Must(install.Reseal(l.Ctx, l.DB, world.Must(secret.ParseKey(fresh+","+l.Key))))
+	world.Must(install.Reencrypt(l.Ctx, l.DB, world.Must(secret.ParseKey(fresh+","+l.Key))))
 	l.seals.Keys = world.Must(secret.ParseKey(fresh))
 	l.Group("rotated")
 	l.seal()

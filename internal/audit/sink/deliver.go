@@ -89,7 +89,7 @@ func (s *Service) catchUp(ctx context.Context, row sinksql.AuditSink) error {
 }
 
 // nextBatch reads up to limit events, and fewer if they would pass postBytes. It never leaves out the first.
-func (s *Service) nextBatch(ctx context.Context, row sinksql.AuditSink, limit int) (seal.Stretch, []byte, error) {
+func (s *Service) nextBatch(ctx context.Context, row sinksql.AuditSink, limit int) (seal.EventPage, []byte, error) {
 	stretch, err := seal.Read(ctx, s.DB, row.TenantID, row.Sent, limit)
 	if err != nil {
 		return stretch, nil, err

@@ -72,7 +72,7 @@ const outageAfter = 2 * time.Minute
 
 // Failing gives admins and auditors the outage of the workspace's sink. It is nil if there is none, and for anyone else.
 func Failing(ctx context.Context, db postgres.Querier, by actor.Actor, now time.Time) (*Outage, error) {
-	if !by.Oversees() {
+	if !by.CanReadAll() {
 		return nil, nil
 	}
 	row, err := sinksql.New(db).Get(ctx, by.TenantID)
@@ -96,7 +96,7 @@ func failingSince(row sinksql.AuditSink) *time.Time {
 func label(tenantID uuid.UUID) string { return "audit sink " + tenantID.String() }
 
 func (s *Service) open(row sinksql.AuditSink) (to Target, err error) {
-	plain, err := s.Keys.Open(label(row.TenantID), row.Target)
+	plain, err := s.Keys.Decrypt(label(row.TenantID), row.Target)
 	if err != nil {
 		return to, fmt.Errorf("open the sink's address: %w", err)
 	}
@@ -105,7 +105,7 @@ func (s *Service) open(row sinksql.AuditSink) (to Target, err error) {
 
 // Get gives admins and auditors the workspace's sink, or nil.
 func (s *Service) Get(ctx context.Context, by actor.Actor) (*Sink, error) {
-	if err := by.MayOversee(); err != nil {
+	if err := by.MayReadAll(); err != nil {
 		return nil, err
 	}
 	row, err := sinksql.New(s.DB).Get(ctx, by.TenantID)
@@ -145,7 +145,7 @@ func (s *Service) Set(ctx context.Context, by actor.Actor, now time.Time, to Tar
 	}
 	return s.DB.Tx(ctx, func(tx pgx.Tx) error {
 		row := sinksql.SetParams{
-			TenantID: by.TenantID, ID: uuid.New(), Target: s.Keys.Seal(label(by.TenantID), plain), Host: address.Host,
+			TenantID: by.TenantID, ID: uuid.New(), Target: s.Keys.Encrypt(label(by.TenantID), plain), Host: address.Host,
 		}
 		before, err := sinksql.New(tx).Get(ctx, by.TenantID)
 		if err != nil && !postgres.IsMissing(err) {

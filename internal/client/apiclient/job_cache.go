@@ -55,7 +55,7 @@ func (s *Session) withJobTokens(ctx context.Context, do func(*jobTokens) error) 
 	defer lock.Close()
 
 	sealed, _ := os.ReadFile(path) // one that is missing or damaged is made again
-	before, err := keys.Open(jobTokensLabel, sealed)
+	before, err := keys.Decrypt(jobTokensLabel, sealed)
 	if shared := (jobTokens{}); err == nil && json.Unmarshal(before, &shared) == nil {
 		p.kept = shared
 	} else {
@@ -63,7 +63,7 @@ func (s *Session) withJobTokens(ctx context.Context, do func(*jobTokens) error) 
 	}
 	err = do(&p.kept)
 	if after, _ := json.Marshal(p.kept); !bytes.Equal(after, before) {
-		_ = os.WriteFile(path, keys.Seal(jobTokensLabel, after), 0o600) // at worst, the next process asks again
+		_ = os.WriteFile(path, keys.Encrypt(jobTokensLabel, after), 0o600) // at worst, the next process asks again
 	}
 	return err
 }

@@ -69,7 +69,7 @@ func (s *Session) jobClusterToken(ctx context.Context, cluster string, refused b
 		}
 		return err
 	})
-	if Passing(err) && time.Now().Before(held.ExpiresAt) {
+	if IsTransient(err) && time.Now().Before(held.ExpiresAt) {
 		return held, nil // the gateway may answer while the API does not
 	}
 	return short, err
@@ -85,7 +85,7 @@ func (s *Session) exchange(ctx context.Context, kept *jobTokens, refused string)
 	}
 	pass, err := Post[wire.PipelineToken](ctx, s.server, "/auth/oidc",
 		wire.TokenExchange{Tenant: s.Tenant, Bot: s.pipeline.bot, IDToken: proof})
-	if Passing(err) {
+	if IsTransient(err) {
 		return err
 	}
 	*kept = jobTokens{Cached(pass), map[string]Cached{}}

@@ -65,8 +65,8 @@ func FieldOf(err error) string {
 	return ""
 }
 
-// Passing reports whether the same call may work later: the server was not reached, or failed.
-func Passing(err error) bool {
+// IsTransient reports whether the same call may work later: the server was not reached, or failed.
+func IsTransient(err error) bool {
 	status := StatusOf(err)
 	return err != nil && (status == 0 || status >= http.StatusInternalServerError)
 }

@@ -141,7 +141,7 @@ func (s *Session) ClusterToken(ctx context.Context, cluster string, refused bool
 		fresh, err = s.renew(ctx, in, cluster)
 		return err
 	})
-	if Passing(err) && time.Now().Before(held.ExpiresAt) {
+	if IsTransient(err) && time.Now().Before(held.ExpiresAt) {
 		return held, nil // the gateway may answer while the API does not
 	}
 	return fresh, err

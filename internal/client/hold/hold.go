@@ -180,7 +180,7 @@ func (h *Holder) awaitGrant(ctx context.Context, id uuid.UUID) error {
 		held, err := h.covering(ctx)
 		at, wait := slices.IndexFunc(held.Grants, func(g grant.Grant) bool { return g.ID == id }), pollInterval/4
 		switch {
-		case apiclient.Passing(err):
+		case apiclient.IsTransient(err):
 			wait = pollInterval
 		case err != nil:
 			return err
@@ -210,10 +210,10 @@ func (h *Holder) GiveBack(ctx context.Context) {
 	defer cancel()
 	attempt := func() error { return cmp.Or(h.withdraw(ctx), h.release(ctx)) }
 	err := attempt()
-	if apiclient.Passing(err) && ctx.Err() == nil {
+	if apiclient.IsTransient(err) && ctx.Err() == nil {
 		h.Say("The server does not answer. Trying for a few seconds to give the access back.")
 	}
-	for apiclient.Passing(err) && h.Sleep(ctx, pollInterval) == nil {
+	for apiclient.IsTransient(err) && h.Sleep(ctx, pollInterval) == nil {
 		err = attempt()
 	}
 	if err != nil {

@@ -104,7 +104,7 @@ func (h *Holder) renew(ctx context.Context, draft request.Draft) error {
 	// A call that was cut short could be granted after the run had looked for what to give back.
 	asked, err := apiclient.Send[oneRequest](context.WithoutCancel(ctx), h.session, http.MethodPost, "/me/requests", draft)
 	h.asked = true
-	if status := apiclient.StatusOf(err); apiclient.Passing(err) || status == http.StatusTooManyRequests {
+	if status := apiclient.StatusOf(err); apiclient.IsTransient(err) || status == http.StatusTooManyRequests {
 		return err
 	} else if err != nil {
 		h.Warn("The access ends at %s, and cannot be renewed: %v", h.Clock(h.end), err)

@@ -30,7 +30,7 @@ const defaultCapacity = 100_000
 // TokenHash is how a token is known.
 type TokenHash = [sha256.Size]byte
 
-// Cache is the view. It is of use only while Run runs.
+// Cache holds tokens and grants in memory. It answers only while Run keeps it fresh.
 type Cache struct {
 	db       *postgres.DB
 	log      *slog.Logger
@@ -43,17 +43,17 @@ type Cache struct {
 	loads     singleflight.Group
 
 	mu       sync.RWMutex // guards the fields below
-	accounts map[uuid.UUID]*remembered
+	accounts map[uuid.UUID]*accountEntry
 	tokens   map[TokenHash]*Token
 	size     int
-	// era moves whenever something is forgotten. A row read in an earlier era may predate the change
+	// generation grows at each invalidation. A row read in an earlier generation may predate the change
 	// that was the reason, so it is used once and not kept.
-	era      uint64
-	watchers map[uuid.UUID]map[*watcher]bool // by account
+	generation uint64
+	watchers   map[uuid.UUID]map[*watcher]bool // by account
 }
 
-// remembered is all that is kept for an account. It is forgotten as one.
-type remembered struct {
+// accountEntry is all that is kept for an account. It is forgotten as one.
+type accountEntry struct {
 	tenantID uuid.UUID
 	tokens   []TokenHash
 	holdings map[uuid.UUID]*Holdings // by cluster
@@ -63,7 +63,7 @@ type remembered struct {
 func New(db *postgres.DB, log *slog.Logger) *Cache {
 	c := &Cache{
 		db: db, log: log, capacity: defaultCapacity, pollNow: make(chan struct{}, 1),
-		accounts: map[uuid.UUID]*remembered{}, tokens: map[TokenHash]*Token{},
+		accounts: map[uuid.UUID]*accountEntry{}, tokens: map[TokenHash]*Token{},
 		watchers: map[uuid.UUID]map[*watcher]bool{},
 	}
 	c.latest.Store(&poll{snapshot: beforeAll, next: make(chan struct{})})
@@ -71,9 +71,9 @@ func New(db *postgres.DB, log *slog.Logger) *Cache {
 	return c
 }
 
-// loadKey names one read of the database. Its era keeps a caller from joining a read that began before a change.
+// loadKey names one read of the database. Its generation keeps a caller from sharing a read from before a change.
 type loadKey struct {
-	era                  uint64
+	generation           uint64
 	token                TokenHash
 	accountID, clusterID uuid.UUID
 }
@@ -93,11 +93,11 @@ func shared[T any](ctx context.Context, c *Cache, key loadKey, load func(context
 	}
 }
 
-// keep calls put with the account's entry, unless something was forgotten since era.
-func (c *Cache) keep(era uint64, tenantID, accountID uuid.UUID, put func(*remembered)) {
+// keep calls put with the account's entry, unless something was invalidated since that generation.
+func (c *Cache) keep(generation uint64, tenantID, accountID uuid.UUID, put func(*accountEntry)) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if era != c.era {
+	if generation != c.generation {
 		return
 	}
 	for victim := range c.accounts { // in random order
@@ -108,7 +108,7 @@ func (c *Cache) keep(era uint64, tenantID, accountID uuid.UUID, put func(*rememb
 	}
 	entry := c.accounts[accountID]
 	if entry == nil {
-		entry = &remembered{tenantID: tenantID, holdings: map[uuid.UUID]*Holdings{}}
+		entry = &accountEntry{tenantID: tenantID, holdings: map[uuid.UUID]*Holdings{}}
 		c.accounts[accountID] = entry
 	}
 	c.size -= entry.size()
@@ -116,7 +116,7 @@ func (c *Cache) keep(era uint64, tenantID, accountID uuid.UUID, put func(*rememb
 	c.size += entry.size()
 }
 
-func (r *remembered) size() int { return len(r.tokens) + len(r.holdings) }
+func (r *accountEntry) size() int { return len(r.tokens) + len(r.holdings) }
 
 // drop needs mu.
 func (c *Cache) drop(accountID uuid.UUID) {

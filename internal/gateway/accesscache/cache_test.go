@@ -116,11 +116,11 @@ func TestARowReadBeforeAChangeIsNotKept(t *testing.T) {
 	v.catchUp()
 	old := v.holdings(account)
 	v.mu.RLock()
-	era := v.era
+	era := v.generation
 	v.mu.RUnlock()
 	v.exec(disable, account)
 	v.catchUp()
-	v.keep(era, v.id, account, func(entry *remembered) { entry.holdings[v.id] = old })
+	v.keep(era, v.id, account, func(entry *accountEntry) { entry.holdings[v.id] = old })
 	if !v.holdings(account).Disabled {
 		t.Error("the old row came back")
 	}

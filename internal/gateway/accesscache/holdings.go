@@ -51,7 +51,7 @@ type Grant struct {
 
 // Holdings looks up an account and a cluster of the same workspace.
 func (c *Cache) Holdings(ctx context.Context, now time.Time, accountID, clusterID uuid.UUID) (*Holdings, error) {
-	if err := c.Confirm(ctx); err != nil {
+	if err := c.CheckFresh(ctx); err != nil {
 		return nil, err
 	}
 	var holdings *Holdings
@@ -59,16 +59,16 @@ func (c *Cache) Holdings(ctx context.Context, now time.Time, accountID, clusterI
 	if entry := c.accounts[accountID]; entry != nil {
 		holdings = entry.holdings[clusterID]
 	}
-	era := c.era
+	era := c.generation
 	c.mu.RUnlock()
 	if holdings != nil {
 		return holdings, nil
 	}
-	key := loadKey{era: era, accountID: accountID, clusterID: clusterID}
+	key := loadKey{generation: era, accountID: accountID, clusterID: clusterID}
 	return shared(ctx, c, key, func(ctx context.Context) (*Holdings, error) {
 		holdings, err := c.loadHoldings(ctx, now, accountID, clusterID)
 		if err == nil {
-			c.keep(era, holdings.Actor.TenantID, accountID, func(entry *remembered) { entry.holdings[clusterID] = holdings })
+			c.keep(era, holdings.Actor.TenantID, accountID, func(entry *accountEntry) { entry.holdings[clusterID] = holdings })
 		}
 		return holdings, err
 	})
@@ -127,12 +127,12 @@ func (g Grant) Need() binding.Need {
 
 // Applies reports whether the grant could be what allows a request.
 func (g Grant) Applies(q upstream.Request) bool {
-	return g.Reaches(q.Namespace) && !g.Need().Withheld(q, g.Protected)
+	return g.Reaches(q.Namespace) && !g.Need().ExcludedFrom(q, g.Protected)
 }
 
 // GroupFor is the group to send with a request. A grant that is withheld from it gets a group that nothing binds.
 func (g Grant) GroupFor(q upstream.Request) string {
-	if g.Need().Withheld(q, g.Protected) {
+	if g.Need().ExcludedFrom(q, g.Protected) {
 		return g.Group + ".protected"
 	}
 	return g.Group

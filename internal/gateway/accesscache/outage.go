@@ -37,12 +37,12 @@ type Position struct {
 	Commits  uint64    // how many transactions this replica has committed, polled or not
 }
 
-// Position tells it.
+// Position reports the last successful poll, and whether the database is down.
 func (c *Cache) Position() Position {
 	return Position{c.latest.Load().confirmed, c.db.Outage.Ongoing(), c.db.Commits()}
 }
 
-// Extension is the word of the other replicas, in place of a poll: nothing but Changes has been committed.
+// Extension replaces a poll in an outage: the other replicas report that only Changes were committed.
 type Extension struct {
 	Until   time.Time
 	Commits uint64 // from the Position before they were asked
@@ -55,7 +55,7 @@ func (c *Cache) Extend(extension Extension) {
 	snapshot := c.latest.Load().snapshot
 	for _, change := range extension.Changes {
 		switch {
-		case sees(snapshot, change.Transaction):
+		case visibleInSnapshot(snapshot, change.Transaction):
 		case change.AccountID != nil:
 			c.forgetAccount(*change.AccountID)
 		default:
@@ -65,9 +65,9 @@ func (c *Cache) Extend(extension Extension) {
 	c.extension.Store(&extension)
 }
 
-// sees is pg_visible_in_snapshot. A snapshot's text is the oldest transaction that was running, the first that had not
+// visibleInSnapshot is pg_visible_in_snapshot. A snapshot's text is the oldest transaction that was running, the first that had not
 // begun, and the list of those that were running.
-func sees(snapshot string, transaction int64) bool {
+func visibleInSnapshot(snapshot string, transaction int64) bool {
 	parts := strings.Split(snapshot, ":")
 	next, err := strconv.ParseInt(parts[1], 10, 64)
 	return err == nil && transaction < next &&

@@ -39,7 +39,7 @@ type poll struct {
 // without an error.
 func (c *Cache) Run(ctx context.Context) {
 	// A connection of its own, so that a burst of look-ups cannot make the gateway doubt its view.
-	pool, err := c.db.Reserve(ctx, 2)
+	pool, err := c.db.DedicatedPool(ctx, 2)
 	if err != nil {
 		c.log.Error("access: cannot follow changes", "error", err)
 		return
@@ -123,9 +123,9 @@ func (c *Cache) Refresh(ctx context.Context) {
 	}
 }
 
-// Confirm passes when the view is recent and includes all that this replica has committed.
-func (c *Cache) Confirm(ctx context.Context) error {
-	for commits := c.db.Commits(); !c.holds(commits); c.awaitPoll(ctx, pollEvery) {
+// CheckFresh passes when the view is recent and includes all that this replica has committed.
+func (c *Cache) CheckFresh(ctx context.Context) error {
+	for commits := c.db.Commits(); !c.isFresh(commits); c.awaitPoll(ctx, pollEvery) {
 		// Once the view has lapsed there is no waiting: open streams must close now, and Run is already trying again.
 		if ctx.Err() != nil || c.latest.Load().number > 0 && c.trustedFor() == 0 {
 			return ErrUnconfirmed
@@ -134,7 +134,7 @@ func (c *Cache) Confirm(ctx context.Context) error {
 	return nil
 }
 
-func (c *Cache) holds(commits uint64) bool {
+func (c *Cache) isFresh(commits uint64) bool {
 	if latest := c.latest.Load(); latest.commits >= commits && time.Since(latest.confirmed) < TrustFor {
 		return true
 	}

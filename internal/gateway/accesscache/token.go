@@ -24,16 +24,16 @@ type Token struct {
 
 // Token looks up a token, whatever its state. An unknown one is never remembered.
 func (c *Cache) Token(ctx context.Context, hash TokenHash) (*Token, error) {
-	if err := c.Confirm(ctx); err != nil {
+	if err := c.CheckFresh(ctx); err != nil {
 		return nil, err
 	}
 	c.mu.RLock()
-	token, era := c.tokens[hash], c.era
+	token, era := c.tokens[hash], c.generation
 	c.mu.RUnlock()
 	if token != nil {
 		return token, nil
 	}
-	return shared(ctx, c, loadKey{era: era, token: hash}, func(ctx context.Context) (*Token, error) {
+	return shared(ctx, c, loadKey{generation: era, token: hash}, func(ctx context.Context) (*Token, error) {
 		return c.loadToken(ctx, era, hash)
 	})
 }
@@ -58,7 +58,7 @@ func (c *Cache) loadToken(ctx context.Context, era uint64, hash TokenHash) (*Tok
 	if row.SignInExpiresAt != nil && row.SignInExpiresAt.Before(token.ExpiresAt) {
 		token.ExpiresAt = *row.SignInExpiresAt
 	}
-	c.keep(era, row.TenantID, row.AccountID, func(entry *remembered) {
+	c.keep(era, row.TenantID, row.AccountID, func(entry *accountEntry) {
 		if c.tokens[hash] == nil {
 			c.tokens[hash], entry.tokens = token, append(entry.tokens, hash)
 		}

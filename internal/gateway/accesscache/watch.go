@@ -30,7 +30,7 @@ func (c *Cache) Watch(tenantID, accountID uuid.UUID, changed func()) (stop func(
 func (c *Cache) forgetAccount(accountID uuid.UUID) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.era++
+	c.generation++
 	c.drop(accountID)
 	for w := range c.watchers[accountID] {
 		w.changed()
@@ -40,7 +40,7 @@ func (c *Cache) forgetAccount(accountID uuid.UUID) {
 func (c *Cache) forgetWorkspaces(affected func(tenantID uuid.UUID) bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.era++
+	c.generation++
 	for accountID, entry := range c.accounts {
 		if affected(entry.tenantID) {
 			c.drop(accountID)

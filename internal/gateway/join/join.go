@@ -140,7 +140,7 @@ func (j *joining) open(namespace, accept string, query url.Values) (*gateway.Exc
 		return nil, err
 	}
 	context.AfterFunc(part.Context(), func() {
-		if cut := part.Cut(); cut != nil { // which must also end a write that waits for the client
+		if cut := part.CutReason(); cut != nil { // which must also end a write that waits for the client
 			j.Whole.CutLike(cut)
 		}
 		_ = part.Close()
@@ -171,7 +171,7 @@ func (b *body) Write(p []byte) (int, error) {
 		b.Whole.AnsweredFromParts(http.StatusOK)
 		b.client = b.Begin(b.contentType)
 	}
-	return b.Whole.Deliver(b.client).Write(p)
+	return b.Whole.CallerWriter(b.client).Write(p)
 }
 
 // accepted splits the caller's Accept header into the types in JSON and those in protobuf.

@@ -63,7 +63,7 @@ func (p *page) fetch(namespace, accept string, query url.Values) (fetched, error
 }
 
 func (p *page) brokeOff(namespace string) error {
-	if cut := p.Whole.Cut(); cut != nil {
+	if cut := p.Whole.CutReason(); cut != nil {
 		return cut
 	}
 	return p.failure(http.StatusBadGateway, "", "the answer for the namespace "+namespace+" broke off")

@@ -124,7 +124,7 @@ func (w *watch) pass(part *gateway.Exchange) {
 		err = part.Send(func() error {
 			w.mu.Lock()
 			defer w.mu.Unlock()
-			if err := part.Confirm(); err != nil { // again, after the wait for its turn
+			if err := part.CheckAccess(); err != nil { // again, after the wait for its turn
 				return err
 			}
 			_, err := w.out.Write(event)

@@ -24,7 +24,7 @@ const (
 	Refusing        // its view has lapsed, and stays so until the database is back
 )
 
-// State tells it.
+// State returns the replica's current state.
 func (r *Replica) State() State { return State(r.state.Load()) }
 
 var (

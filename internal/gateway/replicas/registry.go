@@ -64,7 +64,7 @@ func (r *Replica) BeforeCommit(ctx context.Context, tx pgx.Tx) (finished func(),
 	if err != nil || len(changes) == 0 {
 		return nil, err
 	}
-	return r.admit(ctx, changes, func(id uuid.UUID) (bool, error) {
+	return r.allowCommit(ctx, changes, func(id uuid.UUID) (bool, error) {
 		_, err := replicassql.New(tx).Hold(ctx, id)
 		if postgres.IsMissing(err) {
 			return false, nil

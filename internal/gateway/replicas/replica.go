@@ -65,7 +65,7 @@ type peer struct {
 	goneAt   time.Time // by when its row had gone; zero while it has one
 }
 
-// New needs Run. It reaches the others through peers, and they must reach its ServeHTTP.
+// New makes a Replica, which the caller must Run. It calls the others through peers, and they call its ServeHTTP.
 func New(config Config, db *postgres.DB, peers http.RoundTripper) *Replica {
 	r := newReplica(config, table{replicassql.New(db)})
 	r.ask = client{peers}.ask

@@ -135,7 +135,7 @@ func (p *process) revoke(ctx context.Context) {
 	var held uuid.UUID
 	changes := make([]accesscache.Change, 1)
 	changes[0].Transaction = -1
-	finished, err := p.admit(ctx, changes, func(id uuid.UUID) (present bool, err error) {
+	finished, err := p.allowCommit(ctx, changes, func(id uuid.UUID) (present bool, err error) {
 		held = id
 		err = p.query(ctx, func() { _, present = p.world.rows[id] })
 		return present, err

@@ -49,8 +49,8 @@ func (s *Service) Authenticate(ctx context.Context, token string) (Caller, error
 	return Caller{clusterID: row.ID, hash: hash, first: row.First}, err
 }
 
-// TurnAway notes on the cluster's page why a connector cannot be used.
-func (s *Service) TurnAway(ctx context.Context, caller Caller, why error) error {
+// RejectConnector notes on the cluster's page why a connector cannot be used.
+func (s *Service) RejectConnector(ctx context.Context, caller Caller, why error) error {
 	return s.noteRefusal(ctx, caller, fault.New(fault.Invalid, "connector.refused",
 		fault.Args{Detail: input.Clip(why.Error(), 400)}), "")
 }
@@ -116,7 +116,7 @@ func (s *Service) enter(
 		return false, err
 	}
 	if row.First {
-		if err := errors.Join(q.Promote(ctx, id, found.fingerprint), tunnel.Dismiss(ctx, tx, id),
+		if err := errors.Join(q.Promote(ctx, id, found.fingerprint), tunnel.DisconnectAll(ctx, tx, id),
 			audit.Record(ctx, tx, actor.System(row.TenantID), now, audit.Event{
 				Action: audit.ClusterConnect, Cluster: row.Name, Details: audit.Details{TargetID: &id, Value: caller.Address},
 			})); err != nil {
@@ -134,7 +134,7 @@ func (s *Service) enter(
 		return false, err
 	}
 	stale = row.First || row.Problem != "" || !bytes.Equal(known.JSON(), caller.Ceiling.JSON())
-	return stale, errors.Join(q.ClearRefusal(ctx, id), s.Connectors.Hub.Enter(ctx, tx, id, link, caller.Connector))
+	return stale, errors.Join(q.ClearRefusal(ctx, id), s.Connectors.Hub.Register(ctx, tx, id, link, caller.Connector))
 }
 
 // followCeiling stores what all of a cluster's connectors allow, and returns it. With none, the last one stands.

@@ -105,7 +105,7 @@ func (h health) withRights(ctx context.Context, conn *upstream.Conn, id uuid.UUI
 }
 
 func failing(problem Problem, err error) health {
-	if away, ok := errors.AsType[*tunnel.Away](err); ok {
+	if away, ok := errors.AsType[*tunnel.NoConnectorError](err); ok {
 		return health{problem: ConnectorAway, awayFor: time.Since(cmp.Or(away.Since, time.Now()))}
 	}
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)

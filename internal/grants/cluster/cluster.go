@@ -115,7 +115,7 @@ func list(ctx context.Context, db clustersql.DBTX, tenantID uuid.UUID, id *uuid.
 // List gives admins and auditors the clusters by name, and apart from them those that are deleted
 // but whose bindings could not be pruned yet.
 func (s *Service) List(ctx context.Context, by actor.Actor) (present, leaving []Cluster, err error) {
-	if err := by.MayOversee(); err != nil {
+	if err := by.MayReadAll(); err != nil {
 		return nil, nil, err
 	}
 	all, err := list(ctx, s.DB, by.TenantID, nil)
@@ -148,7 +148,7 @@ func (s *Service) Offered(ctx context.Context, by actor.Actor) ([]Cluster, error
 
 // EverNamed gives admins and auditors the names of present and deleted clusters, for reading history.
 func (s *Service) EverNamed(ctx context.Context, by actor.Actor) ([]string, error) {
-	if err := by.MayOversee(); err != nil {
+	if err := by.MayReadAll(); err != nil {
 		return nil, err
 	}
 	return clustersql.New(s.DB).EverNamed(ctx, by.TenantID)
@@ -156,7 +156,7 @@ func (s *Service) EverNamed(ctx context.Context, by actor.Actor) ([]string, erro
 
 // Get gives admins and auditors one cluster, and the foreign bindings found in it.
 func (s *Service) Get(ctx context.Context, by actor.Actor, id uuid.UUID) (Cluster, []binding.Foreign, error) {
-	if err := by.MayOversee(); err != nil {
+	if err := by.MayReadAll(); err != nil {
 		return Cluster{}, nil, err
 	}
 	found, err := get(ctx, s.DB, by.TenantID, id)

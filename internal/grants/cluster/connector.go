@@ -105,7 +105,7 @@ func (s *Service) ConfirmRebuilt(ctx context.Context, by actor.Actor, now time.T
 		} else if taken == 0 {
 			return fault.New(fault.Conflict, "connector.none_offered")
 		}
-		return tunnel.Dismiss(ctx, tx, id)
+		return tunnel.DisconnectAll(ctx, tx, id)
 	})
 }
 

@@ -68,7 +68,7 @@ func erase(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, id uui
 	if err := binding.Forget(ctx, tx, id); err != nil {
 		return err
 	}
-	if err := tunnel.Dismiss(ctx, tx, id); err != nil {
+	if err := tunnel.DisconnectAll(ctx, tx, id); err != nil {
 		return err
 	}
 	return audit.Record(ctx, tx, by, now, audit.Event{

@@ -66,18 +66,18 @@ func (s *Service) Mark(
 ) (Cluster, grant.Shift, error) {
 	marked, shift, err := s.StoreMarks(ctx, by, now, id, marks)
 	if err == nil && (marks.ProtectedNamespaces != nil || len(shift.Gained)+len(shift.Lost) > 0) {
-		postgres.AfterCommit(ctx, func(ctx context.Context) { s.Bindings.Spread(ctx, now, id) })
+		postgres.AfterCommit(ctx, func(ctx context.Context) { s.Bindings.SyncClusters(ctx, now, id) })
 	}
 	return marked, shift, err
 }
 
 var errRehearsal = errors.New("only a rehearsal")
 
-// Rehearse says what Mark would do, and changes nothing.
-func (s *Service) Rehearse(
+// PreviewMarks says what Mark would do, and changes nothing.
+func (s *Service) PreviewMarks(
 	ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID, marks Marks,
 ) (marked Cluster, shift grant.Shift, err error) {
-	if err := s.DB.Together(ctx, func(ctx context.Context) error {
+	if err := s.DB.InOneTx(ctx, func(ctx context.Context) error {
 		marked, shift, err = s.StoreMarks(ctx, by, now, id, marks)
 		return errRehearsal
 	}); !errors.Is(err, errRehearsal) {
@@ -86,7 +86,7 @@ func (s *Service) Rehearse(
 	return marked, shift, err
 }
 
-// StoreMarks is Mark without the bindings, for a caller that changes many clusters and then spreads them all.
+// StoreMarks is Mark without the bindings, for a caller that changes many clusters and then syncs their bindings.
 func (s *Service) StoreMarks(
 	ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID, marks Marks,
 ) (marked Cluster, shift grant.Shift, err error) {
@@ -129,10 +129,10 @@ func insert(
 	return err
 }
 
-func (s *Service) spreadIfReached(ctx context.Context, now time.Time, id uuid.UUID) {
+func (s *Service) syncIfReached(ctx context.Context, now time.Time, id uuid.UUID) {
 	// After an error the sync job makes the bindings.
 	if live, err := clustersql.New(s.DB).LiveGrants(ctx, id, now); err == nil && len(live) > 0 {
-		s.Bindings.Spread(ctx, now, id)
+		s.Bindings.SyncClusters(ctx, now, id)
 	}
 }
 
@@ -175,7 +175,7 @@ func protect(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, c Cl
 	event := audit.Event{Action: audit.ClusterProtection, Cluster: c.Name, Details: audit.Details{
 		TargetID: &c.ID, Value: strings.Join(protected, ", "), PreviousValue: strings.Join(c.ProtectedNamespaces, ", "),
 	}}
-	event.Stakes.Widens = slices.ContainsFunc(c.ProtectedNamespaces, func(entry string) bool {
+	event.Sensitivity.Widens = slices.ContainsFunc(c.ProtectedNamespaces, func(entry string) bool {
 		return !scope.Protects(protected, entry)
 	})
 	return audit.Record(ctx, tx, by, now, event)
@@ -193,7 +193,7 @@ func relabel(
 		return err
 	}
 	return audit.Record(ctx, tx, by, now, audit.Event{
-		Action: audit.ClusterLabels, Cluster: c.Name, Stakes: audit.Stakes{Widens: existed},
+		Action: audit.ClusterLabels, Cluster: c.Name, Sensitivity: audit.Sensitivity{Widens: existed},
 		Details: audit.Details{
 			TargetID: &c.ID, Value: scope.WriteLabels(labels), PreviousValue: scope.WriteLabels(c.Labels), SelfGranted: gains,
 		},

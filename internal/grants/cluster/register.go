@@ -44,7 +44,7 @@ func (s *Service) Create(ctx context.Context, by actor.Actor, now time.Time, dra
 		return insert(ctx, tx, by, now, id, name, draft.Marks)
 	})
 	if err == nil {
-		postgres.AfterCommit(ctx, func(ctx context.Context) { s.spreadIfReached(ctx, now, id) })
+		postgres.AfterCommit(ctx, func(ctx context.Context) { s.syncIfReached(ctx, now, id) })
 	}
 	return made, err
 }
@@ -84,7 +84,7 @@ func (s *Service) store(ctx context.Context, by actor.Actor, now time.Time, id u
 	if err != nil {
 		return Cluster{}, err
 	}
-	sealed, err := s.Conns.Seal(id, config.credential)
+	sealed, err := s.Conns.Encrypt(id, config.credential)
 	if err != nil {
 		return Cluster{}, err
 	}
@@ -101,7 +101,7 @@ func (s *Service) store(ctx context.Context, by actor.Actor, now time.Time, id u
 		}); err != nil {
 			return err
 		}
-		if err := tunnel.Dismiss(ctx, tx, id); err != nil {
+		if err := tunnel.DisconnectAll(ctx, tx, id); err != nil {
 			return err
 		}
 		stored, err = get(ctx, tx, by.TenantID, id)

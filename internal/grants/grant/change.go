@@ -98,7 +98,7 @@ func SetEnd(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, g Gra
 	event := g.Event(audit.GrantUpdate)
 	event.PreviousEndsAt = previous
 	if Later(end, previous) {
-		event.SelfGranted, event.Stakes = own, g.stakes(now)
+		event.SelfGranted, event.Sensitivity = own, g.sensitivity(now)
 	}
 	return g, record(ctx, tx, by, now, g, Moved, event)
 }

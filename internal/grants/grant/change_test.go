@@ -41,7 +41,7 @@ func TestActionsJoinTheirCallersTransaction(t *testing.T) {
 	w := world.New(t)
 	rules, roles := &rule.Service{DB: w.DB}, &role.Service{DB: w.DB}
 	apply := func(last error) error {
-		return w.DB.Together(w.Ctx, func(ctx context.Context) error {
+		return w.DB.InOneTx(w.Ctx, func(ctx context.Context) error {
 			team := world.Must(w.Groups.Create(ctx, w.Admin, w.Now, "payments"))
 			_, err := w.Groups.Create(ctx, w.Admin, w.Now, "payments")
 			w.Refused(err, fault.Conflict) // which undoes that action alone
@@ -87,7 +87,7 @@ func TestAPageMakesNoTwinAndAnOldOneOnlyAddsTime(t *testing.T) {
 	provide := func(duration string) grant.Grant {
 		draft := world.Draft(duration)
 		draft.AccountID = &w.Admin.ID
-		g, _, err := w.Grants.Provide(w.Ctx, w.Admin, w.Now, draft)
+		g, _, err := w.Grants.CreateOrExtend(w.Ctx, w.Admin, w.Now, draft)
 		w.Do(err)
 		return g
 	}

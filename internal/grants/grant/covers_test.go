@@ -25,7 +25,7 @@ func allows(target grant.Target, cluster grant.Labelled, call upstream.Request) 
 		"get": {"view", "edit", "admin"}, "create": {"edit", "admin"}, "bind": {"admin"}, "evict": {"drainer"},
 	}
 	return len(grant.Fleet{cluster}.Of(target)) > 0 && scope.Reaches(target.Namespace, call.Namespace, cluster.Protected) &&
-		!target.Withheld(call, cluster.Protected) &&
+		!target.ExcludedFrom(call, cluster.Protected) &&
 		(target.ClusterRole == binding.ClusterAdmin || slices.Contains(roles[call.Verb], target.ClusterRole))
 }
 
@@ -49,7 +49,7 @@ func TestWhatCoversAllowsEveryCallOfWhatItCovers(t *testing.T) {
 		}
 		for range 50 {
 			held, wanted := draw(), draw()
-			call := upstream.Asking(authorizationv1.ResourceAttributes{
+			call := upstream.RequestFromReview(authorizationv1.ResourceAttributes{
 				Verb: pick("get", "create", "bind", "evict"), Resource: "pods",
 				Namespace: pick("", "pay-api", "pay-pci", "kube-system", "ops"),
 			})

@@ -71,7 +71,7 @@ func (s *Service) Create(ctx context.Context, by actor.Actor, now time.Time, dra
 	return s.Bind(ctx, now, made), nil
 }
 
-// Store is Create without the bindings, for a caller that makes many grants and then spreads them all.
+// Store is Create without the bindings, for a caller that makes many grants and then syncs their bindings.
 func (s *Service) Store(ctx context.Context, by actor.Actor, now time.Time, draft Draft) (Grant, error) {
 	if err := by.MayManage(); err != nil {
 		return Grant{}, err
@@ -171,7 +171,7 @@ func issue(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, terms 
 		return Grant{}, err
 	}
 	event := made.Event(audit.GrantCreate)
-	event.Reason, event.Stakes = made.Reason, made.stakes(now)
+	event.Reason, event.Sensitivity = made.Reason, made.sensitivity(now)
 	event.SelfGranted, err = q.Holds(ctx, id, by.ID)
 	if err != nil {
 		return Grant{}, err
@@ -185,7 +185,7 @@ func (s *Service) Bind(ctx context.Context, now time.Time, g Grant) Grant {
 	if g.Target().Wide() {
 		bound := []Grant{g}
 		postgres.AfterCommit(ctx, func(ctx context.Context) {
-			s.Bindings.Spread(ctx, now, paging.Map(g.Sites, func(site Site) uuid.UUID { return site.ID })...)
+			s.Bindings.SyncClusters(ctx, now, paging.Map(g.Sites, func(site ReachedCluster) uuid.UUID { return site.ID })...)
 			_ = locate(ctx, s.DB, bound) // the grant is stored, so at worst it reads as pending
 		})
 		return bound[0]

@@ -140,7 +140,7 @@ func Rematch(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, clus
 			if err != nil {
 				return Shift{}, err
 			}
-			event.Stakes = g.stakes(now)
+			event.Sensitivity = g.sensitivity(now)
 		}
 		if err := audit.Record(ctx, tx, by, now, event); err != nil {
 			return Shift{}, err

@@ -55,9 +55,9 @@ func Give(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, terms T
 	return given, nil
 }
 
-// Provide is Create for a page, where a second grant for the same access would survive the revoke of the first. If the
+// CreateOrExtend is Create for a page, where a second grant for the same access would survive the revoke of the first. If the
 // holder has one, it returns that, with its end moved if the draft's is later.
-func (s *Service) Provide(
+func (s *Service) CreateOrExtend(
 	ctx context.Context, by actor.Actor, now time.Time, draft Draft,
 ) (g Grant, existed bool, err error) {
 	if err := by.MayManage(); err != nil {

@@ -82,7 +82,7 @@ type Grant struct {
 	Cleanup    bool     `json:"cleanup" doc:"The credentials and debugging pods that were made under it are deleted when it ends"`
 	WillDelete []string `json:"will_delete,omitempty" doc:"In one account's list: which those are so far"`
 
-	Sites []Site `json:"-"`
+	Sites []ReachedCluster `json:"-"`
 	// PlaceID and ScopeKey stand for the cluster or selector and for the scope, where these must fit an index.
 	PlaceID    uuid.UUID  `json:"-"`
 	ScopeKey   string     `json:"-"`
@@ -134,7 +134,7 @@ func fromRow(row grantsql.NamedGrant, now time.Time) Grant {
 	if row.ClusterID != nil {
 		g.ClusterID, g.Clusters, g.Sites = *row.ClusterID, []string{
 			row.Cluster,
-		}, []Site{{ID: *row.ClusterID, Name: row.Cluster}}
+		}, []ReachedCluster{{ID: *row.ClusterID, Name: row.Cluster}}
 	}
 	g.Status = StatusOf(g.ForNotice().Term, now)
 	if g.Status == Active && row.BindingProblem != "" {

@@ -33,7 +33,7 @@ type Change struct {
 
 // Get gives admins and auditors a grant and its history, oldest step first.
 func (s *Service) Get(ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID) (Grant, []Change, error) {
-	if err := by.MayOversee(); err != nil {
+	if err := by.MayReadAll(); err != nil {
 		return Grant{}, nil, err
 	}
 	g, err := load(ctx, s.DB, by.TenantID, id, now)

@@ -30,7 +30,7 @@ type Filter struct {
 func (s *Service) List(
 	ctx context.Context, by actor.Actor, now time.Time, filter Filter, page paging.Request,
 ) (paging.Page[Grant], error) {
-	if err := by.MayOversee(); err != nil {
+	if err := by.MayReadAll(); err != nil {
 		return paging.Page[Grant]{}, err
 	}
 	before, beforeID, err := page.Before()
@@ -79,7 +79,7 @@ func (s *Service) List(
 
 // Any tells admins and auditors whether the workspace has ever had a grant.
 func (s *Service) Any(ctx context.Context, by actor.Actor) (bool, error) {
-	if err := by.MayOversee(); err != nil {
+	if err := by.MayReadAll(); err != nil {
 		return false, err
 	}
 	return grantsql.New(s.DB).Any(ctx, by.TenantID)
@@ -96,7 +96,7 @@ func (s *Service) HeldSince(
 	ctx context.Context, by actor.Actor, now time.Time, accountID uuid.UUID, since time.Time,
 ) ([]Grant, error) {
 	if accountID != by.ID {
-		if err := by.MayOversee(); err != nil {
+		if err := by.MayReadAll(); err != nil {
 			return nil, err
 		}
 		if _, err := grantsql.New(s.DB).HoldAccount(ctx, by.TenantID, accountID); err != nil {

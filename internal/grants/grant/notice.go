@@ -24,8 +24,8 @@ func emailAt(start time.Time, end *time.Time) *time.Time {
 	return new(notice.EmailAt(notice.Grant{Term: term.Term{Start: start, End: *end}}))
 }
 
-// Noticed applies a rule of package notice, such as notice.Bell, to one account's grants.
-func Noticed(held []Grant, now time.Time, rule func([]notice.Grant, time.Time) []notice.Grant) []Grant {
+// ApplyNoticeRule applies a rule of package notice, such as notice.Bell, to one account's grants.
+func ApplyNoticeRule(held []Grant, now time.Time, rule func([]notice.Grant, time.Time) []notice.Grant) []Grant {
 	return paging.Map(rule(paging.Map(held, Grant.ForNotice), now), func(n notice.Grant) Grant {
 		return held[slices.IndexFunc(held, func(g Grant) bool { return g.ID == n.ID })]
 	})

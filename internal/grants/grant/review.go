@@ -35,7 +35,7 @@ func (s *Service) RevokeMany(ctx context.Context, by actor.Actor, now time.Time,
 	}
 	// In one order, so that two reviewers never wait for each other.
 	ids = slices.SortedFunc(slices.Values(ids), func(a, b uuid.UUID) int { return bytes.Compare(a[:], b[:]) })
-	return s.DB.Together(ctx, func(ctx context.Context) error {
+	return s.DB.InOneTx(ctx, func(ctx context.Context) error {
 		for _, id := range ids {
 			if err := s.Revoke(ctx, by, now, id); err != nil && !fault.Is(err, fault.Conflict) {
 				return err

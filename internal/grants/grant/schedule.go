@@ -68,7 +68,7 @@ func (s *Service) Reschedule(
 			return err
 		}
 		if start.Before(previousStart) || Later(end, previous) {
-			event.Stakes = g.stakes(now)
+			event.Sensitivity = g.sensitivity(now)
 		}
 		return record(ctx, tx, by, now, g, Moved, event)
 	})

@@ -46,13 +46,13 @@ func TestASelectorFollowsLabelsAndStaysOneGrant(t *testing.T) {
 	reached := func() string { return strings.Join(w.Held(ana)[0].Clusters, " ") }
 	world.Equal(t, "selector", made.Cluster, "env=prod")
 
-	_, shift, err := clusters.Rehearse(w.Ctx, w.Admin, w.Now, us, cluster.Marks{Labels: map[string]string{"env": "prod"}})
+	_, shift, err := clusters.PreviewMarks(w.Ctx, w.Admin, w.Now, us, cluster.Marks{Labels: map[string]string{"env": "prod"}})
 	w.Do(err)
 	world.Equal(t, "would gain", len(shift.Gained), 1)
 	world.Equal(t, "after a rehearsal", reached(), "eu")
 	label(us, "prod")
 	world.Equal(t, "after a label", reached(), "eu us")
-	world.Equal(t, "bell entries", len(grant.Noticed(w.Held(ana), w.Now, notice.Bell)), 1)
+	world.Equal(t, "bell entries", len(grant.ApplyNoticeRule(w.Held(ana), w.Now, notice.Bell)), 1)
 	due := world.Must((&noticemail.Service{DB: w.DB}).Due(w.Ctx, w.Now.Add(50*time.Minute)))
 	world.Equal(t, "e-mails", len(due), 1)
 	world.Equal(t, "the e-mail's key", due[0].Ending.ClusterID.String()+due[0].Ending.Namespace,

@@ -16,7 +16,7 @@ type Credential struct {
 	Confirmation Confirmation
 }
 
-// Confirmation is how long an identity provider's last word on a person holds. One that is renewed
+// Confirmation is how long an identity provider's last check of a person is valid. One that is renewed
 // silently never reaches WarnFrom.
 type Confirmation struct{ WarnFrom, End time.Time }
 
@@ -25,7 +25,7 @@ func (c Confirmation) Lapsed(now time.Time) bool { return !c.End.IsZero() && !no
 
 // WithCredential adds the credential's warnings after the lines about grants, if there is room.
 // They give a time and no countdown, because kubectl prints each distinct text once.
-func (v Voice) WithCredential(lines []string, c Credential, link string, now time.Time) []string {
+func (v Formatter) WithCredential(lines []string, c Credential, link string, now time.Time) []string {
 	if within(c.Kubeconfig, credentialWindow, now) {
 		lines = append(lines,
 			fmt.Sprintf("%s: this kubeconfig expires %s; get a new one at %s", v.Prefix, When(c.Kubeconfig, now), link))

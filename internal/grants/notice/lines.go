@@ -14,9 +14,9 @@ import (
 // MaxLines is the most that Curfew adds to one answer.
 const MaxLines = 3
 
-// Voice words the notices for clients and agents. Scripts match these sentences, so they are part of
+// Formatter words the notices for clients and agents. Scripts match these sentences, so they are part of
 // the protocol: always English, always UTC.
-type Voice struct {
+type Formatter struct {
 	Prefix string // CURFEW_NOTICE_PREFIX
 }
 
@@ -24,7 +24,7 @@ type Voice struct {
 type Session struct{ Start, End time.Time }
 
 // Warnings returns the lines for an answer from the cluster that the grants are on.
-func (v Voice) Warnings(grants []Grant, now time.Time) []string {
+func (v Formatter) Warnings(grants []Grant, now time.Time) []string {
 	var lines []string
 	for _, g := range first(InWindow(grants, now)) {
 		lines = append(lines, v.Ends(g, now))
@@ -32,8 +32,8 @@ func (v Voice) Warnings(grants []Grant, now time.Time) []string {
 	return lines
 }
 
-// AskAgain ends a link to Home that has a query, so that Home opens on the form that brings a grant's access back.
-func AskAgain(g Grant) string {
+// RequestAgainQuery ends a link to Home that has a query, so that Home opens on the form that brings a grant's access back.
+func RequestAgainQuery(g Grant) string {
 	if g.Unmatched {
 		return "&" + url.Values{"cluster": {g.Cluster}, "role": {g.Role}, "namespace": {g.Scope}}.Encode()
 	}
@@ -41,18 +41,18 @@ func AskAgain(g Grant) string {
 }
 
 // ForbiddenWarnings is Warnings for the cluster's own 403 in a namespace, with its likely reasons.
-func (v Voice) ForbiddenWarnings(grants []Grant, namespace, home string, now time.Time) []string {
+func (v Formatter) ForbiddenWarnings(grants []Grant, namespace, home string, now time.Time) []string {
 	lines := v.Warnings(grants, now)
 	for _, g := range Lapsed(grants, namespace, now) {
 		lines = append(lines, fmt.Sprintf("%s: your %s ended at %s; see %s", v.Prefix,
-			Access(g), Clock(g.StoppedAt()), home+AskAgain(g)))
+			Access(g), Clock(g.StoppedAt()), home+RequestAgainQuery(g)))
 	}
 	return first(lines)
 }
 
 // AgentLines returns the lines that end a tool's result, given the grants that the agent uses on the
 // tool's cluster.
-func (v Voice) AgentLines(grants []Grant, session Session, now time.Time) []string {
+func (v Formatter) AgentLines(grants []Grant, session Session, now time.Time) []string {
 	var lines []string
 	sessionEndsFirst := !now.Before(WindowOpens(session.Start, session.End)) &&
 		slices.ContainsFunc(grants, func(g Grant) bool { return g.Live(now) && g.Outlasts(session.End) })
@@ -71,7 +71,7 @@ func (v Voice) AgentLines(grants []Grant, session Session, now time.Time) []stri
 }
 
 // Ends is the sentence about one live grant that has an end.
-func (v Voice) Ends(g Grant, now time.Time) string {
+func (v Formatter) Ends(g Grant, now time.Time) string {
 	line := fmt.Sprintf("%s: your %s ends in %s", v.Prefix, Access(g), countdown(g.End, now))
 	if len(g.Deletes) > spelledOut {
 		return fmt.Sprintf("%s; %d objects that you made will then be deleted", line, len(g.Deletes))
@@ -82,7 +82,7 @@ func (v Voice) Ends(g Grant, now time.Time) string {
 }
 
 // WillDelete is the warning on a call that makes something which goes with the last of some grants.
-func (v Voice) WillDelete(what string, grants []Grant, now time.Time) string {
+func (v Formatter) WillDelete(what string, grants []Grant, now time.Time) string {
 	line := v.Prefix + ": " + what + " will be deleted when your access ends"
 	if len(grants) > 0 && !slices.ContainsFunc(grants, Grant.Permanent) {
 		line += " " + When(slices.MaxFunc(grants, func(a, b Grant) int { return a.End.Compare(b.End) }).End, now)

@@ -13,7 +13,7 @@ const day = 24 * time.Hour
 var (
 	// In another zone than UTC, which the sentences must not show.
 	now   = time.Date(2030, 3, 1, 13, 23, 30, 0, time.UTC).In(time.FixedZone("east", 5*3600))
-	voice = Voice{Prefix: "curfew"}
+	voice = Formatter{Prefix: "curfew"}
 )
 
 // grant is eight hours long.

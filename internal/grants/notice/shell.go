@@ -13,7 +13,7 @@ type Shell struct {
 
 // Next returns the line that is due, or "". closing is the grant whose end would close the shell now,
 // the zero Grant if there is none, and link is where to ask for more time on it.
-func (s *Shell) Next(v Voice, closing Grant, link string, now time.Time) string {
+func (s *Shell) Next(v Formatter, closing Grant, link string, now time.Time) string {
 	extended := !s.closes.IsZero() && closing.Outlasts(s.closes)
 	if !closing.End.Equal(s.closes) {
 		*s = Shell{closes: closing.End}

@@ -22,7 +22,7 @@ func TestAShellIsToldAtEachMomentOnce(t *testing.T) {
 		var shell notice.Shell
 		var told []time.Duration
 		for left := length; left >= -time.Second; left -= time.Second {
-			if shell.Next(notice.Voice{}, g, "", g.End.Add(-left)) != "" {
+			if shell.Next(notice.Formatter{}, g, "", g.End.Add(-left)) != "" {
 				told = append(told, left)
 			}
 		}
@@ -52,7 +52,7 @@ func TestAShellFollowsAMovingEnd(t *testing.T) {
 		if step.end != 0 {
 			g = notice.Grant{Cluster: "prod", Role: "developer", Scope: "apps", Term: term.Term{Start: start, End: start.Add(step.end)}}
 		}
-		if got := shell.Next(notice.Voice{Prefix: "curfew"}, g, "LINK", start.Add(50*time.Minute)); got != step.want {
+		if got := shell.Next(notice.Formatter{Prefix: "curfew"}, g, "LINK", start.Add(50*time.Minute)); got != step.want {
 			t.Errorf("step %d: got %q, want %q", i, got, step.want)
 		}
 	}
@@ -60,7 +60,7 @@ func TestAShellFollowsAMovingEnd(t *testing.T) {
 
 func TestACredentialsWarningNeverDisplacesAGrants(t *testing.T) {
 	now, full := time.Now(), []string{"a", "b", "c"}
-	if got := (notice.Voice{}).WithCredential(full, notice.Credential{
+	if got := (notice.Formatter{}).WithCredential(full, notice.Credential{
 		Kubeconfig: now.Add(time.Hour),
 	}, "", now); !slices.Equal(got, full) {
 		t.Errorf("got %q", got)

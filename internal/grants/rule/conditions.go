@@ -59,19 +59,19 @@ func (c Conditions) CheckReason(reason string) error {
 	return nil
 }
 
-// Book holds the rules of some accounts' groups, to say which govern a request.
-type Book struct {
+// Set holds the rules of some accounts' groups, to say which govern a request.
+type Set struct {
 	rules map[uuid.UUID][]Rule
 	fleet grant.Fleet
 }
 
-// LoadBook reads it, for a caller that has decided who may. It is empty if no rule of the workspace has a condition.
-func LoadBook(ctx context.Context, db rulesql.DBTX, tenantID uuid.UUID, accountIDs ...uuid.UUID) (Book, error) {
+// LoadSet reads it, for a caller that has decided who may. It is empty if no rule of the workspace has a condition.
+func LoadSet(ctx context.Context, db rulesql.DBTX, tenantID uuid.UUID, accountIDs ...uuid.UUID) (Set, error) {
 	rows, err := rulesql.New(db).OfMembers(ctx, tenantID, accountIDs)
 	if err != nil || len(rows) == 0 {
-		return Book{}, err
+		return Set{}, err
 	}
-	book := Book{rules: map[uuid.UUID][]Rule{}}
+	book := Set{rules: map[uuid.UUID][]Rule{}}
 	for _, row := range rows {
 		book.rules[row.AccountID] = append(book.rules[row.AccountID], fromRow(row.LiveRule, nil))
 	}
@@ -80,9 +80,9 @@ func LoadBook(ctx context.Context, db rulesql.DBTX, tenantID uuid.UUID, accountI
 }
 
 // Governing gives the rules whose conditions an account's request must meet. A rule governs a request that reaches any
-// of its namespaces, so asking for more than it names gets round nothing. It leaves a lesser role than its own to a
+// of its namespaces, so asking for more namespaces cannot bypass it. It leaves a lesser role than its own to a
 // rule that is nearer to that role and holds the whole request.
-func (b Book) Governing(accountID uuid.UUID, asked grant.Target) (governing []Rule) {
+func (b Set) Governing(accountID uuid.UUID, asked grant.Target) (governing []Rule) {
 	rules := b.rules[accountID]
 	for _, r := range rules {
 		own := r.target.ClusterRole

@@ -81,7 +81,7 @@ func load(ctx context.Context, db rulesql.DBTX, tenantID, id uuid.UUID) (Rule, e
 
 // Get gives admins and auditors one rule.
 func (s *Service) Get(ctx context.Context, by actor.Actor, id uuid.UUID) (Rule, error) {
-	if err := by.MayOversee(); err != nil {
+	if err := by.MayReadAll(); err != nil {
 		return Rule{}, err
 	}
 	return load(ctx, s.DB, by.TenantID, id)
@@ -97,7 +97,7 @@ func (r Rule) event(action audit.Action) audit.Event {
 
 // List gives admins and auditors the rules, newest first.
 func (s *Service) List(ctx context.Context, by actor.Actor, page paging.Request) (paging.Page[Rule], error) {
-	if err := by.MayOversee(); err != nil {
+	if err := by.MayReadAll(); err != nil {
 		return paging.Page[Rule]{}, err
 	}
 	before, beforeID, err := page.Before()
@@ -137,7 +137,7 @@ func (s *Service) Delete(ctx context.Context, by actor.Actor, now time.Time, id 
 
 // StopGiving is Delete, except that the rule's conditions on approvals stay, as a rule that gives nothing at once.
 func (s *Service) StopGiving(ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID) error {
-	return s.DB.Together(ctx, func(ctx context.Context) error {
+	return s.DB.InOneTx(ctx, func(ctx context.Context) error {
 		old, err := rulesql.New(s.DB).Get(ctx, by.TenantID, id)
 		if err != nil {
 			return fault.Missing(err)

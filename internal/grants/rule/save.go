@@ -116,7 +116,7 @@ func (s *Service) save(
 			return err
 		}
 		event.SelfGranted = member && made.AtOnce > 0 && !made.Emergency
-		event.Stakes = audit.Stakes{Widens: true, ClusterAdmin: target.ClusterRole == binding.ClusterAdmin}
+		event.Sensitivity = audit.Sensitivity{Widens: true, ClusterAdmin: target.ClusterRole == binding.ClusterAdmin}
 		return audit.Record(ctx, tx, by, now, event)
 	})
 	return made, err

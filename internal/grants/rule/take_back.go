@@ -73,7 +73,7 @@ func GainsByLabels(
 // ComingToMatch gives admins and auditors the rules that would give access at once to a cluster with new labels, and
 // do not with its old ones.
 func ComingToMatch(ctx context.Context, db rulesql.DBTX, by actor.Actor, before, after labels.Set) ([]Rule, error) {
-	if err := by.MayOversee(); err != nil {
+	if err := by.MayReadAll(); err != nil {
 		return nil, err
 	}
 	rows, err := rulesql.New(db).GivingBySelector(ctx, by.TenantID)

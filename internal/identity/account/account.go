@@ -76,7 +76,7 @@ func (a Account) Actor(tenantSlug, address string) actor.Actor {
 func (a Account) Event(action audit.Action) audit.Event {
 	return audit.Event{
 		Action: action, AccountID: &a.ID, Details: audit.Details{Account: a.Handle},
-		Stakes: audit.Stakes{Admin: a.Role == actor.Admin},
+		Sensitivity: audit.Sensitivity{Admin: a.Role == actor.Admin},
 	}
 }
 
@@ -101,7 +101,7 @@ func LoadByHandle(ctx context.Context, db accountsql.DBTX, tenantID uuid.UUID, h
 // Get gives an account to itself, admins and auditors.
 func (s *Service) Get(ctx context.Context, by actor.Actor, id uuid.UUID) (Account, error) {
 	if id != by.ID {
-		if err := by.MayOversee(); err != nil {
+		if err := by.MayReadAll(); err != nil {
 			return Account{}, err
 		}
 	}
@@ -110,7 +110,7 @@ func (s *Service) Get(ctx context.Context, by actor.Actor, id uuid.UUID) (Accoun
 
 // Find gives admins and auditors the account that was typed into field. An unknown one is Invalid.
 func (s *Service) Find(ctx context.Context, by actor.Actor, field, handle string) (Account, error) {
-	if err := by.MayOversee(); err != nil {
+	if err := by.MayReadAll(); err != nil {
 		return Account{}, err
 	}
 	found, err := LoadByHandle(ctx, s.DB, by.TenantID, handle)
@@ -122,7 +122,7 @@ func (s *Service) Find(ctx context.Context, by actor.Actor, field, handle string
 
 // EverNamed gives admins and auditors every account that has or had an address or a bot's name.
 func (s *Service) EverNamed(ctx context.Context, by actor.Actor, handle string) ([]uuid.UUID, error) {
-	if err := by.MayOversee(); err != nil {
+	if err := by.MayReadAll(); err != nil {
 		return nil, err
 	}
 	return accountsql.New(s.DB).EverNamed(ctx, by.TenantID, input.Fold(handle))
@@ -132,7 +132,7 @@ func (s *Service) EverNamed(ctx context.Context, by actor.Actor, handle string) 
 func (s *Service) List(
 	ctx context.Context, by actor.Actor, search string, page paging.Request,
 ) (paging.Page[Account], error) {
-	if err := by.MayOversee(); err != nil {
+	if err := by.MayReadAll(); err != nil {
 		return paging.Page[Account]{}, err
 	}
 	after, err := page.After()

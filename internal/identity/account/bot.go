@@ -66,7 +66,7 @@ func (s *Service) CreateBot(
 // BotsOf gives admins and auditors the enabled bots that an account made, owns or holds a live
 // token for. They keep working when it is disabled.
 func (s *Service) BotsOf(ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID) ([]Account, error) {
-	if err := by.MayOversee(); err != nil {
+	if err := by.MayReadAll(); err != nil {
 		return nil, err
 	}
 	rows, err := accountsql.New(s.DB).BotsOf(ctx, by.TenantID, id, now)

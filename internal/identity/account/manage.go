@@ -72,7 +72,7 @@ func (s *Service) Update(
 func eventsOf(before, after, owner Account) (events []audit.Event) {
 	add := func(action audit.Action, value string) {
 		event := after.Event(action)
-		event.Value, event.Stakes.WasAdmin = value, before.Role == actor.Admin
+		event.Value, event.Sensitivity.WasAdmin = value, before.Role == actor.Admin
 		events = append(events, event)
 	}
 	if after.Role != before.Role {
@@ -108,7 +108,7 @@ func (s *Service) Delete(ctx context.Context, by actor.Actor, now time.Time, id 
 			return err
 		}
 		event := gone.Event(audit.AccountDelete)
-		event.Stakes.WasAdmin = gone.Role == actor.Admin
+		event.Sensitivity.WasAdmin = gone.Role == actor.Admin
 		return audit.Record(ctx, tx, by, now, event)
 	})
 }

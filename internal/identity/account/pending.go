@@ -14,9 +14,9 @@ import (
 	"github.com/curfew/curfew/internal/platform/postgres"
 )
 
-// Expect makes an account for a checked address whose owner has not joined, so that it can be given groups and grants.
+// CreatePending makes an account for a checked address whose owner has not joined, so that it can be given groups and grants.
 // Nobody can use it, and it is no invitation. Admins only.
-func (s *Service) Expect(ctx context.Context, by actor.Actor, now time.Time, email string) (uuid.UUID, error) {
+func (s *Service) CreatePending(ctx context.Context, by actor.Actor, now time.Time, email string) (uuid.UUID, error) {
 	if err := by.MayManage(); err != nil {
 		return uuid.Nil, err
 	}
@@ -31,8 +31,8 @@ func (s *Service) Expect(ctx context.Context, by actor.Actor, now time.Time, ema
 	})
 }
 
-// IsExpected reports whether an account waits for whoever joins with an address.
-func IsExpected(ctx context.Context, tx pgx.Tx, tenantID uuid.UUID, email string) (bool, error) {
+// IsPending reports whether an account waits for whoever joins with an address.
+func IsPending(ctx context.Context, tx pgx.Tx, tenantID uuid.UUID, email string) (bool, error) {
 	_, err := accountsql.New(tx).LockPending(ctx, tenantID, email)
 	if postgres.IsMissing(err) {
 		return false, nil
@@ -40,8 +40,8 @@ func IsExpected(ctx context.Context, tx pgx.Tx, tenantID uuid.UUID, email string
 	return err == nil, err
 }
 
-// Bar keeps someone who is expected from joining, or lets them again. Admins only.
-func (s *Service) Bar(ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID, barred bool) error {
+// SetJoinBlocked keeps someone who is expected from joining, or lets them again. Admins only.
+func (s *Service) SetJoinBlocked(ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID, barred bool) error {
 	return s.manage(ctx, by, id, func(tx pgx.Tx, expected Account) error {
 		if changed, err := accountsql.New(tx).SetBarred(ctx, by.TenantID, id, barred); err != nil || changed == 0 {
 			return err

@@ -93,7 +93,7 @@ func (s *Service) Answer(
 			return err
 		}
 		event := person.Account.Event(audit.UserTerminalAllow)
-		event.Name, event.Value, event.Stakes.Widens = row.Device, row.Address, row.Reauthenticate != ""
+		event.Name, event.Value, event.Sensitivity.Widens = row.Device, row.Address, row.Reauthenticate != ""
 		return audit.Record(ctx, tx, person.Actor, now, event)
 	})
 	if err != nil || row.Port == 0 {

@@ -50,7 +50,7 @@ func (s *Service) Collect(ctx context.Context, now time.Time, client signin.Clie
 		} else if err != nil {
 			return err
 		}
-		id, err = signin.Branch(ctx, tx, now, client, browser)
+		id, err = signin.StartFrom(ctx, tx, now, client, browser)
 		if err != nil {
 			return err
 		}

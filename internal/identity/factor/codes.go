@@ -57,7 +57,7 @@ func (s *Service) BeginTOTP(ctx context.Context, by actor.Actor, now time.Time) 
 	rand.Read(key)
 	text := base32.StdEncoding.EncodeToString(key)
 	return authenticator(by, text), s.DB.Tx(ctx, func(tx pgx.Tx) error {
-		return factorsql.New(tx).Propose(ctx, by.ID, s.Keys.Seal(label(by.ID), []byte(text)))
+		return factorsql.New(tx).Propose(ctx, by.ID, s.Keys.Encrypt(label(by.ID), []byte(text)))
 	})
 }
 
@@ -65,7 +65,7 @@ func mayAdd(by actor.Actor, now time.Time) error {
 	if err := by.MustBePerson(); err != nil {
 		return err
 	}
-	return audit.Permit(by, now, audit.Event{Action: audit.UserFactorAdd})
+	return audit.CheckReauth(by, now, audit.Event{Action: audit.UserFactorAdd})
 }
 
 // PendingTOTP gives the secret that BeginTOTP made again, until it is confirmed. Without one it is NotFound.
@@ -79,7 +79,7 @@ func (s *Service) PendingTOTP(ctx context.Context, by actor.Actor, now time.Time
 	} else if row.Pending == nil {
 		return Authenticator{}, fault.ErrNotFound
 	}
-	key, err := s.Keys.Open(label(by.ID), row.Pending)
+	key, err := s.Keys.Decrypt(label(by.ID), row.Pending)
 	return authenticator(by, string(key)), err
 }
 
@@ -161,7 +161,7 @@ func plainCode(typed string) string {
 
 // stepOf finds the half-minute that a code is for, allowing one either way for a phone's clock. It is 0 for none.
 func (s *Service) stepOf(accountID uuid.UUID, sealed []byte, now time.Time, code string) (int64, error) {
-	key, err := s.Keys.Open(label(accountID), sealed)
+	key, err := s.Keys.Decrypt(label(accountID), sealed)
 	if err != nil {
 		return 0, fmt.Errorf("open an authenticator's secret: %w", err)
 	}
@@ -202,7 +202,7 @@ func (s *Service) Check(
 	ctx context.Context, now time.Time, address string, person account.Account, answer Answer,
 ) error {
 	if answer.Response != "" {
-		signer, err := s.Signer(ctx, now, answer.Signed)
+		signer, err := s.VerifyAssertion(ctx, now, answer.Signed)
 		if err == nil && signer.ID != person.ID {
 			return errPasskey
 		}

@@ -159,7 +159,7 @@ func (s *Service) Reset(ctx context.Context, by actor.Actor, now time.Time, acco
 		if _, err := credential.End(ctx, tx, now, credential.FactorsReset, accountID); err != nil {
 			return err
 		}
-		if err := s.Mail.Leave(ctx, tx, now, mail.Email{
+		if err := s.Mail.QueueForServer(ctx, tx, now, mail.Email{
 			TenantID: by.TenantID, Kind: mail.FactorsReset, AccountID: &accountID,
 		}); err != nil {
 			return err
@@ -170,7 +170,7 @@ func (s *Service) Reset(ctx context.Context, by actor.Actor, now time.Time, acco
 
 // Holders tells admins and auditors which of some accounts have a second factor.
 func Holders(ctx context.Context, db factorsql.DBTX, by actor.Actor, among []uuid.UUID) ([]uuid.UUID, error) {
-	if err := by.MayOversee(); err != nil {
+	if err := by.MayReadAll(); err != nil {
 		return nil, err
 	}
 	return factorsql.New(db).Holders(ctx, by.TenantID, among)

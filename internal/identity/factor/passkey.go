@@ -37,7 +37,7 @@ var (
 	answeredOnce = throttle.Limit{Name: "passkey challenge", Attempts: 1, Window: challengeLife}
 )
 
-// Passkey describes one.
+// Passkey is a registered WebAuthn credential, as it may be shown.
 type Passkey struct {
 	ID           uuid.UUID  `json:"id"`
 	Name         string     `json:"name"`
@@ -71,8 +71,8 @@ func (u user) WebAuthnName() string                       { return u.name }
 func (u user) WebAuthnDisplayName() string                { return u.name }
 func (u user) WebAuthnCredentials() []webauthn.Credential { return u.credentials }
 
-// party is nil at an address where browsers refuse passkeys: an IP address, or plain HTTP anywhere but localhost.
-func (s *Service) party() *webauthn.WebAuthn {
+// relyingParty is nil at an address where browsers refuse passkeys: an IP address, or plain HTTP anywhere but localhost.
+func (s *Service) relyingParty() *webauthn.WebAuthn {
 	u, err := url.Parse(s.PublicURL)
 	if err != nil || net.ParseIP(u.Hostname()) != nil || u.Scheme != "https" && u.Hostname() != "localhost" {
 		return nil
@@ -97,28 +97,28 @@ func challenge[Options any](
 	if err := errors.Join(optionsErr, stateErr); err != nil {
 		return Challenge{}, fmt.Errorf("write a passkey's challenge: %w", err)
 	}
-	return Challenge{string(text), base64.RawURLEncoding.EncodeToString(s.Keys.Seal(purpose, state))}, nil
+	return Challenge{string(text), base64.RawURLEncoding.EncodeToString(s.Keys.Encrypt(purpose, state))}, nil
 }
 
 func (s *Service) reopen(now time.Time, purpose, sealed string) (webauthn.SessionData, error) {
 	var c ceremony
 	raw, _ := base64.RawURLEncoding.DecodeString(sealed) // what is damaged does not open
-	state, err := s.Keys.Open(purpose, raw)
-	if err != nil || json.Unmarshal(state, &c) != nil || now.After(c.Until) || s.party() == nil {
+	state, err := s.Keys.Decrypt(purpose, raw)
+	if err != nil || json.Unmarshal(state, &c) != nil || now.After(c.Until) || s.relyingParty() == nil {
 		return c.Session, errPasskey
 	}
 	return c.Session, nil
 }
 
-// refusePasskey tells the operator why, and the browser only that.
+// refusePasskey logs the cause, and returns an error that does not reveal it.
 func (s *Service) refusePasskey(ctx context.Context, cause error) error {
 	s.Log.InfoContext(ctx, "passkey refused", "reason", input.Clip(cause.Error(), 300))
 	return errPasskey
 }
 
-// AskToCreate is the challenge for adding a passkey to those that the actor has.
-func (s *Service) AskToCreate(by actor.Actor, now time.Time, held Factors) (Challenge, error) {
-	party := s.party()
+// BeginRegistration is the challenge for adding a passkey to those that the actor has.
+func (s *Service) BeginRegistration(by actor.Actor, now time.Time, held Factors) (Challenge, error) {
+	party := s.relyingParty()
 	if party == nil {
 		return Challenge{}, nil
 	}
@@ -148,7 +148,7 @@ func (s *Service) AddPasskey(
 	if err != nil {
 		return nil, s.refusePasskey(ctx, err)
 	}
-	made, err := s.party().CreateCredential(user{id: by.ID}, session, parsed)
+	made, err := s.relyingParty().CreateCredential(user{id: by.ID}, session, parsed)
 	if err != nil {
 		return nil, s.refusePasskey(ctx, err)
 	}
@@ -177,9 +177,9 @@ func (s *Service) RemovePasskey(ctx context.Context, by actor.Actor, now time.Ti
 	return err
 }
 
-// AskToSign is the challenge for using any passkey.
-func (s *Service) AskToSign(now time.Time) (Challenge, error) {
-	party := s.party()
+// BeginAssertion is the challenge for using any passkey.
+func (s *Service) BeginAssertion(now time.Time) (Challenge, error) {
+	party := s.relyingParty()
 	if party == nil {
 		return Challenge{}, nil
 	}
@@ -190,8 +190,8 @@ func (s *Service) AskToSign(now time.Time) (Challenge, error) {
 	return challenge(s, now, "passkey", assertion.Response, session)
 }
 
-// Signer says whose passkey answered a challenge, once.
-func (s *Service) Signer(ctx context.Context, now time.Time, signed Signed) (none account.Account, err error) {
+// VerifyAssertion says whose passkey answered a challenge, once.
+func (s *Service) VerifyAssertion(ctx context.Context, now time.Time, signed Signed) (none account.Account, err error) {
 	session, err := s.reopen(now, "passkey", signed.Sealed)
 	if err != nil {
 		return none, err
@@ -213,7 +213,7 @@ func (s *Service) Signer(ctx context.Context, now time.Time, signed Signed) (non
 	}
 	// The flag is meant never to change, but iCloud Keychain and KeePassXC have changed it. Curfew does not use it.
 	owner.credentials[0].Flags.BackupEligible = parsed.Response.AuthenticatorData.Flags.HasBackupEligible()
-	used, err := s.party().ValidateDiscoverableLogin(func(_, _ []byte) (webauthn.User, error) {
+	used, err := s.relyingParty().ValidateDiscoverableLogin(func(_, _ []byte) (webauthn.User, error) {
 		return owner, nil
 	}, session, parsed)
 	if err != nil {

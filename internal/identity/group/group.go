@@ -42,7 +42,7 @@ func fromRow(row groupsql.ListRow) Group {
 
 // List gives admins and auditors the groups by name.
 func (s *Service) List(ctx context.Context, by actor.Actor, page paging.Request) (paging.Page[Group], error) {
-	if err := by.MayOversee(); err != nil {
+	if err := by.MayReadAll(); err != nil {
 		return paging.Page[Group]{}, err
 	}
 	after, err := page.After()
@@ -61,7 +61,7 @@ func (s *Service) Get(ctx context.Context, by actor.Actor, id uuid.UUID) (Group,
 		return Group{}, err
 	}
 	if !slices.ContainsFunc(owners, func(owner groupsql.OwnersRow) bool { return owner.ID == by.ID }) {
-		if err := by.MayOversee(); err != nil {
+		if err := by.MayReadAll(); err != nil {
 			return Group{}, err
 		}
 	}
@@ -78,7 +78,7 @@ func (s *Service) Get(ctx context.Context, by actor.Actor, id uuid.UUID) (Group,
 
 // Find gives admins and auditors the group that was typed into field. An unknown one is Invalid.
 func (s *Service) Find(ctx context.Context, by actor.Actor, field, name string) (Group, error) {
-	if err := by.MayOversee(); err != nil {
+	if err := by.MayReadAll(); err != nil {
 		return Group{}, err
 	}
 	row, err := groupsql.New(s.DB).Find(ctx, by.TenantID, uuid.Nil, strings.TrimSpace(name))

@@ -57,7 +57,7 @@ type Membership struct {
 
 // Of gives admins and auditors an account's memberships.
 func (s *Service) Of(ctx context.Context, by actor.Actor, accountID uuid.UUID) ([]Membership, error) {
-	if err := by.MayOversee(); err != nil {
+	if err := by.MayReadAll(); err != nil {
 		return nil, err
 	}
 	rows, err := groupsql.New(s.DB).Of(ctx, by.TenantID, accountID)
@@ -91,16 +91,16 @@ func (s *Service) Remove(ctx context.Context, by actor.Actor, now time.Time, id,
 func AddInTx(
 	ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, source Source, id, accountID uuid.UUID,
 ) error {
-	if _, err := hold(ctx, tx, by, id, accountID, audit.GroupJoin); err != nil {
+	if _, err := lockForChange(ctx, tx, by, id, accountID, audit.GroupJoin); err != nil {
 		return err
 	}
-	stay, err := current(ctx, tx, by.TenantID, now, id, accountID)
+	membership, err := current(ctx, tx, by.TenantID, now, id, accountID)
 	if err != nil {
 		return err
 	}
 	var term Term
-	if stay != nil && Source(stay.Source) != BySchedule { // a shift's dates go with its source
-		term = Term{StartsAt: stay.WaitsUntil, EndsAt: stay.EndsAt}.from(now)
+	if membership != nil && Source(membership.Source) != BySchedule { // a shift's dates go with its source
+		term = Term{StartsAt: membership.WaitsUntil, EndsAt: membership.EndsAt}.from(now)
 	}
 	return SetTermInTx(ctx, tx, by, now, source, id, accountID, term)
 }
@@ -126,18 +126,18 @@ func recordJoin(
 ) (err error) {
 	event.Action, event.SelfGranted = audit.GroupJoin, *event.AccountID == by.ID
 	event.StartsAt, event.EndsAt = term.StartsAt, term.EndsAt
-	event.Stakes, err = stakesOf(ctx, tx, by.TenantID, now, *event.TargetID, term)
+	event.Sensitivity, err = sensitivityOf(ctx, tx, by.TenantID, now, *event.TargetID, term)
 	if err != nil {
 		return err
 	}
 	return audit.Record(ctx, tx, by, now, event)
 }
 
-// stakesOf says what a membership that begins or grows gives for its term.
-func stakesOf(
+// sensitivityOf says what a membership that begins or grows gives for its term.
+func sensitivityOf(
 	ctx context.Context, tx pgx.Tx, tenantID uuid.UUID, now time.Time, id uuid.UUID, term Term,
-) (audit.Stakes, error) {
-	stakes, err := grant.StakesOfJoining(ctx, tx, tenantID, now, id)
+) (audit.Sensitivity, error) {
+	stakes, err := grant.SensitivityOfJoining(ctx, tx, tenantID, now, id)
 	if !grant.CountsAsPermanent(*cmp.Or(term.StartsAt, &now), term.EndsAt, now) {
 		stakes.Permanent, stakes.PermanentAdmin = false, false
 	}
@@ -149,21 +149,21 @@ func stakesOf(
 func RemoveInTx(
 	ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, source Source, id, accountID uuid.UUID,
 ) error {
-	if _, err := hold(ctx, tx, by, id, accountID, audit.GroupLeave); err != nil {
+	if _, err := lockForChange(ctx, tx, by, id, accountID, audit.GroupLeave); err != nil {
 		return err
 	}
-	stay, err := groupsql.New(tx).Current(ctx, id, accountID)
+	membership, err := groupsql.New(tx).Current(ctx, id, accountID)
 	if err != nil {
 		return fault.Missing(err)
 	}
-	if kept := Source(stay.Source); !source.Removes(kept) {
+	if kept := Source(membership.Source); !source.Removes(kept) {
 		return errKeptBy(kept)
 	}
 	return leave(ctx, tx, by, now, id, accountID)
 }
 
 func leave(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, id, accountID uuid.UUID) error {
-	event, err := hold(ctx, tx, by, id, accountID, audit.GroupLeave)
+	event, err := lockForChange(ctx, tx, by, id, accountID, audit.GroupLeave)
 	if err != nil {
 		return err
 	}
@@ -181,8 +181,8 @@ func LeaveAll(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, acc
 	return groupsql.New(tx).LeaveAll(ctx, accountID, &now, by.AccountID())
 }
 
-// hold keeps the group and the account from being deleted until tx ends, and starts the event about them.
-func hold(
+// lockForChange keeps the group and the account from being deleted until tx ends, and starts the event about them.
+func lockForChange(
 	ctx context.Context, tx pgx.Tx, by actor.Actor, id, accountID uuid.UUID, action audit.Action,
 ) (audit.Event, error) {
 	names, err := groupsql.New(tx).Hold(ctx, by.TenantID, id, accountID)

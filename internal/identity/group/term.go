@@ -50,7 +50,7 @@ func (s *Service) AddFor(ctx context.Context, by actor.Actor, now time.Time, id,
 		return err
 	}
 	return s.DB.Tx(ctx, func(tx pgx.Tx) error {
-		if _, err := hold(ctx, tx, by, id, accountID, audit.GroupTerm); err != nil {
+		if _, err := lockForChange(ctx, tx, by, id, accountID, audit.GroupTerm); err != nil {
 			return err
 		}
 		stay, err := current(ctx, tx, by.TenantID, now, id, accountID)
@@ -79,20 +79,20 @@ func (s *Service) AddFor(ctx context.Context, by actor.Actor, now time.Time, id,
 func SetTermInTx(
 	ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, source Source, id, accountID uuid.UUID, term Term,
 ) error {
-	event, err := hold(ctx, tx, by, id, accountID, audit.GroupTerm)
+	event, err := lockForChange(ctx, tx, by, id, accountID, audit.GroupTerm)
 	if err != nil {
 		return err
 	}
-	stay, err := current(ctx, tx, by.TenantID, now, id, accountID)
+	existing, err := current(ctx, tx, by.TenantID, now, id, accountID)
 	if err != nil {
 		return err
 	}
 	term = term.from(now)
-	if stay == nil {
+	if existing == nil {
 		return join(ctx, tx, by, now, source, event, term)
 	}
-	begun, takesOver := hasBegun(stay, now), source.takesOver(Source(stay.Source))
-	if !takesOver && !source.Removes(Source(stay.Source)) {
+	begun, takesOver := hasBegun(existing, now), source.takesOver(Source(existing.Source))
+	if !takesOver && !source.Removes(Source(existing.Source)) {
 		return nil
 	}
 	if begun && term.StartsAt != nil {
@@ -102,17 +102,17 @@ func SetTermInTx(
 		return join(ctx, tx, by, now, source, event, term)
 	}
 	if takesOver {
-		if err := groupsql.New(tx).TakeOver(ctx, stay.ID, string(source), by.AccountID()); err != nil {
+		if err := groupsql.New(tx).TakeOver(ctx, existing.ID, string(source), by.AccountID()); err != nil {
 			return err
 		}
 	}
-	switch unchanged := sameTime(stay.EndsAt, term.EndsAt) && (begun || sameTime(stay.WaitsUntil, term.StartsAt)); {
+	switch unchanged := sameTime(existing.EndsAt, term.EndsAt) && (begun || sameTime(existing.WaitsUntil, term.StartsAt)); {
 	case unchanged && takesOver:
 		return recordJoin(ctx, tx, by, now, event, term)
 	case unchanged:
 		return nil
 	}
-	return move(ctx, tx, by, now, event, stay, term)
+	return move(ctx, tx, by, now, event, existing, term)
 }
 
 // move gives a membership other dates.
@@ -135,7 +135,7 @@ func move(
 	event.StartsAt, event.EndsAt, event.PreviousEndsAt = row.JoinedAt, term.EndsAt, stay.EndsAt
 	event.SelfGranted = *event.AccountID == by.ID
 	if !begun || grant.Later(term.EndsAt, stay.EndsAt) {
-		event.Stakes, err = stakesOf(ctx, tx, by.TenantID, now, id, term)
+		event.Sensitivity, err = sensitivityOf(ctx, tx, by.TenantID, now, id, term)
 		if err != nil {
 			return err
 		}
@@ -150,9 +150,9 @@ func (s *Service) Amend(
 	if err := by.MayManage(); err != nil {
 		return Term{}, err
 	}
-	err := s.DB.Together(ctx, func(ctx context.Context) error {
+	err := s.DB.InOneTx(ctx, func(ctx context.Context) error {
 		if err := s.DB.Tx(ctx, func(tx pgx.Tx) error {
-			if _, err := hold(ctx, tx, by, id, accountID, audit.GroupTerm); err != nil {
+			if _, err := lockForChange(ctx, tx, by, id, accountID, audit.GroupTerm); err != nil {
 				return err
 			}
 			stay, err := current(ctx, tx, by.TenantID, now, id, accountID)

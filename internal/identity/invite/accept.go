@@ -96,6 +96,6 @@ func Redeem(
 		return account.Account{}, err
 	}
 	event := invite.event(audit.InviteAccept)
-	event.AccountID, event.Stakes.Admin = &joined.ID, invite.Role == actor.Admin
+	event.AccountID, event.Sensitivity.Admin = &joined.ID, invite.Role == actor.Admin
 	return joined, audit.Record(ctx, tx, joined.Actor("", address), now, event)
 }

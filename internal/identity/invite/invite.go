@@ -95,7 +95,7 @@ func (s *Service) URL(token string) string { return s.PublicURL + "/invite/" + t
 func (s *Service) List(
 	ctx context.Context, by actor.Actor, now time.Time, page paging.Request,
 ) (paging.Page[Invite], error) {
-	if err := by.MayOversee(); err != nil {
+	if err := by.MayReadAll(); err != nil {
 		return paging.Page[Invite]{}, err
 	}
 	before, beforeID, err := page.Before()

@@ -116,16 +116,16 @@ func (s *Service) send(
 		return Sent{}, err
 	}
 	event := invite.event(action)
-	event.Stakes, err = grant.StakesOfJoining(ctx, tx, by.TenantID, now, invite.GroupIDs...)
+	event.Sensitivity, err = grant.SensitivityOfJoining(ctx, tx, by.TenantID, now, invite.GroupIDs...)
 	if err != nil {
 		return Sent{}, err
 	}
-	event.Stakes.Admin = invite.Role == actor.Admin
+	event.Sensitivity.Admin = invite.Role == actor.Admin
 	// Whoever sees the link can take all that a configuration file has given to the address.
-	if expected, err := account.IsExpected(ctx, tx, by.TenantID, invite.Email); err != nil {
+	if expected, err := account.IsPending(ctx, tx, by.TenantID, invite.Email); err != nil {
 		return Sent{}, err
 	} else if expected {
-		event.Stakes.Widens, event.Stakes.Permanent = true, true
+		event.Sensitivity.Widens, event.Sensitivity.Permanent = true, true
 	}
 	return Sent{invite, s.URL(token)}, audit.Record(ctx, tx, by, now, event)
 }

@@ -139,7 +139,7 @@ func (s *Service) Set(
 			return err
 		}
 		event := about(audit.ScheduleSet, groupID, name, row.Host)
-		event.Stakes, err = grant.StakesOfJoining(ctx, tx, by.TenantID, now, groupID)
+		event.Sensitivity, err = grant.SensitivityOfJoining(ctx, tx, by.TenantID, now, groupID)
 		if err != nil {
 			return err
 		}
@@ -203,7 +203,7 @@ func (s *Service) check(draft Draft, groupID uuid.UUID) (schedulesql.SaveParams,
 		row.ScheduleIds = paging.Map(draft.PagerDuty.ScheduleIDs, strings.TrimSpace)
 		feedErr = checkPagerDuty(feed, row.ScheduleIds)
 	}
-	row.Feed, row.MarginSeconds = s.Keys.Seal(label(groupID), []byte(feed)), int64(margin.Seconds())
+	row.Feed, row.MarginSeconds = s.Keys.Encrypt(label(groupID), []byte(feed)), int64(margin.Seconds())
 	return row, errors.Join(feedErr, marginErr)
 }
 

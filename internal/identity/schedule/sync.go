@@ -101,7 +101,7 @@ func (s *Service) change(
 func (s *Service) read(ctx context.Context, now time.Time, row schedulesql.Schedule) ([]entry, error) {
 	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
 	defer cancel()
-	feed, err := s.Keys.Open(label(row.GroupID), row.Feed)
+	feed, err := s.Keys.Decrypt(label(row.GroupID), row.Feed)
 	if err != nil {
 		return nil, fmt.Errorf("open a schedule's feed: %w", err)
 	}

@@ -92,7 +92,7 @@ func (d Directory) ListGroups(ctx context.Context, query Query) (list List[Group
 
 // CreateGroup makes a group. A name in use is a Conflict, so the directory never takes over one that has access.
 func (d Directory) CreateGroup(ctx context.Context, wanted Group) (made Group, err error) {
-	err = d.DB.Together(ctx, func(ctx context.Context) error {
+	err = d.DB.InOneTx(ctx, func(ctx context.Context) error {
 		created, err := d.Groups.Create(ctx, d.by, d.now, wanted.DisplayName)
 		if err != nil {
 			return err
@@ -153,7 +153,7 @@ func (d Directory) DeleteGroup(ctx context.Context, id uuid.UUID) error {
 
 // changeGroup runs one change to a group at a time, and all of it or none.
 func (d Directory) changeGroup(ctx context.Context, id uuid.UUID, change func(context.Context) error) error {
-	return d.DB.Together(ctx, func(ctx context.Context) error {
+	return d.DB.InOneTx(ctx, func(ctx context.Context) error {
 		if _, err := scimsql.New(d.DB).LockGroup(ctx, d.by.TenantID, id); err != nil {
 			return fault.Missing(err)
 		}

@@ -89,7 +89,7 @@ func (s *Service) DeleteToken(ctx context.Context, by actor.Actor, now time.Time
 
 // Status is for admins and auditors. It is nil while there is no token.
 func (s *Service) Status(ctx context.Context, by actor.Actor) (*Status, error) {
-	if err := by.MayOversee(); err != nil {
+	if err := by.MayReadAll(); err != nil {
 		return nil, err
 	}
 	row, err := scimsql.New(s.DB).Status(ctx, by.TenantID)

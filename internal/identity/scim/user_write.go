@@ -35,7 +35,7 @@ func (d Directory) CreateUser(ctx context.Context, user User) (made User, err er
 	if err != nil {
 		return User{}, err
 	}
-	err = d.DB.Together(ctx, func(ctx context.Context) error {
+	err = d.DB.InOneTx(ctx, func(ctx context.Context) error {
 		q := scimsql.New(d.DB)
 		if err := q.LockName(ctx, d.by.TenantID, address); err != nil {
 			return err
@@ -134,7 +134,7 @@ func (u *User) apply(step Operation) error {
 }
 
 func (d Directory) changeUser(ctx context.Context, id uuid.UUID, change func(User) (User, error)) (saved User, err error) {
-	err = d.DB.Together(ctx, func(ctx context.Context) error {
+	err = d.DB.InOneTx(ctx, func(ctx context.Context) error {
 		if err := scimsql.New(d.DB).LockName(ctx, d.by.TenantID, id.String()); err != nil {
 			return err
 		}

@@ -72,7 +72,7 @@ func (s *Service) afterPassword(
 		if err != nil {
 			return Caller{}, fmt.Errorf("write a sign-in's ticket: %w", err)
 		}
-		return Caller{}, &SecondFactorRequired{base64.RawURLEncoding.EncodeToString(s.Keys.Seal("sign-in ticket", plain))}
+		return Caller{}, &SecondFactorRequired{base64.RawURLEncoding.EncodeToString(s.Keys.Encrypt("sign-in ticket", plain))}
 	} else if err != nil {
 		return Caller{}, err
 	}
@@ -85,7 +85,7 @@ func (s *Service) Finish(
 ) (Caller, error) {
 	var t ticket
 	raw, _ := base64.RawURLEncoding.DecodeString(sealed) // what is damaged does not open
-	plain, err := s.Keys.Open("sign-in ticket", raw)
+	plain, err := s.Keys.Decrypt("sign-in ticket", raw)
 	if err != nil || json.Unmarshal(plain, &t) != nil || now.After(t.Until) {
 		return Caller{}, ErrTicket
 	}
@@ -100,16 +100,16 @@ func (s *Service) Finish(
 func (s *Service) LoginByPasskey(
 	ctx context.Context, now time.Time, client Client, signed factor.Signed,
 ) (Caller, error) {
-	person, err := s.Factors().Signer(ctx, now, signed)
+	person, err := s.Factors().VerifyAssertion(ctx, now, signed)
 	if err != nil {
 		return Caller{}, err
 	}
 	return s.Start(ctx, now, client, person)
 }
 
-// Prove checks that the caller is still the person who signed in, and returns them as proved. An account that has a
+// Reauthenticate checks that the caller is still the person who signed in, and returns them as proved. An account that has a
 // second factor needs that, and any other its password.
-func (s *Service) Prove(
+func (s *Service) Reauthenticate(
 	ctx context.Context, caller Caller, now time.Time, password string, answer factor.Answer,
 ) (actor.Actor, error) {
 	held, err := factor.Load(ctx, s.DB, caller.ID)

@@ -46,8 +46,8 @@ func (s *Service) start(
 	return s.Resume(ctx, now, client, id)
 }
 
-// Branch starts another sign-in on the strength of the caller's, unless that one has ended meanwhile.
-func Branch(ctx context.Context, tx pgx.Tx, now time.Time, client Client, caller Caller) (uuid.UUID, error) {
+// StartFrom starts another sign-in on the strength of the caller's, unless that one has ended meanwhile.
+func StartFrom(ctx context.Context, tx pgx.Tx, now time.Time, client Client, caller Caller) (uuid.UUID, error) {
 	if _, err := signinsql.New(tx).HoldPassword(ctx, caller.ID); err != nil {
 		return uuid.Nil, credential.SignedOutIfMissing(err)
 	}

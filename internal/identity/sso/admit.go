@@ -30,51 +30,51 @@ type match struct {
 
 // identify changes nothing. An address decides only for a subject that is not linked yet, and someone who
 // has an account counts as invited.
-func identify(ctx context.Context, db ssosql.DBTX, now time.Time, p ssosql.SsoProvider, c Claims) (m match, err error) {
+func identify(ctx context.Context, db ssosql.DBTX, now time.Time, provider ssosql.SsoProvider, c Claims) (matched match, err error) {
 	q := ssosql.New(db)
-	if id, err := q.AccountOfSubject(ctx, p.TenantID, p.Issuer, c.Subject); err == nil {
-		m.Account, err = account.Load(ctx, db, p.TenantID, id)
-		m.linked = true
+	if id, err := q.AccountOfSubject(ctx, provider.TenantID, provider.Issuer, c.Subject); err == nil {
+		matched.Account, err = account.Load(ctx, db, provider.TenantID, id)
+		matched.linked = true
 		if err != nil {
-			return m, err
+			return matched, err
 		}
-		return m, m.enabled()
+		return matched, matched.enabled()
 	} else if !postgres.IsMissing(err) {
-		return m, err
+		return matched, err
 	}
-	if c.Email == "" && p.TrustAddresses {
+	if c.Email == "" && provider.TrustAddresses {
 		c.Email = c.SignInName
 	}
 	email, ok := c.address()
 	if !ok {
-		return m, refuse(noAddress, "")
-	} else if !c.Verified && !p.TrustAddresses {
-		return m, refuse(unverified, email)
+		return matched, refuse(noAddress, "")
+	} else if !c.Verified && !provider.TrustAddresses {
+		return matched, refuse(unverified, email)
 	}
-	m.Account, err = account.LoadByHandle(ctx, db, p.TenantID, email)
+	matched.Account, err = account.LoadByHandle(ctx, db, provider.TenantID, email)
 	if err == nil {
-		taken, err := q.IsLinked(ctx, m.ID, p.Issuer)
+		taken, err := q.IsLinked(ctx, matched.ID, provider.Issuer)
 		if taken {
-			return m, refuse(otherSubject, email)
+			return matched, refuse(otherSubject, email)
 		}
 		if err != nil {
-			return m, err
+			return matched, err
 		}
-		return m, m.enabled()
+		return matched, matched.enabled()
 	} else if !fault.Is(err, fault.NotFound) {
-		return m, err
+		return matched, err
 	}
-	m.Account = account.Account{Email: email, Role: actor.Member}
-	m.invitation, err = invite.PendingFor(ctx, db, now, p.TenantID, email)
+	matched.Account = account.Account{Email: email, Role: actor.Member}
+	matched.invitation, err = invite.PendingFor(ctx, db, now, provider.TenantID, email)
 	switch {
 	case err != nil:
-		return m, err
-	case m.invitation != nil:
-		m.Role = m.invitation.Role
-	case !slices.Contains(p.Domains, email[strings.LastIndex(email, "@")+1:]):
-		return m, refuse(notInvited, email)
+		return matched, err
+	case matched.invitation != nil:
+		matched.Role = matched.invitation.Role
+	case !slices.Contains(provider.Domains, email[strings.LastIndex(email, "@")+1:]):
+		return matched, refuse(notInvited, email)
 	}
-	return m, nil
+	return matched, nil
 }
 
 func (m match) enabled() error {
@@ -87,7 +87,7 @@ func (m match) enabled() error {
 // admit signs in the person whom the provider has just vouched for, linking or making their account.
 func (s *Service) admit(
 	ctx context.Context, now time.Time, client signin.Client, p ssosql.SsoProvider, c Claims, refreshToken string,
-) (arrival Arrival, err error) {
+) (arrival CallbackResult, err error) {
 	var signInID uuid.UUID
 	if err := s.DB.Tx(ctx, func(tx pgx.Tx) error {
 		if held, err := ssosql.New(tx).HoldProvider(ctx, p.TenantID); err != nil {
@@ -118,7 +118,7 @@ func (s *Service) admit(
 		signInID, err = signin.SignOn(ctx, tx, now, client, m.Account, window(p))
 		return err
 	}); err != nil {
-		return Arrival{}, err
+		return CallbackResult{}, err
 	}
 	arrival.Caller, err = s.SignIns.Resume(ctx, now, client, signInID)
 	return arrival, err
@@ -156,7 +156,7 @@ func (s *Service) link(
 	}
 	linked, err := q.Link(ctx, ssosql.LinkParams{
 		AccountID: m.ID, TenantID: p.TenantID, Issuer: p.Issuer, Subject: &subject, ConfirmedAt: now,
-		RefreshToken: s.sealRefresh(m.ID, refreshToken), CheckAt: now.Add(checkEvery(p)),
+		RefreshToken: s.encryptRefresh(m.ID, refreshToken), CheckAt: now.Add(checkEvery(p)),
 	})
 	if err == nil && linked == 0 {
 		return refuse(otherSubject, m.Email)
@@ -164,9 +164,9 @@ func (s *Service) link(
 	return err
 }
 
-func (s *Service) sealRefresh(accountID uuid.UUID, token string) []byte {
+func (s *Service) encryptRefresh(accountID uuid.UUID, token string) []byte {
 	if token == "" {
 		return nil
 	}
-	return s.SignIns.Keys.Seal(refreshLabel(accountID), []byte(token))
+	return s.SignIns.Keys.Encrypt(refreshLabel(accountID), []byte(token))
 }

@@ -24,9 +24,9 @@ func (s *Service) checkNewSecret(ctx context.Context, tenantID uuid.UUID, secret
 	} else if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, providerTimeout)
 	defer cancel()
-	p, err := s.meet(ctx, stored)
+	p, err := s.discover(ctx, stored)
 	if err != nil {
 		return err
 	}

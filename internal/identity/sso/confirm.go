@@ -36,13 +36,13 @@ func (s *Service) Confirm(ctx context.Context, now time.Time) error {
 }
 
 func (s *Service) confirm(ctx context.Context, now time.Time, identity ssosql.SsoIdentity) error {
-	ctx, cancel := context.WithTimeout(ctx, 2*patience)
+	ctx, cancel := context.WithTimeout(ctx, 2*providerTimeout)
 	defer cancel()
 	p, err := ssosql.New(s.DB).Provider(ctx, identity.TenantID)
 	if err != nil || p.Issuer != identity.Issuer {
 		return err
 	}
-	claims, next, err := s.ask(ctx, p, identity)
+	claims, next, err := s.refreshClaims(ctx, p, identity)
 	r, refused := errors.AsType[*refusal](err)
 	if err != nil && !refused {
 		return err
@@ -78,19 +78,19 @@ func (s *Service) confirm(ctx context.Context, now time.Time, identity ssosql.Ss
 	})
 }
 
-// ask uses the refresh token, and returns the sealed one to keep even when it fails later on. The claims are
+// refreshClaims uses the refresh token, and returns the sealed one to keep even when it fails later on. The claims are
 // nil unless they settle the person's groups.
-func (s *Service) ask(
+func (s *Service) refreshClaims(
 	ctx context.Context, settings ssosql.SsoProvider, identity ssosql.SsoIdentity,
 ) (*Claims, []byte, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, providerTimeout)
 	defer cancel()
 	keep := identity.RefreshToken
-	refreshToken, err := s.SignIns.Keys.Open(refreshLabel(identity.AccountID), keep)
+	refreshToken, err := s.SignIns.Keys.Decrypt(refreshLabel(identity.AccountID), keep)
 	if err != nil {
 		return nil, keep, err
 	}
-	p, err := s.meet(ctx, settings)
+	p, err := s.discover(ctx, settings)
 	if err != nil {
 		return nil, keep, err
 	}
@@ -98,7 +98,7 @@ func (s *Service) ask(
 	if err != nil {
 		return nil, keep, tokenFailure(err)
 	}
-	keep = s.sealRefresh(identity.AccountID, token.RefreshToken) // the old one, if the provider sent none
+	keep = s.encryptRefresh(identity.AccountID, token.RefreshToken) // the old one, if the provider sent none
 	claims := Claims{Subject: *identity.Subject}
 	raw, _ := token.Extra("id_token").(string)
 	if raw != "" {

@@ -36,7 +36,7 @@ var (
 	errStale         = fault.New(fault.Gone, "sso.stale")
 )
 
-// flow is one trip to the provider. The browser carries it, sealed.
+// flow is the state of one OIDC authorisation code flow. The browser carries it, encrypted.
 type flow struct {
 	Slug, Next             string
 	State, Nonce, Verifier string
@@ -46,59 +46,59 @@ type flow struct {
 	ExpiresAt              time.Time
 }
 
-// Departure sends a browser to the provider. It must keep Ticket, by State, and show it on its return.
-type Departure struct{ URL, State, Ticket string }
+// AuthRedirect sends a browser to the provider. It must keep Ticket, by State, and show it on its return.
+type AuthRedirect struct{ URL, State, Ticket string }
 
 // Begin starts a sign-in for anyone. next is handed back at the end.
 func (s *Service) Begin(
 	ctx context.Context, now time.Time, client signin.Client, slug, next string,
-) (Departure, error) {
+) (AuthRedirect, error) {
 	if len(next) > maxNext {
 		next = "/"
 	}
 	return s.begin(ctx, now, client.Address, flow{Slug: slug, Next: next})
 }
 
-// BeginTest starts a trip that signs nobody in. Admins only.
-func (s *Service) BeginTest(ctx context.Context, by actor.Actor, now time.Time) (Departure, error) {
+// BeginTest starts a flow that signs nobody in. Admins only.
+func (s *Service) BeginTest(ctx context.Context, by actor.Actor, now time.Time) (AuthRedirect, error) {
 	if err := by.MayManage(); err != nil {
-		return Departure{}, err
+		return AuthRedirect{}, err
 	}
 	return s.begin(ctx, now, by.Address, flow{Slug: by.TenantSlug, Tester: by.SignInID})
 }
 
-// BeginProof starts a trip on which the provider authenticates a person afresh, for a sensitive act.
-func (s *Service) BeginProof(ctx context.Context, by actor.Actor, now time.Time, next string) (Departure, error) {
+// BeginReauth starts a flow in which the provider authenticates a person afresh, for a sensitive act.
+func (s *Service) BeginReauth(ctx context.Context, by actor.Actor, now time.Time, next string) (AuthRedirect, error) {
 	return s.begin(ctx, now, by.Address, flow{Slug: by.TenantSlug, Next: next, Prover: by.SignInID})
 }
 
-func (s *Service) begin(ctx context.Context, now time.Time, address string, f flow) (Departure, error) {
+func (s *Service) begin(ctx context.Context, now time.Time, address string, f flow) (AuthRedirect, error) {
 	if err := throttle.Take(ctx, s.DB, now, stepsFromNetwork.For(throttle.Network(address))); err != nil {
-		return Departure{}, err
+		return AuthRedirect{}, err
 	}
 	workspace, settings, err := s.bySlug(ctx, f.Slug)
 	if err != nil {
-		return Departure{}, err
+		return AuthRedirect{}, err
 	}
-	p, err := s.meet(ctx, settings)
+	p, err := s.discover(ctx, settings)
 	if err != nil {
-		return Departure{}, audited(ctx, s.DB, actor.Stranger(workspace.ID, address), now, err)
+		return AuthRedirect{}, audited(ctx, s.DB, actor.Stranger(workspace.ID, address), now, err)
 	}
 	f.Slug, f.Revision, f.ExpiresAt = workspace.Slug, settings.Revision, now.Add(FlowLife)
 	f.State, f.Nonce, f.Verifier = rand.Text(), rand.Text(), oauth2.GenerateVerifier()
 	p.oauth.RedirectURL = s.RedirectURL(f.Slug)
 	text, err := json.Marshal(f)
-	return Departure{
-		p.authURL(f), f.State, base64.RawURLEncoding.EncodeToString(s.SignIns.Keys.Seal(flowLabel, text)),
+	return AuthRedirect{
+		p.authURL(f), f.State, base64.RawURLEncoding.EncodeToString(s.SignIns.Keys.Encrypt(flowLabel, text)),
 	}, err
 }
 
-// Return is what a browser brings back: the workspace in the address, the provider's parameters and its ticket.
-type Return struct{ Slug, State, Code, Error, Issuer, Ticket string }
+// Callback is what a browser brings back: the workspace in the address, the provider's parameters and its ticket.
+type Callback struct{ Slug, State, Code, Error, Issuer, Ticket string }
 
-// Arrival is how a trip ended. Next, Testing and Proving are set even with an error,
+// CallbackResult is how a trip ended. Next, Testing and Proving are set even with an error,
 // once the ticket is known to be good.
-type Arrival struct {
+type CallbackResult struct {
 	Next    string
 	Testing bool
 	Proving bool
@@ -111,13 +111,13 @@ type Arrival struct {
 	Language locales.Language // of their invitation, if they had one
 }
 
-// Finish ends a trip. visitor is whoever the browser is signed in as, if anyone. Each refusal is audited.
+// Finish handles the callback. visitor is whoever the browser is signed in as, if anyone. Each refusal is audited.
 func (s *Service) Finish(
-	ctx context.Context, now time.Time, client signin.Client, visitor actor.Actor, back Return,
-) (arrival Arrival, err error) {
+	ctx context.Context, now time.Time, client signin.Client, visitor actor.Actor, back Callback,
+) (arrival CallbackResult, err error) {
 	var f flow
 	sealed, _ := base64.RawURLEncoding.DecodeString(back.Ticket) // what is not base64 does not open either
-	text, err := s.SignIns.Keys.Open(flowLabel, sealed)
+	text, err := s.SignIns.Keys.Decrypt(flowLabel, sealed)
 	if err != nil || json.Unmarshal(text, &f) != nil || f.State != back.State || f.Slug != back.Slug ||
 		!f.ExpiresAt.After(now) {
 		return arrival, errStale
@@ -144,7 +144,7 @@ func (s *Service) Finish(
 	case arrival.Testing:
 		arrival.Report, err = s.test(ctx, visitor, now, settings, claims, refreshToken != "")
 	case arrival.Proving:
-		arrival.AuthenticatedAt, err = now, s.checkProof(ctx, visitor, settings, claims)
+		arrival.AuthenticatedAt, err = now, s.checkReauth(ctx, visitor, settings, claims)
 	default:
 		arrival, err = s.admit(ctx, now, client, settings, claims, refreshToken)
 		arrival.Next = f.Next
@@ -157,14 +157,14 @@ func (s *Service) Finish(
 
 // redeem trades the code for what the provider says of the person.
 func (s *Service) redeem(
-	ctx context.Context, settings ssosql.SsoProvider, f flow, back Return,
+	ctx context.Context, settings ssosql.SsoProvider, f flow, back Callback,
 ) (claims Claims, refreshToken string, err error) {
 	if back.Error != "" || back.Code == "" {
 		return claims, "", refuse(denied, errorCode(back.Error))
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, providerTimeout)
 	defer cancel()
-	p, err := s.meet(ctx, settings)
+	p, err := s.discover(ctx, settings)
 	if err != nil {
 		return claims, "", err
 	} else if back.Issuer != "" && back.Issuer != p.issuer {
@@ -191,9 +191,9 @@ func (s *Service) redeem(
 	return claims.from(p.issuer), token.RefreshToken, err
 }
 
-// checkProof passes if the provider has just authenticated the person who is signed in. Its time is set against the
+// checkReauth passes if the provider has just authenticated the person who is signed in. Its time is set against the
 // machine's clock, as a token's other times are.
-func (s *Service) checkProof(ctx context.Context, by actor.Actor, settings ssosql.SsoProvider, claims Claims) error {
+func (s *Service) checkReauth(ctx context.Context, by actor.Actor, settings ssosql.SsoProvider, claims Claims) error {
 	id, err := ssosql.New(s.DB).AccountOfSubject(ctx, settings.TenantID, settings.Issuer, claims.Subject)
 	switch {
 	case err != nil && !postgres.IsMissing(err):

@@ -28,7 +28,7 @@ type Identity struct {
 
 // Identities lists them by address, for admins and auditors.
 func (s *Service) Identities(ctx context.Context, by actor.Actor, page paging.Request) (paging.Page[Identity], error) {
-	if err := by.MayOversee(); err != nil {
+	if err := by.MayReadAll(); err != nil {
 		return paging.Page[Identity]{}, err
 	}
 	after, err := page.After()
@@ -43,15 +43,15 @@ func (s *Service) Identities(ctx context.Context, by actor.Actor, page paging.Re
 
 // Lapsed gives admins and auditors the accounts that cannot act until the provider confirms them again.
 func (s *Service) Lapsed(ctx context.Context, by actor.Actor, now time.Time) ([]uuid.UUID, error) {
-	if err := by.MayOversee(); err != nil {
+	if err := by.MayReadAll(); err != nil {
 		return nil, err
 	}
 	return ssosql.New(s.DB).Lapsed(ctx, by.TenantID, now, true)
 }
 
-// Release lets an account be linked by its address again, as after it was made anew at the provider. Admins only.
+// Unlink lets an account be linked by its address again, as after it was made anew at the provider. Admins only.
 // The account still lapses unless that happens.
-func (s *Service) Release(ctx context.Context, by actor.Actor, now time.Time, accountID uuid.UUID) error {
+func (s *Service) Unlink(ctx context.Context, by actor.Actor, now time.Time, accountID uuid.UUID) error {
 	if err := by.MayManage(); err != nil {
 		return err
 	}

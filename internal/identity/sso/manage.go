@@ -59,7 +59,7 @@ func (s *Service) Save(ctx context.Context, by actor.Actor, now time.Time, draft
 		case !sameClient && before.RequiredAt != nil:
 			return fault.New(fault.Conflict, "sso.required_client").On("issuer")
 		case secret != "":
-			row.ClientSecret = s.SignIns.Keys.Seal(secretLabel(by.TenantID), []byte(secret))
+			row.ClientSecret = s.SignIns.Keys.Encrypt(secretLabel(by.TenantID), []byte(secret))
 		case !sameClient: // or the stored secret could be sent to a server of the admin's choosing
 			return fault.Field("client_secret", "sso.secret_needed")
 		case before.TrustAddresses == to.TrustAddresses && slices.Equal(before.Scopes, to.Scopes):
@@ -147,7 +147,7 @@ func (s *Service) Require(ctx context.Context, by actor.Actor, now time.Time, re
 // Remove forgets the provider and every link to it. Admins only. While sign-on is required it is a Conflict. It
 // disables the others whom the provider has stopped confirming, since a password or a passkey would let them in again.
 func (s *Service) Remove(ctx context.Context, by actor.Actor, now time.Time) error {
-	return s.DB.Together(ctx, func(ctx context.Context) error {
+	return s.DB.InOneTx(ctx, func(ctx context.Context) error {
 		return s.change(ctx, by, func(tx pgx.Tx, p ssosql.SsoProvider) error {
 			if p.RequiredAt != nil {
 				return fault.New(fault.Conflict, "sso.required_client")

@@ -64,7 +64,7 @@ func (s *Service) RedirectURL(slug string) string {
 
 // Get gives admins and auditors the provider, or nil when there is none.
 func (s *Service) Get(ctx context.Context, by actor.Actor) (*Provider, error) {
-	if err := by.MayOversee(); err != nil {
+	if err := by.MayReadAll(); err != nil {
 		return nil, err
 	}
 	q := ssosql.New(s.DB)

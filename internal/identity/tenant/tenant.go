@@ -50,7 +50,7 @@ func LoadBySlug(ctx context.Context, db tenantsql.DBTX, slug string) (Tenant, er
 
 // Get gives admins and auditors their workspace.
 func (s *Service) Get(ctx context.Context, by actor.Actor) (Tenant, error) {
-	if err := by.MayOversee(); err != nil {
+	if err := by.MayReadAll(); err != nil {
 		return Tenant{}, err
 	}
 	return Load(ctx, s.DB, by.TenantID)
@@ -87,9 +87,9 @@ func store(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, settin
 		return err
 	}
 	return audit.Record(ctx, tx, by, now, audit.Event{
-		Action:  audit.TenantSettings,
-		Details: audit.Details{Name: setting.Key, Value: setting.Value(t), PreviousValue: setting.Value(before)},
-		Stakes:  audit.Stakes{Widens: setting.weakens(before, t)},
+		Action:      audit.TenantSettings,
+		Details:     audit.Details{Name: setting.Key, Value: setting.Value(t), PreviousValue: setting.Value(before)},
+		Sensitivity: audit.Sensitivity{Widens: setting.weakens(before, t)},
 	})
 }
 

@@ -101,7 +101,7 @@ func issue(
 	if cluster != nil {
 		prefix, row.ClusterID, event.Cluster = kubePrefix, &cluster.ID, cluster.Name
 	} else { // only an API token carries an admin's powers
-		event.Stakes.Admin = actor.Role(holder.Role) == actor.Admin
+		event.Sensitivity.Admin = actor.Role(holder.Role) == actor.Admin
 	}
 	issued.Token, row.Hash = secret.NewToken(prefix)
 	if err := credential.StoreToken(ctx, tx, row); err != nil {

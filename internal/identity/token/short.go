@@ -22,7 +22,7 @@ import (
 
 const shortLife = time.Hour
 
-// Short issues one to the caller, whose sign-in or API token lasts until signInEnd.
+// Short issues a short-lived cluster token to the caller, whose sign-in or API token lasts until signInEnd.
 func (s *Service) Short(
 	ctx context.Context, by actor.Actor, now, signInEnd time.Time, cluster string,
 ) (short wire.KubeToken, err error) {

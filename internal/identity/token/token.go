@@ -38,7 +38,7 @@ func (s *Service) List(
 	ctx context.Context, by actor.Actor, now time.Time, accountID uuid.UUID, page paging.Request,
 ) (paging.Page[Token], error) {
 	if accountID != by.ID {
-		if err := by.MayOversee(); err != nil {
+		if err := by.MayReadAll(); err != nil {
 			return paging.Page[Token]{}, err
 		}
 	}

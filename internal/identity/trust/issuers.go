@@ -82,7 +82,7 @@ func CheckFullRef(field, value string) error {
 }
 
 // writersEvents are GitHub's events that only someone who may write to the repository can cause. A pull_request from
-// a fork gets no ID token. Others, such as pull_request_target, run on the default branch at a stranger's word.
+// a fork gets no ID token. Others, such as pull_request_target, run on the default branch, and anyone can trigger them.
 var writersEvents = []string{
 	"push", "create", "delete", "release", "schedule", "workflow_dispatch", "repository_dispatch", "merge_group",
 	"deployment", "deployment_status", "pull_request",

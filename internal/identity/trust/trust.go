@@ -166,7 +166,7 @@ func (s *Service) changing(
 
 // List is for admins and auditors.
 func (s *Service) List(ctx context.Context, by actor.Actor, botID uuid.UUID) (list Listing, err error) {
-	if err := by.MayOversee(); err != nil {
+	if err := by.MayReadAll(); err != nil {
 		return list, err
 	}
 	if _, err := account.Load(ctx, s.DB, by.TenantID, botID); err != nil {

@@ -47,7 +47,7 @@ type Day struct {
 }
 
 func span(by actor.Actor, now time.Time, period string) (days int, since time.Time, err error) {
-	if err := by.MayOversee(); err != nil {
+	if err := by.MayReadAll(); err != nil {
 		return 0, since, err
 	}
 	period, err = input.Choice("period", cmp.Or(period, "30d"), Periods...)

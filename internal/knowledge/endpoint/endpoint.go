@@ -59,7 +59,7 @@ func (s *Service) endpointOf(by actor.Actor, row endpointsql.Endpoint) Endpoint 
 
 // List gives them oldest first, to admins and auditors.
 func (s *Service) List(ctx context.Context, by actor.Actor) ([]Endpoint, error) {
-	if err := by.MayOversee(); err != nil {
+	if err := by.MayReadAll(); err != nil {
 		return nil, err
 	}
 	rows, err := endpointsql.New(s.DB).List(ctx, by.TenantID)
@@ -68,7 +68,7 @@ func (s *Service) List(ctx context.Context, by actor.Actor) ([]Endpoint, error) 
 
 // Get gives one to admins and auditors. It fails with NotFound.
 func (s *Service) Get(ctx context.Context, by actor.Actor, id uuid.UUID) (Endpoint, error) {
-	if err := by.MayOversee(); err != nil {
+	if err := by.MayReadAll(); err != nil {
 		return Endpoint{}, err
 	}
 	row, err := endpointsql.New(s.DB).Get(ctx, by.TenantID, id)
@@ -77,7 +77,7 @@ func (s *Service) Get(ctx context.Context, by actor.Actor, id uuid.UUID) (Endpoi
 
 // KeyedBy gives admins and auditors the endpoints whose present key an account made, and so has seen.
 func (s *Service) KeyedBy(ctx context.Context, by actor.Actor, accountID uuid.UUID) ([]Endpoint, error) {
-	if err := by.MayOversee(); err != nil {
+	if err := by.MayReadAll(); err != nil {
 		return nil, err
 	}
 	rows, err := endpointsql.New(s.DB).WithKeyFrom(ctx, by.TenantID, &accountID)

@@ -51,7 +51,7 @@ type Quota struct {
 
 // Quota is for admins and auditors.
 func (s *Service) Quota(ctx context.Context, by actor.Actor, now time.Time) (Quota, error) {
-	if err := by.MayOversee(); err != nil {
+	if err := by.MayReadAll(); err != nil {
 		return Quota{}, err
 	}
 	row, err := endpointsql.New(s.DB).Quota(ctx, by.TenantID, monthOf(now))

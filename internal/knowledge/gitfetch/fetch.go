@@ -57,7 +57,7 @@ func FindTip(ctx context.Context, client *http.Client, remote Remote) (Tip, erro
 		return Tip{}, ErrUnreachable
 	}
 	watched := *client
-	watched.Transport = impatient{client.Transport}
+	watched.Transport = idleTimeoutTransport{client.Transport}
 	var session transport.UploadPackSession
 	var advertised *packp.AdvRefs
 	for _, auth := range credentials(endpoint.User, remote.Token) {

@@ -10,10 +10,10 @@ import (
 // LongestSilence is how long a git server may send nothing before it counts as unreachable.
 const LongestSilence = 30 * time.Second
 
-// impatient ends a request whose answer has stopped arriving.
-type impatient struct{ http.RoundTripper }
+// idleTimeoutTransport ends a request whose answer has stopped arriving.
+type idleTimeoutTransport struct{ http.RoundTripper }
 
-func (t impatient) RoundTrip(request *http.Request) (*http.Response, error) {
+func (t idleTimeoutTransport) RoundTrip(request *http.Request) (*http.Response, error) {
 	ctx, cancel := context.WithCancel(request.Context())
 	silence := time.AfterFunc(LongestSilence, cancel)
 	response, err := t.RoundTripper.RoundTrip(request.WithContext(ctx))

@@ -64,7 +64,7 @@ func (v *vocabulary) nearest(typed string) string {
 			max(len(word.folded)-len(typed), len(typed)-len(word.folded)) > allowed {
 			continue
 		}
-		found := slips(typed, word.folded)
+		found := editDistance(typed, word.folded)
 		if word.folded[0] != typed[0] {
 			found++
 		}
@@ -84,8 +84,8 @@ func lettersOf(folded string) (letters uint32) {
 	return letters
 }
 
-// slips counts the letters that must be added, dropped, changed or swapped with a neighbour to turn a into b.
-func slips(a, b string) int {
+// editDistance counts the letters that must be added, dropped, changed or swapped with a neighbour to turn a into b.
+func editDistance(a, b string) int {
 	var rows [3][]int
 	for i := range rows {
 		rows[i] = make([]int, len(b)+1)

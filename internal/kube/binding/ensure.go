@@ -20,15 +20,15 @@ import (
 	"github.com/curfew/curfew/internal/platform/postgres"
 )
 
-// patience is how long a person waits for a cluster. The repair job finishes what is left.
-const patience = 4 * time.Second
+// ensureTimeout is how long a person waits for a cluster. The repair job finishes what is left.
+const ensureTimeout = 4 * time.Second
 
 // Service makes, repairs and prunes bindings. Its callers have already decided who may.
 type Service struct {
 	DB    *postgres.DB
 	Conns *upstream.Pool
 
-	followers followers
+	followers syncWorkers
 	roles     sync.Map // of seenRole, by roleKey
 }
 
@@ -39,7 +39,7 @@ func (s *Service) Ensure(ctx context.Context, clusterID uuid.UUID, need Need) (S
 	if err != nil {
 		return State{}, err
 	}
-	brief, cancel := context.WithTimeout(ctx, patience)
+	brief, cancel := context.WithTimeout(ctx, ensureTimeout)
 	defer cancel()
 	state := State{Problem: AboveCeiling}
 	if cluster.fits(need) {
@@ -115,13 +115,13 @@ func awaitAuthorizer(ctx context.Context, conn *upstream.Conn, bound object, rol
 	})
 }
 
-// site is a cluster as this package needs it.
-type site struct {
+// targetCluster is a cluster as this package needs it.
+type targetCluster struct {
 	bindingsql.ClusterRow
 	limit ceiling.Ceiling
 }
 
-func (c site) fits(need Need) bool { return CheckCeiling(c.limit, need) == nil }
+func (c targetCluster) fits(need Need) bool { return CheckCeiling(c.limit, need) == nil }
 
 // CheckCeiling says why a need is above a ceiling. A list may have patterns that match denied namespaces, which it then
 // leaves out, but may not name one.
@@ -137,7 +137,7 @@ func CheckCeiling(limit ceiling.Ceiling, need Need) error {
 	return ceiling.Ceiling{Roles: limit.Roles}.Check(need.ClusterRole, need.Namespace)
 }
 
-func (s *Service) open(ctx context.Context, clusterID uuid.UUID) (cluster site, conn *upstream.Conn, err error) {
+func (s *Service) open(ctx context.Context, clusterID uuid.UUID) (cluster targetCluster, conn *upstream.Conn, err error) {
 	cluster.ClusterRow, err = bindingsql.New(s.DB).Cluster(ctx, clusterID)
 	if err != nil {
 		return cluster, nil, err
@@ -150,7 +150,7 @@ func (s *Service) open(ctx context.Context, clusterID uuid.UUID) (cluster site, 
 	return cluster, conn, err
 }
 
-func (s *Service) save(ctx context.Context, cluster site, need Need, state State, reached []string) error {
+func (s *Service) save(ctx context.Context, cluster targetCluster, need Need, state State, reached []string) error {
 	return bindingsql.New(s.DB).SaveState(ctx, bindingsql.SaveStateParams{
 		TenantID: cluster.TenantID, ClusterID: cluster.ID, RoleID: need.RoleID, Namespace: need.Namespace,
 		Problem: string(state.Problem), Detail: state.Detail, Reached: append([]string{}, reached...),

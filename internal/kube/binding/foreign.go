@@ -34,7 +34,7 @@ func (s *Service) Foreign(ctx context.Context, clusterID uuid.UUID) ([]Foreign, 
 }
 
 // flagForeign audits each finding once, and forgets those that are gone.
-func (s *Service) flagForeign(ctx context.Context, cluster site, all []object, now time.Time) error {
+func (s *Service) flagForeign(ctx context.Context, cluster targetCluster, all []object, now time.Time) error {
 	known, err := s.Foreign(ctx, cluster.ID)
 	if err != nil {
 		return err
@@ -78,7 +78,7 @@ func (s *Service) flagForeign(ctx context.Context, cluster site, all []object, n
 	})
 }
 
-func findForeign(cluster site, all []object) map[Foreign]bool {
+func findForeign(cluster targetCluster, all []object) map[Foreign]bool {
 	// The names are the binding author's, so they are cut to what a row can store and index.
 	const longest = 200
 	found := map[Foreign]bool{}

@@ -30,13 +30,13 @@ func listNamespaces(ctx context.Context, conn *upstream.Conn) ([]namespace, erro
 }
 
 // admits reports whether a list is to have its binding in a namespace.
-func (c site) admits(list Need, name string) bool {
+func (c targetCluster) admits(list Need, name string) bool {
 	return name != "" && scope.Reaches(list.Namespace, name, c.Protected) && c.limit.Check(list.ClusterRole, name) == nil
 }
 
 // targets gives the namespaces that are to have a list's binding. A credential that may not list namespaces still
 // serves those that are named or were found before.
-func (c site) targets(row bindingsql.NeedsRow, existing func() ([]namespace, error)) (names []string, trouble State) {
+func (c targetCluster) targets(row bindingsql.NeedsRow, existing func() ([]namespace, error)) (names []string, trouble State) {
 	all, err := existing()
 	if err != nil {
 		names = slices.Concat(scope.Names(row.Namespace), row.Reached)
@@ -56,7 +56,7 @@ func (c site) targets(row bindingsql.NeedsRow, existing func() ([]namespace, err
 
 // repairList makes the bindings that a list lacks, and records where it now reaches.
 func (s *Service) repairList(
-	ctx context.Context, conn *upstream.Conn, cluster site, row bindingsql.NeedsRow, kept map[string]object,
+	ctx context.Context, conn *upstream.Conn, cluster targetCluster, row bindingsql.NeedsRow, kept map[string]object,
 	existing func() ([]namespace, error), now time.Time,
 ) (err error) {
 	need, key := needOf(row), listKey(row.Namespace)
@@ -95,7 +95,7 @@ func (s *Service) repairList(
 		}
 	}
 	if state == (State{}) {
-		state = cluster.judge(ctx, conn, need, len(reached), newest)
+		state = cluster.listState(ctx, conn, need, len(reached), newest)
 	}
 	if state != stateOf(row) || !slices.Equal(reached, row.Reached) {
 		err = errors.Join(err, s.save(ctx, cluster, need, state, reached))
@@ -117,8 +117,8 @@ func put(ctx context.Context, conn *upstream.Conn, want object, exists bool) (er
 	return err
 }
 
-// judge gives the state of a list whose bindings all could be made.
-func (c site) judge(ctx context.Context, conn *upstream.Conn, list Need, reached int, newest *object) State {
+// listState gives the state of a list whose bindings all could be made.
+func (c targetCluster) listState(ctx context.Context, conn *upstream.Conn, list Need, reached int, newest *object) State {
 	if reached == 0 && !c.fits(list) {
 		return State{Problem: AboveCeiling}
 	} else if reached == 0 {

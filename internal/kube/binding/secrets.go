@@ -19,14 +19,14 @@ import (
 // cannot be asked, every role but "view" is taken to.
 func (s *Service) ExposesCredential(ctx context.Context, clusterID uuid.UUID, need Need) (bool, error) {
 	cluster, conn, err := s.open(ctx, clusterID)
-	read := upstream.Asking(authorizationv1.ResourceAttributes{
+	read := upstream.RequestFromReview(authorizationv1.ResourceAttributes{
 		Verb: "get", Resource: "secrets", Namespace: cluster.OwnNamespace,
 	})
 	if err != nil || !scope.Reaches(need.Namespace, read.Namespace, cluster.Protected) ||
-		need.Withheld(read, cluster.Protected) {
+		need.ExcludedFrom(read, cluster.Protected) {
 		return false, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, ensureTimeout)
 	defer cancel()
 	role, err := clusterRole(ctx, conn, need.ClusterRole)
 	unknown := err != nil && !apierrors.IsNotFound(err)

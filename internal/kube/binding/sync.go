@@ -62,7 +62,7 @@ func listAll(ctx context.Context, conn *upstream.Conn) ([]object, error) {
 
 // prune deletes Curfew's bindings that no live grant needs or that are above the ceiling, and returns the rest by path.
 func (s *Service) prune(
-	ctx context.Context, conn *upstream.Conn, cluster site, all []object, now time.Time,
+	ctx context.Context, conn *upstream.Conn, cluster targetCluster, all []object, now time.Time,
 ) (map[string]object, error) {
 	q, clusterID := bindingsql.New(s.DB), cluster.ID
 	needs, err := q.Needs(ctx, clusterID, now)
@@ -92,7 +92,7 @@ func (s *Service) prune(
 }
 
 func (s *Service) repair(
-	ctx context.Context, conn *upstream.Conn, cluster site, kept map[string]object, now time.Time,
+	ctx context.Context, conn *upstream.Conn, cluster targetCluster, kept map[string]object, now time.Time,
 ) error {
 	needs, err := bindingsql.New(s.DB).Needs(ctx, cluster.ID, now)
 	if err != nil {

@@ -50,7 +50,7 @@ func (c *Connector) forward(w http.ResponseWriter, r *http.Request) {
 	} else {
 		upstream.DropHopByHop(response.Header)
 	}
-	if response.StatusCode/100 == 3 && response.Header["Location"] != nil && !c.cluster.Localise(response) {
+	if response.StatusCode/100 == 3 && response.Header["Location"] != nil && !c.cluster.RewriteLocation(response) {
 		response.Header.Set("Location", "https://elsewhere.invalid/") // which Curfew does not pass on
 	}
 	tunnel.DropOwnHeaders(response.Header)

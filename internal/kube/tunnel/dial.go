@@ -50,7 +50,7 @@ func (d *Dialer) Serve(ctx, abort context.Context) error {
 	defer link.Close()
 	verdicts := make(chan string, 1)
 	server := &http.Server{
-		Protocols: inTheClear(), HTTP2: multiplexing(Window), ErrorLog: log.New(io.Discard, "", 0),
+		Protocols: h2cProtocols(), HTTP2: multiplexing(Window), ErrorLog: log.New(io.Discard, "", 0),
 		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			switch {
 			case r.Header[verdictHeader] != nil:

@@ -18,8 +18,8 @@ type Closing struct {
 	Retired bool // it takes no new request
 }
 
-// Passage notes which link carried a request, on this replica or another.
-type Passage struct{ taken atomic.Pointer[taken] }
+// LinkTrace notes which link carried a request, on this replica or another.
+type LinkTrace struct{ taken atomic.Pointer[taken] }
 
 type taken struct {
 	hub    *Hub
@@ -29,12 +29,12 @@ type taken struct {
 type passageKey struct{}
 
 // Trace gives the context for the request.
-func (p *Passage) Trace(ctx context.Context) context.Context {
+func (p *LinkTrace) Trace(ctx context.Context) context.Context {
 	return context.WithValue(ctx, passageKey{}, p)
 }
 
 // Closing reports whether the request went through a link that is now draining.
-func (p *Passage) Closing() (closing Closing, draining bool) {
+func (p *LinkTrace) Closing() (closing Closing, draining bool) {
 	if way := p.taken.Load(); way != nil {
 		way.hub.mu.RLock()
 		defer way.hub.mu.RUnlock()
@@ -44,7 +44,7 @@ func (p *Passage) Closing() (closing Closing, draining bool) {
 }
 
 func (h *Hub) notePassage(ctx context.Context, response *http.Response) {
-	passage, traced := ctx.Value(passageKey{}).(*Passage)
+	passage, traced := ctx.Value(passageKey{}).(*LinkTrace)
 	if linkID, err := uuid.Parse(response.Header.Get(linkHeader)); traced && err == nil {
 		passage.taken.Store(&taken{h, linkID})
 	}

@@ -176,7 +176,7 @@ func (h *Hub) beat(ctx context.Context) error {
 // Route reaches a cluster through whichever connector and replica can serve it. A request fails with *Away when
 // there is none. Its body is left for the caller to close.
 func (h *Hub) Route(clusterID uuid.UUID) http.RoundTripper {
-	return carrier((&route{hub: h, clusterID: clusterID}).send)
+	return linkTransport((&route{hub: h, clusterID: clusterID}).send)
 }
 
 // Address is the one that NewHub was given.

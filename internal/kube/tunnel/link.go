@@ -31,7 +31,7 @@ func Accept(w http.ResponseWriter, r *http.Request, hello Hello) (*Link, error) 
 	link := &Link{id: uuid.New(), socket: newSocket(ws), drains: hello.Drains}
 	transport := &http.Transport{
 		DialContext: func(context.Context, string, string) (net.Conn, error) { return link.socket, nil },
-		Protocols:   inTheClear(), HTTP2: multiplexing(Window), DisableCompression: true,
+		Protocols:   h2cProtocols(), HTTP2: multiplexing(Window), DisableCompression: true,
 	}
 	link.client, err = transport.NewClientConn(context.Background(), "http", "connector:80")
 	if err != nil {
@@ -42,7 +42,7 @@ func Accept(w http.ResponseWriter, r *http.Request, hello Hello) (*Link, error) 
 }
 
 // Transport reaches the cluster through this link alone, so that it can be checked before it carries anyone.
-func (l *Link) Transport() http.RoundTripper { return carrier(l.client.RoundTrip) }
+func (l *Link) Transport() http.RoundTripper { return linkTransport(l.client.RoundTrip) }
 
 func (l *Link) roundTrip(request *http.Request) (*http.Response, error) {
 	response, err := l.client.RoundTrip(request)

@@ -122,7 +122,7 @@ func multiplexing(window int) *http.HTTP2Config {
 	}
 }
 
-func inTheClear() *http.Protocols {
+func h2cProtocols() *http.Protocols {
 	protocols := new(http.Protocols)
 	protocols.SetUnencryptedHTTP2(true) // the WebSocket around it is encrypted
 	return protocols

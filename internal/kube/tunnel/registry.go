@@ -34,15 +34,15 @@ func Present(ctx context.Context, db tunnelsql.DBTX, clusterIDs ...uuid.UUID) (m
 	return present, err
 }
 
-// Enter tells the other replicas that this one holds a link. Call Hold once tx commits.
-func (h *Hub) Enter(ctx context.Context, tx tunnelsql.DBTX, clusterID uuid.UUID, link *Link, c Connector) error {
+// Register tells the other replicas that this one holds a link. Call Hold once tx commits.
+func (h *Hub) Register(ctx context.Context, tx tunnelsql.DBTX, clusterID uuid.UUID, link *Link, c Connector) error {
 	return tunnelsql.New(tx).Insert(ctx, tunnelsql.InsertParams{
 		ID: link.id, ClusterID: clusterID, Replica: h.address, Version: input.Excerpt(c.Version), Address: c.Address,
 		Ceiling: c.Ceiling.JSON(), ConnectedAt: c.ConnectedAt, SeenAt: time.Now(),
 	})
 }
 
-// Dismiss drops all of a cluster's connectors. Each replica stops using them at its next beat.
-func Dismiss(ctx context.Context, tx tunnelsql.DBTX, clusterID uuid.UUID) error {
+// DisconnectAll drops all of a cluster's connectors. Each replica stops using them at its next beat.
+func DisconnectAll(ctx context.Context, tx tunnelsql.DBTX, clusterID uuid.UUID) error {
 	return tunnelsql.New(tx).Dismiss(ctx, clusterID)
 }

@@ -24,12 +24,12 @@ const (
 	lookEvery = 100 * time.Millisecond
 )
 
-// Away is the error of a cluster that has no connector.
-type Away struct {
+// NoConnectorError is the error of a cluster that has no connector.
+type NoConnectorError struct {
 	Since time.Time // zero if it never had one
 }
 
-func (*Away) Error() string { return "no connector is connected" }
+func (*NoConnectorError) Error() string { return "no connector is connected" }
 
 var errDeclined = errors.New("the replica no longer holds a link")
 
@@ -61,7 +61,7 @@ func (r *route) deliver(request *http.Request) (*http.Response, error) {
 		if err != nil {
 			return nil, err
 		}
-		var away Away
+		var away NoConnectorError
 		for _, holder := range holders {
 			untried := last == nil || holder.Replica != *last
 			if !holder.Gone && holder.Replica == "" {
@@ -140,7 +140,7 @@ func (d *delivery) overLinks(h *Hub, clusterID uuid.UUID) (settled bool) {
 	return false
 }
 
-func (d *delivery) try(send carrier) (settled bool) {
+func (d *delivery) try(send linkTransport) (settled bool) {
 	var sent atomic.Bool
 	ctx := d.request.Context()
 	out := d.request.WithContext(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
@@ -148,7 +148,7 @@ func (d *delivery) try(send carrier) (settled bool) {
 	}))
 	hasBody := out.Body != nil && out.Body != http.NoBody
 	if hasBody {
-		out.Body, out.GetBody = lent{d}, nil
+		out.Body, out.GetBody = attemptBody{d}, nil
 	}
 	d.response, d.err = send(out) //nolint:bodyclose // by the route's caller
 	reads := !hasBody && (out.Method == http.MethodGet || out.Method == http.MethodHead)
@@ -156,16 +156,16 @@ func (d *delivery) try(send carrier) (settled bool) {
 	return d.err == nil || ctx.Err() != nil || !reads && !unsent
 }
 
-// lent is a request's body for one attempt, which would otherwise close it even if it failed before reading.
-type lent struct{ *delivery }
+// attemptBody is a request's body for one attempt, which would otherwise close it even if it failed before reading.
+type attemptBody struct{ *delivery }
 
-func (l lent) Read(p []byte) (int, error) {
+func (l attemptBody) Read(p []byte) (int, error) {
 	l.bodyRead.Store(true)
 	return l.request.Body.Read(p)
 }
 
 // Close ends an upgrade's pipe once it has been read from, since HTTP/2 counts on that to wake its reader.
-func (l lent) Close() error {
+func (l attemptBody) Close() error {
 	if pipe, ok := l.request.Body.(*io.PipeReader); ok && l.bodyRead.Load() {
 		return pipe.Close()
 	}

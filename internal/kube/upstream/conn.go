@@ -43,11 +43,11 @@ type Conn struct {
 	// calls speaks HTTP/1.1 only: upgrades need it, it adds less latency, and no GOAWAY can fail a write.
 	// feeds is for watches and followed logs. It speaks HTTP/2 where the cluster does, so that they share connections
 	// instead of holding one each. Neither follows a redirect or touches compression.
-	calls, feeds  http.RoundTripper
-	pools         []*http.Transport
-	authorization string
-	tunnelled     bool
-	impersonated  atomic.Int64 // when the cluster last confirmed that Curfew may, in Unix nanoseconds
+	calls, watches http.RoundTripper
+	pools          []*http.Transport
+	authorization  string
+	tunnelled      bool
+	impersonated   atomic.Int64 // when the cluster last confirmed that Curfew may, in Unix nanoseconds
 }
 
 // Dial prepares a Conn. It opens no connection.
@@ -100,13 +100,13 @@ func newConn(server *url.URL, config *tls.Config, proxy func(*http.Request) (*ur
 		MaxReceiveBufferPerStream: feedWindow,
 		SendPingTimeout:           15 * time.Second,
 	}
-	return &Conn{URL: server, calls: calls, feeds: feeds, pools: []*http.Transport{calls, feeds}}
+	return &Conn{URL: server, calls: calls, watches: feeds, pools: []*http.Transport{calls, feeds}}
 }
 
 // For gives the transport that suits a request.
 func (c *Conn) For(q Request) http.RoundTripper {
-	if q.Feed() && q.Reads {
-		return c.feeds
+	if q.WatchOrFollow() && q.Reads {
+		return c.watches
 	}
 	return c.calls
 }
@@ -122,7 +122,7 @@ func (c *Conn) Buffers(q Request) int {
 	switch {
 	case c.tunnelled:
 		return tunnel.Window
-	case q.Feed() && q.Reads:
+	case q.WatchOrFollow() && q.Reads:
 		return feedWindow
 	}
 	return CopyBuffer
@@ -162,8 +162,8 @@ type Identity struct {
 	Groups []string
 }
 
-// Sign puts Curfew's credential in header and, unless as is nil, the identity to impersonate.
-func (c *Conn) Sign(header http.Header, as *Identity) {
+// SetAuthHeaders puts Curfew's credential in header and, unless as is nil, the identity to impersonate.
+func (c *Conn) SetAuthHeaders(header http.Header, as *Identity) {
 	header.Del("Authorization")
 	if c.authorization != "" {
 		header.Set("Authorization", c.authorization)

@@ -13,7 +13,7 @@ func (c *Conn) Outbound(ctx context.Context, r *http.Request, q Request, as Iden
 	header := make(http.Header, len(r.Header)+5)
 	for name, values := range r.Header {
 		name = http.CanonicalHeaderKey(name)
-		if !speaksForCaller(name) {
+		if !isIdentityHeader(name) {
 			header[name] = values
 		}
 	}
@@ -26,7 +26,7 @@ func (c *Conn) Outbound(ctx context.Context, r *http.Request, q Request, as Iden
 	if header["User-Agent"] == nil {
 		header.Set("User-Agent", "curfew")
 	}
-	c.Sign(header, &as)
+	c.SetAuthHeaders(header, &as)
 
 	out := http.Request{Method: r.Method, Header: header, URL: &url.URL{
 		Scheme: c.URL.Scheme, Host: c.URL.Host, RawQuery: r.URL.RawQuery,
@@ -38,8 +38,8 @@ func (c *Conn) Outbound(ctx context.Context, r *http.Request, q Request, as Iden
 	return out.WithContext(ctx)
 }
 
-// speaksForCaller holds for headers that say who calls or from where.
-func speaksForCaller(name string) bool {
+// isIdentityHeader holds for headers that say who calls or from where.
+func isIdentityHeader(name string) bool {
 	switch name {
 	case "Authorization", "Cookie", "Forwarded", "X-Real-Ip":
 		return true
@@ -75,8 +75,8 @@ func dropTokenProtocol(header http.Header) {
 	header.Set(name, strings.TrimSpace(strings.Join(offered, ",")))
 }
 
-// Localise turns Location into a path on the cluster, unless it points elsewhere.
-func (c *Conn) Localise(response *http.Response) bool {
+// RewriteLocation turns Location into a path on the cluster, unless it points elsewhere.
+func (c *Conn) RewriteLocation(response *http.Response) bool {
 	target, err := response.Location()
 	if err != nil || target.Host != c.URL.Host {
 		return false

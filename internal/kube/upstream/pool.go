@@ -68,7 +68,7 @@ func (p *Pool) dial(clusterID uuid.UUID, sealed []byte) (*Conn, error) {
 	if len(sealed) == 0 {
 		return Through(p.Tunnel(clusterID)), nil
 	}
-	plain, err := p.Keys.Open(label(clusterID), sealed)
+	plain, err := p.Keys.Decrypt(label(clusterID), sealed)
 	if err != nil {
 		return nil, fmt.Errorf("open the credential of cluster %s: %w", clusterID, err)
 	}
@@ -79,10 +79,10 @@ func (p *Pool) dial(clusterID uuid.UUID, sealed []byte) (*Conn, error) {
 	return Dial(credential)
 }
 
-// Seal gives the form in which a cluster's credential is stored.
-func (p *Pool) Seal(clusterID uuid.UUID, credential Credential) ([]byte, error) {
+// Encrypt gives the form in which a cluster's credential is stored.
+func (p *Pool) Encrypt(clusterID uuid.UUID, credential Credential) ([]byte, error) {
 	plain, err := json.Marshal(credential)
-	return p.Keys.Seal(label(clusterID), plain), err
+	return p.Keys.Encrypt(label(clusterID), plain), err
 }
 
 // Close drops every idle connection.

@@ -73,8 +73,8 @@ func (q Request) UnknownUpgrade() bool {
 	return q.Upgrade != "" && !strings.EqualFold(q.Upgrade, "websocket") && !strings.EqualFold(q.Upgrade, "SPDY/3.1")
 }
 
-// Feed holds for a watch or a followed log.
-func (q Request) Feed() bool { return (q.Verb == "watch" || q.follows) && !q.EntersPod() }
+// WatchOrFollow holds for a watch or a followed log.
+func (q Request) WatchOrFollow() bool { return (q.Verb == "watch" || q.follows) && !q.EntersPod() }
 
 // EntersPod holds for an upgrade, a proxy or a session.
 func (q Request) EntersPod() bool {
@@ -108,8 +108,8 @@ func (q Request) ExecsViaNodeProxy() bool {
 	return q.Is("nodes") && (q.Subresource == "proxy" || q.Verb == "proxy") && (!q.Reads || q.Upgrade != "")
 }
 
-// Asking is the request that an access review asks about.
-func Asking(what authorizationv1.ResourceAttributes) Request {
+// RequestFromReview is the request that an access review asks about.
+func RequestFromReview(what authorizationv1.ResourceAttributes) Request {
 	return Request{
 		RequestInfo: apirequest.RequestInfo{
 			IsResourceRequest: true, Verb: what.Verb, APIGroup: what.Group, APIVersion: what.Version,

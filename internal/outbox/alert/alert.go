@@ -64,7 +64,7 @@ func Bell(ctx context.Context, db postgres.Querier, by actor.Actor) ([]Alert, er
 
 // List gives admins and auditors the workspace's alerts, newest first.
 func (s *Service) List(ctx context.Context, by actor.Actor, page paging.Request) (found paging.Page[Alert], err error) {
-	if err := by.MayOversee(); err != nil {
+	if err := by.MayReadAll(); err != nil {
 		return found, err
 	}
 	params := alertsql.ListParams{TenantID: by.TenantID, AccountID: by.ID, Fetch: page.Fetch()}

@@ -194,7 +194,7 @@ func TestEveryWayToActAsAnotherAdminIsTold(t *testing.T) {
 
 func TestManyAlertsRingOnceAndALoopIsHeldBack(t *testing.T) {
 	s := newScene(t)
-	s.Do(s.DB.Together(s.Ctx, func(ctx context.Context) (err error) {
+	s.Do(s.DB.InOneTx(s.Ctx, func(ctx context.Context) (err error) {
 		for i := 0; i < 50 && err == nil; i++ {
 			draft := world.Draft("1h")
 			draft.AccountID, draft.Namespace = &s.Admin.ID, fmt.Sprint("team-", i)
@@ -260,6 +260,6 @@ func TestEveryWayToWeakenASafeguardIsTold(t *testing.T) {
 	s.rang("a provider", "1 sign_on_changed sso.save")
 	world.Must(s.DB.Exec(s.Ctx, `INSERT INTO sso_identities (account_id, tenant_id, issuer, subject, confirmed_at, check_at)
 		VALUES ($1, $2, '', 'bea', $3, $3)`, s.bea.ID, s.bea.TenantID, s.Now))
-	s.Do((&sso.Service{DB: s.DB}).Release(s.Ctx, s.Admin, s.Now, s.bea.ID))
+	s.Do((&sso.Service{DB: s.DB}).Unlink(s.Ctx, s.Admin, s.Now, s.bea.ID))
 	s.rang("releasing an admin's link", "1 admin_credential sso.release")
 }

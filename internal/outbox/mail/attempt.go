@@ -64,18 +64,18 @@ func (s *Service) Attempt(
 		row.PerhapsSentAt != nil &&
 			(now.Sub(*row.PerhapsSentAt) > keyLife || s.Sender.keyHash() == nil ||
 				!bytes.Equal(row.ApiKeyHash, s.Sender.keyHash())):
-		return s.settle(ctx, now, row, outcome{problem: Unsure, perhapsSent: true})
+		return s.recordOutcome(ctx, now, row, outcome{problem: Unsure, perhapsSent: true})
 	}
 
 	if row.PerhapsSentAt == nil {
 		// Nothing can have left, so a corrected sender or a new language may take effect.
-		row.Request, err = s.seal(id, *message)
+		row.Request, err = s.encrypt(id, *message)
 		if err != nil {
 			return 0, err
 		}
 		row.IdempotencyKey = "curfew/" + uuid.NewString()
 	}
-	request, err := s.unseal(id, row.Request)
+	request, err := s.decrypt(id, row.Request)
 	if err != nil {
 		return 0, err
 	}
@@ -87,7 +87,7 @@ func (s *Service) Attempt(
 		return 0, err
 	}
 	row.Claims, row.Attempts = row.Claims+1, row.Attempts+1
-	return s.settle(ctx, now, row, s.Sender.send(ctx, id, request, row.IdempotencyKey))
+	return s.recordOutcome(ctx, now, row, s.Sender.send(ctx, id, request, row.IdempotencyKey))
 }
 
 func (s *Service) open(row mailsql.Email) (Email, error) {
@@ -98,12 +98,12 @@ func (s *Service) open(row mailsql.Email) (Email, error) {
 	if row.Token == nil {
 		return email, nil
 	}
-	token, err := s.Keys.Open(tokenLabel(row.ID), row.Token)
+	token, err := s.Keys.Decrypt(tokenLabel(row.ID), row.Token)
 	email.Token = string(token)
 	return email, err
 }
 
-func (s *Service) seal(id uuid.UUID, m Message) ([]byte, error) {
+func (s *Service) encrypt(id uuid.UUID, m Message) ([]byte, error) {
 	request := resend.SendEmailRequest{
 		From: s.Sender.from(), To: []string{withASCIIDomain(m.To)}, Subject: m.Subject, Html: m.HTML, Text: m.Text,
 	}
@@ -113,7 +113,7 @@ func (s *Service) seal(id uuid.UUID, m Message) ([]byte, error) {
 		}
 	}
 	plain, err := json.Marshal(request)
-	return s.Keys.Seal(requestLabel(id), plain), err
+	return s.Keys.Encrypt(requestLabel(id), plain), err
 }
 
 // withASCIIDomain spells an international domain in Punycode, which every mail server takes.
@@ -126,8 +126,8 @@ func withASCIIDomain(address string) string {
 	return address[:at] + domain
 }
 
-func (s *Service) unseal(id uuid.UUID, sealed []byte) (request *resend.SendEmailRequest, err error) {
-	plain, err := s.Keys.Open(requestLabel(id), sealed)
+func (s *Service) decrypt(id uuid.UUID, sealed []byte) (request *resend.SendEmailRequest, err error) {
+	plain, err := s.Keys.Decrypt(requestLabel(id), sealed)
 	if err != nil {
 		return nil, err
 	}

@@ -134,7 +134,7 @@ func (s *Service) Queue(ctx context.Context, tx pgx.Tx, now time.Time, e Email) 
 		DueAt: now, RequeueAt: now.Add(requeueAfter),
 	}
 	if e.Token != "" {
-		row.Token = s.Keys.Seal(tokenLabel(row.ID), []byte(e.Token))
+		row.Token = s.Keys.Encrypt(tokenLabel(row.ID), []byte(e.Token))
 	}
 	if e.Kind == Notice {
 		row.ClusterID, row.RoleID = &e.Ending.ClusterID, &e.Ending.RoleID
@@ -149,9 +149,9 @@ func (s *Service) Queue(ctx context.Context, tx pgx.Tx, now time.Time, e Email) 
 	return s.DB.Enqueue(ctx, tx, SendJob{queued.ID, queued.Claims, e.Kind == Notice})
 }
 
-// Leave is Queue for an action that a command may take beside the server, not knowing whether e-mail is set up there.
+// QueueForServer is Queue for an action that a command may take beside the server, not knowing whether e-mail is set up there.
 // A nil Service leaves the e-mail in the ledger for the server to find.
-func (s *Service) Leave(ctx context.Context, tx pgx.Tx, now time.Time, e Email) error {
+func (s *Service) QueueForServer(ctx context.Context, tx pgx.Tx, now time.Time, e Email) error {
 	if s != nil {
 		return s.Queue(ctx, tx, now, e)
 	}

@@ -18,8 +18,8 @@ func attemptsFor(kind Kind) int {
 	return len(retries) + 1
 }
 
-// settle records an outcome. row is as it was before the call, but for its counts.
-func (s *Service) settle(
+// recordOutcome records an outcome. row is as it was before the call, but for its counts.
+func (s *Service) recordOutcome(
 	ctx context.Context, now time.Time, row mailsql.Email, o outcome,
 ) (wait time.Duration, err error) {
 	// A shutdown must not lose the record of an e-mail that has left.

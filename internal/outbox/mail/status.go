@@ -35,7 +35,7 @@ type Failure struct {
 
 // Status is for admins and auditors.
 func (s *Service) Status(ctx context.Context, by actor.Actor) (Status, error) {
-	if err := by.MayOversee(); err != nil || !s.Enabled() {
+	if err := by.MayReadAll(); err != nil || !s.Enabled() {
 		return Status{}, err
 	}
 	from := s.Sender.from()

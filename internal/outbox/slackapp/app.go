@@ -84,7 +84,7 @@ func (s *Service) open(ctx context.Context, tenantID uuid.UUID) (*App, error) {
 		return nil, fault.Missing(err)
 	}
 	var stored tokens
-	plain, err := s.Keys.Open(label(tenantID), row.Tokens)
+	plain, err := s.Keys.Decrypt(label(tenantID), row.Tokens)
 	if err == nil {
 		err = json.Unmarshal(plain, &stored)
 	}
@@ -96,7 +96,7 @@ func (s *Service) open(ctx context.Context, tenantID uuid.UUID) (*App, error) {
 
 // Get gives admins and auditors the workspace's app, or nil.
 func (s *Service) Get(ctx context.Context, by actor.Actor, now time.Time) (*Status, error) {
-	if err := by.MayOversee(); err != nil {
+	if err := by.MayReadAll(); err != nil {
 		return nil, err
 	}
 	return Load(ctx, s.DB, by.TenantID, now)
@@ -128,7 +128,7 @@ func (s *Service) Set(ctx context.Context, by actor.Actor, now time.Time, to Set
 		return nil, err
 	}
 	event := audit.Event{Action: audit.SlackSet}
-	if err := audit.Permit(by, now, event); err != nil {
+	if err := audit.CheckReauth(by, now, event); err != nil {
 		return nil, err
 	}
 	team, err := s.client(given).AuthTestContext(ctx)
@@ -149,7 +149,7 @@ func (s *Service) Set(ctx context.Context, by actor.Actor, now time.Time, to Set
 			return err
 		}
 		if err := q.Save(ctx, slackappsql.SaveParams{
-			TenantID: by.TenantID, Version: uuid.New(), Tokens: s.Keys.Seal(label(by.TenantID), plain),
+			TenantID: by.TenantID, Version: uuid.New(), Tokens: s.Keys.Encrypt(label(by.TenantID), plain),
 			AppTokenHash: secret.Hash(given.App), TeamID: team.TeamID, Team: team.Team, Channel: channel,
 			Language: string(language), ListAt: now,
 		}); postgres.IsDuplicate(err) {

@@ -47,8 +47,8 @@ func (a *App) post(ctx context.Context, to string, c Content) (channel, ts strin
 	return channel, ts, a.answered(ctx, posts, err)
 }
 
-// Whisper shows one user something in a channel that nobody else sees.
-func (a *App) Whisper(ctx context.Context, channel, user string, c Content) error {
+// PostEphemeral shows one user something in a channel that nobody else sees.
+func (a *App) PostEphemeral(ctx context.Context, channel, user string, c Content) error {
 	if err := a.await(ctx, ephemerals); err != nil {
 		return err
 	}

@@ -33,7 +33,7 @@ func postsTo(channel string) rate { return rate{"to " + channel, 1200 * time.Mil
 // longestWait keeps a claimed message well within its lease.
 const longestWait = 8 * time.Second
 
-// await takes the next turn of a rate among all replicas, and waits for it. If that is too far off, it fails as Slack
+// await reserves the next call in a shared rate limit, and waits for it. If that is too far off, it fails as Slack
 // would have.
 func (a *App) await(ctx context.Context, r rate) error {
 	now := a.service.Now()

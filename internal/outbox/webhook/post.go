@@ -89,7 +89,7 @@ func (s *Service) Post(ctx context.Context, now time.Time, tenantID uuid.UUID, m
 }
 
 func (s *Service) prepare(row webhooksql.Webhook, m Message) (to target, body []byte, err error) {
-	plain, err := s.Keys.Open(label(row.TenantID), row.Target)
+	plain, err := s.Keys.Decrypt(label(row.TenantID), row.Target)
 	if err != nil {
 		return to, nil, err
 	}

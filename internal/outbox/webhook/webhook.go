@@ -59,7 +59,7 @@ func label(tenantID uuid.UUID) string { return "webhook " + tenantID.String() }
 
 // Get gives admins and auditors the workspace's webhook, or nil.
 func (s *Service) Get(ctx context.Context, by actor.Actor) (*Webhook, error) {
-	if err := by.MayOversee(); err != nil {
+	if err := by.MayReadAll(); err != nil {
 		return nil, err
 	}
 	row, err := webhooksql.New(s.DB).Get(ctx, by.TenantID)
@@ -100,7 +100,7 @@ func (s *Service) Set(
 			return err
 		}
 		if err := webhooksql.New(tx).Set(ctx, webhooksql.SetParams{
-			TenantID: by.TenantID, Target: s.Keys.Seal(label(by.TenantID), plain), Host: address.Host,
+			TenantID: by.TenantID, Target: s.Keys.Encrypt(label(by.TenantID), plain), Host: address.Host,
 			Language: string(language), Format: string(format),
 		}); err != nil {
 			return err

@@ -104,8 +104,8 @@ func (a Actor) AccountID() *uuid.UUID {
 // IsAdmin reports whether the actor may change the workspace.
 func (a Actor) IsAdmin() bool { return a.Role == Admin }
 
-// Oversees reports whether the actor may read the whole workspace.
-func (a Actor) Oversees() bool { return a.Role == Admin || a.Role == Auditor }
+// CanReadAll reports whether the actor may read the whole workspace.
+func (a Actor) CanReadAll() bool { return a.Role == Admin || a.Role == Auditor }
 
 // MayManage refuses all but admins.
 func (a Actor) MayManage() error {
@@ -115,9 +115,9 @@ func (a Actor) MayManage() error {
 	return nil
 }
 
-// MayOversee refuses all but admins and auditors.
-func (a Actor) MayOversee() error {
-	if !a.Oversees() {
+// MayReadAll refuses all but admins and auditors.
+func (a Actor) MayReadAll() error {
+	if !a.CanReadAll() {
 		return fault.New(fault.Forbidden, "fault.admins_and_auditors")
 	}
 	return nil
@@ -140,9 +140,9 @@ func (a Actor) Proved(at time.Time) Actor {
 	return a
 }
 
-// MustBeProved refuses a sign-in whose proof is too old, and any click in Slack.
+// RequireRecentAuth refuses a sign-in whose proof is too old, and any click in Slack.
 // Bots and Curfew itself have no sign-in, and nothing to prove.
-func (a Actor) MustBeProved(now time.Time) error {
+func (a Actor) RequireRecentAuth(now time.Time) error {
 	if a.SlackUser != "" || a.SignInID != uuid.Nil && now.After(a.ProvedUntil) {
 		return fault.ErrReauthenticate
 	}

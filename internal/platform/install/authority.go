@@ -51,7 +51,7 @@ func LoadAuthority(ctx context.Context, db *postgres.DB, keys *secret.Keyring, n
 	if err != nil {
 		return nil, err
 	}
-	der, err := keys.Open(keyLabel, row.CaKey)
+	der, err := keys.Decrypt(keyLabel, row.CaKey)
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +72,7 @@ func Opens(ctx context.Context, db *postgres.DB, keys *secret.Keyring) (bool, er
 	} else if err != nil || keys == nil {
 		return false, err
 	}
-	_, err = keys.Open(keyLabel, row.CaKey)
+	_, err = keys.Decrypt(keyLabel, row.CaKey)
 	return err == nil, nil
 }
 
@@ -93,7 +93,7 @@ func create(ctx context.Context, q *installsql.Queries, keys *secret.Keyring, no
 	if err != nil {
 		return err
 	}
-	return q.Insert(ctx, certificate, keys.Seal(keyLabel, der))
+	return q.Insert(ctx, certificate, keys.Encrypt(keyLabel, der))
 }
 
 // PEM is the authority's certificate.

@@ -26,14 +26,14 @@ const (
 	Memory     = input.Day
 	ResultLife = 15 * time.Minute
 
-	// patience is how long a repeat waits for the first sending to finish.
-	patience = time.Minute
+	// duplicateWait is how long a duplicate waits for the first submission to finish.
+	duplicateWait = time.Minute
 	// inTransit is how long a page may take to reach its browser, during which a second click still cancels it.
 	inTransit = 10 * time.Second
 )
 
-// Ledger keeps the outcomes.
-type Ledger struct {
+// Store keeps the outcomes.
+type Store struct {
 	DB   *postgres.DB
 	Keys *secret.Keyring
 }
@@ -59,8 +59,8 @@ type Result struct {
 	Secret                   bool // it is shown only once
 }
 
-// ID names a sending by all that it holds. It is keyed, because a form may hold a password.
-func (l Ledger) ID(parts ...string) uuid.UUID {
+// ID identifies a submission by its content. The hash is keyed, because a form may hold a password.
+func (l Store) ID(parts ...string) uuid.UUID {
 	mac := hmac.New(sha256.New, l.Keys.Derive("forms"))
 	for _, part := range parts {
 		fmt.Fprintf(mac, "%d:%s", len(part), part)
@@ -70,13 +70,13 @@ func (l Ledger) ID(parts ...string) uuid.UUID {
 
 // Claim returns nil if the caller is to act on the form, and must then Settle or Release it. Otherwise it waits for
 // the outcome of whoever did.
-func (l Ledger) Claim(ctx context.Context, now time.Time, id uuid.UUID) (*Outcome, error) {
+func (l Store) Claim(ctx context.Context, now time.Time, id uuid.UUID) (*Outcome, error) {
 	q := oncesql.New(l.DB)
 	// A second click cancels the first request. A claim that was cancelled on its way could still be stored, and
 	// nobody would settle it.
-	claiming, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*patience)
+	claiming, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*duplicateWait)
 	defer cancel()
-	for giveUp := time.After(patience); ; {
+	for giveUp := time.After(duplicateWait); ; {
 		if claimed, err := q.Claim(claiming, id, now); err != nil || claimed == 1 {
 			return nil, err
 		}
@@ -84,7 +84,7 @@ func (l Ledger) Claim(ctx context.Context, now time.Time, id uuid.UUID) (*Outcom
 		case err != nil && !postgres.IsMissing(err):
 			return nil, err
 		case row.Outcome != nil:
-			return open[Outcome](l, id, row.Outcome)
+			return decrypt[Outcome](l, id, row.Outcome)
 		}
 		select {
 		case <-time.After(50 * time.Millisecond):
@@ -97,34 +97,34 @@ func (l Ledger) Claim(ctx context.Context, now time.Time, id uuid.UUID) (*Outcom
 }
 
 // Release forgets a form that was refused, so that it can be sent again. Like Settle, it outlasts ctx.
-func (l Ledger) Release(ctx context.Context, id uuid.UUID) error {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
+func (l Store) Release(ctx context.Context, id uuid.UUID) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), duplicateWait)
 	defer cancel()
 	return oncesql.New(l.DB).Release(ctx, id)
 }
 
 // Settle stores a form's outcome, and its result if it has one.
-func (l Ledger) Settle(ctx context.Context, id uuid.UUID, outcome Outcome, result *Result) error {
-	sealedOutcome, outcomeErr := seal(l, id, &outcome)
-	sealedResult, resultErr := seal(l, id, result)
+func (l Store) Settle(ctx context.Context, id uuid.UUID, outcome Outcome, result *Result) error {
+	sealedOutcome, outcomeErr := encrypt(l, id, &outcome)
+	sealedResult, resultErr := encrypt(l, id, result)
 	if err := errors.Join(outcomeErr, resultErr); err != nil {
 		return fmt.Errorf("encode a form's outcome: %w", err)
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), duplicateWait)
 	defer cancel()
 	return oncesql.New(l.DB).Settle(ctx, id, sealedOutcome, sealedResult)
 }
 
 // Find gives a form's outcome to the sign-in that it left the browser with. To anyone else it is NotFound. The result
 // is nil once it is too old, or was a secret and has been shown.
-func (l Ledger) Find(ctx context.Context, now time.Time, id, signIn uuid.UUID) (*Outcome, *Result, error) {
+func (l Store) Find(ctx context.Context, now time.Time, id, signIn uuid.UUID) (*Outcome, *Result, error) {
 	row, err := oncesql.New(l.DB).Get(ctx, id)
 	if err != nil {
 		return nil, nil, fault.Missing(err)
 	} else if row.Outcome == nil {
 		return nil, nil, fault.ErrNotFound
 	}
-	outcome, err := open[Outcome](l, id, row.Outcome)
+	outcome, err := decrypt[Outcome](l, id, row.Outcome)
 	switch {
 	case err != nil:
 		return nil, nil, err
@@ -133,25 +133,25 @@ func (l Ledger) Find(ctx context.Context, now time.Time, id, signIn uuid.UUID) (
 	case row.Result == nil || row.ShownAt != nil || now.Sub(row.CreatedAt) > ResultLife:
 		return outcome, nil, nil
 	}
-	result, err := open[Result](l, id, row.Result)
+	result, err := decrypt[Result](l, id, row.Result)
 	return outcome, result, err
 }
 
 // Take uses up a secret result that is about to be shown, and the one that it is a copy of. Of several callers, only
 // one gets true.
-func (l Ledger) Take(ctx context.Context, now time.Time, id uuid.UUID, outcome Outcome) (bool, error) {
+func (l Store) Take(ctx context.Context, now time.Time, id uuid.UUID, outcome Outcome) (bool, error) {
 	marked, err := oncesql.New(l.DB).MarkShown(ctx, now, []uuid.UUID{id, outcome.CopyOf})
 	return slices.Contains(marked, id), err
 }
 
 // Reissue gives a second click the id of its own copy of a secret result, since the page that it cancels may use up
 // the first. It gives id itself if that page has had time to arrive.
-func (l Ledger) Reissue(ctx context.Context, now time.Time, id uuid.UUID, outcome Outcome) (uuid.UUID, error) {
+func (l Store) Reissue(ctx context.Context, now time.Time, id uuid.UUID, outcome Outcome) (uuid.UUID, error) {
 	row, err := oncesql.New(l.DB).Get(ctx, id)
 	if err != nil || row.Result == nil || row.ShownAt != nil && now.Sub(*row.ShownAt) > inTransit {
 		return id, err
 	}
-	result, err := open[Result](l, id, row.Result)
+	result, err := decrypt[Result](l, id, row.Result)
 	if err != nil {
 		return id, err
 	}
@@ -173,16 +173,16 @@ func Purge(ctx context.Context, db postgres.Querier, now time.Time) error {
 	return oncesql.New(db).Purge(ctx, now.Add(-Memory), now.Add(-ResultLife))
 }
 
-func seal[T any](l Ledger, id uuid.UUID, value *T) ([]byte, error) {
+func encrypt[T any](l Store, id uuid.UUID, value *T) ([]byte, error) {
 	if value == nil {
 		return nil, nil
 	}
 	plain, err := json.Marshal(value)
-	return l.Keys.Seal("form "+id.String(), plain), err
+	return l.Keys.Encrypt("form "+id.String(), plain), err
 }
 
-func open[T any](l Ledger, id uuid.UUID, sealed []byte) (value *T, err error) {
-	plain, err := l.Keys.Open("form "+id.String(), sealed)
+func decrypt[T any](l Store, id uuid.UUID, sealed []byte) (value *T, err error) {
+	plain, err := l.Keys.Decrypt("form "+id.String(), sealed)
 	if err == nil {
 		err = json.Unmarshal(plain, &value)
 	}

@@ -14,7 +14,7 @@ func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }
 
 func TestAFormWhoseBrowserLeavesAtAnyStepIsStillSettledOrReleased(t *testing.T) {
 	w := world.New(t)
-	ledger := once.Ledger{DB: w.DB, Keys: w.Keys}
+	ledger := once.Store{DB: w.DB, Keys: w.Keys}
 	left, leave := context.WithCancel(w.Ctx)
 	leave()
 	id := ledger.ID("a form")

@@ -117,7 +117,7 @@ func behindPooler(ctx context.Context, config *pgx.ConnConfig) (bool, error) {
 }
 
 func (db *DB) connect(ctx context.Context, config *pgxpool.Config) (err error) {
-	config.ConnConfig.Tracer = newShares(config.MaxConns)
+	config.ConnConfig.Tracer = newConnQuotas(config.MaxConns)
 	db.Pool, err = pgxpool.NewWithConfig(ctx, config)
 	if err != nil {
 		return fmt.Errorf("open the database: %w", err)
@@ -126,8 +126,8 @@ func (db *DB) connect(ctx context.Context, config *pgxpool.Config) (err error) {
 	return nil
 }
 
-// Reserve returns the same database with connections of its own, which no load on db can take. Close it too.
-func (db *DB) Reserve(ctx context.Context, connections int32) (*DB, error) {
+// DedicatedPool returns the same database with connections of its own, which no load on db can take. Close it too.
+func (db *DB) DedicatedPool(ctx context.Context, connections int32) (*DB, error) {
 	config := db.Pool.Config()
 	config.MinConns, config.MinIdleConns, config.MaxConns = 0, 0, connections
 	reserved := &DB{Pooled: db.Pooled, shared: db.shared}

@@ -40,7 +40,7 @@ func Migrate(ctx context.Context, url string) error {
 	}
 
 	// The lock belongs to a transaction, because a pooler would not keep a session's.
-	turn, err := db.Reserve(ctx, 1)
+	turn, err := db.DedicatedPool(ctx, 1)
 	if err != nil {
 		return err
 	}

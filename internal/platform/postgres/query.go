@@ -21,7 +21,7 @@ type Querier interface {
 	CopyFrom(ctx context.Context, table pgx.Identifier, columns []string, rows pgx.CopyFromSource) (int64, error)
 }
 
-// on picks the transaction of Together, if ctx has one, and otherwise the pool.
+// on picks the transaction of InOneTx, if ctx has one, and otherwise the pool.
 func (db *DB) on(ctx context.Context) Querier {
 	if open := transactionIn(ctx); open != nil {
 		return open
@@ -29,7 +29,7 @@ func (db *DB) on(ctx context.Context) Querier {
 	return db.Pool
 }
 
-// Exec is pgx's. Like the three methods below, it joins Together's transaction and says in its errors what was
+// Exec is pgx's. Like the three methods below, it joins InOneTx's transaction and says in its errors what was
 // being done.
 func (db *DB) Exec(ctx context.Context, sql string, args ...any) (pgconn.CommandTag, error) {
 	tag, err := db.on(ctx).Exec(ctx, sql, args...)

@@ -18,7 +18,7 @@ type transaction struct {
 	pgx.Tx
 	afterCommit []func(context.Context)
 
-	yielder  *yielder // set in Yielding
+	yielder  *yielder // set in InYieldingTx
 	deferred []deferredStep
 }
 
@@ -44,7 +44,7 @@ func (db *DB) Snapshot(ctx context.Context, read func(context.Context) error) er
 	})
 }
 
-// Coalesce runs a step that brings derived rows up to date. Inside Yielding, where thousands of actions may each ask
+// Coalesce runs a step that brings derived rows up to date. Inside InYieldingTx, where thousands of actions may each ask
 // for it, the steps of one name run once, at the end.
 func Coalesce(ctx context.Context, name string, step func(context.Context) error) error {
 	tx := transactionIn(ctx)
@@ -71,22 +71,22 @@ func transactionIn(ctx context.Context) *transaction {
 	return open
 }
 
-// Tx runs one action's change in a transaction, and commits unless it fails. Inside Together it uses a savepoint
+// Tx runs one action's change in a transaction, and commits unless it fails. Inside InOneTx it uses a savepoint
 // of the caller's transaction instead, so a failed action is undone and the caller decides what that means.
 func (db *DB) Tx(ctx context.Context, change func(pgx.Tx) error) error {
 	return db.transact(ctx, func(tx *transaction) error { return change(tx) })
 }
 
-// Together makes one transaction of all the actions and queries that are given its context. They must run one at a
-// time, and the context must not be kept after Together returns.
-func (db *DB) Together(ctx context.Context, actions func(context.Context) error) error {
+// InOneTx makes one transaction of all the actions and queries that are given its context. They must run one at a
+// time, and the context must not be kept after InOneTx returns.
+func (db *DB) InOneTx(ctx context.Context, actions func(context.Context) error) error {
 	return db.transact(ctx, func(tx *transaction) error {
 		return actions(context.WithValue(ctx, transactionKey{}, tx))
 	})
 }
 
 // AfterCommit runs what must follow a stored change, such as a call to a cluster. Call it once Tx has returned. It
-// runs at once, unless Together is still holding the commit back. Then it runs after that commit, or never.
+// runs at once, unless InOneTx is still holding the commit back. Then it runs after that commit, or never.
 func AfterCommit(ctx context.Context, follow func(context.Context)) {
 	if outer := transactionIn(ctx); outer != nil {
 		outer.afterCommit = append(outer.afterCommit, follow)
@@ -108,7 +108,7 @@ func Unconditional(ctx context.Context) context.Context {
 	return context.WithValue(ctx, conditionKey{}, nil)
 }
 
-// CommitHook runs last in each transaction of Tx and Together. An error rolls the transaction back. Otherwise finished
+// CommitHook runs last in each transaction of Tx and InOneTx. An error rolls the transaction back. Otherwise finished
 // is called once the commit has returned, whatever came of it.
 type CommitHook func(ctx context.Context, tx pgx.Tx) (finished func(), err error)
 

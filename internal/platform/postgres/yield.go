@@ -6,17 +6,17 @@ import (
 	"time"
 )
 
-// ErrYielded is how Yielding fails when it was rolled back for another transaction's sake.
+// ErrYielded is how InYieldingTx fails when it was rolled back for another transaction's sake.
 var ErrYielded = errors.New("another transaction needed the same rows")
 
 // lookEvery is how long another transaction may wait for a yielding one, beside the statement that is running.
 const lookEvery = 100 * time.Millisecond
 
-// Yielding is Together for work that may take long. It is rolled back, with ErrYielded, as soon as it holds up another
+// InYieldingTx is InOneTx for work that may take long. It is rolled back, with ErrYielded, as soon as it holds up another
 // transaction or is held up by one. Its actions get no savepoints, since PostgreSQL slows down under thousands of them,
 // so the first that fails must end it.
-func (db *DB) Yielding(ctx context.Context, actions func(context.Context) error) error {
-	return db.Together(ctx, func(ctx context.Context) error {
+func (db *DB) InYieldingTx(ctx context.Context, actions func(context.Context) error) error {
+	return db.InOneTx(ctx, func(ctx context.Context) error {
 		tx := transactionIn(ctx)
 		// While it waits for a lock, it cannot see who waits for its own.
 		if _, err := tx.Exec(ctx, "SET LOCAL lock_timeout = '300ms'"); err != nil {

@@ -71,13 +71,13 @@ func derive(raw []byte, purpose string) []byte {
 	return mac.Sum(nil)
 }
 
-// Seal encrypts plain. It opens only under the same label, which should name the row that holds it,
+// Encrypt encrypts plain. It opens only under the same label, which should name the row that holds it,
 // so that a value copied to another row is useless.
-func (k *Keyring) Seal(label string, plain []byte) []byte { return k.seal(digest(label), plain) }
+func (k *Keyring) Encrypt(label string, plain []byte) []byte { return k.encrypt(digest(label), plain) }
 
-// Open decrypts what Seal made.
-func (k *Keyring) Open(label string, sealed []byte) ([]byte, error) {
-	return k.open(digest(label), sealed)
+// Decrypt decrypts what Encrypt made.
+func (k *Keyring) Decrypt(label string, sealed []byte) ([]byte, error) {
+	return k.decrypt(digest(label), sealed)
 }
 
 func digest(label string) []byte {
@@ -85,11 +85,11 @@ func digest(label string) []byte {
 	return sum[:]
 }
 
-func (k *Keyring) seal(label, plain []byte) []byte {
+func (k *Keyring) encrypt(label, plain []byte) []byte {
 	return k.keys[0].aead.Seal(slices.Concat(k.keys[0].id, label), nil, plain, label)
 }
 
-func (k *Keyring) open(label, sealed []byte) ([]byte, error) {
+func (k *Keyring) decrypt(label, sealed []byte) ([]byte, error) {
 	for _, key := range k.keys {
 		if len(sealed) > headerSize && bytes.HasPrefix(sealed, key.id) {
 			return key.aead.Open(nil, nil, sealed[headerSize:], label)
@@ -106,12 +106,12 @@ func (k *Keyring) OlderIDs() (ids [][]byte) {
 	return ids
 }
 
-// Reseal puts a value under the first key. It reports false for bytes that none of the keys sealed.
-func (k *Keyring) Reseal(sealed []byte) ([]byte, bool) {
+// Reencrypt puts a value under the first key. It reports false for bytes that none of the keys sealed.
+func (k *Keyring) Reencrypt(sealed []byte) ([]byte, bool) {
 	if len(sealed) <= headerSize {
 		return nil, false
 	}
 	label := sealed[keyIDSize:headerSize]
-	plain, err := k.open(label, sealed)
-	return k.seal(label, plain), err == nil
+	plain, err := k.decrypt(label, sealed)
+	return k.encrypt(label, plain), err == nil
 }

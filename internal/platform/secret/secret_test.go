@@ -10,14 +10,14 @@ import (
 func TestASealedValueOpensOnlyUnderItsKeyAndLabel(t *testing.T) {
 	keys, _ := ParseKey(NewKey() + "\r\n")
 	other, _ := ParseKey(NewKey())
-	sealed := keys.Seal("row 1", []byte("credential"))
-	if plain, err := keys.Open("row 1", sealed); string(plain) != "credential" || bytes.Contains(sealed, plain) {
+	sealed := keys.Encrypt("row 1", []byte("credential"))
+	if plain, err := keys.Decrypt("row 1", sealed); string(plain) != "credential" || bytes.Contains(sealed, plain) {
 		t.Errorf("opened as %q, %v", plain, err)
 	}
-	if _, err := keys.Open("row 2", sealed); err == nil {
+	if _, err := keys.Decrypt("row 2", sealed); err == nil {
 		t.Error("it opened in another row")
 	}
-	if _, err := other.Open("row 1", sealed); !errors.Is(err, ErrWrongKey) {
+	if _, err := other.Decrypt("row 1", sealed); !errors.Is(err, ErrWrongKey) {
 		t.Errorf("under another key: %v", err)
 	}
 }

@@ -72,7 +72,7 @@ func (s *Service) Read(ctx context.Context, by actor.Actor, now time.Time) (c Co
 	if err != nil {
 		return Contents{}, err
 	}
-	c.Grants = grant.Noticed(held, now, notice.Bell)
+	c.Grants = grant.ApplyNoticeRule(held, now, notice.Bell)
 	metrics.BellNotices.Add(float64(len(c.Grants)))
 	c.Requests, err = s.Requests.Bell(ctx, by, now)
 	if err != nil {
@@ -111,7 +111,7 @@ func (s *Service) Read(ctx context.Context, by actor.Actor, now time.Time) (c Co
 
 func (s *Service) readEvidence(ctx context.Context, by actor.Actor, now time.Time, c *Contents) error {
 	c.Lowerings = []tenant.Lowering{}
-	if !by.Oversees() {
+	if !by.CanReadAll() {
 		return nil
 	}
 	last, err := seal.LastVerification(ctx, s.DB, by)

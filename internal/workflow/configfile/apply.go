@@ -74,7 +74,7 @@ type job struct {
 // fault for each whose field is its line, and changes nothing. A dry run only reads. An apply gives way to any change
 // that needs the same rows, such as a revoke, and is a Conflict if that change alters its plan.
 func (s *Service) Apply(ctx context.Context, by actor.Actor, now time.Time, text []byte, o Options) (*Result, error) {
-	if err := by.MayManage(); err != nil && !(o.DryRun && by.Oversees()) {
+	if err := by.MayManage(); err != nil && !(o.DryRun && by.CanReadAll()) {
 		return nil, err
 	}
 	source, err := input.Text("source", o.Source, maxSource)
@@ -94,7 +94,7 @@ func (s *Service) Apply(ctx context.Context, by actor.Actor, now time.Time, text
 	j := job{s, by, now, file, misread, o, fmt.Sprintf("sha256:%x", sha256.Sum256(text))}
 	var found state
 	if err := s.DB.Snapshot(ctx, func(ctx context.Context) (err error) {
-		found, err = j.survey(ctx)
+		found, err = j.loadState(ctx)
 		return err
 	}); err != nil {
 		return nil, err
@@ -122,12 +122,12 @@ func (j job) record(ctx context.Context) error {
 	})
 }
 
-// apply plans again once it has the workspace's turn, since another file may have been applied meanwhile.
+// apply plans again once it holds the workspace's lock, since another file may have been applied meanwhile.
 func (j job) apply(ctx context.Context) (*plan, error) {
 	var begun *plan
 	for yielded := 0; yielded < attempts; {
-		err := j.DB.Yielding(ctx, func(ctx context.Context) error {
-			planned, err := j.planInTurn(ctx)
+		err := j.DB.InYieldingTx(ctx, func(ctx context.Context) error {
+			planned, err := j.planLocked(ctx)
 			if err != nil {
 				return err
 			}
@@ -140,7 +140,7 @@ func (j job) apply(ctx context.Context) (*plan, error) {
 		})
 		switch {
 		case err == nil:
-			j.Grants.Bindings.Spread(ctx, j.now, slices.Collect(maps.Keys(begun.touched))...)
+			j.Grants.Bindings.SyncClusters(ctx, j.now, slices.Collect(maps.Keys(begun.touched))...)
 			return begun, nil
 		case errors.Is(err, postgres.ErrYielded):
 			yielded++
@@ -156,14 +156,14 @@ func (j job) apply(ctx context.Context) (*plan, error) {
 	return nil, errOvertaken
 }
 
-// planInTurn does not queue for the turn, because the apply that has it would yield to the one that waits.
-func (j job) planInTurn(ctx context.Context) (*plan, error) {
+// planLocked does not queue for the lock, because the apply that has it would yield to the one that waits.
+func (j job) planLocked(ctx context.Context) (*plan, error) {
 	if ours, err := configfilesql.New(j.DB).TakeTurn(ctx, j.by.TenantID); err != nil {
 		return nil, err
 	} else if !ours {
 		return nil, errNotOurTurn
 	}
-	found, err := j.survey(ctx)
+	found, err := j.loadState(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -192,7 +192,7 @@ func (j job) execute(ctx context.Context, planned *plan) error {
 		wrong.refused(task.entry, err)
 		return wrong.err()
 	}
-	if err := j.findStays(ctx, planned.stays); err != nil {
+	if err := j.findMembershipIDs(ctx, planned.stays); err != nil {
 		return err
 	}
 	if err := j.storeMarks(ctx, planned); err != nil {
@@ -201,8 +201,8 @@ func (j job) execute(ctx context.Context, planned *plan) error {
 	return j.record(ctx)
 }
 
-// findStays fills in the ids of the memberships that have just begun.
-func (j job) findStays(ctx context.Context, stays map[membership]*uuid.UUID) error {
+// findMembershipIDs fills in the ids of the memberships that have just begun.
+func (j job) findMembershipIDs(ctx context.Context, stays map[membership]*uuid.UUID) error {
 	if len(stays) == 0 {
 		return nil
 	}

@@ -21,7 +21,7 @@ import (
 // Export gives admins and auditors the file that the workspace matches. It leaves out what is meant to pass: grants
 // that were requested, and memberships that have a term or that another system keeps.
 func (s *Service) Export(ctx context.Context, by actor.Actor, now time.Time) ([]byte, error) {
-	if err := by.MayOversee(); err != nil {
+	if err := by.MayReadAll(); err != nil {
 		return nil, err
 	}
 	var w state

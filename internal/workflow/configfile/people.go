@@ -30,8 +30,8 @@ func (p *planner) warn(message string, args locales.Args) {
 	}
 }
 
-// warnOfStranger is for an address that has neither joined nor been invited, which may be a slip.
-func (p *planner) warnOfStranger(email string) {
+// warnOfUnknownEmail is for an address that has neither joined nor been invited, which may be a slip.
+func (p *planner) warnOfUnknownEmail(email string) {
 	if len(p.warnings) >= maxMistakes {
 		return
 	}
@@ -61,7 +61,7 @@ func (p *planner) expectPeople() {
 			return // elsewhere it is reported as a name that is not known
 		}
 		if _, waits := p.invitations[email]; !waits && !invited[email] {
-			p.warnOfStranger(email)
+			p.warnOfUnknownEmail(email)
 		}
 		if p.ids[KindBot][email] != nil {
 			return
@@ -69,7 +69,7 @@ func (p *planner) expectPeople() {
 		id := new(uuid.UUID)
 		p.ids[KindBot][email] = id
 		p.add(at, Create, ref{KindPerson, email}, "has not joined yet", func(ctx context.Context) (err error) {
-			*id, err = p.Accounts.Expect(ctx, p.by, p.now, email)
+			*id, err = p.Accounts.CreatePending(ctx, p.by, p.now, email)
 			return err
 		})
 	}
@@ -187,7 +187,7 @@ func (p *planner) invite(e Person, it ref, id *uuid.UUID) {
 	barred := *cmp.Or(e.Disabled, new(p.accounts[*id].Disabled))
 	if barred != p.accounts[*id].Disabled {
 		p.add(e.at, Update, it, "disabled "+strconv.FormatBool(barred), func(ctx context.Context) error {
-			return p.Accounts.Bar(ctx, p.by, p.now, *id, barred)
+			return p.Accounts.SetJoinBlocked(ctx, p.by, p.now, *id, barred)
 		})
 	}
 	if waits && (barred || sent.Role != string(role)) {

@@ -99,7 +99,7 @@ func (j job) plan(found state) (*plan, error) {
 	p.people()
 	p.sortOutUnnamed()
 	p.warnOfEmptyMatches()
-	p.warnOfMovers()
+	p.warnOfKeptGrants()
 	return &p.plan, p.wrong.err()
 }
 

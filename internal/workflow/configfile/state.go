@@ -107,8 +107,8 @@ func (s *Service) load(ctx context.Context, by actor.Actor, now time.Time) (w st
 	return w, errors.Join(append(failed[:], err)...)
 }
 
-// survey reads all that a plan needs.
-func (j job) survey(ctx context.Context) (state, error) {
+// loadState reads all that a plan needs.
+func (j job) loadState(ctx context.Context) (state, error) {
 	w, err := j.load(ctx, j.by, j.now)
 	if err != nil {
 		return w, err
@@ -151,7 +151,7 @@ func (j job) survey(ctx context.Context) (state, error) {
 
 // ManagedIDs tells admins and auditors which of the workspace's things a file names, so that pages can mark them.
 func ManagedIDs(ctx context.Context, db configfilesql.DBTX, by actor.Actor) (map[uuid.UUID]bool, error) {
-	if err := by.MayOversee(); err != nil {
+	if err := by.MayReadAll(); err != nil {
 		return nil, err
 	}
 	ids, err := configfilesql.New(db).ManagedIDs(ctx, by.TenantID)

@@ -89,8 +89,8 @@ func (s *Service) missingClusterRoles(ctx context.Context, uses []clusterRoleUse
 	return slices.DeleteFunc(warnings, func(warning string) bool { return warning == "" })
 }
 
-// warnOfMovers names the direct grants that someone keeps when the file takes them out of a group.
-func (p *planner) warnOfMovers() {
+// warnOfKeptGrants names the direct grants that someone keeps when the file takes them out of a group.
+func (p *planner) warnOfKeptGrants() {
 	kept := map[uuid.UUID][]string{}
 	for _, g := range p.grants {
 		if g.AccountID != nil && !p.replaced[g.ID] {

@@ -94,7 +94,7 @@ func (s *Service) StillDue(
 	ctx context.Context, now time.Time, person account.Account, ending mail.Ending,
 ) (*grant.Grant, error) {
 	held, err := grant.Holdings(ctx, s.DB, person.TenantID, person.ID, now, now)
-	for _, g := range grant.Noticed(held, now, notice.EmailsDue) {
+	for _, g := range grant.ApplyNoticeRule(held, now, notice.EmailsDue) {
 		if g.PlaceID == ending.ClusterID && g.RoleID == ending.RoleID && g.ScopeKey == ending.Namespace &&
 			g.EndsAt.Equal(ending.EndsAt) {
 			return &g, err

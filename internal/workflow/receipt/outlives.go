@@ -61,7 +61,7 @@ func remaining(calls []Call) []Call {
 
 // Outlives gives admins and auditors what is left from all of an account's grants, kept or not, oldest first.
 func (s *Service) Outlives(ctx context.Context, by actor.Actor, now time.Time, accountID uuid.UUID) ([]Call, error) {
-	if err := by.MayOversee(); err != nil {
+	if err := by.MayReadAll(); err != nil {
 		return nil, err
 	}
 	q := receiptsql.New(s.DB)

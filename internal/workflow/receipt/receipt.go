@@ -118,7 +118,7 @@ func (c Call) Target() string {
 
 // Of gives admins and auditors a grant's whole receipt.
 func (s *Service) Of(ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID) (Receipt, error) {
-	if err := by.MayOversee(); err != nil {
+	if err := by.MayReadAll(); err != nil {
 		return Receipt{}, err
 	}
 	return s.read(ctx, by, now, receiptsql.ListedParams{GrantID: id, Everyone: true})

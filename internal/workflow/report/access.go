@@ -115,7 +115,7 @@ func (s *Service) AccessCSV(ctx context.Context, by actor.Actor, q Question) (Fi
 func (s *Service) read(
 	ctx context.Context, by actor.Actor, q Question, after string, fetch int32,
 ) (rows []reportsql.AccessRow, err error) {
-	if err := by.MayOversee(); err != nil {
+	if err := by.MayReadAll(); err != nil {
 		return nil, err
 	}
 	if !q.Until.After(q.Since) {

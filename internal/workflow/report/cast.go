@@ -8,7 +8,7 @@ import (
 )
 
 // Cast is a recording as an asciicast file. Raw leaves in what could drive the player's terminal.
-func Cast(ctx context.Context, tape *recording.Tape, raw bool) File {
+func Cast(ctx context.Context, tape *recording.Reader, raw bool) File {
 	return File{tape.ID.String() + ".cast", "application/x-asciicast", func(w io.Writer) error {
 		return tape.WriteCast(ctx, w, raw)
 	}}

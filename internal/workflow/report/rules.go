@@ -26,7 +26,7 @@ type Eligible struct {
 
 // Eligible gives admins and auditors up to 5,000 of them. A selector is matched with today's labels.
 func (s *Service) Eligible(ctx context.Context, by actor.Actor, q Question) ([]Eligible, error) {
-	if err := by.MayOversee(); err != nil {
+	if err := by.MayReadAll(); err != nil {
 		return nil, err
 	}
 	name := input.Fold(q.Cluster)

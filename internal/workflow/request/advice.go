@@ -97,7 +97,7 @@ func callsOf(command string, refused upstream.Request) []upstream.Request {
 		return calls
 	}
 	then := func(verb, group, resource, subresource string) {
-		calls = append(calls, upstream.Asking(authorizationv1.ResourceAttributes{
+		calls = append(calls, upstream.RequestFromReview(authorizationv1.ResourceAttributes{
 			Verb: verb, Group: group, Resource: resource, Subresource: subresource, Namespace: refused.Namespace,
 		}))
 	}

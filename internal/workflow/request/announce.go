@@ -21,8 +21,8 @@ import (
 // Escalated is the news that a pending request has gone from its approvers to all admins.
 const Escalated = "escalated"
 
-// handOut asks a new request's approvers to decide it or, if it has too few, the admins too.
-func (s *Service) handOut(ctx context.Context, tx pgx.Tx, now time.Time, r Request) (Request, error) {
+// notifyApprovers asks a new request's approvers to decide it or, if it has too few, the admins too.
+func (s *Service) notifyApprovers(ctx context.Context, tx pgx.Tx, now time.Time, r Request) (Request, error) {
 	q := requestsql.New(tx)
 	workspace, err := tenant.Load(ctx, tx, r.tenantID)
 	if err != nil {

@@ -95,7 +95,7 @@ func countApprovals(ctx context.Context, db requestsql.DBTX, requests []Request)
 	if ids == nil {
 		return nil
 	}
-	book, err := rule.LoadBook(ctx, db, requests[0].tenantID, accountIDs...)
+	book, err := rule.LoadSet(ctx, db, requests[0].tenantID, accountIDs...)
 	if err != nil {
 		return err
 	}
@@ -129,13 +129,13 @@ func (r Request) Unsatisfiable() bool {
 	return slices.ContainsFunc(r.tally.rules, func(governing rule.Rule) bool { return governing.Unsatisfiable })
 }
 
-// stakes are those of approving the request for some length.
-func (r Request) stakes(now time.Time, length time.Duration) audit.Stakes {
+// sensitivity are those of approving the request for some length.
+func (r Request) sensitivity(now time.Time, length time.Duration) audit.Sensitivity {
 	end := now.Add(length)
 	if r.GrantEndsAt != nil && r.GrantEndsAt.After(now) {
 		end = r.GrantEndsAt.Add(length)
 	}
-	return audit.Stakes{
+	return audit.Sensitivity{
 		Widens: true, ClusterAdmin: r.target.ClusterRole == binding.ClusterAdmin,
 		Permanent: grant.CountsAsPermanent(now, &end, now),
 	}
@@ -176,7 +176,7 @@ func (s *Service) addApproval(
 		return Request{}, err
 	}
 	event := r.event(audit.RequestApproval)
-	event.Duration, event.Reason, event.Stakes = input.FormatDuration(v.length), v.note, r.stakes(now, v.length)
+	event.Duration, event.Reason, event.Sensitivity = input.FormatDuration(v.length), v.note, r.sensitivity(now, v.length)
 	return r, audit.Record(ctx, tx, by, now, event)
 }
 
@@ -190,7 +190,7 @@ func checkReason(
 			return err
 		}
 	}
-	book, err := rule.LoadBook(ctx, tx, by.TenantID, by.ID)
+	book, err := rule.LoadSet(ctx, tx, by.TenantID, by.ID)
 	for _, r := range book.Governing(by.ID, about.Target) {
 		if err := r.CheckReason(reason); err != nil && !r.Emergency {
 			return err

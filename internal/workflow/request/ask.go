@@ -194,7 +194,7 @@ func (s *Service) ask(
 		return Request{}, nil, err
 	}
 	if fitting < 0 {
-		made, err = s.handOut(ctx, tx, now, made)
+		made, err = s.notifyApprovers(ctx, tx, now, made)
 		made.WaitsBecause = why
 		return made, nil, err
 	}

@@ -57,7 +57,7 @@ func (s *Service) approve(
 		return Request{}, nil, err
 	}
 	gain := agent.Gain{AccountID: r.AccountID, GrantID: given.ID, AskedBy: r.agentSessionID, Extends: r.GrantID}
-	if err := agent.Follow(ctx, tx, now, gain); err != nil {
+	if err := agent.AddApprovedGrant(ctx, tx, now, gain); err != nil {
 		return Request{}, nil, err
 	}
 	if about.existing != nil && about.existing.ID == given.ID {

@@ -94,7 +94,7 @@ func TestMoreTimeOnAGroupsGrantCoversOnlyThatTimeAndGoesWithIt(t *testing.T) {
 	s.holds("active 0..20, scheduled 20..21")
 	s.anHourMore(shared)
 	s.holds("active 0..20, scheduled 20..22")
-	world.Equal(t, "grants in the bell", len(grant.Noticed(s.Held(s.ana), s.Now, notice.Bell)), 0)
+	world.Equal(t, "grants in the bell", len(grant.ApplyNoticeRule(s.Held(s.ana), s.Now, notice.Bell)), 0)
 	s.Do(s.Grants.Revoke(s.Ctx, s.Admin, s.Now, shared.ID))
 	s.holds("")
 

@@ -30,7 +30,7 @@ func (s *Service) List(
 	ctx context.Context, by actor.Actor, now time.Time, status string, page paging.Request,
 ) (paging.Page[Request], error) {
 	params := requestsql.ListParams{TenantID: by.TenantID, Now: now}
-	if !by.Oversees() {
+	if !by.CanReadAll() {
 		params.ApproverID = &by.ID
 	}
 	return s.list(ctx, params, status, page)
@@ -38,7 +38,7 @@ func (s *Service) List(
 
 // MayList refuses all but admins, auditors and the members of some rule's approver group.
 func (s *Service) MayList(ctx context.Context, by actor.Actor) error {
-	if by.Oversees() {
+	if by.CanReadAll() {
 		return nil
 	}
 	if approves, err := requestsql.New(s.DB).Approves(ctx, by.ID); err != nil || approves {
@@ -95,7 +95,7 @@ func (s *Service) Own(ctx context.Context, by actor.Actor, now time.Time, id uui
 // Get gives a request to its requester, its approvers, admins and auditors. To anyone else it is NotFound.
 func (s *Service) Get(ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID) (Request, error) {
 	r, err := Load(ctx, s.DB, by.TenantID, id, now)
-	if err == nil && r.AccountID != by.ID && !by.Oversees() {
+	if err == nil && r.AccountID != by.ID && !by.CanReadAll() {
 		err = s.MayDecide(ctx, by, r)
 	}
 	if errors.Is(err, errNotApprover) {

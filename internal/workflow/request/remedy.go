@@ -58,7 +58,7 @@ func (s *Service) Advise(ctx context.Context, by actor.Actor, now time.Time, ref
 	defer s.advising.Delete(by.ID)
 	ctx, cancel := context.WithTimeout(ctx, adviceLimit)
 	defer cancel()
-	choices, err := s.cures(ctx, by, now, refused, namespace)
+	choices, err := s.sufficientRoles(ctx, by, now, refused, namespace)
 	if err != nil || len(choices) == 0 {
 		return nil, err
 	}
@@ -76,8 +76,8 @@ func (s *Service) Advise(ctx context.Context, by actor.Actor, now time.Time, ref
 	})
 }
 
-// cures lists the roles that would allow the refused command in a namespace, from the least.
-func (s *Service) cures(
+// sufficientRoles lists the roles that would allow the refused command in a namespace, from the least.
+func (s *Service) sufficientRoles(
 	ctx context.Context, by actor.Actor, now time.Time, refused Refused, namespace string,
 ) ([]Advice, error) {
 	roles, err := requestsql.New(s.DB).Roles(ctx, by.TenantID)

@@ -69,6 +69,6 @@ func closeInSlack(ctx context.Context, tx pgx.Tx, now time.Time, r Request, by *
 
 // Sensitive reports whether whoever approves all of the pending request must first prove who they are.
 func (r Request) Sensitive(now time.Time) bool {
-	event := audit.Event{Action: audit.RequestApproval, Stakes: r.stakes(now, time.Duration(r.Duration))}
+	event := audit.Event{Action: audit.RequestApproval, Sensitivity: r.sensitivity(now, time.Duration(r.Duration))}
 	return audit.IsSensitive(event)
 }

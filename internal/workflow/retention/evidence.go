@@ -54,8 +54,8 @@ func before(
 	return loss, err
 }
 
-// Foresee counts what will be deleted when a change of settings takes effect. It is nil if no retention is lowered.
-func Foresee(ctx context.Context, db postgres.Querier, now time.Time, from, to tenant.Tenant) (*Loss, error) {
+// PreviewLoss counts what will be deleted when a change of settings takes effect. It is nil if no retention is lowered.
+func PreviewLoss(ctx context.Context, db postgres.Querier, now time.Time, from, to tenant.Tenant) (*Loss, error) {
 	var h seal.Horizon
 	then := now.Add(audit.LoweringWait)
 	if to.AuditRetentionDays < from.AuditRetentionDays {

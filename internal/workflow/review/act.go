@@ -88,7 +88,7 @@ func (s *Service) giveProposal(ctx context.Context, system actor.Actor, now time
 
 // follow finishes an item whose smaller access is in place, or whose change has been made elsewhere.
 func (s *Service) follow(ctx context.Context, now time.Time, tenantID, reviewID, id uuid.UUID) error {
-	return s.DB.Together(ctx, func(ctx context.Context) error {
+	return s.DB.InOneTx(ctx, func(ctx context.Context) error {
 		item, err := s.lock(ctx, tenantID, reviewID, id)
 		switch {
 		case err != nil:
@@ -159,7 +159,7 @@ func (s *Service) handOver(ctx context.Context, now time.Time, tenantID uuid.UUI
 		}
 		for _, holder := range holders {
 			gain := agent.Gain{AccountID: holder, GrantID: *item.shrunkTo, Extends: &item.targetID}
-			if err := agent.Follow(ctx, tx, now, gain); err != nil {
+			if err := agent.AddApprovedGrant(ctx, tx, now, gain); err != nil {
 				return err
 			}
 			email := mail.Email{TenantID: tenantID, Kind: mail.ReviewShrunk, AccountID: &holder, AboutID: &item.ID}

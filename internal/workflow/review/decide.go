@@ -29,7 +29,7 @@ type Answer struct {
 func (s *Service) Decide(
 	ctx context.Context, by actor.Actor, now time.Time, reviewID, id uuid.UUID, answer Answer,
 ) (Item, error) {
-	if err := s.DB.Together(ctx, func(ctx context.Context) error {
+	if err := s.DB.InOneTx(ctx, func(ctx context.Context) error {
 		item, err := s.lock(ctx, by.TenantID, reviewID, id)
 		if err != nil {
 			return err
@@ -67,7 +67,7 @@ func (s *Service) Decide(
 
 // refuse tells why only to those who may know of the item.
 func (s *Service) refuse(ctx context.Context, by actor.Actor, item Item, why error) error {
-	if by.Oversees() || item.DecidedBy == by.Handle {
+	if by.CanReadAll() || item.DecidedBy == by.Handle {
 		return why
 	} else if item.GroupID == nil {
 		return fault.ErrNotFound

@@ -148,7 +148,7 @@ func (s *Service) item(ctx context.Context, tenantID, reviewID, id uuid.UUID) (I
 
 // Items gives admins and auditors some of a review's items, by group and account.
 func (s *Service) Items(ctx context.Context, by actor.Actor, id uuid.UUID, skip, most int) ([]Item, error) {
-	if err := by.MayOversee(); err != nil {
+	if err := by.MayReadAll(); err != nil {
 		return nil, err
 	}
 	return s.items(ctx, reviewsql.ItemsParams{

@@ -183,7 +183,7 @@ func (p *preparation) ofGrant(ctx context.Context, id uuid.UUID) (use Use, propo
 		use.add(row.Actor, row.Calls, row.LastAt)
 		use.Clusters, use.Shared = listed(use.Clusters, row.Cluster), use.Shared || row.Shared
 		use.Namespaces = listed(use.Namespaces, cmp.Or(row.Namespace, input.WholeCluster))
-		asked := upstream.Asking(authorizationv1.ResourceAttributes{
+		asked := upstream.RequestFromReview(authorizationv1.ResourceAttributes{
 			Verb: row.Verb, Group: row.ApiGroup, Resource: row.Resource, Subresource: row.Subresource,
 			Namespace: row.Namespace,
 		})

@@ -29,7 +29,7 @@ func TestAProposalNeverWidensAndRefusesNoCallUnlessItsRuleGivesIt(t *testing.T) 
 	rbac := func(clusterRole string, c call) bool { return slices.Index(verbs, c.Verb) <= rank(clusterRole) }
 	allows := func(target grant.Target, c call) bool {
 		return scope.Reaches(target.Namespace, c.Namespace, cluster.Protected) && rbac(target.ClusterRole, c) &&
-			!target.Withheld(c.Request, cluster.Protected)
+			!target.ExcludedFrom(c.Request, cluster.Protected)
 	}
 	proposed := 0
 	rapid.Check(t, func(t *rapid.T) {
@@ -40,7 +40,7 @@ func TestAProposalNeverWidensAndRefusesNoCallUnlessItsRuleGivesIt(t *testing.T) 
 			Namespace: pick("*", "**", "pay-*", "pay-api", "pay-api, kube-system"),
 		}}
 		for range rapid.IntRange(0, 8).Draw(t, "calls") {
-			c := call{upstream.Asking(authorizationv1.ResourceAttributes{
+			c := call{upstream.RequestFromReview(authorizationv1.ResourceAttributes{
 				Verb: pick(verbs...), Resource: "pods", Namespace: pick("", "pay-api", "pay-web", "kube-system"),
 			}), pick("ana", "bo", "bot:ci"), cluster, []time.Time{
 				start.Add(time.Duration(rapid.IntRange(0, 30).Draw(t, "hour")) * time.Hour),

@@ -134,7 +134,7 @@ func (s *Service) Start(ctx context.Context, by actor.Actor, now time.Time, term
 
 // List gives admins and auditors the latest 200 reviews.
 func (s *Service) List(ctx context.Context, by actor.Actor) ([]Review, error) {
-	if err := by.MayOversee(); err != nil {
+	if err := by.MayReadAll(); err != nil {
 		return nil, err
 	}
 	rows, err := reviewsql.New(s.DB).Reviews(ctx, by.TenantID, nil)
@@ -143,7 +143,7 @@ func (s *Service) List(ctx context.Context, by actor.Actor) ([]Review, error) {
 
 // Get gives admins and auditors one review.
 func (s *Service) Get(ctx context.Context, by actor.Actor, id uuid.UUID) (Review, error) {
-	if err := by.MayOversee(); err != nil {
+	if err := by.MayReadAll(); err != nil {
 		return Review{}, err
 	}
 	rows, err := reviewsql.New(s.DB).Reviews(ctx, by.TenantID, &id)

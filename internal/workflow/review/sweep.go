@@ -53,7 +53,7 @@ func (s *Service) advance(ctx context.Context, now time.Time, r reviewsql.Review
 }
 
 func (s *Service) settleUnanswered(ctx context.Context, now time.Time, r reviewsql.Review, id uuid.UUID) error {
-	return s.DB.Together(ctx, func(ctx context.Context) error {
+	return s.DB.InOneTx(ctx, func(ctx context.Context) error {
 		item, err := s.lock(ctx, r.TenantID, r.ID, id)
 		if err != nil || item.Outcome != "" {
 			return err
@@ -82,12 +82,12 @@ func (s *Service) closeIfDone(ctx context.Context, now time.Time, tenantID, id u
 	})
 }
 
-// startScheduled asks again once it has a workspace's turn, so that replicas start one review between them.
+// startScheduled checks again under the workspace's lock, so that replicas start one review between them.
 func (s *Service) startScheduled(ctx context.Context, now time.Time) error {
 	q := reviewsql.New(s.DB)
 	due, err := q.Scheduled(ctx, now)
 	for _, workspace := range due {
-		err = errors.Join(err, s.DB.Together(ctx, func(ctx context.Context) error {
+		err = errors.Join(err, s.DB.InOneTx(ctx, func(ctx context.Context) error {
 			if err := q.TakeTurn(ctx, workspace.ID); err != nil {
 				return err
 			}

@@ -26,7 +26,7 @@ func RotateKey(ctx context.Context, config Config, now time.Time) (resealed int,
 		if len(store.Keys.OlderIDs()) == 0 {
 			err = BadSetting("CURFEW_SECRET_KEY", errors.New("give the new key, a comma and the old key"))
 		} else {
-			resealed, err = install.Reseal(ctx, store.DB, store.Keys)
+			resealed, err = install.Reencrypt(ctx, store.DB, store.Keys)
 		}
 		return resealed, "", errors.Join(err, store.Close())
 	}
@@ -47,7 +47,7 @@ func RotateKey(ctx context.Context, config Config, now time.Time) (resealed int,
 		err = errors.Join(writeKey(oldKey, string(old), os.Rename), writeKey(store.keyFile, both, os.Rename))
 	}
 	if err == nil {
-		resealed, err = install.Reseal(ctx, store.DB, keys)
+		resealed, err = install.Reencrypt(ctx, store.DB, keys)
 	}
 	if err != nil {
 		return 0, "", err

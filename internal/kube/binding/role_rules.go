@@ -29,7 +29,7 @@ type seenRole struct {
 	at    time.Time
 }
 
-// Allowing gives the places of those among some needs that lie within the cluster's ceiling and allow all of some
+// Allowing gives the indexes of the needs that lie within the cluster's ceiling and allow all of some
 // calls. The one that allows the least besides comes first. There are none if the cluster does not say.
 func (s *Service) Allowing(
 	ctx context.Context, clusterID uuid.UUID, needs []Need, calls ...upstream.Request,
@@ -58,7 +58,7 @@ func (s *Service) Allowing(
 // Bars reports whether the gateway keeps a call from a need, whatever its ClusterRole allows.
 func (n Need) Bars(call upstream.Request, protected []string) bool {
 	call.Excluded = scope.Excludable(protected)
-	return n.Withheld(call, protected) || call.MintsToken() && !n.MintsTokens()
+	return n.ExcludedFrom(call, protected) || call.MintsToken() && !n.MintsTokens()
 }
 
 func (s *Service) rulesOf(ctx context.Context, conn *upstream.Conn, key roleKey) []rbacv1.PolicyRule {
@@ -118,7 +118,7 @@ func (s *Service) RulesOf(ctx context.Context, clusterID uuid.UUID, name string)
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, ensureTimeout)
 	defer cancel()
 	return s.rulesOf(ctx, conn, roleKey{clusterID, name}), nil
 }

@@ -10,11 +10,11 @@ import (
 	"sync"
 )
 
-// carrier sends requests in the tunnel's form. As a RoundTripper it takes and gives what HTTP/1.1 does: an upgrade
+// linkTransport sends requests in the tunnel's form. As a RoundTripper it takes and gives what HTTP/1.1 does: an upgrade
 // travels as a POST whose two bodies stay open, and comes back as a 101 whose body can be written to.
-type carrier func(*http.Request) (*http.Response, error)
+type linkTransport func(*http.Request) (*http.Response, error)
 
-func (send carrier) RoundTrip(r *http.Request) (*http.Response, error) {
+func (send linkTransport) RoundTrip(r *http.Request) (*http.Response, error) {
 	out, target := r.WithContext(r.Context()), *r.URL
 	out.URL, out.Header, target.Scheme = &target, maps.Clone(r.Header), "http"
 	DropOwnHeaders(out.Header)

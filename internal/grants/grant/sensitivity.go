@@ -28,10 +28,10 @@ func latest(a, b time.Time) time.Time {
 	return b
 }
 
-// stakes are those of an act that gives more of the grant.
-func (g Grant) stakes(now time.Time) audit.Stakes {
+// sensitivity are those of an act that gives more of the grant.
+func (g Grant) sensitivity(now time.Time) audit.Sensitivity {
 	clusterAdmin, permanent := g.ClusterRole == binding.ClusterAdmin, CountsAsPermanent(g.StartsAt, g.EndsAt, now)
-	return audit.Stakes{
+	return audit.Sensitivity{
 		Widens: true, ClusterAdmin: clusterAdmin, Permanent: permanent, PermanentAdmin: clusterAdmin && permanent,
 	}
 }
@@ -39,13 +39,13 @@ func (g Grant) stakes(now time.Time) audit.Stakes {
 // Later reports whether end comes after before, where nil is never.
 func Later(end, before *time.Time) bool { return before != nil && (end == nil || end.After(*before)) }
 
-// StakesOfJoining says what joining some groups gives: their grants that are not over, what their rules give at once,
-// and the say over the requests that they approve. It is for a caller that has decided who may.
-func StakesOfJoining(
+// SensitivityOfJoining says what joining some groups gives: their grants that are not over, what their rules give at once,
+// and the right to approve requests. It is for a caller that has decided who may.
+func SensitivityOfJoining(
 	ctx context.Context, db grantsql.DBTX, tenantID uuid.UUID, now time.Time, groupIDs ...uuid.UUID,
-) (audit.Stakes, error) {
+) (audit.Sensitivity, error) {
 	row, err := grantsql.New(db).Benefits(ctx, now, int64(longestTemporary.Seconds()), tenantID, groupIDs)
-	return audit.Stakes{
+	return audit.Sensitivity{
 		Widens: row.Access, ClusterAdmin: row.ClusterAdmin, Permanent: row.Permanent, PermanentAdmin: row.PermanentAdmin,
 	}, err
 }

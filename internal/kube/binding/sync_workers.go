@@ -25,40 +25,40 @@ const (
 	fleetPatience = 600 * time.Millisecond
 )
 
-// followers run one round at a time for each cluster, apart from every other, so that a cluster that is down holds up
+// syncWorkers run one round at a time for each cluster, apart from every other, so that a cluster that is down holds up
 // none. What they remember only saves work: the sync job reaches the same result without them.
-type followers struct {
+type syncWorkers struct {
 	mu       sync.Mutex // guards the fields below, and each follower's
-	clusters map[uuid.UUID]*follower
+	clusters map[uuid.UUID]*syncWorker
 	closed   bool
 	running  sync.WaitGroup
 }
 
-type follower struct {
+type syncWorker struct {
 	next   chan struct{}      // closed when the round that has been asked for ends; nil if none has been
 	cancel context.CancelFunc // nil while no round runs
 	synced [sha256.Size]byte  // what the last round that succeeded saw; only the running round touches it
 }
 
-// Follow starts a round in each cluster that a wide grant reaches. It does not wait for them.
-func (s *Service) Follow(ctx context.Context, now time.Time) error {
+// SyncWideGrants starts a round in each cluster that a wide grant reaches. It does not wait for them.
+func (s *Service) SyncWideGrants(ctx context.Context, now time.Time) error {
 	ids, err := bindingsql.New(s.DB).Followed(ctx, now)
 	for _, id := range ids {
-		s.startRound(ctx, id, now)
+		s.startSync(ctx, id, now)
 	}
 	return err
 }
 
-// Spread brings some clusters' bindings up to date with a change that has committed. It waits for a moment, so that a
+// SyncClusters brings some clusters' bindings up to date with a change that has committed. It waits for a moment, so that a
 // script's next call usually works, and the rounds carry on after that.
-func (s *Service) Spread(ctx context.Context, now time.Time, clusterIDs ...uuid.UUID) {
+func (s *Service) SyncClusters(ctx context.Context, now time.Time, clusterIDs ...uuid.UUID) {
 	wait := fleetPatience
 	if len(clusterIDs) == 1 {
-		wait = patience
+		wait = ensureTimeout
 	}
 	ctx, cancel := context.WithTimeout(ctx, wait)
 	defer cancel()
-	for _, done := range paging.Map(clusterIDs, func(id uuid.UUID) chan struct{} { return s.startRound(ctx, id, now) }) {
+	for _, done := range paging.Map(clusterIDs, func(id uuid.UUID) chan struct{} { return s.startSync(ctx, id, now) }) {
 		select {
 		case <-done:
 		case <-ctx.Done():
@@ -80,27 +80,27 @@ func (s *Service) Close() {
 	all.running.Wait()
 }
 
-// startRound returns a channel that is closed when a round that began after the call has ended.
-func (s *Service) startRound(ctx context.Context, id uuid.UUID, now time.Time) chan struct{} {
+// startSync returns a channel that is closed when a round that began after the call has ended.
+func (s *Service) startSync(ctx context.Context, id uuid.UUID, now time.Time) chan struct{} {
 	all := &s.followers
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	if all.clusters == nil {
-		all.clusters = map[uuid.UUID]*follower{}
+		all.clusters = map[uuid.UUID]*syncWorker{}
 	}
-	f := cmp.Or(all.clusters[id], &follower{})
+	f := cmp.Or(all.clusters[id], &syncWorker{})
 	all.clusters[id] = f
 	if f.next == nil {
 		f.next = make(chan struct{})
 	}
 	if f.cancel == nil && !all.closed {
 		ctx, f.cancel = context.WithCancel(postgres.Unconditional(context.WithoutCancel(ctx)))
-		all.running.Go(func() { s.rounds(ctx, id, f, now) })
+		all.running.Go(func() { s.syncLoop(ctx, id, f, now) })
 	}
 	return f.next
 }
 
-func (s *Service) rounds(ctx context.Context, id uuid.UUID, f *follower, now time.Time) {
+func (s *Service) syncLoop(ctx context.Context, id uuid.UUID, f *syncWorker, now time.Time) {
 	for began := time.Now(); ; {
 		s.followers.mu.Lock()
 		done := f.next
@@ -114,15 +114,15 @@ func (s *Service) rounds(ctx context.Context, id uuid.UUID, f *follower, now tim
 			return
 		}
 		// The sync job meets the same trouble, and reports it as the cluster's health.
-		if seen, err := s.round(ctx, id, f.synced, now.Add(time.Since(began))); err == nil {
+		if seen, err := s.syncIfChanged(ctx, id, f.synced, now.Add(time.Since(began))); err == nil {
 			f.synced = seen
 		}
 		close(done)
 	}
 }
 
-// round syncs a cluster if what is needed there, or its set of namespaces, is not what was last synced.
-func (s *Service) round(
+// syncIfChanged syncs a cluster if what is needed there, or its set of namespaces, is not what was last synced.
+func (s *Service) syncIfChanged(
 	ctx context.Context, id uuid.UUID, synced [sha256.Size]byte, now time.Time,
 ) (seen [sha256.Size]byte, err error) {
 	ctx, cancel := context.WithTimeout(ctx, roundLimit)

@@ -21,14 +21,14 @@ import (
 )
 
 const (
-	// patience covers all the calls of one sign-in or one confirmation.
-	patience  = 20 * time.Second
-	maxAnswer = 1 << 20
-	google    = "https://accounts.google.com"
+	// providerTimeout covers all the calls of one sign-in or one confirmation.
+	providerTimeout = 20 * time.Second
+	maxAnswer       = 1 << 20
+	google          = "https://accounts.google.com"
 )
 
-// party is Curfew as the client of one provider, for one exchange.
-type party struct {
+// relyingParty is Curfew as the client of one provider, for one exchange.
+type relyingParty struct {
 	ctx      context.Context // carries the guarded client, which is how both libraries take it
 	settings ssosql.SsoProvider
 	provider *oidc.Provider
@@ -63,11 +63,11 @@ func (b bounded) RoundTrip(r *http.Request) (*http.Response, error) {
 	return response, err
 }
 
-// meet reads the provider's discovery document. Nothing is cached: sign-ins are rare, and keys change.
-func (s *Service) meet(ctx context.Context, settings ssosql.SsoProvider) (*party, error) {
+// discover reads the provider's discovery document. Nothing is cached: sign-ins are rare, and keys change.
+func (s *Service) discover(ctx context.Context, settings ssosql.SsoProvider) (*relyingParty, error) {
 	client := *s.Client
-	p := &party{ctx: oidc.ClientContext(ctx, &client), settings: settings}
-	client.Transport, client.Timeout = bounded{client.Transport, &p.lastFailed}, patience
+	p := &relyingParty{ctx: oidc.ClientContext(ctx, &client), settings: settings}
+	client.Transport, client.Timeout = bounded{client.Transport, &p.lastFailed}, providerTimeout
 	var err error
 	p.provider, err = oidc.NewProvider(p.ctx, settings.Issuer)
 	if other, ok := errors.AsType[*oidc.IssuerMismatchError](err); ok && other.Discovered == settings.Issuer+"/" {
@@ -85,7 +85,7 @@ func (s *Service) meet(ctx context.Context, settings ssosql.SsoProvider) (*party
 	if page, err := url.Parse(p.provider.Endpoint().AuthURL); err != nil || !secure(page) || found.Keys == "" {
 		return nil, refuse(notAProvider, "")
 	}
-	secret, err := s.SignIns.Keys.Open(secretLabel(settings.TenantID), settings.ClientSecret)
+	secret, err := s.SignIns.Keys.Decrypt(secretLabel(settings.TenantID), settings.ClientSecret)
 	p.issuer, p.oauth = found.Issuer, oauth2.Config{
 		ClientID: settings.ClientID, ClientSecret: string(secret),
 		Endpoint: p.provider.Endpoint(), Scopes: found.scopesFor(settings),
@@ -116,7 +116,7 @@ func (d discovery) scopesFor(settings ssosql.SsoProvider) []string {
 	}, slices.DeleteFunc(scopes, func(scope string) bool { return scope == oidc.ScopeOpenID })...)
 }
 
-func (p *party) authURL(f flow) string {
+func (p *relyingParty) authURL(f flow) string {
 	options := []oauth2.AuthCodeOption{oidc.Nonce(f.Nonce), oauth2.S256ChallengeOption(f.Verifier)}
 	if f.Prover != uuid.Nil {
 		options = append(options, oauth2.SetAuthURLParam("max_age", strconv.Itoa(int(maxAuthAge.Seconds()))))
@@ -159,7 +159,7 @@ func errorCode(code string) string {
 
 // verify checks an ID token. The library checks its signature; the rest is done here so that each has its own
 // reason. Its times are the provider's, and so are set against the machine's clock.
-func (p *party) verify(raw string) (*oidc.IDToken, error) {
+func (p *relyingParty) verify(raw string) (*oidc.IDToken, error) {
 	token, err := p.provider.VerifierContext(p.ctx, &oidc.Config{SkipClientIDCheck: true, SkipIssuerCheck: true}).
 		Verify(p.ctx, raw)
 	if _, late := errors.AsType[*oidc.TokenExpiredError](err); late {
@@ -185,7 +185,7 @@ func (p *party) verify(raw string) (*oidc.IDToken, error) {
 }
 
 // complete fills in from userinfo what the ID token left out.
-func (p *party) complete(c Claims, token *oauth2.Token) (Claims, error) {
+func (p *relyingParty) complete(c Claims, token *oauth2.Token) (Claims, error) {
 	if p.provider.UserInfoEndpoint() == "" {
 		return c, nil
 	}

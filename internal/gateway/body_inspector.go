@@ -17,9 +17,9 @@ import (
 // maxObject is the most that the API server takes in a request.
 const maxObject = 3 << 20
 
-// bodies learns what a request's address does not say: the name of what it creates, whether that is a ServiceAccount's
+// bodyInspector learns what a request's address does not say: the name of what it creates, whether that is a ServiceAccount's
 // token, and whether a delete is a dry run. It keeps nothing else.
-type bodies struct {
+type bodyInspector struct {
 	q           Request
 	contentType string
 
@@ -28,19 +28,19 @@ type bodies struct {
 	sent          []byte
 }
 
-// watchBodies gives nil for a request that has nothing to learn from.
-func watchBodies(q Request, out *http.Request) *bodies {
+// inspectBodies gives nil for a request that has nothing to learn from.
+func inspectBodies(q Request, out *http.Request) *bodyInspector {
 	if !q.deletes() && !writesSecret(q) && (q.Verb != "create" || q.Name != "") || q.EntersPod() {
 		return nil
 	}
-	b := &bodies{q: q, contentType: out.Header.Get("Content-Type"), ReadCloser: out.Body}
+	b := &bodyInspector{q: q, contentType: out.Header.Get("Content-Type"), ReadCloser: out.Body}
 	if out.Body != nil && out.Body != http.NoBody {
 		out.Body = b
 	}
 	return b
 }
 
-func (b *bodies) Read(p []byte) (int, error) {
+func (b *bodyInspector) Read(p []byte) (int, error) {
 	n, err := b.ReadCloser.Read(p)
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -48,8 +48,8 @@ func (b *bodies) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// learn leaves the response as it found it. A nil one stands for no answer.
-func (b *bodies) learn(response *http.Response) (answer audit.Answer) {
+// auditDetails leaves the response as it found it. A nil one stands for no answer.
+func (b *bodyInspector) auditDetails(response *http.Response) (answer audit.Answer) {
 	if b == nil {
 		return answer
 	}

@@ -16,9 +16,9 @@ import (
 	"github.com/curfew/curfew/internal/platform/metrics"
 )
 
-// answerAcross answers a list or a watch over all namespaces from the caller's own. It reports false if it has written
+// answerAllNamespaces answers a list or a watch over all namespaces from the caller's own. It reports false if it has written
 // nothing, and the cluster's answer stands.
-func (h *Handler) answerAcross(
+func (h *Handler) answerAllNamespaces(
 	w http.ResponseWriter, r *http.Request, caller gateway.Caller, whole *gateway.Exchange,
 ) bool {
 	if whole.Response.StatusCode != http.StatusForbidden {
@@ -46,8 +46,8 @@ func (h *Handler) answerAcross(
 		w.Header().Set("Content-Type", codec.JSON)
 		w.WriteHeader(int(status.Code))
 		_ = json.NewEncoder(w).Encode(status) // the client has gone
-	case whole.Cut() != nil:
-		h.refuse(w, r, whole.Cut())
+	case whole.CutReason() != nil:
+		h.refuse(w, r, whole.CutReason())
 	default:
 		h.refuse(w, r, err)
 	}

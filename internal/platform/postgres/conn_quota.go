@@ -24,9 +24,9 @@ type borrower struct {
 	held                atomic.Int32 // connections
 }
 
-// OnBehalfOf counts the connections that a request takes against its account and its workspace, so that neither can use
+// WithConnQuota counts the connections that a request takes against its account and its workspace, so that neither can use
 // up the pool. Requests that change something have a share apart, so a revoke never queues behind slow reports.
-func OnBehalfOf(ctx context.Context, tenantID, accountID uuid.UUID, changes bool) context.Context {
+func WithConnQuota(ctx context.Context, tenantID, accountID uuid.UUID, changes bool) context.Context {
 	return context.WithValue(ctx, borrowerKey{}, &borrower{tenantID: tenantID, accountID: accountID, changes: changes})
 }
 
@@ -35,21 +35,21 @@ type shareKey struct {
 	changes bool
 }
 
-// shares makes a borrower wait for its turn before the pool is asked. It is a tracer because pgxpool has no other hook
+// connQuotas makes a request wait for quota before it uses the pool. It is a tracer because pgxpool has no other hook
 // that sees the caller's context before a connection is taken.
-type shares struct {
+type connQuotas struct {
 	perAccount, perWorkspace int
 	accounts, workspaces     slots.PerKey[shareKey]
 	releases                 sync.Map // a func() for each *pgx.Conn that a borrower has
 }
 
-// newShares leaves a quarter of the pool free when one workspace has taken both of its shares.
-func newShares(poolSize int32) *shares {
+// newConnQuotas leaves a quarter of the pool free when one workspace has taken both of its shares.
+func newConnQuotas(poolSize int32) *connQuotas {
 	perWorkspace := max(1, int(poolSize)*3/8)
-	return &shares{perAccount: max(1, perWorkspace/2), perWorkspace: perWorkspace}
+	return &connQuotas{perAccount: max(1, perWorkspace/2), perWorkspace: perWorkspace}
 }
 
-func (s *shares) take(ctx context.Context, who *borrower) (release func(), err error) {
+func (s *connQuotas) take(ctx context.Context, who *borrower) (release func(), err error) {
 	// A request that waited for a second connection while it holds one could wait for itself.
 	if who.held.Load() > 0 {
 		return func() {}, nil
@@ -71,7 +71,7 @@ func (s *shares) take(ctx context.Context, who *borrower) (release func(), err e
 	}, nil
 }
 
-func (s *shares) TraceAcquireStart(
+func (s *connQuotas) TraceAcquireStart(
 	ctx context.Context, _ *pgxpool.Pool, _ pgxpool.TraceAcquireStartData,
 ) context.Context {
 	who, known := ctx.Value(borrowerKey{}).(*borrower)
@@ -85,7 +85,7 @@ func (s *shares) TraceAcquireStart(
 	return context.WithValue(ctx, releaseKey{}, release)
 }
 
-func (s *shares) TraceAcquireEnd(ctx context.Context, _ *pgxpool.Pool, acquired pgxpool.TraceAcquireEndData) {
+func (s *connQuotas) TraceAcquireEnd(ctx context.Context, _ *pgxpool.Pool, acquired pgxpool.TraceAcquireEndData) {
 	release, counted := ctx.Value(releaseKey{}).(func())
 	switch {
 	case !counted:
@@ -96,14 +96,14 @@ func (s *shares) TraceAcquireEnd(ctx context.Context, _ *pgxpool.Pool, acquired 
 	}
 }
 
-func (s *shares) TraceRelease(_ *pgxpool.Pool, released pgxpool.TraceReleaseData) {
+func (s *connQuotas) TraceRelease(_ *pgxpool.Pool, released pgxpool.TraceReleaseData) {
 	if release, counted := s.releases.LoadAndDelete(released.Conn); counted {
 		release.(func())()
 	}
 }
 
-func (*shares) TraceQueryStart(ctx context.Context, _ *pgx.Conn, _ pgx.TraceQueryStartData) context.Context {
+func (*connQuotas) TraceQueryStart(ctx context.Context, _ *pgx.Conn, _ pgx.TraceQueryStartData) context.Context {
 	return ctx
 }
 
-func (*shares) TraceQueryEnd(context.Context, *pgx.Conn, pgx.TraceQueryEndData) {}
+func (*connQuotas) TraceQueryEnd(context.Context, *pgx.Conn, pgx.TraceQueryEndData) {}

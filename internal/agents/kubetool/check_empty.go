@@ -13,8 +13,8 @@ import (
 
 const metadataOnly = jsonType + ";as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,"
 
-// vacated refuses to delete a Namespace or a CRD that would take someone's objects with it.
-func (r *Reverter) vacated(ctx context.Context, o *object) error {
+// checkEmpty refuses to delete a Namespace or a CRD that would take someone's objects with it.
+func (r *Reverter) checkEmpty(ctx context.Context, o *object) error {
 	if !isNamespace(o) && !isCRD(o) {
 		return nil
 	}
@@ -23,7 +23,7 @@ func (r *Reverter) vacated(ctx context.Context, o *object) error {
 		return err
 	}
 	for _, kind := range all {
-		where := place{Resource: kind}
+		where := objectPath{Resource: kind}
 		if isNamespace(o) && kind.Namespaced && slices.Contains(kind.Verbs, "delete") && kind.Kind != "Event" {
 			where.namespace = o.GetName()
 		} else if isNamespace(o) || kind.Name() != o.GetName() {
@@ -36,7 +36,7 @@ func (r *Reverter) vacated(ctx context.Context, o *object) error {
 	return nil
 }
 
-func (r *Reverter) unoccupied(ctx context.Context, where place) error {
+func (r *Reverter) unoccupied(ctx context.Context, where objectPath) error {
 	for next := ""; ; {
 		page, err := fetch[metav1.PartialObjectMetadataList](housekeeping(ctx), r.Client, request{
 			path: where.path(), accept: metadataOnly, query: url.Values{"limit": {"500"}, "continue": {next}},
@@ -59,7 +59,7 @@ func (r *Reverter) unoccupied(ctx context.Context, where place) error {
 }
 
 // comesByItself reports what every namespace is given, and what lives and dies with another object in it.
-func comesByItself(where place, o metav1.ObjectMeta) bool {
+func comesByItself(where objectPath, o metav1.ObjectMeta) bool {
 	return where.namespace != "" && (len(o.OwnerReferences) > 0 || where.is("", "Endpoints") ||
 		where.is("", "ServiceAccount") && o.Name == "default" || where.is("", "ConfigMap") && o.Name == "kube-root-ca.crt" ||
 		where.Kind == "RoleBinding" && o.Labels["app.kubernetes.io/managed-by"] == "curfew")

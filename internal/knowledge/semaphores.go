@@ -28,8 +28,8 @@ type workspace struct {
 	unpacking *semaphore.Weighted
 }
 
-// turns are shared by all workspaces.
-type turns struct {
+// semaphores are shared by all workspaces.
+type semaphores struct {
 	once               sync.Once
 	reading, unpacking *semaphore.Weighted
 }
@@ -50,22 +50,22 @@ func (s *Service) workspace(tenantID uuid.UUID) *workspace {
 	return s.workspaces[tenantID]
 }
 
-func (s *Service) shared() *turns {
-	s.turns.once.Do(func() {
-		s.turns.reading, s.turns.unpacking = semaphore.NewWeighted(readingBytes), semaphore.NewWeighted(mostUnpackings)
+func (s *Service) shared() *semaphores {
+	s.semaphores.once.Do(func() {
+		s.semaphores.reading, s.semaphores.unpacking = semaphore.NewWeighted(readingBytes), semaphore.NewWeighted(mostUnpackings)
 	})
-	return &s.turns
+	return &s.semaphores
 }
 
-// inUploadTurn runs store once the workspace's earlier uploads are done and the replica has room for a file of this
+// withUploadSlot runs store once the workspace's earlier uploads are done and the replica has room for a file of this
 // size. Only one upload of each workspace waits for room, so a workspace with many cannot keep the others out.
-func (s *Service) inUploadTurn(ctx context.Context, tenantID uuid.UUID, size int64, store func() error) error {
-	return holding(ctx, s.workspace(tenantID).uploads, 1, func() error {
-		return holding(ctx, s.shared().reading, min(max(size, readingBytes/mostReadings), readingBytes), store)
+func (s *Service) withUploadSlot(ctx context.Context, tenantID uuid.UUID, size int64, store func() error) error {
+	return withSemaphore(ctx, s.workspace(tenantID).uploads, 1, func() error {
+		return withSemaphore(ctx, s.shared().reading, min(max(size, readingBytes/mostReadings), readingBytes), store)
 	})
 }
 
-func holding(ctx context.Context, turn *semaphore.Weighted, weight int64, work func() error) error {
+func withSemaphore(ctx context.Context, turn *semaphore.Weighted, weight int64, work func() error) error {
 	if err := turn.Acquire(ctx, weight); err != nil {
 		return fmt.Errorf("wait for a turn: %w", err)
 	}

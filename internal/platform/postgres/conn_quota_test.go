@@ -35,7 +35,7 @@ func TestOneWorkspacesSlowReadsLeaveConnectionsForItsChangesAndForOthers(t *test
 	defer stop()
 	for range 40 {
 		readers.Go(func() {
-			_ = db.Tx(postgres.OnBehalfOf(slow, busy, uuid.New(), false), func(pgx.Tx) error {
+			_ = db.Tx(postgres.WithConnQuota(slow, busy, uuid.New(), false), func(pgx.Tx) error {
 				<-slow.Done()
 				return nil
 			})
@@ -45,8 +45,8 @@ func TestOneWorkspacesSlowReadsLeaveConnectionsForItsChangesAndForOthers(t *test
 	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
 	defer cancel()
 	for range 20 { // more than any share, so each connection must have been given back
-		world.Must(db.Exec(postgres.OnBehalfOf(ctx, busy, uuid.Nil, true), "SELECT 1"))
-		world.Must(db.Exec(postgres.OnBehalfOf(ctx, uuid.Nil, uuid.Nil, false), "SELECT 1"))
+		world.Must(db.Exec(postgres.WithConnQuota(ctx, busy, uuid.Nil, true), "SELECT 1"))
+		world.Must(db.Exec(postgres.WithConnQuota(ctx, uuid.Nil, uuid.Nil, false), "SELECT 1"))
 	}
 	world.Equal(t, "connections that the reads hold", db.Pool.Stat().AcquiredConns(), 6)
 }
@@ -55,7 +55,7 @@ func TestLongWorkYieldsToATransactionThatWaitsForIt(t *testing.T) {
 	t.Parallel()
 	db := open(t, pgtest.NewEmpty(t))
 	var other sync.WaitGroup
-	err := db.Yielding(t.Context(), func(ctx context.Context) error {
+	err := db.InYieldingTx(t.Context(), func(ctx context.Context) error {
 		_, err := db.Exec(ctx, "UPDATE counter SET n = n + 100")
 		other.Go(func() { world.Must(db.Exec(t.Context(), "UPDATE counter SET n = n + 1")) })
 		for began := time.Now(); err == nil && time.Since(began) < time.Minute; {
@@ -75,7 +75,7 @@ func TestLongWorkIsPlannedForTheRowsThatItHasAdded(t *testing.T) {
 	t.Parallel()
 	db := open(t, pgtest.NewEmpty(t))
 	var known int
-	err := db.Yielding(t.Context(), func(ctx context.Context) error {
+	err := db.InYieldingTx(t.Context(), func(ctx context.Context) error {
 		world.Must(db.Exec(ctx, "INSERT INTO counter SELECT generate_series(1, 5000) FROM pg_sleep(0.2)"))
 		return db.QueryRow(ctx, "SELECT reltuples::integer FROM pg_class WHERE relname = 'counter'").Scan(&known)
 	})

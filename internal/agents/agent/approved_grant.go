@@ -17,9 +17,9 @@ type Gain struct {
 	Extends            *uuid.UUID // the grant on which it is more time, if any
 }
 
-// Follow lets the agent that asked for a grant use it, and those that used the one it continues. It is the
+// AddApprovedGrant lets the agent that asked for a grant use it, and those that used the one it continues. It is the
 // only way in which a session's grants grow. Pass the approval's transaction.
-func Follow(ctx context.Context, tx pgx.Tx, now time.Time, gain Gain) error {
+func AddApprovedGrant(ctx context.Context, tx pgx.Tx, now time.Time, gain Gain) error {
 	return agentsql.New(tx).Follow(ctx, agentsql.FollowParams{
 		GivenID: gain.GrantID, AccountID: gain.AccountID, Now: now, AskerID: gain.AskedBy, OldID: gain.Extends,
 	})

@@ -19,12 +19,12 @@ import (
 	"github.com/curfew/curfew/internal/platform/paging"
 )
 
-// Site is one cluster that a grant reaches.
-type Site struct {
+// ReachedCluster is one cluster that a grant reaches.
+type ReachedCluster struct {
 	ID      uuid.UUID
 	Name    string
 	Reached []string // for a list, the namespaces that it matches there
-	InPlace bool     // the grant's bindings are
+	InPlace bool     // the grant's bindings exist in this cluster
 
 	// These are set only by Matches.
 	AboveCeiling bool
@@ -33,7 +33,7 @@ type Site struct {
 
 // On gives the namespaces that the grant reaches on a cluster, where "*" is all of it, and whether it reaches it.
 func (g Grant) On(cluster string) (namespaces []string, reaches bool) {
-	at := slices.IndexFunc(g.Sites, func(site Site) bool { return site.Name == cluster })
+	at := slices.IndexFunc(g.Sites, func(site ReachedCluster) bool { return site.Name == cluster })
 	switch {
 	case at < 0:
 		return nil, false
@@ -96,8 +96,8 @@ func locate(ctx context.Context, db grantsql.DBTX, grants []Grant) error {
 
 func (g *Grant) place(rows []grantsql.SitesRow) {
 	slices.SortFunc(rows, func(a, b grantsql.SitesRow) int { return strings.Compare(a.Name, b.Name) })
-	g.Sites = paging.Map(rows, func(row grantsql.SitesRow) Site {
-		return Site{ID: row.ClusterID, Name: row.Name, Reached: row.Reached, InPlace: row.Problem == string(binding.InPlace)}
+	g.Sites = paging.Map(rows, func(row grantsql.SitesRow) ReachedCluster {
+		return ReachedCluster{ID: row.ClusterID, Name: row.Name, Reached: row.Reached, InPlace: row.Problem == string(binding.InPlace)}
 	})
 	g.Clusters = paging.Map(rows, func(row grantsql.SitesRow) string { return row.Name })
 	g.Binding = nil
@@ -139,7 +139,7 @@ func (s *Service) Stays(ctx context.Context, id uuid.UUID) ([]Stay, error) {
 // for admins, auditors and whoever decides a request for it, and anyone else is to be told only the clusters.
 func Matches(
 	ctx context.Context, db grantsql.DBTX, tenantID uuid.UUID, access Access, withNamespaces bool,
-) ([]Site, error) {
+) ([]ReachedCluster, error) {
 	target, err := Resolve(ctx, db, tenantID, access)
 	if err != nil {
 		return nil, err
@@ -157,13 +157,13 @@ func Matches(
 	for _, row := range rows {
 		seen[row.ID] = row
 	}
-	sites := make([]Site, len(fleet))
+	sites := make([]ReachedCluster, len(fleet))
 	for i, c := range fleet {
 		limit, err := ceiling.Read(seen[c.ID].Ceiling)
 		if err != nil {
 			return nil, err
 		}
-		sites[i] = Site{ID: c.ID, Name: c.Name, AboveCeiling: binding.CheckCeiling(limit, target.Need) != nil}
+		sites[i] = ReachedCluster{ID: c.ID, Name: c.Name, AboveCeiling: binding.CheckCeiling(limit, target.Need) != nil}
 		existing := seen[c.ID].Namespaces
 		if !withNamespaces || len(existing) == 0 || target.Namespace == input.WholeCluster {
 			continue
@@ -182,7 +182,7 @@ func Matches(
 
 // KnownNamespaces gives admins and auditors the namespaces of every cluster, and anyone else those that they reach.
 func (s *Service) KnownNamespaces(ctx context.Context, by actor.Actor, now time.Time) (names []string, err error) {
-	if by.Oversees() {
+	if by.CanReadAll() {
 		names, err = grantsql.New(s.DB).AllNamespaces(ctx, by.TenantID)
 	} else {
 		var held []Grant

@@ -7,9 +7,9 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 )
 
-// foundations are the namespaces that a manifest makes and the kinds that it defines or redefines. The
+// prerequisites are the namespaces that a manifest makes and the kinds that it defines or redefines. The
 // cluster cannot dry-run an object that needs one, since a dry run leaves nothing behind.
-type foundations struct {
+type prerequisites struct {
 	namespaces []string
 	kinds      []Resource
 }
@@ -20,7 +20,7 @@ func isCRD(o *object) bool {
 	return o.GetAPIVersion() == "apiextensions.k8s.io/v1" && o.GetKind() == "CustomResourceDefinition"
 }
 
-func foundationsFirst(documents []document) []document {
+func prerequisitesFirst(documents []document) []document {
 	var first, rest []document
 	for _, d := range documents {
 		if isNamespace(d.object) || isCRD(d.object) {
@@ -33,7 +33,7 @@ func foundationsFirst(documents []document) []document {
 }
 
 // note takes an object that has passed its dry run, so a CRD's names are fit for a path.
-func (f *foundations) note(o *object, action Effect) {
+func (f *prerequisites) note(o *object, action Effect) {
 	spec := func(fields ...string) string {
 		text, _, _ := unstructured.NestedString(entries(o, "spec"), fields...)
 		return text
@@ -49,7 +49,7 @@ func (f *foundations) note(o *object, action Effect) {
 	}
 }
 
-func (f foundations) defines(o *object) (Resource, bool) {
+func (f prerequisites) defines(o *object) (Resource, bool) {
 	kind := o.GroupVersionKind()
 	at := slices.IndexFunc(f.kinds, func(r Resource) bool { return r.is(kind.Group, kind.Kind) })
 	if at < 0 || len(validation.IsDNS1035Label(kind.Version)) > 0 {

@@ -10,29 +10,29 @@ import (
 	"github.com/curfew/curfew/internal/grants/notice"
 )
 
-// Glance is the file in which the grants of a session are kept for a shell's prompt. Their times are by this machine's
+// PromptCache is the file in which the grants of a session are kept for a shell's prompt. Their times are by this machine's
 // clock. Nothing depends on it, so its failures are not reported.
-type Glance struct{ path string }
+type PromptCache struct{ path string }
 
-// Glance is the session's own.
-func (s *Session) Glance() Glance {
+// PromptCache is the session's own.
+func (s *Session) PromptCache() PromptCache {
 	key := s.URL + " " + s.Tenant + " " + s.given
 	if s.pipeline != nil {
 		key += " " + s.pipeline.bot
 	}
 	path, _ := cachePath("prompt", key)
-	return Glance{path}
+	return PromptCache{path}
 }
 
 // Read gives what was last saved.
-func (g Glance) Read() (grants []notice.Grant) {
+func (g PromptCache) Read() (grants []notice.Grant) {
 	text, _ := os.ReadFile(g.path)
 	_ = json.Unmarshal(text, &grants)
 	return grants
 }
 
 // Save replaces the file in one step, since a prompt may be reading it.
-func (g Glance) Save(grants []notice.Grant) {
+func (g PromptCache) Save(grants []notice.Grant) {
 	if g.path == "" {
 		return
 	}
@@ -46,7 +46,7 @@ func (g Glance) Save(grants []notice.Grant) {
 
 // Claim reports whether the file is older than age and the caller is the one to refresh it. The file counts as fresh
 // from then on, so that a server that is down is not asked at every prompt.
-func (g Glance) Claim(age time.Duration) bool {
+func (g PromptCache) Claim(age time.Duration) bool {
 	info, err := os.Stat(g.path)
 	if err != nil {
 		return os.WriteFile(g.path, nil, 0o600) == nil

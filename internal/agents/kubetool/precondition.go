@@ -11,9 +11,9 @@ import (
 	"github.com/curfew/curfew/internal/platform/fault"
 )
 
-// Premise is what a plan takes for granted of one object: that it is unchanged, and may be written. Its digest would
+// Precondition is what a plan takes for granted of one object: that it is unchanged, and may be written. Its digest would
 // confirm a guess at a Secret, so it is secret too.
-type Premise struct {
+type Precondition struct {
 	Path   string       `json:"path"`
 	Digest []byte       `json:"digest"`
 	Write  reviewedCall `json:"write"`
@@ -29,12 +29,12 @@ type reviewedCall struct {
 	Name        string `json:"name"`
 }
 
-// Premises lists those of the plan.
-func (p *Plan) Premises() []Premise {
-	premises := make([]Premise, len(p.steps))
+// Preconditions lists those of the plan.
+func (p *Plan) Preconditions() []Precondition {
+	premises := make([]Precondition, len(p.steps))
 	for i, s := range p.steps {
 		digest := content(s.live)
-		premises[i] = Premise{Path: s.where.path(), Digest: digest[:], Write: reviewedCall{
+		premises[i] = Precondition{Path: s.where.path(), Digest: digest[:], Write: reviewedCall{
 			Verb: "patch", Group: s.where.Group, Resource: s.where.Plural, Subresource: s.subresource,
 			Namespace: s.where.namespace, Name: s.where.name,
 		}}
@@ -45,8 +45,8 @@ func (p *Plan) Premises() []Premise {
 	return premises
 }
 
-// Refutes reports that a premise is known to be false by now. A cluster that does not answer refutes none.
-func (c *Client) Refutes(ctx context.Context, premises []Premise) bool {
+// PreconditionFails reports that a premise is known to be false by now. A cluster that does not answer refutes none.
+func (c *Client) PreconditionFails(ctx context.Context, premises []Precondition) bool {
 	for _, premise := range premises {
 		holds, err := c.holds(housekeeping(ctx), premise)
 		if err != nil {
@@ -59,7 +59,7 @@ func (c *Client) Refutes(ctx context.Context, premises []Premise) bool {
 	return false
 }
 
-func (c *Client) holds(ctx context.Context, premise Premise) (bool, error) {
+func (c *Client) holds(ctx context.Context, premise Precondition) (bool, error) {
 	live, err := fetch[*object](ctx, c, request{path: premise.Path})
 	if err != nil && !apierrors.IsNotFound(err) {
 		return false, err
