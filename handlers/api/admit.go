@@ -3,7 +3,6 @@ package api
 import (
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/curfew/curfew/internal/identity/signin"
 	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/header"
 )
 
 // call is who is calling, from where and when. On a public route the Caller is zero.
@@ -33,7 +33,7 @@ func (a *API) admit(op operation) func(huma.Context, func(huma.Context)) {
 		c := call{Client: signin.Client{Address: e.RealIP(), UserAgent: e.Request().UserAgent()}}
 		if op.audience != anyone {
 			var err error
-			c.Caller, err = a.authorise(ctx.Context(), c.Client, ctx.Header("Authorization"), op.audience)
+			c.Caller, err = a.authorise(ctx.Context(), c.Client, header.Bearer(ctx.Header("Authorization")), op.audience)
 			if err == nil &&
 				c.LacksFactor && !slices.Contains(withoutFactor, op.Method+" "+op.Path) {
 				err = signin.ErrSetUpFactor
@@ -52,15 +52,14 @@ func (a *API) admit(op operation) func(huma.Context, func(huma.Context)) {
 }
 
 // authorise is an early refusal only: each function in internal decides again for itself.
-func (a *API) authorise(ctx context.Context, client signin.Client, header string, who audience) (signin.Caller, error) {
-	words := strings.Fields(header)
-	if len(words) != 2 || !strings.EqualFold(words[0], "Bearer") {
+func (a *API) authorise(ctx context.Context, client signin.Client, token string, who audience) (signin.Caller, error) {
+	if token == "" {
 		return signin.Caller{}, fault.New(fault.Unauthenticated, "api.no_token")
 	}
 	ctx, cancel := context.WithTimeout(ctx, signin.LookUpTime)
 	defer cancel()
 	now := a.now()
-	caller, err := a.signIns.Bearer(ctx, now, client, words[1])
+	caller, err := a.signIns.Bearer(ctx, now, client, token)
 	if err != nil {
 		return caller, err
 	}

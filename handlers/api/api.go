@@ -25,6 +25,7 @@ import (
 // API registers routes and describes them at /openapi.json.
 type API struct {
 	huma    huma.API
+	db      *postgres.DB
 	signIns *signin.Service
 	log     *slog.Logger
 	now     func() time.Time
@@ -34,7 +35,9 @@ type API struct {
 var useProblems = sync.OnceFunc(func() { huma.NewError = fromHuma })
 
 // New makes an API with no routes yet.
-func New(e *echo.Echo, publicURL string, signIns *signin.Service, log *slog.Logger, now func() time.Time) *API {
+func New(
+	e *echo.Echo, publicURL string, db *postgres.DB, signIns *signin.Service, log *slog.Logger, now func() time.Time,
+) *API {
 	useProblems()
 	config := huma.DefaultConfig("Curfew", buildinfo.Version())
 	config.CreateHooks, config.DocsPath, config.SchemasPath, config.OpenAPIPath = nil, "", "", ""
@@ -44,7 +47,7 @@ func New(e *echo.Echo, publicURL string, signIns *signin.Service, log *slog.Logg
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{
 		"bearer": {Type: "http", Scheme: "bearer", Description: "A JWT from POST /auth/login, or a bot's API token"},
 	}
-	a := &API{huma: humaecho.NewV4(e, config), signIns: signIns, log: log, now: now}
+	a := &API{huma: humaecho.NewV4(e, config), db: db, signIns: signIns, log: log, now: now}
 	description := sync.OnceValues(a.huma.OpenAPI().MarshalJSON)
 	e.GET("/openapi.json", func(c echo.Context) error {
 		body, err := description()
@@ -65,13 +68,8 @@ func schemaName(t reflect.Type, hint string) string {
 	if t.PkgPath() == "" || subject == "api" || strings.HasPrefix(strings.ToLower(name), subject) {
 		return name
 	}
-	name = strings.ToUpper(subject[:1]) + subject[1:] + name
-	return releasedNames.Replace(name)
+	return strings.ToUpper(subject[:1]) + subject[1:] + name
 }
-
-// releasedNames keeps the names that generated clients know for types that have since been renamed.
-var releasedNames = strings.NewReplacer("Clilogin", "Terminal", "AccountChanges", "AccountStanding",
-	"ClusterChanges", "ClusterReplacement", "GrantTimes", "GrantEnd")
 
 type uuidSchema struct{}
 
@@ -93,7 +91,7 @@ func route[In, Out any](a *API, op operation, handle func(context.Context, call,
 		}
 		if op.audience != anyone && op.Method != http.MethodGet {
 			ctx = credential.WithReauthorization(ctx, c.Actor, a.now)
-			if err := credential.Reauthorize(ctx, a.signIns.DB); err != nil {
+			if err := credential.Reauthorize(ctx, a.db); err != nil {
 				return nil, a.problem(ctx, err)
 			}
 		}

@@ -107,7 +107,7 @@ func (a *API) Audit(events *audit.Service, accounts *account.Service, seals *sea
 		if err := c.MayReadAll(); err != nil {
 			return nil, err
 		}
-		last, err := seal.LastVerification(ctx, seals.DB, c.Actor)
+		last, err := seal.LastVerification(ctx, a.db, c.Actor)
 		return answer(oneVerification{last}, err)
 	}
 	const verification = workspace + "/audit/verification"

@@ -33,7 +33,7 @@ func (a *API) factors() {
 	}
 	route(a, op(http.MethodGet, "/me/factors", "List my second factors"),
 		func(ctx context.Context, c call, _ *none) (*body[factor.Factors], error) {
-			return answer(factor.Load(ctx, factors.DB, c.ID))
+			return answer(factor.Load(ctx, a.db, c.ID))
 		})
 	route(a, op(http.MethodPost, "/me/totp", "Begin to set up an authenticator"),
 		func(ctx context.Context, c call, in *body[proof]) (*body[factor.Authenticator], error) {

@@ -5,15 +5,14 @@ import (
 	"encoding/json"
 	"errors"
 	"maps"
-	"math"
 	"net/http"
-	"strconv"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/labstack/echo/v4"
 
 	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/header"
 	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/locales"
 )
@@ -81,9 +80,7 @@ func fromFaults(faults ...*fault.Error) *Problem {
 		parts[i] = FieldProblem{f.Field, f.In(locales.English)}
 	}
 	p := newProblem(int(faults[0].Kind), parts...)
-	if wait := faults[0].RetryAfter; wait > 0 {
-		p.header.Set("Retry-After", strconv.Itoa(int(math.Ceil(wait.Seconds()))))
-	}
+	header.SetRetryAfter(p.header, faults[0].RetryAfter)
 	return p
 }
 

@@ -17,6 +17,7 @@ import (
 
 	"github.com/curfew/curfew/internal/client/apiclient"
 	"github.com/curfew/curfew/internal/identity/clilogin"
+	"github.com/curfew/curfew/internal/platform/sleep"
 	"github.com/curfew/curfew/internal/platform/wire"
 )
 
@@ -100,21 +101,12 @@ func (a attempt) byCode(ctx context.Context) (wire.TerminalTokens, error) {
 	}
 	say("In any browser, open %s and type this code: %s", begun.URL, begun.UserCode)
 	for {
-		if err := pause(ctx, pollEvery); err != nil {
+		if err := sleep.For(ctx, pollEvery); err != nil {
 			return wire.TerminalTokens{}, err
 		}
 		if keys, err := a.collect(ctx, claim); apiclient.StatusOf(err) != http.StatusConflict && !apiclient.IsTransient(err) {
 			return keys, err
 		}
-	}
-}
-
-func pause(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	case <-time.After(d):
-		return nil
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/curfew/curfew/internal/client/apiclient"
 	"github.com/curfew/curfew/internal/platform/input"
+	"github.com/curfew/curfew/internal/platform/sleep"
 	"github.com/curfew/curfew/internal/workflow/request"
 )
 
@@ -104,7 +105,7 @@ func sayWhoHasIt(r request.Request) {
 // awaitDecision rides out a server that is away for a while.
 func awaitDecision(ctx context.Context, session *apiclient.Session, r request.Request) (request.Request, error) {
 	for r.Status == request.Pending {
-		if err := pause(ctx, pollEvery); err != nil {
+		if err := sleep.For(ctx, pollEvery); err != nil {
 			return r, err
 		}
 		latest, err := apiclient.Get[oneRequest](ctx, session, "/me/requests/"+r.ID.String())

@@ -16,6 +16,7 @@ import (
 
 	"github.com/curfew/curfew/internal/client/apiclient"
 	"github.com/curfew/curfew/internal/client/hold"
+	"github.com/curfew/curfew/internal/platform/sleep"
 	"github.com/curfew/curfew/internal/workflow/request"
 )
 
@@ -110,7 +111,7 @@ func (c *Run) runWithAccess(ctx context.Context) error {
 
 func terminalFor(session *apiclient.Session) hold.Terminal {
 	return hold.Terminal{
-		Sleep: pause, Say: say, Warn: warn, Clock: clock, Describe: access, SayWhoHasIt: sayWhoHasIt,
+		Sleep: sleep.For, Say: say, Warn: warn, Clock: clock, Describe: access, SayWhoHasIt: sayWhoHasIt,
 		WarnOfEmergency: func() { warn(emergencyWarning) },
 		Changed:         func(ctx context.Context) { refreshPrompt(ctx, session) },
 		Ask: func(ctx context.Context, draft request.Draft) (request.Request, error) {

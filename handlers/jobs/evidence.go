@@ -11,6 +11,7 @@ import (
 	"github.com/curfew/curfew/internal/audit/sink"
 	"github.com/curfew/curfew/internal/platform/metrics"
 	"github.com/curfew/curfew/internal/platform/postgres"
+	"github.com/curfew/curfew/internal/platform/sleep"
 )
 
 // Evidence seals events, posts them to the sinks, closes abandoned recordings, and verifies each log once a day.
@@ -26,14 +27,14 @@ func (r *Runner) Evidence(seals *seal.Service, sinks *sink.Service, recordings *
 		return recordings.CloseAbandoned(ctx)
 	})
 	r.loops = append(r.loops, func(ctx context.Context) {
-		for pause(ctx, 5*time.Second) {
+		for sleep.For(ctx, 5*time.Second) == nil {
 			_ = recordings.Index(ctx) // only the database fails it, which the other loops report
 		}
 	})
 	r.loops = append(r.loops, func(ctx context.Context) {
 		var posting sync.WaitGroup
 		defer posting.Wait()
-		for pause(ctx, time.Second) {
+		for sleep.For(ctx, time.Second) == nil {
 			_ = sinks.Deliver(ctx, &posting) // only the database fails it, which the other loops report
 		}
 	})

@@ -13,6 +13,8 @@ import (
 	"github.com/curfew/curfew/internal/outbox/alert"
 	"github.com/curfew/curfew/internal/outbox/mail"
 	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/postgres"
+	"github.com/curfew/curfew/internal/platform/sleep"
 	"github.com/curfew/curfew/internal/workflow/noticemail"
 	"github.com/curfew/curfew/internal/workflow/request"
 	"github.com/curfew/curfew/internal/workflow/review"
@@ -25,6 +27,7 @@ const longestWait = 5 * time.Second
 
 // mailer words the e-mails and sends them.
 type mailer struct {
+	DB       *postgres.DB
 	Ledger   *mail.Service
 	Notices  *noticemail.Service
 	Invites  *invite.Service
@@ -38,7 +41,7 @@ func (r *Runner) Mail(
 	ledger *mail.Service, notices *noticemail.Service, invites *invite.Service,
 	signIns *signin.Service, requests *request.Service, reviews *review.Service,
 ) {
-	m := mailer{ledger, notices, invites, signIns, requests, reviews}
+	m := mailer{r.db, ledger, notices, invites, signIns, requests, reviews}
 	if !m.Ledger.Enabled() {
 		return
 	}
@@ -55,7 +58,7 @@ func (r *Runner) Mail(
 		}
 		for began := time.Now(); ; {
 			wait, err := m.Ledger.Attempt(ctx, r.now(), id, m.compose)
-			if err != nil || wait == 0 || time.Since(began)+wait > longestWait || !pause(ctx, wait) {
+			if err != nil || wait == 0 || time.Since(began)+wait > longestWait || sleep.For(ctx, wait) != nil {
 				return err
 			}
 		}
@@ -100,13 +103,13 @@ func (m mailer) letter(ctx context.Context, now time.Time, e mail.Email) (*email
 	case mail.RequestWaiting, mail.RequestEscalated, mail.RequestOutcome:
 		return m.aboutRequest(ctx, now, reader, e)
 	case mail.RetentionLowered:
-		lowerings, err := tenant.Lowerings(ctx, m.Ledger.DB, e.TenantID, now)
+		lowerings, err := tenant.Lowerings(ctx, m.DB, e.TenantID, now)
 		if err != nil || len(lowerings) == 0 {
 			return nil, err
 		}
 		return new(email.RetentionLowered(reader, lowerings)), nil
 	case mail.Alert:
-		told, err := alert.Bulletin(ctx, m.Ledger.DB, e.TenantID, *e.AboutID)
+		told, err := alert.Bulletin(ctx, m.DB, e.TenantID, *e.AboutID)
 		if err != nil {
 			return nil, err
 		}
@@ -125,7 +128,7 @@ func (m mailer) letter(ctx context.Context, now time.Time, e mail.Email) (*email
 func (m mailer) aboutRequest(
 	ctx context.Context, now time.Time, reader email.Reader, e mail.Email,
 ) (*email.Letter, error) {
-	asked, err := request.Load(ctx, m.Ledger.DB, e.TenantID, *e.AboutID, now)
+	asked, err := request.Load(ctx, m.DB, e.TenantID, *e.AboutID, now)
 	if err != nil || !reader.RequestNotifications {
 		return nil, err
 	}
@@ -145,11 +148,11 @@ func (m mailer) aboutRequest(
 
 func (m mailer) reader(ctx context.Context, e mail.Email) (r email.Reader, err error) {
 	r.PublicURL = m.SignIns.PublicURL
-	r.Account, err = account.LoadEvenDeleted(ctx, m.Ledger.DB, e.TenantID, *e.AccountID)
+	r.Account, err = account.LoadEvenDeleted(ctx, m.DB, e.TenantID, *e.AccountID)
 	if err != nil {
 		return r, err
 	}
-	r.Workspace, err = tenant.Load(ctx, m.Ledger.DB, e.TenantID)
+	r.Workspace, err = tenant.Load(ctx, m.DB, e.TenantID)
 	return r, err
 }
 

@@ -28,7 +28,7 @@ func (m mailer) aboutReview(ctx context.Context, reader email.Reader, e mail.Ema
 		}
 		return new(email.ReviewShrunk(reader, items[0])), nil
 	}
-	waiting, err := review.Waiting(ctx, m.Ledger.DB, reader.Actor("", ""))
+	waiting, err := review.Waiting(ctx, m.DB, reader.Actor("", ""))
 	at := slices.IndexFunc(waiting, func(due review.Due) bool { return due.ID == *e.AboutID })
 	if at < 0 {
 		return nil, err

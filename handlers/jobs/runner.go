@@ -13,6 +13,7 @@ import (
 
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/postgres"
+	"github.com/curfew/curfew/internal/platform/sleep"
 )
 
 // Runner collects workers, then runs them.
@@ -125,7 +126,7 @@ func (r *Runner) every(interval time.Duration, name string, do func(context.Cont
 // a new leader, so do must be safe to run twice at once.
 func (r *Runner) often(interval time.Duration, name string, do func(context.Context, time.Time) error) {
 	r.loops = append(r.loops, func(ctx context.Context) {
-		for failing := false; pause(ctx, interval); {
+		for failing := false; sleep.For(ctx, interval) == nil; {
 			round, cancel := context.WithTimeout(ctx, 30*time.Second)
 			err := do(round, r.now())
 			cancel()
@@ -135,14 +136,4 @@ func (r *Runner) often(interval time.Duration, name string, do func(context.Cont
 			failing = err != nil
 		}
 	})
-}
-
-// pause reports false if ctx ends first.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }

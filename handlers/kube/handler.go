@@ -13,6 +13,7 @@ import (
 	"github.com/curfew/curfew/internal/gateway"
 	"github.com/curfew/curfew/internal/gateway/join"
 	"github.com/curfew/curfew/internal/grants/notice"
+	"github.com/curfew/curfew/internal/platform/header"
 	"github.com/curfew/curfew/internal/platform/metrics"
 	"github.com/curfew/curfew/internal/workflow/request"
 )
@@ -108,8 +109,8 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 // bearer also looks among the WebSocket subprotocols, as the API server does: a browser cannot set a header there.
 func bearer(r *http.Request) string {
-	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
-		return strings.TrimSpace(token)
+	if token := header.Bearer(r.Header.Get("Authorization")); token != "" {
+		return token
 	}
 	for protocol := range strings.SplitSeq(strings.Join(r.Header["Sec-Websocket-Protocol"], ","), ",") {
 		if encoded, found := strings.CutPrefix(strings.TrimSpace(protocol), "base64url.bearer.authorization.k8s.io."); found {

@@ -11,6 +11,7 @@ import (
 	"github.com/curfew/curfew/internal/gateway"
 	"github.com/curfew/curfew/internal/grants/notice"
 	"github.com/curfew/curfew/internal/kube/execstream"
+	"github.com/curfew/curfew/internal/kube/upstream"
 	"github.com/curfew/curfew/internal/platform/metrics"
 )
 
@@ -61,8 +62,8 @@ func (s shell) CloseWrite() error {
 // attachShell has a shell recorded if it must be, and makes its client hear of that and of its grant's end.
 func (h *Handler) attachShell(conn *hijacked, exchange *gateway.Exchange, options url.Values) shell {
 	// Without a terminal, stdout may be a file on its way somewhere.
-	channel, opened := execstream.Stderr, gateway.IsSet(options, "stderr")
-	if exchange.Request.Terminal && gateway.IsSet(options, "stdout") {
+	channel, opened := execstream.Stderr, upstream.IsSet(options, "stderr")
+	if exchange.Request.Terminal && upstream.IsSet(options, "stdout") {
 		channel, opened = execstream.Stdout, true
 	} else if exchange.Request.Terminal {
 		opened = false // a terminal has no stderr

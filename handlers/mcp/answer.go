@@ -5,12 +5,12 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
-	"strconv"
 	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/header"
 )
 
 // structured gives a tool's answer both as structured content and as text, for clients that read only one.
@@ -46,9 +46,7 @@ func (s Site) faults(ctx context.Context, err error) []*fault.Error {
 // refuse answers, with a problem document, a request that does not get as far as the protocol.
 func (s Site) refuse(w http.ResponseWriter, r *http.Request, err error) {
 	problem := s.faults(r.Context(), err)[0]
-	if problem.RetryAfter > 0 {
-		w.Header().Set("Retry-After", strconv.Itoa(int(problem.RetryAfter.Seconds())))
-	}
+	header.SetRetryAfter(w.Header(), problem.RetryAfter)
 	status := int(problem.Kind)
 	writeJSON(w, status, "application/problem+json", struct {
 		Title  string `json:"title"`

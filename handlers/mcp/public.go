@@ -12,7 +12,7 @@ import (
 func (k *Knowledge) health(w http.ResponseWriter, r *http.Request) {
 	ctx, cancel := context.WithTimeout(r.Context(), 2*time.Second)
 	defer cancel()
-	if err := k.endpoints.DB.Ping(ctx); err != nil {
+	if err := k.site.DB.Ping(ctx); err != nil {
 		k.site.refuse(w, r, err)
 		return
 	}

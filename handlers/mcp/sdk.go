@@ -18,6 +18,8 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/header"
+	"github.com/curfew/curfew/internal/platform/postgres"
 	"github.com/curfew/curfew/locales"
 )
 
@@ -28,6 +30,7 @@ const (
 
 // Site is what every MCP URL knows of the install.
 type Site struct {
+	DB        *postgres.DB
 	PublicURL string
 	Version   string
 	Log       *slog.Logger
@@ -98,10 +101,4 @@ func (s Site) checkOrigin(r *http.Request) error {
 	return nil
 }
 
-func bearer(r *http.Request) string {
-	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	if !strings.EqualFold(scheme, "Bearer") {
-		return ""
-	}
-	return strings.TrimSpace(token)
-}
+func bearer(r *http.Request) string { return header.Bearer(r.Header.Get("Authorization")) }

@@ -3,15 +3,14 @@ package oauth
 import (
 	"cmp"
 	"encoding/json"
-	"math"
 	"net/http"
 	"net/url"
-	"strconv"
 
 	"github.com/labstack/echo/v4"
 
 	"github.com/curfew/curfew/internal/agents/oauth"
 	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/header"
 )
 
 const maxTokenRequest = 16 << 10
@@ -76,7 +75,7 @@ func (h Endpoints) refuse(c echo.Context, code string, err error) error {
 		code, status = "server_error", int(problem.Kind)
 	case problem.Kind != fault.Invalid:
 		code, status = "temporarily_unavailable", int(problem.Kind)
-		c.Response().Header().Set("Retry-After", strconv.Itoa(int(math.Ceil(problem.RetryAfter.Seconds()))))
+		header.SetRetryAfter(c.Response().Header(), problem.RetryAfter)
 	case problem.Field == "resource":
 		code = "invalid_target"
 	}

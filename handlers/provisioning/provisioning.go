@@ -20,6 +20,7 @@ import (
 
 	"github.com/curfew/curfew/internal/identity/scim"
 	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/header"
 	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/locales"
 )
@@ -148,9 +149,9 @@ func route[Out any](h *handler, method, path string, serve func(call) (Out, erro
 func (h *handler) open(e echo.Context) (c call, err error) {
 	r := e.Request()
 	c.ctx, c.http = r.Context(), e
-	_, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	token := header.Bearer(r.Header.Get("Authorization"))
 	authenticate := func() (err error) {
-		c.Directory, err = h.directory.Authenticate(c.ctx, h.now(), e.Param("slug"), strings.TrimSpace(token), e.RealIP())
+		c.Directory, err = h.directory.Authenticate(c.ctx, h.now(), e.Param("slug"), token, e.RealIP())
 		return err
 	}
 	if err := authenticate(); err != nil || r.ContentLength == 0 {

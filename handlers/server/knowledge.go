@@ -94,5 +94,5 @@ func (s *Server) knowledge() (*knowledge.Service, *endpoint.Service, error) {
 }
 
 func (s *Server) mcpSite() mcp.Site {
-	return mcp.Site{PublicURL: s.config.PublicURL, Version: buildinfo.Version(), Log: s.log, Now: s.now}
+	return mcp.Site{DB: s.DB, PublicURL: s.config.PublicURL, Version: buildinfo.Version(), Log: s.log, Now: s.now}
 }

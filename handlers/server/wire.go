@@ -119,7 +119,7 @@ func (s *Server) wire(ctx context.Context, gatewayCA []byte) (http.Handler, erro
 		return nil
 	})
 
-	routes := api.New(s.echo, s.config.PublicURL, signIns, s.log, s.now)
+	routes := api.New(s.echo, s.config.PublicURL, s.DB, signIns, s.log, s.now)
 	routes.Auth()
 	routes.SignOn(signOn)
 	routes.Workspace(tenants)
@@ -163,7 +163,7 @@ func (s *Server) wire(ctx context.Context, gatewayCA []byte) (http.Handler, erro
 	routes.Endpoints(endpoints)
 	routes.EndpointUsage(endpoints)
 
-	site, err := web.New(s.echo, signIns, bells, s.log, s.now)
+	site, err := web.New(s.echo, s.DB, signIns, bells, s.log, s.now)
 	if err != nil {
 		return nil, err
 	}

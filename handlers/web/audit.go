@@ -70,11 +70,11 @@ func (p auditPages) events(r *request) (err error) {
 			r.note(fault.All(fault.Field("account", "account.unknown", fault.Args{Value: input.Excerpt(filter.Handle)})))
 		}
 	}
-	d.Verification, err = seal.LastVerification(r.ctx, p.Seals.DB, r.Actor)
+	d.Verification, err = seal.LastVerification(r.ctx, r.site.db, r.Actor)
 	if err != nil {
 		return err
 	}
-	d.SinkOutage, err = sink.Failing(r.ctx, p.Seals.DB, r.Actor, r.now)
+	d.SinkOutage, err = sink.Failing(r.ctx, r.site.db, r.Actor, r.now)
 	if err != nil {
 		return err
 	}

@@ -103,7 +103,7 @@ func (p clusterPages) mark(r *request) error {
 		return r.retry(err, p.show)
 	}
 	preview := pages.MarksPreview{Shift: shift}
-	preview.Rules, err = rule.ComingToMatch(r.ctx, p.Clusters.DB, r.Actor, stored.Labels, marked.Labels)
+	preview.Rules, err = rule.ComingToMatch(r.ctx, r.site.db, r.Actor, stored.Labels, marked.Labels)
 	if err != nil {
 		return err
 	}

@@ -87,12 +87,12 @@ func (r *request) secondStep(ticket string) error {
 
 func (r *request) factorsData() (d pages.FactorsData, err error) {
 	d.Next = r.value("next")
-	if err := signin.MustHaveFactor(r.ctx, r.site.signIns.DB, r.Caller); errors.Is(err, signin.ErrSetUpFactor) {
+	if err := signin.MustHaveFactor(r.ctx, r.site.db, r.Caller); errors.Is(err, signin.ErrSetUpFactor) {
 		d.Lacking = true
 	} else if err != nil {
 		return d, err
 	}
-	d.Factors, err = factor.Load(r.ctx, r.site.signIns.DB, r.ID)
+	d.Factors, err = factor.Load(r.ctx, r.site.db, r.ID)
 	if err != nil {
 		return d, err
 	}

@@ -34,7 +34,7 @@ func formOf(cluster, selector, role, namespace string) pages.AccessForm {
 // preview adds what a form's selector or list matches now. What is wrong with them is said when the form is sent.
 func (r *request) preview(f *pages.AccessForm) (err error) {
 	if f.Access().Wide() {
-		f.Matches, err = grant.Matches(r.ctx, r.site.signIns.DB, r.TenantID, f.Access(), r.CanReadAll())
+		f.Matches, err = grant.Matches(r.ctx, r.site.db, r.TenantID, f.Access(), r.CanReadAll())
 	}
 	if fault.Is(err, fault.Invalid) {
 		return nil

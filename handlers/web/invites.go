@@ -85,7 +85,7 @@ func (p invitePages) acceptForm(r *request) error {
 	if err != nil {
 		return err
 	}
-	workspace, err := tenant.Load(r.ctx, p.Invites.DB, invitation.TenantID)
+	workspace, err := tenant.Load(r.ctx, r.site.db, invitation.TenantID)
 	if err != nil {
 		return err
 	}

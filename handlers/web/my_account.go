@@ -40,9 +40,9 @@ func (s *Site) MyAccount(accounts *account.Service, tokens *token.Service) {
 }
 
 func preferences(r *request) error {
-	app, appErr := slackapp.Load(r.ctx, r.site.signIns.DB, r.TenantID, r.now)
-	slackUser, tieErr := credential.SlackLinkOf(r.ctx, r.site.signIns.DB, r.ID)
-	if err := errors.Join(appErr, tieErr); err != nil {
+	app, appErr := slackapp.Load(r.ctx, r.site.db, r.TenantID, r.now)
+	slackUser, linkErr := credential.SlackLinkOf(r.ctx, r.site.db, r.ID)
+	if err := errors.Join(appErr, linkErr); err != nil {
 		return err
 	}
 	return r.page("nav.preferences", pages.Preferences(r.Account, app != nil, slackUser))

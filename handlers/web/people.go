@@ -97,7 +97,7 @@ func (p peoplePages) list(r *request) error {
 		return err
 	}
 	ids := paging.Map(page.Items, func(a account.Account) uuid.UUID { return a.ID })
-	withFactor, err := factor.Holders(r.ctx, r.site.signIns.DB, r.Actor, ids)
+	withFactor, err := factor.Holders(r.ctx, r.site.db, r.Actor, ids)
 	if err != nil {
 		return err
 	}
@@ -168,7 +168,7 @@ func (p peoplePages) reveal(r *request, failure error, secret pages.Revealed) (e
 	if err != nil {
 		return err
 	}
-	d.Factors, err = factor.Load(r.ctx, r.site.signIns.DB, id)
+	d.Factors, err = factor.Load(r.ctx, r.site.db, id)
 	if err != nil {
 		return err
 	}

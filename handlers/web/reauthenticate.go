@@ -48,7 +48,7 @@ func askForProof(r *request) error {
 	if err != nil {
 		return err
 	}
-	held, err := factor.Load(r.ctx, r.site.signIns.DB, r.ID)
+	held, err := factor.Load(r.ctx, r.site.db, r.ID)
 	if err != nil {
 		return err
 	}

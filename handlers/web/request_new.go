@@ -51,7 +51,7 @@ func (p requestPages) prefill(r *request) (f pages.RequestForm, err error) {
 			}
 		}
 	}
-	f.Target, err = grant.Resolve(r.ctx, p.Requests.DB, r.TenantID, f.Access())
+	f.Target, err = grant.Resolve(r.ctx, r.site.db, r.TenantID, f.Access())
 	if err != nil &&
 		!fault.Is(err, fault.Invalid) {
 		return f, err

@@ -4,16 +4,15 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"math"
 	"mime"
 	"net/http"
-	"strconv"
 	"sync"
 
 	"github.com/a-h/templ"
 	"github.com/google/uuid"
 
 	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/header"
 	"github.com/curfew/curfew/internal/workflow/configfile"
 	"github.com/curfew/curfew/locales"
 	"github.com/curfew/curfew/views/kit"
@@ -73,7 +72,7 @@ func (r *request) draw(c templ.Component) error {
 	}
 	viewer.Source = r.source()
 	managed := sync.OnceValues(func() (map[uuid.UUID]bool, error) {
-		return configfile.ManagedIDs(r.ctx, r.site.signIns.DB, r.Actor)
+		return configfile.ManagedIDs(r.ctx, r.site.db, r.Actor)
 	})
 	viewer.Managed = func(id uuid.UUID) bool {
 		ids, _ := managed() // the page is still of use without its marks
@@ -130,9 +129,7 @@ func (r *request) retry(err error, again handler) error {
 
 func (r *request) note(faults []*fault.Error) {
 	r.faults, r.status = faults, int(faults[0].Kind)
-	if wait := faults[0].RetryAfter; wait > 0 {
-		r.http.Response().Header().Set("Retry-After", strconv.Itoa(int(math.Ceil(wait.Seconds()))))
-	}
+	header.SetRetryAfter(r.http.Response().Header(), faults[0].RetryAfter)
 }
 
 func (r *request) fail(err error) {

@@ -35,7 +35,7 @@ func (s *Site) Settings(tenants *tenant.Service) {
 		if err != nil {
 			return nil, err
 		}
-		lowerings, err := tenant.Lowerings(r.ctx, tenants.DB, t.ID, r.now)
+		lowerings, err := tenant.Lowerings(r.ctx, r.site.db, t.ID, r.now)
 		return pages.WorkspaceSettings(t, lowerings), err
 	})
 }
@@ -72,5 +72,5 @@ func foreseeLoss(r *request, tenants *tenant.Service, to tenant.Settings) (*rete
 	if err != nil {
 		return nil, err
 	}
-	return retention.PreviewLoss(r.ctx, tenants.DB, r.now, before, after)
+	return retention.PreviewLoss(r.ctx, r.site.db, r.now, before, after)
 }

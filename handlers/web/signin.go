@@ -88,7 +88,7 @@ func (s *Site) passwordForm(r *request) error {
 		return err
 	}
 	r.Account.Language = person.Language
-	held, err := factor.Load(r.ctx, s.signIns.DB, person.ID)
+	held, err := factor.Load(r.ctx, s.db, person.ID)
 	if err != nil {
 		return err
 	}

@@ -34,6 +34,7 @@ const (
 // Site registers pages and draws their frame.
 type Site struct {
 	echo     *echo.Echo
+	db       *postgres.DB
 	signIns  *signin.Service
 	signOn   *sso.Service // set by SignOn
 	bells    *bell.Service
@@ -50,11 +51,11 @@ type Site struct {
 
 // New makes a site with no pages but the bell.
 func New(
-	e *echo.Echo, signIns *signin.Service, bells *bell.Service, log *slog.Logger, now func() time.Time,
+	e *echo.Echo, db *postgres.DB, signIns *signin.Service, bells *bell.Service, log *slog.Logger, now func() time.Time,
 ) (*Site, error) {
 	s := &Site{
-		forms: once.Store{DB: signIns.DB, Keys: signIns.Keys},
-		echo:  e, signIns: signIns, bells: bells, log: log, now: now,
+		forms: once.Store{DB: db, Keys: signIns.Keys},
+		echo:  e, db: db, signIns: signIns, bells: bells, log: log, now: now,
 		sessions: newSessionStore(signIns.Keys, signIns.PublicURL), origins: http.NewCrossOriginProtection(),
 	}
 	files := http.StripPrefix("/static/", http.FileServerFS(static.Files))

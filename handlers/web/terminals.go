@@ -32,14 +32,14 @@ func (s *Site) Terminals(terminals *clilogin.Service) {
 
 func (p terminalPages) open(r *request) error {
 	// The notice that a sign-on is ending says to run `curfew login`, so that has to renew it.
-	if due, err := sso.Due(r.ctx, p.Terminals.DB, r.ID, r.now); err != nil {
+	if due, err := sso.Due(r.ctx, r.site.db, r.ID, r.now); err != nil {
 		return err
 	} else if due != nil {
 		return r.redirect("/sso/start?"+url.Values{
 			"tenant": {r.TenantSlug}, "next": {r.http.Request().URL.RequestURI()},
 		}.Encode(), "")
 	}
-	if err := signin.MustHaveFactor(r.ctx, p.Terminals.DB, r.Caller); errors.Is(err, signin.ErrSetUpFactor) {
+	if err := signin.MustHaveFactor(r.ctx, r.site.db, r.Caller); errors.Is(err, signin.ErrSetUpFactor) {
 		return r.leadToFactors()
 	} else if err != nil {
 		return err

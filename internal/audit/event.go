@@ -10,6 +10,9 @@ import (
 	"github.com/curfew/curfew/internal/platform/input"
 )
 
+// StatusAbandoned is the status, as nginx has it, of a call whose caller went away before the answer.
+const StatusAbandoned = 499
+
 // Event is one entry of the audit. Record fills in everything above Action.
 type Event struct {
 	ID       uuid.UUID  `json:"id"`

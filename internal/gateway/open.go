@@ -15,9 +15,6 @@ import (
 	"github.com/curfew/curfew/internal/kube/upstream"
 )
 
-// statusAbandoned is nginx's code for a caller that left before the answer.
-const statusAbandoned = 499
-
 // Open authorises, audits and forwards r, whose path is one on the cluster. Any account may call it,
 // and what the cluster then answers is up to RBAC. It fails with a *Refusal, or with the error of r's
 // context.
@@ -145,7 +142,7 @@ func (g *Gateway) send(exchange *Exchange, r *http.Request, id uuid.UUID) (refus
 	refusal = cmp.Or(exchange.CutReason(), refusal)
 	refusal.Cluster, refusal.RequestID = state.Cluster.Name, id.String()
 	if r.Context().Err() != nil {
-		g.trail.finish(record, statusAbandoned, answer)
+		g.trail.finish(record, audit.StatusAbandoned, answer)
 	} else {
 		answer.Reason = string(refusal.Reason)
 		g.trail.finish(record, refusal.Status(), answer)

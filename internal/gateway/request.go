@@ -2,7 +2,6 @@ package gateway
 
 import (
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -25,7 +24,7 @@ func readRequest(r *http.Request) Request {
 	if q.Subresource == "exec" {
 		q.Command = r.URL.Query()["command"]
 	}
-	q.Terminal = q.Shell() && IsSet(r.URL.Query(), "tty")
+	q.Terminal = q.Shell() && upstream.IsSet(r.URL.Query(), "tty")
 	for name := range r.Header {
 		q.impersonates = q.impersonates || hasPrefixFold(name, "Impersonate-")
 	}
@@ -61,15 +60,10 @@ func (q Request) verbs() []string {
 }
 
 // needsAuditFirst requests are on record before they are forwarded.
-func (q Request) needsAuditFirst() bool { return !q.Reads || q.EntersPod() || q.Is("secrets") }
+func (q Request) needsAuditFirst() bool { return !q.OnlyViews() }
 
 func hasPrefixFold(s, prefix string) bool {
 	return len(s) >= len(prefix) && strings.EqualFold(s[:len(prefix)], prefix)
-}
-
-// IsSet reads a boolean as the API server does.
-func IsSet(options url.Values, name string) bool {
-	return options.Has(name) && options.Get(name) != "0" && !strings.EqualFold(options.Get(name), "false")
 }
 
 // kubeletShell holds for a command that is sent straight to a node's kubelet, past the pod's own exec.

@@ -4,13 +4,13 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
-	"net/url"
-	"strconv"
 	"time"
+
+	"github.com/curfew/curfew/internal/platform/header"
+	"github.com/curfew/curfew/internal/platform/netguard"
 )
 
 const postTimeout = 10 * time.Second
@@ -36,7 +36,7 @@ func (s *Service) post(ctx context.Context, to Target, body []byte) error {
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, to.URL, bytes.NewReader(body))
 	if err != nil {
-		return withoutURL(err)
+		return netguard.WithoutURL(err)
 	}
 	request.Header.Set("Content-Type", "application/x-ndjson")
 	for name, value := range to.Headers {
@@ -47,29 +47,14 @@ func (s *Service) post(ctx context.Context, to Target, body []byte) error {
 	client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	response, err := client.Do(request)
 	if err != nil {
-		return withoutURL(err)
+		return netguard.WithoutURL(err)
 	}
 	defer response.Body.Close()
 	answer, _ := io.ReadAll(io.LimitReader(response.Body, 64<<10)) // the status is what counts
 	if response.StatusCode/100 == 2 {
 		return nil
 	}
-	refused := &refusal{status: response.StatusCode, retryAfter: retryAfter(response.Header.Get("Retry-After"))}
+	refused := &refusal{status: response.StatusCode, retryAfter: header.RetryAfter(response.Header, time.Now())}
 	_ = json.Unmarshal(answer, refused) // most collectors give no code
 	return refused
-}
-
-func withoutURL(err error) error {
-	if withURL, ok := errors.AsType[*url.Error](err); ok {
-		return withURL.Err
-	}
-	return err
-}
-
-func retryAfter(header string) time.Duration {
-	if at, err := http.ParseTime(header); err == nil {
-		return time.Until(at)
-	}
-	seconds, _ := strconv.ParseInt(header, 10, 32) // 0 if there is none
-	return time.Duration(seconds) * time.Second
 }

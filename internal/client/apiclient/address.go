@@ -4,12 +4,12 @@ package apiclient
 
 import (
 	"errors"
-	"net/netip"
 	"net/url"
 	"regexp"
 	"strings"
 
 	"github.com/curfew/curfew/internal/platform/input"
+	"github.com/curfew/curfew/internal/platform/netguard"
 )
 
 // Address is a server, and the workspace that its URL named, if any.
@@ -32,7 +32,7 @@ func ParseAddress(typed string) (Address, error) {
 		// What was typed is not repeated: it may hold a password.
 		return Address{}, errors.New("that is not a server's address; give one like https://curfew.example.com")
 	}
-	if bare && isLoopback(u.Hostname()) {
+	if bare && netguard.IsLoopback(u.Hostname()) {
 		u.Scheme = "http"
 	}
 	host := strings.TrimSuffix(strings.ToLower(u.Host), map[string]string{"http": ":80", "https": ":443"}[u.Scheme])
@@ -42,10 +42,5 @@ func ParseAddress(typed string) (Address, error) {
 // Exposed reports whether calls cross a network unencrypted.
 func (a Address) Exposed() bool {
 	u, err := url.Parse(a.URL)
-	return err != nil || u.Scheme == "http" && !isLoopback(u.Hostname())
-}
-
-func isLoopback(host string) bool {
-	ip, err := netip.ParseAddr(host)
-	return strings.EqualFold(host, "localhost") || err == nil && ip.IsLoopback()
+	return err != nil || u.Scheme == "http" && !netguard.IsLoopback(u.Hostname())
 }

@@ -21,6 +21,7 @@ import (
 
 	"github.com/curfew/curfew/internal/gateway"
 	"github.com/curfew/curfew/internal/kube/codec"
+	"github.com/curfew/curfew/internal/kube/upstream"
 	"github.com/curfew/curfew/internal/platform/actor"
 	"github.com/curfew/curfew/internal/platform/slots"
 )
@@ -96,7 +97,7 @@ func (joiner *Joiner) Answer(call Call) error {
 // joinable leaves out a watch that begins with the list, which needs one moment at which the list is whole. It stays
 // refused, and client-go then lists and watches.
 func joinable(asked gateway.Request, query url.Values) bool {
-	return asked.OverAllNamespaces() && !gateway.IsSet(query, "sendInitialEvents") &&
+	return asked.OverAllNamespaces() && !upstream.IsSet(query, "sendInitialEvents") &&
 		!strings.Contains(asked.Path, "/watch/")
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"github.com/curfew/curfew/internal/gateway/accesscache"
 	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/sleep"
 )
 
 // joinWait is how long a change waits for its replica to join. PostgreSQL ends a transaction that idles for 8 s.
@@ -20,7 +21,7 @@ const joinWait = 5 * time.Second
 
 func (r *Replica) keepRegistered(ctx context.Context) {
 	steadySince, warned := time.Now(), false
-	for first := true; first || pause(ctx, beatEvery); first = false {
+	for first := true; first || sleep.For(ctx, beatEvery) == nil; first = false {
 		others, err := r.beat(ctx)
 		if err != nil || r.View.Position().Away {
 			steadySince = time.Now()
@@ -174,7 +175,7 @@ func (r *Replica) allowCommit(
 		if held {
 			break
 		}
-		if !pause(ctx, 20*time.Millisecond) {
+		if sleep.For(ctx, 20*time.Millisecond) != nil {
 			return nil, fault.New(fault.Unavailable, "fault.replica_untold")
 		}
 	}

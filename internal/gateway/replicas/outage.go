@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/curfew/curfew/internal/gateway/accesscache"
+	"github.com/curfew/curfew/internal/platform/sleep"
 )
 
 // State is how a replica stands with its database.
@@ -35,7 +36,7 @@ var (
 func (r *Replica) rideOutOutages(ctx context.Context) {
 	var extendedUntil time.Time
 	failure := errNotAsked
-	for pause(ctx, askEvery) {
+	for sleep.For(ctx, askEvery) == nil {
 		position := r.View.Position()
 		trustedUntil := latest(position.PolledAt.Add(accesscache.TrustFor), extendedUntil)
 		switch {

@@ -120,13 +120,3 @@ func (r *Replica) learn(id uuid.UUID, address string, goneAt time.Time) {
 		r.peers[id] = peer{address: address, learntAt: time.Now(), goneAt: goneAt}
 	}
 }
-
-// pause reports false if ctx ends first.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
-	}
-}

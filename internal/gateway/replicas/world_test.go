@@ -15,6 +15,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/curfew/curfew/internal/gateway/accesscache"
+	"github.com/curfew/curfew/internal/platform/sleep"
 )
 
 // world is a database and a network for replicas that run their real code on synctest's clock.
@@ -76,7 +77,7 @@ func (w *world) start(ctx context.Context, on *host, grace time.Duration) {
 	ctx, p.cancel = context.WithCancel(ctx)
 	w.running.Go(func() { p.Run(ctx) })
 	w.running.Go(func() {
-		for pause(ctx, 100*time.Millisecond) {
+		for sleep.For(ctx, 100*time.Millisecond) == nil {
 			p.poll(ctx)
 		}
 	})
@@ -94,7 +95,7 @@ func (p *process) travel(ctx context.Context, open func() bool, arrive func()) e
 	var delay time.Duration
 	p.world.locked(func() { delay = time.Duration(p.world.random.IntN(40)) * time.Millisecond })
 	arrived := false
-	if pause(ctx, delay) {
+	if sleep.For(ctx, delay) == nil {
 		p.world.locked(func() {
 			arrived = !p.killed && open()
 			if arrived {
@@ -103,7 +104,7 @@ func (p *process) travel(ctx context.Context, open func() bool, arrive func()) e
 		})
 	}
 	if !arrived {
-		pause(ctx, 2*time.Second)
+		_ = sleep.For(ctx, 2*time.Second)
 		return errLost
 	}
 	return nil

@@ -161,7 +161,7 @@ func Exposes(ctx context.Context, bindings *binding.Service, tenantID uuid.UUID,
 		if exposes, err := bindings.ExposesCredential(ctx, c.ID, target.Need); exposes || err != nil {
 			return exposes, err
 		} else if time.Since(began) > 4*time.Second {
-			return target.ClusterRole != "view", nil
+			return target.ClusterRole != binding.View, nil
 		}
 	}
 	return false, nil

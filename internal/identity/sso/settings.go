@@ -3,7 +3,6 @@ package sso
 import (
 	"cmp"
 	"errors"
-	"net/netip"
 	"net/url"
 	"slices"
 	"strings"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/input"
+	"github.com/curfew/curfew/internal/platform/netguard"
 )
 
 // Limits of the settings.
@@ -56,9 +56,7 @@ func readIssuer(typed string) (issuer, host string, err error) {
 
 // secure allows plain HTTP only where it never leaves the machine.
 func secure(u *url.URL) bool {
-	ip, err := netip.ParseAddr(u.Hostname())
-	return u.Hostname() != "" &&
-		(u.Scheme == "https" || u.Scheme == "http" && (u.Hostname() == "localhost" || err == nil && ip.IsLoopback()))
+	return u.Hostname() != "" && (u.Scheme == "https" || u.Scheme == "http" && netguard.IsLoopback(u.Hostname()))
 }
 
 // readList splits each entry at commas and spaces.

@@ -68,7 +68,7 @@ func Fingerprint(ctx context.Context, conn *upstream.Conn) (string, error) {
 // a dry run, because an access review says yes where the real call fails for want of "bind".
 func CanManage(ctx context.Context, conn *upstream.Conn, clusterID uuid.UUID, limit ceiling.Ceiling) error {
 	for scope, roles := range map[string][]string{input.WholeCluster: limit.ClusterWideRoles, "default": limit.Roles} {
-		role := slices.Concat(roles, []string{"view"})[0]
+		role := slices.Concat(roles, []string{View})[0]
 		if limit.Check(role, scope) != nil {
 			continue
 		}

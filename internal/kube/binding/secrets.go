@@ -30,7 +30,7 @@ func (s *Service) ExposesCredential(ctx context.Context, clusterID uuid.UUID, ne
 	defer cancel()
 	role, err := clusterRole(ctx, conn, need.ClusterRole)
 	unknown := err != nil && !apierrors.IsNotFound(err)
-	return (unknown && need.ClusterRole != "view") || slices.ContainsFunc(role.Rules, readsSecrets), nil
+	return (unknown && need.ClusterRole != View) || slices.ContainsFunc(role.Rules, readsSecrets), nil
 }
 
 func readsSecrets(rule rbacv1.PolicyRule) bool {

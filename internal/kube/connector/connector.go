@@ -21,6 +21,7 @@ import (
 	"github.com/curfew/curfew/internal/kube/binding"
 	"github.com/curfew/curfew/internal/kube/tunnel"
 	"github.com/curfew/curfew/internal/kube/upstream"
+	"github.com/curfew/curfew/internal/platform/sleep"
 )
 
 const (
@@ -75,7 +76,7 @@ func (c *Connector) Run(ctx, abort context.Context) error {
 	defer lowering.Wait()
 	// Curfew prunes too, but the ceiling must hold without it, and after an older connector's last binding.
 	lowering.Go(func() {
-		for sleep(ctx, lowerEvery) {
+		for sleep.For(ctx, lowerEvery) == nil {
 			if err := c.lower(ctx); err != nil && ctx.Err() == nil {
 				c.log.WarnContext(ctx, "cannot check the bindings", "error", err)
 			}
@@ -115,7 +116,7 @@ func (c *Connector) stayConnected(ctx, abort context.Context) {
 		default:
 			c.log.WarnContext(ctx, "not connected; trying again", "error", ended.err)
 		}
-		sleep(ctx, pause/2+rand.N(pause/2))
+		_ = sleep.For(ctx, pause/2+rand.N(pause/2))
 	}
 }
 
@@ -182,14 +183,4 @@ func (c *Connector) probes() http.Handler {
 		}
 	})
 	return mux
-}
-
-// sleep reports false if ctx ends first.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }

@@ -4,7 +4,6 @@ import (
 	_ "embed"
 	"encoding/json"
 	"fmt"
-	"net"
 	"net/url"
 	"regexp"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"github.com/curfew/curfew/internal/kube/ceiling"
 	"github.com/curfew/curfew/internal/kube/tunnel"
 	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/netguard"
 	"github.com/curfew/curfew/internal/platform/secret"
 )
 
@@ -94,5 +94,5 @@ func asJSON[T any](value T) (string, error) {
 // OnLoopback reports whether the gateway's address is one that no pod can reach.
 func (t Ticket) OnLoopback() bool {
 	address, err := url.Parse(t.URL)
-	return err == nil && (address.Hostname() == "localhost" || net.ParseIP(address.Hostname()).IsLoopback())
+	return err == nil && netguard.IsLoopback(address.Hostname())
 }

@@ -36,8 +36,13 @@ func ReadRequest(r *http.Request) Request {
 	if httpguts.HeaderValuesContainsToken(r.Header["Connection"], "upgrade") {
 		q.Upgrade = r.Header.Get("Upgrade")
 	}
-	q.follows = q.Subresource == "log" && r.URL.Query().Has("follow")
+	q.follows = q.Subresource == "log" && IsSet(r.URL.Query(), "follow")
 	return q
+}
+
+// IsSet reads a boolean as the API server does.
+func IsSet(options url.Values, name string) bool {
+	return options.Has(name) && options.Get(name) != "0" && !strings.EqualFold(options.Get(name), "false")
 }
 
 // ambiguousPath holds for a path that would name something else once cleaned or split before decoding,

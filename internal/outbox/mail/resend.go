@@ -8,13 +8,13 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/google/uuid"
 	"github.com/resend/resend-go/v2"
 
+	"github.com/curfew/curfew/internal/platform/header"
 	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/platform/secret"
 )
@@ -71,7 +71,6 @@ func (keepRefusals) RoundTrip(request *http.Request) (*http.Response, error) {
 	defer response.Body.Close()
 	refused := &refusal{status: response.StatusCode}
 	_ = json.NewDecoder(io.LimitReader(response.Body, 1<<16)).Decode(refused) // a proxy's error page has only its status
-	seconds, _ := strconv.ParseFloat(response.Header.Get("Retry-After"), 64)
-	refused.retryAfter = time.Duration(seconds * float64(time.Second))
+	refused.retryAfter = header.RetryAfter(response.Header, time.Now())
 	return nil, refused
 }

@@ -20,6 +20,7 @@ import (
 	gomail "github.com/wneessen/go-mail"
 
 	"github.com/curfew/curfew/internal/platform/input"
+	"github.com/curfew/curfew/internal/platform/netguard"
 )
 
 // SMTP is a mail server, with the sender to use.
@@ -63,7 +64,7 @@ func NewSMTP(rawURL string, from *netmail.Address, written string, roots *x509.C
 		s.security, port = implicit, "465"
 	case u.RawQuery == "tls=off":
 		s.security = plainText
-	case u.RawQuery == "" && (u.Hostname() == "localhost" || net.ParseIP(u.Hostname()).IsLoopback()):
+	case u.RawQuery == "" && netguard.IsLoopback(u.Hostname()):
 		// A relay on the same machine nearly always has a certificate of its own making.
 		s.security, s.tls.InsecureSkipVerify = ifOffered, true
 	}

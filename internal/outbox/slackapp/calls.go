@@ -14,6 +14,7 @@ import (
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/platform/paging"
+	"github.com/curfew/curfew/internal/platform/sleep"
 )
 
 // Content is what a message says. Slack reads Text, which phones show, as markup, so Escape what goes into it.
@@ -134,7 +135,7 @@ func (a *App) listUsers(ctx context.Context) error {
 		if err == nil {
 			next, err = page.Next(ctx)
 		}
-		if wait := retryAfter(err); wait > 0 && sleep(ctx, wait) == nil {
+		if wait := retryAfter(err); wait > 0 && sleep.For(ctx, wait) == nil {
 			continue
 		} else if next.Done(err) {
 			return nil

@@ -15,6 +15,7 @@ import (
 	"github.com/curfew/curfew/internal/outbox/slackapp/slackappsql"
 	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/platform/postgres"
+	"github.com/curfew/curfew/internal/platform/sleep"
 )
 
 // Kind is what a message is about.
@@ -128,7 +129,7 @@ func (a *App) attempt(ctx context.Context, row slackappsql.SlackMessage, compose
 	if err := q.Settle(finishing, next); err != nil {
 		return err
 	}
-	return sleep(ctx, wait) // the rest of the lane would only be refused too
+	return sleep.For(ctx, wait) // the rest of the lane would only be refused too
 }
 
 // prepare waits for the message's turn, and only then words it. It gives no destination for someone whom Slack lacks.

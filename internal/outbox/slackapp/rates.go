@@ -8,6 +8,7 @@ import (
 	"github.com/slack-go/slack"
 
 	"github.com/curfew/curfew/internal/outbox/slackapp/slackappsql"
+	"github.com/curfew/curfew/internal/platform/sleep"
 )
 
 // rate allows a burst of calls, and then one for each interval.
@@ -45,16 +46,7 @@ func (a *App) await(ctx context.Context, r rate) error {
 	if wait > longestWait {
 		return &slack.RateLimitedError{RetryAfter: wait}
 	}
-	return sleep(ctx, wait)
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
+	return sleep.For(ctx, wait)
 }
 
 func retryAfter(err error) time.Duration {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/curfew/curfew/internal/outbox/slackapp/slackappsql"
 	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/sleep"
 )
 
 const (
@@ -46,12 +47,12 @@ func (s *Service) Run(ctx context.Context, compose Compose, answer Answer) {
 			}
 			if err != nil && !fault.Is(err, fault.NotFound) {
 				s.warn(ctx, err)
-				_ = sleep(ctx, 5*time.Second) // fails only at a stop
+				_ = sleep.For(ctx, 5*time.Second) // fails only at a stop
 			}
 		})
 	}
 	q, versions := slackappsql.New(s.DB), lifetimes{}
-	for sleep(ctx, lookInterval) == nil {
+	for sleep.For(ctx, lookInterval) == nil {
 		apps, err := q.Versions(ctx)
 		if err != nil {
 			continue // the sockets stay, and other work reports the database
@@ -120,7 +121,7 @@ func (a *App) listen(ctx context.Context, answer Answer) error {
 			if ctx.Err() == nil {
 				a.noteFailure(ctx, "apps.connections.open", err)
 			}
-			return sleep(ctx, time.Minute) // it ends by itself only for a token that Slack refuses
+			return sleep.For(ctx, time.Minute) // it ends by itself only for a token that Slack refuses
 		case <-ticker.C:
 		case event := <-socket.Events:
 			switch data := event.Data.(type) {

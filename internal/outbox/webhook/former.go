@@ -12,6 +12,7 @@ import (
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/outbox/webhook/webhooksql"
 	"github.com/curfew/curfew/internal/platform/actor"
+	"github.com/curfew/curfew/internal/platform/netguard"
 	"github.com/curfew/curfew/internal/platform/postgres"
 	"github.com/curfew/curfew/locales"
 )
@@ -56,5 +57,5 @@ func (s *Service) PostToFormer(ctx context.Context, now time.Time, job FormerJob
 	if err != nil {
 		return err
 	}
-	return withoutURL(s.send(ctx, now, to, m.ID, body))
+	return netguard.WithoutURL(s.send(ctx, now, to, m.ID, body))
 }

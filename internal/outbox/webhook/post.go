@@ -10,7 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"strconv"
 	"time"
 
@@ -74,7 +73,7 @@ func (s *Service) Post(ctx context.Context, now time.Time, tenantID uuid.UUID, m
 	if err != nil {
 		return err
 	}
-	err = withoutURL(s.send(ctx, now, to, m.ID, body))
+	err = netguard.WithoutURL(s.send(ctx, now, to, m.ID, body))
 	if err == nil {
 		return q.Delivered(ctx, tenantID, &now)
 	}
@@ -101,14 +100,6 @@ func (s *Service) prepare(row webhooksql.Webhook, m Message) (to target, body []
 		return to, nil, fmt.Errorf("write the post %s: %w", m.Event, err)
 	}
 	return to, body, nil
-}
-
-// withoutURL keeps the address, which is a secret, out of an error.
-func withoutURL(err error) error {
-	if withURL, ok := errors.AsType[*url.Error](err); ok {
-		return withURL.Err
-	}
-	return err
 }
 
 // send signs as the Standard Webhooks specification does.

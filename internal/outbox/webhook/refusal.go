@@ -6,9 +6,10 @@ import (
 	"io"
 	"net/http"
 	"regexp"
-	"strconv"
 	"strings"
 	"time"
+
+	"github.com/curfew/curfew/internal/platform/header"
 )
 
 // refusal is an answer other than 2xx.
@@ -37,12 +38,6 @@ func readRefusal(response *http.Response, now time.Time, address string) *refusa
 	if errorCode.MatchString(code) && !strings.Contains(address, code) {
 		refused.code = code
 	}
-	wait := response.Header.Get("Retry-After")
-	if seconds, err := strconv.ParseInt(wait, 10, 32); err == nil {
-		refused.retryAfter = time.Duration(seconds) * time.Second
-	} else if at, err := http.ParseTime(wait); err == nil {
-		refused.retryAfter = at.Sub(now)
-	}
-	refused.retryAfter = min(max(refused.retryAfter, 0), time.Hour)
+	refused.retryAfter = min(header.RetryAfter(response.Header, now), time.Hour)
 	return refused
 }

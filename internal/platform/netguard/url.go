@@ -1,6 +1,8 @@
 package netguard
 
 import (
+	"errors"
+	"net/netip"
 	"net/url"
 	"strings"
 
@@ -21,4 +23,18 @@ func (p Policy) ReadURL(field, typed string) (*url.URL, error) {
 		return nil, fault.Field(field, "webhook.not_public")
 	}
 	return address, nil
+}
+
+// IsLoopback reports whether a host's name or address means this machine.
+func IsLoopback(host string) bool {
+	ip, err := netip.ParseAddr(host)
+	return strings.EqualFold(host, "localhost") || err == nil && ip.IsLoopback()
+}
+
+// WithoutURL keeps an address, which may be a secret, out of an HTTP client's error.
+func WithoutURL(err error) error {
+	if withURL, ok := errors.AsType[*url.Error](err); ok {
+		return withURL.Err
+	}
+	return err
 }

@@ -36,8 +36,7 @@ const (
 // failed holds for a call that did nothing for certain. One with no answer, or that ended in the server's error, may
 // have done what it asked.
 func failed(e audit.Event) bool {
-	const abandoned = 499
-	return e.Status >= http.StatusMultipleChoices && e.Status < abandoned
+	return e.Status >= http.StatusMultipleChoices && e.Status < audit.StatusAbandoned
 }
 
 // reads holds for a call that changes nothing. A review is a question, though it is sent as a create.

@@ -12,6 +12,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/curfew/curfew/internal/audit"
+	"github.com/curfew/curfew/internal/kube/binding"
 	"github.com/curfew/curfew/internal/kube/scope"
 	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/platform/postgres"
@@ -36,7 +37,7 @@ func (s scopes) under(e audit.Event) []uuid.UUID {
 		return g.Namespace != input.WholeCluster && (e.Namespace == "" || !scope.Reaches(g.Namespace, e.Namespace, nil))
 	})
 	return narrow(inScope, func(g receiptsql.ScopesRow) bool {
-		return g.ClusterRole == "view" && (kindOf(e) != unlisted || e.Action == audit.ShellEnd)
+		return g.ClusterRole == binding.View && (kindOf(e) != unlisted || e.Action == audit.ShellEnd)
 	})
 }
 

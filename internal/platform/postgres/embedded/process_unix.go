@@ -13,6 +13,7 @@ import (
 	"syscall"
 
 	"github.com/curfew/curfew/internal/platform/child"
+	"github.com/curfew/curfew/internal/platform/sleep"
 )
 
 const shortTempDir = "/tmp"
@@ -65,7 +66,7 @@ func (s *Server) stopOrphan(ctx context.Context) error {
 			asked = true
 			_ = syscall.Kill(pid, fastShutdown) // it may be gone already, with its workers about to follow
 		}
-		if err := pause(ctx, pollEvery); err != nil {
+		if err := sleep.For(ctx, pollEvery); err != nil {
 			return fmt.Errorf("an earlier PostgreSQL (process %d) does not stop: %w", s.recordedPID(), err)
 		}
 	}

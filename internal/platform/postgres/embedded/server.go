@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/curfew/curfew/internal/platform/child"
+	"github.com/curfew/curfew/internal/platform/sleep"
 )
 
 // Server is a PostgreSQL that this process runs, or that it reaches through Attach.
@@ -103,7 +104,7 @@ func (s *Server) supervise(ctx context.Context, process *child.Process) error {
 		}
 		for err := process.Wait(); ; {
 			slog.Error("embedded PostgreSQL is down; starting it again", "error", err, "log", s.logFile())
-			if pause(ctx, time.Second) != nil {
+			if sleep.For(ctx, time.Second) != nil {
 				return nil //nolint:nilerr // asked to stop, and nothing is running
 			}
 			err = s.clearLeftovers(ctx)
@@ -115,14 +116,5 @@ func (s *Server) supervise(ctx context.Context, process *child.Process) error {
 				break
 			}
 		}
-	}
-}
-
-func pause(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	case <-time.After(d):
-		return nil
 	}
 }

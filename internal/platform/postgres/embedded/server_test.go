@@ -16,6 +16,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/curfew/curfew/internal/platform/sleep"
 )
 
 // With serveDir set, the test binary plays a `curfew serve` that a test can signal.
@@ -165,7 +167,7 @@ func TestComesBackWhenPostgreSQLIsKilled(t *testing.T) {
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
 	for s.recordedPID() == killed || ping(ctx, s.URL()) != nil {
-		must(t, pause(ctx, pollEvery))
+		must(t, sleep.For(ctx, pollEvery))
 	}
 	if got := query(t, s.URL(), recall); got != "here" {
 		t.Errorf("after the restart: %q", got)

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/curfew/curfew/internal/platform/sleep"
 )
 
 // ErrInUse says that another server runs on the data directory.
@@ -62,7 +64,7 @@ func Attach(ctx context.Context, dir string) (*Server, error) {
 					return turn.Unlock()
 				}
 			}
-			if pause(wait, pollEvery) != nil {
+			if sleep.For(wait, pollEvery) != nil {
 				return fmt.Errorf("the running server's database does not answer: %w", err)
 			}
 		}
