@@ -58,7 +58,8 @@ func startReview(ctx context.Context, curfew *server.Server, grants *grant.Servi
 	return err
 }
 
-// showCleanup has Ana let a friend in under a short grant and give it back, so that a receipt ends in "nothing remains".
+// showCleanup has Ana let a friend in under a short grant and give it back, so that a receipt ends in "nothing
+// remains".
 func showCleanup(ctx context.Context, grants *grant.Service, ana actor.Actor, shell *kubecluster.Shell) error {
 	short, err := grants.Create(ctx, actor.System(ana.TenantID), time.Now(), grant.Draft{
 		AccountID: &ana.ID, Cluster: "prod", Role: "admin", Namespace: "payments", Reason: "Pair on the ledger",

@@ -24,7 +24,7 @@ type Access struct {
 	ClusterSelector string   `short:"l" placeholder:"SELECTOR" help:"In place of --cluster: all that match, such as env=prod."`
 	Role            string   `placeholder:"NAME" predictor:"roles" help:"The role, such as viewer or developer."`
 	Namespace       []string `short:"n" aliases:"namespaces" placeholder:"NAME" predictor:"namespaces" help:"The namespace, '*' for the whole cluster, or a list such as 'payments-*,shared'."`
-	Cleanup         *bool    `negatable:"" help:"With --no-cleanup, the tokens, bindings and debugging pods that are made stay when the access ends."`
+	Cleanup         *bool    `help:"With --no-cleanup, the tokens, bindings and debugging pods that are made stay when the access ends." negatable:""`
 	StartsAt        string   `placeholder:"TIME" help:"Start later, such as '2030-01-31 22:00' in your zone."`
 }
 

@@ -93,7 +93,8 @@ func (c *Apply) print(done configfile.Result) error {
 		out.WriteString("\nThe file does not hold this standing access. Add it to the file, or remove it with --strict:\n")
 	}
 	for _, found := range done.Unmanaged {
-		out.WriteString(plain(strings.TrimSuffix(fmt.Sprintf("? %s %s: %s", found.Kind, found.Name, found.Detail), ": ")) + "\n")
+		out.WriteString(plain(strings.TrimSuffix(fmt.Sprintf("? %s %s: %s", found.Kind, found.Name, found.Detail), ": ")) +
+			"\n")
 	}
 	for _, warning := range done.Warnings {
 		warn("%s", warning)

@@ -52,7 +52,9 @@ func (c *Grant) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	draft := grant.Draft{Cleanup: c.Cleanup, Reason: c.Reason, End: grant.End{Duration: c.Duration, Permanent: c.Permanent}}.For(c.asked())
+	draft := grant.Draft{
+		Cleanup: c.Cleanup, Reason: c.Reason, End: grant.End{Duration: c.Duration, Permanent: c.Permanent},
+	}.For(c.asked())
 	var startErr, endErr error
 	draft.StartsAt, startErr = moment("--starts-at", c.StartsAt)
 	draft.EndsAt, endErr = moment("--ends-at", c.EndsAt)

@@ -16,8 +16,8 @@ import (
 	"github.com/curfew/curfew/internal/platform/metrics"
 )
 
-// answerAllNamespaces answers a list or a watch over all namespaces from the caller's own. It reports false if it has written
-// nothing, and the cluster's answer stands.
+// answerAllNamespaces answers a list or a watch over all namespaces from the caller's own. It reports false if it has
+// written nothing, and the cluster's answer stands.
 func (h *Handler) answerAllNamespaces(
 	w http.ResponseWriter, r *http.Request, caller gateway.Caller, whole *gateway.Exchange,
 ) bool {

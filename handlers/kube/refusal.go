@@ -71,6 +71,7 @@ func (h *Handler) explainCut(w io.Writer, exchange *gateway.Exchange, betweenEve
 func (h *Handler) status(r *gateway.Refusal) metav1.Status {
 	return metav1.Status{
 		TypeMeta: metav1.TypeMeta{Kind: "Status", APIVersion: "v1"},
-		Status:   metav1.StatusFailure, Message: h.refusalMessage(r), Reason: statusReasons[r.Status()], Code: int32(r.Status()),
+		Status:   metav1.StatusFailure, Message: h.refusalMessage(r), Reason: statusReasons[r.Status()],
+		Code: int32(r.Status()),
 	}
 }

@@ -45,7 +45,8 @@ func (h *Handler) refusalMessage(refusal *gateway.Refusal) string {
 	case gateway.NotYet:
 		line = "your " + notice.Access(refusal.Grant) + " starts " + h.when(refusal.At) + see
 	case gateway.GrantEnded:
-		line = "your " + notice.Access(refusal.Grant) + " ended " + h.when(refusal.At) + h.requestHint(notice.RequestAgainQuery(refusal.Grant))
+		line = "your " + notice.Access(refusal.Grant) + " ended " + h.when(refusal.At) +
+			h.requestHint(notice.RequestAgainQuery(refusal.Grant))
 	case gateway.GrantRevoked:
 		how := " was revoked "
 		if refusal.Grant.GivenBack {
@@ -55,7 +56,8 @@ func (h *Handler) refusalMessage(refusal *gateway.Refusal) string {
 		if refusal.Grant.Unmatched {
 			how, why = " stopped ", ", because the cluster's labels no longer match your grant"
 		}
-		line = "your " + notice.Access(refusal.Grant) + how + h.when(refusal.At) + why + h.requestHint(notice.RequestAgainQuery(refusal.Grant))
+		line = "your " + notice.Access(refusal.Grant) + how + h.when(refusal.At) + why +
+			h.requestHint(notice.RequestAgainQuery(refusal.Grant))
 	case gateway.Impersonation:
 		line = "acting as someone else (--as, --as-group) is not allowed through this gateway" + see
 	case gateway.MintsToken:

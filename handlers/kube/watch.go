@@ -13,12 +13,14 @@ import (
 
 // canRelayWatch holds for a watch or a followed log that the cluster has accepted, and that feed can carry.
 func canRelayWatch(r *http.Request, exchange *gateway.Exchange) bool {
-	return exchange.Request.WatchOrFollow() && exchange.Response.StatusCode == http.StatusOK && r.Method == http.MethodGet &&
+	return exchange.Request.WatchOrFollow() && exchange.Response.StatusCode == http.StatusOK &&
+		r.Method == http.MethodGet &&
 		r.ProtoMajor == 1 && r.ProtoMinor == 1 && r.ContentLength == 0
 }
 
-// relayWatch takes over a watch or a followed log, and closes it at its end. It returns at once, so that net/http lets go of
-// its buffers and its deep stack, which would be half of what an idle watch holds. The connection ends with the stream.
+// relayWatch takes over a watch or a followed log, and closes it at its end. It returns at once, so that net/http lets
+// go of its buffers and its deep stack, which would be half of what an idle watch holds. The connection ends with the
+// stream.
 func (h *Handler) relayWatch(w http.ResponseWriter, exchange *gateway.Exchange) {
 	header := exchange.Response.Header
 	header.Del("Content-Length")

@@ -57,7 +57,8 @@ func (s Site) newServer(instructions string) *sdk.Server {
 	return server
 }
 
-// recoverWithTimeout gives each call a deadline and catches its panic, which on the SDK's goroutine would end the process.
+// recoverWithTimeout gives each call a deadline and catches its panic, which on the SDK's goroutine would end the
+// process.
 func (s Site) recoverWithTimeout(next sdk.MethodHandler) sdk.MethodHandler {
 	return func(ctx context.Context, method string, request sdk.Request) (result sdk.Result, err error) {
 		defer func() {

@@ -49,7 +49,9 @@ func (d directory) call(method, path, body string, status int, parts ...string) 
 	request.Header.Set("Authorization", "Bearer "+d.token)
 	d.server.ServeHTTP(answer, request)
 	text := answer.Body.String()
-	if answer.Code != status || slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(text, part) }) {
+	if answer.Code != status || slices.ContainsFunc(parts, func(part string) bool {
+		return !strings.Contains(text, part)
+	}) {
 		d.T.Errorf("%s %s %s: %d %s", method, path, body, answer.Code, text)
 	}
 	var made struct{ ID string }

@@ -42,7 +42,8 @@ func (s *Server) agentTools(
 
 func (s *Server) kubectlsWords() *kube.Handler {
 	return &kube.Handler{
-		Gateway: s.Gateway, Voice: notice.Formatter{Prefix: s.config.NoticePrefix}, Home: s.config.PublicURL + "/", Now: s.now,
+		Gateway: s.Gateway, Voice: notice.Formatter{Prefix: s.config.NoticePrefix}, Home: s.config.PublicURL + "/",
+		Now: s.now,
 	}
 }
 

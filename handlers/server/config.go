@@ -92,7 +92,8 @@ func tidyOrigin(variable string, value *string, schemes ...string) error {
 			}
 		}
 	}
-	return storage.BadSetting(variable, fmt.Errorf("give %s:// and a host, with no path", strings.Join(schemes, ":// or ")))
+	return storage.BadSetting(variable, fmt.Errorf("give %s:// and a host, with no path",
+		strings.Join(schemes, ":// or ")))
 }
 
 func (c *Config) trustedProxies() ([]*net.IPNet, error) {

@@ -41,7 +41,8 @@ func (c MailConfig) sender(roots *x509.CertPool) (mail.Sender, error) {
 	}
 	address, err := netmail.ParseAddress(from)
 	if err != nil {
-		return nil, storage.BadSetting("CURFEW_MAIL_FROM", errors.New(`e-mail needs a sender, such as "Curfew <curfew@example.com>"`))
+		return nil, storage.BadSetting("CURFEW_MAIL_FROM",
+			errors.New(`e-mail needs a sender, such as "Curfew <curfew@example.com>"`))
 	}
 	if key != "" {
 		return mail.NewResend(key, from, base), nil

@@ -77,8 +77,8 @@ type Details struct {
 	RecordingSHA256 string `json:"recording_sha256,omitempty" doc:"Set if the shell was recorded. The recording's id is target_id"`
 }
 
-// Joined is the Reason of a list or a watch over all namespaces that was answered from the caller's own. The call in each
-// of those is an event too.
+// Joined is the Reason of a list or a watch over all namespaces that was answered from the caller's own. The call in
+// each of those is an event too.
 const Joined = "joined"
 
 // Through names the agent that acted for the actor, if one did.

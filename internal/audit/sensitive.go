@@ -104,7 +104,9 @@ var sensitive = map[Action]func(Event) Safeguards{
 
 	TenantSettings: func(e Event) Safeguards {
 		safeguards := []string{"require_second_factor", "shell_recording", "audit_retention_days", "recording_retention_days"}
-		return Safeguards{Reauthenticate: slices.Contains(safeguards, e.Name), Alert: alertIf(e.Sensitivity.Widens, AlertSafeguard)}
+		return Safeguards{
+			Reauthenticate: slices.Contains(safeguards, e.Name), Alert: alertIf(e.Sensitivity.Widens, AlertSafeguard),
+		}
 	},
 	WebhookSet: func(e Event) Safeguards {
 		return Safeguards{Reauthenticate: true, Alert: alertIf(e.PreviousValue != "", AlertDestination)}

@@ -73,8 +73,8 @@ func (p callerState) mayMintToken(q Request) bool {
 	})
 }
 
-// noGrantRefusal names the grant that stopped last, preferring one whose scope holds the request. Failing that, it names
-// the one that is about to begin.
+// noGrantRefusal names the grant that stopped last, preferring one whose scope holds the request. Failing that, it
+// names the one that is about to begin.
 func (p callerState) noGrantRefusal(q Request) *Refusal {
 	refusal, inScope := p.refuse(NoGrant), false
 	for _, g := range p.grants {

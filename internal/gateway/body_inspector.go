@@ -17,8 +17,8 @@ import (
 // maxObject is the most that the API server takes in a request.
 const maxObject = 3 << 20
 
-// bodyInspector learns what a request's address does not say: the name of what it creates, whether that is a ServiceAccount's
-// token, and whether a delete is a dry run. It keeps nothing else.
+// bodyInspector learns what a request's address does not say: the name of what it creates, whether that is a
+// ServiceAccount's token, and whether a delete is a dry run. It keeps nothing else.
 type bodyInspector struct {
 	q           Request
 	contentType string

@@ -73,7 +73,8 @@ func (g *Gateway) lookUp(ctx context.Context, caller Caller) (state callerState,
 	}
 	state.now, state.grants = g.now(), state.Grants
 	if caller.Only != nil {
-		state.grants = slices.DeleteFunc(slices.Clone(state.grants), func(g accesscache.Grant) bool { return !caller.Only(g.ID) })
+		state.grants = slices.DeleteFunc(slices.Clone(state.grants),
+			func(g accesscache.Grant) bool { return !caller.Only(g.ID) })
 	}
 	for _, grant := range state.grants {
 		if grant.Live(state.now) {

@@ -10,17 +10,17 @@ import (
 // stalledAfter is how long one write must have waited to count as a stall.
 const stalledAfter = 500 * time.Millisecond
 
-// CheckAccess must come before anything passes in either direction. It waits while a change of the caller's access has not
-// been judged, and fails once the exchange is over. So the flow stops as soon as this replica learns of a revoke,
+// CheckAccess must come before anything passes in either direction. It waits while a change of the caller's access has
+// not been judged, and fails once the exchange is over. So the flow stops as soon as this replica learns of a revoke,
 // however long the closing of connections then takes.
 func (x *Exchange) CheckAccess() error {
 	x.guard.catchUp()
 	return context.Cause(x.ctx)
 }
 
-// Send runs a write that hands a piece of the answer to the caller, after CheckAccess. If the write stalls for too long, or
-// too many others have stalled, the exchange is cut. Whoever holds it must then make the write fail. Calls must not
-// overlap.
+// Send runs a write that hands a piece of the answer to the caller, after CheckAccess. If the write stalls for too
+// long, or too many others have stalled, the exchange is cut. Whoever holds it must then make the write fail. Calls
+// must not overlap.
 func (x *Exchange) Send(write func() error) error { return x.toCaller.run(write) }
 
 // Sending reports whether such a write is under way.
@@ -33,8 +33,8 @@ func (x *Exchange) Sending() bool {
 // CallerWriter gives a writer to the caller whose every write goes through Send.
 func (x *Exchange) CallerWriter(caller io.Writer) io.Writer { return flowWriter{&x.toCaller, caller} }
 
-// ClusterWriter is CallerWriter for what the caller sends after an upgrade. A command may leave its input unread for any length of
-// time, so that stall counts only towards the limits on memory.
+// ClusterWriter is CallerWriter for what the caller sends after an upgrade. A command may leave its input unread for
+// any length of time, so that stall counts only towards the limits on memory.
 func (x *Exchange) ClusterWriter(cluster io.Writer) io.Writer {
 	return flowWriter{&x.toCluster, cluster}
 }

@@ -94,7 +94,9 @@ func (g *Gateway) send(exchange *Exchange, r *http.Request, id uuid.UUID) (refus
 	if err != nil {
 		return cmp.Or(exchange.CutReason(), &Refusal{Reason: NoDatabase, Cluster: state.Cluster.Name, Cause: err})
 	}
-	exchange.toCaller = flow{exchange: exchange, stalls: &g.stalls, buffered: conn.Buffers(request.Request), stallTimeout: longestStall}
+	exchange.toCaller = flow{
+		exchange: exchange, stalls: &g.stalls, buffered: conn.Buffers(request.Request), stallTimeout: longestStall,
+	}
 	exchange.toCluster = flow{exchange: exchange, stalls: &g.stalls, buffered: conn.Buffers(request.Request)}
 	if request.EntersPod() {
 		exchange.toCaller.stallTimeout = longestSessionStall

@@ -69,7 +69,8 @@ func sameToEveryServer(t rapid.TB, target string) {
 	for _, reading := range []string{path.Clean(u.Path), strings.Join(segments, "/")} {
 		other := readRequest(&http.Request{Method: http.MethodGet, URL: &url.URL{Path: reading, RawQuery: u.RawQuery}})
 		if other.IsResourceRequest != q.IsResourceRequest ||
-			(q.IsResourceRequest && *other.accessReviewSpec(other.Verb).ResourceAttributes != *q.accessReviewSpec(q.Verb).ResourceAttributes) {
+			(q.IsResourceRequest && *other.accessReviewSpec(other.Verb).ResourceAttributes !=
+				*q.accessReviewSpec(q.Verb).ResourceAttributes) {
 			t.Fatalf("%s is %+v, but as %s it is %+v", target, q.RequestInfo, reading, other.RequestInfo)
 		}
 	}

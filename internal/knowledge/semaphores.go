@@ -52,7 +52,8 @@ func (s *Service) workspace(tenantID uuid.UUID) *workspace {
 
 func (s *Service) shared() *semaphores {
 	s.semaphores.once.Do(func() {
-		s.semaphores.reading, s.semaphores.unpacking = semaphore.NewWeighted(readingBytes), semaphore.NewWeighted(mostUnpackings)
+		s.semaphores.reading, s.semaphores.unpacking = semaphore.NewWeighted(readingBytes),
+			semaphore.NewWeighted(mostUnpackings)
 	})
 	return &s.semaphores
 }

@@ -40,7 +40,9 @@ type WriteDecision struct {
 
 // AuthoriseWrite decides on a write by the session's mode. In Ask, the first call makes an approval, and the same
 // call after a yes uses it up, provided that the objects are still as the person saw them.
-func (s *Service) AuthoriseWrite(ctx context.Context, session Session, now time.Time, p Proposal) (WriteDecision, error) {
+func (s *Service) AuthoriseWrite(
+	ctx context.Context, session Session, now time.Time, p Proposal,
+) (WriteDecision, error) {
 	switch session.Mode {
 	case Write:
 		plan, err := p.Plan(now)

@@ -49,7 +49,9 @@ func (c *Client) Events(ctx context.Context, ref Ref, warningsOnly bool) (found 
 	return c.events(ctx, where, about)
 }
 
-func (c *Client) events(ctx context.Context, where objectPath, about fields.Set) (found []Event, complete bool, err error) {
+func (c *Client) events(
+	ctx context.Context, where objectPath, about fields.Set,
+) (found []Event, complete bool, err error) {
 	for next := ""; !complete && len(found) < MaxEventsRead; complete = next == "" {
 		page, err := fetch[corev1.EventList](ctx, c, request{
 			path: where.path(), query: url.Values{

@@ -11,8 +11,8 @@ import (
 	"github.com/curfew/curfew/internal/platform/fault"
 )
 
-// Precondition is what a plan takes for granted of one object: that it is unchanged, and may be written. Its digest would
-// confirm a guess at a Secret, so it is secret too.
+// Precondition is what a plan takes for granted of one object: that it is unchanged, and may be written. Its digest
+// would confirm a guess at a Secret, so it is secret too.
 type Precondition struct {
 	Path   string       `json:"path"`
 	Digest []byte       `json:"digest"`

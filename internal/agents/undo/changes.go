@@ -77,7 +77,9 @@ func (s *Service) writeGroups(ctx context.Context, now time.Time, sessionID uuid
 			}
 		}
 		latest[object] = len(all)
-		all = append(all, writeGroup{trace, []uuid.UUID{row.ID}, row.ClusterID, row.Cluster, row.At, row.UndoneAt, row.UndoTries > 0})
+		all = append(all, writeGroup{
+			trace, []uuid.UUID{row.ID}, row.ClusterID, row.Cluster, row.At, row.UndoneAt, row.UndoTries > 0,
+		})
 	}
 	slices.Reverse(all)
 	return all, nil

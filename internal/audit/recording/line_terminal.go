@@ -134,7 +134,8 @@ func (t *lineTerminal) lineStart() int {
 func (t *lineTerminal) lineFeed(returns int) {
 	row := t.row()
 	switch {
-	case returns == 2 && len(row.cells) == t.width && t.y == len(t.rows)-1: // BusyBox wraps by itself, with a second return
+	// BusyBox wraps by itself, with a second return
+	case returns == 2 && len(row.cells) == t.width && t.y == len(t.rows)-1:
 		t.wrap(t.width)
 		return
 	case row.continues():

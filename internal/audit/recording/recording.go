@@ -121,7 +121,9 @@ const sitting = 10 * time.Minute
 
 // Open gives admins, auditors and its own account a recording to read, once that is in the audit. A download is always
 // audited, and a view once in a sitting.
-func (s *Service) Open(ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID, download bool) (*Reader, error) {
+func (s *Service) Open(
+	ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID, download bool,
+) (*Reader, error) {
 	q := recordingsql.New(s.DB)
 	row, err := q.Get(ctx, by.TenantID, id)
 	if err != nil {

@@ -91,7 +91,8 @@ func (s *Service) sealBatch(ctx context.Context, tenantID uuid.UUID, wait lockTi
 // extend adds a seal with what fill puts in it, unless fill reports that it has nothing and the retentions are as
 // they were.
 func (s *Service) extend(
-	ctx context.Context, tenantID uuid.UUID, wait lockTimeout, fill func(pgx.Tx, *head, *sealsql.InsertParams) (bool, error),
+	ctx context.Context, tenantID uuid.UUID, wait lockTimeout,
+	fill func(pgx.Tx, *head, *sealsql.InsertParams) (bool, error),
 ) error {
 	// Not DB.Tx: this changes nobody's access, and runs too often to wake the gateway's cache.
 	return pgx.BeginFunc(ctx, s.DB, func(tx pgx.Tx) error {

@@ -70,7 +70,8 @@ type Outage struct {
 // outageAfter lets a collector restart without ringing anyone's bell.
 const outageAfter = 2 * time.Minute
 
-// Failing gives admins and auditors the outage of the workspace's sink. It is nil if there is none, and for anyone else.
+// Failing gives admins and auditors the outage of the workspace's sink. It is nil if there is none, and for anyone
+// else.
 func Failing(ctx context.Context, db postgres.Querier, by actor.Actor, now time.Time) (*Outage, error) {
 	if !by.CanReadAll() {
 		return nil, nil

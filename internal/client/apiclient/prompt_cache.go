@@ -10,8 +10,8 @@ import (
 	"github.com/curfew/curfew/internal/grants/notice"
 )
 
-// PromptCache is the file in which the grants of a session are kept for a shell's prompt. Their times are by this machine's
-// clock. Nothing depends on it, so its failures are not reported.
+// PromptCache is the file in which the grants of a session are kept for a shell's prompt. Their times are by this
+// machine's clock. Nothing depends on it, so its failures are not reported.
 type PromptCache struct{ path string }
 
 // PromptCache is the session's own.

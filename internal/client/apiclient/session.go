@@ -176,7 +176,9 @@ func (s *Session) mint(ctx context.Context, bearer, cluster string) (Cached, err
 	if err != nil {
 		return Cached{}, err
 	}
-	short, err := send[wire.KubeToken](ctx, s.server, call{http.MethodPost, "/me/cluster-tokens", bearer, body, callTimeout})
+	short, err := send[wire.KubeToken](ctx, s.server, call{
+		http.MethodPost, "/me/cluster-tokens", bearer, body, callTimeout,
+	})
 	return cache(short.Token, short.ExpiresIn), err
 }
 

@@ -25,7 +25,8 @@ func TestARunIsRenewedWithNoGapUntilTheDaysTimeIsSpent(t *testing.T) {
 	admin := curfew.Workspace("acme")
 	world.AddCluster(t, curfew.DB, admin.Account.TenantID, "prod")
 	admin.Do(http.MethodPost, "/tenants/me/config", `{groups: [{name: team, members: [admin@acme.example]}], rules: [
-  {name: r, group: team, cluster: prod, role: developer, namespace: apps, at_once: 1m, per_day: 3m}]}`).Want(http.StatusOK)
+  {name: r, group: team, cluster: prod, role: developer, namespace: apps, at_once: 1m, per_day: 3m}]}`).
+		Want(http.StatusOK)
 
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()

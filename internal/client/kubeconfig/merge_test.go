@@ -63,8 +63,10 @@ func TestAMergeKeepsWhatAPersonSet(t *testing.T) {
 	t.Setenv("XDG_CONFIG_HOME", "/dotfiles")
 	t.Setenv("XDG_CACHE_HOME", "")
 	for want, set := range map[string]func(*clientcmdapi.Cluster){
-		"new,,false":       func(*clientcmdapi.Cluster) {},
-		",/own.pem,false":  func(c *clientcmdapi.Cluster) { c.CertificateAuthority, c.CertificateAuthorityData = "/own.pem", nil },
+		"new,,false": func(*clientcmdapi.Cluster) {},
+		",/own.pem,false": func(c *clientcmdapi.Cluster) {
+			c.CertificateAuthority, c.CertificateAuthorityData = "/own.pem", nil
+		},
 		"own,,false":       func(c *clientcmdapi.Cluster) { c.CertificateAuthorityData = []byte("own") },
 		",,true":           func(c *clientcmdapi.Cluster) { c.InsecureSkipTLSVerify, c.CertificateAuthorityData = true, nil },
 		",/both.pem,false": func(c *clientcmdapi.Cluster) { c.CertificateAuthority = "/both.pem" },

@@ -65,8 +65,8 @@ func (c *Cache) Extend(extension Extension) {
 	c.extension.Store(&extension)
 }
 
-// visibleInSnapshot is pg_visible_in_snapshot. A snapshot's text is the oldest transaction that was running, the first that had not
-// begun, and the list of those that were running.
+// visibleInSnapshot is pg_visible_in_snapshot. A snapshot's text is the oldest transaction that was running, the first
+// that had not begun, and the list of those that were running.
 func visibleInSnapshot(snapshot string, transaction int64) bool {
 	parts := strings.Split(snapshot, ":")
 	next, err := strconv.ParseInt(parts[1], 10, 64)

@@ -20,9 +20,9 @@ import (
 
 const compareEvery = 500 * time.Millisecond
 
-// watch is one watch for each namespace. Their events have no order between them, so a client that resumed from the last
-// version that it saw could miss one. A watch therefore starts only from a joined list or from nothing, and it always
-// ends with a 410, which makes the client list again.
+// watch is one watch for each namespace. Their events have no order between them, so a client that resumed from the
+// last version that it saw could miss one. A watch therefore starts only from a joined list or from nothing, and it
+// always ends with a 410, which makes the client list again.
 type watch struct {
 	*joining
 	end      context.CancelCauseFunc

@@ -159,7 +159,8 @@ type commit struct {
 
 func (c *commit) stale() bool { return !c.finishedAt.IsZero() && time.Since(c.finishedAt) > keepFor }
 
-// allowCommit lets a transaction commit changes. hold locks the row with an id in that transaction, if it is still there.
+// allowCommit lets a transaction commit changes. hold locks the row with an id in that transaction, if it is still
+// there.
 func (r *Replica) allowCommit(
 	ctx context.Context, changes []accesscache.Change, hold func(uuid.UUID) (bool, error),
 ) (finished func(), err error) {

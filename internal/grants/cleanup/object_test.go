@@ -25,7 +25,8 @@ func TestOnlyCredentialsAndShellPodsAreEverRemovable(t *testing.T) {
 		switch resource {
 		case "secrets":
 			secret := &corev1.Secret{ObjectMeta: meta, Data: map[string][]byte{"key": {1}}, Type: corev1.SecretType(
-				pick("Opaque", "helm.sh/release.v1", "kubernetes.io/tls", string(AnchorType), "kubernetes.io/service-account-token"))}
+				pick("Opaque", "helm.sh/release.v1", "kubernetes.io/tls", string(AnchorType),
+					"kubernetes.io/service-account-token"))}
 			object, wayIn = secret, secret.Type == "kubernetes.io/service-account-token"
 		case "rolebindings", "clusterrolebindings":
 			kind, role := pick("ServiceAccount", "User", "Group"), rbacv1.RoleRef{

@@ -24,7 +24,8 @@ func allows(target grant.Target, cluster grant.Labelled, call upstream.Request) 
 	roles := map[string][]string{
 		"get": {"view", "edit", "admin"}, "create": {"edit", "admin"}, "bind": {"admin"}, "evict": {"drainer"},
 	}
-	return len(grant.Fleet{cluster}.Of(target)) > 0 && scope.Reaches(target.Namespace, call.Namespace, cluster.Protected) &&
+	return len(grant.Fleet{cluster}.Of(target)) > 0 &&
+		scope.Reaches(target.Namespace, call.Namespace, cluster.Protected) &&
 		!target.ExcludedFrom(call, cluster.Protected) &&
 		(target.ClusterRole == binding.ClusterAdmin || slices.Contains(roles[call.Verb], target.ClusterRole))
 }

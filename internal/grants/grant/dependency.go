@@ -11,7 +11,8 @@ import (
 	"github.com/curfew/curfew/internal/platform/actor"
 )
 
-// DependOnGroup notes that the holder of a direct grant owes it to a group: all of it or, with keepsUntil, the time after that.
+// DependOnGroup notes that the holder of a direct grant owes it to a group: all of it or, with keepsUntil, the time
+// after that.
 func DependOnGroup(ctx context.Context, tx pgx.Tx, tenantID, id, groupID uuid.UUID, keepsUntil *time.Time) error {
 	return grantsql.New(tx).DependOnGroup(ctx, tenantID, id, groupID, keepsUntil)
 }
@@ -21,14 +22,16 @@ func KeepUntil(ctx context.Context, tx pgx.Tx, id uuid.UUID, until time.Time) er
 	return grantsql.New(tx).KeepUntil(ctx, until, id)
 }
 
-// EndDependents takes away what an account that is leaving a group owes to it. With no account, it does so for every member.
+// EndDependents takes away what an account that is leaving a group owes to it. With no account, it does so for every
+// member.
 func EndDependents(
 	ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, groupID uuid.UUID, accountID *uuid.UUID,
 ) error {
 	return EndDependentsAt(ctx, tx, by, now, now, groupID, accountID)
 }
 
-// EndDependentsAt is EndDependents for a membership that ends at a later moment. What is owed then ends with it, and so gives notice.
+// EndDependentsAt is EndDependents for a membership that ends at a later moment. What is owed then ends with it, and so
+// gives notice.
 func EndDependentsAt(
 	ctx context.Context, tx pgx.Tx, by actor.Actor, now, at time.Time, groupID uuid.UUID, accountID *uuid.UUID,
 ) error {
@@ -39,8 +42,8 @@ func EndDependentsAt(
 	return err
 }
 
-// EndDependent takes from a grant what it owes to a group from some moment on. keepsUntil is the one that DependOnGroup stored. It returns the
-// grant as it was, or nil if nothing was taken.
+// EndDependent takes from a grant what it owes to a group from some moment on. keepsUntil is the one that DependOnGroup
+// stored. It returns the grant as it was, or nil if nothing was taken.
 func EndDependent(
 	ctx context.Context, tx pgx.Tx, by actor.Actor, now, at time.Time, id uuid.UUID, keepsUntil *time.Time,
 ) (*Grant, error) {

@@ -19,8 +19,8 @@ func LockHolder(ctx context.Context, tx pgx.Tx, holderID uuid.UUID) error {
 	return grantsql.New(tx).TakeTurn(ctx, holderID)
 }
 
-// LockSameAccess finds and locks the holder's own grant for the same access that is live at a moment, or ends just then. Of
-// several it takes the one that ends last. It returns nil if there is none.
+// LockSameAccess finds and locks the holder's own grant for the same access that is live at a moment, or ends just
+// then. Of several it takes the one that ends last. It returns nil if there is none.
 func LockSameAccess(
 	ctx context.Context, tx pgx.Tx, now, at time.Time, tenantID, holderID uuid.UUID, target Target,
 ) (*Grant, error) {
@@ -55,8 +55,8 @@ func Give(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, terms T
 	return given, nil
 }
 
-// CreateOrExtend is Create for a page, where a second grant for the same access would survive the revoke of the first. If the
-// holder has one, it returns that, with its end moved if the draft's is later.
+// CreateOrExtend is Create for a page, where a second grant for the same access would survive the revoke of the first.
+// If the holder has one, it returns that, with its end moved if the draft's is later.
 func (s *Service) CreateOrExtend(
 	ctx context.Context, by actor.Actor, now time.Time, draft Draft,
 ) (g Grant, existed bool, err error) {

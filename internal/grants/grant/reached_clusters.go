@@ -97,7 +97,9 @@ func locate(ctx context.Context, db grantsql.DBTX, grants []Grant) error {
 func (g *Grant) place(rows []grantsql.SitesRow) {
 	slices.SortFunc(rows, func(a, b grantsql.SitesRow) int { return strings.Compare(a.Name, b.Name) })
 	g.Sites = paging.Map(rows, func(row grantsql.SitesRow) ReachedCluster {
-		return ReachedCluster{ID: row.ClusterID, Name: row.Name, Reached: row.Reached, InPlace: row.Problem == string(binding.InPlace)}
+		return ReachedCluster{
+			ID: row.ClusterID, Name: row.Name, Reached: row.Reached, InPlace: row.Problem == string(binding.InPlace),
+		}
 	})
 	g.Clusters = paging.Map(rows, func(row grantsql.SitesRow) string { return row.Name })
 	g.Binding = nil

@@ -39,8 +39,8 @@ func (g Grant) sensitivity(now time.Time) audit.Sensitivity {
 // Later reports whether end comes after before, where nil is never.
 func Later(end, before *time.Time) bool { return before != nil && (end == nil || end.After(*before)) }
 
-// SensitivityOfJoining says what joining some groups gives: their grants that are not over, what their rules give at once,
-// and the right to approve requests. It is for a caller that has decided who may.
+// SensitivityOfJoining says what joining some groups gives: their grants that are not over, what their rules give at
+// once, and the right to approve requests. It is for a caller that has decided who may.
 func SensitivityOfJoining(
 	ctx context.Context, db grantsql.DBTX, tenantID uuid.UUID, now time.Time, groupIDs ...uuid.UUID,
 ) (audit.Sensitivity, error) {

@@ -46,7 +46,9 @@ func TestASelectorFollowsLabelsAndStaysOneGrant(t *testing.T) {
 	reached := func() string { return strings.Join(w.Held(ana)[0].Clusters, " ") }
 	world.Equal(t, "selector", made.Cluster, "env=prod")
 
-	_, shift, err := clusters.PreviewMarks(w.Ctx, w.Admin, w.Now, us, cluster.Marks{Labels: map[string]string{"env": "prod"}})
+	_, shift, err := clusters.PreviewMarks(w.Ctx, w.Admin, w.Now, us, cluster.Marks{
+		Labels: map[string]string{"env": "prod"},
+	})
 	w.Do(err)
 	world.Equal(t, "would gain", len(shift.Gained), 1)
 	world.Equal(t, "after a rehearsal", reached(), "eu")

@@ -32,7 +32,8 @@ func (v Formatter) Warnings(grants []Grant, now time.Time) []string {
 	return lines
 }
 
-// RequestAgainQuery ends a link to Home that has a query, so that Home opens on the form that brings a grant's access back.
+// RequestAgainQuery ends a link to Home that has a query, so that Home opens on the form that brings a grant's access
+// back.
 func RequestAgainQuery(g Grant) string {
 	if g.Unmatched {
 		return "&" + url.Values{"cluster": {g.Cluster}, "role": {g.Role}, "namespace": {g.Scope}}.Encode()

@@ -18,7 +18,9 @@ var (
 
 // grant is eight hours long.
 func grant(role, scope string, left time.Duration) Grant {
-	return Grant{Cluster: "prod", Role: role, Scope: scope, Term: term.Term{Start: now.Add(left - 8*time.Hour), End: now.Add(left)}}
+	return Grant{
+		Cluster: "prod", Role: role, Scope: scope, Term: term.Term{Start: now.Add(left - 8*time.Hour), End: now.Add(left)},
+	}
 }
 
 func always(Grant) bool { return true }

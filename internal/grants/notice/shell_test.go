@@ -50,7 +50,9 @@ func TestAShellFollowsAMovingEnd(t *testing.T) {
 	} {
 		var g notice.Grant
 		if step.end != 0 {
-			g = notice.Grant{Cluster: "prod", Role: "developer", Scope: "apps", Term: term.Term{Start: start, End: start.Add(step.end)}}
+			g = notice.Grant{
+				Cluster: "prod", Role: "developer", Scope: "apps", Term: term.Term{Start: start, End: start.Add(step.end)},
+			}
 		}
 		if got := shell.Next(notice.Formatter{Prefix: "curfew"}, g, "LINK", start.Add(50*time.Minute)); got != step.want {
 			t.Errorf("step %d: got %q, want %q", i, got, step.want)

@@ -30,9 +30,11 @@ func (s *Service) Allowances(ctx context.Context, by actor.Actor, now time.Time)
 	return AllowancesOf(ctx, s.DB, by.TenantID, by.ID, now)
 }
 
-// AllowancesOf is Allowances inside a transaction. Emergency rules come last. On each cluster, rules for one namespace come
-// before those for all.
-func AllowancesOf(ctx context.Context, db rulesql.DBTX, tenantID, accountID uuid.UUID, now time.Time) ([]Allowance, error) {
+// AllowancesOf is Allowances inside a transaction. Emergency rules come last. On each cluster, rules for one namespace
+// come before those for all.
+func AllowancesOf(
+	ctx context.Context, db rulesql.DBTX, tenantID, accountID uuid.UUID, now time.Time,
+) ([]Allowance, error) {
 	q := rulesql.New(db)
 	rules, err := q.OfMember(ctx, tenantID, accountID)
 	if err != nil || len(rules) == 0 {

@@ -14,8 +14,8 @@ import (
 	"github.com/curfew/curfew/internal/platform/postgres"
 )
 
-// CreatePending makes an account for a checked address whose owner has not joined, so that it can be given groups and grants.
-// Nobody can use it, and it is no invitation. Admins only.
+// CreatePending makes an account for a checked address whose owner has not joined, so that it can be given groups and
+// grants. Nobody can use it, and it is no invitation. Admins only.
 func (s *Service) CreatePending(ctx context.Context, by actor.Actor, now time.Time, email string) (uuid.UUID, error) {
 	if err := by.MayManage(); err != nil {
 		return uuid.Nil, err

@@ -43,7 +43,9 @@ type Service struct {
 }
 
 // Begin is open to anyone, and does not tell whether the workspace exists.
-func (s *Service) Begin(ctx context.Context, now time.Time, client signin.Client, draft wire.LoginRequest) (wire.DeviceAuthorization, error) {
+func (s *Service) Begin(
+	ctx context.Context, now time.Time, client signin.Client, draft wire.LoginRequest,
+) (wire.DeviceAuthorization, error) {
 	var challengeErr, tenantErr error
 	if !challengeShape.MatchString(draft.Challenge) {
 		challengeErr = fault.Field("code_challenge", "terminal.challenge")

@@ -22,7 +22,9 @@ import (
 
 // Collect gives the terminal its sign-in, once. It is a Conflict while nobody has answered, Forbidden
 // after a denial, and Gone when it has expired or is not this terminal's.
-func (s *Service) Collect(ctx context.Context, now time.Time, client signin.Client, claim wire.LoginClaim) (wire.TerminalTokens, error) {
+func (s *Service) Collect(
+	ctx context.Context, now time.Time, client signin.Client, claim wire.LoginClaim,
+) (wire.TerminalTokens, error) {
 	expired := fault.New(fault.Gone, "terminal.expired")
 	row, err := cliloginsql.New(s.DB).Get(ctx, claim.ID)
 	switch {

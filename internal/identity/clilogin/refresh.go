@@ -24,7 +24,9 @@ func (s *Service) keys(now time.Time, caller signin.Caller, refreshToken string)
 }
 
 // Refresh trades a refresh token for new keys. A spent one means that two machines hold the sign-in, and ends it.
-func (s *Service) Refresh(ctx context.Context, now time.Time, client signin.Client, refreshToken string) (wire.TerminalTokens, error) {
+func (s *Service) Refresh(
+	ctx context.Context, now time.Time, client signin.Client, refreshToken string,
+) (wire.TerminalTokens, error) {
 	var held credential.Terminal
 	var next string
 	if err := s.DB.Tx(ctx, func(tx pgx.Tx) (err error) {

@@ -73,11 +73,12 @@ func TestACallerIsJudgedAfterTheirLastByte(t *testing.T) {
 func TestAChangeThatWasUnderWayDoesNotCommitOnceItsAuthorIsDisabled(t *testing.T) {
 	t.Parallel()
 	h := newHolder(t)
-	err := h.curfew.DB.InOneTx(credential.WithReauthorization(t.Context(), h.Actor, time.Now), func(ctx context.Context) error {
-		_, err := (&group.Service{DB: h.curfew.DB}).Create(ctx, h.admin.Actor, time.Now(), "late")
-		h.admin.Do(http.MethodPatch, h.path, `{"disabled":true}`).Want(http.StatusOK)
-		return err
-	})
+	err := h.curfew.DB.InOneTx(credential.WithReauthorization(t.Context(), h.Actor, time.Now),
+		func(ctx context.Context) error {
+			_, err := (&group.Service{DB: h.curfew.DB}).Create(ctx, h.admin.Actor, time.Now(), "late")
+			h.admin.Do(http.MethodPatch, h.path, `{"disabled":true}`).Want(http.StatusOK)
+			return err
+		})
 	world.Equal(t, "refused as signed out", errors.Is(err, fault.ErrSignedOut), true)
 	h.admin.Get("/tenants/me/groups").Without("late")
 }

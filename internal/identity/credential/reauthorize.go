@@ -27,16 +27,16 @@ type reauthorization struct {
 	settled bool
 }
 
-// WithReauthorization returns the context for a signed-in caller's request. No transaction commits under it unless, at that
-// moment, the caller's credential still works and their role is no weaker. A request can take minutes to arrive,
+// WithReauthorization returns the context for a signed-in caller's request. No transaction commits under it unless, at
+// that moment, the caller's credential still works and their role is no weaker. A request can take minutes to arrive,
 // or wait for a lock, and its caller may be disabled meanwhile.
 func WithReauthorization(ctx context.Context, caller actor.Actor, now func() time.Time) context.Context {
 	ctx = context.WithValue(ctx, reauthorizationKey{}, &reauthorization{caller: caller, now: now})
 	return postgres.CommitOnlyIf(ctx, func(ctx context.Context, tx pgx.Tx) error { return Reauthorize(ctx, tx) })
 }
 
-// Reauthorize asks that question now. It fails with fault.ErrSignedOut or ErrDemoted. Under a context that WithReauthorization did not
-// make, as in a job, it passes.
+// Reauthorize asks that question now. It fails with fault.ErrSignedOut or ErrDemoted. Under a context that
+// WithReauthorization did not make, as in a job, it passes.
 func Reauthorize(ctx context.Context, db postgres.Querier) (err error) {
 	j, judged := ctx.Value(reauthorizationKey{}).(*reauthorization)
 	if !judged || j.settled {

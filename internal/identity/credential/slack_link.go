@@ -15,8 +15,8 @@ import (
 // NewSlackLink is a link to store.
 type NewSlackLink = credentialsql.InsertSlackLinkParams
 
-// StoreSlackLink lets a Slack user act as an account, in place of any who did. One who is linked to another account is a
-// Conflict.
+// StoreSlackLink lets a Slack user act as an account, in place of any who did. One who is linked to another account is
+// a Conflict.
 func StoreSlackLink(ctx context.Context, tx pgx.Tx, link NewSlackLink) error {
 	q := credentialsql.New(tx)
 	if _, err := q.DropSlackLinks(ctx, []uuid.UUID{link.AccountID}); err != nil {

@@ -71,7 +71,8 @@ func (u user) WebAuthnName() string                       { return u.name }
 func (u user) WebAuthnDisplayName() string                { return u.name }
 func (u user) WebAuthnCredentials() []webauthn.Credential { return u.credentials }
 
-// relyingParty is nil at an address where browsers refuse passkeys: an IP address, or plain HTTP anywhere but localhost.
+// relyingParty is nil at an address where browsers refuse passkeys: an IP address, or plain HTTP anywhere but
+// localhost.
 func (s *Service) relyingParty() *webauthn.WebAuthn {
 	u, err := url.Parse(s.PublicURL)
 	if err != nil || net.ParseIP(u.Hostname()) != nil || u.Scheme != "https" && u.Hostname() != "localhost" {

@@ -106,7 +106,9 @@ func SetTermInTx(
 			return err
 		}
 	}
-	switch unchanged := sameTime(existing.EndsAt, term.EndsAt) && (begun || sameTime(existing.WaitsUntil, term.StartsAt)); {
+	unchanged := sameTime(existing.EndsAt, term.EndsAt) &&
+		(begun || sameTime(existing.WaitsUntil, term.StartsAt))
+	switch {
 	case unchanged && takesOver:
 		return recordJoin(ctx, tx, by, now, event, term)
 	case unchanged:

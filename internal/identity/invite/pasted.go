@@ -124,7 +124,8 @@ func isCutOff(word string) bool {
 // bare drops the quotes, bullets, punctuation and invisible marks around an address.
 func bare(word string) string {
 	word = strings.TrimFunc(word, func(r rune) bool {
-		return strings.ContainsRune("\"'`.:=*?!", r) || r > unicode.MaxASCII && unicode.In(r, unicode.P, unicode.S, unicode.Cf)
+		return strings.ContainsRune("\"'`.:=*?!", r) ||
+			r > unicode.MaxASCII && unicode.In(r, unicode.P, unicode.S, unicode.Cf)
 	})
 	if scheme, address, found := strings.Cut(word, ":"); found && strings.EqualFold(scheme, "mailto") {
 		address, _, _ = strings.Cut(address, "?")

@@ -43,8 +43,9 @@ const (
 )
 
 var (
-	coreSchema  = regexp.MustCompile(`(?i)^urn:ietf:params:scim:schemas:core:2.0:(user|group):`)
-	comparison  = regexp.MustCompile(`(?i)^\s*([\w.:]+)(?:\[type eq "work"\](\.value))?\s+eq\s+("(?:[^"\\]|\\.)*")\s*(and\s|$)`)
+	coreSchema = regexp.MustCompile(`(?i)^urn:ietf:params:scim:schemas:core:2.0:(user|group):`)
+	comparison = regexp.MustCompile(
+		`(?i)^\s*([\w.:]+)(?:\[type eq "work"\](\.value))?\s+eq\s+("(?:[^"\\]|\\.)*")\s*(and\s|$)`)
 	valueFilter = regexp.MustCompile(`(?i)members\[\s*value\s+eq\s+("[^"]*")\s*\]`)
 )
 

@@ -88,7 +88,9 @@ func (d Directory) userOf(row scimsql.UsersRow) (user User, err error) {
 	return user, nil
 }
 
-func (d Directory) userRows(ctx context.Context, ids []uuid.UUID, skip, most int32) (rows []scimsql.UsersRow, err error) {
+func (d Directory) userRows(
+	ctx context.Context, ids []uuid.UUID, skip, most int32,
+) (rows []scimsql.UsersRow, err error) {
 	err = postgres.WithCustomPlans(ctx, d.DB, func(tx pgx.Tx) (err error) {
 		rows, err = scimsql.New(tx).Users(ctx, d.by.TenantID, ids, skip, most)
 		return err

@@ -133,7 +133,9 @@ func (u *User) apply(step Operation) error {
 	return nil
 }
 
-func (d Directory) changeUser(ctx context.Context, id uuid.UUID, change func(User) (User, error)) (saved User, err error) {
+func (d Directory) changeUser(
+	ctx context.Context, id uuid.UUID, change func(User) (User, error),
+) (saved User, err error) {
 	err = d.DB.InOneTx(ctx, func(ctx context.Context) error {
 		if err := scimsql.New(d.DB).LockName(ctx, d.by.TenantID, id.String()); err != nil {
 			return err

@@ -107,8 +107,8 @@ func (s *Service) LoginByPasskey(
 	return s.Start(ctx, now, client, person)
 }
 
-// Reauthenticate checks that the caller is still the person who signed in, and returns them as proved. An account that has a
-// second factor needs that, and any other its password.
+// Reauthenticate checks that the caller is still the person who signed in, and returns them as proved. An account that
+// has a second factor needs that, and any other its password.
 func (s *Service) Reauthenticate(
 	ctx context.Context, caller Caller, now time.Time, password string, answer factor.Answer,
 ) (actor.Actor, error) {

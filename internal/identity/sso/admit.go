@@ -30,7 +30,9 @@ type match struct {
 
 // identify changes nothing. An address decides only for a subject that is not linked yet, and someone who
 // has an account counts as invited.
-func identify(ctx context.Context, db ssosql.DBTX, now time.Time, provider ssosql.SsoProvider, c Claims) (matched match, err error) {
+func identify(
+	ctx context.Context, db ssosql.DBTX, now time.Time, provider ssosql.SsoProvider, c Claims,
+) (matched match, err error) {
 	q := ssosql.New(db)
 	if id, err := q.AccountOfSubject(ctx, provider.TenantID, provider.Issuer, c.Subject); err == nil {
 		matched.Account, err = account.Load(ctx, db, provider.TenantID, id)

@@ -73,7 +73,9 @@ func (r Refusal) In(language locales.Language) string {
 }
 
 // Exchange trades an ID token for an API token, for anyone. Every refusal reads the same.
-func (s *Service) Exchange(ctx context.Context, now time.Time, address string, offer wire.TokenExchange) (wire.PipelineToken, error) {
+func (s *Service) Exchange(
+	ctx context.Context, now time.Time, address string, offer wire.TokenExchange,
+) (wire.PipelineToken, error) {
 	workspace, err := tenant.LoadBySlug(ctx, s.DB, offer.Tenant)
 	var bot account.Account
 	if err == nil {

@@ -26,7 +26,9 @@ type GroupClient struct {
 // GroupClient puts a need's binding in place for a call in a namespace, even if its grants are over. That gives nobody
 // more than a live grant for the same need does, and the next sync prunes it. The error is NotFound if the namespace
 // is gone, and Forbidden if a list does not reach it.
-func (s *Service) GroupClient(ctx context.Context, clusterID uuid.UUID, need Need, namespace string) (GroupClient, error) {
+func (s *Service) GroupClient(
+	ctx context.Context, clusterID uuid.UUID, need Need, namespace string,
+) (GroupClient, error) {
 	cluster, conn, err := s.open(ctx, clusterID)
 	if err != nil {
 		return GroupClient{}, err
@@ -36,7 +38,8 @@ func (s *Service) GroupClient(ctx context.Context, clusterID uuid.UUID, need Nee
 	want := need.object(clusterID)
 	if scope.IsList(need.Namespace) {
 		if !cluster.admits(need, namespace) {
-			return GroupClient{}, apierrors.NewForbidden(schema.GroupResource{}, "", errors.New("the grant does not reach there"))
+			return GroupClient{}, apierrors.NewForbidden(schema.GroupResource{}, "",
+				errors.New("the grant does not reach there"))
 		}
 		want = need.member(clusterID, listKey(need.Namespace), namespace)
 	}

@@ -137,7 +137,9 @@ func CheckCeiling(limit ceiling.Ceiling, need Need) error {
 	return ceiling.Ceiling{Roles: limit.Roles}.Check(need.ClusterRole, need.Namespace)
 }
 
-func (s *Service) open(ctx context.Context, clusterID uuid.UUID) (cluster targetCluster, conn *upstream.Conn, err error) {
+func (s *Service) open(
+	ctx context.Context, clusterID uuid.UUID,
+) (cluster targetCluster, conn *upstream.Conn, err error) {
 	cluster.ClusterRow, err = bindingsql.New(s.DB).Cluster(ctx, clusterID)
 	if err != nil {
 		return cluster, nil, err

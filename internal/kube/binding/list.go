@@ -36,7 +36,9 @@ func (c targetCluster) admits(list Need, name string) bool {
 
 // targets gives the namespaces that are to have a list's binding. A credential that may not list namespaces still
 // serves those that are named or were found before.
-func (c targetCluster) targets(row bindingsql.NeedsRow, existing func() ([]namespace, error)) (names []string, trouble State) {
+func (c targetCluster) targets(
+	row bindingsql.NeedsRow, existing func() ([]namespace, error),
+) (names []string, trouble State) {
 	all, err := existing()
 	if err != nil {
 		names = slices.Concat(scope.Names(row.Namespace), row.Reached)
@@ -118,7 +120,9 @@ func put(ctx context.Context, conn *upstream.Conn, want object, exists bool) (er
 }
 
 // listState gives the state of a list whose bindings all could be made.
-func (c targetCluster) listState(ctx context.Context, conn *upstream.Conn, list Need, reached int, newest *object) State {
+func (c targetCluster) listState(
+	ctx context.Context, conn *upstream.Conn, list Need, reached int, newest *object,
+) State {
 	if reached == 0 && !c.fits(list) {
 		return State{Problem: AboveCeiling}
 	} else if reached == 0 {

@@ -47,8 +47,9 @@ var (
 	errNotOwnCall = errors.New("without an identity, only the calls that keep bindings and check health are allowed")
 )
 
-// CheckOwnCall refuses a call without an identity unless it is one that this package makes, within the ceiling. It returns
-// the body to send. A binding is written afresh, so the cluster cannot read in it anything that was not checked.
+// CheckOwnCall refuses a call without an identity unless it is one that this package makes, within the ceiling. It
+// returns the body to send. A binding is written afresh, so the cluster cannot read in it anything that was not
+// checked.
 func (w Policy) CheckOwnCall(method, path string, body []byte) ([]byte, error) {
 	if method == http.MethodGet && plainReads.MatchString(path) {
 		return nil, nil

@@ -14,9 +14,9 @@ func (n Need) Restricted() bool {
 	return n.Namespace == input.WholeCluster && n.ClusterRole != ClusterAdmin
 }
 
-// ExcludedFrom reports whether a need must play no part in a request, because of the cluster's protected namespaces. RBAC
-// cannot leave namespaces out of a ClusterRoleBinding, and a list may still have its binding in one that was protected
-// a moment ago.
+// ExcludedFrom reports whether a need must play no part in a request, because of the cluster's protected namespaces.
+// RBAC cannot leave namespaces out of a ClusterRoleBinding, and a list may still have its binding in one that was
+// protected a moment ago.
 func (n Need) ExcludedFrom(q upstream.Request, protected []string) bool {
 	inProtected := q.Namespace != "" && scope.Protects(protected, q.Namespace)
 	switch {

@@ -49,8 +49,8 @@ func (s *Service) SyncWideGrants(ctx context.Context, now time.Time) error {
 	return err
 }
 
-// SyncClusters brings some clusters' bindings up to date with a change that has committed. It waits for a moment, so that a
-// script's next call usually works, and the rounds carry on after that.
+// SyncClusters brings some clusters' bindings up to date with a change that has committed. It waits for a moment, so
+// that a script's next call usually works, and the rounds carry on after that.
 func (s *Service) SyncClusters(ctx context.Context, now time.Time, clusterIDs ...uuid.UUID) {
 	wait := fleetPatience
 	if len(clusterIDs) == 1 {

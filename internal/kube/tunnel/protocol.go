@@ -103,8 +103,8 @@ func OwnerOf(token string) (Owner, error) {
 }
 
 const (
-	// Window is what a reader that stalls can make the receiver on a link hold. It also bounds a stream's speed, to 80 MB/s
-	// at 50 ms of round trip.
+	// Window is what a reader that stalls can make the receiver on a link hold. It also bounds a stream's speed, to 80
+	// MB/s at 50 ms of round trip.
 	Window = 4<<20 - 1
 	// peerWindow is smaller, because replicas are close to each other.
 	peerWindow = 1 << 20

@@ -10,8 +10,8 @@ import (
 	"sync"
 )
 
-// linkTransport sends requests in the tunnel's form. As a RoundTripper it takes and gives what HTTP/1.1 does: an upgrade
-// travels as a POST whose two bodies stay open, and comes back as a 101 whose body can be written to.
+// linkTransport sends requests in the tunnel's form. As a RoundTripper it takes and gives what HTTP/1.1 does: an
+// upgrade travels as a POST whose two bodies stay open, and comes back as a 101 whose body can be written to.
 type linkTransport func(*http.Request) (*http.Response, error)
 
 func (send linkTransport) RoundTrip(r *http.Request) (*http.Response, error) {

@@ -258,7 +258,8 @@ func TestEveryWayToWeakenASafeguardIsTold(t *testing.T) {
 		Settings: sso.Settings{Issuer: "https://id.example.com", ClientID: "curfew"}, ClientSecret: "secret",
 	}))
 	s.rang("a provider", "1 sign_on_changed sso.save")
-	world.Must(s.DB.Exec(s.Ctx, `INSERT INTO sso_identities (account_id, tenant_id, issuer, subject, confirmed_at, check_at)
+	world.Must(s.DB.Exec(s.Ctx, `
+		INSERT INTO sso_identities (account_id, tenant_id, issuer, subject, confirmed_at, check_at)
 		VALUES ($1, $2, '', 'bea', $3, $3)`, s.bea.ID, s.bea.TenantID, s.Now))
 	s.Do((&sso.Service{DB: s.DB}).Unlink(s.Ctx, s.Admin, s.Now, s.bea.ID))
 	s.rang("releasing an admin's link", "1 admin_credential sso.release")

@@ -149,8 +149,8 @@ func (s *Service) Queue(ctx context.Context, tx pgx.Tx, now time.Time, e Email) 
 	return s.DB.Enqueue(ctx, tx, SendJob{queued.ID, queued.Claims, e.Kind == Notice})
 }
 
-// QueueForServer is Queue for an action that a command may take beside the server, not knowing whether e-mail is set up there.
-// A nil Service leaves the e-mail in the ledger for the server to find.
+// QueueForServer is Queue for an action that a command may take beside the server, not knowing whether e-mail is set up
+// there. A nil Service leaves the e-mail in the ledger for the server to find.
 func (s *Service) QueueForServer(ctx context.Context, tx pgx.Tx, now time.Time, e Email) error {
 	if s != nil {
 		return s.Queue(ctx, tx, now, e)

@@ -19,8 +19,8 @@ const (
 	ending               // the final dot
 )
 
-// The step does not tell what was refused: Postfix puts a refusal of the sender off until RCPT, Gmail gives its quota at
-// DATA, and SES checks the sender last. So these read the enhanced status code (RFC 3463) and the words.
+// The step does not tell what was refused: Postfix puts a refusal of the sender off until RCPT, Gmail gives its quota
+// at DATA, and SES checks the sender last. So these read the enhanced status code (RFC 3463) and the words.
 var (
 	blamesQuota     = regexp.MustCompile(`(?i)^5\.4\.5 |sending (quota|limit)|daily .*(quota|limit)|QuotaExceeded`)
 	blamesSettings  = regexp.MustCompile(`(?i)^5\.(7\.\d+|1\.[78]) |\b(sender|relay(ing)?|authenticat\w+) `)

@@ -8,7 +8,8 @@ import (
 	"time"
 )
 
-// resolveTimeout is short because a network that lets traffic out only by proxy often drops questions about outside names.
+// resolveTimeout is short because a network that lets traffic out only by proxy often drops questions about outside
+// names.
 const resolveTimeout = 2 * time.Second
 
 // router sends a request through the operator's proxy, if there is one and the request is for the internet.

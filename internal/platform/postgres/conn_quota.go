@@ -24,8 +24,8 @@ type borrower struct {
 	held                atomic.Int32 // connections
 }
 
-// WithConnQuota counts the connections that a request takes against its account and its workspace, so that neither can use
-// up the pool. Requests that change something have a share apart, so a revoke never queues behind slow reports.
+// WithConnQuota counts the connections that a request takes against its account and its workspace, so that neither can
+// use up the pool. Requests that change something have a share apart, so a revoke never queues behind slow reports.
 func WithConnQuota(ctx context.Context, tenantID, accountID uuid.UUID, changes bool) context.Context {
 	return context.WithValue(ctx, borrowerKey{}, &borrower{tenantID: tenantID, accountID: accountID, changes: changes})
 }

@@ -44,8 +44,8 @@ func (db *DB) Snapshot(ctx context.Context, read func(context.Context) error) er
 	})
 }
 
-// Coalesce runs a step that brings derived rows up to date. Inside InYieldingTx, where thousands of actions may each ask
-// for it, the steps of one name run once, at the end.
+// Coalesce runs a step that brings derived rows up to date. Inside InYieldingTx, where thousands of actions may each
+// ask for it, the steps of one name run once, at the end.
 func Coalesce(ctx context.Context, name string, step func(context.Context) error) error {
 	tx := transactionIn(ctx)
 	if tx == nil || tx.yielder == nil {

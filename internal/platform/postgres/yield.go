@@ -12,9 +12,9 @@ var ErrYielded = errors.New("another transaction needed the same rows")
 // lookEvery is how long another transaction may wait for a yielding one, beside the statement that is running.
 const lookEvery = 100 * time.Millisecond
 
-// InYieldingTx is InOneTx for work that may take long. It is rolled back, with ErrYielded, as soon as it holds up another
-// transaction or is held up by one. Its actions get no savepoints, since PostgreSQL slows down under thousands of them,
-// so the first that fails must end it.
+// InYieldingTx is InOneTx for work that may take long. It is rolled back, with ErrYielded, as soon as it holds up
+// another transaction or is held up by one. Its actions get no savepoints, since PostgreSQL slows down under thousands
+// of them, so the first that fails must end it.
 func (db *DB) InYieldingTx(ctx context.Context, actions func(context.Context) error) error {
 	return db.InOneTx(ctx, func(ctx context.Context) error {
 		tx := transactionIn(ctx)

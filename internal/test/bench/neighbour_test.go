@@ -138,7 +138,8 @@ func BenchmarkNeighbourJoinedLists(b *testing.B) {
 			ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprint("c", n)}, Data: map[string]string{"a": strings.Repeat("x", 1e6)},
 		}, nil))
 	}
-	awaitInPlace(b, curfew.admin, grantWide(curfew.admin, curfew.ana, grant.Typed("prod", "", "viewer", "team-*, default")))
+	awaitInPlace(b, curfew.admin, grantWide(curfew.admin, curfew.ana,
+		grant.Typed("prod", "", "viewer", "team-*, default")))
 	joined, through := routeOf(b, "joined", curfew.ana), other.gateway(b, "neighbour")
 	peakMiB(b, curfew.process)
 	beside(b, through, []install{curfew, other}, atOnce(6, func() {

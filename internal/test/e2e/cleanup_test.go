@@ -149,11 +149,15 @@ func TestNobodyElseWritesABindingForCurfewsNames(t *testing.T) {
 		{"create", "rolebinding", "c", "--clusterrole=view", "--user=" + own},
 		{"set", "subject", "rolebinding", "b", "--group=curfew:x"},
 		{"patch", "rolebinding", "b", "--type=merge", "-p", `{"subjects":` + subjects + `}`},
-		{"patch", "rolebinding", "b", "--type=json", "-p", `[{"op":"replace","path":"/subjects/0/name","value":"` + own + `"}]`},
+		{
+			"patch", "rolebinding", "b", "--type=json", "-p", `[{"op":"replace","path":"/subjects/0/name","value":"` + own +
+				`"}]`,
+		},
 		{"patch", "rolebinding", "b", "--type=json", "-p",
 			`[{"op":"copy","from":"/metadata/annotations/name","path":"/subjects/0/name"}]`},
 		{"patch", "rolebinding", "b", "--type=json", "-p",
-			`[{"op":"add","path":"/subjects/-","value":` + subjects[1:len(subjects)-1] + `},{"op":"remove","path":"/subjects/1"}]`},
+			`[{"op":"add","path":"/subjects/-","value":` + subjects[1:len(subjects)-1] +
+				`},{"op":"remove","path":"/subjects/1"}]`},
 	} {
 		wantWithin(t, strings.Join(command, " "), s.refused(command...), why)
 	}
@@ -182,7 +186,8 @@ func TestTheNarrowRolesDoTheirJobAndReadNoSecrets(t *testing.T) {
 	s.kubectl("scale", "deployment", "web", "--replicas=0")
 	s.kubectl("exec", s.pod.Name, "--", "true")
 	wantWithin(t, "Secrets", s.refused("get", "secrets"), "the role developer on")
-	wantWithin(t, "a custom resource", s.refused("get", "--raw", "/apis/example.com/v1/namespaces/"+s.namespace+"/widgets"),
+	wantWithin(t, "a custom resource", s.refused("get", "--raw",
+		"/apis/example.com/v1/namespaces/"+s.namespace+"/widgets"),
 		"aggregate-to-view=true")
 }
 

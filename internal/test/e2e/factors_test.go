@@ -185,7 +185,8 @@ func TestAPasswordAloneChangesNoFactor(t *testing.T) {
 	stale := admin.Stale()
 	stale.Submit("/account/factors/totp/remove", "proof", "password", "password", harness.Password).
 		Want(http.StatusUnauthorized, `name="code"`)
-	stale.Do(http.MethodPost, "/me/password", `{"current_password":"`+harness.Password+`","new_password":"a new long one"}`).
+	stale.Do(http.MethodPost, "/me/password",
+		`{"current_password":"`+harness.Password+`","new_password":"a new long one"}`).
 		Want(http.StatusUnauthorized, "sensitive act")
 	stale.Do(http.MethodPost, "/me/totp/remove", fmt.Sprintf(`%s,"code":%q}`, password, nextCode(t, curfew, key))).
 		Want(http.StatusNoContent)

@@ -184,7 +184,8 @@ func TestASearchOpensAtItsRowOfALongTableAndAListKeepsItsNumbers(t *testing.T) {
 	}
 
 	steps := strings.Repeat("1. See [the wiki][w]. "+strings.Repeat("And so on. ", 60)+"\n", 300)
-	l.api.Do(http.MethodPut, "/tenants/me/documents/steps.md", "[w]: https://wiki.example\n\n"+steps).Want(http.StatusCreated)
+	l.api.Do(http.MethodPut, "/tenants/me/documents/steps.md",
+		"[w]: https://wiki.example\n\n"+steps).Want(http.StatusCreated)
 	first := len(l.open("/knowledge/document?path=steps.md").MustElements("article li"))
 	l.press("a", "Next page").sees("article li a", "the wiki")
 	if start := l.MustElement("article ol").MustProperty("start").Int(); start != first && start != first+1 {

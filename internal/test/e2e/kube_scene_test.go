@@ -204,8 +204,8 @@ func (u *kubeUser) open(status int, path string, headers ...string) io.ReadClose
 	return response.Body
 }
 
-// awaitEnd reads a stream that should end now. The bound is far above the promised second, since tests share the machine,
-// and the benchmarks hold Curfew to that.
+// awaitEnd reads a stream that should end now. The bound is far above the promised second, since tests share the
+// machine, and the benchmarks hold Curfew to that.
 func (u *kubeUser) awaitEnd(stream io.Reader) {
 	u.t.Helper()
 	ended := make(chan struct{})

@@ -207,7 +207,7 @@ type Grant struct {
 	EndsAt    string `yaml:"ends_at,omitempty" json:"ends_at,omitempty" jsonschema:"Such as 2030-01-31T18:00:00Z"`
 	Permanent bool   `yaml:"permanent,omitempty" json:"permanent,omitempty"`
 	Reason    string `yaml:"reason,omitempty" json:"reason,omitempty"`
-	Cleanup   *bool  `yaml:"cleanup,omitempty" json:"cleanup,omitempty" jsonschema:"Left out, a stored grant keeps what it has"`
+	Cleanup   *bool  `yaml:"cleanup,omitempty" json:"cleanup,omitempty" jsonschema:"Left out, it stays as it is"`
 
 	cleansUp bool // of a stored grant
 }

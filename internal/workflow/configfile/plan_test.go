@@ -41,8 +41,8 @@ func TestADryRunNeedsNoLockAndNoProof(t *testing.T) {
 	world.Equal(t, "the apply asks for proof", errors.Is(err, fault.ErrReauthenticate), true)
 }
 
-// applySlowly begins to apply a file that moves ana's grant and then makes some others, and returns once it is at those.
-// The apply goes at full speed after a call of finish.
+// applySlowly begins to apply a file that moves ana's grant and then makes some others, and returns once it is at
+// those. The apply goes at full speed after a call of finish.
 func (s scene) applySlowly() (finish func() error) {
 	world.Must(s.DB.Exec(s.Ctx, `CREATE TABLE slow AS SELECT 0.05 AS seconds;
 		CREATE FUNCTION dawdle() RETURNS trigger LANGUAGE plpgsql AS $$

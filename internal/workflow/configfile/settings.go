@@ -28,10 +28,11 @@ func (p *planner) settings() {
 		}
 		var change tenant.Settings
 		setting.Type(&change, is)
-		p.add(p.file.settingsAt, Update, ref{KindSettings, setting.Key}, difference(was, is), func(ctx context.Context) error {
-			_, err := p.Tenants.Configure(ctx, p.by, p.now, change)
-			return err
-		})
+		p.add(p.file.settingsAt, Update, ref{KindSettings, setting.Key}, difference(was, is),
+			func(ctx context.Context) error {
+				_, err := p.Tenants.Configure(ctx, p.by, p.now, change)
+				return err
+			})
 	}
 }
 

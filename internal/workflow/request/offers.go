@@ -40,7 +40,9 @@ func (d Draft) eligible(offers []rule.Allowance, target grant.Target) (ordered [
 
 // shortened is the most of a length that a rule gives at once, or all of it if none gives any. An emergency rule counts
 // only if no other does.
-func shortened(length time.Duration, offers []rule.Allowance, longest func(rule.Allowance) time.Duration) time.Duration {
+func shortened(
+	length time.Duration, offers []rule.Allowance, longest func(rule.Allowance) time.Duration,
+) time.Duration {
 	var most time.Duration
 	for _, o := range offers {
 		if o.Emergency && most >= grant.MinLength {

@@ -117,7 +117,8 @@ func itemOf(row reviewsql.ItemsRow) (Item, error) {
 	} else if item.Kind == OfRule {
 		item.RuleID = &stored.TargetID
 	}
-	if err := errors.Join(json.Unmarshal(stored.Use, &item.Use), json.Unmarshal(stored.Proposal, &item.Proposal)); err != nil {
+	if err := errors.Join(json.Unmarshal(stored.Use, &item.Use),
+		json.Unmarshal(stored.Proposal, &item.Proposal)); err != nil {
 		return Item{}, fmt.Errorf("read the review's item %s: %w", item.ID, err)
 	}
 	return item, nil
@@ -137,7 +138,9 @@ func (s *Service) items(ctx context.Context, params reviewsql.ItemsParams) (item
 }
 
 func (s *Service) item(ctx context.Context, tenantID, reviewID, id uuid.UUID) (Item, error) {
-	found, err := s.items(ctx, reviewsql.ItemsParams{TenantID: tenantID, ReviewID: &reviewID, Ids: []uuid.UUID{id}, Most: 1})
+	found, err := s.items(ctx, reviewsql.ItemsParams{
+		TenantID: tenantID, ReviewID: &reviewID, Ids: []uuid.UUID{id}, Most: 1,
+	})
 	if err != nil {
 		return Item{}, err
 	} else if len(found) == 0 {

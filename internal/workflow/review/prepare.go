@@ -100,7 +100,9 @@ func (s *Service) newPreparation(ctx context.Context, now time.Time, tenantID uu
 			return r.BuiltIn && !binding.Includes(r.ClusterRole, other.ClusterRole)
 		}))
 	}
-	p.roles = slices.SortedStableFunc(slices.Values(p.roles), func(a, b role.Role) int { return included(a) - included(b) })
+	p.roles = slices.SortedStableFunc(slices.Values(p.roles), func(a, b role.Role) int {
+		return included(a) - included(b)
+	})
 	return p, err
 }
 

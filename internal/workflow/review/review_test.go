@@ -138,7 +138,8 @@ func TestAnItemWaitsForAsLongAsTheFileWouldPutItBack(t *testing.T) {
 	apply := func(text string) {
 		world.Must(files.Apply(s.Ctx, s.Admin, s.Now, []byte(text), configfile.Options{Prune: true}))
 	}
-	const file = "grants: [{name: a, account: ana@acme.example, cluster: prod, role: viewer, namespace: b, permanent: true}]"
+	const file = `grants:
+  - {name: a, account: ana@acme.example, cluster: prod, role: viewer, namespace: b, permanent: true}`
 	apply(file)
 	started := s.start("keep")
 	status := func() string {
@@ -157,7 +158,8 @@ func TestAnItemWaitsForAsLongAsTheFileWouldPutItBack(t *testing.T) {
 func BenchmarkStartingTenThousandItemsOverFiveMillionEvents(b *testing.B) {
 	s := newScene(b)
 	first := s.Grant(s.Person("ana", actor.Member), "40d")
-	world.Must(s.DB.Exec(s.Ctx, `INSERT INTO grants (id, tenant_id, account_id, cluster_id, role_id, namespace, starts_at, reason)
+	world.Must(s.DB.Exec(s.Ctx, `
+		INSERT INTO grants (id, tenant_id, account_id, cluster_id, role_id, namespace, starts_at, reason)
 		SELECT gen_random_uuid(), tenant_id, account_id, cluster_id, role_id, 'ns-' || n, starts_at, ''
 		FROM grants, generate_series(2, 10000) n WHERE id = $1`, first.ID))
 	world.Must(s.DB.Exec(s.Ctx, `WITH calls AS MATERIALIZED (

@@ -29,7 +29,9 @@ var tables = []string{
 // KeepEnded ends, in a restored database, all the access that has ended in the one that it replaces. The replaced one
 // may have an earlier schema, and is only read. A workspace counts only if its history there goes on from the backup.
 // It reports whether any did.
-func KeepEnded(ctx context.Context, restoredURL, replacedURL string, keys *secret.Keyring, now time.Time) (bool, error) {
+func KeepEnded(
+	ctx context.Context, restoredURL, replacedURL string, keys *secret.Keyring, now time.Time,
+) (bool, error) {
 	restored, err := postgres.Open(ctx, restoredURL)
 	if err != nil {
 		return false, err

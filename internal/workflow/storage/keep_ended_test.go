@@ -32,7 +32,8 @@ func TestWhatWasTakenAwaySinceABackupDoesNotComeBack(t *testing.T) {
 	world.Must(w.DB.Exec(w.Ctx, "UPDATE accounts SET role = 'member', disabled_at = now() WHERE id = $1", bo.ID))
 	later := pgtest.Copy(t, w.DB)
 
-	world.Equal(t, "from data older than the backup", world.Must(storage.KeepEnded(w.Ctx, later, untouched, nil, w.Now)), false)
+	world.Equal(t, "from data older than the backup", world.Must(storage.KeepEnded(w.Ctx, later, untouched, nil, w.Now)),
+		false)
 	world.Equal(t, "from later data", world.Must(storage.KeepEnded(w.Ctx, backup, later, nil, w.Now)), true)
 	restored := world.Must(postgres.Open(w.Ctx, backup))
 	defer restored.Close()

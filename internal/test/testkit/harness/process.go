@@ -139,7 +139,9 @@ func (p *Process) Kill(t testing.TB) {
 
 // Env points a process at the same database as c.
 func (c *Curfew) Env() []string {
-	return []string{"CURFEW_DATABASE_URL=" + c.Config.Storage.DatabaseURL, "CURFEW_SECRET_KEY=" + c.Config.Storage.SecretKey}
+	return []string{
+		"CURFEW_DATABASE_URL=" + c.Config.Storage.DatabaseURL, "CURFEW_SECRET_KEY=" + c.Config.Storage.SecretKey,
+	}
 }
 
 // Spawn is Start with the server in a process of its own, on an external database. Its clock cannot be advanced.

@@ -112,7 +112,8 @@ func Copy(t testing.TB, db *postgres.DB) string {
 		t.Fatal(err)
 	}
 	defer conn.Close(t.Context())
-	if _, err := conn.Exec(t.Context(), fmt.Sprintf("CREATE DATABASE %s TEMPLATE %q OWNER %q", copied, name, owner)); err != nil {
+	if _, err := conn.Exec(t.Context(), fmt.Sprintf("CREATE DATABASE %s TEMPLATE %q OWNER %q", copied, name,
+		owner)); err != nil {
 		t.Fatal(err)
 	}
 	return adminURL(copied)
