@@ -26,8 +26,8 @@ func Mapping(ctx context.Context, db ssosql.DBTX, tenantID uuid.UUID) (links []G
 		return nil, false, err
 	}
 	rows, err := q.GroupLinks(ctx, tenantID)
-	return paging.Map(rows, func(row ssosql.GroupLinksRow) GroupLink { return GroupLink{row.Value, row.Name} }), usable,
-		err
+	mapped := paging.Map(rows, func(row ssosql.GroupLinksRow) GroupLink { return GroupLink{row.Value, row.Name} })
+	return mapped, usable, err
 }
 
 // SetMapping replaces that mapping, and nothing else of the provider. Admins only.

@@ -3,56 +3,42 @@
 package e2e
 
 import (
-	"io"
-	"log"
-	"net/http/httptest"
+	"encoding/json"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/google/go-containerregistry/pkg/name"
-	"github.com/google/go-containerregistry/pkg/registry"
-	v1 "github.com/google/go-containerregistry/pkg/v1"
-	"github.com/google/go-containerregistry/pkg/v1/mutate"
-	"github.com/google/go-containerregistry/pkg/v1/remote"
-	"github.com/google/go-containerregistry/pkg/v1/validate"
 
 	"github.com/curfew/curfew/internal/platform/secret"
 	"github.com/curfew/curfew/internal/test/testkit/harness"
 	"github.com/curfew/curfew/internal/test/testkit/pgtest"
 	"github.com/curfew/curfew/internal/test/testkit/tools"
+	"github.com/curfew/curfew/internal/test/testkit/world"
 	"github.com/curfew/curfew/internal/workflow/storage"
 )
 
-// pullImage builds and pushes the image, and unpacks what a node of this machine's kind would pull.
-func pullImage(t *testing.T) (root string, config v1.Config) {
-	store := httptest.NewServer(registry.New(registry.Logger(log.New(io.Discard, "", 0))))
-	defer store.Close()
-	target, err := name.ParseReference(strings.TrimPrefix(store.URL, "http://") + "/curfew:test")
-	must(t, err)
-	if o := finish(exec.Command("make", "-C", "../../..", "image",
-		"VERSION=test", "PUSH="+target.String())); o.err != nil {
-		t.Fatal(o.err, o.stderr)
+// imageConfig is the part of an image's configuration that a container runtime needs.
+type imageConfig struct {
+	User                 string
+	Entrypoint, Cmd, Env []string
+}
+
+// pullImage has the image tool's own test build, push, pull and unpack the image, since only its module has the
+// libraries for that.
+func pullImage(t *testing.T) (root string, config imageConfig) {
+	dir := t.TempDir()
+	pull := exec.Command("go", "test", "-C", "../../../deploy/image", "-tags=image", "-timeout=25m", ".", "-into", dir)
+	if o := finish(pull); o.err != nil {
+		t.Fatal(o.err, o.stdout, o.stderr)
 	}
-	index, err := remote.Index(target)
-	must(t, err)
-	must(t, validate.Index(index))
-	image, err := remote.Image(target, remote.WithPlatform(v1.Platform{OS: "linux", Architecture: runtime.GOARCH}))
-	must(t, err)
-	file, err := image.ConfigFile()
-	must(t, err)
-	root = t.TempDir()
-	unpack := exec.Command("tar", "-x", "-C", root)
-	unpack.Stdin = mutate.Extract(image)
-	must(t, unpack.Run())
+	must(t, json.Unmarshal(world.Must(os.ReadFile(filepath.Join(dir, "config.json"))), &config))
+	root = filepath.Join(dir, "root")
 	for _, mountPoint := range []string{"proc", "dev", "var/run/secrets/kubernetes.io/serviceaccount", "etc/curfew"} {
 		must(t, os.MkdirAll(filepath.Join(root, mountPoint), 0o755))
 	}
-	return root, file.Config
+	return root, config
 }
 
 func TestTheImageServesAndConnectsAsItsOwnUserOnAReadOnlyRoot(t *testing.T) {
