@@ -44,6 +44,12 @@ containerRuntimeEndpoint: unix:///run/containerd/containerd.sock
 runtimeRequestTimeout: 10m
 END
 
+# Starting a pod takes all of the emulated processors, so the pods that are running come first.
+echo +cpu > /sys/fs/cgroup/cgroup.subtree_control
+mkdir /sys/fs/cgroup/system
+echo 15 > /sys/fs/cgroup/system/cpu.weight
+echo $$ > /sys/fs/cgroup/system/cgroup.procs
+
 containerd --log-level warn &
 for tag in busybox 1; do
   until ctr -n k8s.io images import /node/$tag.tar; do sleep 2; done
