@@ -78,7 +78,10 @@ func (c *Connector) asCaller(r *http.Request, q upstream.Request) (*http.Request
 
 func (c *Connector) asItself(r *http.Request, q upstream.Request) (*http.Request, error) {
 	body, err := io.ReadAll(io.LimitReader(r.Body, maxOwnBody))
-	if err != nil || q.Upgrade != "" {
+	if err != nil {
+		return nil, fmt.Errorf("the call's body did not arrive: %w", err)
+	}
+	if q.Upgrade != "" {
 		return nil, errors.New("a call without an identity must be a plain one")
 	}
 	body, err = c.policy.CheckOwnCall(r.Method, r.URL.Path, body)
