@@ -31,7 +31,7 @@ type pair struct {
 func newPair(t *testing.T, env ...string) *pair {
 	store := storage.Config{DatabaseURL: pgtest.New(t), SecretKey: secret.NewKey()}
 	p := &pair{database: pgtest.NewRelay(t, store.DatabaseURL)}
-	p.env = append(env, "CURFEW_DATABASE_URL="+p.database.URL, "CURFEW_METRICS_LISTEN=127.0.0.1:0")
+	p.env = append([]string{"CURFEW_DATABASE_URL=" + p.database.URL, "CURFEW_METRICS_LISTEN=127.0.0.1:0"}, env...)
 	for i := range p.replicas {
 		p.replicas[i], p.processes[i] = harness.Spawn(t, store, p.env...)
 	}
