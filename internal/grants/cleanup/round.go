@@ -28,6 +28,7 @@ type clientKey struct {
 	clusterID uuid.UUID
 	need      binding.Need
 	namespace string
+	made      bool // the cluster let the grant make the object there
 }
 
 func (s *Service) newRound(ctx context.Context, rows []row) (*round, error) {
@@ -44,9 +45,9 @@ func (s *Service) newRound(ctx context.Context, rows []row) (*round, error) {
 }
 
 func (v *round) client(ctx context.Context, object row) (binding.GroupClient, error) {
-	key := clientKey{object.ClusterID, v.needs[object.GrantID], object.Namespace}
+	key := clientKey{object.ClusterID, v.needs[object.GrantID], object.Namespace, object.Uid != ""}
 	once, _ := v.clients.LoadOrStore(key, sync.OnceValues(func() (binding.GroupClient, error) {
-		return v.Bindings.GroupClient(ctx, key.clusterID, key.need, key.namespace)
+		return v.Bindings.GroupClient(ctx, key.clusterID, key.need, key.namespace, key.made)
 	}))
 	return once.(func() (binding.GroupClient, error))()
 }

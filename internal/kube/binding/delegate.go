@@ -25,9 +25,10 @@ type GroupClient struct {
 
 // GroupClient puts a need's binding in place for a call in a namespace, even if its grants are over. That gives nobody
 // more than a live grant for the same need does, and the next sync prunes it. The error is NotFound if the namespace
-// is gone, and Forbidden if a list does not reach it.
+// is gone, and Forbidden if a list does not reach it. reached says that the list is known to have reached it once, so
+// that it counts even if it has since been protected; the gateway does not send a list's group there.
 func (s *Service) GroupClient(
-	ctx context.Context, clusterID uuid.UUID, need Need, namespace string,
+	ctx context.Context, clusterID uuid.UUID, need Need, namespace string, reached bool,
 ) (GroupClient, error) {
 	cluster, conn, err := s.open(ctx, clusterID)
 	if err != nil {
@@ -37,6 +38,9 @@ func (s *Service) GroupClient(
 	}
 	want := need.object(clusterID)
 	if scope.IsList(need.Namespace) {
+		if reached {
+			cluster.Protected = nil
+		}
 		if !cluster.admits(need, namespace) {
 			return GroupClient{}, apierrors.NewForbidden(schema.GroupResource{}, "",
 				errors.New("the grant does not reach there"))

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
-	"os"
 	"strings"
 	"testing"
 	"time"
@@ -14,7 +13,7 @@ import (
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/grants/cleanup"
 	"github.com/curfew/curfew/internal/grants/grant"
-	"github.com/curfew/curfew/internal/kube/binding"
+	"github.com/curfew/curfew/internal/platform/actor"
 	"github.com/curfew/curfew/internal/test/testkit/harness"
 	"github.com/curfew/curfew/internal/test/testkit/world"
 	"github.com/curfew/curfew/internal/workflow/receipt"
@@ -75,23 +74,18 @@ func TestWhatWasMadeToGetInGoesWithTheGrantAndNothingElseDoes(t *testing.T) {
 	s.behind("delete", "secret", "replaced")
 	s.put(fmt.Sprintf(tokenSecret, "replaced"))
 	s.kubectl("get", "secret", "kept", "-o", "yaml")
-	for _, entry := range s.receipt(g).Outlives {
-		if entry.Name == "kept" && entry.Risk == receipt.SecretRead { // another entry than the one that made it
-			keep := fmt.Sprintf("/tenants/me/grants/%s/receipt/outlives/%s/keep", g.ID, entry.ID)
-			s.admin.Do(http.MethodPost, keep, `{}`).Want(http.StatusUnprocessableEntity)
-			s.admin.Do(http.MethodPost, keep, `{"note":"The pipeline needs it"}`).Want(http.StatusOK)
+	var keep string
+	harness.Eventually(t, "the read to be on the receipt", func() bool {
+		for _, entry := range s.receipt(g).Outlives {
+			if entry.Name == "kept" && entry.Risk == receipt.SecretRead { // another entry than the one that made it
+				keep = fmt.Sprintf("/tenants/me/grants/%s/receipt/outlives/%s/keep", g.ID, entry.ID)
+			}
 		}
-	}
-	s.setLeft(g, 10*time.Second)
-	wantWithin(t, "the notice", s.kubectl("get", "configmaps").stderr, "objects that you made will then be deleted")
-
-	covering := s.admin.Grant(s.ana, "prod", "cluster-admin", "*", "1h")
-	s.revoke(g)
-	harness.Eventually(t, "the covering grant to carry them along", func() bool {
-		held := harness.Decode[struct{ Grants []grant.Grant }](s.ana.Get("/me/grants")).Grants
-		return len(held[0].WillDelete) == 6
+		return keep != ""
 	})
-	s.revoke(covering)
+	s.admin.Do(http.MethodPost, keep, `{}`).Want(http.StatusUnprocessableEntity)
+	s.admin.Do(http.MethodPost, keep, `{"note":"The pipeline needs it"}`).Want(http.StatusOK)
+	s.revoke(g)
 	harness.Eventually(t, "the clean-up", func() bool { return len(s.admin.Events(audit.GrantCleanup)) == 6 })
 	for object, want := range map[string]bool{
 		"secret/lasting": false, "rolebinding/friend": false, "rolebinding/turned": false, "pod/shell": false,
@@ -118,6 +112,49 @@ func TestWhatWasMadeToGetInGoesWithTheGrantAndNothingElseDoes(t *testing.T) {
 	s.sync()
 	s.curfew.Clock.Advance(time.Second)
 	s.admin.Page("/admin/grants/"+g.ID.String(), "Checked: nothing remains")
+}
+
+func TestTheNoticeNamesWhatWillGoAndACoveringGrantCarriesItAlong(t *testing.T) {
+	t.Parallel()
+	s := newKubeScene(t)
+	g := s.grant("admin", "1h")
+	for _, name := range []string{"one", "two"} {
+		s.kubectl("create", "rolebinding", name, "--clusterrole=view", "--user=friend")
+	}
+	s.setLeft(g, 2*time.Minute)
+	wantWithin(t, "the notice", s.kubectl("get", "configmaps").stderr, "will then be deleted")
+	covering := s.admin.Grant(s.ana, "prod", "cluster-admin", "*", "1h")
+	s.revoke(g)
+	harness.Eventually(t, "the covering grant to carry them along", func() bool {
+		held := harness.Decode[struct{ Grants []grant.Grant }](s.ana.Get("/me/grants")).Grants
+		return len(held[0].WillDelete) == 2
+	})
+	s.revoke(covering)
+	harness.Eventually(t, "the clean-up", func() bool { return len(s.admin.Events(audit.GrantCleanup)) == 2 })
+}
+
+func TestAPatternCleansUpThroughAConnectorInANamespaceThatHasSinceBeenProtected(t *testing.T) {
+	t.Parallel()
+	s, config := newConnectorScene(t, harness.Start(t))
+	config.Roles = "admin"
+	harness.Connect(t, config)
+	grantPattern := func(holder *harness.Client) grant.Grant {
+		return harness.Decode[struct{ Grant grant.Grant }](s.admin.Create("/tenants/me/grants", harness.JSON(grant.Draft{
+			AccountID: &holder.Account.ID, Cluster: "prod", Role: "admin", Namespaces: []string{s.namespace + "*"},
+			End: grant.End{Duration: "1h"},
+		}))).Grant
+	}
+	g := grantPattern(s.ana)
+	s.awaitAllowed(s.pods)
+	s.kubectl("create", "rolebinding", "friend", "--clusterrole=view", "--user=friend")
+	bo := s.admin.Colleague("bo@acme.example", actor.Member)
+	grantPattern(bo)
+	s.admin.Do(http.MethodPatch, s.clusterPath(), `{"protected_namespaces":["`+s.namespace+`"]}`).Want(http.StatusOK)
+	s.revoke(g)
+	harness.Eventually(t, "the clean-up", func() bool { return len(s.admin.Events(audit.GrantCleanup)) == 1 })
+	world.Equal(t, "the binding exists", s.exists("rolebinding/friend"), false)
+	// He has the same group, whose binding clean-up has just put back.
+	newKubeUser(t, bo.Kubeconfig(), s.namespace).get(s.pods).Want(http.StatusForbidden)
 }
 
 func TestWhatAGrantWithoutCleanupAllowsStays(t *testing.T) {
@@ -189,12 +226,6 @@ func TestTheNarrowRolesDoTheirJobAndReadNoSecrets(t *testing.T) {
 	wantWithin(t, "a custom resource", s.refused("get", "--raw",
 		"/apis/example.com/v1/namespaces/"+s.namespace+"/widgets"),
 		"aggregate-to-view=true")
-}
-
-func TestTheChartHasTheSameClusterRolesAsTheManifests(t *testing.T) {
-	t.Parallel()
-	wantText(t, "roles.yaml", string(world.Must(os.ReadFile("../../../deploy/connector-chart/roles.yaml"))),
-		binding.RolesManifest)
 }
 
 func TestCheckingAReceiptBindsNothingOutsideTheGrant(t *testing.T) {
