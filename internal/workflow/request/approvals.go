@@ -2,6 +2,7 @@ package request
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -149,13 +150,10 @@ func (s *Service) addApproval(
 	if r.tally.needed() > 1 && (by.Kind != actor.Person || by.ID == r.AccountID) {
 		return Request{}, fault.New(fault.Forbidden, "request.needs_others", fault.Args{Count: r.tally.needed()})
 	}
-	q := requestsql.New(tx)
-	// An approval lapses with its giver's right to decide.
-	counted := paging.Map(r.tally.approvals, func(a requestsql.ApprovalsRow) uuid.UUID { return a.AccountID })
-	if err := q.DropLapsedApprovals(ctx, r.ID, counted); err != nil {
+	if err := dropLapsedApprovals(ctx, tx, r); err != nil {
 		return Request{}, err
 	}
-	added, err := q.AddApproval(ctx, requestsql.AddApprovalParams{
+	added, err := requestsql.New(tx).AddApproval(ctx, requestsql.AddApprovalParams{
 		TenantID: by.TenantID, RequestID: r.ID, AccountID: by.ID, At: now, Seconds: int64(v.length.Seconds()),
 	})
 	if err != nil {
@@ -178,6 +176,37 @@ func (s *Service) addApproval(
 	event := r.event(audit.RequestApproval)
 	event.Duration, event.Reason, event.Sensitivity = input.FormatDuration(v.length), v.note, r.sensitivity(now, v.length)
 	return r, audit.Record(ctx, tx, by, now, event)
+}
+
+// dropLapsedApprovals forgets the approvals of a locked request whose givers may no longer decide it.
+func dropLapsedApprovals(ctx context.Context, tx pgx.Tx, r Request) error {
+	counted := paging.Map(r.tally.approvals, func(a requestsql.ApprovalsRow) uuid.UUID { return a.AccountID })
+	return requestsql.New(tx).DropLapsedApprovals(ctx, r.ID, counted)
+}
+
+// sweepApprovals drops the approvals that have lapsed, which already count for nothing, so that Slack stops naming them
+// and they do not come back with their givers.
+func (s *Service) sweepApprovals(ctx context.Context, now time.Time) error {
+	partly, err := requestsql.New(s.DB).PartlyApproved(ctx)
+	for _, row := range partly {
+		err = errors.Join(err, s.DB.Tx(ctx, func(tx pgx.Tx) error {
+			r, err := Load(ctx, tx, row.TenantID, row.ID, now)
+			if err != nil || r.Status != Pending || len(r.ApprovedBy) >= int(row.Approvals) {
+				return err
+			}
+			r, err = lockPending(ctx, tx, row.TenantID, row.ID, now)
+			if errors.Is(err, errClosed) {
+				return nil
+			} else if err != nil {
+				return err
+			}
+			if err := dropLapsedApprovals(ctx, tx, r); err != nil {
+				return err
+			}
+			return slackapp.Revise(ctx, tx, r.ID)
+		}))
+	}
+	return err
 }
 
 // checkReason holds a reason to every rule that governs the request. Nothing else stands in an emergency rule's way,

@@ -8,6 +8,7 @@ import (
 
 	"github.com/curfew/curfew/internal/audit/seal"
 	"github.com/curfew/curfew/internal/grants/rule"
+	"github.com/curfew/curfew/internal/identity/account"
 	"github.com/curfew/curfew/internal/kube/scope"
 	"github.com/curfew/curfew/internal/platform/actor"
 	"github.com/curfew/curfew/internal/platform/fault"
@@ -60,6 +61,22 @@ func TestAnApprovalLapsesWithItsGiverAndOneDenialEndsIt(t *testing.T) {
 	world.Must(s.requests.Deny(s.Ctx, leads[1], s.Now, asked.ID, request.Decision{}))
 	_, err := s.approve(leads[2], asked, "")
 	s.Refused(err, fault.Conflict)
+}
+
+func TestAnApprovalDoesNotComeBackWithItsGiver(t *testing.T) {
+	s := newScene(t)
+	leads := s.strict()
+	asked := s.ask("2h", "INC-1")
+	world.Must(s.approve(leads[0], asked, ""))
+	for _, step := range []struct {
+		disabled bool
+		missing  int
+	}{{false, 1}, {true, 2}, {false, 2}} {
+		world.Must(s.Accounts.Update(s.Ctx, s.Admin, s.Now, leads[0].ID, account.Changes{Disabled: &step.disabled}))
+		s.Do(s.requests.Sweep(s.Ctx, s.Now))
+		r := world.Must(request.Load(s.Ctx, s.DB, s.Admin.TenantID, asked.ID, s.Now))
+		world.Equal(t, "approvals missing", r.ApprovalsMissing, step.missing)
+	}
 }
 
 func TestNoWordingGetsRoundTheStricterRule(t *testing.T) {

@@ -152,13 +152,13 @@ func (s *Service) closeCoveredOf(ctx context.Context, now time.Time, accountID u
 }
 
 // Sweep closes, in every workspace, the requests that have expired or become void, which already read so, and those
-// that are covered.
+// that are covered. It also drops the approvals that have lapsed.
 func (s *Service) Sweep(ctx context.Context, now time.Time) error {
 	waiting, err := requestsql.New(s.DB).MaybeCovered(ctx, nil, now)
 	for _, row := range waiting {
 		err = errors.Join(err, s.closeCoveredOf(ctx, now, row.AccountID))
 	}
-	return errors.Join(err, s.closeLapsed(ctx, now))
+	return errors.Join(err, s.closeLapsed(ctx, now), s.sweepApprovals(ctx, now))
 }
 
 func (s *Service) closeLapsed(ctx context.Context, now time.Time) error {

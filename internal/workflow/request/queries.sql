@@ -50,6 +50,10 @@ WHERE ap.request_id = ANY (@ids::uuid[]) ORDER BY ap.at, a.handle;
 INSERT INTO request_approvals (tenant_id, request_id, account_id, at, seconds) VALUES ($1, $2, $3, $4, $5)
 ON CONFLICT DO NOTHING;
 
+-- name: PartlyApproved :many
+SELECT r.id, r.tenant_id, count(*) AS approvals FROM requests r JOIN request_approvals ap ON ap.request_id = r.id
+WHERE r.status = 'pending' GROUP BY r.id, r.tenant_id;
+
 -- name: DropLapsedApprovals :exec
 DELETE FROM request_approvals WHERE request_id = @request_id AND account_id <> ALL (@counted::uuid[]);
 

@@ -722,6 +722,37 @@ func (q *Queries) Origins(ctx context.Context, grantID uuid.UUID) ([]uuid.UUID, 
 	return items, nil
 }
 
+const partlyApproved = `-- name: PartlyApproved :many
+SELECT r.id, r.tenant_id, count(*) AS approvals FROM requests r JOIN request_approvals ap ON ap.request_id = r.id
+WHERE r.status = 'pending' GROUP BY r.id, r.tenant_id
+`
+
+type PartlyApprovedRow struct {
+	ID        uuid.UUID
+	TenantID  uuid.UUID
+	Approvals int64
+}
+
+func (q *Queries) PartlyApproved(ctx context.Context) ([]PartlyApprovedRow, error) {
+	rows, err := q.db.Query(ctx, partlyApproved)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []PartlyApprovedRow{}
+	for rows.Next() {
+		var i PartlyApprovedRow
+		if err := rows.Scan(&i.ID, &i.TenantID, &i.Approvals); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const recent = `-- name: Recent :many
 SELECT id, tenant_id, account_id, grant_id, cluster_id, role_id, namespace, seconds, reason, agent_session_id, agent, created_at, expires_at, status, closed_at, closed_by, note, rule_id, given_id, given_from, given_until, seen, cluster_selector, starts_at, emergency, command_id, escalates_at, escalated, cleanup, account, cluster, role, grant_ends_at, given_waits_until, closer, void, cluster_role, approved_by FROM named_requests WHERE account_id = $1 AND created_at > $2 ORDER BY created_at DESC
 `
