@@ -39,18 +39,16 @@ func (s *Service) act(ctx context.Context, system actor.Actor, now time.Time, it
 		return Shrinking, nil, s.giveProposal(ctx, system, now, item)
 	case item.Kind == OfRule:
 		return Ended, &now, s.Rules.StopGiving(ctx, system, now, item.targetID)
+	case target.Booked && item.Kind == OfMembership: // nobody relies on it yet, so it does not begin
+		return Ended, &now, s.Groups.Remove(ctx, system, now, *item.GroupID, *item.AccountID)
+	case target.Booked:
+		return Ended, &now, s.Grants.Revoke(ctx, system, now, item.targetID)
 	case target.EndsAt.Before(stops):
 		return Ending, &target.EndsAt, nil
 	case item.Kind == OfMembership:
 		_, err = s.Groups.Amend(ctx, system, now, *item.GroupID, *item.AccountID, group.Term{EndsAt: &stops})
-		if fault.Is(err, fault.Invalid) { // it was to start after that
-			return Ended, &now, s.Groups.Remove(ctx, system, now, *item.GroupID, *item.AccountID)
-		}
 	default:
 		_, err = s.Grants.Move(ctx, system, now, item.targetID, grant.End{EndsAt: &stops})
-		if fault.Is(err, fault.Invalid) { // likewise
-			return Ended, &now, s.Grants.Revoke(ctx, system, now, item.targetID)
-		}
 	}
 	return Ending, &stops, err
 }

@@ -82,7 +82,9 @@ SELECT t.id::uuid AS id, t.in_file::boolean AS in_file,
                    OR (l.group_id, l.cluster, l.role, l.namespace) = (t.group_id, t.cluster, t.role, t.namespace)))
         OR EXISTS (SELECT 1 FROM memberships m WHERE m.id = t.id AND m.left_at IS NULL))::boolean AS standing,
        coalesce((SELECT g.ends_at FROM grants g WHERE g.id = t.id),
-                (SELECT m.ends_at FROM memberships m WHERE m.id = t.id), '9999-01-01')::timestamptz AS ends_at
+                (SELECT m.ends_at FROM memberships m WHERE m.id = t.id), '9999-01-01')::timestamptz AS ends_at,
+       (EXISTS (SELECT 1 FROM grants g WHERE g.id = t.id AND g.waits_until > @now::timestamptz)
+        OR EXISTS (SELECT 1 FROM memberships m WHERE m.id = t.id AND m.waits_until > @now::timestamptz))::boolean AS booked
 FROM (
     SELECT coalesce(f.target_id, i.target_id) AS id, f.target_id IS NOT NULL AS in_file, i.group_id, i.cluster, i.role,
            i.namespace

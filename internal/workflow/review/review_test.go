@@ -110,6 +110,23 @@ func TestWhatNobodyAnswersEndsUnlessItIsKeptElsewhere(t *testing.T) {
 	world.Equal(t, "once it has let go", status(), review.Closed)
 }
 
+func TestWhatIsEndedBeforeItsStartNeverBegins(t *testing.T) {
+	t.Parallel()
+	s := newScene(t)
+	ana, team, start := s.Person("ana", actor.Member), s.Group("team"), s.Now.Add(time.Hour)
+	booking := world.Draft("60d")
+	booking.AccountID, booking.StartsAt = &ana.ID, &start
+	world.Must(s.Grants.Create(s.Ctx, s.Admin, s.Now, booking))
+	s.GrantGroup(team, "8h")
+	s.Do(s.Groups.AddFor(s.Ctx, s.Admin, s.Now, team, ana.ID, group.Term{StartsAt: &start}))
+	world.Equal(t, "items", s.start("keep").Total, 2)
+	for _, item := range s.mine(s.Admin) {
+		world.Equal(t, string(item.Kind), world.Must(s.decide(s.Admin, item, "end")).Outcome, review.Ended)
+	}
+	s.Pass(2 * time.Hour)
+	world.Equal(t, "her grants", len(s.Held(ana)), 0)
+}
+
 func TestEndingARuleKeepsItsSafeguards(t *testing.T) {
 	t.Parallel()
 	s := newScene(t)

@@ -546,7 +546,9 @@ SELECT t.id::uuid AS id, t.in_file::boolean AS in_file,
                    OR (l.group_id, l.cluster, l.role, l.namespace) = (t.group_id, t.cluster, t.role, t.namespace)))
         OR EXISTS (SELECT 1 FROM memberships m WHERE m.id = t.id AND m.left_at IS NULL))::boolean AS standing,
        coalesce((SELECT g.ends_at FROM grants g WHERE g.id = t.id),
-                (SELECT m.ends_at FROM memberships m WHERE m.id = t.id), '9999-01-01')::timestamptz AS ends_at
+                (SELECT m.ends_at FROM memberships m WHERE m.id = t.id), '9999-01-01')::timestamptz AS ends_at,
+       (EXISTS (SELECT 1 FROM grants g WHERE g.id = t.id AND g.waits_until > $1::timestamptz)
+        OR EXISTS (SELECT 1 FROM memberships m WHERE m.id = t.id AND m.waits_until > $1::timestamptz))::boolean AS booked
 FROM (
     SELECT coalesce(f.target_id, i.target_id) AS id, f.target_id IS NOT NULL AS in_file, i.group_id, i.cluster, i.role,
            i.namespace
@@ -562,6 +564,7 @@ type StandingRow struct {
 	InFile   bool
 	Standing bool
 	EndsAt   time.Time
+	Booked   bool
 }
 
 // What the file keeps is followed by its entry's name, since an apply may make it anew.
@@ -573,6 +576,7 @@ func (q *Queries) Standing(ctx context.Context, now time.Time, itemID uuid.UUID)
 		&i.InFile,
 		&i.Standing,
 		&i.EndsAt,
+		&i.Booked,
 	)
 	return i, err
 }
