@@ -18,6 +18,7 @@ import (
 func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }
 
 func TestWhatABotsTokenMakesForItselfEndsWithIt(t *testing.T) {
+	t.Parallel()
 	w := world.New(t)
 	tokens, signIns := &token.Service{DB: w.DB}, &signin.Service{DB: w.DB}
 	agents := &agent.Service{DB: w.DB}

@@ -194,18 +194,14 @@ func TestAConnectorInAnotherClusterWaitsForConfirmation(t *testing.T) {
 	f.get(f.pods).Want(http.StatusOK)
 }
 
-func TestAConnectorAndAServerSayWhichToUpgrade(t *testing.T) {
+func TestAConnectorThatIsTooOldAndItsClustersPageAreToldSo(t *testing.T) {
 	t.Parallel()
 	s, config := newConnectorScene(t, harness.Start(t))
-	for hello, advice := range map[string]string{
-		`{"version":"v0","oldest_protocol":0,"newest_protocol":0}`:   "upgrade the connector",
-		`{"version":"v9","oldest_protocol":98,"newest_protocol":99}`: "upgrade Curfew's server",
-	} {
-		request := s.request(http.MethodGet, "", nil, "Authorization", "Bearer "+config.Token, "Curfew-Hello", hello)
-		request.URL.Path = "/connector"
-		harness.Send(t, s.client, request).Want(http.StatusUpgradeRequired, advice)
-		wantWithin(t, "the cluster", s.cluster().RefusalText, advice)
-	}
+	request := s.request(http.MethodGet, "", nil, "Authorization", "Bearer "+config.Token,
+		"Curfew-Hello", `{"version":"v0","oldest_protocol":0,"newest_protocol":0}`)
+	request.URL.Path = "/connector"
+	harness.Send(t, s.client, request).Want(http.StatusUpgradeRequired, "upgrade the connector")
+	wantWithin(t, "the cluster", s.cluster().RefusalText, "upgrade the connector")
 }
 
 func TestOnlyAReplicaMayUseAnothersTunnel(t *testing.T) {

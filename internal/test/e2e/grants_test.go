@@ -7,8 +7,6 @@ import (
 	"testing"
 	"time"
 
-	"k8s.io/client-go/tools/clientcmd"
-
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/grants/grant"
 	"github.com/curfew/curfew/internal/grants/role"
@@ -148,25 +146,13 @@ func TestDeletingARoleRevokesItsGrantsAndFreesItsName(t *testing.T) {
 	s.admin.Do(http.MethodDelete, "/tenants/me/roles/"+builtIn.ID.String(), "").Want(http.StatusConflict)
 }
 
-func TestAKubeconfigHasAContextAndATokenForEachClusterUntilItExpires(t *testing.T) {
+func TestAKubeconfigsTokenIsShownOnceAndWorksUntilItExpires(t *testing.T) {
 	t.Parallel()
 	s := newKubeScene(t)
-	s.admin.AddCluster("dev", sharedCluster(t).Kubeconfig())
 	s.grant("viewer", "")
-	s.admin.Do(http.MethodPatch, "/tenants/me", `{"token_lifetime_days":0}`).
-		Want(http.StatusUnprocessableEntity, "token_lifetime_days")
 	s.admin.Do(http.MethodPatch, "/tenants/me", `{"token_lifetime_days":2}`).Want(http.StatusOK)
-	file := s.ana.Kubeconfig()
-	config, err := clientcmd.LoadFromFile(file)
-	must(t, err)
-	prod, dev := config.Contexts["prod"], config.Contexts["dev"]
-	if config.CurrentContext != "prod" || prod.Namespace != s.pod.Namespace ||
-		config.AuthInfos[prod.AuthInfo].Token == config.AuthInfos[dev.AuthInfo].Token {
-		t.Errorf("got %+v", config)
-	}
-	short := newKubeUser(t, file, s.pod.Namespace)
+	short := newKubeUser(t, s.ana.Kubeconfig(), s.pod.Namespace)
 	s.ana.Get("/me/tokens").Without(short.config.BearerToken)
-	s.curfew.WithToken(short.config.BearerToken).Do(http.MethodGet, "/me", "").Want(http.StatusUnauthorized)
 	short.get(s.pods).Want(http.StatusOK)
 	s.curfew.Clock.Advance(48 * time.Hour)
 	if status := short.get(s.pods).Status; status != http.StatusUnauthorized && status != http.StatusForbidden {

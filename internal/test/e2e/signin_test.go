@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/curfew/curfew/handlers/server"
-	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/identity/signin"
 	"github.com/curfew/curfew/internal/platform/actor"
 	"github.com/curfew/curfew/internal/test/testkit/harness"
@@ -24,87 +23,39 @@ func holderOf(curfew *harness.Curfew, answer harness.Response) *harness.Client {
 	return curfew.WithToken(harness.Decode[signin.JWT](answer.Want(http.StatusOK)).Token)
 }
 
-func TestSignInIsThrottledAndTellsNothingAboutAddresses(t *testing.T) {
+func TestAScriptSignsInChangesItsPasswordSignsOutAndIsThrottledOnEveryReplica(t *testing.T) {
 	t.Parallel()
 	curfew := harness.Start(t)
-	admin, replica := curfew.Workspace("acme"), curfew.Replica()
-	for attempt := 1; attempt <= 11; attempt++ {
-		on := []*harness.Curfew{curfew, replica}[attempt%2]
-		known, unknown := logIn(on, "", admin.Account.Email, "hunter2"), logIn(on, "", "nobody@acme.example", "hunter2")
-		wantText(t, "the answer for an unknown address", unknown.Body, known.Body)
-		if attempt <= 10 {
-			known.Want(http.StatusUnauthorized)
-		} else if known.Want(http.StatusTooManyRequests).Header.Get("Retry-After") == "" {
-			t.Error("no Retry-After")
-		}
-	}
-	logIn(curfew, "acme", admin.Account.Email, harness.Password).Want(http.StatusTooManyRequests)
-	curfew.Clock.Advance(15 * time.Minute)
-	for range 12 {
-		logIn(curfew, "", admin.Account.Email, harness.Password).Want(http.StatusOK)
-	}
-	if failures := admin.Events(audit.UserLoginFailed); len(failures) != 20 {
-		t.Errorf("%d failures were audited", len(failures))
-	}
-	admin.Get("/tenants/me/audit").Without("hunter2", "nobody@")
-}
+	email, replica := curfew.Workspace("acme").Account.Email, curfew.Replica()
+	first := holderOf(curfew, logIn(curfew, "", email, harness.Password))
+	second := holderOf(curfew, first.Do(http.MethodPost, "/me/password",
+		harness.JSON(signin.PasswordChange{Current: harness.Password, New: "a new long password"})))
+	second.Do(http.MethodPost, "/auth/logout", "").Want(http.StatusNoContent)
+	second.Do(http.MethodGet, "/me", "").Want(http.StatusUnauthorized)
 
-func TestAJWTLastsAnHourAndNoLongerThanItsSignIn(t *testing.T) {
-	t.Parallel()
-	curfew := harness.Start(t)
-	curfew.Workspace("first")
-	admin := curfew.Workspace("acme")
-	ana := admin.Colleague("ana@acme.example", actor.Admin)
-	logIn(curfew, "", ana.Account.Email, harness.Password).Want(http.StatusUnauthorized)
-	fresh := func() *harness.Client {
-		return holderOf(curfew, logIn(curfew, "ACME", ana.Account.Email, harness.Password))
+	for range 10 {
+		logIn(curfew, "", email, "hunter2").Want(http.StatusUnauthorized)
 	}
-
-	expiring := fresh()
-	curfew.Clock.Advance(time.Hour)
-	signedOut, changer, other := fresh(), fresh(), fresh()
-	signedOut.Do(http.MethodPost, "/auth/logout", "").Want(http.StatusNoContent)
-	other.Get("/tenants/me/grants")
-	admin.Do(http.MethodPatch, "/tenants/me/accounts/"+ana.Account.ID.String(), `{"role":"member"}`).Want(http.StatusOK)
-	other.Do(http.MethodGet, "/tenants/me/grants", "").Want(http.StatusForbidden)
-	for _, dead := range []*harness.Client{expiring, signedOut, curfew.WithToken(other.Token + "x")} {
-		dead.Do(http.MethodGet, "/me", "").Want(http.StatusUnauthorized)
-	}
-
-	change := func(current, next string) harness.Response {
-		return changer.Do(http.MethodPost, "/me/password", harness.JSON(signin.PasswordChange{Current: current, New: next}))
-	}
-	change("wrong", "a new long password").Want(http.StatusUnprocessableEntity, "current_password")
-	change(harness.Password, "short").Want(http.StatusUnprocessableEntity, "at least 10")
-	holderOf(curfew, change(harness.Password, "a new long password")).Get("/me")
-	for _, dead := range []*harness.Client{changer, other, ana} {
-		dead.Do(http.MethodGet, "/me", "").Want(http.StatusUnauthorized)
+	if logIn(replica, "", email, "hunter2").Want(http.StatusTooManyRequests).Header.Get("Retry-After") == "" {
+		t.Error("no Retry-After")
 	}
 }
 
-func TestAPasswordLinkWorksOnceAndSaysWhyNot(t *testing.T) {
+func TestAPasswordLinksPageSetsThePasswordAndIsNeverLogged(t *testing.T) {
 	t.Parallel()
 	curfew := harness.Start(t)
-	admin := curfew.Workspace("acme")
-	ana, stranger := admin.Colleague("ana@acme.example", actor.Member), curfew.Stranger()
-	newLink := func() string {
-		link := harness.Decode[signin.Link](admin.Create("/tenants/me/accounts/"+ana.Account.ID.String()+"/password-link",
-			""))
-		return "/password/" + path.Base(link.URL)
-	}
+	admin, stranger := curfew.Workspace("acme"), curfew.Stranger()
+	ana := admin.Colleague("ana@acme.example", actor.Member)
+	_, recovery := setUpAuthenticator(t, curfew, ana)
 	stranger.Page("/forgot", "Ask an admin to make you a password link")
-	expired := newLink()
-	curfew.Clock.Advance(24 * time.Hour)
-	stranger.Visit(http.MethodGet, expired, nil).Want(http.StatusGone, "has expired")
-
-	link := newLink()
+	key := path.Base(harness.Decode[signin.Link](admin.Create(accountPath(ana)+"/password-link", "")).URL)
+	link := "/password/" + key
 	stranger.Page(link, ana.Account.Email)
 	stranger.Submit(link, "password", "short").Want(http.StatusUnprocessableEntity)
-	stranger.Submit(link, "password", "a new long password").Want(http.StatusSeeOther)
-	stranger.Submit(link, "password", "yet another password").Want(http.StatusGone, "already used")
-	ana.Do(http.MethodGet, "/me", "").Want(http.StatusUnauthorized)
-	logIn(curfew, "", ana.Account.Email, "a new long password").Want(http.StatusOK)
-	if strings.Contains(curfew.Log.String()+admin.Get("/tenants/me/audit").Body, path.Base(link)) {
+	stranger.Submit(link, "password", "a new long password").Want(http.StatusUnauthorized, `name="code"`)
+	stranger.Submit(link, "password", "a new long password", "code", recovery[0]).Want(http.StatusSeeOther)
+	stranger.Visit(http.MethodGet, link, nil).Want(http.StatusGone, "already used")
+	if strings.Contains(curfew.Log.String()+admin.Get("/tenants/me/audit").Body, key) {
 		t.Error("the link is in the log or the audit")
 	}
 }

@@ -177,3 +177,11 @@ func AddCluster(t testing.TB, db *postgres.DB, tenantID uuid.UUID, name string) 
 	}
 	return id
 }
+
+// Told ends the test unless err is a fault with that message id.
+func (w *World) Told(err error, message string) {
+	w.T.Helper()
+	if err == nil || fault.All(err)[0].Message != message {
+		w.T.Fatalf("got %v, want %s", err, message)
+	}
+}
