@@ -31,11 +31,12 @@ func (s *Service) Reschedule(
 	}
 	err = s.DB.Tx(ctx, func(tx pgx.Tx) error {
 		g, err = Lock(ctx, tx, by.TenantID, id, now)
-		if err != nil {
+		switch {
+		case err != nil:
 			return err
-		} else if g.Status.Over() {
+		case g.Status.Over():
 			return errOver
-		} else if g.Status != Scheduled {
+		case g.Status != Scheduled:
 			return fault.New(fault.Conflict, "schedule.started").On("starts_at")
 		}
 		waits, err := Start(to.StartsAt, now, MaxLead)

@@ -43,11 +43,12 @@ func Reauthorize(ctx context.Context, db postgres.Querier) (err error) {
 		return nil
 	}
 	var live Live
-	if j.caller.SignInID != uuid.Nil {
+	switch {
+	case j.caller.SignInID != uuid.Nil:
 		live, err = LiveSignIn(ctx, db, j.now(), j.caller.SignInID)
-	} else if j.caller.SlackUser != "" {
+	case j.caller.SlackUser != "":
 		live, err = LiveSlackLink(ctx, db, j.now(), j.caller.TenantID, j.caller.SlackUser)
-	} else {
+	default:
 		row, tokenErr := credentialsql.New(db).LiveAPIToken(ctx, nil, j.caller.TokenID, j.now())
 		live, err = Live(row), SignedOutIfMissing(tokenErr)
 	}

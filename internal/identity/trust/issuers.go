@@ -75,7 +75,9 @@ func (c Claims) namesOwner(issuerHost string) bool {
 // CheckFullRef refuses a bare name such as main, which a claim that holds a whole ref never matches.
 func CheckFullRef(field, value string) error {
 	start, open := strings.CutSuffix(value, "*")
-	if strings.HasPrefix(start, "refs/") || open && strings.HasPrefix("refs/", start) {
+	const prefix = "refs/"
+	couldMatch := open && len(start) < len(prefix) && prefix[:len(start)] == start
+	if strings.HasPrefix(start, prefix) || couldMatch {
 		return nil
 	}
 	return fault.Field(field, "trust.bare_ref", fault.Args{Value: input.Excerpt(value)})

@@ -157,11 +157,12 @@ func matchesAny(patterns []string, namespace string) bool {
 // Check says, as a fault on the role or the namespace, why a ClusterRole may not be bound on a scope.
 func (c Ceiling) Check(clusterRole, scope string) error {
 	allowed, message := c.Roles, "ceiling.role"
-	if scope == input.WholeCluster {
+	switch {
+	case scope == input.WholeCluster:
 		allowed, message = c.ClusterWideRoles, "ceiling.wide_role"
-	} else if c.Denies(scope) {
+	case c.Denies(scope):
 		return fault.Field("namespace", "ceiling.namespace", fault.Args{Name: scope})
-	} else if c.ViewOnly(scope) && clusterRole != view {
+	case c.ViewOnly(scope) && clusterRole != view:
 		return fault.Field("namespace", "ceiling.view_only_namespace", fault.Args{Name: scope})
 	}
 	if lists(allowed, clusterRole) {

@@ -70,11 +70,11 @@ type job struct {
 }
 
 // Apply makes the workspace match a file, in one transaction. It is for admins, and a dry run for auditors too.
-// A file with mistakes is Invalid, with one
-// fault for each whose field is its line, and changes nothing. A dry run only reads. An apply gives way to any change
-// that needs the same rows, such as a revoke, and is a Conflict if that change alters its plan.
+// A file with mistakes is Invalid, with one fault for each whose field is its line, and changes nothing. An apply
+// gives way to any change that needs the same rows, such as a revoke, and is a Conflict if that change alters its plan.
 func (s *Service) Apply(ctx context.Context, by actor.Actor, now time.Time, text []byte, o Options) (*Result, error) {
-	if err := by.MayManage(); err != nil && !(o.DryRun && by.CanReadAll()) {
+	mayPlan := o.DryRun && by.CanReadAll()
+	if err := by.MayManage(); err != nil && !mayPlan {
 		return nil, err
 	}
 	source, err := input.Text("source", o.Source, maxSource)

@@ -21,7 +21,8 @@ func (d Draft) leavesBehind() bool { return d.Cleanup != nil && !*d.Cleanup }
 // those for the very role before those for a greater one. Nobody sets off an emergency for a lesser role unawares.
 func (d Draft) eligible(offers []rule.Allowance, target grant.Target) (ordered []rule.Allowance) {
 	offers = slices.DeleteFunc(offers, func(o rule.Allowance) bool {
-		return d.leavesBehind() && o.Cleanup && !(o.Emergency && d.wantsEmergency())
+		chosenEmergency := o.Emergency && d.wantsEmergency()
+		return d.leavesBehind() && o.Cleanup && !chosenEmergency
 	})
 	for _, emergency := range []bool{false, true} {
 		for _, sameRole := range []bool{true, false} {

@@ -112,13 +112,15 @@ func itemOf(row reviewsql.ItemsRow) (Item, error) {
 	if item.Outcome == Elsewhere && stored.Entry != "" {
 		item.Source, item.Entry = string(group.ByFile), stored.Entry
 	}
-	if item.Kind == OfGrant {
+	switch item.Kind {
+	case OfGrant:
 		item.GrantID = &stored.TargetID
-	} else if item.Kind == OfRule {
+	case OfRule:
 		item.RuleID = &stored.TargetID
+	case OfMembership:
 	}
-	if err := errors.Join(json.Unmarshal(stored.Use, &item.Use),
-		json.Unmarshal(stored.Proposal, &item.Proposal)); err != nil {
+	err := errors.Join(json.Unmarshal(stored.Use, &item.Use), json.Unmarshal(stored.Proposal, &item.Proposal))
+	if err != nil {
 		return Item{}, fmt.Errorf("read the review's item %s: %w", item.ID, err)
 	}
 	return item, nil
