@@ -22,7 +22,7 @@ import (
 // leaveEvidence turns recording on and uses Ana's grant for a moment, so that there is a receipt and a recording
 // to see.
 func leaveEvidence(
-	ctx context.Context, curfew *server.Server, ana actor.Actor, shell *kubecluster.Shell, pod string,
+	ctx context.Context, curfew *server.Server, ana actor.Actor, password string, shell *kubecluster.Shell, pod string,
 ) error {
 	_, err := (&tenant.Service{DB: curfew.DB}).Configure(ctx, ana, time.Now(), tenant.Settings{
 		ShellRecording: new("output"),
@@ -55,5 +55,5 @@ func leaveEvidence(
 	conns := &upstream.Pool{DB: curfew.DB, Keys: curfew.Keys, Tunnel: curfew.Hub.Route}
 	defer conns.Close()
 	grants := &grant.Service{DB: curfew.DB, Bindings: &binding.Service{DB: curfew.DB, Conns: conns}}
-	return errors.Join(showCleanup(ctx, grants, ana, shell), startReview(ctx, curfew, grants, ana))
+	return errors.Join(showCleanup(ctx, grants, ana, shell), startReview(ctx, curfew, grants, ana, password))
 }

@@ -122,7 +122,7 @@ func run(ctx context.Context, out io.Writer) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := leaveEvidence(ctx, curfew, actorOf(sample.admin), shell, apps.shellTarget); err != nil {
+	if err := leaveEvidence(ctx, curfew, actorOf(sample.admin), sample.password, shell, apps.shellTarget); err != nil {
 		return err
 	}
 	link, stopLink, err := serveSignInLink(curfew, sample.admin)
@@ -185,6 +185,8 @@ Read and click what it posts to a local stand-in for Slack:
   %[10]s
 leo@example.com goes on call in a minute, with the same password. He can take 10 minutes in
 "payments" for a reason such as INC-1, and more needs both Ana and sam@example.com.
+
+A review waits for Ana and Leo at "To review". eva@example.com is an auditor, and can read it.
 
 Ctrl-C deletes everything.
 `

@@ -310,7 +310,7 @@ func decisionForm(item review.Item, focus bool) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 24, "</button> <textarea class=\"input h-9 min-w-32 flex-1\" rows=\"1\" name=\"note\" aria-label=\"")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 24, "</button> <textarea class=\"control w-auto min-w-36 flex-1 resize-none\" rows=\"1\" name=\"note\" aria-label=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -80,6 +80,8 @@ type Item struct {
 	Outcome   Outcome    `json:"outcome,omitempty" enum:"kept,ending,ended,shrinking,shrunk,waiting,gone,not_reviewed"`
 	StopsAt   *time.Time `json:"stops_at,omitempty"`
 
+	NoReviewer bool `json:"no_reviewer,omitempty" doc:"Everyone who could decide it holds it"`
+
 	targetID uuid.UUID
 	shrunkTo *uuid.UUID
 }
@@ -104,7 +106,7 @@ func itemOf(row reviewsql.ItemsRow) (Item, error) {
 		Role: stored.Role, Namespace: stored.Namespace, Emergency: stored.Emergency,
 		Decision: Decision(stored.Decision), DecidedBy: stored.DecidedBy, DecidedAt: stored.DecidedAt, Note: stored.Note,
 		Outcome: Outcome(stored.Outcome), StopsAt: stored.StopsAt, targetID: stored.TargetID,
-		shrunkTo: stored.ShrunkTo,
+		shrunkTo: stored.ShrunkTo, NoReviewer: row.NoReviewer,
 	}
 	if item.Outcome == "" || item.Outcome == Elsewhere { // the rest never change
 		item.Source, item.Entry = row.Source, row.Entry

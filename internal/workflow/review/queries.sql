@@ -32,7 +32,9 @@ FROM reviews r WHERE r.tenant_id = @tenant_id AND (sqlc.narg(id)::uuid IS NULL O
 ORDER BY r.started_at DESC LIMIT 200;
 
 -- name: Items :many
-SELECT sqlc.embed(i), coalesce(k.source, '')::text AS source, coalesce(k.name, '')::text AS entry
+SELECT sqlc.embed(i), coalesce(k.source, '')::text AS source, coalesce(k.name, '')::text AS entry,
+       (i.outcome = '' AND NOT EXISTS (SELECT 1 FROM review_deciders d WHERE d.item_id = i.id))::boolean
+       AS no_reviewer
 FROM review_items i JOIN reviews r ON r.id = i.review_id
 LEFT JOIN LATERAL (SELECT e.source, e.name FROM kept_elsewhere e WHERE e.target_id = i.target_id LIMIT 1) k ON true
 WHERE r.tenant_id = @tenant_id AND r.ready_at IS NOT NULL

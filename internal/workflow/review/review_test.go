@@ -127,6 +127,17 @@ func TestWhatIsEndedBeforeItsStartNeverBegins(t *testing.T) {
 	world.Equal(t, "her grants", len(s.Held(ana)), 0)
 }
 
+func TestAnItemThatNobodyCanDecideSaysSo(t *testing.T) {
+	t.Parallel()
+	s := newScene(t)
+	s.Grant(s.Admin, "40d")
+	started := s.start("keep")
+	noReviewer := func() bool { return world.Must(s.reviews.Items(s.Ctx, s.Admin, started.ID, 0, 1))[0].NoReviewer }
+	world.Equal(t, "with one admin", noReviewer(), true)
+	s.Person("bo", actor.Admin)
+	world.Equal(t, "with two", noReviewer(), false)
+}
+
 func TestEndingARuleKeepsItsSafeguards(t *testing.T) {
 	t.Parallel()
 	s := newScene(t)
