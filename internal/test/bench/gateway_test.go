@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/curfew/curfew/internal/platform/actor"
+	"github.com/curfew/curfew/internal/platform/paging"
 	"github.com/curfew/curfew/internal/test/testkit/harness"
 )
 
@@ -52,6 +53,10 @@ func BenchmarkSideBySide(b *testing.B) {
 	inTurns(routes, 300, calls(b, http.MethodGet, ""))
 
 	b.Run("get", func(b *testing.B) { reportAdded(b, routes, inTurns(routes, 3000, calls(b, http.MethodGet, ""))) })
+	b.Run("plain get", func(b *testing.B) {
+		plain := paging.Map(routes, func(r route) route { return r.plain(b) })
+		reportAdded(b, plain, inTurns(plain, 3000, calls(b, http.MethodGet, "")))
+	})
 	b.Run("write", func(b *testing.B) {
 		n := 0
 		reportAdded(b, routes, inTurns(routes, 500, func(r route, into *samples) {

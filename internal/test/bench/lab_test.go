@@ -32,6 +32,7 @@ const (
 type route struct {
 	name, url string
 	client    *http.Client
+	config    *rest.Config
 }
 
 // newRoute connects as kubectl does, over HTTP/2 where that is offered.
@@ -39,9 +40,18 @@ func newRoute(b *testing.B, name string, config *rest.Config) route {
 	config.DisableCompression = true
 	client, err := rest.HTTPClientFor(config)
 	must(b, err)
-	r := route{name, config.Host, client}
+	r := route{name, config.Host, client, config}
 	harness.Eventually(b, name+" to answer", func() bool { return r.call(http.MethodGet, small, "") == nil })
 	return r
+}
+
+// plain is the same route for a Go client that speaks only HTTP/1.1.
+func (r route) plain(b *testing.B) route {
+	config := rest.CopyConfig(r.config)
+	if config.Transport == nil {
+		config.NextProtos = []string{"http/1.1"}
+	}
+	return newRoute(b, r.name, config)
 }
 
 type refusal string
@@ -117,7 +127,7 @@ func (l lab) direct(b *testing.B) route {
 func (l lab) kubectlProxy(b *testing.B) route {
 	shell, err := l.NewShell(kubecluster.Kubeconfig(l.URL, l.CA, l.token))
 	must(b, err)
-	command := shell.Kubectl(b.Context(), "proxy", "--port=0")
+	command := shell.Kubectl(b.Context(), "proxy", "--port=0", "--reject-paths=^$")
 	out, err := command.StdoutPipe()
 	must(b, err)
 	must(b, command.Start())
@@ -199,7 +209,7 @@ func (i install) residentKiB(b *testing.B) float64 {
 func (i install) liveKiB(b *testing.B) float64 {
 	metrics := i.process.MetricsURL
 	for range 2 { // pooled buffers last through one collection
-		must(b, route{"metrics", metrics, http.DefaultClient}.call(http.MethodGet, "/debug/pprof/heap?gc=1", ""))
+		must(b, route{name: "metrics", url: metrics, client: http.DefaultClient}.call(http.MethodGet, "/debug/pprof/heap?gc=1", ""))
 	}
 	return (harness.Metric(b, metrics, "go_memstats_heap_alloc_bytes") +
 		harness.Metric(b, metrics, "go_memstats_stack_inuse_bytes")) / 1024
