@@ -6,8 +6,13 @@ import (
 	"time"
 )
 
-// linger is how long a client may go on sending after the cluster has finished.
-const linger = 2 * time.Second
+const (
+	// linger is how long a client has to take the reason for a cut.
+	linger = 2 * time.Second
+	// closeWait is how long a client has to read the rest and close, after the cluster has finished. kubectl sends a
+	// ping every five seconds. One that meets a closed socket resets it, which loses the output that is still on its way.
+	closeWait = 10 * time.Minute
+)
 
 // splice copies both ways. A client that has finished sending still gets the rest of the answer; once
 // the cluster has finished, the client is told at once. The caller closes both.
@@ -32,7 +37,12 @@ func splice(ctx context.Context, client, cluster io.ReadWriteCloser) {
 	_ = closeWrite(client)
 	select {
 	case <-sent:
-	case <-time.After(linger):
+	case <-ctx.Done():
+		select {
+		case <-sent:
+		case <-time.After(linger):
+		}
+	case <-time.After(closeWait):
 	}
 }
 

@@ -5,6 +5,8 @@ import (
 	"io"
 	"net"
 	"testing"
+	"testing/synctest"
+	"time"
 )
 
 func TestWhatTheClusterSaysAfterACutIsNotPassedOn(t *testing.T) {
@@ -24,4 +26,28 @@ func TestWhatTheClusterSaysAfterACutIsNotPassedOn(t *testing.T) {
 	if rest, _ := io.ReadAll(kubectl); len(rest) > 0 {
 		t.Errorf("after the cut: %q", rest)
 	}
+}
+
+// halfClosable is a connection that stays readable after CloseWrite, as a socket does.
+type halfClosable struct{ net.Conn }
+
+func (halfClosable) CloseWrite() error { return nil }
+
+func TestASlowClientIsNotClosedUntilItHasReadTheRest(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		kubectl, client := net.Pipe()
+		apiServer, cluster := net.Pipe()
+		go func() {
+			splice(t.Context(), halfClosable{client}, cluster)
+			_ = client.Close()
+		}()
+		_ = apiServer.Close()
+		for range 12 {
+			time.Sleep(5 * time.Second)
+			if _, err := io.WriteString(kubectl, "ping"); err != nil {
+				t.Fatal(err)
+			}
+		}
+		_ = kubectl.Close()
+	})
 }
