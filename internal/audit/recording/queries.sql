@@ -40,7 +40,7 @@ FROM recordings r WHERE r.id = $1;
 SELECT * FROM recordings WHERE tenant_id = $1 AND id = $2;
 
 -- name: Pieces :many
-SELECT number, data FROM recording_pieces WHERE recording_id = $1 AND number >= $2 ORDER BY number LIMIT 32;
+SELECT number, data FROM recording_pieces WHERE recording_id = $1 AND number >= $2 ORDER BY number LIMIT 8;
 
 -- name: List :many
 SELECT r.* FROM recordings r

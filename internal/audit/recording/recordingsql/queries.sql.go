@@ -364,7 +364,7 @@ func (q *Queries) OpenedLately(ctx context.Context, actorID uuid.UUID, since tim
 }
 
 const pieces = `-- name: Pieces :many
-SELECT number, data FROM recording_pieces WHERE recording_id = $1 AND number >= $2 ORDER BY number LIMIT 32
+SELECT number, data FROM recording_pieces WHERE recording_id = $1 AND number >= $2 ORDER BY number LIMIT 8
 `
 
 type PiecesRow struct {
