@@ -108,12 +108,16 @@ func (d *Dialer) dial(ctx context.Context) (*socket, error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, handshakeTime)
 	defer cancel()
+	client, under := *d.Client, &corkedConn{transport: d.Client.Transport}
+	client.Transport = under
 	ws, response, err := websocket.Dial(ctx, d.URL+Path, &websocket.DialOptions{ //nolint:bodyclose // by Dial
-		HTTPClient: d.Client, HTTPHeader: http.Header{"Authorization": {"Bearer " + d.Token}, HelloHeader: {string(hello)}},
+		HTTPClient: &client, HTTPHeader: http.Header{"Authorization": {"Bearer " + d.Token}, HelloHeader: {string(hello)}},
 	})
 	switch {
 	case err == nil:
-		return newSocket(ws), nil
+		link := newSocket(ws)
+		link.Conn = corkedSocket{link.Conn, under}
+		return link, nil
 	case response == nil || response.StatusCode == http.StatusSwitchingProtocols:
 		return nil, fmt.Errorf("reach %s: %w", d.URL, err)
 	case response.Header[HelloHeader] != nil:

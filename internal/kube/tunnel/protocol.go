@@ -108,6 +108,7 @@ const (
 	Window = 4<<20 - 1
 	// peerWindow is smaller, because replicas are close to each other.
 	peerWindow = 1 << 20
+	maxFrame   = 64 << 10
 )
 
 // multiplexing is HTTP/2 as both links and peers speak it.
@@ -116,7 +117,7 @@ func multiplexing(window int) *http.HTTP2Config {
 		// A silent link is noticed within the sum of these.
 		SendPingTimeout: 3 * time.Second, PingTimeout: 8 * time.Second,
 		MaxConcurrentStreams: 1 << 20,
-		MaxReadFrameSize:     64 << 10,
+		MaxReadFrameSize:     maxFrame,
 		// The connection's window is far above what the gateway lets stalled streams hold, so they leave room for others.
 		MaxReceiveBufferPerStream: window, MaxReceiveBufferPerConnection: 1 << 30,
 	}

@@ -209,7 +209,8 @@ func (i install) residentKiB(b *testing.B) float64 {
 func (i install) liveKiB(b *testing.B) float64 {
 	metrics := i.process.MetricsURL
 	for range 2 { // pooled buffers last through one collection
-		must(b, route{name: "metrics", url: metrics, client: http.DefaultClient}.call(http.MethodGet, "/debug/pprof/heap?gc=1", ""))
+		must(b, route{name: "metrics", url: metrics, client: http.DefaultClient}.call(http.MethodGet,
+			"/debug/pprof/heap?gc=1", ""))
 	}
 	return (harness.Metric(b, metrics, "go_memstats_heap_alloc_bytes") +
 		harness.Metric(b, metrics, "go_memstats_stack_inuse_bytes")) / 1024

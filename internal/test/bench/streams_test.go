@@ -51,7 +51,6 @@ func newShellLab(b *testing.B) shellLab {
 		curfew.admin.Grant(curfew.ana, "prod", "developer", "*", "8h")
 		configs[name] = configOf(b, curfew.ana)
 		newRoute(b, name, configs[name])
-		b.Log(name, curfew.process.MetricsURL)
 	}
 	return shellLab{l, pod, configs}
 }
@@ -93,7 +92,7 @@ func (l shellLab) forward(b *testing.B, way string) string {
 // compare does the same work each way in turns, and reports the median rates, also as shares of the first way's.
 func compare(b *testing.B, unit string, amount float64, work func(way string) error, ways ...string) {
 	routes := paging.Map(ways, func(name string) route { return route{name: name} })
-	took := inTurns(routes, 9, func(r route, into *samples) {
+	took := inTurns(routes, 7, func(r route, into *samples) {
 		into.time(func() { must(b, work(r.name)) })
 		time.Sleep(time.Second) // or the next way would pay for what this one stores afterwards
 	})

@@ -238,7 +238,9 @@ func (q *Queries) Insert(ctx context.Context, arg InsertParams) error {
 }
 
 const items = `-- name: Items :many
-SELECT i.id, i.review_id, i.kind, i.target_id, i.group_id, i.account_id, i.account, i.group_name, i.cluster, i.role, i.namespace, i.ends_at, i.emergency, i.use, i.proposal, i.decision, i.decided_by, i.decided_at, i.note, i.outcome, i.entry, i.shrunk_to, i.stops_at, coalesce(k.source, '')::text AS source, coalesce(k.name, '')::text AS entry
+SELECT i.id, i.review_id, i.kind, i.target_id, i.group_id, i.account_id, i.account, i.group_name, i.cluster, i.role, i.namespace, i.ends_at, i.emergency, i.use, i.proposal, i.decision, i.decided_by, i.decided_at, i.note, i.outcome, i.entry, i.shrunk_to, i.stops_at, coalesce(k.source, '')::text AS source, coalesce(k.name, '')::text AS entry,
+       (i.outcome = '' AND NOT EXISTS (SELECT 1 FROM review_deciders d WHERE d.item_id = i.id))::boolean
+       AS no_reviewer
 FROM review_items i JOIN reviews r ON r.id = i.review_id
 LEFT JOIN LATERAL (SELECT e.source, e.name FROM kept_elsewhere e WHERE e.target_id = i.target_id LIMIT 1) k ON true
 WHERE r.tenant_id = $1 AND r.ready_at IS NOT NULL
@@ -261,6 +263,7 @@ type ItemsRow struct {
 	ReviewItem ReviewItem
 	Source     string
 	Entry      string
+	NoReviewer bool
 }
 
 func (q *Queries) Items(ctx context.Context, arg ItemsParams) ([]ItemsRow, error) {
@@ -305,6 +308,7 @@ func (q *Queries) Items(ctx context.Context, arg ItemsParams) ([]ItemsRow, error
 			&i.ReviewItem.StopsAt,
 			&i.Source,
 			&i.Entry,
+			&i.NoReviewer,
 		); err != nil {
 			return nil, err
 		}
