@@ -29,7 +29,7 @@ type Config struct {
 	KubeTLSCert    string `name:"kube-tls-cert" env:"CURFEW_KUBE_TLS_CERT" group:"Gateway" placeholder:"FILE" help:"PEM certificate to use instead of one from Curfew's own CA."`
 	KubeTLSKey     string `name:"kube-tls-key" env:"CURFEW_KUBE_TLS_KEY" group:"Gateway" placeholder:"FILE" help:"Its PEM key."`
 	KubeCA         string `name:"kube-ca" env:"CURFEW_KUBE_CA" group:"Gateway" placeholder:"FILE" help:"PEM authority for kubeconfigs to embed, or \"system\" for none. Default: Curfew's own CA; none with --kube-tls-cert."`
-	PeerAddress    string `env:"CURFEW_PEER_ADDRESS" group:"Gateway" placeholder:"ADDRESS" help:"Where other replicas reach this one's gateway, for clusters with a connector. Default: its listen address, if that names one IP."`
+	PeerAddress    string `env:"CURFEW_PEER_ADDRESS" group:"Gateway" placeholder:"ADDRESS" help:"Where other replicas reach this one's gateway, for connectors and during an outage of the database. Default: its listen address, if that names one IP."`
 	ConnectorImage string `env:"CURFEW_CONNECTOR_IMAGE" group:"Gateway" placeholder:"IMAGE" help:"The image that is suggested for new connectors."`
 	AccountCalls   int    `env:"CURFEW_ACCOUNT_CALLS" default:"32" group:"Gateway" help:"Calls in flight for one account on each replica. Three times as many may wait. 0 is no limit."`
 	AccountStreams int    `env:"CURFEW_ACCOUNT_STREAMS" default:"2000" group:"Gateway" help:"Open watches, logs, shells and port-forwards for one account on each replica. 0 is no limit."`

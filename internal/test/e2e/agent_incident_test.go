@@ -63,7 +63,7 @@ func (s *kubeScene) breakShop() {
 	})
 }
 
-// With -v it prints the calls and the bytes that docs/agents.md gives.
+// With -v it prints the calls and the bytes that docs/agent-tools.md gives.
 func TestAnIncidentFromTheFailingRolloutToItsUndo(t *testing.T) {
 	t.Parallel()
 	s := newKubeScene(t)

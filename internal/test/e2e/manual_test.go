@@ -34,7 +34,7 @@ func TestTheManualsEmergencyCredentialWorksUntilItIsEnded(t *testing.T) {
 	cluster := sharedCluster(t)
 	shell, err := cluster.NewShell(cluster.Kubeconfig())
 	must(t, err)
-	followManual(t, shell, "docs/when-down.md", 0)
+	followManual(t, shell, "docs/outages.md", 0)
 	file, err := os.ReadFile(filepath.Join(shell.Home, "emergency.kubeconfig"))
 	if must(t, err); strings.Contains(string(file), cluster.Token) {
 		t.Error("it holds the administrator's own credential")
@@ -45,7 +45,7 @@ func TestTheManualsEmergencyCredentialWorksUntilItIsEnded(t *testing.T) {
 	if !works() {
 		t.Error("it is no cluster-admin")
 	}
-	followManual(t, shell, "docs/when-down.md", 1)
+	followManual(t, shell, "docs/outages.md", 1)
 	harness.Eventually(t, "it to stop working", func() bool { return !works() })
 }
 
