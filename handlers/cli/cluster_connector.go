@@ -15,6 +15,7 @@ import (
 	"github.com/curfew/curfew/internal/client/apiclient"
 	"github.com/curfew/curfew/internal/client/enrol"
 	"github.com/curfew/curfew/internal/grants/cluster"
+	"github.com/curfew/curfew/internal/kube/ceiling"
 	"github.com/curfew/curfew/internal/kube/connector"
 	"github.com/curfew/curfew/internal/kube/tunnel"
 )
@@ -76,7 +77,7 @@ func (c *ClusterAdd) addConnector(
 		say("Once the connector has connected, Curfew drops its own credential. Then delete the ClusterRoleBinding "+
 			"curfew-gateway, and the ServiceAccount curfew in %s.", connector.Namespace)
 	}
-	return c.awaitConnector(ctx, session, path, session.URL+"/admin/clusters/"+made.Cluster.ID.String())
+	return c.awaitConnector(ctx, session, install, path, session.URL+"/admin/clusters/"+made.Cluster.ID.String())
 }
 
 func lookAt(ctx context.Context, own *rest.Config, install connector.Install) (*enrol.Plan, error) {
@@ -133,11 +134,17 @@ func (c *ClusterAdd) planConnector(
 	say("  roles on the whole cluster: %s", limit.ClusterWideRoles)
 	say("  namespaces out of reach:    %s", limit.DenyNamespaces)
 	say("  namespaces only to view:    %s", limit.ViewOnlyNamespaces)
+	if c.Image == "" && suggestedImage != "" && install.Image != suggestedImage {
+		warn("The installed image stays, and an earlier release may not enforce all of this ceiling. To upgrade it, "+
+			"pass --image %s.", suggestedImage)
+	}
 	return install, nil
 }
 
 // awaitConnector does not fail for a connector that is slow to come, since its image may take minutes to pull.
-func (c *ClusterAdd) awaitConnector(ctx context.Context, session *apiclient.Session, path, page string) error {
+func (c *ClusterAdd) awaitConnector(
+	ctx context.Context, session *apiclient.Session, install connector.Install, path, page string,
+) error {
 	say("The connector is installed. Waiting up to %s for it to connect.", c.Wait)
 	var now cluster.Cluster
 	err := wait.PollUntilContextTimeout(ctx, 250*time.Millisecond, c.Wait, true, func(context.Context) (bool, error) {
@@ -147,6 +154,9 @@ func (c *ClusterAdd) awaitConnector(ctx context.Context, session *apiclient.Sess
 	})
 	switch {
 	case err == nil:
+		if err := confirmCeiling(ctx, session, install, path); err != nil {
+			return err
+		}
 		c.sayReady(session)
 	case !wait.Interrupted(err) || ctx.Err() != nil:
 		return err
@@ -157,4 +167,26 @@ func (c *ClusterAdd) awaitConnector(ctx context.Context, session *apiclient.Sess
 			page, connector.Namespace, connector.Name)
 	}
 	return nil
+}
+
+// ceilingStoredWithin is how long after a connector has connected Curfew may still show the earlier ceiling.
+const ceilingStoredWithin = 10 * time.Second
+
+// confirmCeiling fails if the connector allows more than was installed, as an image does that lacks one of the
+// settings.
+func confirmCeiling(ctx context.Context, session *apiclient.Session, install connector.Install, path string) error {
+	var reported ceiling.Ceiling
+	enforced := func(context.Context) (bool, error) {
+		found, err := apiclient.Get[withConnector](ctx, session, path)
+		if found.Cluster.Ceiling != nil {
+			reported = *found.Cluster.Ceiling
+		}
+		return reported.Within(install.Ceiling).Settings() == reported.Settings(), err
+	}
+	err := wait.PollUntilContextTimeout(ctx, 250*time.Millisecond, ceilingStoredWithin, true, enforced)
+	if !wait.Interrupted(err) || ctx.Err() != nil {
+		return err
+	}
+	return fmt.Errorf("the connector has connected, but enforces only %s; run this again with an --image that is "+
+		"newer than %s", reported, install.Image)
 }

@@ -68,9 +68,8 @@ func (c *Grant) Run(ctx context.Context) error {
 	g := made.Grant
 	if len(g.Clusters) == 0 {
 		warn("No cluster matches %s yet.", g.Cluster)
-	} else if g.Binding != nil && g.Binding.Problem != binding.Pending {
-		warn("%s", locales.English.T("binding.problem."+string(g.Binding.Problem), locales.Args{Detail: g.Binding.Detail}))
 	}
+	warnOfBindings([]grant.Grant{g})
 	if c.JSON {
 		return printJSON(made)
 	}
@@ -132,6 +131,7 @@ func (c *Grants) Run(ctx context.Context) error {
 			Grants []grant.Grant `json:"grants"`
 		}{found})
 	}
+	warnOfBindings(found)
 	return printGrants(found)
 }
 
@@ -164,6 +164,22 @@ func printGrants(grants []grant.Grant) error {
 		})
 	}
 	return printTable(rows)
+}
+
+// warnOfBindings says which of the grants give no rights, and why. Those with the same access share a line.
+func warnOfBindings(grants []grant.Grant) {
+	said := map[string]bool{}
+	for _, g := range grants {
+		if g.Binding == nil || g.Binding.Problem == binding.Pending {
+			continue
+		}
+		line := access(g.Cluster, g.Role, g.Namespace) + ": " +
+			locales.English.T("binding.problem."+string(g.Binding.Problem), locales.Args{Detail: g.Binding.Detail})
+		if !said[line] {
+			warn("%s", line)
+		}
+		said[line] = true
+	}
 }
 
 func holderOf(g grant.Grant) string { return cmp.Or(g.Account, "group:"+g.Group) }

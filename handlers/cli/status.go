@@ -75,6 +75,7 @@ func (c *Status) Run(ctx context.Context) error {
 		return printJSON(s)
 	}
 	say("Signed in to %s at %s as %s, until %s.", s.Tenant, s.URL, s.Account, clock(s.EndsAt))
+	warnOfBindings(s.Grants)
 	if err := printHeld(slices.DeleteFunc(slices.Clone(s.Grants), upcoming)); err != nil {
 		return err
 	}

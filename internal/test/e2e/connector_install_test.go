@@ -76,6 +76,29 @@ func TestClusterAddInstallsAConnectorThatWorksWithinItsCeiling(t *testing.T) {
 	if second.Token == first.Token || third.Token != ticket.Token || third.Settings != first.Settings {
 		t.Errorf("the ceiling went from %+v to %+v, or a token stayed", first.Settings, third.Settings)
 	}
+
+	// An image that does not know a part of the ceiling is found out when it connects.
+	l.works(add("prod", "--yes", "--image=example.com/curfew:0"))
+	kept, ended := podOf(t, connector.Namespace, connector.Name, ca), make(chan outcome, 1)
+	go func() {
+		ended <- finish(l.curfew("cluster", "add", "prod", "--connector", "--yes", "--roles=view", "--wait=2m"))
+	}()
+	var lacking connector.Config
+	harness.Eventually(t, "the new token and ceiling", func() bool {
+		lacking = podOf(t, connector.Namespace, connector.Name, ca)
+		return lacking.Token != kept.Token && lacking.Roles == "view"
+	})
+	lacking.ViewOnlyNamespaces = "none"
+	harness.Connect(t, lacking)
+	l.check(<-ended, false, "pass --image example.com/curfew:1", "enforces only", "view-only-namespaces=none")
+
+	// The grant is now above the ceiling, and both lists say so.
+	for _, command := range []string{"status", "grants"} {
+		harness.Eventually(t, command+" to explain the grant", func() bool {
+			return strings.Contains(l.works(l.curfew(command)).stderr,
+				"developer on prod/"+pod.Namespace+": This is above the ceiling")
+		})
+	}
 }
 
 func TestTheConnectorsChartWorksThroughAnHTTPProxy(t *testing.T) {
