@@ -43,5 +43,8 @@ func TestAnOwnerShrinksAGrantToWhatItWasUsedFor(t *testing.T) {
 	report := "/admin/reviews/" + items[0].ReviewID.String()
 	s.admin.Page(report, "Closed on", "It was shrunk.")
 	s.admin.Page(report+"?format=csv", "proposal,lead@acme.example")
-	s.admin.Page("/admin/audit/access", "Who could have taken access under a rule")
+	s.ana.Create("/me/requests",
+		`{"cluster":"prod","role":"developer","namespace":"`+s.namespace+`","duration":"1h","reason":"Release"}`)
+	s.admin.Page("/admin/audit/access", "Who could have taken access under a rule",
+		"In the group team, granted by a review", "Granted by a rule or a review")
 }
