@@ -91,6 +91,9 @@ func label(groupID uuid.UUID) string { return "schedule " + groupID.String() }
 
 // Get gives admins and auditors a group's schedule, or nil if it has none.
 func (s *Service) Get(ctx context.Context, by actor.Actor, now time.Time, groupID uuid.UUID) (*Schedule, error) {
+	if err := by.MayReadAll(); err != nil {
+		return nil, err
+	}
 	if _, err := (&group.Service{DB: s.DB}).Get(ctx, by, groupID); err != nil {
 		return nil, err
 	}

@@ -144,3 +144,11 @@ func TestAFailureSaysWhyAndNeverTheAddress(t *testing.T) {
 	world.Equal(t, "down", failed.Problem.Message, "oncall.problem.unreachable")
 	world.Equal(t, "the address shows", strings.Contains(fmt.Sprint(*failed, s.Events("")), "s3cr3t"), false)
 }
+
+func TestAGroupsOwnerDoesNotReadItsSchedule(t *testing.T) {
+	s := newScene(t)
+	s.follow()
+	s.Do(s.Groups.SetOwners(s.Ctx, s.Admin, s.Now, s.team, []uuid.UUID{s.ana.ID}))
+	_, err := s.schedules.Get(s.Ctx, s.ana, s.Now, s.team)
+	s.Refused(err, fault.Forbidden)
+}
