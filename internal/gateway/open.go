@@ -53,7 +53,7 @@ func (g *Gateway) admit(ctx context.Context, caller Caller, q Request) (*Exchang
 	state, refusal := g.authorise(ctx, caller, q)
 	switch {
 	case refusal != nil:
-	case q.kubeletShell() && state.ShellRecording != recording.Off:
+	case q.KubeletShell() && state.ShellRecording != recording.Off:
 		refusal = state.refuse(NotRecordable)
 	case leave == nil && q.Stream():
 		refusal = state.refuse(TooManyStreams)

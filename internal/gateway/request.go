@@ -2,7 +2,6 @@ package gateway
 
 import (
 	"net/http"
-	"slices"
 	"strings"
 
 	"github.com/curfew/curfew/internal/kube/upstream"
@@ -64,13 +63,6 @@ func (q Request) needsAuditFirst() bool { return !q.OnlyViews() }
 
 func hasPrefixFold(s, prefix string) bool {
 	return len(s) >= len(prefix) && strings.EqualFold(s[:len(prefix)], prefix)
-}
-
-// kubeletShell holds for a command that is sent straight to a node's kubelet, past the pod's own exec.
-func (q Request) kubeletShell() bool {
-	return q.Is("nodes") && q.Subresource == "proxy" && slices.ContainsFunc(q.Parts[3:], func(part string) bool {
-		return part == "exec" || part == "attach" || part == "run"
-	})
 }
 
 func (q Request) deletes() bool { return q.Verb == "delete" || q.Verb == "deletecollection" }

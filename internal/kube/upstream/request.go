@@ -113,6 +113,13 @@ func (q Request) ExecsViaNodeProxy() bool {
 	return q.Is("nodes") && (q.Subresource == "proxy" || q.Verb == "proxy") && (!q.Reads || q.Upgrade != "")
 }
 
+// KubeletShell holds for those calls that do run one, past the pod's own exec.
+func (q Request) KubeletShell() bool {
+	return q.ExecsViaNodeProxy() && slices.ContainsFunc(q.Parts, func(part string) bool {
+		return part == "exec" || part == "attach" || part == "run"
+	})
+}
+
 // RequestFromReview is the request that an access review asks about.
 func RequestFromReview(what authorizationv1.ResourceAttributes) Request {
 	return Request{

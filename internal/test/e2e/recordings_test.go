@@ -111,7 +111,7 @@ func TestAShellThatCannotBeRecordedDoesNotOpenOrIsCut(t *testing.T) {
 	if _, err := os.Stat(filepath.Join(s.pod.Dir, "ran")); err == nil {
 		t.Error("a command ran unrecorded")
 	}
-	s.get("/api/v1/nodes/any/proxy/exec/apps/web/web").Want(http.StatusForbidden, "shells are recorded")
+	s.post("/api/v1/nodes/any/proxy/run/apps/web/web", "").Want(http.StatusForbidden, "shells are recorded")
 	wantWithin(t, "the reason", shell.await("error: "), "the recording cannot be stored")
 	wantStatusOne(t, kubectl)
 	if made, _ := s.recorded(1); !made.CutShort {
