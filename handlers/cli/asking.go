@@ -55,11 +55,11 @@ func (c *Asking) draft(ctx context.Context, session *apiclient.Session) (request
 
 // toExtend picks the grant with which the named access ends. A booking counts only if nothing live matches.
 func (c *Asking) toExtend(ctx context.Context, session *apiclient.Session) (grant.Grant, error) {
-	held, err := liveGrants(ctx, session)
+	all, err := readHoldings(ctx, session)
 	if err != nil {
 		return grant.Grant{}, err
 	}
-	held = slices.DeleteFunc(held, func(g grant.Grant) bool { return g.EndsAt == nil || !c.names(g, c.Grant) })
+	held := slices.DeleteFunc(all.Grants, func(g grant.Grant) bool { return g.EndsAt == nil || !c.names(g, c.Grant) })
 	begun := slices.DeleteFunc(slices.Clone(held), upcoming)
 	if len(held) == 0 {
 		return grant.Grant{}, errors.New(
@@ -72,11 +72,7 @@ func (c *Asking) toExtend(ctx context.Context, session *apiclient.Session) (gran
 		return grant.Grant{}, fmt.Errorf("pick one grant with --cluster, --role or --namespace: %s",
 			plain(strings.Join(choices, "; ")))
 	}
-	last := begun[0]
-	for _, g := range held { // soonest end first
-		if describe(g) == describe(last) && !g.StartsAt.After(*last.EndsAt) {
-			last = g
-		}
-	}
-	return last, nil
+	first := begun[0]
+	alike := slices.DeleteFunc(held, func(g grant.Grant) bool { return describe(g) != describe(first) })
+	return first.Outlasting(alike, all.Now), nil
 }

@@ -83,7 +83,7 @@ func (c *Status) Run(ctx context.Context) error {
 	for _, g := range s.Grants {
 		if upcoming(g) {
 			prospects = append(prospects, []string{
-				"Upcoming:", plain(access(g.Cluster, g.Role, g.Namespace)), "from " + clock(g.StartsAt),
+				"Upcoming:", plain(access(g.Cluster, g.Role, g.Namespace)), "from " + clock(g.ForNotice().Begins()),
 			})
 		}
 	}

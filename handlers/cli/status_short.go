@@ -10,8 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/curfew/curfew/internal/grants/term"
-
 	"github.com/curfew/curfew/internal/client/apiclient"
 	"github.com/curfew/curfew/internal/grants/notice"
 	"github.com/curfew/curfew/internal/platform/input"
@@ -59,12 +57,11 @@ func shortLine(grants []notice.Grant, current string, now time.Time) string {
 func (h holdings) forPrompt() (grants []notice.Grant) {
 	skew := time.Since(h.Now)
 	for _, g := range h.Grants {
-		n := notice.Grant{
-			ID: g.ID, Selector: g.ClusterSelector, Role: g.Role, Scope: g.Namespace,
-			Term: term.Term{Start: g.StartsAt.Add(skew), Scheduled: upcoming(g)},
-		}
-		if g.EndsAt != nil {
-			n.End = g.EndsAt.Add(skew)
+		n := g.ForNotice()
+		for _, at := range []*time.Time{&n.Start, &n.JoinsAt, &n.End} {
+			if !at.IsZero() {
+				*at = at.Add(skew)
+			}
 		}
 		for _, cluster := range g.Clusters {
 			n.Cluster = cluster

@@ -6,9 +6,9 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/curfew/curfew/internal/grants/term"
-
+	"github.com/curfew/curfew/internal/grants/grant"
 	"github.com/curfew/curfew/internal/grants/notice"
+	"github.com/curfew/curfew/internal/grants/term"
 )
 
 func TestThePromptNamesTheSoonestEndThatIsNotCovered(t *testing.T) {
@@ -36,5 +36,19 @@ func TestThePromptNamesTheSoonestEndThatIsNotCovered(t *testing.T) {
 		if got := shortLine(c.grants, c.current, now); got != c.want {
 			t.Errorf("got %q, want %q", got, c.want)
 		}
+	}
+}
+
+func TestThePromptDoesNotCountAGroupsGrantBeforeTheMembershipBegins(t *testing.T) {
+	now := time.Now()
+	own := grant.Grant{
+		ID: uuid.New(), Clusters: []string{"prod"}, Role: "viewer", Namespace: "apps", Status: grant.Active,
+		StartsAt: now.Add(-time.Hour), EndsAt: new(now.Add(30 * time.Minute)),
+	}
+	ofGroup := own
+	ofGroup.ID, ofGroup.Status, ofGroup.EndsAt, ofGroup.JoinsAt = uuid.New(), grant.Scheduled, nil, new(now.Add(time.Hour))
+	grants := holdings{Grants: []grant.Grant{own, ofGroup}, Now: now}.forPrompt()
+	if got := shortLine(grants, "", now.Add(30*time.Second)); got != "prod 30m" {
+		t.Errorf("got %q", got)
 	}
 }

@@ -102,17 +102,13 @@ func (h *Holder) covering(ctx context.Context) (holdings, error) {
 	return apiclient.Get[holdings](ctx, h.session, "/me/covering-grants?"+query.Encode())
 }
 
-// lastGrant gives the grant with which the access ends, or nil if there is no access now. The grants come soonest end
-// first.
-func (h *Holder) lastGrant(held holdings) (last *grant.Grant) {
-	for _, g := range held.Grants {
-		follows := last != nil && (last.EndsAt == nil || !g.StartsAt.After(*last.EndsAt))
+// lastGrant gives the grant with which the run's access ends, or nil if there is no access now.
+func (h *Holder) lastGrant(held holdings) *grant.Grant {
+	usable := slices.DeleteFunc(slices.Clone(held.Grants), func(g grant.Grant) bool {
 		cleansTooMuch := g.Cleanup && h.Draft.Cleanup != nil && !*h.Draft.Cleanup && !h.own[g.ID]
-		if !h.foreign[g.ID] && !cleansTooMuch && (g.Status != grant.Scheduled || follows) {
-			last = &g
-		}
-	}
-	return last
+		return h.foreign[g.ID] || cleansTooMuch
+	})
+	return grant.LastOf(usable, held.Now, held.Now)
 }
 
 func (h *Holder) recentRequests(ctx context.Context) ([]request.Request, error) {
@@ -189,7 +185,7 @@ func (h *Holder) awaitGrant(ctx context.Context, id uuid.UUID) error {
 		case at < 0:
 			return nil // it has run out already, and is renewed at once
 		case held.Grants[at].Status == grant.Scheduled:
-			wait = min(held.Grants[at].StartsAt.Sub(held.Now), refreshInterval)
+			wait = min(held.Grants[at].ForNotice().Begins().Sub(held.Now), refreshInterval)
 			waited = 0
 		case held.Grants[at].Binding == nil || held.Grants[at].Binding.Problem != binding.Pending,
 			waited > bindingTimeout:

@@ -77,7 +77,8 @@ type Grant struct {
 	Namespaces      []string `json:"namespaces,omitempty"`
 	Clusters        []string `json:"clusters" doc:"The clusters that it reaches now, or did when it stopped"`
 
-	EndsWithMembership bool `json:"ends_with_membership,omitempty" doc:"The end is that of the holder's membership of the group"`
+	EndsWithMembership bool       `json:"ends_with_membership,omitempty" doc:"The end is that of the holder's membership of the group"`
+	JoinsAt            *time.Time `json:"joins_at,omitempty" doc:"While it is scheduled: the start of the holder's membership, if that is later than the grant's"`
 
 	Cleanup    bool     `json:"cleanup" doc:"The credentials and debugging pods that were made under it are deleted when it ends"`
 	WillDelete []string `json:"will_delete,omitempty" doc:"In one account's list: which those are so far"`
@@ -136,7 +137,11 @@ func fromRow(row grantsql.NamedGrant, now time.Time) Grant {
 			row.Cluster,
 		}, []ReachedCluster{{ID: *row.ClusterID, Name: row.Cluster}}
 	}
-	g.Status = StatusOf(g.ForNotice().Term, now)
+	times := g.ForNotice().Term
+	g.Status = StatusOf(times, now)
+	if g.Status == Scheduled && !times.JoinsAt.IsZero() {
+		g.JoinsAt = &times.JoinsAt
+	}
 	if g.Status == Active && row.BindingProblem != "" {
 		g.Binding = &binding.State{Problem: binding.Problem(row.BindingProblem), Detail: row.BindingDetail}
 	}

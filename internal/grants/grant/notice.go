@@ -1,6 +1,7 @@
 package grant
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -12,7 +13,11 @@ import (
 
 // ForNotice is the grant as the notice rules see it.
 func (g Grant) ForNotice() notice.Grant {
-	n := notice.Grant{Term: term.Of(g.StartsAt, g.waitsUntil, g.EndsAt, g.RevokedAt)}
+	waitsUntil := g.waitsUntil
+	if waitsUntil == nil && g.Status == Scheduled { // a client has only what the API shows
+		waitsUntil = cmp.Or(g.JoinsAt, &g.StartsAt)
+	}
+	n := notice.Grant{Term: term.Of(g.StartsAt, waitsUntil, g.EndsAt, g.RevokedAt)}
 	n.ID, n.Cluster, n.Selector, n.Role, n.Scope = g.ID, g.Cluster, g.ClusterSelector, g.Role, g.Namespace
 	return n
 }
