@@ -52,7 +52,8 @@ func (o options) build() error {
 	if err := o.write(index); err != nil {
 		return fmt.Errorf("write %s: %w", o.Archive, err)
 	}
-	if fmt.Println(o.Archive); o.Push == "" {
+	fmt.Println(o.Archive)
+	if o.Push == "" {
 		return nil
 	}
 	target, err := name.ParseReference(o.Push)

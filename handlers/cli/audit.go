@@ -19,6 +19,7 @@ import (
 	"github.com/curfew/curfew/internal/client/apiclient"
 	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/platform/paging"
+	"github.com/curfew/curfew/internal/platform/sleep"
 	"github.com/curfew/curfew/locales"
 	"github.com/curfew/curfew/views/news"
 )
@@ -91,10 +92,8 @@ func (c *Audit) Run(ctx context.Context) error {
 		} else if !first.IsZero() {
 			query.Set("since", first.Format(time.RFC3339Nano))
 		}
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-time.After(time.Second):
+		if sleep.For(ctx, time.Second) != nil {
+			return nil //nolint:nilerr // Ctrl-C is how following ends
 		}
 	}
 	return err

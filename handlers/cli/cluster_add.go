@@ -255,7 +255,8 @@ func (c *ClusterAdd) replace(
 	} else if !c.Replace {
 		return fmt.Errorf("%w\nPass --replace to confirm it", err)
 	}
-	if say("%v", err); !c.Yes {
+	say("%v", err)
+	if !c.Yes {
 		if err := confirm(ctx, "Was it rebuilt?"); err != nil {
 			return err
 		}

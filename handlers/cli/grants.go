@@ -92,7 +92,7 @@ func (c *Grant) findHolder(ctx context.Context, session *apiclient.Session, draf
 	}](ctx, session, "/tenants/me/"+collection+"?", collection)
 	for _, one := range all {
 		handle := cmp.Or(one.Email, input.Fold(one.Name))
-		if handle == name || one.Kind == string(actor.Bot) && "bot:"+handle == name {
+		if handle == name || one.Kind == string(actor.Bot) && actor.BotPrefix+handle == name {
 			*into = &one.ID
 			return nil
 		}

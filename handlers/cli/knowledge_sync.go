@@ -92,19 +92,12 @@ func (c *KnowledgeSync) prefix() (string, error) {
 func listDocuments(
 	ctx context.Context, session *apiclient.Session, prefix string,
 ) (map[string]knowledge.Document, error) {
+	documents, err := collect[knowledge.Document](ctx, session, "/documents?prefix="+url.QueryEscape(prefix), "documents")
 	stored := map[string]knowledge.Document{}
-	for query := (url.Values{"prefix": {prefix}, "limit": {"500"}}); ; {
-		page, err := apiclient.Get[struct {
-			Documents []knowledge.Document
-			Next      string `json:"next_cursor"`
-		}](ctx, session, "/documents?"+query.Encode())
-		for _, document := range page.Documents {
-			stored[document.Path] = document
-		}
-		if query.Set("cursor", page.Next); err != nil || page.Next == "" {
-			return stored, err
-		}
+	for _, document := range documents {
+		stored[document.Path] = document
 	}
+	return stored, err
 }
 
 type syncRun struct {

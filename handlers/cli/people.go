@@ -10,6 +10,7 @@ import (
 
 	"github.com/curfew/curfew/internal/client/apiclient"
 	"github.com/curfew/curfew/internal/identity/account"
+	"github.com/curfew/curfew/internal/platform/actor"
 	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/workflow/receipt"
 )
@@ -30,7 +31,7 @@ func findAccounts(ctx context.Context, session *apiclient.Session, search string
 	return collect[account.Account](ctx, session, accountsPath+"?search="+url.QueryEscape(search), "accounts")
 }
 
-func handleOf(a account.Account) string { return cmp.Or(a.Email, "bot:"+a.Name) }
+func handleOf(a account.Account) string { return cmp.Or(a.Email, actor.BotPrefix+a.Name) }
 
 // Run lists the workspace's people and bots.
 func (c *People) Run(ctx context.Context) error {

@@ -21,7 +21,8 @@ type progress struct {
 func (p *progress) step(name string, err error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.done++; err != nil {
+	p.done++
+	if err != nil {
 		p.failed++
 		p.erase()
 		say("Failed: %s: %v", name, err)

@@ -20,12 +20,12 @@ const promptAge = 30 * time.Second
 
 // printShort prints from the cache, and leaves it to another process to bring that up to date.
 func (c *Status) printShort(session *apiclient.Session) {
-	glance := session.PromptCache()
+	cache := session.PromptCache()
 	current, _ := currentContext(session)
-	if line := shortLine(glance.Read(), current, time.Now()); line != "" {
+	if line := shortLine(cache.Read(), current, time.Now()); line != "" {
 		fmt.Println(line)
 	}
-	if !glance.Claim(promptAge) {
+	if !cache.Claim(promptAge) {
 		return
 	}
 	if program, err := os.Executable(); err == nil {

@@ -10,7 +10,6 @@ import (
 	"github.com/curfew/curfew/internal/identity/tenant"
 	"github.com/curfew/curfew/internal/outbox/alert"
 	"github.com/curfew/curfew/internal/outbox/webhook"
-	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/locales"
 	"github.com/curfew/curfew/views/news"
 )
@@ -31,11 +30,7 @@ func (r *Runner) Alerts(alerts *alert.Service, webhooks *webhook.Service, public
 		if err != nil {
 			return err
 		}
-		err = webhooks.Post(ctx, r.now(), job.TenantID, latest)
-		if fault.Is(err, fault.NotFound) {
-			return nil // the webhook was removed
-		}
-		return err
+		return webhooks.PostIfSet(ctx, r.now(), job.TenantID, latest)
 	})
 	work(r, 0, func(ctx context.Context, job webhook.FormerJob) error {
 		last, err := message(ctx, job.TenantID,

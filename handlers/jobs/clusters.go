@@ -10,7 +10,6 @@ import (
 	"github.com/curfew/curfew/internal/identity/tenant"
 	"github.com/curfew/curfew/internal/kube/binding"
 	"github.com/curfew/curfew/internal/outbox/webhook"
-	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/locales"
 )
 
@@ -31,7 +30,7 @@ func (r *Runner) Clusters(
 		if err != nil {
 			return err
 		}
-		err = webhooks.Post(ctx, r.now(), job.TenantID, webhook.Message{
+		return webhooks.PostIfSet(ctx, r.now(), job.TenantID, webhook.Message{
 			ID:    fmt.Sprintf("%s_%d_%s", job.ClusterID, job.DownSince.Unix(), job.News),
 			Event: fmt.Sprintf("cluster.%s", job.News),
 			Link:  publicURL + "/admin/clusters/" + job.ClusterID.String() + "?tenant=" + workspace.Slug,
@@ -40,9 +39,5 @@ func (r *Runner) Clusters(
 				return l.T("connector.news."+string(job.News), locales.Args{Name: job.Name, Time: l.DateTime(job.DownSince.UTC())})
 			},
 		})
-		if fault.Is(err, fault.NotFound) {
-			return nil // the workspace has no webhook
-		}
-		return err
 	})
 }

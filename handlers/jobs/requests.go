@@ -6,7 +6,6 @@ import (
 
 	"github.com/curfew/curfew/internal/identity/tenant"
 	"github.com/curfew/curfew/internal/outbox/webhook"
-	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/workflow/request"
 	"github.com/curfew/curfew/locales"
 	"github.com/curfew/curfew/views/news"
@@ -30,7 +29,7 @@ func (r *Runner) Requests(requests *request.Service, webhooks *webhook.Service) 
 		if job.Status == request.Escalated {
 			asked.Status = request.Pending
 		}
-		err = webhooks.Post(ctx, r.now(), job.TenantID, webhook.Message{
+		return webhooks.PostIfSet(ctx, r.now(), job.TenantID, webhook.Message{
 			ID: asked.ID.String() + "_" + job.Status, Event: "request." + job.Status,
 			Link: requests.URL(workspace.Slug, asked.ID),
 			Text: func(l locales.Language) string {
@@ -44,9 +43,5 @@ func (r *Runner) Requests(requests *request.Service, webhooks *webhook.Service) 
 				Namespace: asked.Namespace, Reason: asked.Reason,
 			},
 		})
-		if fault.Is(err, fault.NotFound) {
-			return nil
-		}
-		return err
 	})
 }

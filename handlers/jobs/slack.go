@@ -16,6 +16,6 @@ func (r *Runner) Slack(apps *slackapp.Service, bot *slackbot.Bot) {
 		}
 		return bot.Notices.QueueDueInSlack(ctx, now)
 	})
-	r.often(time.Hour, "purge_slack_messages", apps.Purge)
+	r.every(time.Hour, "purge_slack_messages", func(ctx context.Context) error { return apps.Purge(ctx, r.now()) })
 	r.loops = append(r.loops, func(ctx context.Context) { apps.Run(ctx, bot.Compose, bot.Answer) })
 }

@@ -2,7 +2,7 @@
 // internal/gateway, which makes every decision, and carries the answer back.
 //
 // It shares no middleware with the pages: nothing here buffers, compresses, cleans a path, sets a
-// cookie or times out. A watch leaves net/http for feed, where it takes less memory while idle.
+// cookie or times out. relayWatch takes a watch from net/http, so that it holds less memory while idle.
 //
 // An upgraded connection passes through three layers that know nothing of one another. The gateway's Exchange says
 // when and why it must end, hijack takes it from net/http, and splice moves its bytes. For a shell,

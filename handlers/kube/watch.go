@@ -11,7 +11,7 @@ import (
 	"github.com/curfew/curfew/internal/gateway"
 )
 
-// canRelayWatch holds for a watch or a followed log that the cluster has accepted, and that feed can carry.
+// canRelayWatch holds for a watch or a followed log that the cluster has accepted, and that relayWatch can carry.
 func canRelayWatch(r *http.Request, exchange *gateway.Exchange) bool {
 	return exchange.Request.WatchOrFollow() && exchange.Response.StatusCode == http.StatusOK &&
 		r.Method == http.MethodGet &&

@@ -8,6 +8,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/sleep"
 )
 
 // Drain fails /readyz and goes on serving for the configured delay, while load balancers turn away. Then it takes
@@ -18,10 +19,7 @@ func (s *Server) Drain(ctx context.Context) {
 	closesAt := time.Now().Add(max(s.config.DrainDelay, s.config.DrainTimeout))
 	s.draining.Store(true)
 	s.Hub.Drain(closesAt)
-	select {
-	case <-time.After(s.config.DrainDelay):
-	case <-ctx.Done():
-	}
+	_ = sleep.For(ctx, s.config.DrainDelay) // a stop only cuts the delay short
 	s.Gateway.Drain(closesAt)
 
 	ctx, cancel := context.WithDeadline(ctx, closesAt)

@@ -54,7 +54,7 @@ func (b *Bot) Answer(
 		err = c.act(sent.ActionCallback.BlockActions[0])
 	}
 	if errors.Is(err, fault.ErrSignedOut) {
-		err = c.offerTie()
+		err = c.offerLink()
 	}
 	if err == nil {
 		return nil
@@ -63,7 +63,7 @@ func (b *Bot) Answer(
 	if first.Kind >= fault.Internal {
 		b.Log.ErrorContext(ctx, "slack: click failed", "error", err)
 	}
-	// A form's own errors may come too late to be shown in it, so they are whispered as well.
+	// A form's own errors may come too late to be shown in it, so they are also posted to that user alone.
 	c.postEphemeral(first.In(c.reader.Language), "", "")
 	if submitted && (first.Field == slackmsg.Duration || first.Field == slackmsg.Reason) {
 		return slack.NewErrorsViewSubmissionResponse(map[string]string{first.Field: first.In(c.reader.Language)})
@@ -90,7 +90,7 @@ func (c *click) identify() error {
 	return nil
 }
 
-func (c *click) offerTie() error {
+func (c *click) offerLink() error {
 	link, err := c.Links.ConfirmURL(c.ctx, c.now, c.app, c.sent.User.ID)
 	if err == nil {
 		c.postEphemeral(c.reader.Language.T("slack.link_first"), link, "slack.link_title")

@@ -3,8 +3,6 @@ package web
 import (
 	"net/http"
 
-	"github.com/google/uuid"
-
 	"github.com/curfew/curfew/internal/identity/account"
 	"github.com/curfew/curfew/internal/identity/group"
 	"github.com/curfew/curfew/internal/identity/invite"
@@ -46,13 +44,8 @@ func (s *Site) Invites(invites *invite.Service, groups *group.Service) {
 }
 
 func typedInvites(r *request) invite.Draft {
-	var groupIDs []uuid.UUID
-	for _, typed := range r.http.Request().PostForm["group_ids"] {
-		id, _ := uuid.Parse(typed) // no group has a malformed one
-		groupIDs = append(groupIDs, id)
-	}
 	return invite.Draft{
-		GroupIDs: groupIDs,
+		GroupIDs: idsIn(r.http.Request().PostForm["group_ids"]),
 		Email:    r.value("email"), Role: r.typedOr("role", "member"), Language: r.typedOr("language", string(r.language())),
 	}
 }

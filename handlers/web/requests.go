@@ -95,7 +95,7 @@ func (p requestPages) show(r *request) error {
 	}
 	data.Mailed = p.Requests.Mail.Enabled() && r.Account.RequestNotifications
 	if data.MayDecide {
-		data.Sites, err = grant.Matches(r.ctx, r.site.db, r.TenantID, found.Access(), true)
+		data.Matches, err = grant.Matches(r.ctx, r.site.db, r.TenantID, found.Access(), true)
 		if err != nil && !fault.Is(err, fault.Invalid) { // approving says what is wrong with it
 			return err
 		}

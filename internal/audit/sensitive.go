@@ -7,7 +7,7 @@ import (
 	"github.com/curfew/curfew/internal/platform/actor"
 )
 
-// Sensitivity are the facts that decide whether an act is sensitive, beyond those that its event stores.
+// Sensitivity holds the facts that decide whether an act is sensitive, beyond those that its event stores.
 type Sensitivity struct {
 	// Widens means that the act gives more access than there was, or takes a safeguard away.
 	Widens bool

@@ -24,62 +24,62 @@ func (g *Gateway) authorise(ctx context.Context, caller Caller, q Request) (call
 }
 
 // admit decides on a new request.
-func (p callerState) admit(q Request) *Refusal {
-	if refusal := p.blocked(); refusal != nil {
+func (state callerState) admit(q Request) *Refusal {
+	if refusal := state.blocked(); refusal != nil {
 		return refusal
 	}
 	switch {
-	case !p.token.ExpiresAt.IsZero() && !p.now.Before(p.token.ExpiresAt):
-		return &Refusal{Reason: TokenExpired, Cluster: p.Cluster.Name, At: p.token.ExpiresAt}
+	case !state.token.ExpiresAt.IsZero() && !state.now.Before(state.token.ExpiresAt):
+		return &Refusal{Reason: TokenExpired, Cluster: state.Cluster.Name, At: state.token.ExpiresAt}
 	case q.Ambiguous:
-		return p.refuse(AmbiguousPath)
+		return state.refuse(AmbiguousPath)
 	case q.Discovery():
 		// kubectl prints a refusal in one line only if its discovery worked.
 		return nil
-	case len(p.groups) == 0:
-		return p.noGrantRefusal(q)
+	case len(state.groups) == 0:
+		return state.noGrantRefusal(q)
 	case q.impersonates:
-		return p.refuse(Impersonation)
+		return state.refuse(Impersonation)
 	case q.UnknownUpgrade():
-		return p.refuse(UnknownUpgrade)
-	case q.MintsToken() && !p.mayMintToken(q):
-		return p.refuse(MintsToken)
+		return state.refuse(UnknownUpgrade)
+	case q.MintsToken() && !state.mayMintToken(q):
+		return state.refuse(MintsToken)
 	}
 	return nil
 }
 
 // blocked says what ends open streams too, whatever the grants. A token's expiry does not.
-func (p callerState) blocked() *Refusal {
+func (state callerState) blocked() *Refusal {
 	switch {
-	case p.Disabled:
-		return p.refuse(AccountDisabled)
-	case p.Cluster.Deleted:
-		return p.refuse(ClusterDeleted)
-	case p.Cluster.Withheld:
-		return p.refuse(ClusterWithheld)
-	case p.token.Revoked:
-		return p.refuse(TokenRevoked)
-	case p.token.SignedOut:
-		return p.refuse(SignedOut)
-	case p.Confirmation.Lapsed(p.now):
-		return &Refusal{Reason: Unconfirmed, Cluster: p.Cluster.Name, At: p.Confirmation.End}
+	case state.Disabled:
+		return state.refuse(AccountDisabled)
+	case state.Cluster.Deleted:
+		return state.refuse(ClusterDeleted)
+	case state.Cluster.Withheld:
+		return state.refuse(ClusterWithheld)
+	case state.token.Revoked:
+		return state.refuse(TokenRevoked)
+	case state.token.SignedOut:
+		return state.refuse(SignedOut)
+	case state.Confirmation.Lapsed(state.now):
+		return &Refusal{Reason: Unconfirmed, Cluster: state.Cluster.Name, At: state.Confirmation.End}
 	}
 	return nil
 }
 
-func (p callerState) mayMintToken(q Request) bool {
-	return slices.ContainsFunc(p.grants, func(g accesscache.Grant) bool {
-		return g.Live(p.now) && g.Applies(q.Request) && g.Need().MintsTokens()
+func (state callerState) mayMintToken(q Request) bool {
+	return slices.ContainsFunc(state.grants, func(g accesscache.Grant) bool {
+		return g.Live(state.now) && g.Applies(q.Request) && g.Need().MintsTokens()
 	})
 }
 
 // noGrantRefusal names the grant that stopped last, preferring one whose scope holds the request. Failing that, it
 // names the one that is about to begin.
-func (p callerState) noGrantRefusal(q Request) *Refusal {
-	refusal, inScope := p.refuse(NoGrant), false
-	for _, g := range p.grants {
+func (state callerState) noGrantRefusal(q Request) *Refusal {
+	refusal, inScope := state.refuse(NoGrant), false
+	for _, g := range state.grants {
 		reaches := g.Reaches(q.Namespace)
-		if !g.Over(p.now) || g.Cancelled() || (inScope && !reaches) ||
+		if !g.Over(state.now) || g.Cancelled() || (inScope && !reaches) ||
 			(inScope == reaches && g.StoppedAt().Before(refusal.At)) {
 			continue
 		}
@@ -88,15 +88,15 @@ func (p callerState) noGrantRefusal(q Request) *Refusal {
 			refusal.Reason = GrantRevoked
 		}
 	}
-	for _, g := range p.grants {
-		if !g.Over(p.now) && !g.Live(p.now) && (refusal.Reason != NotYet || g.Begins().Before(refusal.At)) &&
-			g.Reaches(q.Namespace) && len(p.groups) == 0 && !inScope {
+	for _, g := range state.grants {
+		if !g.Over(state.now) && !g.Live(state.now) && (refusal.Reason != NotYet || g.Begins().Before(refusal.At)) &&
+			g.Reaches(q.Namespace) && len(state.groups) == 0 && !inScope {
 			refusal.Reason, refusal.Grant, refusal.At = NotYet, g.Grant, g.Begins()
 		}
 	}
 	return refusal
 }
 
-func (p callerState) refuse(reason Reason) *Refusal {
-	return &Refusal{Reason: reason, Cluster: p.Cluster.Name}
+func (state callerState) refuse(reason Reason) *Refusal {
+	return &Refusal{Reason: reason, Cluster: state.Cluster.Name}
 }

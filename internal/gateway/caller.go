@@ -26,7 +26,7 @@ type Caller struct {
 	// Nested marks a part of a call that already has one of the account's slots. Whoever sets it bounds the parts.
 	Nested bool
 
-	request upstream.Request       // the one that is being judged
+	request upstream.Request       // the one that is being authorised
 	token   *accesscache.TokenHash // checked again for each request and while it lasts
 }
 
@@ -95,16 +95,16 @@ func lookupRefusal(err error) *Refusal {
 
 // Grants gives the caller's grants, live and lately stopped, for the notice rules. It fails with a *Refusal.
 func (g *Gateway) Grants(ctx context.Context, caller Caller) ([]notice.Grant, error) {
-	p, refusal := g.lookUp(ctx, caller)
+	state, refusal := g.lookUp(ctx, caller)
 	if refusal != nil {
 		return nil, refusal
 	}
-	return p.forNotices(), nil
+	return state.forNotices(), nil
 }
 
-func (p callerState) forNotices() []notice.Grant {
-	grants := make([]notice.Grant, len(p.grants))
-	for i, grant := range p.grants {
+func (state callerState) forNotices() []notice.Grant {
+	grants := make([]notice.Grant, len(state.grants))
+	for i, grant := range state.grants {
 		grants[i] = grant.Grant
 	}
 	return grants

@@ -16,7 +16,7 @@ const maxField = 512
 // maxCommand is how many bytes of an exec's command are kept.
 const maxCommand = 4096
 
-func (p callerState) event(id uuid.UUID, caller Caller, q Request) audit.Event {
+func (state callerState) event(id uuid.UUID, caller Caller, q Request) audit.Event {
 	details := audit.Details{
 		Verb: clip(q.Verb), APIGroup: clip(q.APIGroup), Resource: clip(q.Resource), Subresource: clip(q.Subresource),
 		Namespace: clip(q.Namespace), Name: clip(q.Name), Through: caller.Through,
@@ -27,15 +27,15 @@ func (p callerState) event(id uuid.UUID, caller Caller, q Request) audit.Event {
 		details.Path = clip(q.Path)
 	}
 	keepCommand(&details, q.Command)
-	for _, grant := range p.grants {
-		if grant.Live(p.now) {
+	for _, grant := range state.grants {
+		if grant.Live(state.now) {
 			details.Grants = append(details.Grants, grant.ID)
 		}
 	}
-	by := p.Actor
-	by.Address, by.TokenID, by.Run = clip(caller.Address), p.token.ID, p.token.Run
-	return audit.Stamp(by, p.now, audit.Event{
-		ID: id, Action: audit.KubeRequest, Cluster: p.Cluster.Name, Details: details,
+	by := state.Actor
+	by.Address, by.TokenID, by.Run = clip(caller.Address), state.token.ID, state.token.Run
+	return audit.Stamp(by, state.now, audit.Event{
+		ID: id, Action: audit.KubeRequest, Cluster: state.Cluster.Name, Details: details,
 	})
 }
 

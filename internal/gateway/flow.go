@@ -11,7 +11,7 @@ import (
 const stalledAfter = 500 * time.Millisecond
 
 // CheckAccess must come before anything passes in either direction. It waits while a change of the caller's access has
-// not been judged, and fails once the exchange is over. So the flow stops as soon as this replica learns of a revoke,
+// not been checked, and fails once the exchange is over. So the flow stops as soon as this replica learns of a revoke,
 // however long the closing of connections then takes.
 func (x *Exchange) CheckAccess() error {
 	x.guard.catchUp()

@@ -28,8 +28,8 @@ func (g *Gateway) ClosingGrants(x *Exchange) iter.Seq[notice.Grant] {
 		defer tick.Stop()
 		f := forecast{gateway: g, exchange: x, answers: map[string]answer{}}
 		for {
-			if p, refusal := g.lookUp(x.ctx, x.caller); refusal == nil && p.ShellNotices && p.blocked() == nil {
-				if closing, known := f.closing(p); known && !yield(closing) {
+			if state, refusal := g.lookUp(x.ctx, x.caller); refusal == nil && state.ShellNotices && state.blocked() == nil {
+				if closing, known := f.closing(state); known && !yield(closing) {
 					return
 				}
 			}
@@ -56,11 +56,11 @@ type answer struct {
 	at  time.Time
 }
 
-func (f *forecast) closing(p callerState) (closing notice.Grant, known bool) {
+func (f *forecast) closing(state callerState) (closing notice.Grant, known bool) {
 	f.failed = false
-	left := slices.DeleteFunc(slices.Clone(p.grants), func(g accesscache.Grant) bool { return !g.Live(p.now) })
-	left = withSuccessors(left, p)
-	if !f.allows(p, left) {
+	left := slices.DeleteFunc(slices.Clone(state.grants), func(g accesscache.Grant) bool { return !g.Live(state.now) })
+	left = withSuccessors(left, state)
+	if !f.allows(state, left) {
 		return closing, false
 	}
 	ending := slices.DeleteFunc(slices.Clone(left), accesscache.Grant.Permanent)
@@ -73,7 +73,7 @@ func (f *forecast) closing(p callerState) (closing notice.Grant, known bool) {
 	})
 	for _, next := range ending {
 		left = slices.DeleteFunc(left, func(g accesscache.Grant) bool { return g.ID == next.ID })
-		if !f.allows(p, left) {
+		if !f.allows(state, left) {
 			return next.Grant, !f.failed
 		}
 	}
@@ -81,10 +81,10 @@ func (f *forecast) closing(p callerState) (closing notice.Grant, known bool) {
 }
 
 // withSuccessors puts in a live grant's place the scheduled one that takes its access over without a gap.
-func withSuccessors(live []accesscache.Grant, p callerState) []accesscache.Grant {
+func withSuccessors(live []accesscache.Grant, state callerState) []accesscache.Grant {
 	for i, g := range live {
-		for _, next := range p.grants {
-			if next.Group == g.Group && !next.Live(p.now) && next.CarriesOn(live[i].Term, p.now) {
+		for _, next := range state.grants {
+			if next.Group == g.Group && !next.Live(state.now) && next.CarriesOn(live[i].Term, state.now) {
 				live[i] = next
 			}
 		}
@@ -92,26 +92,26 @@ func withSuccessors(live []accesscache.Grant, p callerState) []accesscache.Grant
 	return live
 }
 
-func (f *forecast) allows(p callerState, grants []accesscache.Grant) bool {
+func (f *forecast) allows(state callerState, grants []accesscache.Grant) bool {
 	q := f.exchange.Request
-	p.groups = nil
+	state.groups = nil
 	for _, g := range grants {
-		p.groups = append(p.groups, g.GroupFor(q.Request))
+		state.groups = append(state.groups, g.GroupFor(q.Request))
 	}
 	if !slices.ContainsFunc(grants, func(g accesscache.Grant) bool { return g.Applies(q.Request) }) {
 		return false
-	} else if p.has(f.exchange.stateAtOpen.groups) {
+	} else if state.has(f.exchange.stateAtOpen.groups) {
 		return true
 	}
-	slices.Sort(p.groups)
-	key := strings.Join(slices.Compact(slices.Clone(p.groups)), " ")
-	if p.now.Sub(f.answers[key].at) >= answerLife {
-		yes, err := f.gateway.askCluster(f.exchange.ctx, time.Now().Add(forecastLimit), p, q)
+	slices.Sort(state.groups)
+	key := strings.Join(slices.Compact(slices.Clone(state.groups)), " ")
+	if state.now.Sub(f.answers[key].at) >= answerLife {
+		yes, err := f.gateway.askCluster(f.exchange.ctx, time.Now().Add(forecastLimit), state, q)
 		if err != nil {
 			f.failed = true
 			return false
 		}
-		f.answers[key] = answer{yes, p.now}
+		f.answers[key] = answer{yes, state.now}
 	}
 	return f.answers[key].yes
 }

@@ -61,9 +61,9 @@ func vet(conn *upstream.Conn, response *http.Response, q Request) Reason {
 
 // outbound builds the request to the cluster, and tells the cluster's own audit where it came from.
 func outbound(
-	ctx context.Context, conn *upstream.Conn, r *http.Request, q Request, p callerState, address, auditID string,
+	ctx context.Context, conn *upstream.Conn, r *http.Request, q Request, state callerState, address, auditID string,
 ) *http.Request {
-	out := conn.Outbound(ctx, r, q.Request, upstream.Identity{User: p.User, Groups: p.groups})
+	out := conn.Outbound(ctx, r, q.Request, upstream.Identity{User: state.User, Groups: state.groups})
 	if address != "" {
 		out.Header.Set("X-Forwarded-For", address)
 	}

@@ -27,7 +27,7 @@ type guard struct {
 	gateway  *Gateway
 	exchange *Exchange
 	due      atomic.Bool // a check is about to begin
-	// changes counts changes to the account's access, and judged is how much of it a finished check has seen.
+	// changes counts changes to the account's access, and checked is how much of it a finished check has seen.
 	changes, checked atomic.Uint64
 
 	mu         sync.Mutex // held for a whole check, and guards the fields below
@@ -77,7 +77,7 @@ func (u *guard) catchUpSoon() {
 	u.catchUp()
 }
 
-// catchUp returns once every change so far has been judged.
+// catchUp returns once every change so far has been checked.
 func (u *guard) catchUp() {
 	changes := u.changes.Load()
 	if u.checked.Load() >= changes {
@@ -148,27 +148,27 @@ func (g *Gateway) reauthorise(
 
 // groupsReaching are the groups whose scope holds a request. No other can be what allowed it, so losing another is no
 // reason to ask the cluster again. If none does, it is all of them.
-func (p callerState) groupsReaching(q Request) (groups []string) {
-	for _, grant := range p.grants {
-		if grant.Live(p.now) && grant.Applies(q.Request) {
+func (state callerState) groupsReaching(q Request) (groups []string) {
+	for _, grant := range state.grants {
+		if grant.Live(state.now) && grant.Applies(q.Request) {
 			groups = append(groups, grant.Group)
 		}
 	}
 	if groups == nil {
-		return p.groups
+		return state.groups
 	}
 	return groups
 }
 
-func (p callerState) has(groups []string) bool {
-	return !slices.ContainsFunc(groups, func(group string) bool { return !slices.Contains(p.groups, group) })
+func (state callerState) has(groups []string) bool {
+	return !slices.ContainsFunc(groups, func(group string) bool { return !slices.Contains(state.groups, group) })
 }
 
 // untilNextEnd is an hour at most.
-func (p callerState) untilNextEnd(now time.Time) time.Duration {
+func (state callerState) untilNextEnd(now time.Time) time.Duration {
 	left := time.Hour
-	for _, grant := range p.grants {
-		if grant.Live(p.now) && !grant.Permanent() {
+	for _, grant := range state.grants {
+		if grant.Live(state.now) && !grant.Permanent() {
 			left = min(left, grant.End.Sub(now))
 		}
 	}

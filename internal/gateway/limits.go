@@ -30,7 +30,7 @@ type accountUsage struct {
 }
 
 // acquire takes a concurrency slot and returns a func that releases it, or nil if the account is at its limit.
-func (u *usage) acquire(ctx context.Context, limits Limits, accountID uuid.UUID, stream bool) (leave func()) {
+func (u *usage) acquire(ctx context.Context, limits Limits, accountID uuid.UUID, stream bool) (release func()) {
 	if stream && limits.Streams == 0 || !stream && limits.Calls == 0 {
 		return func() {}
 	}
@@ -51,7 +51,8 @@ func (u *usage) acquire(ctx context.Context, limits Limits, accountID uuid.UUID,
 	uncount := func() {
 		u.mu.Lock()
 		defer u.mu.Unlock()
-		if *count--; account.calls+account.streams == 0 {
+		*count--
+		if account.calls+account.streams == 0 {
 			delete(u.accounts, accountID)
 		}
 	}

@@ -49,27 +49,27 @@ func (g *Gateway) admit(ctx context.Context, caller Caller, q Request) (*Exchang
 		limits.Calls = 0
 	}
 	// The slot is taken first, so that nothing waits between being authorised and being forwarded.
-	leave := g.usage.acquire(ctx, limits, caller.AccountID, q.Stream())
+	release := g.usage.acquire(ctx, limits, caller.AccountID, q.Stream())
 	state, refusal := g.authorise(ctx, caller, q)
 	switch {
 	case refusal != nil:
 	case q.KubeletShell() && state.ShellRecording != recording.Off:
 		refusal = state.refuse(NotRecordable)
-	case leave == nil && q.Stream():
+	case release == nil && q.Stream():
 		refusal = state.refuse(TooManyStreams)
-	case leave == nil:
+	case release == nil:
 		refusal = state.refuse(TooManyCalls)
 	}
 	if refusal != nil {
-		if leave != nil {
-			leave()
+		if release != nil {
+			release()
 		}
 		if id := audit.NewID(); state.Holdings != nil && g.trail.refused(state.event(id, caller, q), refusal) {
 			refusal.RequestID = id.String()
 		}
 		return nil, refusal
 	}
-	exchange := &Exchange{Request: q, caller: caller, stateAtOpen: state, releaseSlot: sync.OnceFunc(leave)}
+	exchange := &Exchange{Request: q, caller: caller, stateAtOpen: state, releaseSlot: sync.OnceFunc(release)}
 	if q.WatchOrFollow() {
 		exchange.ctx, exchange.end = context.WithCancelCause(context.WithoutCancel(ctx))
 		exchange.detach = context.AfterFunc(ctx, func() { exchange.end(nil) })
@@ -118,7 +118,7 @@ func (g *Gateway) send(exchange *Exchange, r *http.Request, id uuid.UUID) (refus
 	exchange.Credential.Confirmation = state.Confirmation
 	seen, sent := inspectBodies(request, out), time.Now()
 	if refusal == nil {
-		exchange.Response, refusal = g.forwardTracked(exchange, conn, out, id) //nolint:bodyclose // by x.Close
+		exchange.Response, refusal = g.forwardTracked(exchange, conn, out, id) //nolint:bodyclose // by Close
 	}
 	exchange.Waited = time.Since(sent)
 	if refusal != nil || exchange.Response.StatusCode != http.StatusSwitchingProtocols {

@@ -46,11 +46,11 @@ func (g *Gateway) storeFirst(x *Exchange, event audit.Event) (stored *record, re
 // awaitDatabase reports whether a request that could not be audited should be tried again. The request holds none of
 // its account's slots meanwhile, so that reads go on.
 func (g *Gateway) awaitDatabase(caller Caller, r *http.Request, giveUp time.Time) bool {
-	leave := g.waiting.acquire(r.Context(), Limits{Streams: waitingPerAccount}, caller.AccountID, true)
-	if leave == nil {
+	release := g.waiting.acquire(r.Context(), Limits{Streams: waitingPerAccount}, caller.AccountID, true)
+	if release == nil {
 		return false
 	}
-	defer leave()
+	defer release()
 	// net/http notices that a client has left only once its body is read, and a write that was given up must not be sent.
 	if r.Body != nil && r.Body != http.NoBody {
 		start, err := io.ReadAll(io.LimitReader(r.Body, readAhead))

@@ -7,9 +7,9 @@ import (
 
 	authorizationv1 "k8s.io/api/authorization/v1"
 
-	"github.com/curfew/curfew/internal/grants/notice"
 	"github.com/curfew/curfew/internal/kube/scope"
 	"github.com/curfew/curfew/internal/kube/upstream"
+	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/platform/paging"
 )
 
@@ -26,7 +26,7 @@ func (g *Gateway) excludeProtected(caller Caller, r *http.Request) (*http.Reques
 		case !grant.Live(state.now):
 		case grant.Need().Restricted():
 			excluded = scope.Excludable(grant.Protected)
-		case grant.Scope == notice.WholeCluster:
+		case grant.Scope == input.WholeCluster:
 			return r, nil
 		}
 	}

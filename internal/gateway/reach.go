@@ -7,10 +7,10 @@ import (
 
 	authorizationv1 "k8s.io/api/authorization/v1"
 
-	"github.com/curfew/curfew/internal/grants/notice"
 	"github.com/curfew/curfew/internal/kube/scope"
 	"github.com/curfew/curfew/internal/kube/upstream"
 	"github.com/curfew/curfew/internal/platform/actor"
+	"github.com/curfew/curfew/internal/platform/input"
 )
 
 // probes is how many of a role's namespaces are asked about before the role is taken not to allow something.
@@ -28,18 +28,18 @@ type Reach struct {
 
 // Reach looks a caller up, and asks the cluster nothing. It fails with a *Refusal.
 func (g *Gateway) Reach(ctx context.Context, caller Caller) (Reach, error) {
-	p, refusal := g.lookUp(ctx, caller)
+	state, refusal := g.lookUp(ctx, caller)
 	if refusal == nil {
-		refusal = p.blocked()
+		refusal = state.blocked()
 	}
 	if refusal != nil {
 		return Reach{}, refusal
 	}
-	reach := Reach{Actor: p.Actor, state: p, byRole: map[string][]string{}}
-	for _, grant := range p.grants {
-		if !grant.Live(p.now) {
+	reach := Reach{Actor: state.Actor, state: state, byRole: map[string][]string{}}
+	for _, grant := range state.grants {
+		if !grant.Live(state.now) {
 			continue
-		} else if grant.Scope == notice.WholeCluster {
+		} else if grant.Scope == input.WholeCluster {
 			reach.WholeCluster = true
 			continue
 		}
@@ -61,12 +61,12 @@ func (g *Gateway) Reach(ctx context.Context, caller Caller) (Reach, error) {
 // Allowing narrows a Reach to the namespaces in which the caller has a role that allows something. It asks the cluster
 // once for each role, as the caller, so that a list across namespaces does not fill the audit with refusals.
 func (g *Gateway) Allowing(ctx context.Context, reach Reach, what authorizationv1.ResourceAttributes) (names []string) {
-	p := reach.state
+	state := reach.state
 	for _, namespaces := range reach.byRole {
 		if slices.ContainsFunc(namespaces[:min(len(namespaces), probes)], func(name string) bool {
 			what.Namespace = name
 			q := Request{Request: upstream.RequestFromReview(what)}
-			return g.allowed(ctx, time.Now().Add(forecastLimit), p, q)
+			return g.allowed(ctx, time.Now().Add(forecastLimit), state, q)
 		}) {
 			names = append(names, namespaces...)
 		}

@@ -136,7 +136,7 @@ func (t *tracked) findAllowingGrants() {
 	})
 	if len(candidates) > 1 && len(candidates) <= maxTrials && !q.MintsToken() {
 		allowing := slices.DeleteFunc(slices.Clone(candidates), func(g accesscache.Grant) bool {
-			response, _, refusal := t.dryRun(g.Group) //nolint:bodyclose // by ask
+			response, _, refusal := t.dryRun(g.Group) //nolint:bodyclose // by sendBuffered
 			return refusal == nil && response.StatusCode == http.StatusForbidden
 		})
 		if len(allowing) > 0 {

@@ -27,13 +27,14 @@ func (t *Trail) refused(event audit.Event, refusal *Refusal) bool {
 	defer t.mu.Unlock()
 	window := t.refusals[*event.ActorID]
 	if window == nil {
-		window = (&refusalWindow{opened: time.Now()})
+		window = &refusalWindow{opened: time.Now()}
 		if t.refusals == nil {
 			t.refusals = map[uuid.UUID]*refusalWindow{}
 		}
 		t.refusals[*event.ActorID] = window
 	}
-	if window.count++; window.count > refusalsStored {
+	window.count++
+	if window.count > refusalsStored {
 		window.last = event
 		return false
 	}

@@ -92,7 +92,8 @@ func (p *planner) add(ctx context.Context, found gitfetch.File) error {
 	switch refused, isRefused := errors.AsType[*fault.Error](err); {
 	case isRefused && refused.Message == "knowledge.refused.empty":
 		// Whoever emptied the file took its text back.
-		if fail(refused.Message); isStored {
+		fail(refused.Message)
+		if isStored {
 			p.gone = append(p.gone, path)
 		}
 	case isRefused && isStored:

@@ -27,7 +27,8 @@ func withHeadings(labels []string) templ.Component {
 			}
 		}
 		_, err := io.WriteString(w, rowOrCell.ReplaceAllStringFunc(rows.String(), func(tag string) string {
-			if column++; tag == "<tr" {
+			column++
+			if tag == "<tr" {
 				column = -1
 			}
 			if column <= 0 || column >= len(labels) {

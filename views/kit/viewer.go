@@ -65,7 +65,8 @@ func FaultAt(ctx context.Context, field string) string {
 // WithQuery is the page's own address with one parameter changed, or dropped when value is "".
 func WithQuery(ctx context.Context, name, value string) string {
 	query := View(ctx).URL.Query()
-	if query.Del(name); value != "" {
+	query.Del(name)
+	if value != "" {
 		query.Set(name, value)
 	}
 	return (&url.URL{Path: View(ctx).URL.Path, RawQuery: query.Encode()}).String()

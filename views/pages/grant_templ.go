@@ -745,7 +745,7 @@ func reachCard(g grant.Grant, stays []grant.Stay) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = siteList(g.Sites).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = siteList(g.Reaches).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -29,7 +29,7 @@ type RequestData struct {
 	MayDecide, ExposesCredential bool
 	Mailed                       bool                   // the answer will also come by e-mail
 	GroupGrant                   *grant.Grant           // the one that it is for more time on, if that is a group's
-	Sites                        []grant.ReachedCluster // what it would reach, for someone who may decide
+	Matches                      []grant.ReachedCluster // what it would reach, for someone who may decide
 	Duration, Note               string
 }
 
@@ -388,8 +388,8 @@ func Request(d RequestData) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				if d.Access().Wide() || len(d.Sites) == 1 && len(d.Sites[0].Missing) > 0 {
-					templ_7745c5c3_Err = matches("scope.would_reach", d.Sites).Render(ctx, templ_7745c5c3_Buffer)
+				if d.Access().Wide() || len(d.Matches) == 1 && len(d.Matches[0].Missing) > 0 {
+					templ_7745c5c3_Err = matches("scope.would_reach", d.Matches).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

@@ -21,7 +21,8 @@ func connect(root ast.Node, source []byte, name string, link func(string) string
 		if heading, ok := node.(*ast.Heading); ok && entering {
 			heading.Level = min(heading.Level+1, 6) // the page has the h1
 			id := sectionID(extract.PlainHeading(heading.Lines().Value(source)))
-			if headings[id]++; headings[id] > 1 {
+			headings[id]++
+			if headings[id] > 1 {
 				id += "-" + strconv.Itoa(headings[id]-1)
 				headings[id]++
 			}

@@ -45,7 +45,7 @@ func FindCluster(given []grant.Grant, name string) (Reach, error) {
 		namespaces, reaches := g.On(name)
 		// A deleted cluster's name may be in use again, and only the present one has live grants.
 		if reaches && (g.Status == grant.Active || reach.Scopes == nil) {
-			reach.ClusterID = g.Sites[slices.Index(g.Clusters, name)].ID
+			reach.ClusterID = g.Reaches[slices.Index(g.Clusters, name)].ID
 		}
 		if g.Status == grant.Active {
 			reach.Scopes = append(reach.Scopes, namespaces...)

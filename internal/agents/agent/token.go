@@ -22,8 +22,8 @@ func Usable(ctx context.Context, db agentsql.DBTX, now time.Time, id uuid.UUID) 
 	return fromRow(row, now), endedIfMissing(err)
 }
 
-// OfToken gives the usable session that a token is for, or ErrEnded.
-func OfToken(ctx context.Context, db agentsql.DBTX, now time.Time, token string) (Session, error) {
+// ofToken gives the usable session that a token is for, or ErrEnded.
+func ofToken(ctx context.Context, db agentsql.DBTX, now time.Time, token string) (Session, error) {
 	id, err := agentsql.New(db).SessionOfToken(ctx, secret.Hash(token), now)
 	if err != nil {
 		return Session{}, endedIfMissing(err)
@@ -31,9 +31,9 @@ func OfToken(ctx context.Context, db agentsql.DBTX, now time.Time, token string)
 	return Usable(ctx, db, now, id)
 }
 
-// Authenticate is OfToken at one workspace's agent URL.
+// Authenticate is ofToken at one workspace's agent URL.
 func (s *Service) Authenticate(ctx context.Context, now time.Time, slug, token string) (Session, error) {
-	session, err := OfToken(ctx, s.DB, now, token)
+	session, err := ofToken(ctx, s.DB, now, token)
 	if err == nil && session.Holder.TenantSlug != slug {
 		return Session{}, ErrEnded
 	}

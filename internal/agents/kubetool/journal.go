@@ -108,7 +108,8 @@ func withoutBookkeeping(o *object) *object {
 	maps.DeleteFunc(annotations, func(key, _ string) bool {
 		return slices.ContainsFunc(bookkeeping, func(prefix string) bool { return strings.HasPrefix(key, prefix) })
 	})
-	if bare.SetAnnotations(annotations); len(annotations) == 0 {
+	bare.SetAnnotations(annotations)
+	if len(annotations) == 0 {
 		bare.SetAnnotations(nil)
 	}
 	return bare

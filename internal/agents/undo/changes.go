@@ -44,10 +44,13 @@ type writeGroup struct {
 	begun     bool // an undo has sent something for it, and may not have finished
 }
 
-func (k writeGroup) id() uuid.UUID { return k.writes[len(k.writes)-1] }
+func (group writeGroup) id() uuid.UUID { return group.writes[len(group.writes)-1] }
 
-func (k writeGroup) change(shown kubetool.Change, whole bool) Change {
-	c := Change{ID: k.id(), Cluster: k.cluster, Resource: k.Resource.Name(), Change: shown, At: k.at, UndoneAt: k.undoneAt}
+func (group writeGroup) change(shown kubetool.Change, whole bool) Change {
+	c := Change{
+		ID: group.id(), Cluster: group.cluster, Resource: group.Resource.Name(), Change: shown,
+		At: group.at, UndoneAt: group.undoneAt,
+	}
 	c.DiffCut = !whole && len(c.Diff) > maxListedDiff
 	if c.DiffCut {
 		c.Diff = strings.Clone(strings.ToValidUTF8(c.Diff[:maxListedDiff], "")) // lets go of the rest
@@ -85,14 +88,14 @@ func (s *Service) writeGroups(ctx context.Context, now time.Time, sessionID uuid
 	return all, nil
 }
 
-func (s *Service) states(ctx context.Context, k writeGroup) (kubetool.Write, error) {
-	row, err := undosql.New(s.DB).States(ctx, k.writes[0], k.id())
+func (s *Service) states(ctx context.Context, group writeGroup) (kubetool.Write, error) {
+	row, err := undosql.New(s.DB).States(ctx, group.writes[0], group.id())
 	if err != nil {
 		return kubetool.Write{}, fault.Missing(err)
 	}
-	before, beforeErr := decrypt[*unstructured.Unstructured](s.Keys, earlierPart, k.writes[0], row.Earlier)
-	after, afterErr := decrypt[*unstructured.Unstructured](s.Keys, laterPart, k.id(), row.Later)
-	return kubetool.Write{Trace: k.Trace, Before: before, After: after}, errors.Join(beforeErr, afterErr)
+	before, beforeErr := decrypt[*unstructured.Unstructured](s.Keys, earlierPart, group.writes[0], row.Earlier)
+	after, afterErr := decrypt[*unstructured.Unstructured](s.Keys, laterPart, group.id(), row.Later)
+	return kubetool.Write{Trace: group.Trace, Before: before, After: after}, errors.Join(beforeErr, afterErr)
 }
 
 // Changes lists what a session changed, the latest first, to its account, admins and auditors. Only its account gets
@@ -112,9 +115,9 @@ func (s *Service) Changes(
 	if err != nil {
 		return listed, err
 	}
-	all = all[slices.IndexFunc(all, func(k writeGroup) bool { return slices.Contains(k.writes, last) })+1:]
+	all = all[slices.IndexFunc(all, func(group writeGroup) bool { return slices.Contains(group.writes, last) })+1:]
 	listed = paging.Cut(page, all[:min(len(all), int(page.Fetch()))],
-		func(k writeGroup) Change { return k.change(k.Outline(), true) },
+		func(group writeGroup) Change { return group.change(group.Outline(), true) },
 		func(c Change) string { return paging.TimeKey(c.At, c.ID) })
 	for i := 0; i < len(listed.Items) && session.AccountID == by.ID; i++ {
 		w, err := s.states(ctx, all[i])

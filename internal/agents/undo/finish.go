@@ -35,9 +35,9 @@ func (FinishJob) InsertOpts() river.InsertOpts {
 	return river.InsertOpts{Queue: Queue, ScheduledAt: time.Now().Add(deletionTimeout), MaxAttempts: 10}
 }
 
-func (u *undoing) queueFinish(ctx context.Context, k writeGroup) error {
+func (u *undoing) queueFinish(ctx context.Context, group writeGroup) error {
 	return u.DB.Tx(ctx, func(tx pgx.Tx) error {
-		return u.DB.Enqueue(ctx, tx, FinishJob{u.by.TenantID, u.by.ID, u.session.ID, k.id()})
+		return u.DB.Enqueue(ctx, tx, FinishJob{u.by.TenantID, u.by.ID, u.session.ID, group.id()})
 	})
 }
 
@@ -54,7 +54,7 @@ func (s *Service) Finish(ctx context.Context, now time.Time, job FinishJob) erro
 		return err
 	}
 	all, err := s.writeGroups(ctx, now, session.ID)
-	at := slices.IndexFunc(all, func(k writeGroup) bool { return k.id() == job.ChangeID })
+	at := slices.IndexFunc(all, func(group writeGroup) bool { return group.id() == job.ChangeID })
 	if err != nil || at < 0 {
 		return err
 	}

@@ -60,7 +60,7 @@ func (u *undoing) reverterFor(clusterID uuid.UUID) *clusterReverter {
 	return u.clusters[clusterID]
 }
 
-// result is what became of one streak.
+// result is what became of one writeGroup.
 type result struct {
 	Step
 	undone, unfinished bool
@@ -77,7 +77,7 @@ func (u *undoing) undoAll(ctx context.Context, chosen []writeGroup) ([]result, e
 		return deleted && restores(i) && why != nil && (why.Message == "undo.refused" || why.Message == "undo.forbidden")
 	}
 	for _, due := range []func(int) bool{restores, deletes, refused} {
-		for i, k := range chosen {
+		for i, group := range chosen {
 			if !due(i) {
 				continue
 			}
@@ -89,7 +89,7 @@ func (u *undoing) undoAll(ctx context.Context, chosen []writeGroup) ([]result, e
 			}
 			// An object that is begun is finished and recorded, even if the caller leaves or is signed out.
 			var err error
-			results[i], err = u.undoOne(postgres.Unconditional(context.WithoutCancel(ctx)), k)
+			results[i], err = u.undoOne(postgres.Unconditional(context.WithoutCancel(ctx)), group)
 			if err != nil {
 				return nil, err
 			}
@@ -143,31 +143,31 @@ func (u *undoing) undoOne(ctx context.Context, group writeGroup) (result, error)
 	return skipped(why), nil
 }
 
-func (u *undoing) countTry(ctx context.Context, k writeGroup, more int32) error {
+func (u *undoing) countTry(ctx context.Context, group writeGroup, more int32) error {
 	if u.dryRun || more == 0 {
 		return nil
 	}
-	return undosql.New(u.DB).CountTry(ctx, more, k.id())
+	return undosql.New(u.DB).CountTry(ctx, more, group.id())
 }
 
-func (u *undoing) succeed(ctx context.Context, k writeGroup, reverted kubetool.Reverted) (result, error) {
+func (u *undoing) succeed(ctx context.Context, group writeGroup, reverted kubetool.Reverted) (result, error) {
 	var mishap *fault.Error
 	if reverted.OwnersErr != nil {
 		mishap = fault.New(fault.Upstream, "undo.owners", fault.Args{Detail: reason(reverted.OwnersErr).Error()})
 	}
-	done := result{Step: step(k.change(reverted.Change, u.single), mishap), undone: true}
+	done := result{Step: step(group.change(reverted.Change, u.single), mishap), undone: true}
 	if u.dryRun {
 		return done, nil
 	}
 	return done, u.DB.Tx(ctx, func(tx pgx.Tx) error {
-		marked, err := undosql.New(tx).MarkUndone(ctx, u.now, k.writes)
+		marked, err := undosql.New(tx).MarkUndone(ctx, u.now, group.writes)
 		if err != nil || marked == 0 { // another try has recorded it
 			return err
 		}
 		return audit.Record(ctx, tx, u.by, u.now, audit.Event{
-			Action: audit.AgentUndo, AccountID: &u.session.AccountID, Cluster: k.cluster, Details: audit.Details{
-				TargetID: &u.session.ID, Account: u.session.Account, Name: u.session.Name, Namespace: k.Namespace,
-				Value: k.Outline().Target(),
+			Action: audit.AgentUndo, AccountID: &u.session.AccountID, Cluster: group.cluster, Details: audit.Details{
+				TargetID: &u.session.ID, Account: u.session.Account, Name: u.session.Name, Namespace: group.Namespace,
+				Value: group.Outline().Target(),
 			},
 		})
 	})

@@ -80,13 +80,13 @@ func (s *Service) Undo(
 
 func choose(all []writeGroup, ids []uuid.UUID) ([]writeGroup, error) {
 	if ids == nil {
-		return slices.DeleteFunc(all, func(k writeGroup) bool { return k.undoneAt != nil }), nil
+		return slices.DeleteFunc(all, func(group writeGroup) bool { return group.undoneAt != nil }), nil
 	}
 	wanted := map[uuid.UUID]bool{}
 	for _, id := range ids {
 		wanted[id] = true
 	}
-	all = slices.DeleteFunc(all, func(k writeGroup) bool { return !wanted[k.id()] })
+	all = slices.DeleteFunc(all, func(group writeGroup) bool { return !wanted[group.id()] })
 	if len(all) < len(wanted) {
 		return nil, fault.New(fault.Conflict, "undo.outdated")
 	}

@@ -184,7 +184,8 @@ func (v *verifier) checkEvent(ctx context.Context, id uuid.UUID, e entry, row *a
 	case row.Status != nil && !e.answered():
 		v.answeredLater[id] = found(EventChanged)
 	}
-	if v.Events++; e.earlier() {
+	v.Events++
+	if e.earlier() {
 		v.Earlier++
 	} else if v.last.sealedAt.Sub(e.at()) > time.Hour {
 		v.Late++

@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/curfew/curfew/internal/platform/sleep"
 	"github.com/curfew/curfew/internal/platform/wire"
 )
 
@@ -120,13 +121,8 @@ func askGitHub(ctx context.Context, address, audience string) (string, error) {
 	const longestPause = 8 * time.Second
 	for pause := 250 * time.Millisecond; ; pause *= 2 {
 		token, passing, err := askGitHubOnce(ctx, address, audience)
-		if !passing || pause > longestPause {
+		if !passing || pause > longestPause || sleep.For(ctx, pause) != nil {
 			return token, err
-		}
-		select {
-		case <-ctx.Done():
-			return "", err
-		case <-time.After(pause):
 		}
 	}
 }

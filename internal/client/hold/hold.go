@@ -204,7 +204,13 @@ func (h *Holder) GiveBack(ctx context.Context) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, giveBackTimeout)
 	defer cancel()
-	attempt := func() error { return cmp.Or(h.withdraw(ctx), h.release(ctx)) }
+	attempt := func() error {
+		withdrawErr := h.withdraw(ctx)
+		if err := h.release(ctx); withdrawErr == nil { // the grants go back even if a request could not be withdrawn
+			return err
+		}
+		return withdrawErr
+	}
 	err := attempt()
 	if apiclient.IsTransient(err) && ctx.Err() == nil {
 		h.Say("The server does not answer. Trying for a few seconds to give the access back.")

@@ -85,7 +85,8 @@ func edited(name string, edit func(*clientcmdapi.Config)) ([]byte, error) {
 		return nil, err
 	}
 	before := stored.DeepCopy()
-	if edit(stored); reflect.DeepEqual(stored, before) {
+	edit(stored)
+	if reflect.DeepEqual(stored, before) {
 		return nil, nil
 	}
 	return clientcmd.Write(*stored)

@@ -59,16 +59,18 @@ func (c *Cache) Holdings(ctx context.Context, now time.Time, accountID, clusterI
 	if entry := c.accounts[accountID]; entry != nil {
 		holdings = entry.holdings[clusterID]
 	}
-	era := c.generation
+	generation := c.generation
 	c.mu.RUnlock()
 	if holdings != nil {
 		return holdings, nil
 	}
-	key := loadKey{generation: era, accountID: accountID, clusterID: clusterID}
+	key := loadKey{generation: generation, accountID: accountID, clusterID: clusterID}
 	return shared(ctx, c, key, func(ctx context.Context) (*Holdings, error) {
 		holdings, err := c.loadHoldings(ctx, now, accountID, clusterID)
 		if err == nil {
-			c.keep(era, holdings.Actor.TenantID, accountID, func(entry *accountEntry) { entry.holdings[clusterID] = holdings })
+			c.keep(generation, holdings.Actor.TenantID, accountID, func(entry *accountEntry) {
+				entry.holdings[clusterID] = holdings
+			})
 		}
 		return holdings, err
 	})

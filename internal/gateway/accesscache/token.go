@@ -28,17 +28,17 @@ func (c *Cache) Token(ctx context.Context, hash TokenHash) (*Token, error) {
 		return nil, err
 	}
 	c.mu.RLock()
-	token, era := c.tokens[hash], c.generation
+	token, generation := c.tokens[hash], c.generation
 	c.mu.RUnlock()
 	if token != nil {
 		return token, nil
 	}
-	return shared(ctx, c, loadKey{generation: era, token: hash}, func(ctx context.Context) (*Token, error) {
-		return c.loadToken(ctx, era, hash)
+	return shared(ctx, c, loadKey{generation: generation, token: hash}, func(ctx context.Context) (*Token, error) {
+		return c.loadToken(ctx, generation, hash)
 	})
 }
 
-func (c *Cache) loadToken(ctx context.Context, era uint64, hash TokenHash) (*Token, error) {
+func (c *Cache) loadToken(ctx context.Context, generation uint64, hash TokenHash) (*Token, error) {
 	row, err := accesscachesql.New(c.db).Token(ctx, hash[:])
 	if err != nil {
 		return nil, unknownIfMissing(err)
@@ -58,7 +58,7 @@ func (c *Cache) loadToken(ctx context.Context, era uint64, hash TokenHash) (*Tok
 	if row.SignInExpiresAt != nil && row.SignInExpiresAt.Before(token.ExpiresAt) {
 		token.ExpiresAt = *row.SignInExpiresAt
 	}
-	c.keep(era, row.TenantID, row.AccountID, func(entry *accountEntry) {
+	c.keep(generation, row.TenantID, row.AccountID, func(entry *accountEntry) {
 		if c.tokens[hash] == nil {
 			c.tokens[hash], entry.tokens = token, append(entry.tokens, hash)
 		}

@@ -21,7 +21,8 @@ func (c *Cache) Watch(tenantID, accountID uuid.UUID, changed func()) (stop func(
 	return func() {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		if delete(c.watchers[accountID], w); len(c.watchers[accountID]) == 0 {
+		delete(c.watchers[accountID], w)
+		if len(c.watchers[accountID]) == 0 {
 			delete(c.watchers, accountID)
 		}
 	}

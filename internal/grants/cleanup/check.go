@@ -68,7 +68,7 @@ func (s *Service) Check(ctx context.Context, now time.Time, tenantID uuid.UUID, 
 	if err != nil {
 		return nil, err
 	}
-	v, err := s.newRound(ctx, slices.Collect(maps.Values(rows)))
+	r, err := s.newRound(ctx, slices.Collect(maps.Values(rows)))
 	if err != nil {
 		return nil, err
 	}
@@ -82,7 +82,7 @@ func (s *Service) Check(ctx context.Context, now time.Time, tenantID uuid.UUID, 
 			object, known := rows[entry.ID]
 			open := object.State == string(Present) || object.State == string(Unknown)
 			stale := object.CheckedAt == nil || now.Sub(*object.CheckedAt) >= checkLife
-			if known && open && stale && !object.Claimed && v.look(brief, now, entry, &object) {
+			if known && open && stale && !object.Claimed && r.look(brief, now, entry, &object) {
 				err = cleanupsql.New(s.DB).Checked(ctx, object.ID, object.State, object.Changed, object.CheckedAt)
 			}
 			findings[i] = Finding{
@@ -124,7 +124,7 @@ func (s *Service) rowsOf(ctx context.Context, tenantID uuid.UUID, entries []Entr
 }
 
 // look notes in the object what the cluster says of it, and reports whether the cluster said.
-func (v *round) look(ctx context.Context, now time.Time, entry Entry, object *row) bool {
+func (r *round) look(ctx context.Context, now time.Time, entry Entry, object *row) bool {
 	state := Present
 	willDelete := object.Cleanup && object.Removable
 	switch {
@@ -134,7 +134,7 @@ func (v *round) look(ctx context.Context, now time.Time, entry Entry, object *ro
 	case object.Name == "", object.Uid == "" && object.RetryAt.After(now):
 		return false
 	default:
-		client, err := v.client(ctx, *object)
+		client, err := r.client(ctx, *object)
 		var found metav1.ObjectMeta
 		if err == nil {
 			found, err = client.Metadata(ctx, pathOf(*object))

@@ -39,7 +39,7 @@ func (s *Service) Sweep(ctx context.Context, now time.Time) error {
 	if err != nil || len(due) == 0 {
 		return err
 	}
-	v, err := s.newRound(ctx, due)
+	r, err := s.newRound(ctx, due)
 	if err != nil {
 		return err
 	}
@@ -49,12 +49,12 @@ func (s *Service) Sweep(ctx context.Context, now time.Time) error {
 	}
 	var clusters errgroup.Group
 	for _, objects := range byCluster {
-		clusters.Go(func() error { return v.sweep(ctx, now, objects) })
+		clusters.Go(func() error { return r.sweep(ctx, now, objects) })
 	}
 	return clusters.Wait()
 }
 
-func (v *round) sweep(ctx context.Context, now time.Time, objects []row) error {
+func (r *round) sweep(ctx context.Context, now time.Time, objects []row) error {
 	var work errgroup.Group
 	work.SetLimit(workers)
 	began := time.Now()
@@ -63,15 +63,15 @@ func (v *round) sweep(ctx context.Context, now time.Time, objects []row) error {
 			if time.Since(began) > sweepLimit {
 				return nil
 			}
-			return v.settle(ctx, now.Add(time.Since(began)), object)
+			return r.settle(ctx, now.Add(time.Since(began)), object)
 		})
 	}
 	return work.Wait()
 }
 
 // settle claims an object that is due, carries it along or deletes it, and stores the outcome.
-func (v *round) settle(ctx context.Context, now time.Time, object row) error {
-	claim, err := cleanupsql.New(v.DB).Claim(ctx, now.Add(callLimit+time.Second), object.ID, now)
+func (r *round) settle(ctx context.Context, now time.Time, object row) error {
+	claim, err := cleanupsql.New(r.DB).Claim(ctx, now.Add(callLimit+time.Second), object.ID, now)
 	if postgres.IsMissing(err) {
 		return nil
 	} else if err != nil {
@@ -79,7 +79,7 @@ func (v *round) settle(ctx context.Context, now time.Time, object row) error {
 	}
 	var covering []uuid.UUID
 	if !claim.Disabled {
-		covering, err = v.covering(ctx, now, object)
+		covering, err = r.covering(ctx, now, object)
 		if err != nil {
 			return err
 		}
@@ -87,9 +87,9 @@ func (v *round) settle(ctx context.Context, now time.Time, object row) error {
 	if len(covering) > 0 {
 		object.HeldBy = covering
 	} else {
-		v.remove(ctx, now, &object)
+		r.remove(ctx, now, &object)
 	}
-	return v.DB.Tx(ctx, func(tx pgx.Tx) error {
+	return r.DB.Tx(ctx, func(tx pgx.Tx) error {
 		err := cleanupsql.New(tx).Settle(ctx, cleanupsql.SettleParams{
 			ID: object.ID, RetryAt: now.Add(SweepInterval), Refusals: object.Refusals, Removable: object.Removable,
 			HeldBy: object.HeldBy, State: object.State, CheckedAt: object.CheckedAt,
@@ -106,19 +106,19 @@ func (v *round) settle(ctx context.Context, now time.Time, object row) error {
 }
 
 // covering gives the account's live grants that carry on the access under which an object was made.
-func (v *round) covering(ctx context.Context, now time.Time, object row) ([]uuid.UUID, error) {
-	wanted := grant.Target{ClusterID: object.ClusterID, Need: v.needs[object.GrantID]}
+func (r *round) covering(ctx context.Context, now time.Time, object row) ([]uuid.UUID, error) {
+	wanted := grant.Target{ClusterID: object.ClusterID, Need: r.needs[object.GrantID]}
 	wanted.Namespace = cmp.Or(object.Namespace, input.WholeCluster)
-	covering, err := grant.HeldCovering(ctx, v.DB, object.TenantID, object.AccountID, now, wanted)
+	covering, err := grant.HeldCovering(ctx, r.DB, object.TenantID, object.AccountID, now, wanted)
 	covering = slices.DeleteFunc(covering, func(g grant.Grant) bool { return g.Status != grant.Active })
 	return paging.Map(covering, func(g grant.Grant) uuid.UUID { return g.ID }), err
 }
 
 // remove notes in the object how it went. After a failure it is tried again.
-func (v *round) remove(ctx context.Context, now time.Time, object *row) {
+func (r *round) remove(ctx context.Context, now time.Time, object *row) {
 	ctx, cancel := context.WithTimeout(ctx, callLimit)
 	defer cancel()
-	state, err := v.deleteIfOurs(ctx, *object)
+	state, err := r.deleteIfOurs(ctx, *object)
 	switch {
 	case apierrors.IsForbidden(err), apierrors.IsInvalid(err):
 		object.Refusals++
@@ -128,11 +128,11 @@ func (v *round) remove(ctx context.Context, now time.Time, object *row) {
 	}
 }
 
-func (v *round) deleteIfOurs(ctx context.Context, object row) (State, error) {
+func (r *round) deleteIfOurs(ctx context.Context, object row) (State, error) {
 	if object.Name == "" {
 		return Unknown, nil // the cluster was to choose the name, and its answer was lost
 	}
-	client, err := v.client(ctx, object)
+	client, err := r.client(ctx, object)
 	var body []byte
 	if err == nil {
 		body, err = client.Get(ctx, pathOf(object))

@@ -37,17 +37,17 @@ func (s *Service) newRound(ctx context.Context, rows []row) (*round, error) {
 		ids = append(append(ids, object.GrantID), object.HeldBy...)
 	}
 	grants, err := cleanupsql.New(s.DB).Grants(ctx, ids)
-	v := &round{Service: s, needs: map[uuid.UUID]binding.Need{}}
+	r := &round{Service: s, needs: map[uuid.UUID]binding.Need{}}
 	for _, g := range grants {
-		v.needs[g.ID] = binding.Need{RoleID: g.RoleID, ClusterRole: g.ClusterRole, Namespace: g.Namespace}
+		r.needs[g.ID] = binding.Need{RoleID: g.RoleID, ClusterRole: g.ClusterRole, Namespace: g.Namespace}
 	}
-	return v, err
+	return r, err
 }
 
-func (v *round) client(ctx context.Context, object row) (binding.GroupClient, error) {
-	key := clientKey{object.ClusterID, v.needs[object.GrantID], object.Namespace, object.Uid != ""}
-	once, _ := v.clients.LoadOrStore(key, sync.OnceValues(func() (binding.GroupClient, error) {
-		return v.Bindings.GroupClient(ctx, key.clusterID, key.need, key.namespace, key.made)
+func (r *round) client(ctx context.Context, object row) (binding.GroupClient, error) {
+	key := clientKey{object.ClusterID, r.needs[object.GrantID], object.Namespace, object.Uid != ""}
+	once, _ := r.clients.LoadOrStore(key, sync.OnceValues(func() (binding.GroupClient, error) {
+		return r.Bindings.GroupClient(ctx, key.clusterID, key.need, key.namespace, key.made)
 	}))
 	return once.(func() (binding.GroupClient, error))()
 }

@@ -65,7 +65,7 @@ func (s *Service) move(
 		} else if g.Status == Scheduled && end != nil && !end.After(g.StartsAt) {
 			return fault.Field("ends_at", "grant.end_before_start")
 		}
-		moved, err = SetEnd(ctx, tx, by, now, g, end)
+		moved, err = setEnd(ctx, tx, by, now, g, end)
 		return err
 	})
 	return moved, err
@@ -80,8 +80,8 @@ func Lock(ctx context.Context, tx pgx.Tx, tenantID, id uuid.UUID, now time.Time)
 	return load(ctx, tx, tenantID, id, now)
 }
 
-// SetEnd stores and audits the new end of a locked, active grant, for a caller that has decided it is due.
-func SetEnd(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, g Grant, end *time.Time) (Grant, error) {
+// setEnd stores and audits the new end of a locked grant that is not over.
+func setEnd(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, g Grant, end *time.Time) (Grant, error) {
 	previous := g.EndsAt
 	if previous == end || (previous != nil && end != nil && previous.Equal(*end)) {
 		return g, nil
@@ -132,9 +132,9 @@ func (s *Service) revokeIf(
 		if err := revoke(ctx, tx, by, now, g); err != nil {
 			return err
 		}
-		for _, site := range g.Sites {
-			if err := postgres.Coalesce(ctx, "sync "+site.ID.String(), func(ctx context.Context) error {
-				return s.DB.Enqueue(ctx, tx, binding.SyncJob{ClusterID: site.ID})
+		for _, cluster := range g.Reaches {
+			if err := postgres.Coalesce(ctx, "sync "+cluster.ID.String(), func(ctx context.Context) error {
+				return s.DB.Enqueue(ctx, tx, binding.SyncJob{ClusterID: cluster.ID})
 			}); err != nil {
 				return err
 			}

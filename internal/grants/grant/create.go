@@ -56,7 +56,7 @@ type Terms struct {
 	StartsAt *time.Time // nil for now
 	EndsAt   *time.Time
 	Reason   string
-	Cleanup  *bool // nil for the default, which leaves a twin as it is
+	Cleanup  *bool // nil for the default, which leaves an existing grant as it is
 	// Continues is the group's grant that this is extra time on. It starts when that one ends, and is revoked with it.
 	Continues *Grant
 }
@@ -185,7 +185,7 @@ func (s *Service) Bind(ctx context.Context, now time.Time, g Grant) Grant {
 	if g.Target().Wide() {
 		bound := []Grant{g}
 		postgres.AfterCommit(ctx, func(ctx context.Context) {
-			s.Bindings.SyncClusters(ctx, now, paging.Map(g.Sites, func(site ReachedCluster) uuid.UUID { return site.ID })...)
+			s.Bindings.SyncClusters(ctx, now, paging.Map(g.Reaches, func(c ReachedCluster) uuid.UUID { return c.ID })...)
 			_ = locate(ctx, s.DB, bound) // the grant is stored, so at worst it reads as pending
 		})
 		return bound[0]

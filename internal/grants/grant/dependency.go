@@ -57,7 +57,7 @@ func EndDependent(
 	case !keepsUntil.After(now) || !keepsUntil.After(g.StartsAt):
 		return &g, revoke(ctx, tx, by, now, g)
 	case Later(g.EndsAt, keepsUntil):
-		_, err = SetEnd(ctx, tx, by, now, g, keepsUntil)
+		_, err = setEnd(ctx, tx, by, now, g, keepsUntil)
 		return &g, err
 	}
 	return nil, nil

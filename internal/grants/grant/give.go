@@ -16,7 +16,7 @@ import (
 // LockHolder makes the transactions that give one account or group a grant run one at a time, so that each sees what
 // the last one gave. Call it before taking any other lock.
 func LockHolder(ctx context.Context, tx pgx.Tx, holderID uuid.UUID) error {
-	return grantsql.New(tx).TakeTurn(ctx, holderID)
+	return grantsql.New(tx).LockHolder(ctx, holderID)
 }
 
 // LockSameAccess finds and locks the holder's own grant for the same access that is live at a moment, or ends just
@@ -37,8 +37,8 @@ func LockSameAccess(
 	return &found, err
 }
 
-// Give lets a holder have some access until terms.EndsAt, for a caller that has decided it is due. If the holder has
-// a twin, which must be locked, that is lengthened or left alone. Call Bind once tx commits.
+// Give lets a holder have some access until terms.EndsAt, for a caller that has decided it is due. Any existing grant
+// from LockSameAccess is lengthened or left alone instead. Call Bind once tx commits.
 func Give(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, terms Terms, existing *Grant) (Grant, error) {
 	if existing == nil {
 		return issue(ctx, tx, by, now, terms)
@@ -50,7 +50,7 @@ func Give(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, terms T
 		}
 	}
 	if Later(terms.EndsAt, given.EndsAt) {
-		return SetEnd(ctx, tx, by, now, given, terms.EndsAt)
+		return setEnd(ctx, tx, by, now, given, terms.EndsAt)
 	}
 	return given, nil
 }

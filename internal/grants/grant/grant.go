@@ -83,7 +83,7 @@ type Grant struct {
 	Cleanup    bool     `json:"cleanup" doc:"The credentials and debugging pods that were made under it are deleted when it ends"`
 	WillDelete []string `json:"will_delete,omitempty" doc:"In one account's list: which those are so far"`
 
-	Sites []ReachedCluster `json:"-"`
+	Reaches []ReachedCluster `json:"-"`
 	// PlaceID and ScopeKey stand for the cluster or selector and for the scope, where these must fit an index.
 	PlaceID    uuid.UUID  `json:"-"`
 	ScopeKey   string     `json:"-"`
@@ -133,7 +133,7 @@ func fromRow(row grantsql.NamedGrant, now time.Time) Grant {
 		ClusterSelector: row.ClusterSelector, Namespaces: scope.Entries(row.Namespace), Clusters: []string{},
 	}
 	if row.ClusterID != nil {
-		g.ClusterID, g.Clusters, g.Sites = *row.ClusterID, []string{
+		g.ClusterID, g.Clusters, g.Reaches = *row.ClusterID, []string{
 			row.Cluster,
 		}, []ReachedCluster{{ID: *row.ClusterID, Name: row.Cluster}}
 	}

@@ -48,15 +48,15 @@ func Split(held []Grant) (live, lost []Grant) {
 		return b.ForNotice().StoppedAt().Compare(a.ForNotice().StoppedAt())
 	})
 	for _, g := range latestFirst {
-		if !slices.ContainsFunc(live, g.SameAccess) && !slices.ContainsFunc(lost, g.SameAccess) {
+		if !slices.ContainsFunc(live, g.sameAccess) && !slices.ContainsFunc(lost, g.sameAccess) {
 			lost = append(lost, g)
 		}
 	}
 	return live, lost
 }
 
-// SameAccess reports whether two grants are for the same role, cluster and scope.
-func (g Grant) SameAccess(other Grant) bool {
+// sameAccess reports whether two grants are for the same role, cluster and scope.
+func (g Grant) sameAccess(other Grant) bool {
 	return g.Target() == other.Target()
 }
 
@@ -68,7 +68,7 @@ func (g Grant) AboutToEnd(now time.Time) bool {
 // Outlasting picks, among an account's grants, the one with which g's access ends. It may be g. A grant that starts
 // after a gap is other access.
 func (g Grant) Outlasting(held []Grant, now time.Time) Grant {
-	alike := slices.DeleteFunc(slices.Clone(held), func(other Grant) bool { return !g.SameAccess(other) })
+	alike := slices.DeleteFunc(slices.Clone(held), func(other Grant) bool { return !g.sameAccess(other) })
 	from := now
 	if g.Status == Scheduled {
 		from = g.ForNotice().Begins()

@@ -31,7 +31,7 @@ SELECT @tenant_id, @grant_id, unnest(@cluster_ids::uuid[]), @now::timestamptz;
 UPDATE grant_clusters SET left_at = @now::timestamptz
 WHERE grant_id = @grant_id AND cluster_id = @cluster_id AND left_at IS NULL;
 
--- name: Sites :many
+-- name: ReachedClusters :many
 SELECT r.grant_id, r.cluster_id, c.name, coalesce(b.reached, '{}')::text[] AS reached,
        coalesce(b.problem, 'pending')::text AS problem, coalesce(b.detail, '')::text AS detail
 FROM grants g
@@ -169,7 +169,7 @@ ORDER BY g.id;
 SELECT id FROM grants WHERE continues = @id AND NOT is_over(ends_at, revoked_at, @now::timestamptz)
 ORDER BY id FOR NO KEY UPDATE;
 
--- name: TakeTurn :exec
+-- name: LockHolder :exec
 SELECT pg_advisory_xact_lock(hashtextextended('grants of ' || (@holder_id::uuid)::text, 0));
 
 -- name: LockSameAccess :one

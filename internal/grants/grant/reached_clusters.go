@@ -33,23 +33,23 @@ type ReachedCluster struct {
 
 // On gives the namespaces that the grant reaches on a cluster, where "*" is all of it, and whether it reaches it.
 func (g Grant) On(cluster string) (namespaces []string, reaches bool) {
-	at := slices.IndexFunc(g.Sites, func(site ReachedCluster) bool { return site.Name == cluster })
+	at := slices.IndexFunc(g.Reaches, func(c ReachedCluster) bool { return c.Name == cluster })
 	switch {
 	case at < 0:
 		return nil, false
 	case g.Namespaces == nil:
 		return []string{g.Namespace}, true
-	case len(g.Sites[at].Reached) == 0:
+	case len(g.Reaches[at].Reached) == 0:
 		return scope.Names(g.Namespace), true
 	}
-	return g.Sites[at].Reached, true
+	return g.Reaches[at].Reached, true
 }
 
 // NamespaceCount is how many different namespaces a list reaches across its clusters.
 func (g Grant) NamespaceCount() int {
 	names := map[string]bool{}
-	for _, site := range g.Sites {
-		for _, name := range site.Reached {
+	for _, cluster := range g.Reaches {
+		for _, name := range cluster.Reached {
 			names[name] = true
 		}
 	}
@@ -58,8 +58,8 @@ func (g Grant) NamespaceCount() int {
 
 // InPlaceCount is on how many clusters a wide grant works.
 func (g Grant) InPlaceCount() (count int) {
-	for _, site := range g.Sites {
-		if site.InPlace {
+	for _, cluster := range g.Reaches {
+		if cluster.InPlace {
 			count++
 		}
 	}
@@ -78,35 +78,35 @@ func locate(ctx context.Context, db grantsql.DBTX, grants []Grant) error {
 	if wide == nil {
 		return nil
 	}
-	rows, err := grantsql.New(db).Sites(ctx, wide)
+	rows, err := grantsql.New(db).ReachedClusters(ctx, wide)
 	if err != nil {
 		return err
 	}
-	byGrant := map[uuid.UUID][]grantsql.SitesRow{}
+	byGrant := map[uuid.UUID][]grantsql.ReachedClustersRow{}
 	for _, row := range rows {
 		byGrant[row.GrantID] = append(byGrant[row.GrantID], row)
 	}
 	for i := range grants {
 		if g := &grants[i]; g.Target().Wide() {
-			g.place(byGrant[g.ID])
+			g.setReaches(byGrant[g.ID])
 		}
 	}
 	return nil
 }
 
-func (g *Grant) place(rows []grantsql.SitesRow) {
-	slices.SortFunc(rows, func(a, b grantsql.SitesRow) int { return strings.Compare(a.Name, b.Name) })
-	g.Sites = paging.Map(rows, func(row grantsql.SitesRow) ReachedCluster {
+func (g *Grant) setReaches(rows []grantsql.ReachedClustersRow) {
+	slices.SortFunc(rows, func(a, b grantsql.ReachedClustersRow) int { return strings.Compare(a.Name, b.Name) })
+	g.Reaches = paging.Map(rows, func(row grantsql.ReachedClustersRow) ReachedCluster {
 		return ReachedCluster{
 			ID: row.ClusterID, Name: row.Name, Reached: row.Reached, InPlace: row.Problem == string(binding.InPlace),
 		}
 	})
-	g.Clusters = paging.Map(rows, func(row grantsql.SitesRow) string { return row.Name })
+	g.Clusters = paging.Map(rows, func(row grantsql.ReachedClustersRow) string { return row.Name })
 	g.Binding = nil
 	if g.Status != Active || len(rows) == 0 {
 		return
 	}
-	urgency := func(row grantsql.SitesRow) int {
+	urgency := func(row grantsql.ReachedClustersRow) int {
 		rank := slices.Index([]binding.Problem{
 			binding.NoNamespace, binding.InPlace, binding.Pending,
 		}, binding.Problem(row.Problem))
@@ -115,7 +115,9 @@ func (g *Grant) place(rows []grantsql.SitesRow) {
 		}
 		return rank
 	}
-	worst := slices.MaxFunc(rows, func(a, b grantsql.SitesRow) int { return cmp.Compare(urgency(a), urgency(b)) })
+	worst := slices.MaxFunc(rows, func(a, b grantsql.ReachedClustersRow) int {
+		return cmp.Compare(urgency(a), urgency(b))
+	})
 	if worst.Problem != string(binding.InPlace) {
 		g.Binding = &binding.State{Problem: binding.Problem(worst.Problem), Detail: worst.Detail}
 		if g.ClusterSelector != "" {
@@ -159,27 +161,27 @@ func Matches(
 	for _, row := range rows {
 		seen[row.ID] = row
 	}
-	sites := make([]ReachedCluster, len(fleet))
+	reached := make([]ReachedCluster, len(fleet))
 	for i, c := range fleet {
 		limit, err := ceiling.Read(seen[c.ID].Ceiling)
 		if err != nil {
 			return nil, err
 		}
-		sites[i] = ReachedCluster{ID: c.ID, Name: c.Name, AboveCeiling: binding.CheckCeiling(limit, target.Need) != nil}
+		reached[i] = ReachedCluster{ID: c.ID, Name: c.Name, AboveCeiling: binding.CheckCeiling(limit, target.Need) != nil}
 		existing := seen[c.ID].Namespaces
 		if !withNamespaces || len(existing) == 0 || target.Namespace == input.WholeCluster {
 			continue
 		}
-		sites[i].Missing = slices.DeleteFunc(scope.Names(target.Namespace), func(name string) bool {
+		reached[i].Missing = slices.DeleteFunc(scope.Names(target.Namespace), func(name string) bool {
 			return slices.Contains(existing, name)
 		})
 		if scope.IsList(target.Namespace) {
-			sites[i].Reached = slices.DeleteFunc(existing, func(name string) bool {
+			reached[i].Reached = slices.DeleteFunc(existing, func(name string) bool {
 				return !scope.Reaches(target.Namespace, name, c.Protected) || limit.Denies(name)
 			})
 		}
 	}
-	return sites, nil
+	return reached, nil
 }
 
 // KnownNamespaces gives admins and auditors the namespaces of every cluster, and anyone else those that they reach.

@@ -28,7 +28,7 @@ func latest(a, b time.Time) time.Time {
 	return b
 }
 
-// sensitivity are those of an act that gives more of the grant.
+// sensitivity describes an act that gives more of the grant.
 func (g Grant) sensitivity(now time.Time) audit.Sensitivity {
 	clusterAdmin, permanent := g.ClusterRole == binding.ClusterAdmin, CountsAsPermanent(g.StartsAt, g.EndsAt, now)
 	return audit.Sensitivity{

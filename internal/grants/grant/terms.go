@@ -102,10 +102,10 @@ func Resolve(ctx context.Context, tx grantsql.DBTX, tenantID uuid.UUID, access A
 	if err := q.HoldLabels(ctx, tenantID); err != nil {
 		return Target{}, err
 	}
-	var site grantsql.ClusterByNameRow
+	var cluster grantsql.ClusterByNameRow
 	var clusterErr error
 	if access.Selector == "" {
-		site, clusterErr = q.ClusterByName(ctx, tenantID, input.Fold(access.Cluster))
+		cluster, clusterErr = q.ClusterByName(ctx, tenantID, input.Fold(access.Cluster))
 	}
 	if postgres.IsMissing(clusterErr) {
 		clusterErr = unknown("cluster", "grant.unknown_cluster", access.Cluster)
@@ -119,8 +119,8 @@ func Resolve(ctx context.Context, tx grantsql.DBTX, tenantID uuid.UUID, access A
 		return Target{}, roleErr
 	}
 	target, readErr := access.Read()
-	target.ClusterID, target.RoleID, target.ClusterRole = site.ID, found.ID, found.ClusterRole
-	limit, err := ceiling.Read(site.Ceiling)
+	target.ClusterID, target.RoleID, target.ClusterRole = cluster.ID, found.ID, found.ClusterRole
+	limit, err := ceiling.Read(cluster.Ceiling)
 	if err := errors.Join(clusterErr, roleErr, readErr, err); err != nil {
 		return target, err
 	}

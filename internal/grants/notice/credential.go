@@ -25,18 +25,18 @@ func (c Confirmation) Lapsed(now time.Time) bool { return !c.End.IsZero() && !no
 
 // WithCredential adds the credential's warnings after the lines about grants, if there is room.
 // They give a time and no countdown, because kubectl prints each distinct text once.
-func (v Formatter) WithCredential(lines []string, c Credential, link string, now time.Time) []string {
+func (f Formatter) WithCredential(lines []string, c Credential, link string, now time.Time) []string {
 	if within(c.Kubeconfig, credentialWindow, now) {
 		lines = append(lines,
-			fmt.Sprintf("%s: this kubeconfig expires %s; get a new one at %s", v.Prefix, When(c.Kubeconfig, now), link))
+			fmt.Sprintf("%s: this kubeconfig expires %s; get a new one at %s", f.Prefix, When(c.Kubeconfig, now), link))
 	}
 	if within(c.SignIn, credentialWindow, now) {
 		lines = append(lines,
-			fmt.Sprintf("%s: your sign-in ends %s; run `curfew login` to renew it", v.Prefix, When(c.SignIn, now)))
+			fmt.Sprintf("%s: your sign-in ends %s; run `curfew login` to renew it", f.Prefix, When(c.SignIn, now)))
 	}
 	if due := c.Confirmation; within(due.End, due.End.Sub(due.WarnFrom), now) {
 		lines = append(lines, fmt.Sprintf("%s: your single sign-on ends %s; run `curfew login`, or renew it from the "+
-			"bell at %s", v.Prefix, When(due.End, now), link))
+			"bell at %s", f.Prefix, When(due.End, now), link))
 	}
 	return first(lines)
 }

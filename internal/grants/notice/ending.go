@@ -45,11 +45,11 @@ func Bell(grants []Grant, now time.Time) []Grant {
 
 // InWindow returns the grants that Kubernetes clients and agents are told about, soonest first.
 func InWindow(grants []Grant, now time.Time) []Grant {
-	return ending(grants, now, func(g Grant) bool { return !now.Before(WindowOpens(g.Start, g.End)) })
+	return ending(grants, now, func(g Grant) bool { return !now.Before(windowOpens(g.Start, g.End)) })
 }
 
-// WindowOpens is when clients and agents are first told that a grant or an agent session will end.
-func WindowOpens(start, end time.Time) time.Time {
+// windowOpens is when clients and agents are first told that a grant or an agent session will end.
+func windowOpens(start, end time.Time) time.Time {
 	return end.Add(-min(time.Hour, end.Sub(start)/4))
 }
 

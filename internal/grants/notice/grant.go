@@ -12,9 +12,6 @@ import (
 	"github.com/curfew/curfew/internal/kube/scope"
 )
 
-// WholeCluster is the scope of a grant on every namespace.
-const WholeCluster = "*"
-
 // Grant is what the rules need to know of a grant.
 type Grant struct {
 	ID                   uuid.UUID

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/curfew/curfew/internal/kube/scope"
+	"github.com/curfew/curfew/internal/platform/input"
 )
 
 // MaxLines is the most that Curfew adds to one answer.
@@ -24,10 +25,10 @@ type Formatter struct {
 type Session struct{ Start, End time.Time }
 
 // Warnings returns the lines for an answer from the cluster that the grants are on.
-func (v Formatter) Warnings(grants []Grant, now time.Time) []string {
+func (f Formatter) Warnings(grants []Grant, now time.Time) []string {
 	var lines []string
 	for _, g := range first(InWindow(grants, now)) {
-		lines = append(lines, v.Ends(g, now))
+		lines = append(lines, f.Ends(g, now))
 	}
 	return lines
 }
@@ -42,10 +43,10 @@ func RequestAgainQuery(g Grant) string {
 }
 
 // ForbiddenWarnings is Warnings for the cluster's own 403 in a namespace, with its likely reasons.
-func (v Formatter) ForbiddenWarnings(grants []Grant, namespace, home string, now time.Time) []string {
-	lines := v.Warnings(grants, now)
+func (f Formatter) ForbiddenWarnings(grants []Grant, namespace, home string, now time.Time) []string {
+	lines := f.Warnings(grants, now)
 	for _, g := range Lapsed(grants, namespace, now) {
-		lines = append(lines, fmt.Sprintf("%s: your %s ended at %s; see %s", v.Prefix,
+		lines = append(lines, fmt.Sprintf("%s: your %s ended at %s; see %s", f.Prefix,
 			Access(g), Clock(g.StoppedAt()), home+RequestAgainQuery(g)))
 	}
 	return first(lines)
@@ -53,27 +54,27 @@ func (v Formatter) ForbiddenWarnings(grants []Grant, namespace, home string, now
 
 // AgentLines returns the lines that end a tool's result, given the grants that the agent uses on the
 // tool's cluster.
-func (v Formatter) AgentLines(grants []Grant, session Session, now time.Time) []string {
+func (f Formatter) AgentLines(grants []Grant, session Session, now time.Time) []string {
 	var lines []string
-	sessionEndsFirst := !now.Before(WindowOpens(session.Start, session.End)) &&
+	sessionEndsFirst := !now.Before(windowOpens(session.Start, session.End)) &&
 		slices.ContainsFunc(grants, func(g Grant) bool { return g.Live(now) && g.Outlasts(session.End) })
 	for _, g := range InWindow(grants, now) {
 		if g.Outlasts(session.End) {
 			sessionEndsFirst = true
 		} else {
-			lines = append(lines, v.Ends(g, now))
+			lines = append(lines, f.Ends(g, now))
 		}
 	}
 	if sessionEndsFirst && now.Before(session.End) {
 		lines = append(lines, fmt.Sprintf("%s: this agent session ends in %s; reconnect and consent again to carry on",
-			v.Prefix, countdown(session.End, now)))
+			f.Prefix, countdown(session.End, now)))
 	}
 	return first(lines)
 }
 
 // Ends is the sentence about one live grant that has an end.
-func (v Formatter) Ends(g Grant, now time.Time) string {
-	line := fmt.Sprintf("%s: your %s ends in %s", v.Prefix, Access(g), countdown(g.End, now))
+func (f Formatter) Ends(g Grant, now time.Time) string {
+	line := fmt.Sprintf("%s: your %s ends in %s", f.Prefix, Access(g), countdown(g.End, now))
 	if len(g.Deletes) > spelledOut {
 		return fmt.Sprintf("%s; %d objects that you made will then be deleted", line, len(g.Deletes))
 	} else if len(g.Deletes) > 0 {
@@ -83,8 +84,8 @@ func (v Formatter) Ends(g Grant, now time.Time) string {
 }
 
 // WillDelete is the warning on a call that makes something which goes with the last of some grants.
-func (v Formatter) WillDelete(what string, grants []Grant, now time.Time) string {
-	line := v.Prefix + ": " + what + " will be deleted when your access ends"
+func (f Formatter) WillDelete(what string, grants []Grant, now time.Time) string {
+	line := f.Prefix + ": " + what + " will be deleted when your access ends"
 	if len(grants) > 0 && !slices.ContainsFunc(grants, Grant.Permanent) {
 		line += " " + When(slices.MaxFunc(grants, func(a, b Grant) int { return a.End.Compare(b.End) }).End, now)
 	}
@@ -95,7 +96,7 @@ func (v Formatter) WillDelete(what string, grants []Grant, now time.Time) string
 func Access(g Grant) string {
 	where := "namespace " + g.Scope
 	switch entries := scope.Entries(g.Scope); {
-	case g.Scope == WholeCluster:
+	case g.Scope == input.WholeCluster:
 		where = "the whole cluster"
 	case len(entries) > spelledOut:
 		where = fmt.Sprintf("%d namespaces", cmp.Or(len(g.Reached), len(entries)))

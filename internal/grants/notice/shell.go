@@ -13,7 +13,7 @@ type Shell struct {
 
 // Next returns the line that is due, or "". closing is the grant whose end would close the shell now,
 // the zero Grant if there is none, and link is where to ask for more time on it.
-func (s *Shell) Next(v Formatter, closing Grant, link string, now time.Time) string {
+func (s *Shell) Next(f Formatter, closing Grant, link string, now time.Time) string {
 	extended := !s.closes.IsZero() && closing.Outlasts(s.closes)
 	if !closing.End.Equal(s.closes) {
 		*s = Shell{closes: closing.End}
@@ -22,12 +22,12 @@ func (s *Shell) Next(v Formatter, closing Grant, link string, now time.Time) str
 	s.stage = max(told, shellStage(closing, now))
 	switch {
 	case extended && closing.Permanent():
-		return v.Prefix + ": more time was granted; your access to this shell no longer has an end"
+		return f.Prefix + ": more time was granted; your access to this shell no longer has an end"
 	case extended:
 		return fmt.Sprintf("%s: more time was granted; your %s now ends %s",
-			v.Prefix, Access(closing), When(closing.End, now))
+			f.Prefix, Access(closing), When(closing.End, now))
 	case s.stage > told:
-		return v.Ends(closing, now) + "; for more time, see " + link
+		return f.Ends(closing, now) + "; for more time, see " + link
 	}
 	return ""
 }
@@ -35,7 +35,7 @@ func (s *Shell) Next(v Formatter, closing Grant, link string, now time.Time) str
 // Thresholds are the moments at which shells and desktops are told of a grant's end: when its window opens and,
 // within it, with 5 min and 1 min left.
 func Thresholds(g Grant) []time.Time {
-	moments := []time.Time{WindowOpens(g.Start, g.End)}
+	moments := []time.Time{windowOpens(g.Start, g.End)}
 	for _, left := range []time.Duration{5 * time.Minute, time.Minute} {
 		if at := g.End.Add(-left); at.After(moments[0]) {
 			moments = append(moments, at)

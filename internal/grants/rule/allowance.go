@@ -46,50 +46,50 @@ func AllowancesOf(
 	}
 	taken, err := q.Taken(ctx, accountID, now.Add(-input.Day))
 	return paging.Map(rules, func(row rulesql.LiveRule) Allowance {
-		offer := Allowance{Rule: fromRow(row, fleet), fleet: fleet}
+		allowance := Allowance{Rule: fromRow(row, fleet), fleet: fleet}
 		for _, t := range taken {
 			// Deleting a rule and adding it again does not give the day's time back.
 			had := grant.TargetOf(t.ClusterID, t.ClusterSelector,
 				binding.Need{RoleID: t.RoleID, ClusterRole: t.ClusterRole, Namespace: t.Namespace})
-			if t.RuleID == offer.ID || t.RuleDeleted && fleet.Covers(offer.target, had) {
-				offer.taken = append(offer.taken, Period{t.GivenFrom, t.Until})
+			if t.RuleID == allowance.ID || t.RuleDeleted && fleet.Covers(allowance.target, had) {
+				allowance.taken = append(allowance.taken, Period{t.GivenFrom, t.Until})
 				if t.Booked && t.GivenFrom.After(now) {
-					offer.booked = append(offer.booked, Period{t.GivenFrom, t.Until})
+					allowance.booked = append(allowance.booked, Period{t.GivenFrom, t.Until})
 				}
 			}
 		}
-		offer.Available = input.Length(min(offer.limits().Longest(offer.taken, now),
-			offer.limits().longestBeside(offer.booked, now)))
-		return offer
+		allowance.Available = input.Length(min(allowance.limits().Longest(allowance.taken, now),
+			allowance.limits().longestBeside(allowance.booked, now)))
+		return allowance
 	}), err
 }
 
-func (o Allowance) limits() Limits { return Limits{time.Duration(o.AtOnce), time.Duration(o.PerDay)} }
+func (a Allowance) limits() Limits { return Limits{time.Duration(a.AtOnce), time.Duration(a.PerDay)} }
 
 // Longest is the most of target that the rule gives at once: from now or, with a grant that is still
 // active, on top of it. Until that grant is about to end, what is left of it counts towards "at a time",
 // or asking again and again would take a whole day's allowance in one go.
-func (o Allowance) Longest(target grant.Target, onTopOf *grant.Grant, now time.Time) time.Duration {
-	if !o.Gives(target) {
+func (a Allowance) Longest(target grant.Target, onTopOf *grant.Grant, now time.Time) time.Duration {
+	if !a.Gives(target) {
 		return 0
 	}
-	limits, from := o.limits(), now
+	limits, from := a.limits(), now
 	if onTopOf != nil && !onTopOf.Status.Over() {
 		from = *onTopOf.EndsAt
-		if !o.renews(*onTopOf, now) {
+		if !a.renews(*onTopOf, now) {
 			limits.AtOnce = max(0, limits.AtOnce-from.Sub(now)).Truncate(time.Minute)
 		}
 	}
-	return min(limits.Longest(o.taken, from), o.limits().longestBeside(o.booked, from))
+	return min(limits.Longest(a.taken, from), a.limits().longestBeside(a.booked, from))
 }
 
 // renews reports whether g is about to end as far as the rule goes. A long grant is so for a whole day, in which the
 // rule adds to it once. On a group's grant the rule waits until no more is left than it gives at a time. An emergency
 // rule never reaches further ahead than that.
-func (o Allowance) renews(g grant.Grant, now time.Time) bool {
-	if o.Emergency || g.GroupID != nil && g.EndsAt.Sub(now) > time.Duration(o.AtOnce) {
+func (a Allowance) renews(g grant.Grant, now time.Time) bool {
+	if a.Emergency || g.GroupID != nil && g.EndsAt.Sub(now) > time.Duration(a.AtOnce) {
 		return false
 	}
 	unused := func(p Period) bool { return p.From.After(now) && p.Until.Equal(*g.EndsAt) }
-	return g.AboutToEnd(now) && !slices.ContainsFunc(o.taken, unused)
+	return g.AboutToEnd(now) && !slices.ContainsFunc(a.taken, unused)
 }

@@ -71,28 +71,28 @@ func LoadSet(ctx context.Context, db rulesql.DBTX, tenantID uuid.UUID, accountID
 	if err != nil || len(rows) == 0 {
 		return Set{}, err
 	}
-	book := Set{rules: map[uuid.UUID][]Rule{}}
+	set := Set{rules: map[uuid.UUID][]Rule{}}
 	for _, row := range rows {
-		book.rules[row.AccountID] = append(book.rules[row.AccountID], fromRow(row.LiveRule, nil))
+		set.rules[row.AccountID] = append(set.rules[row.AccountID], fromRow(row.LiveRule, nil))
 	}
-	book.fleet, err = grant.LoadFleet(ctx, db, tenantID)
-	return book, err
+	set.fleet, err = grant.LoadFleet(ctx, db, tenantID)
+	return set, err
 }
 
 // Governing gives the rules whose conditions an account's request must meet. A rule governs a request that reaches any
 // of its namespaces, so asking for more namespaces cannot bypass it. It leaves a lesser role than its own to a
 // rule that is nearer to that role and holds the whole request.
-func (b Set) Governing(accountID uuid.UUID, asked grant.Target) (governing []Rule) {
-	rules := b.rules[accountID]
+func (s Set) Governing(accountID uuid.UUID, asked grant.Target) (governing []Rule) {
+	rules := s.rules[accountID]
 	for _, r := range rules {
 		own := r.target.ClusterRole
 		nearer := func(other Rule) bool {
 			return !other.Emergency && other.target.ClusterRole != own && binding.Includes(own, other.target.ClusterRole) &&
-				b.fleet.Covers(other.target, asked)
+				s.fleet.Covers(other.target, asked)
 		}
 		byRole := binding.Includes(asked.ClusterRole, own) ||
 			binding.Includes(own, asked.ClusterRole) && !slices.ContainsFunc(rules, nearer)
-		if byRole && b.fleet.Meets(r.target, asked) {
+		if byRole && s.fleet.Meets(r.target, asked) {
 			governing = append(governing, r)
 		}
 	}

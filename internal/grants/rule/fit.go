@@ -18,48 +18,48 @@ import (
 )
 
 // Gives reports whether the rule gives a target at once, for some length of time.
-func (o Allowance) Gives(target grant.Target) bool {
-	return o.fleet.Covers(o.target, target) && o.guarded(target) == ""
+func (a Allowance) Gives(target grant.Target) bool {
+	return a.fleet.Covers(a.target, target) && a.guarded(target) == ""
 }
 
 // guarded names a protected namespace that the rule would hand out without naming it.
-func (o Allowance) guarded(target grant.Target) string {
-	if !o.target.Restricted() {
+func (a Allowance) guarded(target grant.Target) string {
+	if !a.target.Restricted() {
 		return ""
 	}
-	return o.fleet.NamedProtected(target)
+	return a.fleet.NamedProtected(target)
 }
 
 // LongestFrom is Longest for new access that starts later. An emergency cannot be booked.
-func (o Allowance) LongestFrom(target grant.Target, start, now time.Time) time.Duration {
-	if !o.Gives(target) || o.Emergency {
+func (a Allowance) LongestFrom(target grant.Target, start, now time.Time) time.Duration {
+	if !a.Gives(target) || a.Emergency {
 		return 0
 	}
 	var unspent []Period
-	for _, p := range o.taken {
+	for _, p := range a.taken {
 		if p.From.Before(now) {
 			p.From = now
 		}
 		unspent = append(unspent, p)
 	}
-	return min(o.limits().Longest(o.taken, start), o.limits().longestBeside(unspent, start))
+	return min(a.limits().Longest(a.taken, start), a.limits().longestBeside(unspent, start))
 }
 
 // WhyNot says why none of an account's rules gave a target at once, and what would fit. longest is how much of it an
-// offer gives.
-func WhyNot(offers []Allowance, target grant.Target, longest func(Allowance) time.Duration) *fault.Error {
+// allowance gives.
+func WhyNot(allowances []Allowance, target grant.Target, longest func(Allowance) time.Duration) *fault.Error {
 	var most time.Duration
 	var others []string
 	why := fault.New(fault.Forbidden, "fit.no_rule")
-	for _, o := range offers {
-		most = max(most, longest(o))
-		others = append(others, o.Role+" "+o.Cluster+"/"+input.Excerpt(o.Namespace))
+	for _, allowance := range allowances {
+		most = max(most, longest(allowance))
+		others = append(others, allowance.Role+" "+allowance.Cluster+"/"+input.Excerpt(allowance.Namespace))
 		whole := target
 		whole.Namespace = input.WholeCluster
-		if o.Gives(target) {
+		if allowance.Gives(target) {
 			why = fault.New(fault.Forbidden, "fit.spent")
-		} else if o.Gives(whole) && why.Message != "fit.spent" {
-			why = fault.New(fault.Forbidden, "fit.protected", fault.Args{Name: o.guarded(target)})
+		} else if allowance.Gives(whole) && why.Message != "fit.spent" {
+			why = fault.New(fault.Forbidden, "fit.protected", fault.Args{Name: allowance.guarded(target)})
 		}
 	}
 	if most >= grant.MinLength {

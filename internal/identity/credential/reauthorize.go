@@ -38,34 +38,34 @@ func WithReauthorization(ctx context.Context, caller actor.Actor, now func() tim
 // Reauthorize asks that question now. It fails with fault.ErrSignedOut or ErrDemoted. Under a context that
 // WithReauthorization did not make, as in a job, it passes.
 func Reauthorize(ctx context.Context, db postgres.Querier) (err error) {
-	j, judged := ctx.Value(reauthorizationKey{}).(*reauthorization)
-	if !judged || j.settled {
+	check, found := ctx.Value(reauthorizationKey{}).(*reauthorization)
+	if !found || check.settled {
 		return nil
 	}
 	var live Live
 	switch {
-	case j.caller.SignInID != uuid.Nil:
-		live, err = LiveSignIn(ctx, db, j.now(), j.caller.SignInID)
-	case j.caller.SlackUser != "":
-		live, err = LiveSlackLink(ctx, db, j.now(), j.caller.TenantID, j.caller.SlackUser)
+	case check.caller.SignInID != uuid.Nil:
+		live, err = LiveSignIn(ctx, db, check.now(), check.caller.SignInID)
+	case check.caller.SlackUser != "":
+		live, err = LiveSlackLink(ctx, db, check.now(), check.caller.TenantID, check.caller.SlackUser)
 	default:
-		row, tokenErr := credentialsql.New(db).LiveAPIToken(ctx, nil, j.caller.TokenID, j.now())
+		row, tokenErr := credentialsql.New(db).LiveAPIToken(ctx, nil, check.caller.TokenID, check.now())
 		live, err = Live(row), SignedOutIfMissing(tokenErr)
 	}
-	if err == nil && slices.Index(actor.Roles, actor.Role(live.Role)) < slices.Index(actor.Roles, j.caller.Role) {
+	if err == nil && slices.Index(actor.Roles, actor.Role(live.Role)) < slices.Index(actor.Roles, check.caller.Role) {
 		return ErrDemoted
 	}
 	return err
 }
 
 // ReauthorizeAndLock is for a transaction that is about to change the role or the credentials of some accounts. If
-// the caller is one of them, a judgement at the commit would see that very change, so they are judged now instead.
+// the caller is one of them, a check at the commit would see that very change, so they are checked now instead.
 func ReauthorizeAndLock(ctx context.Context, tx pgx.Tx, accountIDs ...uuid.UUID) error {
-	j, judged := ctx.Value(reauthorizationKey{}).(*reauthorization)
-	if !judged || !slices.Contains(accountIDs, j.caller.ID) {
+	check, found := ctx.Value(reauthorizationKey{}).(*reauthorization)
+	if !found || !slices.Contains(accountIDs, check.caller.ID) {
 		return nil
 	}
 	err := Reauthorize(ctx, tx)
-	j.settled = err == nil
+	check.settled = err == nil
 	return err
 }

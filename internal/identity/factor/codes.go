@@ -1,7 +1,6 @@
 package factor
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/subtle"
@@ -217,8 +216,10 @@ func (s *Service) Check(
 		err = s.throttled(ctx, now, person.ID, spend)
 	}
 	if errors.Is(err, errWrongCode) {
-		return cmp.Or(audit.Record(ctx, s.DB, actor.Stranger(person.TenantID, address),
-			now, person.Event(audit.UserFactorFailed)), err)
+		stranger := actor.Stranger(person.TenantID, address)
+		if err := audit.Record(ctx, s.DB, stranger, now, person.Event(audit.UserFactorFailed)); err != nil {
+			return err
+		}
 	}
 	return err
 }

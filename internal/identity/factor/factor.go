@@ -55,7 +55,7 @@ func Load(ctx context.Context, db factorsql.DBTX, accountID uuid.UUID) (Factors,
 
 // Lacks reports whether the workspace requires a second factor of a person who has none.
 func Lacks(ctx context.Context, db postgres.Querier, person account.Account) (bool, error) {
-	required, err := Required(ctx, db, person)
+	required, err := isRequired(ctx, db, person)
 	if err != nil || !required {
 		return false, err
 	}
@@ -63,8 +63,8 @@ func Lacks(ctx context.Context, db postgres.Querier, person account.Account) (bo
 	return !held.Any(), err
 }
 
-// Required reports whether the workspace requires a second factor of a person.
-func Required(ctx context.Context, db postgres.Querier, person account.Account) (bool, error) {
+// isRequired reports whether the workspace requires a second factor of a person.
+func isRequired(ctx context.Context, db postgres.Querier, person account.Account) (bool, error) {
 	workspace, err := tenant.Load(ctx, db, person.TenantID)
 	whom := workspace.RequireSecondFactor
 	return whom == tenant.OfEveryone || whom == tenant.OfAdmins && person.Role == actor.Admin, err
@@ -116,7 +116,7 @@ func dropLast(ctx context.Context, tx pgx.Tx, person account.Account, action aud
 	if action == audit.UserRecoveryCodes {
 		return fault.New(fault.Conflict, "factor.none")
 	}
-	if required, err := Required(ctx, tx, person); err != nil {
+	if required, err := isRequired(ctx, tx, person); err != nil {
 		return err
 	} else if required {
 		return fault.New(fault.Conflict, "factor.last")

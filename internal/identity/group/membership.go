@@ -29,7 +29,7 @@ type Member struct {
 	Source    Source     `json:"source" enum:"admin,sign_on,file,schedule,scim" doc:"What keeps the membership"`
 }
 
-// Members gives admins and auditors a group's members, by address.
+// Members gives admins, auditors and a group's owners its members, by address.
 func (s *Service) Members(
 	ctx context.Context, by actor.Actor, id uuid.UUID, page paging.Request,
 ) (paging.Page[Member], error) {
@@ -137,11 +137,11 @@ func recordJoin(
 func sensitivityOf(
 	ctx context.Context, tx pgx.Tx, tenantID uuid.UUID, now time.Time, id uuid.UUID, term Term,
 ) (audit.Sensitivity, error) {
-	stakes, err := grant.SensitivityOfJoining(ctx, tx, tenantID, now, id)
+	sensitivity, err := grant.SensitivityOfJoining(ctx, tx, tenantID, now, id)
 	if !grant.CountsAsPermanent(*cmp.Or(term.StartsAt, &now), term.EndsAt, now) {
-		stakes.Permanent, stakes.PermanentAdmin = false, false
+		sensitivity.Permanent, sensitivity.PermanentAdmin = false, false
 	}
-	return stakes, err
+	return sensitivity, err
 }
 
 // RemoveInTx is Remove for any source, inside a transaction, for a caller that has already checked who may. A

@@ -39,8 +39,8 @@ func (t Term) from(now time.Time) Term {
 	return t
 }
 
-func hasBegun(stay *groupsql.CurrentRow, now time.Time) bool {
-	return stay != nil && (stay.WaitsUntil == nil || !stay.WaitsUntil.After(now))
+func hasBegun(membership *groupsql.CurrentRow, now time.Time) bool {
+	return membership != nil && (membership.WaitsUntil == nil || !membership.WaitsUntil.After(now))
 }
 
 // AddFor puts an account in a group for a term, or gives a member that term instead of the one they have. Admins only.
@@ -53,21 +53,21 @@ func (s *Service) AddFor(ctx context.Context, by actor.Actor, now time.Time, id,
 		if _, err := lockForChange(ctx, tx, by, id, accountID, audit.GroupTerm); err != nil {
 			return err
 		}
-		stay, err := current(ctx, tx, by.TenantID, now, id, accountID)
+		membership, err := current(ctx, tx, by.TenantID, now, id, accountID)
 		if err != nil {
 			return err
 		}
-		if hasBegun(stay, now) {
+		if hasBegun(membership, now) {
 			term = term.from(now) // the same call again, after its start
 		}
 		term, err = term.check(now)
 		if err != nil {
 			return err
 		}
-		if stay != nil && Source(stay.Source) == BySchedule && term.StartsAt != nil {
+		if membership != nil && Source(membership.Source) == BySchedule && term.StartsAt != nil {
 			return errKeptBy(BySchedule) // waiting for that start would keep them off their shifts
 		}
-		if stay != nil && Source(stay.Source) == BySCIM && term != (Term{}) {
+		if membership != nil && Source(membership.Source) == BySCIM && term != (Term{}) {
 			return errKeptBy(BySCIM)
 		}
 		return SetTermInTx(ctx, tx, by, now, ByAdmin, id, accountID, term)
@@ -119,10 +119,11 @@ func SetTermInTx(
 
 // move gives a membership other dates.
 func move(
-	ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, event audit.Event, stay *groupsql.CurrentRow, term Term,
+	ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, event audit.Event,
+	membership *groupsql.CurrentRow, term Term,
 ) (err error) {
-	id, begun := *event.TargetID, hasBegun(stay, now)
-	row := groupsql.SetTermParams{ID: stay.ID, EndsAt: term.EndsAt}
+	id, begun := *event.TargetID, hasBegun(membership, now)
+	row := groupsql.SetTermParams{ID: membership.ID, EndsAt: term.EndsAt}
 	if !begun {
 		row.JoinedAt, row.WaitsUntil, row.Waiting = cmp.Or(term.StartsAt, &now), term.StartsAt, term.StartsAt != nil
 	}
@@ -134,9 +135,9 @@ func move(
 			return err
 		}
 	}
-	event.StartsAt, event.EndsAt, event.PreviousEndsAt = row.JoinedAt, term.EndsAt, stay.EndsAt
+	event.StartsAt, event.EndsAt, event.PreviousEndsAt = row.JoinedAt, term.EndsAt, membership.EndsAt
 	event.SelfGranted = *event.AccountID == by.ID
-	if !begun || grant.Later(term.EndsAt, stay.EndsAt) {
+	if !begun || grant.Later(term.EndsAt, membership.EndsAt) {
 		event.Sensitivity, err = sensitivityOf(ctx, tx, by.TenantID, now, id, term)
 		if err != nil {
 			return err
@@ -157,14 +158,14 @@ func (s *Service) Amend(
 			if _, err := lockForChange(ctx, tx, by, id, accountID, audit.GroupTerm); err != nil {
 				return err
 			}
-			stay, err := current(ctx, tx, by.TenantID, now, id, accountID)
-			if err != nil || stay == nil || Source(stay.Source) == BySchedule {
+			membership, err := current(ctx, tx, by.TenantID, now, id, accountID)
+			if err != nil || membership == nil || Source(membership.Source) == BySchedule {
 				return err
 			}
-			if stay.WaitsUntil != nil && stay.WaitsUntil.After(now) {
-				term.StartsAt = cmp.Or(term.StartsAt, stay.WaitsUntil)
+			if !hasBegun(membership, now) {
+				term.StartsAt = cmp.Or(term.StartsAt, membership.WaitsUntil)
 			}
-			term.EndsAt = cmp.Or(term.EndsAt, stay.EndsAt)
+			term.EndsAt = cmp.Or(term.EndsAt, membership.EndsAt)
 			return nil
 		}); err != nil {
 			return err
@@ -180,14 +181,14 @@ func sameTime(a, b *time.Time) bool { return a == b || a != nil && b != nil && a
 func current(
 	ctx context.Context, tx pgx.Tx, tenantID uuid.UUID, now time.Time, id, accountID uuid.UUID,
 ) (*groupsql.CurrentRow, error) {
-	stay, err := groupsql.New(tx).Current(ctx, id, accountID)
+	membership, err := groupsql.New(tx).Current(ctx, id, accountID)
 	switch {
 	case postgres.IsMissing(err):
 		return nil, nil
-	case err == nil && stay.EndsAt != nil && !stay.EndsAt.After(now):
+	case err == nil && membership.EndsAt != nil && !membership.EndsAt.After(now):
 		return nil, leave(ctx, tx, actor.System(tenantID), now, id, accountID)
 	}
-	return &stay, err
+	return &membership, err
 }
 
 // Sweep starts and closes, in every workspace, the memberships whose time has come. A group's grants follow the term

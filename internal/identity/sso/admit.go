@@ -1,7 +1,6 @@
 package sso
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -151,8 +150,10 @@ func (s *Service) link(
 	if !m.linked {
 		event := m.Event(audit.SSOLink)
 		event.Name, event.Value = p.Issuer, input.Clip(subject, 255)
-		if err := cmp.Or(q.ForgetDeleted(ctx, p.TenantID),
-			audit.Record(ctx, tx, m.Actor("", address), now, event)); err != nil {
+		if err := q.ForgetDeleted(ctx, p.TenantID); err != nil {
+			return err
+		}
+		if err := audit.Record(ctx, tx, m.Actor("", address), now, event); err != nil {
 			return err
 		}
 	}

@@ -1,7 +1,6 @@
 package sso
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -49,9 +48,11 @@ func (s *Service) test(
 		return report, nil
 	}
 	return report, s.DB.Tx(ctx, func(tx pgx.Tx) error {
-		return cmp.Or(ssosql.New(tx).SetTested(ctx, p.TenantID, p.Revision, &now),
-			audit.Record(ctx, tx, by, now, audit.Event{
-				Action: audit.SSOTest, Details: audit.Details{Account: m.Email, Name: p.Issuer},
-			}))
+		if err := ssosql.New(tx).SetTested(ctx, p.TenantID, p.Revision, &now); err != nil {
+			return err
+		}
+		return audit.Record(ctx, tx, by, now, audit.Event{
+			Action: audit.SSOTest, Details: audit.Details{Account: m.Email, Name: p.Issuer},
+		})
 	})
 }

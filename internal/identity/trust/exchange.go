@@ -79,7 +79,8 @@ func (s *Service) Exchange(
 	workspace, err := tenant.LoadBySlug(ctx, s.DB, offer.Tenant)
 	var bot account.Account
 	if err == nil {
-		bot, err = account.LoadByHandle(ctx, s.DB, workspace.ID, "bot:"+strings.TrimPrefix(input.Fold(offer.Bot), "bot:"))
+		name := strings.TrimPrefix(input.Fold(offer.Bot), actor.BotPrefix)
+		bot, err = account.LoadByHandle(ctx, s.DB, workspace.ID, actor.BotPrefix+name)
 	}
 	if fault.Is(err, fault.NotFound) {
 		return wire.PipelineToken{}, errRefused

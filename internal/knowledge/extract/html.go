@@ -91,7 +91,8 @@ func (r *htmlReader) element(node *html.Node) {
 		r.level = 0
 	case "a":
 		start := len(r.pending)
-		if r.children(node); !r.inPre || !insideCode(node) {
+		r.children(node)
+		if !r.inPre || !insideCode(node) {
 			r.link(start, valueOf(node, "href"))
 		}
 	case "ol", "ul":
@@ -148,7 +149,8 @@ func (r *htmlReader) embedded(node *html.Node) {
 	case "ri:page", "ri:attachment":
 		r.words(valueOf(node, "ri:content-title") + valueOf(node, "ri:filename"))
 	case "time":
-		if r.children(node); node.FirstChild == nil {
+		r.children(node)
+		if node.FirstChild == nil {
 			r.words(valueOf(node, "datetime"))
 		}
 	default:
@@ -166,7 +168,8 @@ func (r *htmlReader) formula(node *html.Node) {
 			continue
 		}
 		start := len(r.pending)
-		if r.visit(part); len(signs) > 0 {
+		r.visit(part)
+		if len(signs) > 0 {
 			r.operand(start, signs[0])
 			signs = signs[1:]
 		}

@@ -67,7 +67,8 @@ func readPages(reader pdfium.Pdfium, data []byte) (outline, error) {
 			return outline{}, err
 		}
 		before := len(w.blocks)
-		if w.add(page.String(), 0, i+1); w.text.Len() > MaxUnpackedBytes {
+		w.add(page.String(), 0, i+1)
+		if w.text.Len() > MaxUnpackedBytes {
 			return outline{}, ErrUnpacked
 		}
 		if len(w.blocks) > before {

@@ -76,7 +76,8 @@ func (p *pdfPage) addLine(from, to int) {
 		open := &p.lines[len(p.lines)-1]
 		gap := (line.first.left - open.last.right) / max(line.first.height, open.last.height)
 		if open.last.isLevelWith(line.first) && gap > -0.2 && gap < 1 {
-			if p.replace(open.to, from, ""); gap > 0.1 {
+			p.replace(open.to, from, "")
+			if gap > 0.1 {
 				p.replace(open.to, from, " ")
 			}
 			open.to, open.last = to, line.last

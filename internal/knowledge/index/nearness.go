@@ -49,11 +49,13 @@ func (m *matcher) within(matches []match, span int) (best float32) {
 	for _, next := range matches {
 		for ; next.at-matches[first].at >= span; first++ {
 			word := matches[first].word
-			if m.counts[word]--; m.counts[word] == 0 {
+			m.counts[word]--
+			if m.counts[word] == 0 {
 				weight -= m.words[word]
 			}
 		}
-		if m.counts[next.word]++; m.counts[next.word] == 1 {
+		m.counts[next.word]++
+		if m.counts[next.word] == 1 {
 			weight += m.words[next.word]
 		}
 		best = max(best, weight)

@@ -38,7 +38,8 @@ func (x *Index) Search(query string, vector Vector, limit int) []Hit {
 	q := x.parse(query)
 	x.scoreWords(q, scores)
 	found := x.best(scores, candidates)
-	if x.rerank(q, found); vector.empty() {
+	x.rerank(q, found)
+	if vector.empty() {
 		slices.SortFunc(found, x.compare)
 	} else {
 		clear(scores)

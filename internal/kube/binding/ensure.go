@@ -28,8 +28,8 @@ type Service struct {
 	DB    *postgres.DB
 	Conns *upstream.Pool
 
-	followers syncWorkers
-	roles     sync.Map // of seenRole, by roleKey
+	workers syncWorkers
+	roles   sync.Map // of seenRole, by roleKey
 }
 
 // Ensure puts one binding in place and records how that went. Call it after the grant has committed.

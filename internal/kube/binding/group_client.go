@@ -57,28 +57,28 @@ func (s *Service) GroupClient(
 }
 
 // Get reads an object as JSON.
-func (d GroupClient) Get(ctx context.Context, path string) ([]byte, error) {
-	return upstream.Do[json.RawMessage](ctx, d.conn, upstream.Call{Method: http.MethodGet, Path: path, As: d.as})
+func (c GroupClient) Get(ctx context.Context, path string) ([]byte, error) {
+	return upstream.Do[json.RawMessage](ctx, c.conn, upstream.Call{Method: http.MethodGet, Path: path, As: c.as})
 }
 
 // Metadata reads an object without its content, so that a Secret's values stay in the cluster.
-func (d GroupClient) Metadata(ctx context.Context, path string) (metav1.ObjectMeta, error) {
-	found, err := upstream.Do[metav1.PartialObjectMetadata](ctx, d.conn, upstream.Call{
-		Method: http.MethodGet, Path: path, As: d.as, Accept: "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1",
+func (c GroupClient) Metadata(ctx context.Context, path string) (metav1.ObjectMeta, error) {
+	found, err := upstream.Do[metav1.PartialObjectMetadata](ctx, c.conn, upstream.Call{
+		Method: http.MethodGet, Path: path, As: c.as, Accept: "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1",
 	})
 	return found.ObjectMeta, err
 }
 
 // Delete removes an object, and never a later one of its name. A binding that waits for a finalizer would go on giving
 // access, so those are taken off.
-func (d GroupClient) Delete(ctx context.Context, path string, object metav1.ObjectMeta) error {
-	call := upstream.Call{Method: http.MethodDelete, Path: path, As: d.as}
+func (c GroupClient) Delete(ctx context.Context, path string, object metav1.ObjectMeta) error {
+	call := upstream.Call{Method: http.MethodDelete, Path: path, As: c.as}
 	call.Body = fmt.Appendf(nil, `{"preconditions":{"uid":%q}}`, object.UID)
-	left, err := upstream.Do[metav1.PartialObjectMetadata](ctx, d.conn, call)
+	left, err := upstream.Do[metav1.PartialObjectMetadata](ctx, c.conn, call)
 	if err == nil && len(left.Finalizers) > 0 {
 		call.Method, call.ContentType = http.MethodPatch, string(types.MergePatchType)
 		call.Body = fmt.Appendf(nil, `{"metadata":{"uid":%q,"finalizers":null}}`, object.UID)
-		_, err = upstream.Do[struct{}](ctx, d.conn, call)
+		_, err = upstream.Do[struct{}](ctx, c.conn, call)
 	}
 	if apierrors.IsNotFound(err) {
 		return nil

@@ -25,13 +25,13 @@ type Policy struct {
 }
 
 // CheckIdentity refuses a user or a group that is not this cluster's.
-func (w Policy) CheckIdentity(as upstream.Identity) error {
-	if as.User != probeUser && !strings.HasPrefix(as.User, User(w.Workspace, "")) {
+func (p Policy) CheckIdentity(as upstream.Identity) error {
+	if as.User != probeUser && !strings.HasPrefix(as.User, User(p.Workspace, "")) {
 		return fmt.Errorf("the user %q is not of its workspace", input.Excerpt(as.User))
 	}
 	for _, group := range as.Groups {
 		// A proxy further on may read a comma as the end of one group and the start of another.
-		if !strings.HasPrefix(group, groupPrefix(w.ClusterID)) || strings.Contains(group, ",") {
+		if !strings.HasPrefix(group, groupPrefix(p.ClusterID)) || strings.Contains(group, ",") {
 			return fmt.Errorf("the group %q is not of its cluster", input.Excerpt(group))
 		}
 	}
@@ -50,7 +50,7 @@ var (
 // CheckOwnCall refuses a call without an identity unless it is one that this package makes, within the ceiling. It
 // returns the body to send. A binding is written afresh, so the cluster cannot read in it anything that was not
 // checked.
-func (w Policy) CheckOwnCall(method, path string, body []byte) ([]byte, error) {
+func (p Policy) CheckOwnCall(method, path string, body []byte) ([]byte, error) {
 	if method == http.MethodGet && plainReads.MatchString(path) {
 		return nil, nil
 	} else if method == http.MethodPost && path == upstream.AccessReviews {
@@ -63,14 +63,14 @@ func (w Policy) CheckOwnCall(method, path string, body []byte) ([]byte, error) {
 	var sent object
 	sent.Name = at[2]
 	switch {
-	case (method == http.MethodGet || method == http.MethodDelete) && ours(w.ClusterID, sent):
+	case (method == http.MethodGet || method == http.MethodDelete) && ours(p.ClusterID, sent):
 		return nil, nil
 	case method == http.MethodPost && at[2] == "", method == http.MethodPut && at[2] != "":
 		if json.Unmarshal(body, &sent) != nil || at[2] != "" && sent.Name != at[2] {
 			return nil, errors.New("the binding cannot be read")
 		}
 		sent.Namespace = at[1]
-		want, err := w.permitted(sent)
+		want, err := p.permitted(sent)
 		if err != nil {
 			return nil, err
 		}
@@ -81,24 +81,24 @@ func (w Policy) CheckOwnCall(method, path string, body []byte) ([]byte, error) {
 }
 
 // permitted gives the binding that Curfew would make under o's name, if o is that one and fits the ceiling.
-func (w Policy) permitted(o object) (object, error) {
-	roleID, key, ok := readName(w.ClusterID, o.Name)
+func (p Policy) permitted(o object) (object, error) {
+	roleID, key, ok := readName(p.ClusterID, o.Name)
 	need := Need{RoleID: roleID, ClusterRole: o.RoleRef.Name, Namespace: scopeOf(o)}
-	want := need.object(w.ClusterID)
+	want := need.object(p.ClusterID)
 	if key != "" && o.Namespace != "" {
-		want = need.member(w.ClusterID, key, o.Namespace)
+		want = need.member(p.ClusterID, key, o.Namespace)
 	}
 	if !ok || o.Name != want.Name || !matches(o, want) {
 		return want, errors.New("a binding must bear this cluster's name and bind only its own group")
 	}
-	return want, w.Ceiling.Check(o.RoleRef.Name, scopeOf(o))
+	return want, p.Ceiling.Check(o.RoleRef.Name, scopeOf(o))
 }
 
 // PruneAboveCeiling deletes this cluster's bindings that are above the ceiling, and names them.
-func (w Policy) PruneAboveCeiling(ctx context.Context, conn *upstream.Conn) (removed []string, err error) {
+func (p Policy) PruneAboveCeiling(ctx context.Context, conn *upstream.Conn) (removed []string, err error) {
 	all, err := listAll(ctx, conn)
 	for _, o := range all {
-		if ours(w.ClusterID, o) && w.Ceiling.Check(o.RoleRef.Name, scopeOf(o)) != nil {
+		if ours(p.ClusterID, o) && p.Ceiling.Check(o.RoleRef.Name, scopeOf(o)) != nil {
 			if err := conn.Delete(ctx, pathOf(o)); err != nil {
 				return removed, fmt.Errorf("delete the binding %s: %w", o.Name, err)
 			}

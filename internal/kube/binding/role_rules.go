@@ -33,7 +33,7 @@ type seenRole struct {
 // calls. The one that allows the least besides comes first. There are none if the cluster does not say.
 func (s *Service) Allowing(
 	ctx context.Context, clusterID uuid.UUID, needs []Need, calls ...upstream.Request,
-) (places []int, err error) {
+) (indexes []int, err error) {
 	cluster, conn, err := s.open(ctx, clusterID)
 	if err != nil {
 		return nil, err
@@ -48,11 +48,11 @@ func (s *Service) Allowing(
 			return need.Bars(call, cluster.Protected) || !Rules(rules).Allow(call)
 		}
 		if !slices.ContainsFunc(calls, refuses) {
-			places, breadths[i] = append(places, i), breadth(rules)
+			indexes, breadths[i] = append(indexes, i), breadth(rules)
 		}
 	}
-	slices.SortStableFunc(places, func(a, b int) int { return cmp.Compare(breadths[a], breadths[b]) })
-	return places, nil
+	slices.SortStableFunc(indexes, func(a, b int) int { return cmp.Compare(breadths[a], breadths[b]) })
+	return indexes, nil
 }
 
 // Bars reports whether the gateway keeps a call from a need, whatever its ClusterRole allows.

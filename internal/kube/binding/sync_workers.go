@@ -28,7 +28,7 @@ const (
 // syncWorkers run one round at a time for each cluster, apart from every other, so that a cluster that is down holds up
 // none. What they remember only saves work: the sync job reaches the same result without them.
 type syncWorkers struct {
-	mu       sync.Mutex // guards the fields below, and each follower's
+	mu       sync.Mutex // guards the fields below, and each worker's
 	clusters map[uuid.UUID]*syncWorker
 	closed   bool
 	running  sync.WaitGroup
@@ -68,12 +68,12 @@ func (s *Service) SyncClusters(ctx context.Context, now time.Time, clusterIDs ..
 
 // Close ends the rounds that are running, and lets no other begin.
 func (s *Service) Close() {
-	all := &s.followers
+	all := &s.workers
 	all.mu.Lock()
 	all.closed = true
-	for _, f := range all.clusters {
-		if f.cancel != nil {
-			f.cancel()
+	for _, worker := range all.clusters {
+		if worker.cancel != nil {
+			worker.cancel()
 		}
 	}
 	all.mu.Unlock()
@@ -82,40 +82,40 @@ func (s *Service) Close() {
 
 // startSync returns a channel that is closed when a round that began after the call has ended.
 func (s *Service) startSync(ctx context.Context, id uuid.UUID, now time.Time) chan struct{} {
-	all := &s.followers
+	all := &s.workers
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	if all.clusters == nil {
 		all.clusters = map[uuid.UUID]*syncWorker{}
 	}
-	f := cmp.Or(all.clusters[id], &syncWorker{})
-	all.clusters[id] = f
-	if f.next == nil {
-		f.next = make(chan struct{})
+	worker := cmp.Or(all.clusters[id], &syncWorker{})
+	all.clusters[id] = worker
+	if worker.next == nil {
+		worker.next = make(chan struct{})
 	}
-	if f.cancel == nil && !all.closed {
-		ctx, f.cancel = context.WithCancel(postgres.Unconditional(context.WithoutCancel(ctx)))
-		all.running.Go(func() { s.syncLoop(ctx, id, f, now) })
+	if worker.cancel == nil && !all.closed {
+		ctx, worker.cancel = context.WithCancel(postgres.Unconditional(context.WithoutCancel(ctx)))
+		all.running.Go(func() { s.syncLoop(ctx, id, worker, now) })
 	}
-	return f.next
+	return worker.next
 }
 
-func (s *Service) syncLoop(ctx context.Context, id uuid.UUID, f *syncWorker, now time.Time) {
+func (s *Service) syncLoop(ctx context.Context, id uuid.UUID, worker *syncWorker, now time.Time) {
 	for began := time.Now(); ; {
-		s.followers.mu.Lock()
-		done := f.next
-		f.next = nil
+		s.workers.mu.Lock()
+		done := worker.next
+		worker.next = nil
 		if done == nil {
-			f.cancel()
-			f.cancel = nil
+			worker.cancel()
+			worker.cancel = nil
 		}
-		s.followers.mu.Unlock()
+		s.workers.mu.Unlock()
 		if done == nil {
 			return
 		}
 		// The sync job meets the same trouble, and reports it as the cluster's health.
-		if seen, err := s.syncIfChanged(ctx, id, f.synced, now.Add(time.Since(began))); err == nil {
-			f.synced = seen
+		if seen, err := s.syncIfChanged(ctx, id, worker.synced, now.Add(time.Since(began))); err == nil {
+			worker.synced = seen
 		}
 		close(done)
 	}

@@ -52,7 +52,8 @@ func (s *spdyFrames) finished() bool { return s.closed }
 func (s *spdyFrames) next(p []byte, take Tap) (n int, err error) {
 	if s.frame.Len() < spdyHeader {
 		n = min(len(p), spdyHeader-s.frame.Len())
-		if s.frame.Write(p[:n]); s.frame.Len() < spdyHeader {
+		s.frame.Write(p[:n])
+		if s.frame.Len() < spdyHeader {
 			return n, nil
 		} else if err := s.begin(); err != nil {
 			return n, err

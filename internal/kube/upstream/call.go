@@ -109,7 +109,7 @@ func Do[T any](ctx context.Context, c *Conn, call Call) (answer T, err error) {
 	request.Header.Set("Accept", cmp.Or(call.Accept, "application/json"))
 	request.Header.Set("Content-Type", cmp.Or(call.ContentType, "application/json"))
 	request.Header.Set("User-Agent", "curfew")
-	c.SetAuthHeaders(request.Header, call.As)
+	c.setAuthHeaders(request.Header, call.As)
 	response, err := c.calls.RoundTrip(request)
 	if err != nil {
 		return answer, err

@@ -41,7 +41,7 @@ type Conn struct {
 	URL *url.URL
 
 	// calls speaks HTTP/1.1 only: upgrades need it, it adds less latency, and no GOAWAY can fail a write.
-	// feeds is for watches and followed logs. It speaks HTTP/2 where the cluster does, so that they share connections
+	// watches is for watches and followed logs. It speaks HTTP/2 where the cluster does, so that they share connections
 	// instead of holding one each. Neither follows a redirect or touches compression.
 	calls, watches http.RoundTripper
 	pools          []*http.Transport
@@ -94,13 +94,13 @@ func newConn(server *url.URL, config *tls.Config, proxy func(*http.Request) (*ur
 		Protocols:           new(http.Protocols),
 	}
 	calls.Protocols.SetHTTP1(true)
-	feeds := calls.Clone()
-	feeds.Protocols.SetHTTP2(true)
-	feeds.HTTP2 = &http.HTTP2Config{
-		MaxReceiveBufferPerStream: feedWindow,
+	watches := calls.Clone()
+	watches.Protocols.SetHTTP2(true)
+	watches.HTTP2 = &http.HTTP2Config{
+		MaxReceiveBufferPerStream: watchWindow,
 		SendPingTimeout:           15 * time.Second,
 	}
-	return &Conn{URL: server, calls: calls, watches: feeds, pools: []*http.Transport{calls, feeds}}
+	return &Conn{URL: server, calls: calls, watches: watches, pools: []*http.Transport{calls, watches}}
 }
 
 // For gives the transport that suits a request.
@@ -113,8 +113,8 @@ func (c *Conn) For(q Request) http.RoundTripper {
 
 const (
 	// CopyBuffer is about what any call holds while it waits for a reader. Over HTTP/1.1 the rest waits in the kernel.
-	CopyBuffer = 128 << 10
-	feedWindow = 1 << 20
+	CopyBuffer  = 128 << 10
+	watchWindow = 1 << 20
 )
 
 // Buffers is the most that a call makes Curfew hold when its reader stalls.
@@ -123,7 +123,7 @@ func (c *Conn) Buffers(q Request) int {
 	case c.tunnelled:
 		return tunnel.Window
 	case q.WatchOrFollow() && q.Reads:
-		return feedWindow
+		return watchWindow
 	}
 	return CopyBuffer
 }
@@ -162,8 +162,8 @@ type Identity struct {
 	Groups []string
 }
 
-// SetAuthHeaders puts Curfew's credential in header and, unless as is nil, the identity to impersonate.
-func (c *Conn) SetAuthHeaders(header http.Header, as *Identity) {
+// setAuthHeaders puts Curfew's credential in header and, unless as is nil, the identity to impersonate.
+func (c *Conn) setAuthHeaders(header http.Header, as *Identity) {
 	header.Del("Authorization")
 	if c.authorization != "" {
 		header.Set("Authorization", c.authorization)

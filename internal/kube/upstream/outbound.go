@@ -26,7 +26,7 @@ func (c *Conn) Outbound(ctx context.Context, r *http.Request, q Request, as Iden
 	if header["User-Agent"] == nil {
 		header.Set("User-Agent", "curfew")
 	}
-	c.SetAuthHeaders(header, &as)
+	c.setAuthHeaders(header, &as)
 
 	out := http.Request{Method: r.Method, Header: header, URL: &url.URL{
 		Scheme: c.URL.Scheme, Host: c.URL.Host, RawQuery: r.URL.RawQuery,

@@ -50,7 +50,7 @@ func (s *Service) Tell(ctx context.Context, now time.Time) error {
 
 func (s *Service) tell(ctx context.Context, tx pgx.Tx, now time.Time, tenantID, id uuid.UUID) error {
 	q := alertsql.New(tx)
-	if err := q.TakeTurn(ctx, tenantID); err != nil {
+	if err := q.LockWorkspace(ctx, tenantID); err != nil {
 		return err
 	}
 	if gathered, err := audit.GatherAlerts(ctx, tx, now, id); err != nil || !gathered {

@@ -27,7 +27,7 @@ WHERE w.kind = 'emergency' OR @most::int > (
     WHERE b.tenant_id = w.tenant_id AND b.bulletin_id = b.id AND b.told_at > @since::timestamptz
       AND b.actor = w.actor AND b.kind = w.kind);
 
--- name: TakeTurn :exec
+-- name: LockWorkspace :exec
 SELECT pg_advisory_xact_lock(hashtextextended('alerts of ' || (@tenant_id::uuid)::text, 0));
 
 -- name: Readers :many

@@ -96,13 +96,13 @@ const (
 	missingLife  = 10 * time.Minute
 )
 
-// userOf gives the Slack user who is tied to an account or else has its address, or "".
+// userOf gives the Slack user who is linked to an account or else has its address, or "".
 func (a *App) userOf(ctx context.Context, accountID uuid.UUID) (string, error) {
 	q := slackappsql.New(a.service.DB)
 	known, err := q.UserOf(ctx, a.TeamID, a.service.Now(), accountID)
 	if err != nil || known.Email == "" {
 		return "", err
-	} else if id := cmp.Or(known.Tied, known.Found); id != nil {
+	} else if id := cmp.Or(known.Linked, known.Found); id != nil {
 		return *id, nil
 	}
 	if err := a.await(ctx, lookUps); err != nil {

@@ -32,18 +32,18 @@ UPDATE slack_apps SET list_at = @next WHERE tenant_id = @tenant_id AND list_at <
 -- name: CountPeople :one
 SELECT count(*) FROM accounts WHERE tenant_id = $1 AND kind = 'person' AND disabled_at IS NULL;
 
--- name: TakeTurn :one
+-- name: ReserveCall :one
 INSERT INTO slack_rates AS r (tenant_id, name, free_at)
 VALUES (@tenant_id, @name, sqlc.arg(now)::timestamptz + sqlc.arg(seconds)::float8 * interval '1 second')
 ON CONFLICT (tenant_id, name) DO UPDATE
 SET free_at = greatest(r.free_at, sqlc.arg(now)::timestamptz) + sqlc.arg(seconds)::float8 * interval '1 second'
 RETURNING free_at;
 
--- name: HoldBack :exec
+-- name: DelayCalls :exec
 UPDATE slack_rates SET free_at = greatest(free_at, @until::timestamptz) WHERE tenant_id = @tenant_id AND name = @name;
 
 -- name: UserOf :one
-SELECT a.email, t.user_id AS tied, known.user_id AS found FROM accounts a
+SELECT a.email, t.user_id AS linked, known.user_id AS found FROM accounts a
 LEFT JOIN slack_links t ON t.account_id = a.id AND t.team_id = @team_id
 LEFT JOIN slack_addresses known
        ON known.tenant_id = a.tenant_id AND known.email = a.email AND known.expires_at > @now::timestamptz

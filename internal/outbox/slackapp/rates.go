@@ -38,7 +38,7 @@ const longestWait = 8 * time.Second
 // would have.
 func (a *App) await(ctx context.Context, r rate) error {
 	now := a.service.Now()
-	free, err := slackappsql.New(a.service.DB).TakeTurn(ctx, a.TenantID, r.name, now, r.interval.Seconds())
+	free, err := slackappsql.New(a.service.DB).ReserveCall(ctx, a.TenantID, r.name, now, r.interval.Seconds())
 	if err != nil {
 		return err
 	}
@@ -64,7 +64,7 @@ func (a *App) answered(ctx context.Context, r rate, err error) error {
 	}
 	if wait := retryAfter(err); wait > 0 {
 		until := a.service.Now().Add(wait + (r.burst-1)*r.interval)
-		return errors.Join(err, slackappsql.New(a.service.DB).HoldBack(ctx, until, a.TenantID, r.name))
+		return errors.Join(err, slackappsql.New(a.service.DB).DelayCalls(ctx, until, a.TenantID, r.name))
 	}
 	a.noteFailure(ctx, r.name, err)
 	return err

@@ -62,8 +62,16 @@ type Message struct {
 	Facts Facts
 }
 
-// Post makes one attempt and notes how it went. Without a webhook it is NotFound; a failure is Upstream.
-func (s *Service) Post(ctx context.Context, now time.Time, tenantID uuid.UUID, m Message) error {
+// PostIfSet is post for a job, which has nothing to do if the workspace has no webhook.
+func (s *Service) PostIfSet(ctx context.Context, now time.Time, tenantID uuid.UUID, m Message) error {
+	if err := s.post(ctx, now, tenantID, m); !fault.Is(err, fault.NotFound) {
+		return err
+	}
+	return nil
+}
+
+// post makes one attempt and notes how it went. Without a webhook it is NotFound; a failure is Upstream.
+func (s *Service) post(ctx context.Context, now time.Time, tenantID uuid.UUID, m Message) error {
 	q := webhooksql.New(s.DB)
 	row, err := q.Get(ctx, tenantID)
 	if err != nil {
@@ -135,7 +143,7 @@ func (s *Service) Test(ctx context.Context, by actor.Actor, now time.Time) error
 	if err := by.MayManage(); err != nil {
 		return err
 	}
-	return s.Post(ctx, now, by.TenantID,
+	return s.post(ctx, now, by.TenantID,
 		Message{ID: uuid.NewString(), Event: "test", Text: func(l locales.Language) string {
 			return l.T("webhook.test_text", locales.Args{Actor: by.Handle})
 		}})

@@ -4,6 +4,7 @@ package actor
 import (
 	"encoding/json"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -32,6 +33,12 @@ const (
 	Person Kind = "person"
 	Bot    Kind = "bot"
 )
+
+// BotPrefix starts a bot's handle, which sets it apart from a person's e-mail address.
+const BotPrefix = "bot:"
+
+// IsBot reports whether a handle is a bot's.
+func IsBot(handle string) bool { return strings.HasPrefix(handle, BotPrefix) }
 
 // Actor is an account as it stands now, and the credential and address that it calls with.
 type Actor struct {

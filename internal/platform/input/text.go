@@ -139,7 +139,8 @@ func Excerpt(value string) string { return Clip(value, 80) }
 func Clip(value string, limit int) string {
 	var clipped strings.Builder
 	for _, r := range value {
-		if limit--; limit < 0 {
+		limit--
+		if limit < 0 {
 			return clipped.String() + "…"
 		}
 		if !unicode.IsPrint(r) {

@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/curfew/curfew/internal/platform/sleep"
 )
 
 // Listen calls heard for each NOTIFY on a channel, until ctx is done. Some can be lost, and behind a pooler all are, so
@@ -21,9 +23,6 @@ func (db *DB) Listen(ctx context.Context, channel string, heard func()) {
 			}
 			_ = conn.Close(ctx) // it has failed already, and the poll reports a database that is away
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(time.Second):
-		}
+		_ = sleep.For(ctx, time.Second) // the loop ends with ctx
 	}
 }

@@ -32,7 +32,8 @@ func (c *Cleaner) Clean(p []byte, each func(unit []byte)) {
 		if len(c.unit) < maxSequence {
 			c.unit = append(c.unit, b)
 		}
-		if c.position.Pass(p[i : i+1]); !c.position.AtRest() {
+		c.position.Pass(p[i : i+1])
+		if !c.position.AtRest() {
 			continue
 		}
 		switch r, size := utf8.DecodeRune(c.unit); {

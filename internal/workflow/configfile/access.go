@@ -21,9 +21,9 @@ func newMatcher[T any](p *planner, kind Kind, names []string) (m matcher[T], cla
 	m = matcher[T]{p, map[uuid.UUID]T{}, map[string][]uuid.UUID{}, map[uuid.UUID]ref{}}
 	claimed = map[uuid.UUID]bool{}
 	for _, name := range names {
-		claimed[p.marks[ref{kind, input.Fold(name)}]] = true
+		claimed[p.managed[ref{kind, input.Fold(name)}]] = true
 	}
-	for it, id := range p.marks {
+	for it, id := range p.managed {
 		if it.kind == kind && !claimed[id] {
 			m.former[id] = it
 		}
@@ -33,9 +33,9 @@ func newMatcher[T any](p *planner, kind Kind, names []string) (m matcher[T], cla
 
 // match takes the first of the keys that something unclaimed has.
 func (m matcher[T]) match(it ref, keys ...string) (id uuid.UUID, was T, found bool) {
-	was, found = m.stored[m.marks[it]]
+	was, found = m.stored[m.managed[it]]
 	if found {
-		return m.marks[it], was, true
+		return m.managed[it], was, true
 	}
 	for _, key := range keys {
 		for _, id := range m.alike[key] {

@@ -17,6 +17,7 @@ import (
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/platform/postgres"
+	"github.com/curfew/curfew/internal/platform/sleep"
 	"github.com/curfew/curfew/internal/workflow/configfile/configfilesql"
 )
 
@@ -48,8 +49,8 @@ const (
 )
 
 var (
-	errOvertaken  = fault.New(fault.Conflict, "config.overtaken")
-	errNotOurTurn = errors.New("another replica is applying a file")
+	errOvertaken = fault.New(fault.Conflict, "config.overtaken")
+	errLocked    = errors.New("another replica is applying a file")
 )
 
 // workKey lets a workspace have one dry run and one apply at a time on a replica. The others wait with no connection.
@@ -144,13 +145,11 @@ func (j job) apply(ctx context.Context) (*plan, error) {
 			return begun, nil
 		case errors.Is(err, postgres.ErrYielded):
 			yielded++
-		case !errors.Is(err, errNotOurTurn):
+		case !errors.Is(err, errLocked):
 			return nil, err
 		}
-		select {
-		case <-time.After(retryPause):
-		case <-ctx.Done():
-			return nil, ctx.Err()
+		if err := sleep.For(ctx, retryPause); err != nil {
+			return nil, err
 		}
 	}
 	return nil, errOvertaken
@@ -158,10 +157,10 @@ func (j job) apply(ctx context.Context) (*plan, error) {
 
 // planLocked does not queue for the lock, because the apply that has it would yield to the one that waits.
 func (j job) planLocked(ctx context.Context) (*plan, error) {
-	if ours, err := configfilesql.New(j.DB).TakeTurn(ctx, j.by.TenantID); err != nil {
+	if locked, err := configfilesql.New(j.DB).TryLockWorkspace(ctx, j.by.TenantID); err != nil {
 		return nil, err
-	} else if !ours {
-		return nil, errNotOurTurn
+	} else if !locked {
+		return nil, errLocked
 	}
 	found, err := j.loadState(ctx)
 	if err != nil {
@@ -192,18 +191,18 @@ func (j job) execute(ctx context.Context, planned *plan) error {
 		wrong.refused(task.entry, err)
 		return wrong.err()
 	}
-	if err := j.findMembershipIDs(ctx, planned.stays); err != nil {
+	if err := j.findMembershipIDs(ctx, planned.joining); err != nil {
 		return err
 	}
-	if err := j.storeMarks(ctx, planned); err != nil {
+	if err := j.storeManaged(ctx, planned); err != nil {
 		return err
 	}
 	return j.record(ctx)
 }
 
 // findMembershipIDs fills in the ids of the memberships that have just begun.
-func (j job) findMembershipIDs(ctx context.Context, stays map[membership]*uuid.UUID) error {
-	if len(stays) == 0 {
+func (j job) findMembershipIDs(ctx context.Context, joining map[membership]*uuid.UUID) error {
+	if len(joining) == 0 {
 		return nil
 	}
 	rows, err := configfilesql.New(j.DB).Memberships(ctx, j.by.TenantID)
@@ -211,13 +210,13 @@ func (j job) findMembershipIDs(ctx context.Context, stays map[membership]*uuid.U
 	for _, row := range rows {
 		ids[[2]uuid.UUID{row.GroupID, row.AccountID}] = row.ID
 	}
-	for stay, id := range stays {
-		*id = ids[[2]uuid.UUID{*stay.groupID, *stay.accountID}]
+	for joiner, id := range joining {
+		*id = ids[[2]uuid.UUID{*joiner.groupID, *joiner.accountID}]
 	}
 	return err
 }
 
-func (j job) storeMarks(ctx context.Context, planned *plan) error {
+func (j job) storeManaged(ctx context.Context, planned *plan) error {
 	var kinds, names []string
 	for _, it := range planned.released {
 		kinds, names = append(kinds, string(it.kind)), append(names, it.name)
@@ -228,7 +227,7 @@ func (j job) storeMarks(ctx context.Context, planned *plan) error {
 	}
 	kinds, names = nil, nil
 	var ids []uuid.UUID
-	for it, id := range planned.marked {
+	for it, id := range planned.adopted {
 		kinds, names, ids = append(kinds, string(it.kind)), append(names, it.name), append(ids, *id)
 	}
 	return q.Manage(ctx, j.by.TenantID, kinds, names, ids)

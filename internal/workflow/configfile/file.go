@@ -164,15 +164,11 @@ func (a Access) asked() grant.Access {
 
 // key is the same for two spellings of one access. One that cannot be read has a key that nothing stored has.
 func (a Access) key() string {
-	namespaces, err := a.asked().Scope()
-	selector := ""
-	if err == nil && a.ClusterSelector != "" {
-		selector, err = scope.Selector("", a.ClusterSelector)
-	}
+	target, err := a.asked().Read()
 	if err != nil {
 		return ""
 	}
-	return strings.Join([]string{input.Fold(a.Cluster), selector, input.Fold(a.Role), namespaces}, "\n")
+	return strings.Join([]string{input.Fold(a.Cluster), target.Selector, input.Fold(a.Role), target.Namespace}, "\n")
 }
 
 func (a Access) inWords() string {

@@ -10,6 +10,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/curfew/curfew/internal/grants/grant"
+	"github.com/curfew/curfew/internal/platform/actor"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/platform/paging"
@@ -53,7 +54,8 @@ func (p *planner) moment(e Entry, key string, typed *string) (_ *time.Time, ok b
 // draft reads a grant. A start that has passed is now.
 func (p *planner) draft(e *Grant) (d grant.Draft, ok bool) {
 	d = grant.Draft{Reason: e.Reason, Cleanup: e.Cleanup}.For(e.asked())
-	d.GroupID, d.AccountID = p.find(e.Entry, "group", KindGroup, e.Group), p.find(e.Entry, "account", KindBot, e.Account)
+	d.GroupID = p.find(e.Entry, "group", KindGroup, e.Group)
+	d.AccountID = p.find(e.Entry, "account", anyAccount, e.Account)
 	start, startOK := p.moment(e.Entry, "starts_at", &e.StartsAt)
 	end, endOK := p.moment(e.Entry, "ends_at", &e.EndsAt)
 	d.StartsAt, d.EndsAt, d.Permanent = start, end, e.Permanent
@@ -75,7 +77,7 @@ func (p *planner) grantPlanner(entries []Grant) func(Grant, ref) {
 		m.stored[row.ID] = stored
 		if !claimed[row.ID] && !row.Requested {
 			// An exported name ends in the start of the id, and so finds its grant even after an edit.
-			for _, key := range []string{"-" + row.ID.String()[:8], stored.identity() + stored.term()} {
+			for _, key := range []string{idSuffix(row.ID), stored.identity() + stored.term()} {
 				m.alike[key] = append(m.alike[key], row.ID)
 			}
 		}
@@ -86,7 +88,7 @@ func (p *planner) grantPlanner(entries []Grant) func(Grant, ref) {
 			return
 		}
 		identity := e.identity()
-		id, was, found := m.match(it, it.name[max(0, len(it.name)-9):], identity+e.term())
+		id, was, found := m.match(it, suffixOf(it.name), identity+e.term())
 		over := draft.EndsAt != nil && !draft.EndsAt.After(p.now)
 		switch {
 		case over && !found: // it has run its course
@@ -116,8 +118,8 @@ func (p *planner) store(e Grant, draft grant.Draft) maker {
 	p.ok(e.Entry, draft.CheckHolder(disabled), p.ceilingFault(e.Access), err)
 	return func(ctx context.Context) (uuid.UUID, error) {
 		made, err := p.Grants.Store(ctx, p.by, p.now, draft)
-		for _, site := range made.Sites {
-			p.touched[site.ID] = true
+		for _, reached := range made.Reaches {
+			p.touched[reached.ID] = true
 		}
 		return made.ID, err
 	}
@@ -142,7 +144,7 @@ func (p *planner) revoke(id uuid.UUID) func(context.Context) error {
 }
 
 func (p *planner) setCleanup(e Grant, it ref, id uuid.UUID, was Grant) {
-	if e.Cleanup == nil || *e.Cleanup == was.cleansUp || strings.HasPrefix(was.Account, "bot:") {
+	if e.Cleanup == nil || *e.Cleanup == was.cleansUp || actor.IsBot(was.Account) {
 		return
 	}
 	detail := "cleanup " + difference(strconv.FormatBool(was.cleansUp), strconv.FormatBool(*e.Cleanup))

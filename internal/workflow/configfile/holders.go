@@ -44,11 +44,11 @@ func (p *planner) role(e Role, it ref) {
 func (p *planner) bot(e Bot, it ref) {
 	draft := account.BotDraft{Kind: string(actor.Bot), Name: e.Name}
 	_, err := draft.Check()
-	p.ensure(e.Entry, it, "bot:"+it.name, "", err, func(ctx context.Context) (uuid.UUID, error) {
+	p.ensure(e.Entry, it, actor.BotPrefix+it.name, "", err, func(ctx context.Context) (uuid.UUID, error) {
 		made, err := p.Accounts.CreateBot(ctx, p.by, p.now, draft)
 		return made.ID, err
 	})
-	if id := p.ids[KindBot]["bot:"+it.name]; id != nil {
+	if id := p.ids[anyAccount][actor.BotPrefix+it.name]; id != nil {
 		p.changeAccount(e.Entry, it, id, e.Role, nil)
 	}
 }
@@ -64,7 +64,7 @@ func (p *planner) group(e Group, it ref) {
 // membership is a group and an account, either of which may be yet to be made.
 type membership struct{ groupID, accountID *uuid.UUID }
 
-// members makes each listed member a standing one. The mark is on the membership, so it does not pass to one that an
+// members makes each listed member a standing one. The file manages the membership itself, and so not one that an
 // admin begins later.
 func (p *planner) members(groups []Group) {
 	present := map[[2]uuid.UUID]configfilesql.MembershipsRow{}
@@ -76,9 +76,9 @@ func (p *planner) members(groups []Group) {
 		for i, handle := range g.Members {
 			at, it := g.item("members", i), ref{KindMember, input.Fold(g.Name + "/" + strings.TrimSpace(handle))}
 			p.named[it] = true
-			accountID := p.find(at, "members", KindBot, handle)
-			stay := membership{groupID, accountID}
-			if accountID == nil || groupID == nil || p.stays[stay] != nil {
+			accountID := p.find(at, "members", anyAccount, handle)
+			joiner := membership{groupID, accountID}
+			if accountID == nil || groupID == nil || p.joining[joiner] != nil {
 				continue
 			}
 			was, exists := present[[2]uuid.UUID{*groupID, *accountID}]
@@ -91,8 +91,8 @@ func (p *planner) members(groups []Group) {
 				step, detail = Update, "the file keeps it from now on, with no end"
 				p.held[was.ID] = true
 			}
-			p.stays[stay] = new(uuid.UUID)
-			p.marked[it] = p.stays[stay]
+			p.joining[joiner] = new(uuid.UUID)
+			p.adopted[it] = p.joining[joiner]
 			p.add(at, step, it, detail, func(ctx context.Context) error {
 				source := group.ByFile
 				if group.Source(was.Source) == group.ByAdmin {
@@ -124,7 +124,7 @@ func (p *planner) sortOutOwners() {
 		if p.named[it] {
 			continue
 		}
-		pruned := p.options.prunes() && p.marks[it] == g.ID
+		pruned := p.options.prunes() && p.managed[it] == g.ID
 		if pruned {
 			p.release(it)
 		}
@@ -143,15 +143,15 @@ func (p *planner) sortOutOwners() {
 func (p *planner) setOwners(g Group, groupID *uuid.UUID) {
 	it := ref{KindOwners, input.Fold(g.Name)}
 	p.named[it] = true
-	if *groupID == uuid.Nil || p.marks[it] != *groupID {
-		p.marked[it] = groupID
+	if *groupID == uuid.Nil || p.managed[it] != *groupID {
+		p.adopted[it] = groupID
 	}
 	wanted := slices.Compact(slices.Sorted(slices.Values(paging.Map(g.Owners, input.Fold))))
-	ids := paging.Map(wanted, func(handle string) *uuid.UUID { return p.find(g.Entry, "owners", KindBot, handle) })
+	ids := paging.Map(wanted, func(handle string) *uuid.UUID { return p.find(g.Entry, "owners", anyAccount, handle) })
 	if slices.Contains(ids, nil) || slices.Equal(wanted, slices.Sorted(slices.Values(p.owners[*groupID]))) {
 		return
 	}
-	if len(ids) > group.MaxOwners || slices.ContainsFunc(wanted, isBot) {
+	if len(ids) > group.MaxOwners || slices.ContainsFunc(wanted, actor.IsBot) {
 		p.wrong.at(g.Entry, "owners", fault.New(fault.Invalid, "config.bad_owners", fault.Args{Count: group.MaxOwners}))
 	}
 	detail := "owners " + difference(strings.Join(p.owners[*groupID], ", "), strings.Join(wanted, ", "))

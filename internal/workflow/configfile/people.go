@@ -18,8 +18,6 @@ import (
 	"github.com/curfew/curfew/locales"
 )
 
-func isBot(handle string) bool { return strings.HasPrefix(handle, "bot:") }
-
 func isWorkingAdmin(a configfilesql.AccountsRow) bool {
 	return actor.Kind(a.Kind) == actor.Person && actor.Role(a.Role) == actor.Admin && !a.Disabled
 }
@@ -50,7 +48,7 @@ func (p *planner) expectPeople() {
 	invited, seen := map[string]bool{}, map[string]bool{}
 	expect := func(at Entry, key, typed string) {
 		email := input.Fold(typed)
-		if id := p.ids[KindBot][email]; seen[email] || isBot(email) || id != nil && !p.accounts[*id].Pending {
+		if id := p.ids[anyAccount][email]; seen[email] || actor.IsBot(email) || id != nil && !p.accounts[*id].Pending {
 			return
 		}
 		seen[email] = true
@@ -63,11 +61,11 @@ func (p *planner) expectPeople() {
 		if _, waits := p.invitations[email]; !waits && !invited[email] {
 			p.warnOfUnknownEmail(email)
 		}
-		if p.ids[KindBot][email] != nil {
+		if p.ids[anyAccount][email] != nil {
 			return
 		}
 		id := new(uuid.UUID)
-		p.ids[KindBot][email] = id
+		p.ids[anyAccount][email] = id
 		p.add(at, Create, ref{KindPerson, email}, "has not joined yet", func(ctx context.Context) (err error) {
 			*id, err = p.Accounts.CreatePending(ctx, p.by, p.now, email)
 			return err
@@ -77,7 +75,8 @@ func (p *planner) expectPeople() {
 		person := &p.file.People[i]
 		person.at.Name, invited[input.Fold(person.Email)] = person.Email, true
 		expect(person.at, "email", person.Email)
-		if id := p.ids[KindBot][input.Fold(person.Email)]; id != nil && p.enables(person.Email) && !p.accounts[*id].Pending {
+		id := p.ids[anyAccount][input.Fold(person.Email)]
+		if id != nil && p.enables(person.Email) && !p.accounts[*id].Pending {
 			p.changeAccount(person.at, ref{KindPerson, input.Fold(person.Email)}, id, person.Role, person.Disabled)
 		}
 	}
@@ -98,7 +97,7 @@ func (p *planner) expectPeople() {
 
 // enables reports whether the file enables a person who is disabled.
 func (p *planner) enables(email string) bool {
-	id := p.ids[KindBot][input.Fold(email)]
+	id := p.ids[anyAccount][input.Fold(email)]
 	return id != nil && p.accounts[*id].Disabled && slices.ContainsFunc(p.file.People, func(person Person) bool {
 		return person.Disabled != nil && !*person.Disabled && input.Fold(person.Email) == input.Fold(email)
 	})
@@ -116,18 +115,18 @@ func (p *planner) people() {
 	slices.SortStableFunc(ordered, func(a, b Person) int { return lowers(a) - lowers(b) })
 	ordered = slices.DeleteFunc(ordered, func(e Person) bool { return e.at.misread })
 	each(p, KindPerson, ordered, func(e Person, it ref) {
-		id := p.ids[KindBot][it.name]
-		if isBot(it.name) {
+		id := p.ids[anyAccount][it.name]
+		if actor.IsBot(it.name) {
 			p.ok(e.at, fault.Field("email", "account.unknown", fault.Args{Value: input.Excerpt(e.Email)}))
 		}
-		if id == nil || isBot(it.name) {
+		if id == nil || actor.IsBot(it.name) {
 			return
 		}
 		stored, exists := p.accounts[*id]
 		if exists {
 			p.keep(it, *id)
 		} else {
-			p.marked[it] = id
+			p.adopted[it] = id
 		}
 		if !exists || stored.Pending {
 			p.invite(e, it, id)

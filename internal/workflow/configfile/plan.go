@@ -36,12 +36,12 @@ type Change struct {
 // gets its id only when its task runs.
 type plan struct {
 	tasks     []task
-	marked    map[ref]*uuid.UUID
+	adopted   map[ref]*uuid.UUID // what becomes managed
 	unmanaged []Unmanaged
 	warnings  []string
 	toLookFor []clusterRoleUse // to be looked for once the plan is made
 	released  []ref
-	stays     map[membership]*uuid.UUID // the memberships to begin
+	joining   map[membership]*uuid.UUID // the memberships to begin
 	touched   map[uuid.UUID]bool        // the clusters whose bindings must follow, once the tasks have run
 }
 
@@ -52,11 +52,14 @@ type task struct {
 	do    func(context.Context) error
 }
 
-func (p *plan) empty() bool { return len(p.tasks)+len(p.marked)+len(p.released) == 0 }
+func (p *plan) empty() bool { return len(p.tasks)+len(p.adopted)+len(p.released) == 0 }
 
 func (p *plan) changes() []Change {
 	return append([]Change{}, paging.Map(p.tasks, func(t task) Change { return t.Change })...)
 }
+
+// anyAccount is the kind under which a planner finds people and bots alike, by their handles.
+const anyAccount = KindBot
 
 // planner compares a file with the workspace, in memory. Only the tasks that it leaves touch the database.
 type planner struct {
@@ -64,7 +67,7 @@ type planner struct {
 	state
 	plan
 
-	ids          map[Kind]map[string]*uuid.UUID // every account is under KindBot, by its handle
+	ids          map[Kind]map[string]*uuid.UUID // by name
 	clusterRoles map[string]string              // by the role's name
 	named        map[ref]bool
 	mentioned    map[uuid.UUID]bool // what the file's entries refer to
@@ -79,7 +82,7 @@ type planner struct {
 func (j job) plan(found state) (*plan, error) {
 	p := &planner{
 		job: j, state: found, wrong: slices.Clone(j.misread),
-		plan:  plan{marked: map[ref]*uuid.UUID{}, stays: map[membership]*uuid.UUID{}, touched: map[uuid.UUID]bool{}},
+		plan:  plan{adopted: map[ref]*uuid.UUID{}, joining: map[membership]*uuid.UUID{}, touched: map[uuid.UUID]bool{}},
 		named: map[ref]bool{}, mentioned: map[uuid.UUID]bool{}, replaced: map[uuid.UUID]bool{},
 		held: map[uuid.UUID]bool{}, statedRoles: map[uuid.UUID]bool{},
 	}
@@ -104,7 +107,7 @@ func (j job) plan(found state) (*plan, error) {
 }
 
 func (p *planner) index() {
-	p.ids = map[Kind]map[string]*uuid.UUID{KindCluster: {}, KindRole: {}, KindBot: {}, KindGroup: {}}
+	p.ids = map[Kind]map[string]*uuid.UUID{KindCluster: {}, KindRole: {}, anyAccount: {}, KindGroup: {}}
 	p.clusterRoles = map[string]string{}
 	for _, c := range p.fleet {
 		p.ids[KindCluster][c.Name] = new(c.ID)
@@ -113,7 +116,7 @@ func (p *planner) index() {
 		p.ids[KindRole][r.Name], p.clusterRoles[r.Name] = new(r.ID), r.ClusterRole
 	}
 	for _, a := range p.accounts {
-		p.ids[KindBot][a.Handle] = new(a.ID)
+		p.ids[anyAccount][a.Handle] = new(a.ID)
 		if isWorkingAdmin(a) {
 			p.admins++
 		}
@@ -189,20 +192,20 @@ func (p *planner) addMade(e Entry, action Step, it ref, detail string, create ma
 		*id, err = create(ctx)
 		return err
 	})
-	p.marked[it] = id
+	p.adopted[it] = id
 	return id
 }
 
 // keep notes that the file names a thing that exists, which is the file's from then on.
 func (p *planner) keep(it ref, id uuid.UUID) {
 	p.held[id] = true
-	if p.marks[it] != id {
-		p.marked[it] = &id
+	if p.managed[it] != id {
+		p.adopted[it] = &id
 	}
 }
 
 func (p *planner) release(it ref) {
-	delete(p.marks, it)
+	delete(p.managed, it)
 	p.released = append(p.released, it)
 }
 

@@ -32,8 +32,8 @@ type Unmanaged struct {
 func (p *planner) sortOutUnnamed() {
 	unnamed, names := map[Kind][]ref{}, map[uuid.UUID]string{}
 	byName := func(a, b ref) int { return strings.Compare(a.name, b.name) }
-	for _, it := range slices.SortedFunc(maps.Keys(p.marks), byName) {
-		names[p.marks[it]] = it.name
+	for _, it := range slices.SortedFunc(maps.Keys(p.managed), byName) {
+		names[p.managed[it]] = it.name
 		if !p.named[it] && p.options.prunes() {
 			unnamed[it.kind] = append(unnamed[it.kind], it)
 		}
@@ -46,7 +46,7 @@ func (p *planner) sortOutUnnamed() {
 		}
 	}
 	for _, it := range slices.Concat(unnamed[KindGrant], unnamed[KindRule], unnamed[KindMember], unnamed[KindTrust]) {
-		remove(it, p.marks[it])
+		remove(it, p.managed[it])
 		p.release(it)
 	}
 	for _, found := range p.standing() {
@@ -65,11 +65,11 @@ func (p *planner) sortOutUnnamed() {
 	}
 	needed := p.needed()
 	for _, it := range slices.Concat(unnamed[KindGroup], unnamed[KindBot], unnamed[KindRole], unnamed[KindCluster]) {
-		if needed[p.marks[it]] && it.kind != KindCluster {
+		if needed[p.managed[it]] && it.kind != KindCluster {
 			p.warn("config.still_needed", locales.Args{Name: string(it.kind) + " " + it.name})
 			continue
 		}
-		remove(it, p.marks[it])
+		remove(it, p.managed[it])
 		p.release(it)
 	}
 	p.sortOutAccounts(needed, remove)
@@ -113,7 +113,7 @@ func (p *planner) mustStay(a configfilesql.AccountsRow) bool {
 
 // dropPerson disables someone whom the file no longer lists, or withdraws their invitation.
 func (p *planner) dropPerson(it ref) {
-	person, exists := p.accounts[p.marks[it]]
+	person, exists := p.accounts[p.managed[it]]
 	sent, invited := p.invitations[person.Handle]
 	switch {
 	case !exists || p.held[person.ID]:

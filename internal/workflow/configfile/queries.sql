@@ -1,4 +1,4 @@
--- name: TakeTurn :one
+-- name: TryLockWorkspace :one
 SELECT pg_try_advisory_xact_lock(hashtextextended('configuration of ' || (@tenant_id::uuid)::text, 0));
 
 -- name: Managed :many

@@ -90,7 +90,8 @@ func (r *reader) plain(node *yaml.Node) bool {
 	ok := true
 	for stack := []*yaml.Node{node}; len(stack) > 0; {
 		node, stack = stack[len(stack)-1], stack[:len(stack)-1]
-		if r.values++; r.values > MaxBytes/2 {
+		r.values++
+		if r.values > MaxBytes/2 {
 			r.add(node.Line, "", fault.New(fault.Invalid, "config.too_large", fault.Args{Count: MaxEntries}))
 			return false
 		}

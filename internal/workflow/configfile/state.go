@@ -3,7 +3,6 @@ package configfile
 import (
 	"context"
 	"errors"
-	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -55,7 +54,7 @@ type state struct {
 	rules       []configfilesql.RulesRow
 	grants      []configfilesql.GrantsRow
 	trusts      map[uuid.UUID]trust.Trust
-	marks       map[ref]uuid.UUID // what earlier files named, and so is the file's to remove
+	managed     map[ref]uuid.UUID // what earlier files named, and so is the file's to remove
 	workspace   tenant.Tenant
 	invitations map[string]configfilesql.InvitationsRow // by address
 	owners      map[uuid.UUID][]string                  // by group
@@ -69,84 +68,84 @@ type state struct {
 	unmatched  map[uuid.UUID]rule.Unmatched  // by grant: what rules gave, and the file's labels would take back
 }
 
-func (s *Service) load(ctx context.Context, by actor.Actor, now time.Time) (w state, err error) {
+func (s *Service) load(ctx context.Context, by actor.Actor, now time.Time) (stored state, err error) {
 	q := configfilesql.New(s.DB)
 	var failed [12]error
-	w.fleet, failed[0] = grant.LoadFleet(ctx, s.DB, by.TenantID)
-	w.roles, failed[1] = s.Roles.List(ctx, by)
+	stored.fleet, failed[0] = grant.LoadFleet(ctx, s.DB, by.TenantID)
+	stored.roles, failed[1] = s.Roles.List(ctx, by)
 	var accounts []configfilesql.AccountsRow
 	accounts, failed[2] = q.Accounts(ctx, by.TenantID)
-	w.accounts = map[uuid.UUID]configfilesql.AccountsRow{}
+	stored.accounts = map[uuid.UUID]configfilesql.AccountsRow{}
 	for _, a := range accounts {
-		w.accounts[a.ID] = a
+		stored.accounts[a.ID] = a
 	}
-	w.groups, failed[3] = q.Groups(ctx, by.TenantID)
-	w.memberships, failed[4] = q.Memberships(ctx, by.TenantID)
-	w.rules, failed[5] = q.Rules(ctx, by.TenantID)
-	w.grants, failed[6] = q.Grants(ctx, by.TenantID, now)
-	w.trusts, failed[7] = trust.All(ctx, s.DB, by.TenantID)
-	w.workspace, failed[8] = tenant.Load(ctx, s.DB, by.TenantID)
-	w.mapping, w.mapsGroups, failed[9] = sso.Mapping(ctx, s.DB, by.TenantID)
+	stored.groups, failed[3] = q.Groups(ctx, by.TenantID)
+	stored.memberships, failed[4] = q.Memberships(ctx, by.TenantID)
+	stored.rules, failed[5] = q.Rules(ctx, by.TenantID)
+	stored.grants, failed[6] = q.Grants(ctx, by.TenantID, now)
+	stored.trusts, failed[7] = trust.All(ctx, s.DB, by.TenantID)
+	stored.workspace, failed[8] = tenant.Load(ctx, s.DB, by.TenantID)
+	stored.mapping, stored.mapsGroups, failed[9] = sso.Mapping(ctx, s.DB, by.TenantID)
 	var invitations []configfilesql.InvitationsRow
 	invitations, failed[10] = q.Invitations(ctx, by.TenantID, now)
-	w.invitations = map[string]configfilesql.InvitationsRow{}
+	stored.invitations = map[string]configfilesql.InvitationsRow{}
 	for _, invitation := range invitations {
-		w.invitations[invitation.Email] = invitation
+		stored.invitations[invitation.Email] = invitation
 	}
 	var owners []configfilesql.OwnersRow
 	owners, failed[11] = q.Owners(ctx, by.TenantID)
-	w.owners = map[uuid.UUID][]string{}
+	stored.owners = map[uuid.UUID][]string{}
 	for _, owner := range owners {
-		w.owners[owner.GroupID] = append(w.owners[owner.GroupID], owner.Handle)
+		stored.owners[owner.GroupID] = append(stored.owners[owner.GroupID], owner.Handle)
 	}
 	managed, err := q.Managed(ctx, by.TenantID)
-	w.marks = map[ref]uuid.UUID{}
+	stored.managed = map[ref]uuid.UUID{}
 	for _, row := range managed {
-		w.marks[ref{Kind(row.Kind), row.Name}] = row.TargetID
+		stored.managed[ref{Kind(row.Kind), row.Name}] = row.TargetID
 	}
-	return w, errors.Join(append(failed[:], err)...)
+	return stored, errors.Join(append(failed[:], err)...)
 }
 
 // loadState reads all that a plan needs.
 func (j job) loadState(ctx context.Context) (state, error) {
-	w, err := j.load(ctx, j.by, j.now)
+	stored, err := j.load(ctx, j.by, j.now)
 	if err != nil {
-		return w, err
+		return stored, err
 	}
 	rows, err := configfilesql.New(j.DB).Ceilings(ctx, j.by.TenantID)
 	if err != nil {
-		return w, err
+		return stored, err
 	}
-	w.deleted, err = configfilesql.New(j.DB).Deleted(ctx, j.by.TenantID)
+	stored.deleted, err = configfilesql.New(j.DB).Deleted(ctx, j.by.TenantID)
 	if err != nil {
-		return w, err
+		return stored, err
 	}
-	w.namespaces = map[uuid.UUID][]string{}
-	w.ceilings, w.unmatched = map[uuid.UUID]ceiling.Ceiling{}, map[uuid.UUID]rule.Unmatched{}
+	stored.namespaces = map[uuid.UUID][]string{}
+	stored.ceilings, stored.unmatched = map[uuid.UUID]ceiling.Ceiling{}, map[uuid.UUID]rule.Unmatched{}
 	for _, row := range rows {
-		w.namespaces[row.ID] = row.Namespaces
-		w.ceilings[row.ID], err = ceiling.Read(row.Ceiling)
+		stored.namespaces[row.ID] = row.Namespaces
+		stored.ceilings[row.ID], err = ceiling.Read(row.Ceiling)
 		if err != nil {
-			return w, err
+			return stored, err
 		}
 	}
 	entries := map[string]Cluster{}
 	for _, c := range j.file.Clusters {
 		entries[input.Fold(c.Name)] = c
 	}
-	for _, was := range w.fleet {
+	for _, was := range stored.fleet {
 		if !entries[was.Name].relabels(was) {
 			continue
 		}
 		unmatched, err := rule.UnmatchedBy(ctx, j.DB, j.now, was.ID, was.Labels, entries[was.Name].Labels)
 		if err != nil {
-			return w, err
+			return stored, err
 		}
 		for _, taken := range unmatched {
-			w.unmatched[taken.GrantID] = taken
+			stored.unmatched[taken.GrantID] = taken
 		}
 	}
-	return w, nil
+	return stored, nil
 }
 
 // ManagedIDs tells admins and auditors which of the workspace's things a file names, so that pages can mark them.
@@ -185,7 +184,7 @@ func grantOf(row configfilesql.GrantsRow, now time.Time) Grant {
 		Access:    accessOf(row.Cluster, row.ClusterSelector, row.Role, row.Namespace),
 		Permanent: row.EndsAt == nil, Reason: row.Reason, cleansUp: row.Cleanup,
 	}
-	if row.Cleanup == g.Permanent && !strings.HasPrefix(row.Account, "bot:") { // it is not the default
+	if row.Cleanup == g.Permanent && !actor.IsBot(row.Account) { // it is not the default
 		g.Cleanup = new(row.Cleanup)
 	}
 	if row.WaitsUntil != nil && row.WaitsUntil.After(now) {

@@ -8,13 +8,14 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/curfew/curfew/internal/identity/trust"
+	"github.com/curfew/curfew/internal/platform/actor"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/platform/paging"
 )
 
-func (w state) trustOf(t trust.Trust) Trust {
-	return Trust{Bot: w.accounts[t.AccountID].Name, Issuer: t.Issuer, Audience: t.Audience, Claims: t.Claims}
+func (stored state) trustOf(t trust.Trust) Trust {
+	return Trust{Bot: stored.accounts[t.AccountID].Name, Issuer: t.Issuer, Audience: t.Audience, Claims: t.Claims}
 }
 
 func (e Trust) describe() string {
@@ -36,22 +37,22 @@ func (p *planner) trustPlanner(entries []Trust) func(Trust, ref) {
 		countByBot[stored.Bot]++
 		if !claimed[id] {
 			// An exported name ends in the start of the id, and so finds its trust even after an edit.
-			m.alike[stored.identity()], m.alike["-"+id.String()[:8]] = []uuid.UUID{id}, []uuid.UUID{id}
+			m.alike[stored.identity()], m.alike[idSuffix(id)] = []uuid.UUID{id}, []uuid.UUID{id}
 		}
 	}
 	return func(e Trust, it ref) {
 		if e.misread {
 			return
 		}
-		e.Bot = strings.TrimPrefix(input.Fold(e.Bot), "bot:")
+		e.Bot = strings.TrimPrefix(input.Fold(e.Bot), actor.BotPrefix)
 		draft := trust.Draft{Issuer: e.Issuer, Audience: e.Audience, Claims: e.Claims}
-		botID := p.find(e.Entry, "bot", KindBot, "bot:"+e.Bot)
+		botID := p.find(e.Entry, "bot", anyAccount, actor.BotPrefix+e.Bot)
 		checked, err := p.Trusts.Check(draft)
 		if !p.ok(e.Entry, err) || botID == nil {
 			return
 		}
 		e.Issuer, e.Audience, e.Claims = checked.Issuer, checked.Audience, checked.Claims
-		id, was, found := m.match(it, e.identity(), it.name[max(0, len(it.name)-9):])
+		id, was, found := m.match(it, e.identity(), suffixOf(it.name))
 		if found && was.identity() == e.identity() {
 			p.keep(it, id)
 			return

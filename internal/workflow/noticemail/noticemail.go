@@ -20,7 +20,7 @@ import (
 	"github.com/curfew/curfew/internal/workflow/noticemail/noticemailsql"
 )
 
-// Service feeds the ledger.
+// Service queues the notices.
 type Service struct {
 	DB   *postgres.DB
 	Mail *mail.Service

@@ -2,7 +2,6 @@
 package receipt
 
 import (
-	"cmp"
 	"context"
 	"time"
 
@@ -132,8 +131,10 @@ func (s *Service) Own(ctx context.Context, by actor.Actor, now time.Time, id uui
 	} else if owns {
 		return s.Of(ctx, actor.System(by.TenantID), now, id)
 	}
-	if held, err := receiptsql.New(s.DB).Held(ctx, id, by.ID); err != nil || !held {
-		return Receipt{}, cmp.Or[error](err, fault.ErrNotFound)
+	if held, err := receiptsql.New(s.DB).Held(ctx, id, by.ID); err != nil {
+		return Receipt{}, err
+	} else if !held {
+		return Receipt{}, fault.ErrNotFound
 	}
 	return s.read(ctx, actor.System(by.TenantID), now, receiptsql.ListedParams{GrantID: id, AccountID: by.ID})
 }

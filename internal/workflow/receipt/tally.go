@@ -14,7 +14,6 @@ import (
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/kube/binding"
 	"github.com/curfew/curfew/internal/kube/scope"
-	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/platform/postgres"
 	"github.com/curfew/curfew/internal/workflow/receipt/receiptsql"
 )
@@ -34,7 +33,7 @@ func (s scopes) under(e audit.Event) []uuid.UUID {
 		return e.Grants
 	}
 	inScope := narrow(e.Grants, func(g receiptsql.ScopesRow) bool {
-		return g.Namespace != input.WholeCluster && (e.Namespace == "" || !scope.Reaches(g.Namespace, e.Namespace, nil))
+		return !scope.Reaches(g.Namespace, e.Namespace, nil)
 	})
 	return narrow(inScope, func(g receiptsql.ScopesRow) bool {
 		return g.ClusterRole == binding.View && (kindOf(e) != unlisted || e.Action == audit.ShellEnd)

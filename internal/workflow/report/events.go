@@ -80,7 +80,8 @@ func exportName(f audit.Filter) string {
 			parts = append(parts, label+value[:min(len(value), 40)])
 		}
 	}
-	if add("", f.Handle); f.Handle == "" && len(f.AccountIDs) > 0 {
+	add("", f.Handle)
+	if f.Handle == "" && len(f.AccountIDs) > 0 {
 		add("account-", f.AccountIDs[0].String())
 	}
 	for _, value := range []string{f.Action, f.Cluster, f.Namespace, f.Verb, f.Resource, f.Name, f.Outcome} {

@@ -19,19 +19,19 @@ func (d Draft) leavesBehind() bool { return d.Cleanup != nil && !*d.Cleanup }
 
 // eligible gives the rules that may answer the draft, in the order in which they are tried: ordinary ones first, and
 // those for the very role before those for a greater one. Nobody sets off an emergency for a lesser role unawares.
-func (d Draft) eligible(offers []rule.Allowance, target grant.Target) (ordered []rule.Allowance) {
-	offers = slices.DeleteFunc(offers, func(o rule.Allowance) bool {
-		chosenEmergency := o.Emergency && d.wantsEmergency()
-		return d.leavesBehind() && o.Cleanup && !chosenEmergency
+func (d Draft) eligible(allowances []rule.Allowance, target grant.Target) (ordered []rule.Allowance) {
+	allowances = slices.DeleteFunc(allowances, func(a rule.Allowance) bool {
+		chosenEmergency := a.Emergency && d.wantsEmergency()
+		return d.leavesBehind() && a.Cleanup && !chosenEmergency
 	})
 	for _, emergency := range []bool{false, true} {
 		for _, sameRole := range []bool{true, false} {
 			if emergency && !*cmp.Or(d.Emergency, new(sameRole || d.ConfirmEmergency)) {
 				continue
 			}
-			for _, offer := range offers {
-				if offer.Emergency == emergency && (offer.Target().ClusterRole == target.ClusterRole) == sameRole {
-					ordered = append(ordered, offer)
+			for _, allowance := range allowances {
+				if allowance.Emergency == emergency && (allowance.Target().ClusterRole == target.ClusterRole) == sameRole {
+					ordered = append(ordered, allowance)
 				}
 			}
 		}
@@ -42,14 +42,14 @@ func (d Draft) eligible(offers []rule.Allowance, target grant.Target) (ordered [
 // shortened is the most of a length that a rule gives at once, or all of it if none gives any. An emergency rule counts
 // only if no other does.
 func shortened(
-	length time.Duration, offers []rule.Allowance, longest func(rule.Allowance) time.Duration,
+	length time.Duration, allowances []rule.Allowance, longest func(rule.Allowance) time.Duration,
 ) time.Duration {
 	var most time.Duration
-	for _, o := range offers {
-		if o.Emergency && most >= grant.MinLength {
+	for _, a := range allowances {
+		if a.Emergency && most >= grant.MinLength {
 			break
 		}
-		most = max(most, longest(o))
+		most = max(most, longest(a))
 	}
 	if most < grant.MinLength {
 		return length
@@ -59,9 +59,12 @@ func shortened(
 
 // capped is the most of a length that any rule gives at once, if an emergency rule gives some. Asking for too much in
 // an emergency must not turn into waiting.
-func capped(length time.Duration, offers []rule.Allowance, longest func(rule.Allowance) time.Duration) time.Duration {
-	if !slices.ContainsFunc(offers, func(o rule.Allowance) bool { return o.Emergency && longest(o) >= grant.MinLength }) {
+func capped(
+	length time.Duration, allowances []rule.Allowance, longest func(rule.Allowance) time.Duration,
+) time.Duration {
+	givesInEmergency := func(a rule.Allowance) bool { return a.Emergency && longest(a) >= grant.MinLength }
+	if !slices.ContainsFunc(allowances, givesInEmergency) {
 		return length
 	}
-	return min(length, slices.Max(paging.Map(offers, longest)))
+	return min(length, slices.Max(paging.Map(allowances, longest)))
 }

@@ -33,7 +33,8 @@ func (s *Service) notifyApprovers(ctx context.Context, tx pgx.Tx, now time.Time,
 		return r, err
 	}
 	if len(approvers) >= r.tally.needed() && workspace.EscalationMinutes > 0 {
-		if err := q.HoldBack(ctx, r.ID, new(now.Add(time.Duration(workspace.EscalationMinutes)*time.Minute))); err != nil {
+		escalatesAt := now.Add(time.Duration(workspace.EscalationMinutes) * time.Minute)
+		if err := q.SetEscalation(ctx, r.ID, &escalatesAt); err != nil {
 			return r, err
 		}
 	}
@@ -41,14 +42,14 @@ func (s *Service) notifyApprovers(ctx context.Context, tx pgx.Tx, now time.Time,
 	if err != nil {
 		return r, err
 	}
-	if err := postToSlack(ctx, tx, now, r, r.tally.rules, r.holders); err != nil {
+	if err := postToSlack(ctx, tx, now, r, r.tally.rules, r.deciders); err != nil {
 		return r, err
 	}
-	return r, s.tell(ctx, tx, now, r, string(Pending), mail.RequestWaiting, r.holders...)
+	return r, s.tell(ctx, tx, now, r, string(Pending), mail.RequestWaiting, r.deciders...)
 }
 
-// nameHolders fills in who has, and who has approved, each of the pending ones among some requests of one workspace.
-func nameHolders(ctx context.Context, db requestsql.DBTX, now time.Time, requests []Request) error {
+// nameDeciders fills in who is to decide and who has approved each pending request. All are of one workspace.
+func nameDeciders(ctx context.Context, db requestsql.DBTX, now time.Time, requests []Request) error {
 	var pending []uuid.UUID
 	for _, r := range requests {
 		if r.Status == Pending {
@@ -66,8 +67,8 @@ func nameHolders(ctx context.Context, db requestsql.DBTX, now time.Time, request
 	for i := range requests {
 		r := &requests[i]
 		add := func(id uuid.UUID, handle string) {
-			if r.Status == Pending && !slices.Contains(r.holders, id) && !slices.Contains(r.ApprovedBy, handle) {
-				r.holders, r.WaitingFor = append(r.holders, id), append(r.WaitingFor, handle)
+			if r.Status == Pending && !slices.Contains(r.deciders, id) && !slices.Contains(r.ApprovedBy, handle) {
+				r.deciders, r.WaitingFor = append(r.deciders, id), append(r.WaitingFor, handle)
 			}
 		}
 		for _, a := range approvers {
@@ -75,7 +76,7 @@ func nameHolders(ctx context.Context, db requestsql.DBTX, now time.Time, request
 				add(a.ID, a.Handle)
 			}
 		}
-		withApprovers := r.EscalatesAt != nil && r.EscalatesAt.After(now) && r.holders != nil
+		withApprovers := r.EscalatesAt != nil && r.EscalatesAt.After(now) && r.deciders != nil
 		for _, a := range admins {
 			if !withApprovers && (a.ID != r.AccountID || len(admins) == 1) {
 				add(a.ID, a.Handle)
@@ -111,7 +112,7 @@ func (s *Service) escalate(ctx context.Context, tx pgx.Tx, now time.Time, tenant
 		return err
 	}
 	readers := paging.Map(admins, func(a requestsql.AdminsRow) uuid.UUID { return a.ID })
-	if err := postToSlack(ctx, tx, now, r, r.tally.rules, r.holders); err != nil {
+	if err := postToSlack(ctx, tx, now, r, r.tally.rules, r.deciders); err != nil {
 		return err
 	}
 	return s.tell(ctx, tx, now, r, Escalated, mail.RequestEscalated, readers...)

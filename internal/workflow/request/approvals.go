@@ -96,7 +96,7 @@ func countApprovals(ctx context.Context, db requestsql.DBTX, requests []Request)
 	if ids == nil {
 		return nil
 	}
-	book, err := rule.LoadSet(ctx, db, requests[0].tenantID, accountIDs...)
+	set, err := rule.LoadSet(ctx, db, requests[0].tenantID, accountIDs...)
 	if err != nil {
 		return err
 	}
@@ -106,7 +106,7 @@ func countApprovals(ctx context.Context, db requestsql.DBTX, requests []Request)
 		if r.Status != Pending {
 			continue
 		}
-		r.tally, r.ApprovedBy = tally{rules: book.Governing(r.AccountID, r.target)}, []string{}
+		r.tally, r.ApprovedBy = tally{rules: set.Governing(r.AccountID, r.target)}, []string{}
 		for _, a := range approvals {
 			if a.RequestID == r.ID && (a.Admin || len(a.ApprovesFor) > 0) {
 				r.tally.approvals, r.ApprovedBy = append(r.tally.approvals, a), append(r.ApprovedBy, a.Handle)
@@ -130,7 +130,7 @@ func (r Request) Unsatisfiable() bool {
 	return slices.ContainsFunc(r.tally.rules, func(governing rule.Rule) bool { return governing.Unsatisfiable })
 }
 
-// sensitivity are those of approving the request for some length.
+// sensitivity describes approving the request for some length.
 func (r Request) sensitivity(now time.Time, length time.Duration) audit.Sensitivity {
 	end := now.Add(length)
 	if r.GrantEndsAt != nil && r.GrantEndsAt.After(now) {
@@ -219,8 +219,8 @@ func checkReason(
 			return err
 		}
 	}
-	book, err := rule.LoadSet(ctx, tx, by.TenantID, by.ID)
-	for _, r := range book.Governing(by.ID, about.Target) {
+	set, err := rule.LoadSet(ctx, tx, by.TenantID, by.ID)
+	for _, r := range set.Governing(by.ID, about.Target) {
 		if err := r.CheckReason(reason); err != nil && !r.Emergency {
 			return err
 		}

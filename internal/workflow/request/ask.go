@@ -121,35 +121,35 @@ func (s *Service) Ask(ctx context.Context, by actor.Actor, now time.Time, draft 
 func (s *Service) ask(
 	ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, about lockedTarget, length time.Duration, draft Draft,
 ) (Request, *grant.Grant, error) {
-	offers, err := rule.AllowancesOf(ctx, tx, by.TenantID, by.ID, now)
+	allowances, err := rule.AllowancesOf(ctx, tx, by.TenantID, by.ID, now)
 	if err != nil {
 		return Request{}, nil, err
 	}
-	offers = draft.eligible(offers, about.Target)
-	longest := func(o rule.Allowance) time.Duration { return about.longest(o, now) }
+	allowances = draft.eligible(allowances, about.Target)
+	longest := func(a rule.Allowance) time.Duration { return about.longest(a, now) }
 	if draft.Shorten {
-		length = shortened(length, offers, longest)
+		length = shortened(length, allowances, longest)
 	}
 	if draft.wantsEmergency() {
-		length = capped(length, offers, longest)
+		length = capped(length, allowances, longest)
 	}
-	fitting := slices.IndexFunc(offers, func(o rule.Allowance) bool {
-		return draft.AgentSessionID == nil && longest(o) >= length
+	fitting := slices.IndexFunc(allowances, func(a rule.Allowance) bool {
+		return draft.AgentSessionID == nil && longest(a) >= length
 	})
-	if fitting >= 0 && about.start == nil && len(offers[fitting].Clusters) == 0 {
+	if fitting >= 0 && about.start == nil && len(allowances[fitting].Clusters) == 0 {
 		return Request{}, nil, fault.Field("cluster_selector", "request.no_cluster")
 	}
 	var taken *rule.Allowance
 	if fitting >= 0 {
-		taken = &offers[fitting]
+		taken = &allowances[fitting]
 	}
 	if err := checkReason(ctx, tx, by, about, taken, draft.Reason); err != nil {
 		return Request{}, nil, err
 	}
 	var why string
 	if fitting < 0 && draft.AgentSessionID == nil {
-		why = rule.WhyNot(offers, about.Target, longest).Error()
-		if draft.leavesBehind() && len(offers) == 0 {
+		why = rule.WhyNot(allowances, about.Target, longest).Error()
+		if draft.leavesBehind() && len(allowances) == 0 {
 			why = fault.New(fault.Forbidden, "cleanup.needs_approval").Error()
 		}
 	}
@@ -173,14 +173,14 @@ func (s *Service) ask(
 				now.Sub(earlier.CreatedAt) > doubleClick
 			earlier.WaitsBecause = why
 			found := []Request{earlier}
-			err := cmp.Or(locate(ctx, tx, found), nameHolders(ctx, tx, now, found))
+			err := complete(ctx, tx, now, found)
 			return found[0], nil, err
 		}
 		if waits {
 			pending++
 		}
 	}
-	if fitting >= 0 && offers[fitting].Emergency && draft.ConfirmEmergency {
+	if fitting >= 0 && allowances[fitting].Emergency && draft.ConfirmEmergency {
 		return Request{}, nil, ErrEmergency
 	}
 	if pending >= MaxPending {
@@ -199,7 +199,7 @@ func (s *Service) ask(
 		return made, nil, err
 	}
 	made, given, err := s.approve(ctx, tx, actor.System(by.TenantID), now, made, about, verdict{
-		length: length, rule: &offers[fitting].Rule,
+		length: length, rule: &allowances[fitting].Rule,
 	})
 	if err == nil && made.Emergency {
 		event := made.event(audit.EmergencyTake)

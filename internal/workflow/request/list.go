@@ -73,10 +73,7 @@ func (s *Service) list(
 	found = paging.Cut(page, rows, asOf(params.Now), func(r Request) string {
 		return paging.TimeKey(r.CreatedAt, r.ID)
 	})
-	if err := locate(ctx, s.DB, found.Items); err != nil {
-		return found, err
-	}
-	return found, nameHolders(ctx, s.DB, params.Now, found.Items)
+	return found, complete(ctx, s.DB, params.Now, found.Items)
 }
 
 func asOf(now time.Time) func(requestsql.NamedRequest) Request {

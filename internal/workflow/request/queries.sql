@@ -65,7 +65,7 @@ WHERE tenant_id = $1 AND kind = 'person' AND disabled_at IS NULL AND role = 'adm
 SELECT DISTINCT ap.request_id, a.id, a.handle FROM request_approvers ap JOIN accounts a ON a.id = ap.account_id
 WHERE ap.request_id = ANY (@ids::uuid[]) AND a.kind = 'person' AND a.disabled_at IS NULL ORDER BY a.handle;
 
--- name: HoldBack :exec
+-- name: SetEscalation :exec
 UPDATE requests SET escalates_at = $2 WHERE id = $1;
 
 -- name: Unanswered :many

@@ -88,26 +88,26 @@ func (s *Service) sufficientRoles(
 		return binding.Need{RoleID: r.ID, ClusterRole: r.ClusterRole, Namespace: namespace}
 	})
 	calls := callsOf(refused.Command, refused.Call)
-	places, err := s.Grants.Bindings.Allowing(ctx, refused.ClusterID, needs, calls...)
-	if err == nil && len(places) == 0 { // as when the command reads one kind of object in order to change another
+	indexes, err := s.Grants.Bindings.Allowing(ctx, refused.ClusterID, needs, calls...)
+	if err == nil && len(indexes) == 0 { // as when the command reads one kind of object in order to change another
 		calls = calls[:1]
-		places, err = s.Grants.Bindings.Allowing(ctx, refused.ClusterID, needs, calls...)
+		indexes, err = s.Grants.Bindings.Allowing(ctx, refused.ClusterID, needs, calls...)
 	}
 	if err != nil {
 		return nil, err
 	}
-	offers, err := rule.AllowancesOf(ctx, s.DB, by.TenantID, by.ID, now)
+	allowances, err := rule.AllowancesOf(ctx, s.DB, by.TenantID, by.ID, now)
 	last := calls[len(calls)-1]
 	call := input.Excerpt(last.Verb + " " + path.Join(last.Resource, last.Subresource))
-	return paging.Map(places, func(i int) Advice {
+	return paging.Map(indexes, func(i int) Advice {
 		advice := Advice{Remedy: Remedy{call, refused.Cluster, roles[i].Name, namespace}, toAgent: refused.ByAgent}
-		if len(places) == 1 && needs[i].ClusterRole == binding.ClusterAdmin && isCustom(last.APIGroup) {
+		if len(indexes) == 1 && needs[i].ClusterRole == binding.ClusterAdmin && isCustom(last.APIGroup) {
 			advice.aggregate = aggregation(last)
 		}
-		for _, offer := range offers {
-			switch gives := offer.Longest(grant.Target{ClusterID: refused.ClusterID, Need: needs[i]}, nil, now); {
+		for _, allowance := range allowances {
+			switch gives := allowance.Longest(grant.Target{ClusterID: refused.ClusterID, Need: needs[i]}, nil, now); {
 			case gives < grant.MinLength:
-			case !offer.Emergency:
+			case !allowance.Emergency:
 				advice.atOnce = max(advice.atOnce, gives)
 			case !refused.ByAgent:
 				advice.inEmergency = max(advice.inEmergency, gives)

@@ -25,16 +25,16 @@ func (s *Service) Renewal(ctx context.Context, by actor.Actor, now time.Time, id
 	if err != nil || g.EndsAt == nil || g.Status.Over() || g.EndsWithMembership {
 		return Renewal{}, err
 	}
-	offers, err := rule.AllowancesOf(ctx, s.DB, by.TenantID, by.ID, now)
+	allowances, err := rule.AllowancesOf(ctx, s.DB, by.TenantID, by.ID, now)
 	if err != nil {
 		return Renewal{}, err
 	}
 	groups, err := requestsql.New(s.DB).HoldMemberships(ctx, by.ID)
 	about := lockedTarget{Target: g.Target(), old: &g, memberships: endsOf(groups)}
 	var best Renewal
-	for _, o := range offers {
-		from := g.EndsAt.Add(-min(g.EndsAt.Sub(g.StartsAt), time.Duration(o.AtOnce)) / 4)
-		if gives := about.longest(o, from); !o.Emergency && gives >= grant.MinLength && gives > time.Duration(best.Duration) {
+	for _, a := range allowances {
+		from := g.EndsAt.Add(-min(g.EndsAt.Sub(g.StartsAt), time.Duration(a.AtOnce)) / 4)
+		if gives := about.longest(a, from); !a.Emergency && gives >= grant.MinLength && gives > time.Duration(best.Duration) {
 			best = Renewal{input.Length(gives), &from}
 		}
 	}

@@ -106,7 +106,7 @@ type Request struct {
 	agentSessionID *uuid.UUID
 	seen           bool
 	askedCleanup   *bool
-	holders        []uuid.UUID // the accounts of WaitingFor
+	deciders       []uuid.UUID // the accounts of WaitingFor
 }
 
 // Given is what an approval gave.
@@ -165,8 +165,16 @@ func Load(ctx context.Context, db requestsql.DBTX, tenantID, id uuid.UUID, now t
 		return Request{}, fault.Missing(err)
 	}
 	found := []Request{fromRow(row, now)}
-	err = cmp.Or(locate(ctx, db, found), nameHolders(ctx, db, now, found))
+	err = complete(ctx, db, now, found)
 	return found[0], err
+}
+
+// complete fills in what the rows of some requests of one workspace do not hold.
+func complete(ctx context.Context, db requestsql.DBTX, now time.Time, requests []Request) error {
+	if err := locate(ctx, db, requests); err != nil {
+		return err
+	}
+	return nameDeciders(ctx, db, now, requests)
 }
 
 // locate fills in the clusters that the selectors among some requests of one workspace match.

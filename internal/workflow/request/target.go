@@ -29,56 +29,56 @@ type lockedTarget struct {
 
 func lockTarget(
 	ctx context.Context, tx pgx.Tx, now time.Time, tenantID, accountID uuid.UUID, want Draft,
-) (s lockedTarget, err error) {
+) (t lockedTarget, err error) {
 	q := requestsql.New(tx)
 	// One at a time, so that limits hold under parallel calls too.
 	if err := grant.LockHolder(ctx, tx, accountID); err != nil {
-		return s, err
+		return t, err
 	}
 	if enabled, err := q.HoldAccount(ctx, accountID); err != nil {
-		return s, err
+		return t, err
 	} else if !enabled {
-		return s, errClosed
+		return t, errClosed
 	}
-	s.accountID, s.start = accountID, want.StartsAt
-	s.Target, err = grant.Resolve(ctx, tx, tenantID, want.Access())
+	t.accountID, t.start = accountID, want.StartsAt
+	t.Target, err = grant.Resolve(ctx, tx, tenantID, want.Access())
 	if err != nil {
-		return s, err
+		return t, err
 	}
 	groups, err := q.HoldMemberships(ctx, accountID)
-	s.memberships = endsOf(groups)
+	t.memberships = endsOf(groups)
 	if err != nil || want.GrantID == nil && want.CommandID != nil {
-		return s, err
+		return t, err
 	} else if want.GrantID == nil {
-		s.existing, err = grant.LockSameAccess(ctx, tx, now, s.from(now), tenantID, accountID, s.Target)
-		return s, err
+		t.existing, err = grant.LockSameAccess(ctx, tx, now, t.from(now), tenantID, accountID, t.Target)
+		return t, err
 	}
 	old, err := grant.Lock(ctx, tx, tenantID, *want.GrantID, now)
 	if err != nil {
-		return s, err
+		return t, err
 	}
-	s.old = &old
-	s.origins, err = q.Origins(ctx, old.ID)
+	t.old = &old
+	t.origins, err = q.Origins(ctx, old.ID)
 	if err != nil {
-		return s, err
+		return t, err
 	}
 	switch {
 	// A cluster or a role may have been deleted, and its name used again.
-	case leftAny(s.origins, groups) || old.Status == grant.Revoked || old.Target() != s.Target:
-		return s, errRevoked
+	case leftAny(t.origins, groups) || old.Status == grant.Revoked || old.Target() != t.Target:
+		return t, errRevoked
 	case old.EndsAt == nil:
-		return s, errNoEnd
+		return t, errNoEnd
 	case old.GroupID == nil && !old.Status.Over(), want.CommandID != nil:
-		return s, nil
+		return t, nil
 	}
 	// More time on a group's grant or an ended one goes onto the account's own grant, if it has one by then.
-	own, err := grant.LockSameAccess(ctx, tx, now, s.from(now), tenantID, accountID, s.Target)
+	own, err := grant.LockSameAccess(ctx, tx, now, t.from(now), tenantID, accountID, t.Target)
 	if own != nil && own.EndsAt == nil {
-		return s, errNoEnd
+		return t, errNoEnd
 	} else if own != nil {
-		s.old = own
+		t.old = own
 	}
-	return s, err
+	return t, err
 }
 
 func endsOf(groups []requestsql.HoldMembershipsRow) map[uuid.UUID]*time.Time {
@@ -106,29 +106,29 @@ func (s *Service) MayAskMore(ctx context.Context, by actor.Actor, g grant.Grant)
 }
 
 // from is when the time that is asked for would begin.
-func (s lockedTarget) from(now time.Time) time.Time {
-	if s.old != nil && !s.old.Status.Over() {
-		return *s.old.EndsAt
-	} else if s.start != nil && s.start.After(now) {
-		return *s.start
+func (t lockedTarget) from(now time.Time) time.Time {
+	if t.old != nil && !t.old.Status.Over() {
+		return *t.old.EndsAt
+	} else if t.start != nil && t.start.After(now) {
+		return *t.start
 	}
 	return now
 }
 
-// longest is the most that an offer gives of the subject at once.
-func (s lockedTarget) longest(o rule.Allowance, now time.Time) time.Duration {
-	if end := s.memberships[o.GroupID]; end != nil && !end.After(s.from(now)) {
+// longest is the most that an allowance gives of the target at once.
+func (t lockedTarget) longest(a rule.Allowance, now time.Time) time.Duration {
+	if end := t.memberships[a.GroupID]; end != nil && !end.After(t.from(now)) {
 		return 0
-	} else if s.start != nil {
-		return o.LongestFrom(s.Target, *s.start, now)
+	} else if t.start != nil {
+		return a.LongestFrom(t.Target, *t.start, now)
 	}
-	return o.Longest(s.Target, s.old, now)
+	return a.Longest(t.Target, t.old, now)
 }
 
 // owedUntil brings an end forward to that of any membership that the access is owed to, so that it gives notice.
-func (s lockedTarget) owedUntil(end time.Time, byRuleOf *uuid.UUID) time.Time {
-	for groupID, leaves := range s.memberships {
-		if leaves != nil && leaves.Before(end) && (sameID(&groupID, byRuleOf) || slices.Contains(s.origins, groupID)) {
+func (t lockedTarget) owedUntil(end time.Time, byRuleOf *uuid.UUID) time.Time {
+	for groupID, leaves := range t.memberships {
+		if leaves != nil && leaves.Before(end) && (sameID(&groupID, byRuleOf) || slices.Contains(t.origins, groupID)) {
 			end = *leaves
 		}
 	}
@@ -143,27 +143,27 @@ var (
 // give lets the account have the access until end. It makes a second grant beside one of its own only for a command,
 // which gives its own back, and for time without clean-up, which must not spread to time that has it. More time on a
 // group's grant becomes a grant for the extra time alone. byRuleOf is the group whose rule allows it, if one does.
-func (s lockedTarget) give(
+func (t lockedTarget) give(
 	ctx context.Context, tx pgx.Tx, by actor.Actor, now, end time.Time, r Request, byRuleOf *uuid.UUID,
 ) (given grant.Grant, err error) {
-	own, owedTo := s.existing, s.origins
+	own, owedTo := t.existing, t.origins
 	if own != nil && !r.canJoin(*own) {
 		own = nil
 	}
 	terms := grant.Terms{
-		AccountID: &s.accountID, Target: s.Target, EndsAt: &end, Reason: r.Reason, Cleanup: r.askedCleanup,
+		AccountID: &t.accountID, Target: t.Target, EndsAt: &end, Reason: r.Reason, Cleanup: r.askedCleanup,
 	}
-	if running := s.old != nil && !s.old.Status.Over(); running && s.old.GroupID == nil && r.canJoin(*s.old) {
-		own = s.old
+	if running := t.old != nil && !t.old.Status.Over(); running && t.old.GroupID == nil && r.canJoin(*t.old) {
+		own = t.old
 	} else if running {
-		terms.Continues = s.old
-	} else if s.from(now).After(now) {
-		terms.StartsAt = s.start
+		terms.Continues = t.old
+	} else if t.from(now).After(now) {
+		terms.StartsAt = t.start
 	}
 	if byRuleOf != nil {
 		owedTo = append(owedTo, *byRuleOf)
-	} else if s.existing != nil && own == s.existing {
-		if err := grant.KeepUntil(ctx, tx, s.existing.ID, end); err != nil {
+	} else if t.existing != nil && own == t.existing {
+		if err := grant.KeepUntil(ctx, tx, t.existing.ID, end); err != nil {
 			return given, err
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/curfew/curfew/internal/kube/binding"
 	"github.com/curfew/curfew/internal/kube/scope"
 	"github.com/curfew/curfew/internal/kube/upstream"
+	"github.com/curfew/curfew/internal/platform/actor"
 	"github.com/curfew/curfew/internal/platform/paging"
 )
 
@@ -133,7 +134,7 @@ func (h history) replay(viewer role.Role, namespaces string) (takes int) {
 	for _, c := range h.calls {
 		if h.suffices(viewer, namespaces, []call{c}) {
 			continue
-		} else if len(c.minutes) == 0 || strings.HasPrefix(c.account, "bot:") {
+		} else if len(c.minutes) == 0 || actor.IsBot(c.account) {
 			return 0
 		}
 		moments[c.account] = append(moments[c.account], c.minutes...)

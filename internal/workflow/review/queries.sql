@@ -1,4 +1,4 @@
--- name: TakeTurn :exec
+-- name: LockWorkspace :exec
 SELECT pg_advisory_xact_lock(hashtextextended('reviews of ' || (@tenant_id::uuid)::text, 0));
 
 -- name: Insert :exec

@@ -88,7 +88,7 @@ func (s *Service) startScheduled(ctx context.Context, now time.Time) error {
 	due, err := q.Scheduled(ctx, now)
 	for _, workspace := range due {
 		err = errors.Join(err, s.DB.InOneTx(ctx, func(ctx context.Context) error {
-			if err := q.TakeTurn(ctx, workspace.ID); err != nil {
+			if err := q.LockWorkspace(ctx, workspace.ID); err != nil {
 				return err
 			}
 			if still, err := q.Scheduled(ctx, now); err != nil || !slices.Contains(still, workspace) {

@@ -726,6 +726,15 @@ func (q *Queries) Lock(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID) er
 	return err
 }
 
+const lockHolder = `-- name: LockHolder :exec
+SELECT pg_advisory_xact_lock(hashtextextended('grants of ' || ($1::uuid)::text, 0))
+`
+
+func (q *Queries) LockHolder(ctx context.Context, holderID uuid.UUID) error {
+	_, err := q.db.Exec(ctx, lockHolder, holderID)
+	return err
+}
+
 const lockLabels = `-- name: LockLabels :exec
 SELECT pg_advisory_xact_lock(hashtextextended('labels of ' || ($1::uuid)::text, 0))
 `
@@ -844,6 +853,53 @@ func (q *Queries) OfSameHolders(ctx context.Context, iD uuid.UUID, at time.Time)
 			&i.TargetDeleted,
 			&i.PlaceID,
 			&i.ScopeKey,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const reachedClusters = `-- name: ReachedClusters :many
+SELECT r.grant_id, r.cluster_id, c.name, coalesce(b.reached, '{}')::text[] AS reached,
+       coalesce(b.problem, 'pending')::text AS problem, coalesce(b.detail, '')::text AS detail
+FROM grants g
+JOIN grant_reach r ON r.grant_id = g.id AND r.left_at IS NULL
+JOIN clusters c ON c.id = r.cluster_id
+LEFT JOIN bindings b
+       ON b.cluster_id = r.cluster_id AND b.role_id = g.role_id AND scope_key(b.namespace) = scope_key(g.namespace)
+WHERE g.id = ANY ($1::uuid[]) AND r.grant_id = ANY ($1::uuid[])
+`
+
+type ReachedClustersRow struct {
+	GrantID   uuid.UUID
+	ClusterID uuid.UUID
+	Name      string
+	Reached   []string
+	Problem   string
+	Detail    string
+}
+
+func (q *Queries) ReachedClusters(ctx context.Context, ids []uuid.UUID) ([]ReachedClustersRow, error) {
+	rows, err := q.db.Query(ctx, reachedClusters, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []ReachedClustersRow{}
+	for rows.Next() {
+		var i ReachedClustersRow
+		if err := rows.Scan(
+			&i.GrantID,
+			&i.ClusterID,
+			&i.Name,
+			&i.Reached,
+			&i.Problem,
+			&i.Detail,
 		); err != nil {
 			return nil, err
 		}
@@ -1043,53 +1099,6 @@ func (q *Queries) SetStart(ctx context.Context, arg SetStartParams) error {
 	return err
 }
 
-const sites = `-- name: Sites :many
-SELECT r.grant_id, r.cluster_id, c.name, coalesce(b.reached, '{}')::text[] AS reached,
-       coalesce(b.problem, 'pending')::text AS problem, coalesce(b.detail, '')::text AS detail
-FROM grants g
-JOIN grant_reach r ON r.grant_id = g.id AND r.left_at IS NULL
-JOIN clusters c ON c.id = r.cluster_id
-LEFT JOIN bindings b
-       ON b.cluster_id = r.cluster_id AND b.role_id = g.role_id AND scope_key(b.namespace) = scope_key(g.namespace)
-WHERE g.id = ANY ($1::uuid[]) AND r.grant_id = ANY ($1::uuid[])
-`
-
-type SitesRow struct {
-	GrantID   uuid.UUID
-	ClusterID uuid.UUID
-	Name      string
-	Reached   []string
-	Problem   string
-	Detail    string
-}
-
-func (q *Queries) Sites(ctx context.Context, ids []uuid.UUID) ([]SitesRow, error) {
-	rows, err := q.db.Query(ctx, sites, ids)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	items := []SitesRow{}
-	for rows.Next() {
-		var i SitesRow
-		if err := rows.Scan(
-			&i.GrantID,
-			&i.ClusterID,
-			&i.Name,
-			&i.Reached,
-			&i.Problem,
-			&i.Detail,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const stays = `-- name: Stays :many
 SELECT c.name AS cluster, r.joined_at, r.left_at FROM grant_clusters r JOIN clusters c ON c.id = r.cluster_id
 WHERE r.grant_id = $1 ORDER BY c.name, r.joined_at
@@ -1119,13 +1128,4 @@ func (q *Queries) Stays(ctx context.Context, grantID uuid.UUID) ([]StaysRow, err
 		return nil, err
 	}
 	return items, nil
-}
-
-const takeTurn = `-- name: TakeTurn :exec
-SELECT pg_advisory_xact_lock(hashtextextended('grants of ' || ($1::uuid)::text, 0))
-`
-
-func (q *Queries) TakeTurn(ctx context.Context, holderID uuid.UUID) error {
-	_, err := q.db.Exec(ctx, takeTurn, holderID)
-	return err
 }

@@ -146,6 +146,15 @@ func (q *Queries) List(ctx context.Context, arg ListParams) ([]ListRow, error) {
 	return items, nil
 }
 
+const lockWorkspace = `-- name: LockWorkspace :exec
+SELECT pg_advisory_xact_lock(hashtextextended('alerts of ' || ($1::uuid)::text, 0))
+`
+
+func (q *Queries) LockWorkspace(ctx context.Context, tenantID uuid.UUID) error {
+	_, err := q.db.Exec(ctx, lockWorkspace, tenantID)
+	return err
+}
+
 const readers = `-- name: Readers :many
 SELECT DISTINCT unnest(readers)::uuid FROM alerts WHERE bulletin_id = $1::uuid
 `
@@ -168,15 +177,6 @@ func (q *Queries) Readers(ctx context.Context, id uuid.UUID) ([]uuid.UUID, error
 		return nil, err
 	}
 	return items, nil
-}
-
-const takeTurn = `-- name: TakeTurn :exec
-SELECT pg_advisory_xact_lock(hashtextextended('alerts of ' || ($1::uuid)::text, 0))
-`
-
-func (q *Queries) TakeTurn(ctx context.Context, tenantID uuid.UUID) error {
-	_, err := q.db.Exec(ctx, takeTurn, tenantID)
-	return err
 }
 
 const untold = `-- name: Untold :many

@@ -73,6 +73,15 @@ func (q *Queries) CountPeople(ctx context.Context, tenantID uuid.UUID) (int64, e
 	return count, err
 }
 
+const delayCalls = `-- name: DelayCalls :exec
+UPDATE slack_rates SET free_at = greatest(free_at, $1::timestamptz) WHERE tenant_id = $2 AND name = $3
+`
+
+func (q *Queries) DelayCalls(ctx context.Context, until time.Time, tenantID uuid.UUID, name string) error {
+	_, err := q.db.Exec(ctx, delayCalls, until, tenantID, name)
+	return err
+}
+
 const delete = `-- name: Delete :one
 DELETE FROM slack_apps WHERE tenant_id = $1 RETURNING team
 `
@@ -174,15 +183,6 @@ func (q *Queries) Get(ctx context.Context, tenantID uuid.UUID) (SlackApp, error)
 	return i, err
 }
 
-const holdBack = `-- name: HoldBack :exec
-UPDATE slack_rates SET free_at = greatest(free_at, $1::timestamptz) WHERE tenant_id = $2 AND name = $3
-`
-
-func (q *Queries) HoldBack(ctx context.Context, until time.Time, tenantID uuid.UUID, name string) error {
-	_, err := q.db.Exec(ctx, holdBack, until, tenantID, name)
-	return err
-}
-
 const listening = `-- name: Listening :exec
 UPDATE slack_apps SET listening_at = $2 WHERE tenant_id = $1
 `
@@ -241,6 +241,26 @@ func (q *Queries) Queue(ctx context.Context, arg QueueParams) error {
 		arg.TenantID,
 	)
 	return err
+}
+
+const reserveCall = `-- name: ReserveCall :one
+INSERT INTO slack_rates AS r (tenant_id, name, free_at)
+VALUES ($1, $2, $3::timestamptz + $4::float8 * interval '1 second')
+ON CONFLICT (tenant_id, name) DO UPDATE
+SET free_at = greatest(r.free_at, $3::timestamptz) + $4::float8 * interval '1 second'
+RETURNING free_at
+`
+
+func (q *Queries) ReserveCall(ctx context.Context, tenantID uuid.UUID, name string, now time.Time, seconds float64) (time.Time, error) {
+	row := q.db.QueryRow(ctx, reserveCall,
+		tenantID,
+		name,
+		now,
+		seconds,
+	)
+	var free_at time.Time
+	err := row.Scan(&free_at)
+	return free_at, err
 }
 
 const revise = `-- name: Revise :exec
@@ -331,28 +351,8 @@ func (q *Queries) Settle(ctx context.Context, arg SettleParams) error {
 	return err
 }
 
-const takeTurn = `-- name: TakeTurn :one
-INSERT INTO slack_rates AS r (tenant_id, name, free_at)
-VALUES ($1, $2, $3::timestamptz + $4::float8 * interval '1 second')
-ON CONFLICT (tenant_id, name) DO UPDATE
-SET free_at = greatest(r.free_at, $3::timestamptz) + $4::float8 * interval '1 second'
-RETURNING free_at
-`
-
-func (q *Queries) TakeTurn(ctx context.Context, tenantID uuid.UUID, name string, now time.Time, seconds float64) (time.Time, error) {
-	row := q.db.QueryRow(ctx, takeTurn,
-		tenantID,
-		name,
-		now,
-		seconds,
-	)
-	var free_at time.Time
-	err := row.Scan(&free_at)
-	return free_at, err
-}
-
 const userOf = `-- name: UserOf :one
-SELECT a.email, t.user_id AS tied, known.user_id AS found FROM accounts a
+SELECT a.email, t.user_id AS linked, known.user_id AS found FROM accounts a
 LEFT JOIN slack_links t ON t.account_id = a.id AND t.team_id = $1
 LEFT JOIN slack_addresses known
        ON known.tenant_id = a.tenant_id AND known.email = a.email AND known.expires_at > $2::timestamptz
@@ -360,15 +360,15 @@ WHERE a.id = $3
 `
 
 type UserOfRow struct {
-	Email string
-	Tied  *string
-	Found *string
+	Email  string
+	Linked *string
+	Found  *string
 }
 
 func (q *Queries) UserOf(ctx context.Context, teamID string, now time.Time, accountID uuid.UUID) (UserOfRow, error) {
 	row := q.db.QueryRow(ctx, userOf, teamID, now, accountID)
 	var i UserOfRow
-	err := row.Scan(&i.Email, &i.Tied, &i.Found)
+	err := row.Scan(&i.Email, &i.Linked, &i.Found)
 	return i, err
 }
 

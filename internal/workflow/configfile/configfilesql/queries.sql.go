@@ -463,12 +463,12 @@ func (q *Queries) Rules(ctx context.Context, tenantID uuid.UUID) ([]RulesRow, er
 	return items, nil
 }
 
-const takeTurn = `-- name: TakeTurn :one
+const tryLockWorkspace = `-- name: TryLockWorkspace :one
 SELECT pg_try_advisory_xact_lock(hashtextextended('configuration of ' || ($1::uuid)::text, 0))
 `
 
-func (q *Queries) TakeTurn(ctx context.Context, tenantID uuid.UUID) (bool, error) {
-	row := q.db.QueryRow(ctx, takeTurn, tenantID)
+func (q *Queries) TryLockWorkspace(ctx context.Context, tenantID uuid.UUID) (bool, error) {
+	row := q.db.QueryRow(ctx, tryLockWorkspace, tenantID)
 	var pg_try_advisory_xact_lock bool
 	err := row.Scan(&pg_try_advisory_xact_lock)
 	return pg_try_advisory_xact_lock, err

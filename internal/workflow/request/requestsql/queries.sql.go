@@ -398,15 +398,6 @@ func (q *Queries) HoldAccount(ctx context.Context, id uuid.UUID) (bool, error) {
 	return column_1, err
 }
 
-const holdBack = `-- name: HoldBack :exec
-UPDATE requests SET escalates_at = $2 WHERE id = $1
-`
-
-func (q *Queries) HoldBack(ctx context.Context, iD uuid.UUID, escalatesAt *time.Time) error {
-	_, err := q.db.Exec(ctx, holdBack, iD, escalatesAt)
-	return err
-}
-
 const holdMemberships = `-- name: HoldMemberships :many
 SELECT group_id, ends_at FROM members WHERE account_id = $1 ORDER BY id FOR SHARE
 `
@@ -872,6 +863,15 @@ func (q *Queries) SaveRefusal(ctx context.Context, arg SaveRefusalParams) error 
 		arg.Role,
 		arg.Namespace,
 	)
+	return err
+}
+
+const setEscalation = `-- name: SetEscalation :exec
+UPDATE requests SET escalates_at = $2 WHERE id = $1
+`
+
+func (q *Queries) SetEscalation(ctx context.Context, iD uuid.UUID, escalatesAt *time.Time) error {
+	_, err := q.db.Exec(ctx, setEscalation, iD, escalatesAt)
 	return err
 }
 

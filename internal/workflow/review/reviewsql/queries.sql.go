@@ -329,6 +329,15 @@ func (q *Queries) LockItem(ctx context.Context, id uuid.UUID) error {
 	return err
 }
 
+const lockWorkspace = `-- name: LockWorkspace :exec
+SELECT pg_advisory_xact_lock(hashtextextended('reviews of ' || ($1::uuid)::text, 0))
+`
+
+func (q *Queries) LockWorkspace(ctx context.Context, tenantID uuid.UUID) error {
+	_, err := q.db.Exec(ctx, lockWorkspace, tenantID)
+	return err
+}
+
 const mayDecide = `-- name: MayDecide :one
 SELECT EXISTS (SELECT 1 FROM review_deciders WHERE item_id = $1 AND account_id = $2)
 `
@@ -583,15 +592,6 @@ func (q *Queries) Standing(ctx context.Context, now time.Time, itemID uuid.UUID)
 		&i.Booked,
 	)
 	return i, err
-}
-
-const takeTurn = `-- name: TakeTurn :exec
-SELECT pg_advisory_xact_lock(hashtextextended('reviews of ' || ($1::uuid)::text, 0))
-`
-
-func (q *Queries) TakeTurn(ctx context.Context, tenantID uuid.UUID) error {
-	_, err := q.db.Exec(ctx, takeTurn, tenantID)
-	return err
 }
 
 const takes = `-- name: Takes :many
