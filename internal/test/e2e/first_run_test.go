@@ -51,7 +51,7 @@ func TestFromTheSetUpLinkToAGrantInTheBell(t *testing.T) {
 	curfew.Clock.Advance(30 * time.Minute)
 	b.MustWait(`() => window.neverReloaded && !document.querySelector("#bell [data-count]")`)
 
-	holderOf(curfew, logIn(curfew, "", "ana@acme.example", harness.Password)).
+	holderOf(curfew, logIn(curfew, "ana@acme.example", harness.Password)).
 		Do("POST", "/me/password", `{"current_password":"`+harness.Password+`","new_password":"a new long password"}`).
 		Want(200)
 	b.MustWait(`() => window.neverReloaded && !document.querySelector("#bell, [name=password]")`)

@@ -183,7 +183,7 @@ func TestFromAnInvitationToTheSpanishEmailAndOptingOut(t *testing.T) {
 	luz.sees("#bell", "1 aviso", "viewer en el namespace "+s.pod.Namespace)
 	admin.open("/admin/audit").choose("action", "Notices about grants").press("button", "Filter").
 		sees("main", "luz@acme.example turned e-mail before a grant expires off.")
-	kubeconfig := holderOf(s.curfew, logIn(s.curfew, "", "luz@acme.example", harness.Password)).Kubeconfig()
+	kubeconfig := holderOf(s.curfew, logIn(s.curfew, "luz@acme.example", harness.Password)).Kubeconfig()
 	wantWithin(t, "kubectl", newKubeUser(t, kubeconfig, s.pod.Namespace).kubectl("get", "pods").stderr,
 		"Warning: curfew: your access to prod as viewer")
 }

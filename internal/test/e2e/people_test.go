@@ -148,7 +148,7 @@ func TestDisablingEndsCredentialsForGoodAndListsWhatIsLeft(t *testing.T) {
 	s.ana.Create("/tenants/me/mcp", `{"name":"her-key"}`)
 	s.admin.Do(http.MethodPatch, accountPath(s.ana), `{"disabled":true}`).Want(http.StatusOK, "her-bot", "her-key")
 	s.admin.Page("/admin/people/"+s.ana.Account.ID.String(), "bot:her-bot", "her-key")
-	logIn(s.curfew, "", s.ana.Account.Email, harness.Password).Want(http.StatusUnauthorized)
+	logIn(s.curfew, s.ana.Account.Email, harness.Password).Want(http.StatusUnauthorized)
 
 	s.admin.Do(http.MethodPatch, accountPath(s.ana), `{"disabled":false}`).Want(http.StatusOK)
 	s.ana.Do(http.MethodGet, "/me", "").Want(http.StatusUnauthorized)

@@ -14,9 +14,9 @@ import (
 	"github.com/curfew/curfew/internal/test/testkit/harness"
 )
 
-func logIn(curfew *harness.Curfew, tenant, email, password string) harness.Response {
+func logIn(curfew *harness.Curfew, email, password string) harness.Response {
 	return curfew.Stranger().Do(http.MethodPost, "/auth/login",
-		harness.JSON(signin.Credentials{Tenant: tenant, Email: email, Password: password}))
+		harness.JSON(signin.Credentials{Email: email, Password: password}))
 }
 
 func holderOf(curfew *harness.Curfew, answer harness.Response) *harness.Client {
@@ -27,16 +27,16 @@ func TestAScriptSignsInChangesItsPasswordSignsOutAndIsThrottledOnEveryReplica(t 
 	t.Parallel()
 	curfew := harness.Start(t)
 	email, replica := curfew.Workspace("acme").Account.Email, curfew.Replica()
-	first := holderOf(curfew, logIn(curfew, "", email, harness.Password))
+	first := holderOf(curfew, logIn(curfew, email, harness.Password))
 	second := holderOf(curfew, first.Do(http.MethodPost, "/me/password",
 		harness.JSON(signin.PasswordChange{Current: harness.Password, New: "a new long password"})))
 	second.Do(http.MethodPost, "/auth/logout", "").Want(http.StatusNoContent)
 	second.Do(http.MethodGet, "/me", "").Want(http.StatusUnauthorized)
 
 	for range 10 {
-		logIn(curfew, "", email, "hunter2").Want(http.StatusUnauthorized)
+		logIn(curfew, email, "hunter2").Want(http.StatusUnauthorized)
 	}
-	if logIn(replica, "", email, "hunter2").Want(http.StatusTooManyRequests).Header.Get("Retry-After") == "" {
+	if logIn(replica, email, "hunter2").Want(http.StatusTooManyRequests).Header.Get("Retry-After") == "" {
 		t.Error("no Retry-After")
 	}
 }
