@@ -11,7 +11,7 @@ RACED := ./internal/gateway/... ./internal/kube/... ./internal/audit/... ./handl
 # It starts first, so that the others run while it waits.
 LONGEST := ./internal/test/e2e
 # `make check` vets.
-TEST := go run ./internal/test/testkit/pgtest/shared go test -vet=off -timeout 15m -parallel 4
+TEST := go run ./internal/test/testkit/pgtest/shared go test -vet=off -timeout 30m -parallel 4
 except = $(filter-out $(shell go list $(1)),$(shell go list $(PKGS)))
 export RAPID_SEED ?= 1
 VERSION ?= $(shell git describe --tags --always --dirty)

@@ -148,7 +148,9 @@ func worksAsItDid(t *testing.T, format string) {
 			then = bytes.ReplaceAll(then, []byte(`"verb": "patch"`), []byte(`"verb": "create"`))
 		}
 		now, holds := curfew.WithToken(old.Secrets.APIToken).Get(path).Body, false
-		if err := db.QueryRow(t.Context(), "SELECT $1::jsonb @> $2::jsonb", now, then).Scan(&holds); !holds {
+		// A sink falls behind as soon as the new server audits something.
+		const contains = `SELECT $1::jsonb @> ($2::jsonb #- '{sink,behind}' #- '{sink,lag_seconds}')`
+		if err := db.QueryRow(t.Context(), contains, now, then).Scan(&holds); !holds {
 			t.Errorf("%s: %v\n then %s\n now %s", path, err, then, now)
 		}
 	}
