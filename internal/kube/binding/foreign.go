@@ -34,11 +34,9 @@ func (s *Service) Foreign(ctx context.Context, clusterID uuid.UUID) ([]Foreign, 
 }
 
 // flagForeign audits each finding once, and forgets those that are gone.
-func (s *Service) flagForeign(ctx context.Context, cluster targetCluster, all []object, now time.Time) error {
-	known, err := s.Foreign(ctx, cluster.ID)
-	if err != nil {
-		return err
-	}
+func (s *Service) flagForeign(
+	ctx context.Context, cluster targetCluster, known []Foreign, all []object, now time.Time,
+) error {
 	found := findForeign(cluster, all)
 	var gone []Foreign
 	for _, f := range known {
@@ -61,11 +59,15 @@ func (s *Service) flagForeign(ctx context.Context, cluster targetCluster, all []
 			}
 		}
 		for f := range found {
-			if err := q.SaveForeign(ctx, bindingsql.SaveForeignParams{
+			saved, err := q.SaveForeign(ctx, bindingsql.SaveForeignParams{
 				TenantID: cluster.TenantID, ClusterID: cluster.ID, FoundAt: now,
 				Namespace: f.Namespace, Name: f.Name, Subject: f.Subject, RoleRef: f.RoleRef,
-			}); err != nil {
+			})
+			if err != nil {
 				return err
+			}
+			if saved == 0 { // another sync was first
+				continue
 			}
 			if err := audit.Record(ctx, tx, actor.System(cluster.TenantID), now, audit.Event{
 				Action: audit.BindingForeign, Cluster: cluster.Name,

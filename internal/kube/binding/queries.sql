@@ -41,7 +41,7 @@ DELETE FROM bindings b WHERE b.cluster_id = @cluster_id AND NOT EXISTS (
 SELECT namespace, name, subject, role_ref, found_at FROM foreign_bindings WHERE cluster_id = $1
 ORDER BY namespace, name, subject;
 
--- name: SaveForeign :exec
+-- name: SaveForeign :execrows
 INSERT INTO foreign_bindings (tenant_id, cluster_id, namespace, name, subject, role_ref, found_at)
 VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING;
 

@@ -40,15 +40,21 @@ func (s *Service) Sync(ctx context.Context, clusterID uuid.UUID, now time.Time) 
 	if err != nil {
 		return err
 	}
+	// Read before the listing, or a slow sync would flag again what a later one has found gone.
+	flagged, err := s.Foreign(ctx, clusterID)
+	if err != nil {
+		return err
+	}
 	all, err := listAll(ctx, conn)
 	if err != nil {
 		return err
 	}
+	flagErr := s.flagForeign(ctx, cluster, flagged, all, now)
 	kept, pruneErr := s.prune(ctx, conn, cluster, all, now)
 	// The needs are read again after pruning: a grant made meanwhile may have found its binding
 	// in place just before it was deleted.
 	repairErr := s.repair(ctx, conn, cluster, kept, now)
-	return errors.Join(pruneErr, repairErr, s.flagForeign(ctx, cluster, all, now))
+	return errors.Join(flagErr, pruneErr, repairErr)
 }
 
 func listAll(ctx context.Context, conn *upstream.Conn) ([]object, error) {

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/curfew/curfew/internal/audit"
@@ -183,7 +184,11 @@ func TestABindingThatKeepsAccessIsFlaggedOnceAndLeftAlone(t *testing.T) {
 	s.behind("create", "rolebinding", "keep-me", "--clusterrole=admin", "--user=curfew:acme:ana@acme.example")
 	s.behind("label", "rolebinding", "keep-me", binding.ClusterLabel+"="+s.cluster().ID.String())
 	s.behind("create", "rolebinding", "unrelated", "--clusterrole=view", "--user=curfew:acme-2:ana@acme.example")
-	s.sync()
+	var overlapping sync.WaitGroup
+	for range 3 {
+		overlapping.Go(s.sync)
+	}
+	overlapping.Wait()
 	s.sync()
 	s.admin.Page("/admin/clusters/"+s.cluster().ID.String(), "keep-me", "curfew:acme:ana@acme.example").
 		Without("unrelated")

@@ -211,7 +211,7 @@ func (q *Queries) Needs(ctx context.Context, clusterID uuid.UUID, now time.Time)
 	return items, nil
 }
 
-const saveForeign = `-- name: SaveForeign :exec
+const saveForeign = `-- name: SaveForeign :execrows
 INSERT INTO foreign_bindings (tenant_id, cluster_id, namespace, name, subject, role_ref, found_at)
 VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING
 `
@@ -226,8 +226,8 @@ type SaveForeignParams struct {
 	FoundAt   time.Time
 }
 
-func (q *Queries) SaveForeign(ctx context.Context, arg SaveForeignParams) error {
-	_, err := q.db.Exec(ctx, saveForeign,
+func (q *Queries) SaveForeign(ctx context.Context, arg SaveForeignParams) (int64, error) {
+	result, err := q.db.Exec(ctx, saveForeign,
 		arg.TenantID,
 		arg.ClusterID,
 		arg.Namespace,
@@ -236,7 +236,10 @@ func (q *Queries) SaveForeign(ctx context.Context, arg SaveForeignParams) error 
 		arg.RoleRef,
 		arg.FoundAt,
 	)
-	return err
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
 }
 
 const saveState = `-- name: SaveState :exec
