@@ -203,7 +203,7 @@ func TestABindingThatKeepsAccessIsFlaggedOnceAndLeftAlone(t *testing.T) {
 	}
 	s.kubectl("delete", "rolebinding", "keep-me")
 	s.sync()
-	s.admin.Page("/admin/clusters/" + s.cluster().ID.String()).Without("keep-me")
+	s.admin.Get(s.clusterPath()).Want(http.StatusOK).Without("keep-me") // on a page, the bell still has the alert
 }
 
 func TestADeletedClusterKeepsItsHistoryAndLosesItsCredential(t *testing.T) {
