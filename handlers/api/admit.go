@@ -34,8 +34,7 @@ func (a *API) admit(op operation) func(huma.Context, func(huma.Context)) {
 		if op.audience != anyone {
 			var err error
 			c.Caller, err = a.authorise(ctx.Context(), c.Client, header.Bearer(ctx.Header("Authorization")), op.audience)
-			if err == nil &&
-				c.LacksFactor && !slices.Contains(withoutFactor, op.Method+" "+op.Path) {
+			if err == nil && c.LacksFactor && !slices.Contains(withoutFactor, op.Method+" "+op.Path) {
 				err = signin.ErrSetUpFactor
 			}
 			if err != nil {

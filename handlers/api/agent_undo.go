@@ -34,10 +34,7 @@ func (a *API) Undo(writes *undo.Service) {
 			})
 		route(a, op(http.MethodPost, session+"/undo", "Undo the changes of "+whose+", under my own grants"),
 			func(ctx context.Context, c call, in *undoOrder) (*body[undo.Outcome], error) {
-				order := undo.Order{SessionID: in.ID, DryRun: in.DryRun}
-				if in.Body != nil {
-					order.ChangeIDs = in.Body.ChangeIDs
-				}
+				order := undo.Order{SessionID: in.ID, ChangeIDs: orZero(in.Body).ChangeIDs, DryRun: in.DryRun}
 				return answer(writes.Undo(ctx, c.Actor, c.Now, owner(c), order))
 			})
 	}

@@ -27,6 +27,6 @@ func (a *API) Alerts(alerts *alert.Service) {
 		})
 	route(a, op(http.MethodPost, workspace+"/alerts/seen", "Take the alerts out of my bell"),
 		func(ctx context.Context, c call, in *body[*alertsSeen]) (*none, error) {
-			return nil, alerts.MarkSeen(ctx, c.Actor, *cmp.Or(cmp.Or(in.Body, &alertsSeen{}).Until, &c.Now))
+			return nil, alerts.MarkSeen(ctx, c.Actor, *cmp.Or(orZero(in.Body).Until, &c.Now))
 		})
 }

@@ -69,11 +69,6 @@ type feed struct {
 	Next   string             `json:"next"`
 }
 
-type plainText struct {
-	ContentType string `header:"Content-Type"`
-	Body        []byte
-}
-
 type oneVerification struct {
 	Verification *seal.Verification `json:"verification"`
 }
@@ -99,9 +94,9 @@ func (a *API) Audit(events *audit.Service, accounts *account.Service, seals *sea
 			return answer(feed{stretch.Events, strconv.FormatInt(stretch.End, 10)}, err)
 		})
 	route(a, op(http.MethodGet, workspace+"/audit/checkpoint", "Get the newest seal, to keep elsewhere"),
-		func(ctx context.Context, c call, _ *none) (*plainText, error) {
+		func(ctx context.Context, c call, _ *none) (*servedFile, error) {
 			text, err := seals.Checkpoint(ctx, c.Actor)
-			return &plainText{"text/plain; charset=utf-8", []byte(text)}, err
+			return &servedFile{"text/plain; charset=utf-8", []byte(text)}, err
 		})
 	showVerification := func(ctx context.Context, c call, _ *none) (*body[oneVerification], error) {
 		if err := c.MayReadAll(); err != nil {

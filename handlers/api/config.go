@@ -12,11 +12,6 @@ type configUpload struct {
 	RawBody []byte `contentType:"application/yaml"`
 }
 
-type servedFile struct {
-	ContentType string `header:"Content-Type"`
-	Body        []byte
-}
-
 // Config adds the configuration file.
 func (a *API) Config(files *configfile.Service) {
 	route(a, op(http.MethodGet, workspace+"/config", "Export the workspace as a configuration file, in YAML"),

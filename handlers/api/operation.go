@@ -84,6 +84,12 @@ type (
 	}
 )
 
+// servedFile is an answer that is not JSON.
+type servedFile struct {
+	ContentType string `header:"Content-Type"`
+	Body        []byte
+}
+
 // Paged is embedded in the input of a list that grows. huma reads only exported embedded structs.
 type Paged struct {
 	Limit  int    `query:"limit" minimum:"1" maximum:"500" default:"50"`

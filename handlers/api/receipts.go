@@ -1,7 +1,6 @@
 package api
 
 import (
-	"cmp"
 	"context"
 	"net/http"
 
@@ -37,12 +36,12 @@ func (a *API) Receipts(receipts *receipt.Service) {
 		})
 	route(a, op(http.MethodPost, workspace+"/grants/{id}/receipt/sign-off", "Sign off the receipt of emergency access"),
 		func(ctx context.Context, c call, in *bodyByID[*signature]) (*body[oneReceipt], error) {
-			signed, err := receipts.SignOff(ctx, c.Actor, c.Now, in.ID, cmp.Or(in.Body, &signature{}).Note)
+			signed, err := receipts.SignOff(ctx, c.Actor, c.Now, in.ID, orZero(in.Body).Note)
 			return answer(oneReceipt{signed}, err)
 		})
 	route(a, op(http.MethodPost, workspace+"/grants/{id}/receipt/outlives/{entry}/keep", "Let something outlive a grant"),
 		func(ctx context.Context, c call, in *keeping) (*body[oneReceipt], error) {
-			kept, err := receipts.Keep(ctx, c.Actor, c.Now, in.ID, in.Entry, cmp.Or(in.Body, &signature{}).Note)
+			kept, err := receipts.Keep(ctx, c.Actor, c.Now, in.ID, in.Entry, orZero(in.Body).Note)
 			return answer(oneReceipt{kept}, err)
 		})
 	route(a, op(http.MethodGet, workspace+"/accounts/{id}/outlives", "List what is left from all of an account's grants"),

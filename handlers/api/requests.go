@@ -82,10 +82,7 @@ func (a *API) Requests(requests *request.Service) {
 	decision := func(verb, summary string, do decide) {
 		route(a, op(http.MethodPost, workspace+"/requests/{id}/"+verb, summary).openTo(accounts),
 			func(ctx context.Context, c call, in *bodyByID[*request.Decision]) (*body[oneRequest], error) {
-				if in.Body == nil {
-					in.Body = &request.Decision{}
-				}
-				return one(do(ctx, c.Actor, c.Now, in.ID, *in.Body))
+				return one(do(ctx, c.Actor, c.Now, in.ID, orZero(in.Body)))
 			})
 	}
 	decision("approve", "Approve a request, as an admin or a rule's approver", requests.Approve)

@@ -12,11 +12,6 @@ import (
 
 const yamlType = "application/yaml"
 
-type kubeconfigFile struct {
-	ContentType string `header:"Content-Type"`
-	Body        []byte
-}
-
 type tokenList struct {
 	Tokens []token.Token `json:"tokens"`
 	More
@@ -42,13 +37,13 @@ func createsKubeconfig(path, summary string) operation {
 
 // Tokens adds kubeconfigs and API tokens.
 func (a *API) Tokens(tokens *token.Service) {
-	file := func(yaml []byte, err error) (*kubeconfigFile, error) { return &kubeconfigFile{yamlType, yaml}, err }
+	file := func(yaml []byte, err error) (*servedFile, error) { return &servedFile{yamlType, yaml}, err }
 	list := func(ctx context.Context, c call, accountID uuid.UUID, in Paged) (*body[tokenList], error) {
 		page, err := tokens.List(ctx, c.Actor, c.Now, accountID, in.request())
 		return answer(tokenList{page.Items, More{page.Next}}, err)
 	}
 	route(a, createsKubeconfig("/me/kubeconfig", "Make a kubeconfig for myself"),
-		func(ctx context.Context, c call, in *body[*token.Terms]) (*kubeconfigFile, error) {
+		func(ctx context.Context, c call, in *body[*token.Terms]) (*servedFile, error) {
 			return file(tokens.Kubeconfig(ctx, c.Actor, c.Now, orZero(in.Body)))
 		})
 	route(a, op(http.MethodGet, "/me/tokens", "List my live tokens"),
@@ -63,7 +58,7 @@ func (a *API) Tokens(tokens *token.Service) {
 		})
 
 	route(a, createsKubeconfig(workspace+"/accounts/{id}/kubeconfig", "Make a kubeconfig for a bot"),
-		func(ctx context.Context, c call, in *bodyByID[*token.Terms]) (*kubeconfigFile, error) {
+		func(ctx context.Context, c call, in *bodyByID[*token.Terms]) (*servedFile, error) {
 			return file(tokens.BotKubeconfig(ctx, c.Actor, c.Now, in.ID, orZero(in.Body)))
 		})
 	route(a, creates(workspace+"/accounts/{id}/tokens", "Make an API token for a bot"),

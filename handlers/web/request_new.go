@@ -52,8 +52,7 @@ func (p requestPages) prefill(r *request) (f pages.RequestForm, err error) {
 		}
 	}
 	f.Target, err = grant.Resolve(r.ctx, r.site.db, r.TenantID, f.Access())
-	if err != nil &&
-		!fault.Is(err, fault.Invalid) {
+	if err != nil && !fault.Is(err, fault.Invalid) {
 		return f, err
 	}
 	if err := r.preview(&f.AccessForm); err != nil {

@@ -92,12 +92,7 @@ func (p reviewPages) decide(r *request) error {
 }
 
 func (p reviewPages) keepMany(r *request) error {
-	var ids []uuid.UUID
-	for _, typed := range r.http.Request().PostForm["item"] {
-		if id, err := uuid.Parse(typed); err == nil {
-			ids = append(ids, id)
-		}
-	}
+	ids := idsIn(r.http.Request().PostForm["item"])
 	kept, err := p.Reviews.KeepMany(r.ctx, r.Actor, r.now, ids)
 	if err == nil && (kept == 0 || kept < len(ids)) {
 		return r.redirect("/reviews", "reviews.kept_some")

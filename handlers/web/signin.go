@@ -56,8 +56,8 @@ func (s *Site) login(r *request) (err error) {
 			Email: r.value("email"), Password: r.value("password"), Code: r.value("code"), Tenant: r.value("tenant"),
 		})
 	}
-	if halfway, ok := errors.AsType[*signin.SecondFactorRequired](err); ok {
-		return r.secondStep(halfway.Ticket)
+	if required, ok := errors.AsType[*signin.SecondFactorRequired](err); ok {
+		return r.secondStep(required.Ticket)
 	} else if err != nil {
 		return r.retry(err, s.loginForm)
 	}

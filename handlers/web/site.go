@@ -123,7 +123,7 @@ func (r *request) identify() error {
 	ctx, cancel := context.WithTimeout(r.ctx, signin.LookUpTime)
 	defer cancel()
 	caller, err := r.site.signIns.Resume(ctx, r.now, r.client, r.session.signIn)
-	r.Caller = (signin.Caller{})
+	r.Caller = signin.Caller{}
 	if err == nil {
 		r.Caller = caller
 		r.Actor = caller.Proved(r.session.provedAt)

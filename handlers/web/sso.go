@@ -66,9 +66,10 @@ func (r *request) setTicket(state, ticket string, seconds int) {
 }
 
 func (p signOnPages) callback(r *request) error {
-	back := sso.Callback{Slug: r.http.Param(
-		"slug",
-	), State: r.value("state"), Code: r.value("code"), Error: r.value("error"), Issuer: r.value("iss")}
+	back := sso.Callback{
+		Slug: r.http.Param("slug"), State: r.value("state"), Code: r.value("code"),
+		Error: r.value("error"), Issuer: r.value("iss"),
+	}
 	if cookie, err := r.http.Cookie(ticketCookie + back.State); err == nil {
 		back.Ticket = cookie.Value
 		r.setTicket(back.State, "", -1)

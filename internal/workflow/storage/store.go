@@ -182,7 +182,6 @@ func writeKey(path, key string, place func(draft, path string) error) error {
 	return place(draft.Name(), path)
 }
 
-// BadSetting names a setting as a variable and as a flag.
 // BadSetting names the variable and its flag. It never repeats the value, which may be a secret.
 func BadSetting(variable string, why error) error {
 	flag := strings.ToLower(strings.ReplaceAll(strings.TrimPrefix(variable, "CURFEW_"), "_", "-"))
