@@ -14,6 +14,7 @@ import (
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/platform/paging"
+	"github.com/curfew/curfew/internal/platform/postgres"
 	"github.com/curfew/curfew/internal/platform/sleep"
 )
 
@@ -48,9 +49,10 @@ func (a *App) post(ctx context.Context, to string, c Content) (channel, ts strin
 	return channel, ts, a.answered(ctx, posts, err)
 }
 
-// PostEphemeral shows one user something in a channel that nobody else sees.
+// PostEphemeral shows one user something in a channel that nobody else sees. It goes out without the database too,
+// which keeps the rates, since it may have to say that the database is away.
 func (a *App) PostEphemeral(ctx context.Context, channel, user string, c Content) error {
-	if err := a.await(ctx, ephemerals); err != nil {
+	if err := a.await(ctx, ephemerals); err != nil && !postgres.IsUnavailable(err) {
 		return err
 	}
 	_, err := a.api.PostEphemeralContext(ctx, channel, user, c.options()...)

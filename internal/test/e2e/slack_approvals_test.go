@@ -4,9 +4,11 @@ import (
 	"net/http"
 	"testing"
 
+	"github.com/curfew/curfew/handlers/server"
 	"github.com/curfew/curfew/internal/identity/scim"
 	"github.com/curfew/curfew/internal/platform/actor"
 	"github.com/curfew/curfew/internal/test/testkit/harness"
+	"github.com/curfew/curfew/internal/test/testkit/pgtest"
 	"github.com/curfew/curfew/internal/test/testkit/slackmock"
 	"github.com/curfew/curfew/internal/test/testkit/world"
 	"github.com/curfew/curfew/internal/workflow/request"
@@ -35,4 +37,26 @@ rules: [{name: a, group: team, cluster: prod, role: developer, namespace: apps, 
 	wantText(t, "the reviewer's link", slack.await(slack.users[admin], "Access to review: First quarter").Link(),
 		curfew.URL()+"/reviews?tenant=acme")
 	slack.await(slackmock.Channel, "It needs 2 approvals")
+}
+
+func TestAClickWhileTheDatabaseIsAwayIsToldThatItDidNothing(t *testing.T) {
+	t.Parallel()
+	slack := newSlack(t)
+	var database *pgtest.Relay
+	curfew := harness.Start(t, slack.Configure, func(c *server.Config) {
+		database = pgtest.NewRelay(t, c.Storage.DatabaseURL)
+		c.Storage.DatabaseURL = database.URL
+	})
+	t.Cleanup(database.Restore)
+	admin := curfew.Workspace("acme")
+	world.AddCluster(t, curfew.DB, admin.Account.TenantID, "prod")
+	ana := admin.Colleague("ana@acme.example", actor.Member)
+	slack.connect(admin, ana)
+	askFor(ana, request.Draft{Cluster: "prod", Role: "viewer", Namespace: "apps", Duration: "1h", Reason: "Deploy"})
+	posted := slack.await(slackmock.Channel, "Deploy")
+	slack.link(admin, posted, "approve")
+
+	database.Cut()
+	must(t, slack.Click(slack.users[admin], posted, "approve", ""))
+	slack.await(slack.users[admin], "database")
 }
