@@ -18,6 +18,9 @@ func forward(conn *upstream.Conn, out *http.Request, q Request) (*http.Response,
 	if away, ok := errors.AsType[*tunnel.NoConnectorError](err); ok {
 		return nil, &Refusal{Reason: ConnectorAway, At: away.Since}
 	}
+	if errors.Is(err, upstream.ErrUnaskedUpgrade) {
+		return nil, &Refusal{Reason: StrayAnswer}
+	}
 	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
 		return nil, &Refusal{Reason: UntrustedCluster, Cause: err}
 	} else if err != nil {

@@ -2,6 +2,7 @@
 package upstream
 
 import (
+	"cmp"
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
@@ -42,12 +43,13 @@ type Conn struct {
 
 	// calls speaks HTTP/1.1 only: upgrades need it, it adds less latency, and no GOAWAY can fail a write.
 	// watches is for watches and followed logs. It speaks HTTP/2 where the cluster does, so that they share connections
-	// instead of holding one each. Neither follows a redirect or touches compression.
-	calls, watches http.RoundTripper
-	pools          []*http.Transport
-	authorization  string
-	tunnelled      bool
-	impersonated   atomic.Int64 // when the cluster last confirmed that Curfew may, in Unix nanoseconds
+	// instead of holding one each. reads is a quicker calls, for what is safe to send twice. None follows a redirect or
+	// touches compression.
+	calls, reads, watches http.RoundTripper
+	pools                 []idleCloser
+	authorization         string
+	tunnelled             bool
+	impersonated          atomic.Int64 // when the cluster last confirmed that Curfew may, in Unix nanoseconds
 }
 
 // Dial prepares a Conn. It opens no connection.
@@ -100,13 +102,34 @@ func newConn(server *url.URL, config *tls.Config, proxy func(*http.Request) (*ur
 		MaxReceiveBufferPerStream: watchWindow,
 		SendPingTimeout:           15 * time.Second,
 	}
-	return &Conn{URL: server, calls: calls, watches: watches, pools: []*http.Transport{calls, watches}}
+	conn := &Conn{URL: server, calls: calls, reads: calls, watches: watches, pools: []idleCloser{calls, watches}}
+	if canProbe && !proxied(server, proxy) {
+		reads := &inlineTransport{
+			dialer:  tls.Dialer{NetDialer: dialer, Config: config},
+			address: net.JoinHostPort(server.Hostname(), cmp.Or(server.Port(), "443")),
+		}
+		conn.reads, conn.pools = reads, append(conn.pools, reads)
+	}
+	return conn
+}
+
+type idleCloser interface{ CloseIdleConnections() }
+
+func proxied(server *url.URL, proxy func(*http.Request) (*url.URL, error)) bool {
+	if proxy == nil {
+		return false
+	}
+	via, err := proxy(&http.Request{URL: server})
+	return via != nil || err != nil
 }
 
 // For gives the transport that suits a request.
 func (c *Conn) For(q Request) http.RoundTripper {
-	if q.WatchOrFollow() && q.Reads {
+	switch {
+	case q.Reads && q.WatchOrFollow():
 		return c.watches
+	case q.Reads && !q.EntersPod() && !q.hasBody:
+		return c.reads
 	}
 	return c.calls
 }

@@ -19,15 +19,29 @@ type cluster struct {
 	*httptest.Server
 	conn          *Conn
 	dialled, seen atomic.Int32
+	turns         chan struct{}
 }
 
 func newCluster(t *testing.T) *cluster {
-	c := &cluster{}
+	c := &cluster{turns: make(chan struct{})}
 	c.Server = httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		c.seen.Add(1)
 		switch r.URL.Path {
 		case "/dies":
 			panic(http.ErrAbortHandler)
+		case "/speaks-twice", "/speaks-later":
+			conn, _, _ := http.NewResponseController(w).Hijack()
+			t.Cleanup(func() { _ = conn.Close() })
+			answer := func(body string) {
+				_, _ = fmt.Fprintf(conn, "HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n%s", len(body), body)
+			}
+			answer(r.URL.Path)
+			if r.URL.Path == "/speaks-later" {
+				c.turns <- struct{}{}
+			}
+			answer("out of turn")
+			c.turns <- struct{}{}
+			return
 		case "/hints":
 			w.WriteHeader(http.StatusEarlyHints)
 		case "/endless-headers":
@@ -146,5 +160,18 @@ func TestAReadThatWasCutWhileItWaitedIsNotSent(t *testing.T) {
 	c.wantOwnAnswer(t, "/after")
 	if c.seen.Load() != 2 || c.dialled.Load() != 1 {
 		t.Errorf("the cluster saw %d calls on %d connections", c.seen.Load(), c.dialled.Load())
+	}
+}
+
+func TestAnAnswerOutOfTurnIsGivenToNobody(t *testing.T) {
+	for path, turns := range map[string]int{"/speaks-twice": 1, "/speaks-later": 2} {
+		c := newCluster(t)
+		for range 20 {
+			c.wantOwnAnswer(t, path)
+			for range turns {
+				<-c.turns
+			}
+			c.wantOwnAnswer(t, "/next")
+		}
 	}
 }

@@ -23,7 +23,7 @@ func DialAs(config *rest.Config) (*Conn, error) {
 		return nil, fmt.Errorf("read the cluster's certificates: %w", err)
 	}
 	conn := newConn(server, secure, config.Proxy)
-	for _, transport := range []*http.RoundTripper{&conn.calls, &conn.watches} {
+	for _, transport := range []*http.RoundTripper{&conn.calls, &conn.reads, &conn.watches} {
 		*transport, err = rest.HTTPWrappersForConfig(config, *transport)
 		if err != nil {
 			return nil, fmt.Errorf("prepare the cluster's credential: %w", err)
@@ -34,5 +34,7 @@ func DialAs(config *rest.Config) (*Conn, error) {
 
 // Through prepares a Conn to a cluster whose connector holds the address and the credential.
 func Through(link http.RoundTripper) *Conn {
-	return &Conn{URL: &url.URL{Scheme: "https", Host: "cluster"}, calls: link, watches: link, tunnelled: true}
+	return &Conn{
+		URL: &url.URL{Scheme: "https", Host: "cluster"}, calls: link, reads: link, watches: link, tunnelled: true,
+	}
 }

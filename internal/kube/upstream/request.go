@@ -25,7 +25,7 @@ type Request struct {
 	// Excluded are the namespaces that the gateway has taken out of a list or a watch over all of them.
 	Excluded []string
 
-	follows bool
+	follows, hasBody bool
 }
 
 // ReadRequest takes a request whose path is one on the cluster.
@@ -36,6 +36,7 @@ func ReadRequest(r *http.Request) Request {
 	if httpguts.HeaderValuesContainsToken(r.Header["Connection"], "upgrade") {
 		q.Upgrade = r.Header.Get("Upgrade")
 	}
+	q.hasBody = r.ContentLength != 0
 	q.follows = q.Subresource == "log" && IsSet(r.URL.Query(), "follow")
 	return q
 }
