@@ -92,9 +92,11 @@ func Fail(w http.ResponseWriter, err error) {
 func Answer(w http.ResponseWriter, r *http.Request, response *http.Response) {
 	w.Header()["Content-Type"] = nil // or net/http would guess one
 	maps.Copy(w.Header(), response.Header)
-	status, lasting := response.StatusCode, response.ContentLength < 0
+	status, body, lasting := response.StatusCode, io.Reader(response.Body), response.ContentLength < 0
 	if cluster, switched := response.Body.(io.ReadWriteCloser); switched && status == http.StatusSwitchingProtocols {
-		status, lasting = http.StatusOK, true
+		output := newReadAhead(cluster)
+		defer output.Close()
+		status, body, lasting = http.StatusOK, output, true
 		w.Header().Set(upgradeHeader, response.Header.Get("Upgrade"))
 		w.Header().Del("Content-Length")
 		go func() {
@@ -107,7 +109,7 @@ func Answer(w http.ResponseWriter, r *http.Request, response *http.Response) {
 	w.Header().Del("Upgrade")
 	w.Header().Del("Connection")
 	w.WriteHeader(status)
-	pump(w, response.Body, lasting)
+	pump(w, body, lasting)
 }
 
 var largeBuffers = sync.Pool{New: func() any { return new([64 << 10]byte) }}
