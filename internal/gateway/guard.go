@@ -93,6 +93,9 @@ func (u *guard) catchUp() {
 func (u *guard) check() {
 	u.mu.Lock()
 	defer u.mu.Unlock()
+	if !u.following {
+		u.changes.Add(1) // one may have come before the subscription, so nothing passes until the first check is done
+	}
 	u.reauthorise()
 }
 
