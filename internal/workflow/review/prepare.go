@@ -6,11 +6,13 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river"
+	"golang.org/x/sync/errgroup"
 	authorizationv1 "k8s.io/api/authorization/v1"
 
 	"github.com/curfew/curfew/internal/grants/grant"
@@ -26,8 +28,12 @@ import (
 	"github.com/curfew/curfew/internal/workflow/review/reviewsql"
 )
 
-// maxListed is how many accounts, clusters and namespaces an item's use names.
-const maxListed = 50
+const (
+	// maxListed is how many accounts, clusters and namespaces an item's use names.
+	maxListed = 50
+	// itemsAtOnce is low, since each takes a connection that other work shares.
+	itemsAtOnce = 2
+)
 
 // PrepareJob asks for the use of a new review's items to be worked out.
 type PrepareJob struct {
@@ -47,11 +53,13 @@ func (PrepareJob) InsertOpts() river.InsertOpts { return river.InsertOpts{Queue:
 // preparation is what all of a review's items share.
 type preparation struct {
 	*Service
-	by       actor.Actor
-	now      time.Time
-	horizon  time.Time // how far back the audit goes, within the Window
-	fleet    grant.Fleet
-	roles    []role.Role
+	by      actor.Actor
+	now     time.Time
+	horizon time.Time // how far back the audit goes, within the Window
+	fleet   grant.Fleet
+	roles   []role.Role
+
+	mu       sync.Mutex                  // guards rulesFor
 	rulesFor map[[2]string]binding.Rules // by cluster and ClusterRole
 }
 
@@ -108,27 +116,13 @@ func (s *Service) newPreparation(ctx context.Context, now time.Time, tenantID uu
 
 // prepareAll stores a batch in one commit, and holds no transaction while it asks clusters.
 func (p *preparation) prepareAll(ctx context.Context, items []reviewsql.ReviewItem) error {
-	for i, item := range items {
-		var use Use
-		var proposal *Proposal
-		var err error
-		switch Kind(item.Kind) {
-		case OfGrant:
-			use, proposal, err = p.ofGrant(ctx, item.TargetID)
-		case OfRule:
-			use, err = p.ofRule(ctx, item.TargetID)
-		case OfMembership:
-			var last []time.Time
-			last, err = reviewsql.New(p.DB).MemberUse(ctx, *item.AccountID, *item.GroupID)
-			if len(last) > 0 {
-				use.LastAt = &last[0]
-			}
-		}
-		if err != nil {
-			return err
-		}
-		items[i].Use, _ = json.Marshal(use) // neither has anything that fails to encode
-		items[i].Proposal, _ = json.Marshal(proposal)
+	var workers errgroup.Group
+	workers.SetLimit(itemsAtOnce)
+	for i := range items {
+		workers.Go(func() error { return p.prepare(ctx, &items[i]) })
+	}
+	if err := workers.Wait(); err != nil {
+		return err
 	}
 	return p.DB.Tx(ctx, func(tx pgx.Tx) error {
 		for _, item := range items {
@@ -138,6 +132,27 @@ func (p *preparation) prepareAll(ctx context.Context, items []reviewsql.ReviewIt
 		}
 		return nil
 	})
+}
+
+// prepare fills in an item's use and proposal.
+func (p *preparation) prepare(ctx context.Context, item *reviewsql.ReviewItem) (err error) {
+	var use Use
+	var proposal *Proposal
+	switch Kind(item.Kind) {
+	case OfGrant:
+		use, proposal, err = p.ofGrant(ctx, item.TargetID)
+	case OfRule:
+		use, err = p.ofRule(ctx, item.TargetID)
+	case OfMembership:
+		var last []time.Time
+		last, err = reviewsql.New(p.DB).MemberUse(ctx, *item.AccountID, *item.GroupID)
+		if len(last) > 0 {
+			use.LastAt = &last[0]
+		}
+	}
+	item.Use, _ = json.Marshal(use) // neither has anything that fails to encode
+	item.Proposal, _ = json.Marshal(proposal)
+	return err
 }
 
 func (u *Use) add(account string, count int64, at time.Time) {
@@ -211,6 +226,8 @@ func (p *preparation) ofGrant(ctx context.Context, id uuid.UUID) (use Use, propo
 
 func (p *preparation) authorizer(ctx context.Context) authorizer {
 	return func(clusterRole string, c call) bool {
+		p.mu.Lock()
+		defer p.mu.Unlock()
 		key := [2]string{c.cluster.Name, clusterRole}
 		if _, read := p.rulesFor[key]; !read {
 			p.rulesFor[key], _ = p.Grants.Bindings.RulesOf(ctx, c.cluster.ID, clusterRole) // with none it is not proposed

@@ -199,7 +199,7 @@ func BenchmarkStartingTenThousandItemsOverFiveMillionEvents(b *testing.B) {
 		INSERT INTO audit_events (id, tenant_id, at, action, actor, address, cluster, status, details)
 		SELECT id, tenant_id, at, 'kube.request', 'ana@acme.example', '', 'prod', 200,
 		       jsonb_build_object('verb', 'list', 'resource', 'pods', 'namespace', namespace) FROM calls`, s.Now))
-	world.Must(s.DB.Exec(s.Ctx, "ANALYZE grants, grant_events, audit_events"))
+	world.Must(s.DB.Exec(s.Ctx, "VACUUM ANALYZE grants, grant_events, audit_events"))
 	for b.Loop() {
 		s.start("keep")
 	}
