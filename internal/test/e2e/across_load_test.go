@@ -116,7 +116,11 @@ func TestNothingPassesWhileARevokeIsBeingJudged(t *testing.T) {
 	})
 	watch := f.open(http.StatusOK, f.pods+"?watch=true")
 	var once sync.Once
-	f.handle(reviewsPath, func(_ http.ResponseWriter, r *http.Request) {
+	f.handle(reviewsPath, func(w http.ResponseWriter, r *http.Request) {
+		if !strings.Contains(r.Header.Get("Impersonate-User"), f.ana.Account.Email) { // a check of the cluster's health
+			f.pass(w, r)
+			return
+		}
 		once.Do(func() { close(asked) })
 		_, _ = io.Copy(io.Discard, r.Body)
 		<-r.Context().Done()

@@ -54,6 +54,8 @@ func Main(m *testing.M, stop ...func()) int {
 	if err := goleak.Find(
 		// client-go does not stop this when a shell is closed from its side.
 		goleak.IgnoreTopFunction("k8s.io/client-go/tools/remotecommand.(*heartbeat).start"),
+		// Nor this, in the kubelet's stand-in, when a flooding shell is cut.
+		goleak.IgnoreTopFunction("github.com/moby/spdystream.(*Connection).shutdown"),
 	); err != nil && code == 0 {
 		fmt.Fprintln(os.Stderr, err)
 		return 1
