@@ -45,6 +45,11 @@ var noHoldings accesscache.Holdings
 func TestStalledReadersAreBoundedForEachAccountAndForTheReplicaAndCutInTheEnd(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var all stalls
+		held := func() (bytes, accounts int) {
+			all.mu.Lock()
+			defer all.mu.Unlock()
+			return all.bytes, len(all.accounts)
+		}
 		modest, greedy := unread(t, &all, 2), unread(t, &all, 270)
 		if modest() != 2 || greedy() != 32 {
 			t.Errorf("%d of 2 and %d of 270 are open", modest(), greedy())
@@ -52,12 +57,14 @@ func TestStalledReadersAreBoundedForEachAccountAndForTheReplicaAndCutInTheEnd(t 
 		for range 5 {
 			unread(t, &all, 32)
 		}
-		if modest() != 2 || greedy() > 16 || all.bytes != stalledBytesPerReplica {
-			t.Errorf("beside five more, %d and %d are open, and all hold %d MiB", modest(), greedy(), all.bytes>>20)
+		synctest.Wait()
+		if bytes, _ := held(); modest() != 2 || greedy() > 16 || bytes != stalledBytesPerReplica {
+			t.Errorf("beside five more, %d and %d are open, and all hold %d MiB", modest(), greedy(), bytes>>20)
 		}
 		time.Sleep(longestStall)
-		if modest() != 0 || len(all.accounts) != 0 || all.bytes != 0 {
-			t.Errorf("after a minute, %d are open and %d bytes are counted", modest(), all.bytes)
+		synctest.Wait()
+		if bytes, accounts := held(); modest() != 0 || accounts != 0 || bytes != 0 {
+			t.Errorf("after a minute, %d are open and %d bytes are counted", modest(), bytes)
 		}
 	})
 }
