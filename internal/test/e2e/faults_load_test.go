@@ -191,7 +191,8 @@ func TestFaultsOfUnfinishedFormsAndALargeExport(t *testing.T) {
 			RETURNING id)
 		INSERT INTO grants (id, tenant_id, account_id, cluster_id, role_id, namespace, starts_at, reason)
 		SELECT gen_random_uuid(), $1, p.id, c.id, r.id, 'n' || n, now(), ''
-		FROM people p, clusters c, roles r, generate_series(1, 25) n`, g.admin.Account.TenantID, scaled(5000))
+		FROM people p, clusters c, (SELECT id FROM roles LIMIT 4) r, generate_series(1, 25) n`,
+		g.admin.Account.TenantID, scaled(5000))
 	must(t, err)
 	file := g.admin.Get("/tenants/me/audit/access/export?since=2020-01-01T00:00:00Z&until=2200-01-01T00:00:00Z").Body
 	if rows := strings.Count(file, "\n") - 1; rows != 100*scaled(5000) {
