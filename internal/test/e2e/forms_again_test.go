@@ -43,6 +43,7 @@ func TestAnOldTabShowsTheConflictAndUndoesNothing(t *testing.T) {
 
 func TestTheFormsOfSourcesAndEndpointsUndoNothingAndASyncClosesNoDialog(t *testing.T) {
 	repository := gitserver.New(t)
+	repository.Commit(map[string]string{"a.md": "walrus"}) // or there is nothing to fetch, and the sync ends at once
 	repository.Hung.Store(true)
 	l := newLibrarian(t, func(c *server.Config) { c.AllowedNetworks, c.Roots = []string{"127.0.0.1"}, repository.Roots })
 	// oldTab gives a way to send a form, as its page is now, with one field changed.
@@ -59,7 +60,7 @@ func TestTheFormsOfSourcesAndEndpointsUndoNothingAndASyncClosesNoDialog(t *testi
 		Want(http.StatusSeeOther).Header.Get("Location")
 	l.open(source).MustElementR("button[popovertarget]", "Delete source").MustClick()
 	l.MustWait(`() => performance.getEntriesByName(location.href, "resource").length >= 2`)
-	l.sees(":popover-open", "ops")
+	l.sees(":popover-open", "ops").sees("main", "Syncing")
 
 	send := oldTab(source+"/edit", source)
 	send("branch", "stable").Want(http.StatusSeeOther)
