@@ -7,6 +7,17 @@ ALTER TABLE accounts
 CREATE TRIGGER access_change_on_address AFTER UPDATE OF email ON accounts
     FOR EACH ROW EXECUTE FUNCTION note_access_change('id');
 
+-- Those who are yet to join count too, or a first file could hold no rule that needs two approvals.
+CREATE OR REPLACE VIEW rule_approvers AS
+SELECT r.id AS rule_id, a.id AS account_id FROM rules r
+JOIN accounts a ON a.tenant_id = r.tenant_id AND a.kind = 'person' AND a.deleted_at IS NULL
+     AND (a.disabled_at IS NULL OR a.pending AND NOT a.barred)
+WHERE a.role = 'admin'
+   OR EXISTS (
+       SELECT 1 FROM memberships m WHERE m.group_id = r.approver_group_id AND m.account_id = a.id AND m.left_at IS NULL)
+   OR a.pending AND (a.tenant_id, a.handle) IN (
+       SELECT i.tenant_id, i.email FROM invites i WHERE i.role = 'admin' AND i.accepted_at IS NULL AND i.withdrawn_at IS NULL);
+
 CREATE TABLE group_owners (
     tenant_id  uuid NOT NULL,
     group_id   uuid NOT NULL,

@@ -104,7 +104,7 @@ func (s *Service) save(
 			return err
 		}
 		if made.Unsatisfiable {
-			return fault.Field("approvals", "rule.unsatisfiable", fault.Args{Count: made.Approvals})
+			return TooFewApprovers(made.Approvals)
 		}
 		if err := RefitAll(ctx, tx, by.TenantID); err != nil {
 			return err
@@ -120,6 +120,11 @@ func (s *Service) save(
 		return audit.Record(ctx, tx, by, now, event)
 	})
 	return made, err
+}
+
+// TooFewApprovers is the refusal of a rule that needs more approvals than anyone could get.
+func TooFewApprovers(approvals int) error {
+	return fault.Field("approvals", "rule.unsatisfiable", fault.Args{Count: approvals})
 }
 
 // ExposesCredential checks a draft as Create does, and reports whether what it gives could read Curfew's

@@ -72,8 +72,8 @@ func TestAFileAppliesOnceAndPrunesOnlyWhatItNamed(t *testing.T) {
 	s.Grant(bo, "1h")
 	fromWindows, prune := "\ufeff"+strings.ReplaceAll(sample, "\n", "\r\n"), configfile.Options{Prune: true}
 	const first = "update cluster prod; create role drainer; create bot deploy; create group payments; " +
-		"create member payments/ana@acme.example; create member payments/bot:deploy; create rule take; " +
-		"create grant read; create grant drain"
+		"create member payments/ana@acme.example; create member payments/bot:deploy; " +
+		"create grant read; create grant drain; create rule take"
 	world.Equal(t, "a dry run", s.apply(sample, configfile.Options{DryRun: true}), first)
 	world.Equal(t, "the first run", s.apply(fromWindows, configfile.Options{}), first)
 	world.Equal(t, "what ana reaches", s.Held(ana)[0].Clusters[0], "prod")
@@ -82,7 +82,7 @@ func TestAFileAppliesOnceAndPrunesOnlyWhatItNamed(t *testing.T) {
 	world.Equal(t, "the export", s.apply(exported, configfile.Options{Prune: true, DryRun: true}), "")
 
 	edited := strings.NewReplacer("120m", "1h", "2100", "2099", "name: read", "name: look").Replace(sample)
-	world.Equal(t, "an edit and a new name", s.apply(edited, prune), "update rule take; update grant drain")
+	world.Equal(t, "an edit and a new name", s.apply(edited, prune), "update grant drain; update rule take")
 	world.Equal(t, "another role", s.apply(strings.Replace(edited, "viewer", "admin", 1), prune), "update grant look")
 	world.Equal(t, "ana's one grant", len(s.Held(ana)), 1)
 

@@ -170,6 +170,7 @@ func (p *planner) changeAccount(at Entry, it ref, id *uuid.UUID, role string, di
 	case isWorkingAdmin(was):
 		p.admins--
 	}
+	p.changed[id] = to
 	p.add(at, Update, it, strings.Join(details, "; "), func(ctx context.Context) error {
 		_, err := p.Accounts.Update(ctx, p.by, p.now, *id, changes)
 		return err
@@ -192,10 +193,12 @@ func (p *planner) invite(e Person, it ref, id *uuid.UUID) {
 	if waits && (barred || sent.Role != string(role)) {
 		p.withdraw(e.at, it, sent)
 	}
+	p.changed[id] = configfilesql.AccountsRow{Role: string(role), Disabled: barred}
 	switch {
 	case barred, waits && sent.Role == string(role):
 	case !waits && slices.Contains(p.deleted, it.name):
 		p.warn("config.was_deleted", locales.Args{Name: it.name})
+		p.changed[id] = configfilesql.AccountsRow{} // they are not invited, so they get no role
 	default:
 		if !p.Invites.Mail.Enabled() && !p.warnedOfMail {
 			p.warnedOfMail = true

@@ -12,11 +12,13 @@ import (
 
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/grants/grant"
+	"github.com/curfew/curfew/internal/grants/rule"
 	"github.com/curfew/curfew/internal/identity/account"
 	"github.com/curfew/curfew/internal/identity/group"
 	"github.com/curfew/curfew/internal/outbox/mail"
 	"github.com/curfew/curfew/internal/platform/actor"
 	"github.com/curfew/curfew/internal/platform/fault"
+	"github.com/curfew/curfew/internal/platform/paging"
 	"github.com/curfew/curfew/internal/test/testkit/world"
 	"github.com/curfew/curfew/internal/workflow/configfile"
 	"github.com/curfew/curfew/internal/workflow/request"
@@ -148,4 +150,58 @@ func TestAnExportAppliedStrictlyChangesNothing(t *testing.T) {
 			t.Fatalf("%+v\n%s", planned, exported)
 		}
 	})
+}
+
+func TestAPlanAndItsApplyAgreeOnWhoCanApproveARule(t *testing.T) {
+	t.Parallel()
+	const twoApprovals = `
+rules: [{name: prod, group: pay, cluster: prod, role: developer, namespace: pay, approvals: 2, approver_group: leads}]`
+	for name, c := range map[string]struct {
+		people, pay, leads string
+		refused            bool
+	}{
+		"one admin":                  {pay: "new@acme.example", refused: true},
+		"a lead who has not joined":  {pay: "eve@acme.example", leads: "new@acme.example"},
+		"a lead who may not join":    {people: "{email: new@acme.example, disabled: true}", leads: "new@acme.example", refused: true},
+		"a lead who is disabled":     {people: "{email: eve@acme.example, disabled: true}", leads: "eve@acme.example", refused: true},
+		"a lead who is a bot":        {leads: `"bot:deploy"`, refused: true},
+		"a member who is promoted":   {people: "{email: eve@acme.example, role: admin}"},
+		"an admin who is invited":    {people: "{email: new@acme.example, role: admin}"},
+		"a lead who alone can ask":   {pay: "eve@acme.example", leads: "eve@acme.example", refused: true},
+		"a lead and another who ask": {pay: "eve@acme.example, new@acme.example", leads: "eve@acme.example"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newScene(t)
+			s.Person("eve", actor.Member)
+			file := fmt.Sprintf("people: [%s]\nbots: [{name: deploy}]\n", c.people) +
+				fmt.Sprintf("groups: [{name: pay, members: [%s]}, {name: leads, members: [%s]}]", c.pay, c.leads)
+			verdict := func(dryRun bool) {
+				t.Helper()
+				_, err := s.files.Apply(s.Ctx, s.Admin, s.Now, []byte(file+twoApprovals), configfile.Options{DryRun: dryRun})
+				if c.refused != (err != nil) || c.refused && !strings.Contains(err.Error(), "approvals") {
+					t.Errorf("with dry_run=%t: %v", dryRun, err)
+				}
+			}
+			verdict(true)
+			if !c.refused {
+				verdict(false)
+				return
+			}
+			s.apply(file, configfile.Options{})
+			verdict(true)
+			_, err := s.files.Rules.Create(s.Ctx, s.Admin, s.Now, s.ruleOfTwoApprovals("pay", "leads"))
+			s.Refused(err, fault.Invalid)
+		})
+	}
+}
+
+func (s scene) ruleOfTwoApprovals(requesters, approvers string) rule.Draft {
+	ids := map[string]uuid.UUID{}
+	for _, g := range world.Must(s.Groups.List(s.Ctx, s.Admin, paging.Request{})).Items {
+		ids[g.Name] = g.ID
+	}
+	return rule.Draft{
+		GroupID: ids[requesters], ApproverGroupID: new(ids[approvers]), Approvals: new(2),
+		Cluster: "prod", Role: "developer", Namespace: "pay",
+	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/platform/paging"
+	"github.com/curfew/curfew/internal/workflow/configfile/configfilesql"
 )
 
 // Step is what happens to a thing.
@@ -77,6 +78,8 @@ type planner struct {
 	admins       int                // the people who will be admins and enabled
 	replaced     map[uuid.UUID]bool // the stored grants, rules, trusts and memberships that end or are rewritten
 	wrong        mistakes
+
+	changed map[*uuid.UUID]configfilesql.AccountsRow // the accounts that the file changes, as it leaves them
 }
 
 func (j job) plan(found state) (*plan, error) {
@@ -84,7 +87,7 @@ func (j job) plan(found state) (*plan, error) {
 		job: j, state: found, wrong: slices.Clone(j.misread),
 		plan:  plan{adopted: map[ref]*uuid.UUID{}, joining: map[membership]*uuid.UUID{}, touched: map[uuid.UUID]bool{}},
 		named: map[ref]bool{}, mentioned: map[uuid.UUID]bool{}, replaced: map[uuid.UUID]bool{},
-		held: map[uuid.UUID]bool{}, statedRoles: map[uuid.UUID]bool{},
+		held: map[uuid.UUID]bool{}, statedRoles: map[uuid.UUID]bool{}, changed: map[*uuid.UUID]configfilesql.AccountsRow{},
 	}
 	p.file.People = slices.Clone(p.file.People)
 	p.index()
@@ -97,9 +100,9 @@ func (j job) plan(found state) (*plan, error) {
 	each(p, KindGroup, j.file.Groups, p.group)
 	p.members(j.file.Groups)
 	p.signOnGroups()
-	each(p, KindRule, j.file.Rules, p.rulePlanner(j.file.Rules))
 	each(p, KindGrant, j.file.Grants, p.grantPlanner(j.file.Grants))
 	p.people()
+	each(p, KindRule, j.file.Rules, p.rulePlanner(j.file.Rules)) // whose approvers may be among those people
 	p.sortOutUnnamed()
 	p.warnOfEmptyMatches()
 	p.warnOfKeptGrants()

@@ -5,6 +5,7 @@ import (
 	"context"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/google/uuid"
 
@@ -73,6 +74,7 @@ func (p *planner) rulePlanner(entries []Rule) func(Rule, ref) {
 			m.alike[stored.identity()] = []uuid.UUID{row.ID}
 		}
 	}
+	approvers := sync.OnceValue(p.countApprovers)
 	return func(e Rule, it ref) {
 		draft := rule.Draft{
 			AtOnce: e.AtOnce, PerDay: e.PerDay, Emergency: e.Emergency, Cleanup: e.Cleanup,
@@ -102,7 +104,9 @@ func (p *planner) rulePlanner(entries []Rule) func(Rule, ref) {
 		}
 		exists[identity] = true
 		_, err := draft.Limits()
-		p.ok(e.Entry, p.ceilingFault(e.Access), err)
+		if p.ok(e.Entry, p.ceilingFault(e.Access), err) && e.approvals() > 1 {
+			p.ok(e.Entry, approvers().check(e.approvals(), groupID, draft.ApproverGroupID))
+		}
 		if found {
 			p.add(e.Entry, Update, it, difference(was.describe(), e.describe()), func(ctx context.Context) error {
 				draft.GroupID = *groupID
