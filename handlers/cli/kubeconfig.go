@@ -85,7 +85,8 @@ func showContexts(ctx context.Context, session *apiclient.Session) error {
 	if file.Current().Owner() == owner {
 		say("The current context is %s. Try: kubectl get pods", file.CurrentName())
 	} else {
-		say("The current context is still %s. To switch: kubectl config use-context %s", file.CurrentName(), merged[0].Name)
+		say("The current context is still %s. To switch: kubectl config use-context %s",
+			file.CurrentName(), merged[wire.FirstUsable(contexts)].Name)
 	}
 	return nil
 }

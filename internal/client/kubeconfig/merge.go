@@ -40,9 +40,7 @@ func (f *File) Merge(owner apiclient.Address, program string, contexts []wire.Ku
 		merged[i] = f.merge(Mark{owner.URL, owner.Tenant, c.Cluster}, program, c, flags)
 	}
 	if f.config.CurrentContext == "" && len(contexts) > 0 {
-		f.config.CurrentContext = merged[max(0, slices.IndexFunc(contexts, func(c wire.KubeContext) bool {
-			return c.Granted
-		}))].Name
+		f.config.CurrentContext = merged[wire.FirstUsable(contexts)].Name
 	}
 	return merged
 }

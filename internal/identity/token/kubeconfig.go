@@ -2,7 +2,6 @@ package token
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -10,10 +9,9 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
-	"github.com/curfew/curfew/internal/grants/grant"
 	"github.com/curfew/curfew/internal/identity/token/tokensql"
 	"github.com/curfew/curfew/internal/platform/actor"
-	"github.com/curfew/curfew/internal/platform/input"
+	"github.com/curfew/curfew/internal/platform/wire"
 )
 
 // Kubeconfig gives a person a kubeconfig for themselves, as YAML: a context for each cluster of the
@@ -44,11 +42,11 @@ func (s *Service) kubeconfig(
 		if err != nil {
 			return err
 		}
-		held, err := grant.Holdings(ctx, tx, by.TenantID, accountID, now, now)
+		contexts, err := s.contexts(ctx, tx, by, now, accountID, clusters)
 		if err != nil {
 			return err
 		}
-		for _, cluster := range clusters {
+		for i, cluster := range clusters {
 			issued, err := issue(ctx, tx, by, now, holder, &cluster, terms)
 			if err != nil {
 				return err
@@ -56,16 +54,15 @@ func (s *Service) kubeconfig(
 			// Only the context bears the bare name, so merged files do not clash with the cluster's own entries.
 			entry := "curfew-" + holder.TenantSlug + "-" + cluster.Name
 			config.Clusters[entry] = &clientcmdapi.Cluster{
-				Server: s.server(holder.TenantSlug, cluster.Name), CertificateAuthorityData: s.GatewayCA,
+				Server: contexts[i].Server, CertificateAuthorityData: s.GatewayCA,
 			}
 			config.AuthInfos[entry] = &clientcmdapi.AuthInfo{Token: issued.Token}
 			config.Contexts[cluster.Name] = &clientcmdapi.Context{
-				Cluster: entry, AuthInfo: entry, Namespace: namespaceOn(cluster.Name, held),
+				Cluster: entry, AuthInfo: entry, Namespace: contexts[i].Namespace,
 			}
-			granted := slices.ContainsFunc(held, func(g grant.Grant) bool { return slices.Contains(g.Clusters, cluster.Name) })
-			if config.CurrentContext == "" && (granted || len(held) == 0) {
-				config.CurrentContext = cluster.Name
-			}
+		}
+		if len(contexts) > 0 {
+			config.CurrentContext = contexts[wire.FirstUsable(contexts)].Cluster
 		}
 		return nil
 	})
@@ -73,14 +70,4 @@ func (s *Service) kubeconfig(
 		return nil, err
 	}
 	return clientcmd.Write(*config)
-}
-
-// namespaceOn picks the granted namespace that lasts longest.
-func namespaceOn(cluster string, soonestFirst []grant.Grant) string {
-	for _, g := range slices.Backward(soonestFirst) {
-		if namespaces, _ := g.On(cluster); len(namespaces) > 0 && namespaces[0] != input.WholeCluster {
-			return namespaces[0]
-		}
-	}
-	return "default"
 }

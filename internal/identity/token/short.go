@@ -9,13 +9,11 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/curfew/curfew/internal/audit"
-	"github.com/curfew/curfew/internal/grants/grant"
 	"github.com/curfew/curfew/internal/identity/credential"
 	"github.com/curfew/curfew/internal/identity/token/tokensql"
 	"github.com/curfew/curfew/internal/platform/actor"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/input"
-	"github.com/curfew/curfew/internal/platform/paging"
 	"github.com/curfew/curfew/internal/platform/secret"
 	"github.com/curfew/curfew/internal/platform/wire"
 )
@@ -59,22 +57,6 @@ func (s *Service) Short(
 	})
 	short.ExpiresIn = int(life.Seconds())
 	return short, err
-}
-
-// Contexts gives any account one for each cluster of its workspace, by name.
-func (s *Service) Contexts(ctx context.Context, by actor.Actor, now time.Time) ([]wire.KubeContext, error) {
-	clusters, err := tokensql.New(s.DB).Clusters(ctx, by.TenantID)
-	if err != nil {
-		return nil, err
-	}
-	held, err := grant.Holdings(ctx, s.DB, by.TenantID, by.ID, now, now)
-	return paging.Map(clusters, func(c tokensql.ClustersRow) wire.KubeContext {
-		return wire.KubeContext{
-			Cluster: c.Name, Server: s.server(by.TenantSlug, c.Name),
-			CA: string(s.GatewayCA), Namespace: namespaceOn(c.Name, held),
-			Granted: slices.ContainsFunc(held, func(g grant.Grant) bool { return slices.Contains(g.Clusters, c.Name) }),
-		}
-	}), err
 }
 
 func (s *Service) server(slug, cluster string) string {

@@ -2,6 +2,7 @@
 package wire
 
 import (
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -52,6 +53,15 @@ type KubeContext struct {
 	CA        string `json:"certificate_authority,omitempty" doc:"PEM"`
 	Namespace string `json:"namespace"`
 	Granted   bool   `json:"granted" doc:"The account has a live grant there"`
+	Eligible  bool   `json:"eligible,omitempty" doc:"It has none, but a rule gives it one at once"`
+}
+
+// FirstUsable gives the place of the context to begin in: the first with a grant, or else the first with a rule.
+func FirstUsable(contexts []KubeContext) int {
+	if granted := slices.IndexFunc(contexts, func(c KubeContext) bool { return c.Granted }); granted >= 0 {
+		return granted
+	}
+	return max(0, slices.IndexFunc(contexts, func(c KubeContext) bool { return c.Eligible }))
 }
 
 // KubeToken is a token for one cluster that works only while the sign-in or the API token that asked for it does.
