@@ -89,7 +89,7 @@ func OwnReceipt(r receipt.Receipt) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = grantHistory(r.History).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = grantHistory(r).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -77,6 +77,7 @@ func TestHomeFollowsItsGrantsAndRequestsAndThePollKeepsTheFocus(t *testing.T) {
 
 	ana.Submit("/account/grants/" + g.ID.String() + "/give-back").Want(http.StatusSeeOther)
 	ana.Page("/", "Given back", "Ask again")
+	admin.Page("/admin/grants/"+g.ID.String(), "gave it back").Without("revoked it")
 	admin.Delete("/tenants/me/clusters/" + cluster.String())
 	world.AddCluster(t, curfew.DB, admin.Account.TenantID, "staging")
 	ana.Page("/", "was deleted").Without("Ask again")
