@@ -28,9 +28,14 @@ type accessQuery struct {
 	Paged
 }
 
+type accessExportQuery struct {
+	AccessQuestion
+	CouldTake bool `query:"could_take" doc:"List who could have taken access under a rule instead"`
+}
+
 type accessList struct {
-	Access   []report.Access   `json:"access"`
-	Eligible []report.Eligible `json:"could_take,omitempty" doc:"On the first page: who could have taken access under a rule"`
+	Access []report.Access `json:"access"`
+	report.Eligibility
 	More
 }
 
@@ -47,15 +52,18 @@ func (a *API) Reports(reports *report.Service, accounts *account.Service) {
 	route(a, op(http.MethodGet, workspace+"/audit/access", "List who could do what in a period, who gave it and why"),
 		func(ctx context.Context, c call, in *accessQuery) (*body[accessList], error) {
 			page, err := reports.Access(ctx, c.Actor, report.Question(in.AccessQuestion), in.request())
-			var eligible []report.Eligible
+			var eligible report.Eligibility
 			if err == nil && in.Cursor == "" {
-				eligible, err = reports.Eligible(ctx, c.Actor, report.Question(in.AccessQuestion))
+				eligible, err = reports.Eligibility(ctx, c.Actor, report.Question(in.AccessQuestion))
 			}
 			return answer(accessList{page.Items, eligible, More{page.Next}}, err)
 		})
 	route(a, op(http.MethodGet, workspace+"/audit/access/export", "The whole access report, as CSV"),
-		func(ctx context.Context, c call, in *AccessQuestion) (*huma.StreamResponse, error) {
-			return a.download(reports.AccessCSV(ctx, c.Actor, report.Question(*in)))
+		func(ctx context.Context, c call, in *accessExportQuery) (*huma.StreamResponse, error) {
+			if in.CouldTake {
+				return a.download(reports.EligibleCSV(ctx, c.Actor, report.Question(in.AccessQuestion)))
+			}
+			return a.download(reports.AccessCSV(ctx, c.Actor, report.Question(in.AccessQuestion)))
 		})
 }
 

@@ -119,10 +119,12 @@ func (p auditPages) access(r *request) (err error) {
 	switch {
 	case err != nil:
 		r.note(fault.All(fault.Field("day", "audit.bad_day")))
+	case r.value("could_take") != "":
+		return r.download(p.Reports.EligibleCSV(r.ctx, r.Actor, question))
 	case r.value("format") != "":
 		return r.download(p.Reports.AccessCSV(r.ctx, r.Actor, question))
 	default:
-		d.Eligible, err = p.Reports.Eligible(r.ctx, r.Actor, question)
+		d.Eligibility, err = p.Reports.Eligibility(r.ctx, r.Actor, question)
 		if err != nil {
 			return err
 		}

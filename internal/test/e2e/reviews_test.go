@@ -47,4 +47,5 @@ func TestAnOwnerShrinksAGrantToWhatItWasUsedFor(t *testing.T) {
 		`{"cluster":"prod","role":"developer","namespace":"`+s.namespace+`","duration":"1h","reason":"Release"}`)
 	s.admin.Page("/admin/audit/access", "Who could have taken access under a rule",
 		"In the group team, granted by a review", "Granted by a rule or a review")
+	s.admin.Page("/admin/audit/access?could_take=true", "ana@acme.example,prod,developer,"+s.namespace+",team,false")
 }

@@ -32,6 +32,16 @@ type Question struct {
 	Since, Until time.Time
 }
 
+func (q Question) check(by actor.Actor) error {
+	if err := by.MayReadAll(); err != nil {
+		return err
+	}
+	if !q.Until.After(q.Since) {
+		return fault.Field("until", "audit.until_before_since")
+	}
+	return nil
+}
+
 // Access is a stretch of time for which one account held one grant.
 type Access struct {
 	Account     string     `json:"account"`
@@ -115,11 +125,8 @@ func (s *Service) AccessCSV(ctx context.Context, by actor.Actor, q Question) (Fi
 func (s *Service) read(
 	ctx context.Context, by actor.Actor, q Question, after string, fetch int32,
 ) (rows []reportsql.AccessRow, err error) {
-	if err := by.MayReadAll(); err != nil {
+	if err := q.check(by); err != nil {
 		return nil, err
-	}
-	if !q.Until.After(q.Since) {
-		return nil, fault.Field("until", "audit.until_before_since")
 	}
 	err = postgres.WithCustomPlans(ctx, s.DB, func(tx pgx.Tx) (err error) {
 		rows, err = reportsql.New(tx).Access(ctx, reportsql.AccessParams{

@@ -44,7 +44,9 @@ SELECT a.handle, gr.name AS group_name, coalesce(c.name, l.cluster_selector)::te
 FROM rules l JOIN roles ro ON ro.id = l.role_id JOIN groups gr ON gr.id = l.group_id
 LEFT JOIN clusters c ON c.id = l.cluster_id
 JOIN memberships m ON m.group_id = l.group_id JOIN accounts a ON a.id = m.account_id AND NOT a.pending
+JOIN account_presences p ON p.account_id = a.id
 WHERE l.tenant_id = @tenant_id AND l.at_once_seconds > 0 AND (@cluster::text = '' OR coalesce(c.name, @cluster) = @cluster)
-  AND greatest(l.created_at, m.joined_at, @since::timestamptz)
-      < least(l.deleted_at, ro.deleted_at, c.deleted_at, m.left_at, m.ends_at, a.disabled_at, @until::timestamptz)
-GROUP BY 1, 2, 3, 4, 5, 6, 7, 8 ORDER BY 1, 3, 4 LIMIT 5000;
+  AND greatest(l.created_at, m.joined_at, p.since, @since::timestamptz)
+      < least(l.deleted_at, ro.deleted_at, c.deleted_at, m.left_at, m.ends_at, p.until, @until::timestamptz)
+  AND (a.handle, l.id) > (@after_handle::text, @after_rule::uuid)
+GROUP BY 1, 2, 3, 4, 5, 6, 7, 8 ORDER BY a.handle, l.id LIMIT sqlc.arg('fetch')::int;

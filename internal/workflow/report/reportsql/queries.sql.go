@@ -119,11 +119,23 @@ SELECT a.handle, gr.name AS group_name, coalesce(c.name, l.cluster_selector)::te
 FROM rules l JOIN roles ro ON ro.id = l.role_id JOIN groups gr ON gr.id = l.group_id
 LEFT JOIN clusters c ON c.id = l.cluster_id
 JOIN memberships m ON m.group_id = l.group_id JOIN accounts a ON a.id = m.account_id AND NOT a.pending
+JOIN account_presences p ON p.account_id = a.id
 WHERE l.tenant_id = $1 AND l.at_once_seconds > 0 AND ($2::text = '' OR coalesce(c.name, $2) = $2)
-  AND greatest(l.created_at, m.joined_at, $3::timestamptz)
-      < least(l.deleted_at, ro.deleted_at, c.deleted_at, m.left_at, m.ends_at, a.disabled_at, $4::timestamptz)
-GROUP BY 1, 2, 3, 4, 5, 6, 7, 8 ORDER BY 1, 3, 4 LIMIT 5000
+  AND greatest(l.created_at, m.joined_at, p.since, $3::timestamptz)
+      < least(l.deleted_at, ro.deleted_at, c.deleted_at, m.left_at, m.ends_at, p.until, $4::timestamptz)
+  AND (a.handle, l.id) > ($5::text, $6::uuid)
+GROUP BY 1, 2, 3, 4, 5, 6, 7, 8 ORDER BY a.handle, l.id LIMIT $7::int
 `
+
+type CouldTakeParams struct {
+	TenantID    uuid.UUID
+	Cluster     string
+	Since       time.Time
+	Until       time.Time
+	AfterHandle string
+	AfterRule   uuid.UUID
+	Fetch       int32
+}
 
 type CouldTakeRow struct {
 	Handle          string
@@ -136,12 +148,15 @@ type CouldTakeRow struct {
 	RuleID          uuid.UUID
 }
 
-func (q *Queries) CouldTake(ctx context.Context, tenantID uuid.UUID, cluster string, since time.Time, until time.Time) ([]CouldTakeRow, error) {
+func (q *Queries) CouldTake(ctx context.Context, arg CouldTakeParams) ([]CouldTakeRow, error) {
 	rows, err := q.db.Query(ctx, couldTake,
-		tenantID,
-		cluster,
-		since,
-		until,
+		arg.TenantID,
+		arg.Cluster,
+		arg.Since,
+		arg.Until,
+		arg.AfterHandle,
+		arg.AfterRule,
+		arg.Fetch,
 	)
 	if err != nil {
 		return nil, err
