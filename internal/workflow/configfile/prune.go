@@ -141,6 +141,9 @@ func (p *planner) dropPerson(it ref) {
 func (p *planner) sortOutAccounts(needed map[uuid.UUID]bool, remove func(ref, uuid.UUID)) {
 	byHandle := func(a, b configfilesql.AccountsRow) int { return strings.Compare(a.Handle, b.Handle) }
 	for _, a := range slices.SortedFunc(maps.Values(p.accounts), byHandle) {
+		if planned, changed := p.changed[p.ids[anyAccount][a.Handle]]; changed && !a.Pending {
+			a = planned // such as an admin whom the file enables
+		}
 		switch {
 		case a.Pending && p.options.prunes() && !needed[a.ID]:
 			remove(ref{KindPerson, a.Handle}, a.ID)
