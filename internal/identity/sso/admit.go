@@ -65,6 +65,11 @@ func identify(
 	} else if !fault.Is(err, fault.NotFound) {
 		return matched, err
 	}
+	if barred, err := q.IsBarred(ctx, provider.TenantID, email); err != nil {
+		return matched, err
+	} else if barred {
+		return matched, refuse(disabled, email)
+	}
 	matched.Account = account.Account{Email: email, Role: actor.Member}
 	matched.invitation, err = invite.PendingFor(ctx, db, now, provider.TenantID, email)
 	switch {
@@ -103,12 +108,15 @@ func (s *Service) admit(
 		if m.invitation != nil {
 			arrival.Language = m.invitation.Language
 		}
-		arrival.Newcomer = m.ID == uuid.Nil
-		if arrival.Newcomer {
+		if m.ID == uuid.Nil {
 			m.Account, err = join(ctx, tx, now, client.Address, p.TenantID, m, c)
 			if err != nil {
 				return err
 			}
+		}
+		arrival.Newcomer, err = ssosql.New(tx).NeverSignedIn(ctx, m.ID)
+		if err != nil {
+			return err
 		}
 		if err := s.link(ctx, tx, now, client.Address, p, m, c.Subject, refreshToken); err != nil {
 			return err

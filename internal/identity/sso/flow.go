@@ -107,7 +107,7 @@ type CallbackResult struct {
 
 	Report   Report           // of a test
 	Caller   signin.Caller    // of a sign-in
-	Newcomer bool             // the account was made just now
+	Newcomer bool             // it is their first sign-in
 	Language locales.Language // of their invitation, if they had one
 }
 

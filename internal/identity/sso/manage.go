@@ -79,14 +79,11 @@ func (s *Service) Save(ctx context.Context, by actor.Actor, now time.Time, draft
 				return err
 			}
 		}
-		if err := errors.Join(q.SaveProvider(ctx, row), q.Recheck(ctx, now, sameClient, by.TenantID),
-			q.ClearGroupLinks(ctx, by.TenantID)); err != nil {
+		if err := q.SaveProvider(ctx, row); err != nil {
 			return err
 		}
-		for _, link := range links {
-			if err := q.AddGroupLink(ctx, by.TenantID, link.Value, link.GroupID); err != nil {
-				return err
-			}
+		if err := storeMapping(ctx, q, now, by.TenantID, links, sameClient); err != nil {
+			return err
 		}
 		return audit.Record(ctx, tx, by, now, audit.Event{
 			Action: audit.SSOSave, Details: audit.Details{Name: to.Issuer, Value: to.summary()},
@@ -99,7 +96,7 @@ func (s Settings) summary() string {
 	return input.Clip("client_id="+s.ClientID+" domains="+strings.Join(s.Domains, ",")+" trust_addresses="+
 		strconv.FormatBool(s.TrustAddresses)+
 		" confirm_hours="+strconv.Itoa(s.ConfirmHours)+" groups_claim="+s.GroupsClaim+
-		" groups="+strings.ReplaceAll(strings.TrimSpace(WriteGroupLinks(s.Groups)), "\n", "; "), 4000)
+		" groups="+mappingSummary(s.Groups), 4000)
 }
 
 func (s *Service) findGroups(

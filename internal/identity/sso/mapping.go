@@ -2,7 +2,6 @@ package sso
 
 import (
 	"context"
-	"errors"
 	"strings"
 	"time"
 
@@ -45,17 +44,34 @@ func (s *Service) SetMapping(ctx context.Context, by actor.Actor, now time.Time,
 		if err != nil {
 			return fault.Missing(err)
 		}
-		if err := errors.Join(q.Recheck(ctx, now, true, by.TenantID), q.ClearGroupLinks(ctx, by.TenantID)); err != nil {
+		if err := storeMapping(ctx, q, now, by.TenantID, links, true); err != nil {
 			return err
 		}
-		for _, link := range links {
-			if err := q.AddGroupLink(ctx, by.TenantID, link.Value, link.GroupID); err != nil {
-				return err
-			}
-		}
-		summary := input.Clip(strings.ReplaceAll(strings.TrimSpace(WriteGroupLinks(mapping)), "\n", "; "), 1000)
+		summary := input.Clip(mappingSummary(mapping), 1000)
 		return audit.Record(ctx, tx, by, now, audit.Event{
 			Action: audit.SSOSave, Details: audit.Details{Name: provider.Issuer, Value: summary},
 		})
 	})
+}
+
+// storeMapping replaces the links, and has everyone confirmed again so that their groups follow. Refresh tokens are
+// dropped unless the client that they were issued to is the same.
+func storeMapping(
+	ctx context.Context, q *ssosql.Queries, now time.Time, tenantID uuid.UUID, links []ssosql.GroupLinksRow,
+	sameClient bool,
+) error {
+	if err := q.ClearGroupLinks(ctx, tenantID); err != nil {
+		return err
+	}
+	for _, link := range links {
+		if err := q.AddGroupLink(ctx, tenantID, link.Value, link.GroupID); err != nil {
+			return err
+		}
+	}
+	return q.Recheck(ctx, now, sameClient, tenantID)
+}
+
+// mappingSummary is a mapping on one line, for the audit.
+func mappingSummary(links []GroupLink) string {
+	return strings.ReplaceAll(strings.TrimSpace(WriteGroupLinks(links)), "\n", "; ")
 }

@@ -75,13 +75,14 @@ func (s *Service) Get(ctx context.Context, by actor.Actor) (*Provider, error) {
 		return nil, err
 	}
 	links, err := q.GroupLinks(ctx, by.TenantID)
-	return &Provider{RedirectURL: s.RedirectURL(
-		by.TenantSlug,
-	), TestedAt: row.TestedAt, Required: row.RequiredAt != nil, Settings: Settings{
-		Name: row.Name, Issuer: row.Issuer, ClientID: row.ClientID, Scopes: row.Scopes, Domains: row.Domains,
-		TrustAddresses: row.TrustAddresses, GroupsClaim: row.GroupsClaim, ConfirmHours: int(row.ConfirmHours),
-		Groups: paging.Map(links, func(l ssosql.GroupLinksRow) GroupLink { return GroupLink{l.Value, l.Name} }),
-	}}, err
+	return &Provider{
+		RedirectURL: s.RedirectURL(by.TenantSlug), TestedAt: row.TestedAt, Required: row.RequiredAt != nil,
+		Settings: Settings{
+			Name: row.Name, Issuer: row.Issuer, ClientID: row.ClientID, Scopes: row.Scopes, Domains: row.Domains,
+			TrustAddresses: row.TrustAddresses, GroupsClaim: row.GroupsClaim, ConfirmHours: int(row.ConfirmHours),
+			Groups: paging.Map(links, func(l ssosql.GroupLinksRow) GroupLink { return GroupLink{l.Value, l.Name} }),
+		},
+	}, err
 }
 
 // SignInOption is what a sign-in page shows anyone. Name is empty when the workspace has no provider.

@@ -55,6 +55,16 @@ WHERE i.tenant_id = @tenant_id AND i.issuer = @issuer AND i.subject = @subject::
 -- name: IsLinked :one
 SELECT EXISTS (SELECT 1 FROM sso_identities WHERE account_id = $1 AND issuer = $2 AND subject IS NOT NULL);
 
+-- name: IsBarred :one
+SELECT EXISTS (
+    SELECT 1 FROM accounts WHERE tenant_id = $1 AND handle = $2 AND deleted_at IS NULL AND pending AND barred
+);
+
+-- name: NeverSignedIn :one
+-- Such an account was made by a directory. A link that was released keeps its row.
+SELECT (a.password_hash = '' AND i.account_id IS NULL)::boolean
+FROM accounts a LEFT JOIN sso_identities i ON i.account_id = a.id WHERE a.id = $1;
+
 -- name: ForgetDeleted :exec
 DELETE FROM sso_identities i USING accounts a
 WHERE a.id = i.account_id AND i.tenant_id = $1 AND a.deleted_at IS NOT NULL;

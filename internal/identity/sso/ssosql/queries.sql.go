@@ -245,6 +245,19 @@ func (q *Queries) Identities(ctx context.Context, tenantID uuid.UUID, after stri
 	return items, nil
 }
 
+const isBarred = `-- name: IsBarred :one
+SELECT EXISTS (
+    SELECT 1 FROM accounts WHERE tenant_id = $1 AND handle = $2 AND deleted_at IS NULL AND pending AND barred
+)
+`
+
+func (q *Queries) IsBarred(ctx context.Context, tenantID uuid.UUID, handle string) (bool, error) {
+	row := q.db.QueryRow(ctx, isBarred, tenantID, handle)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
 const isLinked = `-- name: IsLinked :one
 SELECT EXISTS (SELECT 1 FROM sso_identities WHERE account_id = $1 AND issuer = $2 AND subject IS NOT NULL)
 `
@@ -384,6 +397,19 @@ func (q *Queries) MapsGroups(ctx context.Context, tenantID uuid.UUID) (bool, err
 	var exists bool
 	err := row.Scan(&exists)
 	return exists, err
+}
+
+const neverSignedIn = `-- name: NeverSignedIn :one
+SELECT (a.password_hash = '' AND i.account_id IS NULL)::boolean
+FROM accounts a LEFT JOIN sso_identities i ON i.account_id = a.id WHERE a.id = $1
+`
+
+// Such an account was made by a directory. A link that was released keeps its row.
+func (q *Queries) NeverSignedIn(ctx context.Context, id uuid.UUID) (bool, error) {
+	row := q.db.QueryRow(ctx, neverSignedIn, id)
+	var column_1 bool
+	err := row.Scan(&column_1)
+	return column_1, err
 }
 
 const people = `-- name: People :many
