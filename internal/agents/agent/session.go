@@ -65,9 +65,10 @@ func fromRow(row agentsql.NamedAgentSession, now time.Time) Session {
 		GrantIDs: row.GrantIds, StartsAt: row.StartsAt, EndsAt: row.EndsAt,
 		RevokedAt: row.RevokedAt, LastUsedAt: row.LastUsedAt,
 		Status: grant.StatusOf(term.Of(row.StartsAt, nil, &row.EndsAt, row.RevokedAt), now),
-		Holder: actor.Actor{TenantID: row.TenantID, TenantSlug: row.TenantSlug, ID: row.AccountID, Kind: actor.Kind(
-			row.AccountKind,
-		), Handle: row.Account},
+		Holder: actor.Actor{
+			TenantID: row.TenantID, TenantSlug: row.TenantSlug, ID: row.AccountID,
+			Kind: actor.Kind(row.AccountKind), Handle: row.Account,
+		},
 	}
 }
 

@@ -67,7 +67,7 @@ func (c *Client) discover(ctx context.Context) (all []Resource, err error) {
 						Singular: r.SingularResource, Kind: r.ResponseKind.Kind,
 						ShortNames: r.ShortNames, Verbs: r.Verbs, Namespaced: r.Scope == discoveryv2.ScopeNamespace,
 						scalable: slices.ContainsFunc(r.Subresources, func(s discoveryv2.APISubresourceDiscovery) bool {
-							return s.Subresource == "scale"
+							return s.Subresource == scaleSubresource
 						}),
 					})
 				}

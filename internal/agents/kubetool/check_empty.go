@@ -8,6 +8,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/curfew/curfew/internal/kube/binding"
 	"github.com/curfew/curfew/internal/platform/fault"
 )
 
@@ -62,5 +63,5 @@ func (r *Reverter) unoccupied(ctx context.Context, where objectPath) error {
 func comesByItself(where objectPath, o metav1.ObjectMeta) bool {
 	return where.namespace != "" && (len(o.OwnerReferences) > 0 || where.is("", "Endpoints") ||
 		where.is("", "ServiceAccount") && o.Name == "default" || where.is("", "ConfigMap") && o.Name == "kube-root-ca.crt" ||
-		where.Kind == "RoleBinding" && o.Labels["app.kubernetes.io/managed-by"] == "curfew")
+		where.Kind == "RoleBinding" && o.Labels[binding.ClusterLabel] != "")
 }

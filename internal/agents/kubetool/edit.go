@@ -53,6 +53,10 @@ func (c *Client) remove(ctx context.Context, where objectPath, live *object, dry
 	return err
 }
 
+const scaleSubresource = "scale"
+
+func (p objectPath) scalePath() string { return p.path() + "/" + scaleSubresource }
+
 // PlanScale checks a change of replicas, through the scale subresource.
 func (c *Client) PlanScale(ctx context.Context, ref Ref, replicas int64) (*Plan, error) {
 	where, live, err := c.find(ctx, ref)
@@ -61,14 +65,14 @@ func (c *Client) PlanScale(ctx context.Context, ref Ref, replicas int64) (*Plan,
 	} else if !where.scalable {
 		return nil, fault.Field("resource", "tool.not_scalable", fault.Args{Name: where.Kind})
 	}
-	before, err := fetch[map[string]any](ctx, c, request{path: where.path() + "/scale"})
+	before, err := fetch[map[string]any](ctx, c, request{path: where.scalePath()})
 	if err != nil {
 		return nil, err
 	}
 	present, _, _ := unstructured.NestedInt64(before, "spec", "replicas") // a Scale leaves out a zero
 	wanted := withField(replicas, "spec", "replicas")
 	edit := merging(wanted)
-	if _, err := c.patch(ctx, where.path()+"/scale", edit, nil); err != nil {
+	if _, err := c.patch(ctx, where.scalePath(), edit, nil); err != nil {
 		return nil, err
 	}
 	change, err := compare(where, withField(present, "spec", "replicas"), wanted, nil)
@@ -76,10 +80,10 @@ func (c *Client) PlanScale(ctx context.Context, ref Ref, replicas int64) (*Plan,
 	if replicas < present && dropsVolumes(live, "whenScaled") {
 		change.Loss = LostVolume
 	}
-	return c.planOf(step{Change: change, where: where, subresource: "scale", live: live, send: func(
+	return c.planOf(step{Change: change, where: where, subresource: scaleSubresource, live: live, send: func(
 		ctx context.Context, live *object,
 	) (*object, error) {
-		if _, err := c.patch(ctx, where.path()+"/scale", edit, live); err != nil {
+		if _, err := c.patch(ctx, where.scalePath(), edit, live); err != nil {
 			return nil, err
 		}
 		return c.scaled(ctx, where, live)

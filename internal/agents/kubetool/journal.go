@@ -8,7 +8,11 @@ import (
 	"slices"
 	"strings"
 
+	authorizationv1 "k8s.io/api/authorization/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/curfew/curfew/internal/grants/cleanup"
+	"github.com/curfew/curfew/internal/kube/upstream"
 )
 
 // Journal stores a write before it is sent; if it fails, nothing is sent. conclude then gets the write as it was
@@ -33,6 +37,8 @@ type Trace struct {
 	Loss      Loss     `json:"loss"`
 	// SetFinalizers says that a write itself changed them. Otherwise they are their controllers' business.
 	SetFinalizers bool `json:"set_finalizers,omitempty"`
+	// Scaled says that every write went through the scale subresource, which is all that some roles may write.
+	Scaled bool `json:"scaled,omitempty"`
 }
 
 func begun(where objectPath, before *object) Write {
@@ -55,6 +61,7 @@ func (t Trace) Then(next Trace) (Trace, bool) {
 		return t, false
 	}
 	t.SetFinalizers = t.SetFinalizers || next.SetFinalizers
+	t.Scaled = t.Scaled && next.Scaled
 	t.To = next.To
 	if t.From != "" { // what was made can be deleted, whatever was done to it
 		t.Loss = cmp.Or(t.Loss, next.Loss)
@@ -135,4 +142,18 @@ func fingerprint(o *object) string {
 	}
 	digest := content(intended(o))
 	return string(o.GetUID()) + " " + hex.EncodeToString(digest[:])
+}
+
+// CleansUpAfterUndo reports that undoing w makes an object again which clean-up deletes when its maker's grant ends.
+// Undo is not exempt from that, or deleting such an object and undoing the deletion would be a way to keep it.
+func (w Write) CleansUpAfterUndo() bool {
+	if w.Before == nil || w.After != nil && w.After.GetUID() == w.Before.GetUID() {
+		return false
+	}
+	creation := upstream.RequestFromReview(authorizationv1.ResourceAttributes{
+		Verb: "create", Group: w.Resource.Group, Resource: w.Resource.Plural,
+	})
+	body, _ := w.Before.MarshalJSON()                          // it was stored as JSON
+	judged, _ := cleanup.Classify(w.Resource.Plural, "", body) // what cannot be read is not removable
+	return cleanup.Concerns(creation, "") && judged.Removable
 }

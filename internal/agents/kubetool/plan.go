@@ -150,7 +150,9 @@ func (p *Plan) write(ctx context.Context, s *step, live *object, journal Journal
 	case err != nil:
 		return err
 	default:
-		mishap("tool.not_undoable", conclude(ctx, new(made(s.where, live, stored))))
+		written := made(s.where, live, stored)
+		written.Scaled = s.subresource == scaleSubresource
+		mishap("tool.not_undoable", conclude(ctx, &written))
 		// The cluster assigns some values anew, such as a clusterIP, so the dry run's diff may be out of date.
 		if change, err := compare(s.where, live, stored, s.sent); err == nil {
 			s.Diff, s.NotDryRun = change.Diff, false

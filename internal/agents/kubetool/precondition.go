@@ -31,24 +31,24 @@ type reviewedCall struct {
 
 // Preconditions lists those of the plan.
 func (p *Plan) Preconditions() []Precondition {
-	premises := make([]Precondition, len(p.steps))
+	preconditions := make([]Precondition, len(p.steps))
 	for i, s := range p.steps {
 		digest := content(s.live)
-		premises[i] = Precondition{Path: s.where.path(), Digest: digest[:], Write: reviewedCall{
+		preconditions[i] = Precondition{Path: s.where.path(), Digest: digest[:], Write: reviewedCall{
 			Verb: "patch", Group: s.where.Group, Resource: s.where.Plural, Subresource: s.subresource,
 			Namespace: s.where.namespace, Name: s.where.name,
 		}}
 		if s.Action == Delete {
-			premises[i].Write.Verb = "delete"
+			preconditions[i].Write.Verb = "delete"
 		}
 	}
-	return premises
+	return preconditions
 }
 
-// PreconditionFails reports that a premise is known to be false by now. A cluster that does not answer refutes none.
-func (c *Client) PreconditionFails(ctx context.Context, premises []Precondition) bool {
-	for _, premise := range premises {
-		holds, err := c.holds(housekeeping(ctx), premise)
+// PreconditionFails reports that one is known to be false by now. A cluster that does not answer refutes none.
+func (c *Client) PreconditionFails(ctx context.Context, preconditions []Precondition) bool {
+	for _, precondition := range preconditions {
+		holds, err := c.holds(housekeeping(ctx), precondition)
 		if err != nil {
 			return apierrors.IsForbidden(err) || fault.Is(err, fault.Forbidden)
 		}
@@ -59,15 +59,15 @@ func (c *Client) PreconditionFails(ctx context.Context, premises []Precondition)
 	return false
 }
 
-func (c *Client) holds(ctx context.Context, premise Precondition) (bool, error) {
-	live, err := fetch[*object](ctx, c, request{path: premise.Path})
+func (c *Client) holds(ctx context.Context, precondition Precondition) (bool, error) {
+	live, err := fetch[*object](ctx, c, request{path: precondition.Path})
 	if err != nil && !apierrors.IsNotFound(err) {
 		return false, err
 	}
-	if digest := content(live); !bytes.Equal(digest[:], premise.Digest) {
+	if digest := content(live); !bytes.Equal(digest[:], precondition.Digest) {
 		return false, nil
 	}
-	attributes, err := json.Marshal(premise.Write)
+	attributes, err := json.Marshal(precondition.Write)
 	if err != nil {
 		return false, err
 	}

@@ -216,7 +216,13 @@ func (r *Reverter) restore(ctx context.Context, w Reversal, live *object) (*obje
 	} else if r.DryRun {
 		on = nil
 	}
-	restored, err := r.Client.patch(r.writing(ctx), w.place().path(), merging(&object{Object: fields}), on)
+	patch := &object{Object: fields}
+	// A custom kind may keep its replicas elsewhere than a Scale does, and is then patched like any other.
+	if w.Scaled && entries(patch, "spec")["replicas"] != nil {
+		_, err := r.Client.patch(r.writing(ctx), w.place().scalePath(), merging(patch), on)
+		return w.Before, err
+	}
+	restored, err := r.Client.patch(r.writing(ctx), w.place().path(), merging(patch), on)
 	if remade && apierrors.IsInvalid(err) {
 		return r.replace(ctx, w, live)
 	}

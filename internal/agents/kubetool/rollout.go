@@ -55,16 +55,14 @@ func rolloutOf(resource Resource, o *object) (r Rollout) {
 	}
 	var counted bool
 	r.Desired, counted = spec["replicas"].(int64)
-	r.Updated, r.Available, r.Old = count(
-		"updatedReplicas",
-	), count("availableReplicas"), count("replicas")-count("updatedReplicas")
+	r.Updated, r.Available = count("updatedReplicas"), count("availableReplicas")
+	r.Old = count("replicas") - r.Updated
 	switch {
 	case resource.keepsItsPods():
 		r.Updated, r.Old = count("replicas"), 0
 	case o.GetKind() == "DaemonSet":
-		counted, r.Desired, r.Updated, r.Available = true, count(
-			"desiredNumberScheduled",
-		), count("updatedNumberScheduled"), count("numberAvailable")
+		counted, r.Desired = true, count("desiredNumberScheduled")
+		r.Updated, r.Available = count("updatedNumberScheduled"), count("numberAvailable")
 		r.Old = count("currentNumberScheduled") - r.Updated
 	case resource.Group != "apps" && status["updatedReplicas"] == nil:
 		counted = false // of a built-in kind it would mean zero

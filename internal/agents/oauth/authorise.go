@@ -64,9 +64,10 @@ func (s *Service) checkResource(resource, slug string) error {
 func (s *Service) Check(
 	ctx context.Context, by actor.Actor, now time.Time, query url.Values,
 ) (a Authorisation, err error) {
-	a = Authorisation{issuer: s.Agents.PublicURL, state: query.Get(
-		"state",
-	), challenge: query.Get("code_challenge"), redirectURI: query.Get("redirect_uri")}
+	a = Authorisation{
+		issuer: s.Agents.PublicURL, state: query.Get("state"),
+		challenge: query.Get("code_challenge"), redirectURI: query.Get("redirect_uri"),
+	}
 	if query.Get("response_type") != "code" || query.Get("code_challenge_method") != "S256" ||
 		!s256Challenge.MatchString(a.challenge) {
 		return Authorisation{}, fault.New(fault.Invalid, "oauth.needs_pkce")

@@ -134,7 +134,7 @@ func (u *undoing) undoOne(ctx context.Context, group writeGroup) (result, error)
 	}
 	switch {
 	case why == nil:
-		return u.succeed(ctx, group, reverted)
+		return u.succeed(ctx, group, reverted, caveat(write, reverted))
 	case why.Kind == fault.Internal:
 		return result{}, fmt.Errorf("undo a write: %w", err)
 	case why.Kind == fault.Conflict: // after any other failure, the write may have been made
@@ -150,12 +150,21 @@ func (u *undoing) countTry(ctx context.Context, group writeGroup, more int32) er
 	return undosql.New(u.DB).CountTry(ctx, more, group.id())
 }
 
-func (u *undoing) succeed(ctx context.Context, group writeGroup, reverted kubetool.Reverted) (result, error) {
-	var mishap *fault.Error
-	if reverted.OwnersErr != nil {
-		mishap = fault.New(fault.Upstream, "undo.owners", fault.Args{Detail: reason(reverted.OwnersErr).Error()})
+// caveat is what someone should know of a write that is undone, or nil.
+func caveat(write kubetool.Write, reverted kubetool.Reverted) *fault.Error {
+	switch {
+	case write.CleansUpAfterUndo():
+		return fault.New(fault.Conflict, "undo.cleaned_up")
+	case reverted.OwnersErr != nil:
+		return fault.New(fault.Upstream, "undo.owners", fault.Args{Detail: reason(reverted.OwnersErr).Error()})
 	}
-	done := result{Step: step(group.change(reverted.Change, u.single), mishap), undone: true}
+	return nil
+}
+
+func (u *undoing) succeed(
+	ctx context.Context, group writeGroup, reverted kubetool.Reverted, caveat *fault.Error,
+) (result, error) {
+	done := result{Step: step(group.change(reverted.Change, u.single), caveat), undone: true}
 	if u.dryRun {
 		return done, nil
 	}

@@ -30,7 +30,7 @@ type Outcome struct {
 // Step is one object of an Outcome.
 type Step struct {
 	Change
-	Reason string `json:"reason,omitempty" doc:"Why it was skipped, or what went wrong after it was undone"`
+	Reason string `json:"reason,omitempty" doc:"Why it was skipped, or what to know about undoing it"`
 
 	// Why is the Reason, to be worded in any language.
 	Why *fault.Error `json:"-"`

@@ -13,6 +13,7 @@ import (
 	"github.com/curfew/curfew/internal/identity/account"
 	"github.com/curfew/curfew/internal/platform/paging"
 	"github.com/curfew/curfew/internal/test/testkit/harness"
+	"github.com/curfew/curfew/locales"
 )
 
 func (a assistant) sessionPath() string { return "/me/agent-sessions/" + a.Session.ID.String() }
@@ -205,4 +206,38 @@ func TestUndoLeavesOthersTheirFinalizers(t *testing.T) {
 		"jsonpath={range .items[*]}{.data.level} {.metadata.finalizers[*]};{end}"),
 		"info example.com/bob;info ;info example.com/agent example.com/bob;")
 	s.behind("patch", "cm", "adopted", "shared", "--type", "merge", "-p", holds(""))
+}
+
+func TestAnOperatorUndoesAScale(t *testing.T) {
+	t.Parallel()
+	s := newKubeScene(t)
+	s.grant("operator", "")
+	s.put(shopDeployment)
+	s.settle()
+	a := s.assistant(agent.Draft{Mode: "write"})
+	a.does("scale", `{"resource":"deploy/shop","replicas":1}`)
+	a.does("scale", `{"resource":"deploy/shop","replicas":2}`)
+	s.ana.Page(a.page()+"/undo", "Undo 1 change", "-  replicas: 2", "+  replicas: 0")
+	undone, skipped := undoes(s.ana, a.sessionPath()+"/undo", "")
+	wantText(t, "skipped", skipped, "")
+	wantWithin(t, "undone", undone, "shop")
+	wantText(t, "the replicas", s.behind("get", "deploy/shop", "-o", "jsonpath={.spec.replicas}"), "0")
+}
+
+func TestUndoSaysFirstWhatCleanUpWillDeleteAgain(t *testing.T) {
+	t.Parallel()
+	s := newKubeScene(t)
+	admin := s.grant("admin", "1h")
+	s.behind("create", "rolebinding", "person", "--clusterrole=view", "--user=bob")
+	s.behind("create", "rolebinding", "robot", "--clusterrole=view", "--serviceaccount="+s.pod.Namespace+":shop")
+	a := s.assistant(agent.Draft{Mode: "write"})
+	a.does("delete_resource", `{"resource":"rolebinding/person"}`)
+	a.does("delete_resource", `{"resource":"rolebinding/robot"}`)
+	s.ana.Page(a.page()+"/undo", "Undo 2 changes", "it is deleted when the grant ends")
+	s.undoesAll(a, "robot; person "+locales.English.T("undo.cleaned_up"), "")
+	s.revoke(admin)
+	harness.Eventually(t, "the clean-up", func() bool {
+		return s.behind("get", "rolebinding", "person", "robot", "--ignore-not-found", "-o",
+			"jsonpath={..metadata.name}") == "robot"
+	})
 }
