@@ -20,7 +20,7 @@ type requestArguments struct {
 	GrantID         string `json:"grant_id,omitempty" jsonschema:"For more time on a grant: its id, from whoami. Leave out cluster, role and namespace then"`
 	Cluster         string `json:"cluster,omitempty" jsonschema:"For new access"`
 	ClusterSelector string `json:"cluster_selector,omitempty" jsonschema:"In place of cluster: a label selector, such as env=prod"`
-	Role            string `json:"role,omitempty" jsonschema:"For new access: viewer, developer, admin, cluster-admin or one of the workspace's own"`
+	Role            string `json:"role,omitempty" jsonschema:"For new access, the least that will do: viewer, operator (also scales and deletes pods), debugger (also enters pods), cluster-viewer (also reads nodes and volumes, on *), developer, admin, cluster-admin or one of the workspace's own"`
 	Namespace       string `json:"namespace,omitempty" jsonschema:"For new access; * is the whole cluster, and a list looks like payments-*, shared"`
 	Duration        string `json:"duration" jsonschema:"How long, or how much longer: 30m, 2h"`
 	Reason          string `json:"reason" jsonschema:"Why, for the person who decides"`

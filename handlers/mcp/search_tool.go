@@ -33,9 +33,10 @@ func searchTool() *sdk.Tool {
 		InputSchema: &jsonschema.Schema{
 			Type: "object", Required: []string{"query"},
 			Properties: map[string]*jsonschema.Schema{
-				"query": {Type: "string", Description: "A question or keywords, in the documents' language", MinLength: new(
-					1,
-				), MaxLength: new(knowledge.MaxQuery)},
+				"query": {
+					Type: "string", Description: "A question or keywords, in the documents' language",
+					MinLength: new(1), MaxLength: new(knowledge.MaxQuery),
+				},
 				"top_k": {
 					Type: "integer", Description: "How many passages to return",
 					Default: json.RawMessage(strconv.Itoa(knowledge.DefaultTopK)),
