@@ -21,6 +21,7 @@ func refusal(path string, err error) error {
 		{extract.ErrTooLarge, fault.TooLarge, "knowledge.refused.size"},
 		{extract.ErrUnpacked, fault.TooLarge, "knowledge.refused.unpacked"},
 		{extract.ErrTooManyParts, fault.TooLarge, "knowledge.refused.parts"},
+		{extract.ErrLargeHTML, fault.TooLarge, "knowledge.refused.html"},
 		{extract.ErrEncoding, fault.Invalid, "knowledge.refused.encoding"},
 		{extract.ErrEmpty, fault.Invalid, "knowledge.refused.empty"},
 		{extract.ErrScanned, fault.Invalid, "knowledge.refused.scanned"},

@@ -42,7 +42,10 @@ func (b *docxBody) children() error {
 		token, err := b.decoder.Token()
 		switch token := token.(type) {
 		case xml.StartElement:
-			err = cmp.Or(b.element(token), b.overflow())
+			err = b.element(token)
+			if err == nil {
+				err = b.overflow()
+			}
 		case xml.EndElement:
 			return nil
 		}

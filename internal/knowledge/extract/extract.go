@@ -14,10 +14,14 @@ import (
 
 // Limits on one file.
 const (
-	MaxFileBytes     = 50 << 20
+	MaxFileBytes     = 50 << 20 // and so also of the text that a file may unpack to
 	MaxUnpackedBytes = 200 << 20
-	MaxParts         = 2_000_000 // lines, paragraphs, or tags and attributes, which cost memory however short they are
+	MaxParts         = 2_000_000 // lines, paragraphs or cells of one row, which cost memory however short they are
 	MaxPassages      = 200_000
+
+	// The tree of an HTML page takes up to forty times the page's size.
+	MaxHTMLBytes = 10 << 20 // without its embedded pictures and fonts
+	MaxTags      = 1_000_000
 )
 
 // The reasons for which a file is refused.
@@ -25,7 +29,8 @@ var (
 	ErrUnsupported  = errors.New("unsupported file type")
 	ErrTooLarge     = errors.New("file too large")
 	ErrUnpacked     = errors.New("file too large once unpacked")
-	ErrTooManyParts = errors.New("file has too many lines, tags or passages")
+	ErrTooManyParts = errors.New("file has too many lines or passages")
+	ErrLargeHTML    = errors.New("HTML page is too large or has too many tags")
 	ErrEncoding     = errors.New("text is neither UTF-8 nor marked UTF-16")
 	ErrEmpty        = errors.New("file has no text")
 	ErrScanned      = errors.New("PDF has no text layer")

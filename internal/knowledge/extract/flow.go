@@ -28,6 +28,7 @@ type flow struct {
 	level   int
 	rows    []*row // those that are open, outermost first
 	held    int    // bytes in those rows
+	cells   int    // in those rows
 }
 
 type row struct {
@@ -78,6 +79,7 @@ func (f *flow) endCell(span int) {
 	if len(f.rows) > 0 {
 		open := f.rows[len(f.rows)-1]
 		open.cells, open.lines = append(open.cells, strings.Join(open.lines, "\n")), nil
+		f.cells++
 		for ; span > 1 && len(open.cells) < mostColumns; span-- {
 			open.cells = append(open.cells, "")
 		}
@@ -89,7 +91,7 @@ func (f *flow) endRow() {
 	open := f.rows[len(f.rows)-1]
 	f.rows = slices.Delete(f.rows, len(f.rows)-1, len(f.rows))
 	if len(f.rows) == 0 {
-		f.held = 0
+		f.held, f.cells = 0, 0
 	} else if len(f.rows) >= deepestTable {
 		return
 	}
@@ -107,9 +109,9 @@ func (f *flow) endRow() {
 // overflow is the error for a text that has grown past the limits or whose reader was stopped, or nil.
 func (f *flow) overflow() error {
 	switch {
-	case f.text.Len()+f.held+len(f.pending) > MaxUnpackedBytes:
+	case f.text.Len()+f.held+len(f.pending) > MaxFileBytes:
 		return ErrUnpacked
-	case len(f.blocks) > MaxParts:
+	case len(f.blocks)+f.cells > MaxParts:
 		return ErrTooManyParts
 	}
 	return f.stopped()

@@ -1,7 +1,6 @@
 package extract
 
 import (
-	"io"
 	"regexp"
 	"strings"
 
@@ -29,8 +28,11 @@ var (
 )
 
 func parseHTML(source string, stopped func() error) (*html.Node, error) {
-	if strings.Count(source, "<") > MaxParts || tooManyParts(stoppable{strings.NewReader(source), stopped}) {
-		return nil, ErrTooManyParts
+	if len(source) > MaxHTMLBytes {
+		source = withoutEmbeddedFiles(source)
+	}
+	if len(source) > MaxHTMLBytes || strings.Count(source, "<") > MaxTags {
+		return nil, ErrLargeHTML
 	}
 	if strings.Contains(source, "<![CDATA[") || strings.Contains(source, "<ac:") {
 		source = cdata.ReplaceAllStringFunc(source, func(section string) string {
@@ -52,22 +54,17 @@ func parseHTML(source string, stopped func() error) (*html.Node, error) {
 	return root, nil
 }
 
-// tooManyParts counts tags and their attributes without keeping any.
-func tooManyParts(source io.Reader) bool {
-	tokens := html.NewTokenizer(source)
-	for parts := 0; parts <= MaxParts; {
-		switch tokens.Next() {
-		case html.ErrorToken:
-			return false
-		case html.StartTagToken, html.SelfClosingTagToken:
-			_, more := tokens.TagName()
-			for parts++; more; parts++ {
-				_, _, more = tokens.TagAttr()
-			}
-		default:
-		}
+// embeddedFile begins the address of a picture or a font that is the file itself.
+var embeddedFile = regexp.MustCompile(`data:(?:image|font)/[\w.+-]+;base64,`)
+
+// withoutEmbeddedFiles cuts out the bytes of pictures and fonts, which are most of any ordinary page that is large.
+func withoutEmbeddedFiles(source string) string {
+	const base64 = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/="
+	pieces := embeddedFile.Split(source, MaxTags)
+	for i := 1; i < len(pieces); i++ {
+		pieces[i] = strings.TrimLeft(pieces[i], base64)
 	}
-	return true
+	return strings.Join(pieces, "data:")
 }
 
 // undisguised spares the copy that a Replacer makes of any text.

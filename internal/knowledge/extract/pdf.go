@@ -68,7 +68,7 @@ func readPages(reader pdfium.Pdfium, data []byte) (outline, error) {
 		}
 		before := len(w.blocks)
 		w.add(page.String(), 0, i+1)
-		if w.text.Len() > MaxUnpackedBytes {
+		if w.text.Len() > MaxFileBytes {
 			return outline{}, ErrUnpacked
 		}
 		if len(w.blocks) > before {

@@ -10,6 +10,7 @@ import (
 const (
 	deepestXML   = 1000
 	longestToken = 16 << 20
+	mostEntries  = 100_000 // children of a part's root: styles, lists, links or notes
 	// A style's name or a list's label is read again for each paragraph that uses it.
 	longestSetting = 255 // characters
 )
@@ -18,6 +19,7 @@ type boundedTokens struct {
 	input   *io.LimitedReader
 	decoder *xml.Decoder
 	depth   int
+	entries int
 }
 
 func boundedXML(file io.Reader) *xml.Decoder {
@@ -35,11 +37,14 @@ func (b *boundedTokens) Token() (xml.Token, error) {
 				token.Attr[i].Value = clip(attribute.Value, longestSetting)
 			}
 		}
+		if b.depth == 1 {
+			b.entries++
+		}
 		b.depth++
 	case xml.EndElement:
 		b.depth--
 	}
-	if b.depth > deepestXML {
+	if b.depth > deepestXML || b.entries > mostEntries {
 		return nil, ErrBroken
 	}
 	return token, err
