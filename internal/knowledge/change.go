@@ -114,8 +114,12 @@ func (c *change) remove(ctx context.Context, path string) (existed bool, err err
 	return true, err
 }
 
-// snapshot runs reads that must agree with each other.
+// snapshot runs reads that must agree with each other. It locks no row, so it may stay silent for longer than other
+// transactions may, as it does while a large document is indexed.
 func (s *Service) snapshot(ctx context.Context, read func(*knowledgesql.Queries) error) error {
-	options := pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}
+	options := pgx.TxOptions{
+		BeginQuery: "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; " +
+			"SET LOCAL idle_in_transaction_session_timeout = '2min'",
+	}
 	return pgx.BeginTxFunc(ctx, s.DB.Pool, options, func(tx pgx.Tx) error { return read(knowledgesql.New(tx)) })
 }

@@ -1,10 +1,14 @@
 package knowledge_test
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/curfew/curfew/internal/knowledge"
 	"github.com/curfew/curfew/internal/platform/fault"
@@ -88,4 +92,23 @@ func TestPaths(t *testing.T) {
 			t.Errorf("CleanPath(%q) = %q, %v", given, got, err)
 		}
 	}
+}
+
+// PostgreSQL ends a transaction that stays silent, and a replica sends nothing while it indexes a document.
+func TestADocumentThatTakesLongToIndexIsFound(t *testing.T) {
+	w := newWorld(t)
+	w.put("long.txt", strings.Repeat("Restart the pod when its disk is full.\n", 50_000)+"walrus")
+	config := w.DB.Pool.Config()
+	config.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
+		_, err := conn.Exec(ctx, `SET idle_in_transaction_session_timeout = '1ms'`)
+		return err
+	}
+	impatient, err := pgxpool.NewWithConfig(t.Context(), config)
+	check(t, err)
+	t.Cleanup(impatient.Close)
+	db := *w.DB
+	db.Pool = impatient
+	other := w.replica()
+	other.DB = &db
+	other.finds("walrus", "long.txt")
 }

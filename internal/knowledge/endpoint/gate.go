@@ -25,9 +25,9 @@ var ErrKey = fault.New(fault.Unauthenticated, "endpoint.wrong_key")
 // indexed query and no bcrypt. Only two keys that have never been verified are checked at a time, which leaves the
 // connections and the processor to the keys that have.
 type Gate struct {
-	db        *postgres.DB
-	perSecond int
-	strangers chan struct{}
+	db         *postgres.DB
+	perSecond  int
+	unverified chan struct{}
 
 	mu       sync.RWMutex // guards verified
 	verified map[[sha256.Size]byte]*Caller
@@ -44,7 +44,7 @@ type Caller struct {
 // NewGate allows each key perSecond calls on this replica, or any number for 0.
 func NewGate(db *postgres.DB, perSecond int) *Gate {
 	return &Gate{
-		db: db, perSecond: perSecond, strangers: make(chan struct{}, 2), verified: map[[sha256.Size]byte]*Caller{},
+		db: db, perSecond: perSecond, unverified: make(chan struct{}, 2), verified: map[[sha256.Size]byte]*Caller{},
 	}
 }
 
@@ -56,8 +56,8 @@ func (g *Gate) Authenticate(ctx context.Context, slug, key string) (*Caller, err
 	digest := sha256.Sum256([]byte(key))
 	if g.recall(digest) == nil {
 		select {
-		case g.strangers <- struct{}{}:
-			defer func() { <-g.strangers }()
+		case g.unverified <- struct{}{}:
+			defer func() { <-g.unverified }()
 		case <-ctx.Done():
 			return nil, fmt.Errorf("wait to check a key: %w", ctx.Err())
 		}
