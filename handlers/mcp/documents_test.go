@@ -83,12 +83,13 @@ func TestJobsSyncASourceAndEmbedIt(t *testing.T) {
 		c.AllowedNetworks, c.Roots = []string{"127.0.0.1"}, repository.Roots
 		c.EmbeddingsURL, c.EmbeddingsAPIKey = embeddings.URL, embedder.APIKey
 	})
-	// With no job under way, the sync's own is sure to be queued.
+	// With no job under way, and none to come from the start, the sync's own is sure to be queued.
 	harness.Eventually(t, "the first embedding", func() bool {
-		var busy bool
-		err := l.DB.QueryRow(t.Context(),
-			`SELECT EXISTS (SELECT FROM river_job WHERE kind = 'embed_passages' AND finalized_at IS NULL)`).Scan(&busy)
-		return err == nil && !busy
+		var idle bool
+		err := l.DB.QueryRow(t.Context(), `SELECT
+			EXISTS (SELECT FROM river_job WHERE kind = 'chore' AND args->>'name' = 'knowledge' AND finalized_at IS NOT NULL)
+			AND NOT EXISTS (SELECT FROM river_job WHERE kind = 'embed_passages' AND finalized_at IS NULL)`).Scan(&idle)
+		return err == nil && idle
 	})
 	made := l.admin.Create("/tenants/me/sources",
 		fmt.Sprintf(`{"name": "ops", "git_url": %q, "token": %q}`, repository.URL, gitserver.Token)).Without(gitserver.Token)

@@ -119,16 +119,17 @@ func TestEachCallOfABatchIsLimitedAndCounted(t *testing.T) {
 	if counted := l.analytics("").Requests; served < 3 || served == 100 || counted != served {
 		t.Errorf("%d served, %d counted", served, counted)
 	}
+	_, second := newEndpoint(l.admin, "Second")
+	// The clock goes back before each call, so that no machine is slow enough to earn another in between.
 	var refused harness.Response
-	harness.Eventually(t, "a refusal", func() bool {
+	for range 4 {
+		l.Clock.Advance(-time.Minute)
 		refused = l.call(l.key, disk)
-		return refused.Status != http.StatusOK
-	})
+	}
 	if refused.Want(http.StatusTooManyRequests, "3 calls a second").Header.Get("Retry-After") != "1" {
 		t.Errorf("got %v", refused.Header)
 	}
-	_, second := newEndpoint(l.admin, "Second")
 	l.call(second, disk).Want(http.StatusOK)
-	l.Clock.Advance(time.Second)
+	l.Clock.Advance(4*time.Minute + time.Second)
 	l.call(l.key, disk).Want(http.StatusOK)
 }

@@ -9,6 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/uuid"
+
 	"github.com/curfew/curfew/internal/knowledge"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/test/testkit/gitserver"
@@ -66,33 +68,47 @@ func TestADeletedFileIsNotKeptForAnUnrelatedOneThatIsBroken(t *testing.T) {
 	s.finds("walrus", "ops/deep/b.txt")
 }
 
-func TestAHungSyncBlocksOnlyItsWorkspaceAndADeadOneIsQueuedAgain(t *testing.T) {
+func TestHungSyncsBlockOnlyTheirWorkspaceAndADeadOneIsQueuedAgain(t *testing.T) {
 	s := withSource(t)
+	// A second sync of the same source would end the first at its next heartbeat.
+	second, err := s.CreateSource(t.Context(), s.admin, s.now, knowledge.SourceInput{
+		Name: new("second"), GitURL: &s.repository.URL, Token: new(gitserver.Token),
+	})
+	check(t, err)
 	check(t, s.QueueDue(t.Context(), s.now))
 	s.repository.Commit(map[string]string{"docs/new.md": "heron"})
 	s.repository.Hung.Store(true)
-	job := knowledge.SyncJob{TenantID: s.admin.TenantID, SourceID: s.id}
+	job := func(id uuid.UUID) knowledge.SyncJob {
+		return knowledge.SyncJob{TenantID: s.admin.TenantID, SourceID: id}
+	}
 	doomed, kill := context.WithCancel(t.Context())
 	var hung sync.WaitGroup
-	for range 2 {
-		hung.Go(func() { _ = s.Sync(doomed, s.now, job) })
+	for _, id := range []uuid.UUID{s.id, second.ID} {
+		hung.Go(func() { _ = s.Sync(doomed, s.now, job(id)) })
 	}
 	for s.repository.Hanging.Load() < 2 {
 		time.Sleep(5 * time.Millisecond)
 	}
-	if err := s.Sync(t.Context(), s.now, job); !errors.Is(err, knowledge.ErrBusy) {
+
+	if err := s.Sync(t.Context(), s.now, job(s.id)); !errors.Is(err, knowledge.ErrBusy) {
 		t.Errorf("a third sync of the workspace: %v", err)
 	}
 	check(t, s.Sync(t.Context(), s.now, knowledge.SyncJob{TenantID: s.workspace().TenantID}))
 	kill()
 	hung.Wait()
+	check(t, s.DeleteSource(t.Context(), s.admin, s.now, second.ID))
 
-	for _, step := range []struct{ seconds, jobs int }{{19, 2}, {20, 3}, {21, 3}} {
-		check(t, s.QueueDue(t.Context(), s.now.Add(time.Duration(step.seconds)*time.Second)))
+	var leaseEnd time.Time // later on a machine that was slow enough for a heartbeat
+	check(t, s.DB.QueryRow(t.Context(), `SELECT running_until FROM sources`).Scan(&leaseEnd))
+	if lease := leaseEnd.Sub(s.now); lease < 20*time.Second || lease > 5*time.Minute {
+		t.Errorf("the lease lasts %s", lease)
+	}
+	for _, step := range []struct{ seconds, jobs int }{{-1, 3}, {0, 4}, {1, 4}} {
+		check(t, s.QueueDue(t.Context(), leaseEnd.Add(time.Duration(step.seconds)*time.Second)))
 		var jobs int
 		check(t, s.DB.QueryRow(t.Context(), `SELECT count(*) FROM river_job WHERE kind = 'sync_source'`).Scan(&jobs))
 		if jobs != step.jobs {
-			t.Errorf("%d jobs after %d seconds, want %d", jobs, step.seconds, step.jobs)
+			t.Errorf("%d jobs %d seconds from the lease's end, want %d", jobs, step.seconds, step.jobs)
 		}
 	}
 }
