@@ -27,7 +27,7 @@ func (s *Service) end(ctx context.Context, closing recordingsql.EndParams, ended
 		if err != nil || wasOpen == 0 {
 			return err
 		}
-		ended.RecordingSHA256, err = Digest(ctx, tx, closing.ID)
+		ended.RecordingSHA256, err = recordingsql.New(tx).Digest(ctx, closing.ID)
 		if err != nil {
 			return err
 		}

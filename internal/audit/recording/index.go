@@ -7,8 +7,6 @@ import (
 	"iter"
 	"strings"
 
-	"github.com/jackc/pgx/v5"
-
 	"github.com/curfew/curfew/internal/audit/recording/recordingsql"
 	"github.com/curfew/curfew/internal/platform/postgres"
 )
@@ -20,6 +18,10 @@ const (
 	probes      = 8       // with those bits, about 3 in 1,000 recordings are read for a word that they lack
 	maxDistinct = 700_000 // runs, which is a filter of 1 MiB. A recording with more is read by every search
 )
+
+// maxIndexedText is the most bytes of a transcript that are indexed, so that no recording holds the others up for long.
+// A program that keeps changing a long line makes a transcript hundreds of times the size of its output.
+const maxIndexedText = 2 * MaxTerminal
 
 // wordFilter is a Bloom filter. It is stored sealed, so the database cannot even tell that two recordings share a word.
 type wordFilter []byte
@@ -56,10 +58,11 @@ func (f wordFilter) mayHoldAll(hashes []uint64) bool {
 	return true
 }
 
-func (t *Reader) wordFilter(ctx context.Context) (wordFilter, error) {
-	hashes := map[uint64]bool{}
-	for line, err := range t.lines(ctx) {
-		if errors.Is(err, errDamaged) || len(hashes) > maxDistinct {
+func newWordFilter(lines iter.Seq2[Line, error], maxText int) (wordFilter, error) {
+	hashes, text := map[uint64]bool{}, 0
+	for line, err := range lines {
+		text += len(line.Text)
+		if errors.Is(err, errDamaged) || len(hashes) > maxDistinct || text > maxText {
 			return passesAll, nil
 		}
 		if err != nil {
@@ -78,10 +81,11 @@ func (t *Reader) wordFilter(ctx context.Context) (wordFilter, error) {
 	return filter, nil
 }
 
-// Index notes the words of each recording that has ended, newest first. Several replicas may run it at once.
+// Index notes the words of each recording that has ended, newest first. It takes no lock, because reading a recording
+// can outlast the time that a transaction may be silent. Two replicas that index the same one store the same words.
 func (s *Service) Index(ctx context.Context) error {
 	for {
-		err := pgx.BeginFunc(ctx, s.DB.Pool, func(tx pgx.Tx) error { return s.indexNext(ctx, recordingsql.New(tx)) })
+		err := s.indexNext(ctx)
 		if postgres.IsMissing(err) {
 			return nil
 		}
@@ -91,16 +95,17 @@ func (s *Service) Index(ctx context.Context) error {
 	}
 }
 
-func (s *Service) indexNext(ctx context.Context, q *recordingsql.Queries) error {
+func (s *Service) indexNext(ctx context.Context) error {
+	q := recordingsql.New(s.DB)
 	row, err := q.NextToIndex(ctx)
 	if err != nil {
 		return err
 	}
-	key, err := s.openKey(row)
+	key, err := openKey(s.Keys, row)
 	if err != nil {
 		return q.StoreWords(ctx, []byte{}, row.ID) // so that it holds up no other
 	}
-	filter, err := (&Reader{fromRow(row), q, key}).wordFilter(ctx)
+	filter, err := newWordFilter((&Reader{fromRow(row), q, key}).lines(ctx), maxIndexedText)
 	if err != nil {
 		return err
 	}

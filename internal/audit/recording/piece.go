@@ -48,8 +48,8 @@ var errDamaged = errors.New("it does not decrypt")
 func keyLabel(id uuid.UUID) string   { return "recording " + id.String() }
 func pieceLabel(number int32) string { return fmt.Sprint("piece ", number) }
 
-func (s *Service) openKey(row recordingsql.Recording) (*secret.Keyring, error) {
-	plain, err := s.Keys.Decrypt(keyLabel(row.ID), row.Key)
+func openKey(keys *secret.Keyring, row recordingsql.Recording) (*secret.Keyring, error) {
+	plain, err := keys.Decrypt(keyLabel(row.ID), row.Key)
 	if err != nil {
 		return nil, fmt.Errorf("open the key of the recording %s: %w: %w", row.ID, errDamaged, err)
 	}
@@ -79,6 +79,10 @@ func (t *Reader) steps(ctx context.Context) iter.Seq2[step, error] {
 					err = fmt.Errorf("%w: %w", errDamaged, err)
 				}
 				for len(plain) > 0 { // what opens is what appendStep wrote
+					if ctx.Err() != nil { // drawing the steps of one piece can take many seconds
+						yield(step{}, ctx.Err())
+						return
+					}
 					at, n := binary.Uvarint(plain[1:])
 					length, m := binary.Uvarint(plain[1+n:])
 					if !yield(step{time.Duration(at) * time.Millisecond, Kind(plain[0]), plain[1+n+m:][:length]}, nil) {

@@ -7,7 +7,7 @@ VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13);
 DELETE FROM recordings WHERE id = $1 AND ended_at IS NULL;
 
 -- name: AddPiece :one
--- An empty piece is only a sign of life. Sending a piece again does no harm.
+-- An empty piece is only a heartbeat. Sending a piece again does no harm.
 WITH alive AS (
     UPDATE recordings r SET seen_at = now(), length_ms = @length_ms
     WHERE r.id = @id AND r.ended_at IS NULL RETURNING r.id
@@ -62,8 +62,7 @@ DELETE FROM recordings WHERE id IN (
     SELECT r.id FROM recordings r WHERE r.tenant_id = $1 AND r.started_at < $2 AND r.ended_at < $2 LIMIT 20);
 
 -- name: NextToIndex :one
-SELECT * FROM recordings WHERE NOT indexed AND ended_at IS NOT NULL
-ORDER BY started_at DESC LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED;
+SELECT * FROM recordings WHERE NOT indexed AND ended_at IS NOT NULL ORDER BY started_at DESC LIMIT 1;
 
 -- name: StoreWords :exec
 WITH marked AS (UPDATE recordings r SET indexed = true WHERE r.id = @id RETURNING r.id)

@@ -22,10 +22,10 @@ const (
 	// MaxPiped is how much is kept, each way, of a command without a terminal.
 	MaxPiped = 1 << 20
 
-	pieceSize  = 256 << 10 // a shell that fills one waits until it is stored
-	storeEvery = time.Second
-	storeLimit = 5 * time.Second
-	signOfLife = 4 * time.Second // well within the 15 seconds after which a recording is taken for abandoned
+	pieceSize      = 256 << 10 // a shell that fills one waits until it is stored
+	storeEvery     = time.Second
+	storeLimit     = 5 * time.Second
+	heartbeatEvery = 4 * time.Second // well within the 15 seconds after which a recording is taken for abandoned
 )
 
 // The reasons for which a shell must be cut.

@@ -116,11 +116,11 @@ func (s *Service) list(ctx context.Context, params recordingsql.ListParams) (row
 	return rows, err
 }
 
-// sitting is how long someone may move about in a recording before that is audited again.
-const sitting = 10 * time.Minute
+// auditViewsEvery is how long someone may move about in a recording before that is audited again.
+const auditViewsEvery = 10 * time.Minute
 
 // Open gives admins, auditors and its own account a recording to read, once that is in the audit. A download is always
-// audited, and a view once in a sitting.
+// audited, and a view once in ten minutes.
 func (s *Service) Open(
 	ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID, download bool,
 ) (*Reader, error) {
@@ -131,7 +131,7 @@ func (s *Service) Open(
 	} else if !by.CanReadAll() && row.AccountID != by.ID {
 		return nil, fault.ErrNotFound
 	}
-	key, err := s.openKey(row)
+	key, err := openKey(s.Keys, row)
 	if err != nil {
 		return nil, err
 	}
@@ -142,7 +142,7 @@ func (s *Service) Open(
 	audited := false
 	if !download {
 		opened.Value = "view"
-		audited, err = q.OpenedLately(ctx, by.ID, now.Add(-sitting), by.TenantID, id.String())
+		audited, err = q.OpenedLately(ctx, by.ID, now.Add(-auditViewsEvery), by.TenantID, id.String())
 	}
 	if err == nil && !audited {
 		err = s.DB.Tx(ctx, func(tx pgx.Tx) error { return audit.Record(ctx, tx, by, now, opened) })
@@ -150,13 +150,21 @@ func (s *Service) Open(
 	return &Reader{fromRow(row), q, key}, err
 }
 
-// Digest covers a recording's description and its pieces. It is "" for a recording that is not there.
-func Digest(ctx context.Context, db postgres.Querier, id uuid.UUID) (string, error) {
-	sum, err := recordingsql.New(db).Digest(ctx, id)
+// Intact reports whether a recording is there, has the digest that its shell's end gives, and can be decrypted. The
+// digest leaves the recording's key out, because rotating the secret key changes how that is stored.
+func Intact(
+	ctx context.Context, db postgres.Querier, keys *secret.Keyring, tenantID, id uuid.UUID, digest string,
+) (bool, error) {
+	q := recordingsql.New(db)
+	row, err := q.Get(ctx, tenantID, id)
 	if postgres.IsMissing(err) {
-		return "", nil
+		return false, nil
+	} else if err != nil {
+		return false, err
 	}
-	return sum, err
+	_, damaged := openKey(keys, row)
+	found, err := q.Digest(ctx, id)
+	return damaged == nil && found == digest, err
 }
 
 // CountBefore counts a workspace's recordings that ended before a time.

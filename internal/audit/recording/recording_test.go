@@ -2,6 +2,7 @@ package recording_test
 
 import (
 	"bytes"
+	"context"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/base64"
@@ -122,6 +123,32 @@ func TestACastOfAPipeStartsEachLineAtTheLeft(t *testing.T) {
 	world.Equal(t, "the raw one", s.cast(tape, true)["o"], "a\nb\nc\n")
 }
 
+// leavingClient cancels its request when the first bytes reach it.
+type leavingClient struct {
+	leave    func()
+	received int
+}
+
+func (c *leavingClient) Write(p []byte) (int, error) {
+	c.leave()
+	c.received += len(p)
+	return len(p), nil
+}
+
+func TestReadingStopsAtTheNextStepOnceItIsCancelled(t *testing.T) {
+	const step = 10_000
+	s, r := begin(t, recording.Output, true)
+	for range 10 {
+		s.Do(r.Add(recording.Shown, bytes.Repeat([]byte("x"), step)))
+	}
+	ctx, cancel := context.WithCancel(s.Ctx)
+	defer cancel()
+	client := &leavingClient{leave: cancel}
+	if err := s.end(r).WriteCast(ctx, client, true); !errors.Is(err, context.Canceled) || client.received > 2*step {
+		t.Errorf("it wrote %d bytes: %v", client.received, err)
+	}
+}
+
 func TestNoiseClosesATerminalRatherThanHideWhatFollows(t *testing.T) {
 	s, r := begin(t, recording.Output, true)
 	noise := make([]byte, 1<<20)
@@ -148,8 +175,10 @@ func TestTheRecordingOfADeadReplicaIsClosedAsCutShort(t *testing.T) {
 	s, r := begin(t, recording.Output, true)
 	s.Do(s.CloseAbandoned(s.Ctx))
 	alive := s.Events(audit.ShellEnd)
-	world.Must(s.World.DB.Exec(s.Ctx, "UPDATE recordings SET seen_at = now() - interval '16 seconds'"))
-	s.Do(s.CloseAbandoned(s.Ctx))
+	for range 3 { // the recorder still lives, so its heartbeat may come between the two
+		world.Must(s.World.DB.Exec(s.Ctx, "UPDATE recordings SET seen_at = now() - interval '16 seconds'"))
+		s.Do(s.CloseAbandoned(s.Ctx))
+	}
 	tape, ends := s.end(r), s.Events(audit.ShellEnd)
 	if len(alive) != 0 || !tape.CutShort || !tape.Truncated || len(ends) != 1 || ends[0].Reason != recording.Abandoned {
 		t.Errorf("%+v ended with %+v", tape.Recording, ends)
@@ -160,11 +189,12 @@ func TestOutputWaitsOutAnOutageUpToABoundAndNoneOfItIsLost(t *testing.T) {
 	s, r := begin(t, recording.Output, true)
 	s.World.DB.Outage.Begin()
 	var shown strings.Builder
+	var text string
 	var err error
 	for err == nil && shown.Len() < 64<<20 {
 		noise := make([]byte, 48<<10)
 		_, _ = rand.Read(noise)
-		text := base64.StdEncoding.EncodeToString(noise)
+		text = base64.StdEncoding.EncodeToString(noise)
 		shown.WriteString(text)
 		err = r.Add(recording.Shown, []byte(text))
 	}
@@ -172,7 +202,9 @@ func TestOutputWaitsOutAnOutageUpToABoundAndNoneOfItIsLost(t *testing.T) {
 		t.Fatalf("after %d bytes: %v", shown.Len(), err)
 	}
 	s.World.DB.Outage.End()
-	if tape := s.end(r); tape.CutShort || s.cast(tape, true)["o"] != shown.String() {
+	tape := s.end(r)
+	// The text that was refused is kept only if it met the bound itself, rather than the store of each second.
+	if kept := s.cast(tape, true)["o"]; tape.CutShort || kept != shown.String() && kept+text != shown.String() {
 		t.Errorf("the recording is not whole: %+v", tape.Recording)
 	}
 }

@@ -176,7 +176,7 @@ func (s *Service) sealedFilters(ctx context.Context, rows []recordingsql.Recordi
 
 // match reads a recording unless its filter rules it out. So removing or changing a filter hides nothing.
 func (s *Service) match(ctx context.Context, q query, row recordingsql.Recording, sealedFilter []byte) (*Match, error) {
-	key, err := s.openKey(row)
+	key, err := openKey(s.Keys, row)
 	if errors.Is(err, errDamaged) {
 		return nil, nil
 	}

@@ -1,6 +1,7 @@
 package recording_test
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"strings"
@@ -65,6 +66,24 @@ func TestARecordingIsFoundByItsWordsWhichTheDatabaseNeverHolds(t *testing.T) {
 		(SELECT string_agg(e::text, '') FROM audit_events e) FROM recording_words`).Scan(&filters, &stored))
 	world.Equal(t, "filters", filters, 3)
 	world.Equal(t, "a word in the database", strings.Contains(strings.ToLower(stored), "quokka"), false)
+}
+
+// PostgreSQL ends a transaction that is silent for 8 seconds, and reading a recording can take longer than that.
+func TestIndexingReadsARecordingOutsideAnyTransaction(t *testing.T) {
+	t.Parallel()
+	w := world.New(t)
+	shells := &recording.Service{DB: w.DB, Keys: w.Keys}
+	world.RecordShell(w.Ctx, shells, w.Admin, w.Now, "quokka\r\n")
+	blocker := world.Must(w.DB.Begin(w.Ctx))
+	world.Must(blocker.Exec(w.Ctx, "LOCK recording_pieces"))
+	indexed := make(chan error, 1)
+	go func() { indexed <- shells.Index(w.Ctx) }()
+	for reading := false; !reading && len(indexed) == 0; time.Sleep(10 * time.Millisecond) {
+		w.Do(blocker.QueryRow(w.Ctx, `SELECT EXISTS (SELECT FROM pg_locks
+			WHERE NOT granted AND pg_backend_pid() = ANY (pg_blocking_pids(pid)))`).Scan(&reading))
+	}
+	_, err := blocker.Exec(w.Ctx, "LOCK recordings NOWAIT")
+	w.Do(errors.Join(err, blocker.Rollback(w.Ctx), <-indexed))
 }
 
 // ordinaryShell is some 20 commands with 15 lines of output each, in which names, addresses and times vary.

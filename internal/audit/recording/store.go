@@ -55,7 +55,7 @@ func (r *Recorder) flush() error {
 		piece := []byte{}
 		if len(r.unstored) > 0 {
 			piece = r.unstored[0]
-		} else if time.Since(r.storedAt) < signOfLife {
+		} else if time.Since(r.storedAt) < heartbeatEvery {
 			return nil
 		}
 		ctx, cancel := context.WithDeadline(context.Background(), giveUp)

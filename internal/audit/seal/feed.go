@@ -27,28 +27,28 @@ type SealedEvent struct {
 type EventPage struct {
 	Events []SealedEvent
 	End    int64 // the place to read on from
-	// Checkpoint is the newest seal that ends within the stretch, if one does.
+	// Checkpoint is the newest seal that ends within the page, if one does.
 	Checkpoint string
 }
 
 // Read gives up to limit events that come after a place in a workspace's chain.
 func Read(ctx context.Context, db postgres.Querier, tenantID uuid.UUID, after int64, limit int) (EventPage, error) {
-	q, stretch := sealsql.New(db), EventPage{Events: []SealedEvent{}, End: after}
+	q, found := sealsql.New(db), EventPage{Events: []SealedEvent{}, End: after}
 	from, err := q.Holding(ctx, tenantID, after)
 	if postgres.IsMissing(err) {
-		return stretch, nil
+		return found, nil
 	} else if err != nil {
-		return stretch, err
+		return found, err
 	}
 	for page, err := range pages(ctx, q, tenantID, from, int64(limit)) {
 		if err == nil {
-			err = stretch.add(ctx, db, page, limit)
+			err = found.add(ctx, db, page, limit)
 		}
-		if err != nil || len(stretch.Events) == limit {
-			return stretch, err
+		if err != nil || len(found.Events) == limit {
+			return found, err
 		}
 	}
-	return stretch, nil
+	return found, nil
 }
 
 func (s *EventPage) add(ctx context.Context, db postgres.Querier, page []sealsql.AuditSeal, limit int) error {
@@ -99,7 +99,7 @@ func Unsealed(ctx context.Context, db postgres.Querier, tenantID uuid.UUID) (int
 	return row.Count, time.Duration(row.Seconds) * time.Second, err
 }
 
-// Feed is Read for admins and auditors. Its cursor is "" for the start, "now" for the end, or an earlier stretch's End.
+// Feed is Read for admins and auditors. Its cursor is "" for the start, "now" for the end, or an earlier page's End.
 func (s *Service) Feed(ctx context.Context, by actor.Actor, cursor string, limit int) (EventPage, error) {
 	if err := by.MayReadAll(); err != nil {
 		return EventPage{}, err

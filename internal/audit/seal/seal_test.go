@@ -106,6 +106,7 @@ func TestEveryChangeToTheStoredLogIsFound(t *testing.T) {
 		"UPDATE audit_chains SET signer = NULL":                                        seal.KeyChanged,
 		"DELETE FROM recording_pieces":                                                 seal.RecordingChanged,
 		"DELETE FROM recordings":                                                       seal.RecordingChanged,
+		"UPDATE recordings SET key = key || 'x'":                                       seal.RecordingChanged,
 		"UPDATE recordings SET account = 'someone else'":                               seal.RecordingChanged,
 		`INSERT INTO audit_events (id, tenant_id, at, action, actor, address, cluster, details)
 		 SELECT gen_random_uuid(), tenant_id, at, action, actor, address, cluster, details
@@ -148,6 +149,7 @@ func TestACheckpointShowsALogThatWasCutShortHoweverItWasSaved(t *testing.T) {
 	}
 	neighbour := l.Workspace("other")
 	l.Store(world.Call(neighbour, l.Now, 200, audit.Details{}))
+	l.seal()
 	flaws := []seal.Flaw{l.flaw(kept), l.flaw(world.Must(l.seals.Checkpoint(l.Ctx, neighbour)))}
 	l.sql("DELETE FROM audit_events WHERE action = 'shell.end'; DELETE FROM audit_seals WHERE number = 4")
 	flaws = append(flaws, l.flaw(""), l.flaw(kept))
@@ -189,6 +191,14 @@ func TestRetentionAndANewSecretKeyLeaveALogThatVerifies(t *testing.T) {
 	if damaged := l.flaw(""); intact != "" || damaged != seal.EventMissing {
 		t.Errorf("found %q, and then %q", intact, damaged)
 	}
+}
+
+func TestARecordingStillVerifiesUnderANewSecretKey(t *testing.T) {
+	t.Parallel()
+	l, fresh := newLog(t), secret.NewKey()
+	world.Must(install.Reencrypt(l.Ctx, l.DB, world.Must(secret.ParseKey(fresh+","+l.Key))))
+	l.seals.Keys = world.Must(secret.ParseKey(fresh))
+	world.Equal(t, "recordings", world.Must(l.seals.Verify(l.Ctx, l.Admin.TenantID, "")).Recordings, 1)
 }
 
 func TestTheFeedSkipsNothingThatCommitsLate(t *testing.T) {

@@ -66,11 +66,11 @@ type Report struct {
 // Verify checks a workspace's log as of one moment, and against a checkpoint unless that is "". A log that differs
 // gives a *Finding.
 func (s *Service) Verify(ctx context.Context, tenantID uuid.UUID, checkpoint string) (Report, error) {
-	v := verifier{tenantID: tenantID, answeredLater: map[uuid.UUID]*Finding{}}
+	v := verifier{keys: s.Keys, tenantID: tenantID, answeredLater: map[uuid.UUID]*Finding{}}
 	err := pgx.BeginTxFunc(ctx, s.DB.Pool, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly},
 		func(tx pgx.Tx) error {
 			v.tx, v.q = tx, sealsql.New(tx)
-			if err := v.begin(ctx, s.Keys, checkpoint); err != nil {
+			if err := v.begin(ctx, checkpoint); err != nil {
 				return err
 			}
 			for page, err := range pages(ctx, v.q, tenantID, 0, 2*batch) {
@@ -90,6 +90,7 @@ type verifier struct {
 	Report
 	tx       pgx.Tx
 	q        *sealsql.Queries
+	keys     *secret.Keyring
 	tenantID uuid.UUID
 	key      key
 	kept     head // the checkpoint
@@ -98,7 +99,7 @@ type verifier struct {
 	answeredLater map[uuid.UUID]*Finding
 }
 
-func (v *verifier) begin(ctx context.Context, keys *secret.Keyring, checkpoint string) error {
+func (v *verifier) begin(ctx context.Context, checkpoint string) error {
 	chain, err := v.q.Chain(ctx, v.tenantID)
 	if err != nil && !postgres.IsMissing(err) {
 		return err
@@ -109,7 +110,7 @@ func (v *verifier) begin(ctx context.Context, keys *secret.Keyring, checkpoint s
 	} else if err != nil && !postgres.IsMissing(err) {
 		return err
 	}
-	v.key, err = openKey(keys, v.tenantID, chain.Signer)
+	v.key, err = openKey(v.keys, v.tenantID, chain.Signer)
 	if err != nil {
 		return &Finding{Flaw: KeyChanged}
 	}
@@ -198,8 +199,8 @@ func (v *verifier) checkEvent(ctx context.Context, id uuid.UUID, e entry, row *a
 		return err
 	}
 	v.Recordings++
-	sum, err := recording.Digest(ctx, v.tx, *ended.TargetID)
-	if err == nil && sum != ended.RecordingSHA256 {
+	intact, err := recording.Intact(ctx, v.tx, v.keys, v.tenantID, *ended.TargetID, ended.RecordingSHA256)
+	if err == nil && !intact {
 		return &Finding{RecordingChanged, v.last.number, *ended.TargetID, e.at()}
 	}
 	return err

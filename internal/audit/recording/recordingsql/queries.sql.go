@@ -70,7 +70,7 @@ WITH alive AS (
 SELECT EXISTS (SELECT 1 FROM alive)
 `
 
-// An empty piece is only a sign of life. Sending a piece again does no harm.
+// An empty piece is only a heartbeat. Sending a piece again does no harm.
 func (q *Queries) AddPiece(ctx context.Context, lengthMs int64, iD uuid.UUID, number int32, data []byte) (bool, error) {
 	row := q.db.QueryRow(ctx, addPiece,
 		lengthMs,
@@ -310,8 +310,7 @@ func (q *Queries) List(ctx context.Context, arg ListParams) ([]Recording, error)
 }
 
 const nextToIndex = `-- name: NextToIndex :one
-SELECT id, tenant_id, account_id, account, cluster, namespace, pod, command, grant_ids, terminal, with_input, key, started_at, seen_at, length_ms, ended_at, exit_code, cut_short, clipped, input_bytes, input_sha256, output_bytes, output_sha256, indexed FROM recordings WHERE NOT indexed AND ended_at IS NOT NULL
-ORDER BY started_at DESC LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED
+SELECT id, tenant_id, account_id, account, cluster, namespace, pod, command, grant_ids, terminal, with_input, key, started_at, seen_at, length_ms, ended_at, exit_code, cut_short, clipped, input_bytes, input_sha256, output_bytes, output_sha256, indexed FROM recordings WHERE NOT indexed AND ended_at IS NOT NULL ORDER BY started_at DESC LIMIT 1
 `
 
 func (q *Queries) NextToIndex(ctx context.Context) (Recording, error) {
