@@ -112,7 +112,7 @@ func (c *Connector) inReach(ctx context.Context, q upstream.Request) error {
 		return fmt.Errorf("the namespace %s may only be viewed", input.Excerpt(q.Namespace))
 	case q.ReadsAllSecrets() && len(limit.ViewOnlyNamespaces) > 0:
 		return errors.New("the Secrets of some namespaces are out of reach, so name one rather than asking for all")
-	case q.ExecsViaNodeProxy() && len(limit.ViewOnlyNamespaces)+len(limit.DenyNamespaces) > 0:
+	case q.ExecsViaNodeProxy() && len(limit.ViewOnlyNamespaces) > 0, q.ViaNodeProxy() && len(limit.DenyNamespaces) > 0:
 		return errors.New("a node's proxy would reach the pods of every namespace")
 	case len(limit.DenyNamespaces) == 0 || !q.IsResourceRequest:
 		return nil

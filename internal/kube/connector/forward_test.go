@@ -120,6 +120,7 @@ func TestOnlyTheClustersOwnIdentitiesAreForwarded(t *testing.T) {
 	}
 	for call, allowed := range map[string]bool{
 		secrets: true, "GET /api/v1/nodes": true,
+		"GET /api/v1/nodes/one/proxy/containerLogs/kube-system/etcd/etcd": false, "GET /api/v1/nodes/one/proxy/pods": false,
 		"GET /api/v1/secrets": false, "GET /api/v1/watch/secrets": false, "GET /api/v1/namespaces/kube-system": false,
 		"GET /api/v1/namespaces/kube-system/secrets": false, "GET /api/v1/namespaces/apps/../kube-system/secrets": false,
 	} {

@@ -109,16 +109,35 @@ func (q Request) MintsToken() bool { return q.Is("serviceaccounts") && q.Subreso
 // ReadsAllSecrets holds for a list or a watch of Secrets over all namespaces.
 func (q Request) ReadsAllSecrets() bool { return q.Namespace == "" && q.Is("secrets") }
 
-// ExecsViaNodeProxy holds for a call through a node's proxy that could run a command in any pod on that node.
+// ViaNodeProxy holds for a call that the API server passes to a kubelet, which serves every pod on its node.
+func (q Request) ViaNodeProxy() bool {
+	return q.Is("nodes") && (q.Subresource == "proxy" || q.Verb == "proxy")
+}
+
+// ExecsViaNodeProxy holds for a call through a node's proxy that could run a command in any pod on that node. A kubelet
+// hands even a plain GET of its exec path to the container runtime, before it looks for an upgrade.
 func (q Request) ExecsViaNodeProxy() bool {
-	return q.Is("nodes") && (q.Subresource == "proxy" || q.Verb == "proxy") && (!q.Reads || q.Upgrade != "")
+	return q.ViaNodeProxy() && (!q.Reads || q.Upgrade != "" || isShellRoute(q.kubeletRoute()))
 }
 
 // KubeletShell holds for those calls that do run one, past the pod's own exec.
 func (q Request) KubeletShell() bool {
-	return q.ExecsViaNodeProxy() && slices.ContainsFunc(q.Parts, func(part string) bool {
-		return part == "exec" || part == "attach" || part == "run"
-	})
+	return q.ExecsViaNodeProxy() && slices.ContainsFunc(q.Parts, isShellRoute)
+}
+
+func isShellRoute(segment string) bool {
+	return segment == "exec" || segment == "attach" || segment == "run"
+}
+
+// kubeletRoute is the first segment of the path that a node's proxy passes on.
+func (q Request) kubeletRoute() string {
+	const resourceAndName = 2
+	for i, part := range q.Parts {
+		if i >= resourceAndName && part != "proxy" && part != "" {
+			return part
+		}
+	}
+	return ""
 }
 
 // RequestFromReview is the request that an access review asks about.
