@@ -11,6 +11,7 @@ import (
 	"github.com/curfew/curfew/internal/gateway"
 	"github.com/curfew/curfew/internal/grants/notice"
 	"github.com/curfew/curfew/internal/kube/execstream"
+	"github.com/curfew/curfew/internal/kube/tunnel"
 	"github.com/curfew/curfew/internal/kube/upstream"
 	"github.com/curfew/curfew/internal/platform/metrics"
 )
@@ -56,7 +57,7 @@ func (s shell) CloseWrite() error {
 		s.conn.explaining.Store(true)
 		_ = s.Fail(encoded) // the connection closes either way
 	}
-	return closeWrite(s.conn)
+	return tunnel.CloseWrite(s.conn)
 }
 
 // attachShell has a shell recorded if it must be, and makes its client hear of that and of its grant's end.

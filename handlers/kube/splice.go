@@ -4,6 +4,8 @@ import (
 	"context"
 	"io"
 	"time"
+
+	"github.com/curfew/curfew/internal/kube/tunnel"
 )
 
 const (
@@ -22,19 +24,19 @@ func splice(ctx context.Context, client, cluster io.ReadWriteCloser) {
 		defer close(sent)
 		_, err := io.Copy(cluster, client)
 		if err == nil {
-			_ = closeWrite(cluster)
+			_ = tunnel.CloseWrite(cluster)
 			return
 		}
 		// Closing a socket with unread input resets it, which can destroy output not yet read. If
 		// this fails too, it was the client that broke.
 		if _, err := io.Copy(io.Discard, client); err == nil {
-			_ = closeWrite(cluster)
+			_ = tunnel.CloseWrite(cluster)
 		} else {
 			_ = cluster.Close()
 		}
 	}()
 	_, _ = io.Copy(client, untilOver{ctx, cluster})
-	_ = closeWrite(client)
+	_ = tunnel.CloseWrite(client)
 	select {
 	case <-sent:
 	case <-ctx.Done():
@@ -59,11 +61,4 @@ func (u untilOver) Read(p []byte) (int, error) {
 		return 0, over
 	}
 	return n, err
-}
-
-func closeWrite(conn io.Closer) error {
-	if half, ok := conn.(interface{ CloseWrite() error }); ok {
-		return half.CloseWrite()
-	}
-	return conn.Close()
 }

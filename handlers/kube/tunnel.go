@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/curfew/curfew/internal/gateway"
+	"github.com/curfew/curfew/internal/kube/tunnel"
 )
 
 // tunnel carries an upgraded connection until one side or the gateway ends it.
@@ -53,7 +54,7 @@ type upgraded struct {
 	io.Writer
 }
 
-func (u upgraded) CloseWrite() error { return closeWrite(u.ReadCloser) }
+func (u upgraded) CloseWrite() error { return tunnel.CloseWrite(u.ReadCloser) }
 
 // hijack takes the connection from net/http and sends the head of an answer. It also gives what the client has sent
 // right behind its request.
@@ -96,4 +97,4 @@ func (h *hijacked) Read(p []byte) (int, error) {
 	return h.Conn.Read(p)
 }
 
-func (h *hijacked) CloseWrite() error { return closeWrite(h.Conn) }
+func (h *hijacked) CloseWrite() error { return tunnel.CloseWrite(h.Conn) }

@@ -19,34 +19,34 @@ type Closing struct {
 }
 
 // LinkTrace notes which link carried a request, on this replica or another.
-type LinkTrace struct{ taken atomic.Pointer[taken] }
+type LinkTrace struct{ used atomic.Pointer[usedLink] }
 
-type taken struct {
+type usedLink struct {
 	hub    *Hub
 	linkID uuid.UUID
 }
 
-type passageKey struct{}
+type traceKey struct{}
 
 // Trace gives the context for the request.
-func (p *LinkTrace) Trace(ctx context.Context) context.Context {
-	return context.WithValue(ctx, passageKey{}, p)
+func (t *LinkTrace) Trace(ctx context.Context) context.Context {
+	return context.WithValue(ctx, traceKey{}, t)
 }
 
 // Closing reports whether the request went through a link that is now draining.
-func (p *LinkTrace) Closing() (closing Closing, draining bool) {
-	if way := p.taken.Load(); way != nil {
-		way.hub.mu.RLock()
-		defer way.hub.mu.RUnlock()
-		closing, draining = way.hub.draining[way.linkID]
+func (t *LinkTrace) Closing() (closing Closing, draining bool) {
+	if used := t.used.Load(); used != nil {
+		used.hub.mu.RLock()
+		defer used.hub.mu.RUnlock()
+		closing, draining = used.hub.draining[used.linkID]
 	}
 	return closing, draining
 }
 
-func (h *Hub) notePassage(ctx context.Context, response *http.Response) {
-	passage, traced := ctx.Value(passageKey{}).(*LinkTrace)
+func (h *Hub) noteLink(ctx context.Context, response *http.Response) {
+	trace, traced := ctx.Value(traceKey{}).(*LinkTrace)
 	if linkID, err := uuid.Parse(response.Header.Get(linkHeader)); traced && err == nil {
-		passage.taken.Store(&taken{h, linkID})
+		trace.used.Store(&usedLink{h, linkID})
 	}
 }
 

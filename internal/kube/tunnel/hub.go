@@ -173,8 +173,8 @@ func (h *Hub) beat(ctx context.Context) error {
 	return nil
 }
 
-// Route reaches a cluster through whichever connector and replica can serve it. A request fails with *Away when
-// there is none. Its body is left for the caller to close.
+// Route reaches a cluster through whichever connector and replica can serve it. A request fails with
+// *NoConnectorError when there is none. Its body is left for the caller to close.
 func (h *Hub) Route(clusterID uuid.UUID) http.RoundTripper {
 	return linkTransport((&route{hub: h, clusterID: clusterID}).send)
 }

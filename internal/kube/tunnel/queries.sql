@@ -22,11 +22,12 @@ UPDATE connectors SET gone = true, seen_at = $2 WHERE id = $1;
 UPDATE connectors SET gone = true WHERE cluster_id = $1 AND NOT gone;
 
 -- name: Holders :many
-SELECT replica, gone, seen_at FROM connectors WHERE cluster_id = $1 ORDER BY seen_at DESC;
+-- A link whose connector is draining takes no new request, so it counts as gone here and in Present.
+SELECT replica, (gone OR retired)::boolean AS gone, seen_at FROM connectors WHERE cluster_id = $1 ORDER BY seen_at DESC;
 
 -- name: Present :many
 SELECT cluster_id, version, address, ceiling, connected_at FROM connectors
-WHERE cluster_id = ANY (@cluster_ids::uuid[]) AND NOT gone ORDER BY connected_at, id;
+WHERE cluster_id = ANY (@cluster_ids::uuid[]) AND NOT (gone OR retired) ORDER BY connected_at, id;
 
 -- name: Drain :exec
 UPDATE connectors SET closes_at = @closes_at::timestamptz, retired = @retired WHERE id = @id;

@@ -20,7 +20,7 @@ type Connector struct {
 	Ceiling ceiling.Ceiling `json:"-"`
 }
 
-// Present lists the connectors of each cluster that has any, oldest first.
+// Present lists the connectors of each cluster that has any, oldest first. Those that are draining are left out.
 func Present(ctx context.Context, db tunnelsql.DBTX, clusterIDs ...uuid.UUID) (map[uuid.UUID][]Connector, error) {
 	rows, err := tunnelsql.New(db).Present(ctx, clusterIDs)
 	present := map[uuid.UUID][]Connector{}

@@ -19,9 +19,9 @@ import (
 
 const (
 	// A request waits this long for a connector that has only just left, as they all do when a replica restarts.
-	patience  = 2500 * time.Millisecond
-	justLeft  = 10 * time.Second
-	lookEvery = 100 * time.Millisecond
+	reconnectWait = 2500 * time.Millisecond
+	justLeft      = 10 * time.Second
+	lookEvery     = 100 * time.Millisecond
 )
 
 // NoConnectorError is the error of a cluster that has no connector.
@@ -42,13 +42,13 @@ type route struct {
 func (r *route) send(request *http.Request) (*http.Response, error) {
 	response, err := r.deliver(request)
 	if err == nil {
-		r.hub.notePassage(request.Context(), response)
+		r.hub.noteLink(request.Context(), response)
 	}
 	return response, err
 }
 
 func (r *route) deliver(request *http.Request) (*http.Response, error) {
-	d, giveUp := &delivery{request: request}, time.Now().Add(patience)
+	d, giveUp := &delivery{request: request}, time.Now().Add(reconnectWait)
 	for ctx := request.Context(); ; {
 		if d.overLinks(r.hub, r.clusterID) {
 			return d.response, d.err
@@ -159,14 +159,14 @@ func (d *delivery) try(send linkTransport) (settled bool) {
 // attemptBody is a request's body for one attempt, which would otherwise close it even if it failed before reading.
 type attemptBody struct{ *delivery }
 
-func (l attemptBody) Read(p []byte) (int, error) {
-	l.bodyRead.Store(true)
-	return l.request.Body.Read(p)
+func (b attemptBody) Read(p []byte) (int, error) {
+	b.bodyRead.Store(true)
+	return b.request.Body.Read(p)
 }
 
 // Close ends an upgrade's pipe once it has been read from, since HTTP/2 counts on that to wake its reader.
-func (l attemptBody) Close() error {
-	if pipe, ok := l.request.Body.(*io.PipeReader); ok && l.bodyRead.Load() {
+func (b attemptBody) Close() error {
+	if pipe, ok := b.request.Body.(*io.PipeReader); ok && b.bodyRead.Load() {
 		return pipe.Close()
 	}
 	return nil

@@ -100,9 +100,8 @@ func Answer(w http.ResponseWriter, r *http.Request, response *http.Response) {
 		w.Header().Set(upgradeHeader, response.Header.Get("Upgrade"))
 		w.Header().Del("Content-Length")
 		go func() {
-			_, err := io.Copy(cluster, r.Body)
-			if half, ok := cluster.(interface{ CloseWrite() error }); ok && err == nil {
-				_ = half.CloseWrite() // if the cluster has gone, reading from it says so
+			if _, err := io.Copy(cluster, r.Body); err == nil {
+				_ = CloseWrite(cluster) // if the cluster has gone, reading from it says so
 			}
 		}()
 	}
@@ -110,6 +109,14 @@ func Answer(w http.ResponseWriter, r *http.Request, response *http.Response) {
 	w.Header().Del("Connection")
 	w.WriteHeader(status)
 	pump(w, body, lasting)
+}
+
+// CloseWrite ends what is sent on a connection. One that cannot be half closed is closed whole.
+func CloseWrite(conn io.Closer) error {
+	if half, ok := conn.(interface{ CloseWrite() error }); ok {
+		return half.CloseWrite()
+	}
+	return conn.Close()
 }
 
 var largeBuffers = sync.Pool{New: func() any { return new([64 << 10]byte) }}

@@ -96,7 +96,7 @@ func (q *Queries) Draining(ctx context.Context) ([]DrainingRow, error) {
 }
 
 const holders = `-- name: Holders :many
-SELECT replica, gone, seen_at FROM connectors WHERE cluster_id = $1 ORDER BY seen_at DESC
+SELECT replica, (gone OR retired)::boolean AS gone, seen_at FROM connectors WHERE cluster_id = $1 ORDER BY seen_at DESC
 `
 
 type HoldersRow struct {
@@ -105,6 +105,7 @@ type HoldersRow struct {
 	SeenAt  time.Time
 }
 
+// A link whose connector is draining takes no new request, so it counts as gone here and in Present.
 func (q *Queries) Holders(ctx context.Context, clusterID uuid.UUID) ([]HoldersRow, error) {
 	rows, err := q.db.Query(ctx, holders, clusterID)
 	if err != nil {
@@ -167,7 +168,7 @@ func (q *Queries) Leave(ctx context.Context, iD uuid.UUID, seenAt time.Time) err
 
 const present = `-- name: Present :many
 SELECT cluster_id, version, address, ceiling, connected_at FROM connectors
-WHERE cluster_id = ANY ($1::uuid[]) AND NOT gone ORDER BY connected_at, id
+WHERE cluster_id = ANY ($1::uuid[]) AND NOT (gone OR retired) ORDER BY connected_at, id
 `
 
 type PresentRow struct {
