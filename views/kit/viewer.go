@@ -62,6 +62,14 @@ func FaultAt(ctx context.Context, field string) string {
 	return ""
 }
 
+// SentOr is a field of the form that this page answers, even if it was cleared, or else the value to start with.
+func SentOr(ctx context.Context, field, first string) string {
+	if sent := View(ctx).Sent; sent.Has(field) {
+		return sent.Get(field)
+	}
+	return first
+}
+
 // WithQuery is the page's own address with one parameter changed, or dropped when value is "".
 func WithQuery(ctx context.Context, name, value string) string {
 	query := View(ctx).URL.Query()

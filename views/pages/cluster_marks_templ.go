@@ -236,7 +236,7 @@ func marksCard(c cluster.Cluster, f MarksForm) templ.Component {
 	})
 }
 
-// shifted leaves out each grant's status, since a rehearsal makes no binding. It marks those above a cluster's ceiling.
+// shifted leaves out each grant's status, since a dry run makes no binding. It marks those above a cluster's ceiling.
 func shifted(title string, c cluster.Cluster, grants []grant.Grant) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context

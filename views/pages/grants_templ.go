@@ -140,7 +140,7 @@ func Grants(page paging.Page[grant.Grant], filter grant.Filter, clusters []strin
 					return templ_7745c5c3_Err
 				}
 			} else {
-				templ_7745c5c3_Err = unusedGrants(page.Items).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = grantsWithLastUse(page.Items).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -215,8 +215,8 @@ func grantTable(grants []grant.Grant) templ.Component {
 	})
 }
 
-// review is the list with each grant's last use, from which an admin revokes several at once.
-func unusedGrants(grants []grant.Grant) templ.Component {
+// grantsWithLastUse is the list with each grant's last use, from which an admin revokes several at once.
+func grantsWithLastUse(grants []grant.Grant) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

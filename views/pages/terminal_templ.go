@@ -330,7 +330,7 @@ func installCommand(publicURL string) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = kit.Code("go install ./cmd/curfew\ncurfew login "+publicURL+" --tenant "+kit.View(ctx).TenantSlug+"\nkubectl get pods").Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = kit.Code("go install ./cmd/curfew\n"+loginCommand(ctx, publicURL)+"\nkubectl get pods").Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -182,7 +182,10 @@ func WebhookSettings(w *webhook.Webhook) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = kit.Select(kit.Field{Name: "language", Label: "account.language", Value: string(language)}, languageOptions()).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = kit.Select(
+					kit.Field{Name: "language", Label: "account.language", Value: kit.SentOr(ctx, "language", string(language))},
+					languageOptions(),
+				).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
