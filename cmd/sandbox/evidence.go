@@ -11,6 +11,7 @@ import (
 	"github.com/creack/pty"
 
 	"github.com/curfew/curfew/handlers/server"
+	"github.com/curfew/curfew/internal/audit/recording"
 	"github.com/curfew/curfew/internal/grants/grant"
 	"github.com/curfew/curfew/internal/identity/tenant"
 	"github.com/curfew/curfew/internal/kube/binding"
@@ -25,7 +26,7 @@ func leaveEvidence(
 	ctx context.Context, curfew *server.Server, ana actor.Actor, password string, shell *kubecluster.Shell, pod string,
 ) error {
 	_, err := (&tenant.Service{DB: curfew.DB}).Configure(ctx, ana, time.Now(), tenant.Settings{
-		ShellRecording: new("output"),
+		ShellRecording: new(string(recording.Output)),
 	})
 	if err != nil {
 		return err

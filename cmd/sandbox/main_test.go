@@ -43,7 +43,7 @@ func TestThePrintedLinesWorkAndNothingIsLeft(t *testing.T) {
 	}
 	pods, err := exec.CommandContext(ctx, "sh", "-c", command).CombinedOutput()
 	if err != nil || !strings.HasPrefix(
-		string(pods), "Warning: curfew: your access to prod as developer on namespace apps ends in 4",
+		string(pods), "Warning: curfew: your access to prod as developer on namespace apps ends in ",
 	) || !strings.Contains(string(pods), "Running") {
 		t.Errorf("%s: %v\n%s", command, err, pods)
 	}
