@@ -87,14 +87,17 @@ func TestShellsAreRecordedOverBothProtocolsAndPlayInAsciinema(t *testing.T) {
 			t.Errorf("piped over %s, %d bytes came back with %q: %+v", protocol, len(o.stdout), o.stderr, made)
 		}
 	}
-	if shells := s.receipt(g).Shells; len(shells) != 4 || shells[0].RecordingID == nil || shells[0].Verb != "exec" ||
+	// A quick command can end before the batch with its status is stored, and it is sealed only after that.
+	harness.Eventually(t, "the shells on the receipt", func() bool { return len(s.receipt(g).Shells) == 4 })
+	if shells := s.receipt(g).Shells; shells[0].RecordingID == nil || shells[0].Verb != "exec" ||
 		*shells[2].ExitCode != 3 || len(s.admin.Events(audit.RecordingOpen)) != 6 {
 		t.Errorf("the receipt's shells are %+v", shells)
 	}
-	report, err := s.curfew.Seals().Verify(s.ctx, s.admin.Account.TenantID, "")
-	if err != nil || report.Recordings != 4 {
-		t.Errorf("%+v: %v", report, err)
-	}
+	harness.Eventually(t, "the recordings to verify", func() bool {
+		report, err := s.curfew.Seals().Verify(s.ctx, s.admin.Account.TenantID, "")
+		must(t, err)
+		return report.Recordings == 4
+	})
 }
 
 func TestAShellThatCannotBeRecordedDoesNotOpenOrIsCut(t *testing.T) {
