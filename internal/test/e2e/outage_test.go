@@ -101,7 +101,10 @@ func TestShellsAndReadsGoOnThroughAnOutageOfTheDatabaseAndWritesWait(t *testing.
 	for _, process := range p.processes {
 		awaitLog(t, process.Output, "the outage is over")
 		log := process.Output.String()
-		if strings.Count(log, "riding out") != 1 || strings.Count(log, "level=WARN")+strings.Count(log, "level=ERROR") > 8 {
+		// Whatever was using the database as it went may say so, and how much that is depends on the moment.
+		_, meanwhile, _ := strings.Cut(log, "riding out")
+		meanwhile, _, _ = strings.Cut(meanwhile, "the outage is over")
+		if strings.Count(log, "riding out") != 1 || strings.Count(meanwhile, "\n") > 4 {
 			t.Errorf("the log:\n%s", log)
 		}
 	}
