@@ -37,10 +37,12 @@ CREATE TABLE scim_tokens (
     failed_at    timestamptz
 );
 
--- What keeps a membership now. Once the directory is cut off, the admins keep what it made.
+-- What keeps a membership now. Once the directory is cut off or the provider is removed, the admins keep what it made.
 CREATE FUNCTION keeping_source(source text, workspace uuid) RETURNS text LANGUAGE sql STABLE
-RETURN CASE WHEN source = 'scim' AND NOT EXISTS (SELECT 1 FROM scim_tokens t WHERE t.tenant_id = workspace)
-    THEN 'admin' ELSE source END;
+RETURN CASE
+    WHEN source = 'scim' AND NOT EXISTS (SELECT 1 FROM scim_tokens t WHERE t.tenant_id = workspace) THEN 'admin'
+    WHEN source = 'sign_on' AND NOT EXISTS (SELECT 1 FROM sso_providers p WHERE p.tenant_id = workspace) THEN 'admin'
+    ELSE source END;
 
 -- What the directory last said of a person.
 CREATE TABLE scim_users (

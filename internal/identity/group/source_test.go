@@ -8,6 +8,7 @@ import (
 
 	"github.com/curfew/curfew/internal/identity/group"
 	"github.com/curfew/curfew/internal/identity/scim"
+	"github.com/curfew/curfew/internal/identity/sso"
 	"github.com/curfew/curfew/internal/platform/actor"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/paging"
@@ -22,6 +23,9 @@ func TestAMembershipHasOneSourceAndNoOutsideSystemRemovesAnothers(t *testing.T) 
 	w := world.New(t)
 	ana := w.Person("ana", actor.Member)
 	world.Must((&scim.Service{DB: w.DB}).NewToken(w.Ctx, w.Admin, w.Now))
+	w.Do((&sso.Service{DB: w.DB, SignIns: w.SignIns()}).Save(w.Ctx, w.Admin, w.Now, sso.Draft{
+		Settings: sso.Settings{Issuer: "https://id.acme.example", ClientID: "curfew"}, ClientSecret: "secret",
+	}))
 	for _, c := range []struct{ first, second, keeper group.Source }{
 		{group.BySignOn, group.ByAdmin, group.ByAdmin},
 		{group.ByAdmin, group.BySignOn, group.ByAdmin},

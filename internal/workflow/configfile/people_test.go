@@ -15,6 +15,7 @@ import (
 	"github.com/curfew/curfew/internal/grants/rule"
 	"github.com/curfew/curfew/internal/identity/account"
 	"github.com/curfew/curfew/internal/identity/group"
+	"github.com/curfew/curfew/internal/identity/sso"
 	"github.com/curfew/curfew/internal/outbox/mail"
 	"github.com/curfew/curfew/internal/platform/actor"
 	"github.com/curfew/curfew/internal/platform/fault"
@@ -204,4 +205,21 @@ func (s scene) ruleOfTwoApprovals(requesters, approvers string) rule.Draft {
 		GroupID: ids[requesters], ApproverGroupID: new(ids[approvers]), Approvals: new(2),
 		Cluster: "prod", Role: "developer", Namespace: "pay",
 	}
+}
+
+func TestWhatARemovedProviderMadeIsStandingAccess(t *testing.T) {
+	t.Parallel()
+	s, strict := newScene(t), configfile.Options{Strict: true}
+	ana, team := s.Person("ana", actor.Member), s.Group("team")
+	signOn := &sso.Service{DB: s.DB, SignIns: s.SignIns()}
+	s.Do(signOn.Save(s.Ctx, s.Admin, s.Now, sso.Draft{
+		Settings: sso.Settings{Issuer: "https://id.acme.example", ClientID: "curfew"}, ClientSecret: "secret",
+	}))
+	s.Do(s.DB.Tx(s.Ctx, func(tx pgx.Tx) error {
+		return group.AddInTx(s.Ctx, tx, actor.System(ana.TenantID), s.Now, group.BySignOn, team, ana.ID)
+	}))
+	const file = "groups: [{name: team}]"
+	world.Equal(t, "with the provider", s.apply(file, strict), "")
+	s.Do(signOn.Remove(s.Ctx, s.Admin, s.Now))
+	world.Equal(t, "without it", s.apply(file, strict), "delete member team/ana@acme.example")
 }
