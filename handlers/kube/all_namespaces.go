@@ -58,7 +58,7 @@ func (h *Handler) beginJoined(w http.ResponseWriter, whole *gateway.Exchange, co
 	header := w.Header()
 	header.Set("Content-Type", contentType)
 	header.Set("Cache-Control", "no-store")
-	h.warnOfPart(header)
+	h.Gateway.WarnOfPart(header)
 	h.addNotices(header, h.Voice.Warnings(whole.Grants, h.Now()), whole)
 	metrics.GatewayRequests.WithLabelValues(strconv.Itoa(http.StatusOK), "").Inc()
 	if whole.Request.Stream() {
@@ -66,10 +66,4 @@ func (h *Handler) beginJoined(w http.ResponseWriter, whole *gateway.Exchange, co
 		context.AfterFunc(whole.Context(), metrics.OpenStreams.Dec)
 	}
 	w.WriteHeader(http.StatusOK)
-}
-
-// warnOfPart says the same on each page, so kubectl prints it once.
-func (h *Handler) warnOfPart(header http.Header) {
-	header.Add("Warning", "299 - "+strconv.Quote(h.Voice.Prefix+
-		": this answer is partial: it covers only the namespaces that you have access to"))
 }

@@ -80,9 +80,8 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if h.answerAllNamespaces(w, inner, caller, exchange) {
 		return
 	}
-	narrowed := exchange.Request.Excluded != nil && exchange.Response.StatusCode == http.StatusOK
-	if h.Joiner.AmendReview(caller, exchange) || narrowed {
-		h.warnOfPart(exchange.Response.Header)
+	if h.Joiner.AmendReview(caller, exchange) {
+		h.Gateway.WarnOfPart(exchange.Response.Header)
 	}
 	h.advise(caller, cluster, inner, exchange)
 	response := exchange.Response

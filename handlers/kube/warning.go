@@ -2,7 +2,6 @@ package kube
 
 import (
 	"net/http"
-	"strconv"
 
 	"github.com/curfew/curfew/internal/gateway"
 	"github.com/curfew/curfew/internal/platform/metrics"
@@ -23,7 +22,7 @@ func (h *Handler) addNotices(header http.Header, lines []string, exchange *gatew
 	for _, line := range h.Voice.WithCredential(lines, exchange.Credential, h.home(), h.Now()) {
 		metrics.HeaderNotices.Inc()
 		// 299 is the only code that client-go shows.
-		header.Add("Warning", "299 - "+strconv.Quote(line))
+		gateway.Warn(header, line)
 		// kubectl keeps schemas on disk with their headers, and would print this notice days later.
 		header.Set("Cache-Control", "no-store")
 	}

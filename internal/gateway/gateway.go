@@ -23,7 +23,7 @@ type Gateway struct {
 	Limits Limits
 	// Recordings must be set before the first request.
 	Recordings *recording.Service
-	// Voice words the warning on something that will be cleaned up.
+	// Voice words the gateway's own warnings.
 	Voice notice.Formatter
 
 	usage   usage

@@ -29,6 +29,9 @@ func (g *Gateway) Open(caller Caller, r *http.Request) (*Exchange, error) {
 		if refusal == nil {
 			refusal = g.send(x, r, id)
 			if refusal == nil {
+				if q.Excluded != nil && x.Response.StatusCode == http.StatusOK {
+					g.WarnOfPart(x.Response.Header)
+				}
 				return x, nil
 			}
 			_ = x.Close()

@@ -8,7 +8,6 @@ import (
 	"mime"
 	"net/http"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/google/uuid"
@@ -192,6 +191,5 @@ func (t *tracked) warn(response *http.Response, grantIDs []uuid.UUID) {
 	grants := slices.DeleteFunc(t.exchange.stateAtOpen.forNotices(), func(g notice.Grant) bool {
 		return !slices.Contains(grantIDs, g.ID)
 	})
-	line := t.gateway.Voice.WillDelete(t.made.Label, grants, t.gateway.now())
-	response.Header.Add("Warning", "299 - "+strconv.Quote(line))
+	Warn(response.Header, t.gateway.Voice.WillDelete(t.made.Label, grants, t.gateway.now()))
 }

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/curfew/curfew/internal/agents/agent"
 )
 
 func TestAskingForWhatARefusalProposesMakesTheCommandWork(t *testing.T) {
@@ -63,6 +65,8 @@ func TestARoleOnTheWholeClusterOnlyViewsInProtectedNamespaces(t *testing.T) {
 		}
 		wantWithin(t, "the warning", all.stderr, "partial")
 	}
+	s.assistant(agent.Draft{}).does("list_resources", `{"resource":"secrets","namespace":"*","limit":500}`, "partial").
+		without(hidden)
 	s.admin.Grant(s.ana, "prod", "developer", "kube-system", "1h")
 	s.kubectl("get", "secret", hidden, "-n", "kube-system")
 }
