@@ -9,5 +9,5 @@ CREATE TABLE replicas (
 );
 
 ALTER TABLE connectors
-    ADD closes_at timestamptz,                    -- set while the connector, or the replica that holds it, drains
-    ADD retired   boolean NOT NULL DEFAULT false; -- it gets no new requests
+    ADD closes_at  timestamptz, -- set while the connector, or the replica that holds it, drains
+    ADD retired_at timestamptz; -- since when it gets no new requests

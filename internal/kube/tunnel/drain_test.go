@@ -66,11 +66,20 @@ func TestAConnectorThatIsDrainingIsNotPresent(t *testing.T) {
 		return draining, nil
 	}))
 	world.Equal(t, "while it drains", len(world.Must(tunnel.Present(ctx, w.DB, clusterID))), 0)
+	drainingBy := time.Now()
+	// Its link goes on beating, which must not move the time since when it has been away.
+	w.Do(wait.PollUntilContextTimeout(ctx, 20*time.Millisecond, time.Minute, true, func(context.Context) (bool, error) {
+		var beaten bool
+		err := w.DB.QueryRow(ctx, "SELECT seen_at > $1 FROM connectors", drainingBy).Scan(&beaten)
+		return beaten, err
+	}))
 	response, err := hub.Route(clusterID).RoundTrip(request)
 	if err == nil {
 		err = response.Body.Close()
 	}
-	if _, away := errors.AsType[*tunnel.NoConnectorError](err); !away {
+	if away, isAway := errors.AsType[*tunnel.NoConnectorError](err); !isAway {
 		t.Errorf("a new request got %v", err)
+	} else if away.Since.IsZero() || away.Since.After(drainingBy) {
+		t.Errorf("it was draining by %v, and is away since %v", drainingBy, away.Since)
 	}
 }

@@ -23,18 +23,21 @@ UPDATE connectors SET gone = true WHERE cluster_id = $1 AND NOT gone;
 
 -- name: Holders :many
 -- A link whose connector is draining takes no new request, so it counts as gone here and in Present.
-SELECT replica, (gone OR retired)::boolean AS gone, seen_at FROM connectors WHERE cluster_id = $1 ORDER BY seen_at DESC;
+SELECT replica, (gone OR retired_at IS NOT NULL)::boolean AS gone, coalesce(retired_at, seen_at)::timestamptz AS served_at
+FROM connectors WHERE cluster_id = $1 ORDER BY served_at DESC;
 
 -- name: Present :many
 SELECT cluster_id, version, address, ceiling, connected_at FROM connectors
-WHERE cluster_id = ANY (@cluster_ids::uuid[]) AND NOT (gone OR retired) ORDER BY connected_at, id;
+WHERE cluster_id = ANY (@cluster_ids::uuid[]) AND NOT gone AND retired_at IS NULL ORDER BY connected_at, id;
 
 -- name: Drain :exec
-UPDATE connectors SET closes_at = @closes_at::timestamptz, retired = @retired WHERE id = @id;
+UPDATE connectors
+SET closes_at = @closes_at::timestamptz, retired_at = CASE WHEN @retired::boolean THEN coalesce(retired_at, seen_at) END
+WHERE id = @id;
 
 -- name: Draining :many
 -- A link is retired as soon as its cluster has another that is not draining.
-SELECT c.id, c.closes_at::timestamptz AS closes_at, (c.retired OR EXISTS (
+SELECT c.id, c.closes_at::timestamptz AS closes_at, (c.retired_at IS NOT NULL OR EXISTS (
     SELECT 1 FROM connectors other WHERE other.cluster_id = c.cluster_id AND NOT other.gone AND other.closes_at IS NULL
 ))::boolean AS retired
 FROM connectors c WHERE NOT c.gone AND c.closes_at IS NOT NULL;

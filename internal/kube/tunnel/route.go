@@ -69,7 +69,7 @@ func (r *route) deliver(request *http.Request) (*http.Response, error) {
 			} else if !holder.Gone && holder.Replica != r.hub.address && untried && r.overPeer(d, holder.Replica) {
 				return d.response, d.err
 			}
-			away.Since = holders[0].SeenAt
+			away.Since = holders[0].ServedAt
 		}
 		if time.Since(away.Since) > justLeft || time.Now().After(giveUp) {
 			if present := slices.ContainsFunc(holders, func(h tunnelsql.HoldersRow) bool { return !h.Gone }); present &&

@@ -53,7 +53,9 @@ func (q *Queries) Dismiss(ctx context.Context, clusterID uuid.UUID) error {
 }
 
 const drain = `-- name: Drain :exec
-UPDATE connectors SET closes_at = $1::timestamptz, retired = $2 WHERE id = $3
+UPDATE connectors
+SET closes_at = $1::timestamptz, retired_at = CASE WHEN $2::boolean THEN coalesce(retired_at, seen_at) END
+WHERE id = $3
 `
 
 func (q *Queries) Drain(ctx context.Context, closesAt time.Time, retired bool, iD uuid.UUID) error {
@@ -62,7 +64,7 @@ func (q *Queries) Drain(ctx context.Context, closesAt time.Time, retired bool, i
 }
 
 const draining = `-- name: Draining :many
-SELECT c.id, c.closes_at::timestamptz AS closes_at, (c.retired OR EXISTS (
+SELECT c.id, c.closes_at::timestamptz AS closes_at, (c.retired_at IS NOT NULL OR EXISTS (
     SELECT 1 FROM connectors other WHERE other.cluster_id = c.cluster_id AND NOT other.gone AND other.closes_at IS NULL
 ))::boolean AS retired
 FROM connectors c WHERE NOT c.gone AND c.closes_at IS NOT NULL
@@ -96,13 +98,14 @@ func (q *Queries) Draining(ctx context.Context) ([]DrainingRow, error) {
 }
 
 const holders = `-- name: Holders :many
-SELECT replica, (gone OR retired)::boolean AS gone, seen_at FROM connectors WHERE cluster_id = $1 ORDER BY seen_at DESC
+SELECT replica, (gone OR retired_at IS NOT NULL)::boolean AS gone, coalesce(retired_at, seen_at)::timestamptz AS served_at
+FROM connectors WHERE cluster_id = $1 ORDER BY served_at DESC
 `
 
 type HoldersRow struct {
-	Replica string
-	Gone    bool
-	SeenAt  time.Time
+	Replica  string
+	Gone     bool
+	ServedAt time.Time
 }
 
 // A link whose connector is draining takes no new request, so it counts as gone here and in Present.
@@ -115,7 +118,7 @@ func (q *Queries) Holders(ctx context.Context, clusterID uuid.UUID) ([]HoldersRo
 	items := []HoldersRow{}
 	for rows.Next() {
 		var i HoldersRow
-		if err := rows.Scan(&i.Replica, &i.Gone, &i.SeenAt); err != nil {
+		if err := rows.Scan(&i.Replica, &i.Gone, &i.ServedAt); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -168,7 +171,7 @@ func (q *Queries) Leave(ctx context.Context, iD uuid.UUID, seenAt time.Time) err
 
 const present = `-- name: Present :many
 SELECT cluster_id, version, address, ceiling, connected_at FROM connectors
-WHERE cluster_id = ANY ($1::uuid[]) AND NOT (gone OR retired) ORDER BY connected_at, id
+WHERE cluster_id = ANY ($1::uuid[]) AND NOT gone AND retired_at IS NULL ORDER BY connected_at, id
 `
 
 type PresentRow struct {
