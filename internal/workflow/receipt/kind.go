@@ -53,9 +53,9 @@ func isCurfews(e audit.Event) bool {
 	return e.Purpose == audit.Check || e.Purpose == audit.Housekeeping
 }
 
-// verbOf is what a call did. A server-side apply is sent as a patch, even when it makes the object.
+// verbOf is what a call did. A server-side apply is sent as a patch, and a binding can be made by an update.
 func verbOf(e audit.Event) string {
-	if e.Operation == "patch" && e.Status == http.StatusCreated {
+	if (e.Operation == "patch" || e.Operation == "update") && e.Status == http.StatusCreated {
 		return "create"
 	}
 	return e.Operation
@@ -67,7 +67,7 @@ func kindOf(e audit.Event) kind {
 		return unlisted
 	case e.Operation == "exec" || e.Operation == "attach":
 		return shell
-	case riskOf(e) == SecretRead:
+	case riskOf(e) == SecretRead && reads(e):
 		return secret
 	case reads(e):
 		return unlisted
@@ -87,6 +87,8 @@ func riskOf(e audit.Event) Risk {
 	case e.TokenSecret && makes:
 		return TokenSecret
 	case target == "secrets" && reads(e) && e.Verb != "create": // even a dry run of a patch answers with the values
+		return SecretRead
+	case target == "secrets" && e.Verb == "patch" && e.Status == http.StatusOK && e.Agent == "": // an agent's are masked
 		return SecretRead
 	case target == "serviceaccounts/token" && writes:
 		return Token

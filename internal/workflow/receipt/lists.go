@@ -20,9 +20,8 @@ func (r *Receipt) list(ctx context.Context, q *receiptsql.Queries, whose receipt
 	if err := r.addKinds(ctx, q, whose, change, lasting, secret, shell); err != nil {
 		return err
 	}
-	for _, calls := range [][]Call{r.Changes, r.Outlives} {
-		slices.SortStableFunc(calls, func(a, b Call) int { return a.At.Compare(b.At) })
-	}
+	slices.SortStableFunc(r.Changes, func(a, b Call) int { return a.At.Compare(b.At) })
+	r.Outlives = oncePerObject(r.Outlives)
 	return r.describeShells(ctx, q)
 }
 
@@ -53,7 +52,7 @@ func (r *Receipt) add(k kind, e audit.Event, shared, deleted bool) {
 		At: e.At, Verb: verbOf(e), APIGroup: e.APIGroup, Resource: e.Resource, Subresource: e.Subresource,
 		Namespace: e.Namespace, Name: e.Name, Cluster: e.Cluster, Account: e.Actor, Agent: e.Agent, EventID: e.ID,
 		Shared: shared, Uncertain: e.Status == 0 || e.Status >= http.StatusBadRequest, Command: e.Command,
-		Undo: e.Purpose == audit.Undo, AccountID: *cmp.Or(e.ActorID, &uuid.Nil),
+		Undo: e.Purpose == audit.Undo, AccountID: *cmp.Or(e.ActorID, &uuid.Nil), writes: !reads(e),
 	}
 	switch k {
 	case secret:

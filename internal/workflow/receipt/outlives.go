@@ -21,25 +21,71 @@ import (
 // maxGrants is how many of an account's grants are searched for what remains: the latest that left anything.
 const maxGrants = 200
 
-// addOutliving lists each object once, by the call that last made or read it. Each token stands alone.
 func (r *Receipt) addOutliving(c Call, risk Risk) {
 	if risk == "" {
 		return
 	}
 	c.Risk, c.Advice = risk, locales.English.T("receipt.risk."+string(risk))
 	c.ID, c.GrantID = new(c.EventID), new(r.Grant.ID)
-	at := slices.IndexFunc(r.Outlives, func(o Call) bool {
-		return o.Risk == risk && risk != Token && o.Account == c.Account && o.SameObject(c)
-	})
-	if at < 0 {
-		r.Outlives = append(r.Outlives, c)
-	} else if c.Verb == "create" && !c.Uncertain || risk == SecretRead {
-		r.Outlives[at] = c
-	}
+	r.Outlives = append(r.Outlives, c)
 }
 
-// check fills in what the clusters say of some calls.
-func (s *Service) check(ctx context.Context, now time.Time, tenantID uuid.UUID, calls []Call) error {
+// oncePerObject lists each object once, by the call that last made or read it, oldest first. Each token stands alone.
+func oncePerObject(calls []Call) []Call {
+	type subject struct {
+		risk                                                  Risk
+		account, cluster, apiGroup, resource, namespace, name string
+		token                                                 uuid.UUID
+	}
+	byTime := func(a, b Call) int { return a.At.Compare(b.At) }
+	slices.SortStableFunc(calls, byTime)
+	listed, places := []Call{}, map[subject]int{}
+	for _, c := range calls {
+		about := subject{c.Risk, c.Account, c.Cluster, c.APIGroup, c.Resource, c.Namespace, c.Name, uuid.Nil}
+		if c.Risk == Token {
+			about.token = c.EventID
+		}
+		at, found := places[about]
+		switch {
+		case !found:
+			places[about] = len(listed)
+			listed = append(listed, c)
+		case c.EventID == listed[at].EventID: // it came under two grants
+		case c.Risk == SecretRead && c.writes && !listed[at].writes && *c.GrantID == *listed[at].GrantID:
+			// It may be the rotation that the read calls for.
+		case c.Risk == SecretRead, c.Verb == "create" && !c.Uncertain:
+			listed[at] = c
+		default:
+			listed[at].later = &c
+		}
+	}
+	slices.SortStableFunc(listed, byTime)
+	return listed
+}
+
+// check fills in what the clusters say of some entries. One that is settled gives way to its later call if that has left
+// something, since what was gone may be back and what was kept may have been changed.
+func (s *Service) check(ctx context.Context, now time.Time, tenantID uuid.UUID, entries []Call) error {
+	if err := s.find(ctx, now, tenantID, entries); err != nil {
+		return err
+	}
+	var later []Call
+	var places []int
+	for i, c := range entries {
+		if c.later != nil && !c.Remains() && (c.State == cleanup.Gone || c.CheckedAt != nil && c.later.At.After(*c.CheckedAt)) {
+			later, places = append(later, *c.later), append(places, i)
+		}
+	}
+	err := s.find(ctx, now, tenantID, later)
+	for i, c := range later {
+		if c.Remains() || c.State == cleanup.Kept {
+			entries[places[i]] = c
+		}
+	}
+	return err
+}
+
+func (s *Service) find(ctx context.Context, now time.Time, tenantID uuid.UUID, calls []Call) error {
 	if len(calls) == 0 {
 		return nil
 	}
@@ -81,8 +127,7 @@ func (s *Service) Outlives(ctx context.Context, by actor.Actor, now time.Time, a
 			return nil, err
 		}
 	}
-	slices.SortStableFunc(all.Outlives, func(a, b Call) int { return a.At.Compare(b.At) })
-	left := slices.CompactFunc(all.Outlives, func(a, b Call) bool { return a.EventID == b.EventID })
+	left := oncePerObject(all.Outlives)
 	err = s.check(ctx, now, by.TenantID, left)
 	return slices.DeleteFunc(left, func(c Call) bool { return !c.Remains() && c.State != cleanup.Kept }), err
 }

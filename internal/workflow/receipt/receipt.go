@@ -108,6 +108,9 @@ type Call struct {
 	cleanup.Finding
 
 	AccountID uuid.UUID `json:"-"`
+
+	writes bool  // it is not a read or a dry run
+	later  *Call // of an entry of outlives: the last call since that changed an object of its name
 }
 
 // Target names the kind of thing that was called, as RBAC does.
