@@ -69,6 +69,8 @@ func (h *Handler) refusalMessage(refusal *gateway.Refusal) string {
 	case gateway.BindsCurfew:
 		line = "only Curfew writes bindings for its users and groups, and a patch may not copy into a binding's " +
 			"subjects; ask for a grant instead" + see
+	case gateway.BindingName:
+		line = "a binding's name must be text of at most 512 bytes, so that it can be found when your access ends"
 	case gateway.AmbiguousPath:
 		line = "the path is incomplete, or has an empty or dot segment or an escaped slash"
 	case gateway.UnknownUpgrade:

@@ -70,7 +70,8 @@ func (b *bodyInspector) auditDetails(response *http.Response) (answer audit.Answ
 		decode(response.Header.Get("Content-Type"), peek(response), &object)
 	}
 	answer.Name = clip(object.Name)
-	answer.TokenSecret = created && writesSecret(b.q) && object.Annotations[tokenOwner] != ""
+	uncertain := response == nil || response.StatusCode >= http.StatusInternalServerError
+	answer.TokenSecret = (created || uncertain) && writesSecret(b.q) && object.Annotations[tokenOwner] != ""
 	return answer
 }
 

@@ -109,3 +109,12 @@ func (state callerState) forNotices() []notice.Grant {
 	}
 	return grants
 }
+
+func (state callerState) liveGrantIDs() (ids []uuid.UUID) {
+	for _, grant := range state.grants {
+		if grant.Live(state.now) {
+			ids = append(ids, grant.ID)
+		}
+	}
+	return ids
+}

@@ -27,11 +27,7 @@ func (state callerState) event(id uuid.UUID, caller Caller, q Request) audit.Eve
 		details.Path = clip(q.Path)
 	}
 	keepCommand(&details, q.Command)
-	for _, grant := range state.grants {
-		if grant.Live(state.now) {
-			details.Grants = append(details.Grants, grant.ID)
-		}
-	}
+	details.Grants = state.liveGrantIDs()
 	by := state.Actor
 	by.Address, by.TokenID, by.Run = clip(caller.Address), state.token.ID, state.token.Run
 	return audit.Stamp(by, state.now, audit.Event{

@@ -30,6 +30,7 @@ const (
 	MintsToken      Reason = "mints_token"
 	BoundToken      Reason = "bound_token"
 	BindsCurfew     Reason = "binds_curfew"
+	BindingName     Reason = "binding_name"
 
 	AmbiguousPath  Reason = "ambiguous_path"
 	UnknownUpgrade Reason = "unknown_upgrade"

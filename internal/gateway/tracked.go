@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"io"
-	"mime"
 	"net/http"
 	"slices"
 	"strings"
@@ -42,12 +41,15 @@ func (g *Gateway) forwardTracked(
 	x *Exchange, conn *upstream.Conn, out *http.Request, eventID uuid.UUID,
 ) (*http.Response, *Refusal) {
 	q, state := x.Request, x.stateAtOpen
-	if q.Reads || out.Body == nil {
+	if q.Reads {
 		return forward(conn, out, q)
 	}
 	command := kubectlCommand(out)
 	if !cleanup.Concerns(q.Request, command) {
 		return forward(conn, out, q)
+	}
+	if out.Body == nil { // in YAML that is an empty object, which is enough for a token
+		out.Body = http.NoBody
 	}
 	body, err := io.ReadAll(io.LimitReader(out.Body, maxObject+1)) // the cluster refuses one that is cut short here
 	if err != nil {
@@ -66,10 +68,17 @@ func (g *Gateway) forwardTracked(
 	t.made.Object, err = cleanup.Classify(q.Resource, command, t.structured())
 	makes := q.Verb == "create" || t.mediaType() == string(types.ApplyYAMLPatchType) ||
 		t.mediaType() == string(types.ApplyCBORPatchType)
-	if q.dryRun || !makes || err == nil && !t.made.Removable { // what cannot be read here is judged by its answer
+	switch {
+	case !makes, err == nil && !t.made.Removable && !t.made.TokenSecret:
 		return forward(conn, t.request(x.ctx), q)
+	case q.dryRun:
+		response, refusal := forward(conn, t.request(x.ctx), q)
+		if refusal == nil {
+			t.warnOfDryRun(response)
+		}
+		return response, refusal
 	}
-	return t.create()
+	return t.create() // what cannot be read here is judged by its answer
 }
 
 // kubectlCommand gives a word such as "debug". With its headers turned off, kubectl still names the field manager.
@@ -80,9 +89,10 @@ func kubectlCommand(r *http.Request) string {
 	return strings.TrimPrefix(r.URL.Query().Get("fieldManager"), "kubectl-")
 }
 
+// mediaType ignores the parameters, as the API server does for a patch, even if they are malformed.
 func (t *tracked) mediaType() string {
-	mediaType, _, _ := mime.ParseMediaType(t.out.Header.Get("Content-Type"))
-	return mediaType
+	mediaType, _, _ := strings.Cut(t.out.Header.Get("Content-Type"), ";")
+	return strings.ToLower(strings.TrimSpace(mediaType))
 }
 
 // structured is the body as JSON or protobuf.
@@ -168,6 +178,8 @@ func (t *tracked) create() (*http.Response, *Refusal) {
 	response, answer, refusal := t.sendBuffered(t.request(ctx))
 	var err error
 	switch {
+	case refusal != nil && refusal.Reason == ConnectorAway: // it never left, so an object of its name is another's
+		err = cleanup.Forget(ctx, db, t.made.ID)
 	case refusal != nil || response.StatusCode >= http.StatusInternalServerError: // it may have been made
 	case response.StatusCode != http.StatusCreated:
 		err = cleanup.Forget(ctx, db, t.made.ID)
@@ -187,9 +199,22 @@ func (t *tracked) create() (*http.Response, *Refusal) {
 	return response, refusal
 }
 
+// warnOfDryRun gives a dry run the warning that the call itself would get.
+func (t *tracked) warnOfDryRun(response *http.Response) {
+	if response.StatusCode != http.StatusCreated || !t.made.Removable {
+		return
+	}
+	t.findAllowingGrants()
+	if t.made.Cleanup && t.made.Grants != nil {
+		t.made.Label = t.made.Resource + "/" + clip(t.made.Name)
+		t.warn(response, t.made.Grants)
+	}
+}
+
 func (t *tracked) warn(response *http.Response, grantIDs []uuid.UUID) {
 	grants := slices.DeleteFunc(t.exchange.stateAtOpen.forNotices(), func(g notice.Grant) bool {
 		return !slices.Contains(grantIDs, g.ID)
 	})
+	response.Header.Set(cleanup.WarningHeader, "true")
 	Warn(response.Header, t.gateway.Voice.WillDelete(t.made.Label, grants, t.gateway.now()))
 }

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/google/uuid"
 	rbacv1 "k8s.io/api/rbac/v1"
@@ -33,21 +34,31 @@ func (t *tracked) writeBinding() (*http.Response, *Refusal) {
 		return nil, &Refusal{Reason: StrayAnswer, Cause: err}
 	case slices.ContainsFunc(proposed.Subjects, binding.IsCurfews):
 		return nil, &Refusal{Reason: BindsCurfew}
-	case x.Request.dryRun:
-		return trial, nil
+	case !isTrackable(proposed.Name):
+		return nil, &Refusal{Reason: BindingName}
 	}
 	t.made.Object = proposed
+	if x.Request.dryRun {
+		t.warnOfDryRun(trial)
+		return trial, nil
+	}
 	if trial.StatusCode == http.StatusCreated {
 		return t.create()
 	}
 	return t.changeBinding()
 }
 
+// isTrackable holds for a name that the audit and clean-up store as it is. RBAC takes any bytes and any length, and JSON
+// shows invalid UTF-8 as U+FFFD.
+func isTrackable(name string) bool {
+	return clip(name) == name && !strings.ContainsRune(name, utf8.RuneError)
+}
+
 // changeBinding follows a binding that was made for a ServiceAccount and is now given to a person, or the other way.
 // It is marked for clean-up before the call, and unmarked only once the call has succeeded.
 func (t *tracked) changeBinding() (*http.Response, *Refusal) {
 	x := t.exchange
-	t.made.Label = t.made.Resource + "/" + t.made.Name
+	t.made.Label, t.made.Grants = t.made.Resource+"/"+t.made.Name, x.stateAtOpen.liveGrantIDs()
 	var grants []uuid.UUID
 	if t.made.Removable {
 		var err error

@@ -91,6 +91,7 @@ func (c *Client) planObject(
 		return c.apply(ctx, planned.where, withResourceVersion(sent, live), force, false)
 	}
 	var after *object
+	warnedBefore := c.cleanupWarnings
 	if !isNew || planned.live != nil {
 		after, err = c.apply(ctx, planned.where, sent, force && isSecret(sent), true)
 		if contested := takeovers(err); len(contested) > 0 {
@@ -112,7 +113,9 @@ func (c *Client) planObject(
 	case err != nil:
 		return planned, err
 	default:
-		return planned, planned.show(planned.live, after, sent)
+		err = planned.show(planned.live, after, sent)
+		planned.Cleanup = c.cleanupWarnings > warnedBefore
+		return planned, err
 	}
 	err = planned.show(nil, sent, sent)
 	planned.NotDryRun = true

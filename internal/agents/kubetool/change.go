@@ -37,6 +37,7 @@ type Change struct {
 	Takeovers []Takeover `json:"takeovers,omitempty" doc:"Fields that a forced apply takes from their owners"`
 	ManagedBy *Deployer  `json:"managed_by,omitempty" doc:"The tool whose next deploy will overwrite the change"`
 	Loss      Loss       `json:"irreversible,omitempty" doc:"Why undo could not take the change back"`
+	Cleanup   bool       `json:"cleanup,omitempty" doc:"Curfew will delete the new object when the access ends"`
 }
 
 // Takeover is a field that another manager, such as helm, owns.
@@ -65,6 +66,9 @@ func (c Change) Warnings() (warnings []*fault.Error) {
 	}
 	if c.Loss != "" {
 		warnings = append(warnings, c.Loss.fault())
+	}
+	if c.Cleanup {
+		warnings = append(warnings, fault.New(fault.Conflict, "cleanup.will_go"))
 	}
 	return warnings
 }

@@ -24,6 +24,7 @@ import (
 	utilnet "k8s.io/apimachinery/pkg/util/net"
 
 	"github.com/curfew/curfew/internal/audit"
+	"github.com/curfew/curfew/internal/grants/cleanup"
 	"github.com/curfew/curfew/internal/platform/fault"
 )
 
@@ -46,6 +47,8 @@ type Client struct {
 	Scopes []string
 	// Warnings gathers the cluster's own, such as of a deprecated API.
 	Warnings []string
+
+	cleanupWarnings int // how many answers said that clean-up will delete their object
 }
 
 type request struct {
@@ -92,6 +95,9 @@ func (c *Client) open(ctx context.Context, r request) (io.ReadCloser, error) {
 		if len(c.Warnings) < maxWarnings && !slices.Contains(c.Warnings, warning.Text) {
 			c.Warnings = append(c.Warnings, warning.Text)
 		}
+	}
+	if response.Header.Get(cleanup.WarningHeader) != "" {
+		c.cleanupWarnings++
 	}
 	if response.StatusCode < http.StatusMultipleChoices {
 		return response.Body, nil

@@ -11,10 +11,11 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 	"golang.org/x/sync/errgroup"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/curfew/curfew/internal/grants/cleanup/cleanupsql"
+	"github.com/curfew/curfew/internal/kube/upstream"
 	"github.com/curfew/curfew/internal/platform/actor"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/paging"
@@ -139,7 +140,7 @@ func (r *round) look(ctx context.Context, now time.Time, entry Entry, object *ro
 		if err == nil {
 			found, err = client.Metadata(ctx, pathOf(*object))
 		}
-		if apierrors.IsNotFound(err) || err == nil && object.Uid != "" && object.Uid != string(found.UID) {
+		if upstream.IsGone(err) || err == nil && object.Uid != "" && object.Uid != string(found.UID) {
 			state = Gone
 		} else if err != nil {
 			return false
@@ -150,16 +151,33 @@ func (r *round) look(ctx context.Context, now time.Time, entry Entry, object *ro
 	return true
 }
 
-// valuesChanged goes by when each writer last changed the fields that it owns, which the cluster keeps in seconds.
+// valuesChanged goes by when each writer last changed any field that it owns, which the cluster keeps in seconds. That
+// proves nothing of a writer that also owns labels or the like, as Helm does.
 func valuesChanged(secret metav1.ObjectMeta, since time.Time) bool {
 	return slices.ContainsFunc(secret.ManagedFields, func(writer metav1.ManagedFieldsEntry) bool {
-		var owned struct {
-			Data       json.RawMessage `json:"f:data"`
-			StringData json.RawMessage `json:"f:stringData"`
-		}
 		return writer.Time != nil && writer.Time.After(since) && writer.FieldsV1 != nil &&
-			json.Unmarshal(writer.FieldsV1.GetRawBytes(), &owned) == nil && len(owned.Data)+len(owned.StringData) > 0
+			ownsOnlyValues(writer.FieldsV1.GetRawBytes())
 	})
+}
+
+// ownsOnlyValues overlooks the annotation in which kubectl apply repeats what it was given.
+func ownsOnlyValues(fields []byte) bool {
+	var owned struct {
+		Data       json.RawMessage                `json:"f:data"`
+		StringData json.RawMessage                `json:"f:stringData"`
+		Metadata   map[string]map[string]struct{} `json:"f:metadata"`
+	}
+	if json.Unmarshal(fields, &owned) != nil {
+		return false
+	}
+	for _, keys := range owned.Metadata {
+		for key := range keys {
+			if key != "." && key != "f:"+corev1.LastAppliedConfigAnnotation {
+				return false
+			}
+		}
+	}
+	return len(owned.Data)+len(owned.StringData) > 0
 }
 
 // Keep takes something out of clean-up, and off the list of what remains, for a caller that has decided who may. One

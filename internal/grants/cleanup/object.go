@@ -17,6 +17,9 @@ import (
 // AnchorType is the type of the empty Secret to which a token is bound, so that deleting it ends the token.
 const AnchorType corev1.SecretType = "curfew/token-anchor"
 
+// WarningHeader marks an answer whose Warning says that the object will be deleted, for a client that words that itself.
+const WarningHeader = "Curfew-Cleanup"
+
 // The kubectl commands whose pods may exist only to be a shell.
 const (
 	debugCommand = "debug"
@@ -29,6 +32,8 @@ type Object struct {
 	Subjects []rbacv1.Subject
 	// Removable means that clean-up deletes it, if it was made under a grant that cleans up.
 	Removable bool
+	// TokenSecret holds for a ServiceAccount's token, which belongs on the receipt even if it is not removable.
+	TokenSecret bool
 }
 
 // Concerns reports whether a call could make something removable. command is kubectl's, such as "debug".
@@ -62,7 +67,8 @@ func Classify(resource, command string, body []byte) (object Object, err error) 
 		if secret.Type == AnchorType && len(secret.Data) == 0 {
 			return Object{ObjectMeta: secret.ObjectMeta, Removable: true}, err
 		}
-		object = Object{ObjectMeta: secret.ObjectMeta, Removable: secret.Type == corev1.SecretTypeServiceAccountToken}
+		token := secret.Type == corev1.SecretTypeServiceAccountToken
+		object = Object{ObjectMeta: secret.ObjectMeta, Removable: token, TokenSecret: token}
 	case "pods":
 		var pod corev1.Pod
 		_, err = codec.Decode(body, &pod)

@@ -61,4 +61,11 @@ func TestASecretHasChangedOnlyIfItsValuesWereWrittenAfterTheRead(t *testing.T) {
 		written(`{"f:metadata":{"f:labels":{}}}`, time.Second) {
 		t.Error("a label or an earlier write counts as a rotation, or a rotation does not")
 	}
+	if written(`{"f:data":{"f:key":{}},"f:metadata":{"f:labels":{".":{},"f:helm.sh/chart":{}}}}`, time.Second) {
+		t.Error("an upgrade that may have changed only a chart's label counts as a rotation")
+	}
+	const applied = `"f:annotations":{".":{},"f:kubectl.kubernetes.io/last-applied-configuration":{}}`
+	if !written(`{"f:data":{"f:key":{}},"f:metadata":{`+applied+`},"f:type":{}}`, time.Second) {
+		t.Error("kubectl apply of nothing but values does not count as a rotation")
+	}
 }

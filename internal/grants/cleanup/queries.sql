@@ -14,6 +14,7 @@ DELETE FROM outliving_objects WHERE id = $1;
 -- name: SetRemovable :one
 UPDATE outliving_objects SET removable = @removable
 WHERE uid = @uid AND cluster_id = @cluster_id AND account_id = @account_id AND cleanup AND state = 'present'
+  AND held_by && @live::uuid[]
 RETURNING held_by;
 
 -- name: Due :many

@@ -14,6 +14,7 @@ import (
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/grants/cleanup/cleanupsql"
 	"github.com/curfew/curfew/internal/grants/grant"
+	"github.com/curfew/curfew/internal/kube/upstream"
 	"github.com/curfew/curfew/internal/platform/actor"
 	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/platform/paging"
@@ -137,7 +138,7 @@ func (r *round) deleteIfOurs(ctx context.Context, object row) (State, error) {
 	if err == nil {
 		body, err = client.Get(ctx, pathOf(object))
 	}
-	if apierrors.IsNotFound(err) {
+	if upstream.IsGone(err) {
 		return Gone, nil
 	} else if err != nil {
 		return "", err

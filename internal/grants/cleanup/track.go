@@ -55,9 +55,13 @@ func Forget(ctx context.Context, db cleanupsql.DBTX, id uuid.UUID) error {
 	return cleanupsql.New(db).Delete(ctx, id)
 }
 
-// SetRemovable follows its maker's change to an object. It gives the grants with which the object will now be deleted.
+// SetRemovable follows its maker's change to an object, unless that has outlived its own grants, of which made.Grants
+// then has none. It gives the grants with which the object will now be deleted.
 func SetRemovable(ctx context.Context, db cleanupsql.DBTX, made Made) ([]uuid.UUID, error) {
-	grants, err := cleanupsql.New(db).SetRemovable(ctx, made.Removable, string(made.UID), made.ClusterID, made.AccountID)
+	grants, err := cleanupsql.New(db).SetRemovable(ctx, cleanupsql.SetRemovableParams{
+		Removable: made.Removable, Uid: string(made.UID), ClusterID: made.ClusterID, AccountID: made.AccountID,
+		Live: made.Grants,
+	})
 	if postgres.IsMissing(err) || err == nil && !made.Removable {
 		return nil, nil
 	}

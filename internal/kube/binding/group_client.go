@@ -80,7 +80,7 @@ func (c GroupClient) Delete(ctx context.Context, path string, object metav1.Obje
 		call.Body = fmt.Appendf(nil, `{"metadata":{"uid":%q,"finalizers":null}}`, object.UID)
 		_, err = upstream.Do[struct{}](ctx, c.conn, call)
 	}
-	if apierrors.IsNotFound(err) {
+	if upstream.IsGone(err) {
 		return nil
 	}
 	return err

@@ -396,15 +396,25 @@ func (q *Queries) Purge(ctx context.Context, tenantID uuid.UUID, at time.Time) e
 const setRemovable = `-- name: SetRemovable :one
 UPDATE outliving_objects SET removable = $1
 WHERE uid = $2 AND cluster_id = $3 AND account_id = $4 AND cleanup AND state = 'present'
+  AND held_by && $5::uuid[]
 RETURNING held_by
 `
 
-func (q *Queries) SetRemovable(ctx context.Context, removable bool, uid string, clusterID uuid.UUID, accountID uuid.UUID) ([]uuid.UUID, error) {
+type SetRemovableParams struct {
+	Removable bool
+	Uid       string
+	ClusterID uuid.UUID
+	AccountID uuid.UUID
+	Live      []uuid.UUID
+}
+
+func (q *Queries) SetRemovable(ctx context.Context, arg SetRemovableParams) ([]uuid.UUID, error) {
 	row := q.db.QueryRow(ctx, setRemovable,
-		removable,
-		uid,
-		clusterID,
-		accountID,
+		arg.Removable,
+		arg.Uid,
+		arg.ClusterID,
+		arg.AccountID,
+		arg.Live,
 	)
 	var held_by []uuid.UUID
 	err := row.Scan(&held_by)
