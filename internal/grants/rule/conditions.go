@@ -80,18 +80,20 @@ func LoadSet(ctx context.Context, db rulesql.DBTX, tenantID uuid.UUID, accountID
 }
 
 // Governing gives the rules whose conditions an account's request must meet. A rule governs a request that reaches any
-// of its namespaces, so asking for more namespaces cannot bypass it. It leaves a lesser role than its own to a
-// rule that is nearer to that role and holds the whole request.
+// of its namespaces, so asking for more namespaces cannot bypass it. It leaves a lesser role than its own, or one that
+// only overlaps its own, to a rule that is nearer to that role and holds the whole request.
 func (s Set) Governing(accountID uuid.UUID, asked grant.Target) (governing []Rule) {
 	rules := s.rules[accountID]
 	for _, r := range rules {
 		own := r.target.ClusterRole
+		lesser := binding.Includes(own, asked.ClusterRole)
+		overlaps := binding.Includes(own, binding.View) && binding.Includes(asked.ClusterRole, binding.View)
+		// A lesser role goes only to a rule below this one, or two rules could leave it to each other.
 		nearer := func(other Rule) bool {
-			return !other.Emergency && other.target.ClusterRole != own && binding.Includes(own, other.target.ClusterRole) &&
-				s.fleet.Covers(other.target, asked)
+			return !other.Emergency && !binding.Includes(other.target.ClusterRole, own) &&
+				(!lesser || binding.Includes(own, other.target.ClusterRole)) && s.fleet.Covers(other.target, asked)
 		}
-		byRole := binding.Includes(asked.ClusterRole, own) ||
-			binding.Includes(own, asked.ClusterRole) && !slices.ContainsFunc(rules, nearer)
+		byRole := binding.Includes(asked.ClusterRole, own) || (lesser || overlaps) && !slices.ContainsFunc(rules, nearer)
 		if byRole && s.fleet.Meets(r.target, asked) {
 			governing = append(governing, r)
 		}

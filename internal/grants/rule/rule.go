@@ -145,6 +145,9 @@ func (s *Service) StopGiving(ctx context.Context, by actor.Actor, now time.Time,
 		if err := s.Delete(ctx, by, now, id); err != nil {
 			return err
 		}
+		if old.Emergency {
+			old.ReasonPattern = "" // it was only for an emergency
+		}
 		if old.Approvals <= 1 && old.AtMostSeconds == 0 && old.ReasonPattern == "" {
 			return nil
 		}
@@ -156,6 +159,9 @@ func (s *Service) StopGiving(ctx context.Context, by actor.Actor, now time.Time,
 				ApproverGroupID: old.ApproverGroupID, Cleanup: true, Approvals: old.Approvals,
 				AtMostSeconds: old.AtMostSeconds, ReasonPattern: old.ReasonPattern, SlackChannel: old.SlackChannel,
 			}); err != nil {
+				return err
+			}
+			if err := RefitAll(ctx, tx, by.TenantID); err != nil {
 				return err
 			}
 			made, err := load(ctx, tx, by.TenantID, newID)

@@ -96,6 +96,7 @@ func TestNoWordingGetsRoundTheStricterRule(t *testing.T) {
 	}
 	for _, wording := range [][2]string{
 		{"developer", "apps"}, {"admin", "apps"}, {"viewer", "apps"}, {"developer", "app*"}, {"developer", "web apps"},
+		{"debugger", "apps"},
 	} {
 		_, err := ask(wording[0], wording[1], ".")
 		s.Refused(err, fault.Invalid)
@@ -118,4 +119,41 @@ func TestARuleThatNobodyCanSatisfyIsRefusedOrSaysSo(t *testing.T) {
 	s.Do(s.Groups.Remove(s.Ctx, s.Admin, s.Now, *s.terms.ApproverGroupID, leads[0].ID))
 	world.Equal(t, "the rule", world.Must(s.rules.Get(s.Ctx, s.Admin, s.made.ID)).Unsatisfiable, true)
 	world.Equal(t, "its request", s.ask("1h", "INC-3").Unsatisfiable(), true)
+}
+
+func TestARoleBesideTheStricterRulesAnswersToItsOwnRule(t *testing.T) {
+	s := newScene(t)
+	s.strict()
+	world.Must(s.rules.Create(s.Ctx, s.Admin, s.Now, rule.Draft{
+		GroupID: s.terms.GroupID, Cluster: "prod", Role: "debugger", Namespace: "apps", ReasonPattern: "DBG",
+	}))
+	ask := func(role, reason string) (request.Request, error) {
+		draft := request.Draft{Cluster: "prod", Role: role, Namespace: "apps", Duration: "1h", Reason: reason}
+		return s.requests.Ask(s.Ctx, s.ana, s.Now, draft)
+	}
+	world.Equal(t, "approvals for debugger", world.Must(ask("debugger", "DBG")).ApprovalsMissing, 1)
+	world.Equal(t, "approvals for developer", world.Must(ask("developer", "INC-1")).ApprovalsMissing, 2)
+	_, err := ask("viewer", ".")
+	s.Refused(err, fault.Invalid)
+}
+
+func TestARuleThatStopsGivingKeepsItsApproversAndTheirApprovals(t *testing.T) {
+	s := newScene(t)
+	leads := s.strict()
+	asked := s.ask("2h", "INC-1")
+	world.Must(s.approve(leads[0], asked, ""))
+	s.Do(s.rules.StopGiving(s.Ctx, s.Admin, s.Now, s.made.ID))
+	second, err := s.approve(leads[1], asked, "")
+	s.Do(err)
+	world.Equal(t, "after the second", second.Status, request.Approved)
+}
+
+func TestAnEmergencysPatternEndsWithIt(t *testing.T) {
+	s := newScene(t)
+	s.terms.AtOnce, s.terms.PerDay, s.terms.Emergency, s.terms.ReasonPattern = "", "", true, `SEV-\d`
+	s.changeRule()
+	s.Do(s.rules.StopGiving(s.Ctx, s.Admin, s.Now, s.made.ID))
+	draft := request.Draft{Cluster: "prod", Role: "developer", Namespace: "apps", Duration: "1h", Reason: "a release"}
+	_, err := s.requests.Ask(s.Ctx, s.ana, s.Now, draft)
+	s.Do(err)
 }
