@@ -158,7 +158,9 @@ func (h *handler) open(e echo.Context) (c call, err error) {
 		return c, err
 	}
 	c.body, err = io.ReadAll(http.MaxBytesReader(e.Response(), r.Body, maxBody))
-	if err != nil {
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return c, fault.New(fault.TooLarge, "fault.too_large", fault.Args{Value: strconv.Itoa(maxBody>>20) + " MiB"})
+	} else if err != nil {
 		return c, errSyntax
 	}
 	err = authenticate()
@@ -186,6 +188,8 @@ func (h *handler) refuse(c call, err error) error {
 		c.http.Response().Header().Set("WWW-Authenticate", "Bearer")
 	case first.Kind == fault.Forbidden:
 		status = http.StatusForbidden
+	case first.Kind == fault.TooLarge:
+		status = http.StatusRequestEntityTooLarge
 	case first.Kind == fault.NotFound:
 		status = http.StatusNotFound
 	case first.Kind == fault.Conflict && first.Message == "fault.duplicate":

@@ -19,7 +19,9 @@ import (
 	"github.com/curfew/curfew/handlers/provisioning"
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/identity/account"
+	"github.com/curfew/curfew/internal/identity/invite"
 	"github.com/curfew/curfew/internal/identity/scim"
+	"github.com/curfew/curfew/internal/outbox/mail"
 	"github.com/curfew/curfew/internal/platform/actor"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/paging"
@@ -162,6 +164,60 @@ func TestAdminsKeepTheMembersOfADirectoryThatIsCutOff(t *testing.T) {
 	d.Refused(d.Groups.Remove(d.Ctx, d.Admin, d.Now, team, uuid.MustParse(ana)), fault.Conflict)
 	d.Do((&scim.Service{DB: d.DB}).DeleteToken(d.Ctx, d.Admin, d.Now))
 	d.Do(d.Groups.Remove(d.Ctx, d.Admin, d.Now, team, uuid.MustParse(ana)))
+}
+
+func TestAnAddressInUseDoesNotKeepALeaverEnabled(t *testing.T) {
+	t.Parallel()
+	d := newDirectory(t)
+	d.user("archive")
+	path := "/Users/" + d.user("ana")
+	d.call("PUT", path, `{"userName":"archive@acme.example","active":true}`, 409)
+	d.call("PUT", path, `{"userName":"archive@acme.example","active":false}`, 200, `"active":false`)
+}
+
+func TestAMemberWhomAnAdminDeletedDoesNotFreezeTheGroup(t *testing.T) {
+	t.Parallel()
+	d := newDirectory(t)
+	ana, bo := d.user("ana"), d.user("bo")
+	team := d.call("POST", "/Groups", `{"displayName":"pay","members":[{"value":"`+ana+`"},{"value":"`+bo+`"}]}`, 201)
+	d.Do(d.Accounts.Delete(d.Ctx, d.Admin, d.Now, uuid.MustParse(ana)))
+	d.call("PUT", "/Groups/"+team, `{"displayName":"pay","members":[{"value":"`+ana+`"}]}`, 200)
+	world.Equal(t, "members", d.count(team), 0)
+}
+
+func TestANewAddressMayBeOneThatTheFileNamesAlready(t *testing.T) {
+	t.Parallel()
+	d := newDirectory(t)
+	path := "/Users/" + d.user("ana")
+	world.Must(d.Accounts.CreatePending(d.Ctx, d.Admin, d.Now, "ana.gil@acme.example"))
+	barred := world.Must(d.Accounts.CreatePending(d.Ctx, d.Admin, d.Now, "barred@acme.example"))
+	d.Do(d.Accounts.SetJoinBlocked(d.Ctx, d.Admin, d.Now, barred, true))
+	d.call("PUT", path, `{"userName":"barred@acme.example"}`, 403)
+	d.call("PUT", path, `{"userName":"ana.gil@acme.example"}`, 200)
+	found := world.Must(d.Accounts.Find(d.Ctx, d.Admin, "account", "ana.gil@acme.example"))
+	world.Equal(t, "who has the address", "/Users/"+found.ID.String(), path)
+}
+
+func TestALeaverCannotComeBackByAnOldInvitation(t *testing.T) {
+	t.Parallel()
+	d := newDirectory(t)
+	invites := &invite.Service{DB: d.DB, Mail: &mail.Service{}}
+	for name, arrive := range map[string]func() string{
+		"ana": func() string { return d.user("ana") },
+		"bo":  func() string { return d.call("PUT", "/Users/"+d.user("old"), `{"userName":"bo@acme.example"}`, 200) },
+	} {
+		draft := invite.Draft{Email: name + "@acme.example", Role: "admin"}
+		link := world.Must(invites.Create(d.Ctx, d.Admin, d.Now, draft)).URL
+		d.call("DELETE", "/Users/"+arrive(), "", 204)
+		_, err := invites.Open(d.Ctx, d.Now, link[strings.LastIndex(link, "/")+1:])
+		d.Refused(err, fault.Gone)
+	}
+}
+
+func TestABodyThatIsTooLargeIsToldTheLimit(t *testing.T) {
+	t.Parallel()
+	d := newDirectory(t)
+	d.call("POST", "/Groups", strings.Repeat(" ", 8<<20+1), 413, "scim:api:messages:2.0:Error", "8 MiB")
 }
 
 func BenchmarkFirstSync(b *testing.B) {

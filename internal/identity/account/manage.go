@@ -93,24 +93,26 @@ func eventsOf(before, after, owner Account) (events []audit.Event) {
 // Delete disables an account for good, takes it out of its groups and revokes its grants. Its
 // history keeps its name, and its address is free again. Admins only; never the last admin.
 func (s *Service) Delete(ctx context.Context, by actor.Actor, now time.Time, id uuid.UUID) error {
-	return s.manage(ctx, by, id, func(tx pgx.Tx, gone Account) error {
-		gone.Disabled = true
-		if err := store(ctx, tx, now, gone); err != nil {
-			return err
-		}
-		if err := accountsql.New(tx).Delete(ctx, id, &now); err != nil {
-			return err
-		}
-		if err := group.LeaveAll(ctx, tx, by, now, id); err != nil {
-			return err
-		}
-		if err := grant.RevokeAllOf(ctx, tx, by, now, id); err != nil {
-			return err
-		}
-		event := gone.Event(audit.AccountDelete)
-		event.Sensitivity.WasAdmin = gone.Role == actor.Admin
-		return audit.Record(ctx, tx, by, now, event)
-	})
+	return s.manage(ctx, by, id, func(tx pgx.Tx, gone Account) error { return remove(ctx, tx, by, now, gone) })
+}
+
+func remove(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, gone Account) error {
+	gone.Disabled = true
+	if err := store(ctx, tx, now, gone); err != nil {
+		return err
+	}
+	if err := accountsql.New(tx).Delete(ctx, gone.ID, &now); err != nil {
+		return err
+	}
+	if err := group.LeaveAll(ctx, tx, by, now, gone.ID); err != nil {
+		return err
+	}
+	if err := grant.RevokeAllOf(ctx, tx, by, now, gone.ID); err != nil {
+		return err
+	}
+	event := gone.Event(audit.AccountDelete)
+	event.Sensitivity.WasAdmin = gone.Role == actor.Admin
+	return audit.Record(ctx, tx, by, now, event)
 }
 
 // manage runs one change to an account at a time in a workspace, so that two admins who remove each

@@ -59,6 +59,9 @@ func (s *Service) Rename(ctx context.Context, by actor.Actor, now time.Time, id 
 		if person.Email != email && person.Role == actor.Admin {
 			return fault.New(fault.Forbidden, "account.admin_address")
 		}
+		if err := stopExpecting(ctx, tx, by, now, email); err != nil {
+			return err
+		}
 		if err := accountsql.New(tx).SetAddress(ctx, id, email, name); err != nil {
 			return fault.Duplicate(err, "email", email)
 		}
@@ -66,4 +69,27 @@ func (s *Service) Rename(ctx context.Context, by actor.Actor, now time.Time, id 
 		event.Name, event.Value = name, email
 		return audit.Record(ctx, tx, by, now, event)
 	})
+}
+
+// stopExpecting deletes the pending account of an address that turns out to be a new one of someone who has joined. The
+// next apply gives them what the file names it for.
+func stopExpecting(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, email string) error {
+	expected, err := accountsql.New(tx).LockPending(ctx, by.TenantID, email)
+	switch {
+	case postgres.IsMissing(err):
+		return nil
+	case err != nil:
+		return err
+	case expected.Barred:
+		return errBarred(email)
+	}
+	gone, err := Load(ctx, tx, by.TenantID, expected.ID)
+	if err != nil {
+		return err
+	}
+	return remove(ctx, tx, by, now, gone)
+}
+
+func errBarred(email string) error {
+	return fault.New(fault.Forbidden, "account.barred", fault.Args{Value: email})
 }

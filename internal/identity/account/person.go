@@ -72,7 +72,7 @@ func AddPerson(
 	case err != nil:
 		return Account{}, err
 	case expected.Barred:
-		return Account{}, fault.New(fault.Forbidden, "account.barred", fault.Args{Value: email})
+		return Account{}, errBarred(email)
 	default:
 		row, err := accountsql.New(tx).Arrive(ctx, accountsql.ArriveParams{
 			ID: expected.ID, Name: p.Name, Role: string(role), PasswordHash: p.PasswordHash,

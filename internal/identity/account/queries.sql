@@ -73,9 +73,13 @@ SELECT id, barred FROM accounts WHERE tenant_id = $1 AND handle = $2 AND deleted
 FOR NO KEY UPDATE;
 
 -- name: Arrive :one
-UPDATE accounts SET name = $2, role = $3, password_hash = $4, language = $5, time_zone = $6, created_at = $7,
-    disabled_at = NULL, pending = false
-WHERE id = $1 RETURNING *;
+WITH awaited AS (
+    INSERT INTO account_absences (account_id, since, until)
+    SELECT was.id, was.disabled_at, @created_at FROM accounts was WHERE was.id = @id
+)
+UPDATE accounts a SET name = @name, role = @role, password_hash = @password_hash, language = @language,
+    time_zone = @time_zone, created_at = @created_at, disabled_at = NULL, pending = false
+WHERE a.id = @id RETURNING a.*;
 
 -- name: SetBarred :execrows
 UPDATE accounts SET barred = $3 WHERE tenant_id = $1 AND id = $2 AND pending AND barred <> $3;

@@ -135,12 +135,26 @@ func (s *Service) Withdraw(ctx context.Context, by actor.Actor, now time.Time, i
 	if err := by.MayManage(); err != nil {
 		return err
 	}
-	return s.DB.Tx(ctx, func(tx pgx.Tx) error {
-		row, err := invitesql.New(tx).Withdraw(ctx, by.TenantID, id, &now)
-		if err != nil {
-			return fault.Missing(err)
-		}
-		return audit.Record(ctx, tx, by, now,
-			Invite{ID: id, Email: row.Email, Role: actor.Role(row.Role)}.event(audit.InviteWithdraw))
-	})
+	return s.DB.Tx(ctx, func(tx pgx.Tx) error { return withdraw(ctx, tx, by, now, id) })
+}
+
+// WithdrawFor withdraws any invitation to an address that an account is getting in another way. Its link would work
+// again once that account was deleted.
+func WithdrawFor(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, email string) error {
+	row, err := invitesql.New(tx).OpenFor(ctx, by.TenantID, email)
+	if postgres.IsMissing(err) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return withdraw(ctx, tx, by, now, row.ID)
+}
+
+func withdraw(ctx context.Context, tx pgx.Tx, by actor.Actor, now time.Time, id uuid.UUID) error {
+	row, err := invitesql.New(tx).Withdraw(ctx, by.TenantID, id, &now)
+	if err != nil {
+		return fault.Missing(err)
+	}
+	return audit.Record(ctx, tx, by, now,
+		Invite{ID: id, Email: row.Email, Role: actor.Role(row.Role)}.event(audit.InviteWithdraw))
 }

@@ -240,14 +240,22 @@ func (d Directory) replaceMembers(ctx context.Context, id uuid.UUID, members []M
 	return nil
 }
 
+// addMember passes by someone who was deleted. The directory may go on listing them, and refusing its list would keep
+// everyone else in the group.
 func (d Directory) addMember(ctx context.Context, id uuid.UUID, member Member) error {
-	person, err := account.Load(ctx, d.DB, d.by.TenantID, ID(member.Value))
+	person, err := account.LoadEvenDeleted(ctx, d.DB, d.by.TenantID, ID(member.Value))
 	if fault.Is(err, fault.NotFound) || err == nil && (person.Kind != actor.Person || person.Pending) {
 		return fault.Field("members", "scim.unknown_member", fault.Args{Value: input.Excerpt(member.Value)})
 	} else if err != nil {
 		return err
 	}
-	return d.DB.Tx(ctx, func(tx pgx.Tx) error { return group.AddInTx(ctx, tx, d.by, d.now, group.BySCIM, id, person.ID) })
+	return d.DB.Tx(ctx, func(tx pgx.Tx) error {
+		err := group.AddInTx(ctx, tx, d.by, d.now, group.BySCIM, id, person.ID)
+		if person.Disabled && fault.Is(err, fault.NotFound) {
+			return nil
+		}
+		return err
+	})
 }
 
 // removeMember passes by someone who is not a member, or whom another source keeps.

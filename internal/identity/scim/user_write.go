@@ -69,6 +69,9 @@ const maxName = 320
 func (d Directory) provision(ctx context.Context, address, name string) (scimsql.UsersRow, error) {
 	var person account.Account
 	if err := d.DB.Tx(ctx, func(tx pgx.Tx) (err error) {
+		if err := invite.WithdrawFor(ctx, tx, d.by, d.now, address); err != nil {
+			return err
+		}
 		person, err = account.AddPerson(ctx, tx, d.by.TenantID, d.now, address, actor.Member,
 			account.Person{Name: name, TimeZone: "UTC"})
 		if err != nil {
@@ -197,13 +200,22 @@ func (d Directory) rename(ctx context.Context, row scimsql.UsersRow, before, aft
 			address = renamed
 		}
 	}
-	if leaves := after.Active != nil && !bool(*after.Active); leaves && actor.Role(row.Role) == actor.Admin {
-		address = row.Email // a directory may archive a leaver's address, and refusing that would leave them enabled
-	}
 	if address == row.Email && name == row.Name {
 		return nil
 	}
-	return d.Accounts.Rename(ctx, d.by, d.now, row.ID, address, name)
+	err := d.DB.InOneTx(ctx, func(ctx context.Context) error {
+		withdraw := func(tx pgx.Tx) error { return invite.WithdrawFor(ctx, tx, d.by, d.now, address) }
+		if err := d.DB.Tx(ctx, withdraw); err != nil {
+			return err
+		}
+		return d.Accounts.Rename(ctx, d.by, d.now, row.ID, address, name)
+	})
+	// A directory may archive a leaver's address, and refusing that would leave them enabled.
+	leaves := after.Active != nil && !bool(*after.Active)
+	if leaves && (fault.Is(err, fault.Forbidden) || fault.Is(err, fault.Conflict)) {
+		return nil
+	}
+	return err
 }
 
 // activate enables only someone whom the directory disabled, since directories repeat "active" with every change, and

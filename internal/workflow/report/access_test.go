@@ -33,15 +33,34 @@ func TestEnablingSomeoneDoesNotListThemForTheDaysThatTheyWereDisabled(t *testing
 		disabled := !world.Must(account.Load(w.Ctx, w.DB, ana.TenantID, ana.ID)).Disabled
 		world.Must(w.Accounts.Update(w.Ctx, w.Admin, w.Now, ana.ID, account.Changes{Disabled: &disabled}))
 	}
-	reports, listed, eligible := &report.Service{DB: w.DB}, "", ""
-	for day := range time.Duration(22) {
+	listed, eligible := dayByDay(w, began, 22)
+	world.Equal(t, "her grant, day by day", listed, "1100000000011101111100")
+	world.Equal(t, "her rule, day by day", eligible, listed)
+}
+
+func TestSomeoneWhomTheFileNamedIsListedOnlyFromTheDayThatTheyJoined(t *testing.T) {
+	w := world.New(t)
+	expected := actor.Actor{ID: world.Must(w.Accounts.CreatePending(w.Ctx, w.Admin, w.Now, "ana@acme.example"))}
+	w.Grant(expected, "30d")
+	mayTake(w, w.Group("pay", expected), "pay")
+	began := w.Now
+	w.Pass(2 * input.Day)
+	w.Person("ana", actor.Member)
+	listed, eligible := dayByDay(w, began, 4)
+	world.Equal(t, "her grant, day by day", listed, "0011")
+	world.Equal(t, "her rule, day by day", eligible, listed)
+}
+
+// dayByDay gives, for each of some days, how many held a grant and how many could take one.
+func dayByDay(w *world.World, began time.Time, days time.Duration) (listed, eligible string) {
+	reports := &report.Service{DB: w.DB}
+	for day := range days {
 		since := began.Add(day * input.Day)
 		question := report.Question{Since: since, Until: since.Add(input.Day)}
 		listed += fmt.Sprint(len(world.Must(reports.Access(w.Ctx, w.Admin, question, paging.Request{})).Items))
 		eligible += fmt.Sprint(len(world.Must(reports.Eligibility(w.Ctx, w.Admin, question)).Eligible))
 	}
-	world.Equal(t, "her grant, day by day", listed, "1100000000011101111100")
-	world.Equal(t, "her rule, day by day", eligible, listed)
+	return listed, eligible
 }
 
 func mayTake(w *world.World, groupID uuid.UUID, namespace string) {

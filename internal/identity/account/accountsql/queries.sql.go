@@ -11,30 +11,34 @@ import (
 )
 
 const arrive = `-- name: Arrive :one
-UPDATE accounts SET name = $2, role = $3, password_hash = $4, language = $5, time_zone = $6, created_at = $7,
-    disabled_at = NULL, pending = false
-WHERE id = $1 RETURNING id, tenant_id, kind, email, name, handle, role, password_hash, language, time_zone, email_notifications, owner_id, created_by, created_at, disabled_at, deleted_at, request_notifications, slack_notifications, pending, barred
+WITH awaited AS (
+    INSERT INTO account_absences (account_id, since, until)
+    SELECT was.id, was.disabled_at, $6 FROM accounts was WHERE was.id = $7
+)
+UPDATE accounts a SET name = $1, role = $2, password_hash = $3, language = $4,
+    time_zone = $5, created_at = $6, disabled_at = NULL, pending = false
+WHERE a.id = $7 RETURNING a.id, a.tenant_id, a.kind, a.email, a.name, a.handle, a.role, a.password_hash, a.language, a.time_zone, a.email_notifications, a.owner_id, a.created_by, a.created_at, a.disabled_at, a.deleted_at, a.request_notifications, a.slack_notifications, a.pending, a.barred
 `
 
 type ArriveParams struct {
-	ID           uuid.UUID
 	Name         string
 	Role         string
 	PasswordHash string
 	Language     *string
 	TimeZone     string
 	CreatedAt    time.Time
+	ID           uuid.UUID
 }
 
 func (q *Queries) Arrive(ctx context.Context, arg ArriveParams) (Account, error) {
 	row := q.db.QueryRow(ctx, arrive,
-		arg.ID,
 		arg.Name,
 		arg.Role,
 		arg.PasswordHash,
 		arg.Language,
 		arg.TimeZone,
 		arg.CreatedAt,
+		arg.ID,
 	)
 	var i Account
 	err := row.Scan(
