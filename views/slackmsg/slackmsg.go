@@ -129,11 +129,17 @@ func (r Reader) lastUse(last *receipt.Receipt) string {
 		return l.T("slack.first_grant")
 	}
 	counted := func(id string, count int) string { return l.T(id, locales.Args{Count: count}) }
+	listed := func(id string, calls []receipt.Call) string {
+		if last.Truncated && len(calls) >= receipt.MaxListed {
+			return l.T("slack.at_least", locales.Args{Value: counted(id, len(calls))})
+		}
+		return counted(id, len(calls))
+	}
 	return l.T("slack.last_grant", locales.Args{
 		Cluster: last.Grant.Cluster, Role: last.Grant.Role, Scope: l.Scope(last.Grant.Namespace),
 		Value: strings.Join([]string{
-			counted("slack.reads", int(last.Reads)), counted("slack.changes", len(last.Changes)),
-			counted("slack.shells", len(last.Shells)), counted("slack.secrets", len(last.SecretsRead)),
+			counted("slack.reads", int(last.Reads)), listed("slack.changes", last.Changes),
+			listed("slack.shells", last.Shells), listed("slack.secrets", last.SecretsRead),
 		}, ", "),
 	})
 }

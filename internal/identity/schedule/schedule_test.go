@@ -152,3 +152,13 @@ func TestAGroupsOwnerDoesNotReadItsSchedule(t *testing.T) {
 	_, err := s.schedules.Get(s.Ctx, s.ana, s.Now, s.team)
 	s.Refused(err, fault.Forbidden)
 }
+
+func TestEveryNameThatMatchesNobodyIsListed(t *testing.T) {
+	s := newScene(t)
+	var shifts []oncallmock.Shift
+	for i := range 150 {
+		shifts = append(shifts, s.shift(fmt.Sprintf("gone%d@acme.example", i), 0, 1))
+	}
+	s.rota.Set(shifts...)
+	world.Equal(t, "unmatched", len(s.follow().Unmatched), 150)
+}

@@ -32,8 +32,7 @@ const (
 	fetchTimeout = 15 * time.Second
 	alertAfter   = time.Hour
 	// syncsAtOnce is for each replica. A calendar that hangs holds up only one of them.
-	syncsAtOnce  = 16
-	maxUnmatched = 100
+	syncsAtOnce = 16
 )
 
 // SyncDue reads, in every workspace, the calendars whose minute has come. Replicas may run it at the same time.
@@ -196,7 +195,7 @@ func storeShifts(ctx context.Context, tx pgx.Tx, now time.Time, row schedulesql.
 		return err
 	}
 	unmatched := append([]string{}, slices.Sorted(maps.Values(spelling))...)
-	return q.Synced(ctx, row.GroupID, &now, unmatched[:min(len(unmatched), maxUnmatched)])
+	return q.Synced(ctx, row.GroupID, &now, unmatched)
 }
 
 // keepMemberships gives each person their present or next shift as their term, and takes out those who have none.
