@@ -42,14 +42,15 @@ CREATE TABLE review_items (
     decided_at timestamptz,
     note       text NOT NULL DEFAULT '',
     outcome    text NOT NULL DEFAULT '',
-    entry      text NOT NULL DEFAULT '', -- the file's name for it, when it was decided
+    entry      text NOT NULL DEFAULT '', -- the file's name for it, when the review started and then when it was decided
     shrunk_to  uuid, -- the grant that replaces it
     stops_at   timestamptz -- when a decision takes, or took, the access away
 );
 CREATE INDEX review_items_in_order ON review_items (review_id, group_name, account, id);
 CREATE INDEX review_items_unfinished ON review_items (review_id) WHERE outcome IN ('', 'waiting', 'shrinking');
 
--- Who decides each item that is undecided. Nobody decides their own access, which includes their group's.
+-- Who decides each item that is undecided. Nobody decides their own access, which includes that of a group that
+-- they have been in since the review started.
 CREATE VIEW review_deciders AS
 SELECT i.id AS item_id, i.review_id, decider.id AS account_id
 FROM review_items i
@@ -61,7 +62,8 @@ CROSS JOIN LATERAL (
         SELECT a.id, 2 FROM accounts a WHERE a.tenant_id = r.tenant_id AND a.role = 'admin' AND a.kind = 'person'
     ) candidate JOIN accounts a ON a.id = candidate.id AND a.disabled_at IS NULL
     WHERE candidate.id IS DISTINCT FROM i.account_id AND NOT (i.kind <> 'membership' AND EXISTS (
-        SELECT 1 FROM memberships m WHERE m.group_id = i.group_id AND m.account_id = candidate.id AND m.left_at IS NULL))
+        SELECT 1 FROM memberships m WHERE m.group_id = i.group_id AND m.account_id = candidate.id
+          AND (m.left_at IS NULL OR m.left_at > r.started_at)))
     ORDER BY candidate.turn FETCH FIRST 1 ROW WITH TIES
 ) decider
 WHERE i.outcome = '';

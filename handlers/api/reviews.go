@@ -21,6 +21,7 @@ type wholeReview struct {
 
 type reviewList struct {
 	Reviews []review.Review `json:"reviews"`
+	More
 }
 
 type itemList struct {
@@ -50,9 +51,9 @@ func (a *API) Reviews(reviews *review.Service) {
 			return answer(oneReview{started}, err)
 		})
 	route(a, op(http.MethodGet, workspace+"/reviews", "List reviews, newest first"),
-		func(ctx context.Context, c call, _ *none) (*body[reviewList], error) {
-			found, err := reviews.List(ctx, c.Actor)
-			return answer(reviewList{found}, err)
+		func(ctx context.Context, c call, in *Paged) (*body[reviewList], error) {
+			page, err := reviews.List(ctx, c.Actor, in.request())
+			return answer(reviewList{page.Items, More{page.Next}}, err)
 		})
 	route(a, op(http.MethodGet, workspace+"/reviews/{id}", "Show a review and its items"),
 		func(ctx context.Context, c call, in *reviewQuery) (*body[wholeReview], error) {

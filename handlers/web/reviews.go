@@ -33,7 +33,7 @@ func (s *Site) Reviews(reviews *review.Service, accounts *account.Service) {
 }
 
 func (p reviewPages) list(r *request) error {
-	found, err := p.Reviews.List(r.ctx, r.Actor)
+	found, err := p.Reviews.List(r.ctx, r.Actor, r.paging())
 	if err != nil {
 		return err
 	}

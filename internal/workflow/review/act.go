@@ -22,12 +22,15 @@ import (
 
 // act only ever takes access away, so Curfew does it for an owner who is no admin.
 func (s *Service) act(ctx context.Context, system actor.Actor, now time.Time, item *Item) (Outcome, *time.Time, error) {
-	target, err := reviewsql.New(s.DB).Standing(ctx, now, item.ID)
-	stops := now.Add(Grace)
+	target, err := s.targetOf(ctx, now, *item)
+	gone, stops := target.gone(now), now.Add(Grace)
+	if err == nil && !gone && item.Kind == OfRule && item.Source == "" {
+		gone, err = s.ruleMoved(ctx, system, *item)
+	}
 	switch {
 	case err != nil:
 		return "", nil, err
-	case !target.Standing:
+	case gone:
 		return Gone, nil, nil
 	case item.Decision == "":
 		return NotReviewed, nil, nil
@@ -102,18 +105,22 @@ func (s *Service) follow(ctx context.Context, now time.Time, tenantID, reviewID,
 
 func (s *Service) finishWaiting(ctx context.Context, system actor.Actor, now time.Time, item Item) error {
 	q := reviewsql.New(s.DB)
-	target, err := q.Standing(ctx, now, item.ID)
+	target, err := s.targetOf(ctx, now, item)
 	switch {
 	case err != nil:
 		return err
-	case !target.Standing && target.InFile && target.EndsAt.After(now):
-		return nil // the next apply would put it back
+	case target.waits(now):
+		return nil
 	case !target.Standing:
 		return q.Finish(ctx, item.ID, string(Ended), &now)
 	case !target.EndsAt.After(now.Add(Grace)):
 		return q.Finish(ctx, item.ID, string(Ending), &target.EndsAt)
-	case item.Decision != Shrink:
-		return nil
+	case item.Decision != Shrink: // nothing else keeps it any more, so it is Curfew's to end
+		outcome, stopsAt, err := s.act(ctx, system, now, &item)
+		if err != nil {
+			return err
+		}
+		return q.Finish(ctx, item.ID, string(outcome), stopsAt)
 	}
 	g, _, err := s.Grants.Get(ctx, system, now, target.ID)
 	if err != nil || g.Cluster != item.Cluster || g.Role != item.Proposal.Role ||
@@ -126,7 +133,7 @@ func (s *Service) finishWaiting(ctx context.Context, system actor.Actor, now tim
 // finishShrinking revokes the old grant once the smaller one has its binding, so that its holders are never without.
 func (s *Service) finishShrinking(ctx context.Context, system actor.Actor, now time.Time, item Item) error {
 	q := reviewsql.New(s.DB)
-	old, err := q.Standing(ctx, now, item.ID)
+	old, err := s.targetOf(ctx, now, item)
 	if err != nil {
 		return err
 	} else if !old.Standing {

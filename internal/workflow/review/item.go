@@ -11,7 +11,6 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
-	"github.com/curfew/curfew/internal/identity/group"
 	"github.com/curfew/curfew/internal/platform/actor"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/postgres"
@@ -90,9 +89,9 @@ type Item struct {
 type Use struct {
 	Count      int64      `json:"count" doc:"A grant's allowed calls, or how often a rule was taken"`
 	LastAt     *time.Time `json:"last_at,omitempty"`
-	Accounts   []string   `json:"accounts,omitempty"`
-	Clusters   []string   `json:"clusters,omitempty"`
-	Namespaces []string   `json:"namespaces,omitempty"`
+	Accounts   []string   `json:"accounts,omitempty" doc:"At most 50"`
+	Clusters   []string   `json:"clusters,omitempty" doc:"At most 50"`
+	Namespaces []string   `json:"namespaces,omitempty" doc:"At most 50"`
 	LeastRole  string     `json:"least_role,omitempty" doc:"The least role that allows every one of those calls"`
 	Shared     bool       `json:"shared,omitempty" doc:"Some of the calls could have come under another grant"`
 	Since      *time.Time `json:"since,omitempty" doc:"Set if the audit, or the grant, is younger than 90 days"`
@@ -110,9 +109,6 @@ func itemOf(row reviewsql.ItemsRow) (Item, error) {
 	}
 	if item.Outcome == "" || item.Outcome == Elsewhere { // the rest never change
 		item.Source, item.Entry = row.Source, row.Entry
-	}
-	if item.Outcome == Elsewhere && stored.Entry != "" {
-		item.Source, item.Entry = string(group.ByFile), stored.Entry
 	}
 	switch item.Kind {
 	case OfGrant:

@@ -58,6 +58,8 @@ type preparation struct {
 	horizon time.Time // how far back the audit goes, within the Window
 	fleet   grant.Fleet
 	roles   []role.Role
+	// callsToPaths reads the whole workspace's audit, so it does that once and only if some grant could allow one.
+	callsToPaths func() ([]reviewsql.CallsToPathsRow, error)
 
 	mu       sync.Mutex                  // guards rulesFor
 	rulesFor map[[2]string]binding.Rules // by cluster and ClusterRole
@@ -92,6 +94,9 @@ func (s *Service) Prepare(ctx context.Context, now time.Time, job PrepareJob) er
 func (s *Service) newPreparation(ctx context.Context, now time.Time, tenantID uuid.UUID) (*preparation, error) {
 	s.Seals.CatchUp(ctx, tenantID)
 	p := &preparation{Service: s, by: actor.System(tenantID), now: now, rulesFor: map[[2]string]binding.Rules{}}
+	p.callsToPaths = sync.OnceValues(func() ([]reviewsql.CallsToPathsRow, error) {
+		return reviewsql.New(s.DB).CallsToPaths(ctx, tenantID, now.Add(-Window))
+	})
 	kept, err := tenant.InForce(ctx, s.DB, tenantID, now)
 	if err != nil {
 		return nil, err
@@ -211,6 +216,9 @@ func (p *preparation) ofGrant(ctx context.Context, id uuid.UUID) (use Use, propo
 			h.calls = append(h.calls, call{asked, row.Actor, p.fleet[at], row.Minutes})
 		}
 	}
+	if called, err := p.addCallsToPaths(g, &use); err != nil || called {
+		return use, nil, err // no role is compared on a path, so nothing smaller is known to be enough
+	}
 	use.LeastRole, proposal = h.propose()
 	if proposal == nil || proposal.OnDemand == nil {
 		return use, proposal, nil
@@ -222,6 +230,24 @@ func (p *preparation) ofGrant(ctx context.Context, id uuid.UUID) (use Use, propo
 		_, proposal = h.propose()
 	}
 	return use, proposal, err
+}
+
+// addCallsToPaths counts the calls that named no resource, and reports whether there were any. Only cluster-admin or a
+// role that an admin added can allow one, and only on the whole cluster.
+func (p *preparation) addCallsToPaths(g grant.Grant, use *Use) (called bool, err error) {
+	held := g.Target().ClusterRole
+	builtIn := slices.ContainsFunc(p.roles, func(r role.Role) bool { return r.BuiltIn && r.ClusterRole == held })
+	if g.Namespace != input.WholeCluster || builtIn && held != binding.ClusterAdmin {
+		return false, nil
+	}
+	rows, err := p.callsToPaths()
+	for _, row := range rows {
+		if row.GrantID == g.ID {
+			use.add(row.Actor, row.Calls, row.LastAt)
+			called = true
+		}
+	}
+	return called, err
 }
 
 func (p *preparation) authorizer(ctx context.Context) authorizer {

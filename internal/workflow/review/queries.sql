@@ -6,19 +6,19 @@ INSERT INTO reviews (id, tenant_id, name, started_at, started_by, due_at, unansw
 
 -- name: Fill :exec
 INSERT INTO review_items (review_id, kind, target_id, group_id, account_id, account, group_name, cluster, role,
-    namespace, ends_at, emergency)
+    namespace, ends_at, emergency, entry)
 SELECT @review_id::uuid, 'grant', g.id, g.group_id, g.account_id, g.account, g.group_name, g.cluster, g.role,
-       g.namespace, g.ends_at, false
+       g.namespace, g.ends_at, false, coalesce((SELECT min(f.name) FROM managed f WHERE f.target_id = g.id), '')
 FROM named_grants g
 WHERE g.tenant_id = @tenant_id::uuid AND NOT is_over(g.ends_at, g.revoked_at, @now::timestamptz)
   AND counts_as_permanent(greatest(g.starts_at, @now::timestamptz), g.ends_at)
 UNION ALL
 SELECT @review_id::uuid, 'rule', l.id, l.group_id, NULL, '', l.group_name, l.cluster, l.role, l.namespace, NULL,
-       l.emergency
+       l.emergency, coalesce((SELECT min(f.name) FROM managed f WHERE f.target_id = l.id), '')
 FROM live_rules l WHERE l.tenant_id = @tenant_id::uuid AND l.at_once_seconds > 0
 UNION ALL
 SELECT @review_id::uuid, 'membership', m.id, m.group_id, m.account_id, a.handle, gr.name, '', '', '', m.ends_at,
-       false
+       false, coalesce((SELECT min(f.name) FROM managed f WHERE f.target_id = m.id), '')
 FROM memberships m JOIN accounts a ON a.id = m.account_id JOIN groups gr ON gr.id = m.group_id
 WHERE m.tenant_id = @tenant_id::uuid AND m.left_at IS NULL AND m.source <> 'schedule'
   AND counts_as_permanent(greatest(m.joined_at, @now::timestamptz), m.ends_at);
@@ -29,14 +29,18 @@ SELECT sqlc.embed(r), (SELECT count(*) FROM review_items i WHERE i.review_id = r
        (SELECT count(*) FROM review_items i
         WHERE i.review_id = r.id AND i.outcome IN ('', 'waiting', 'shrinking')) AS open
 FROM reviews r WHERE r.tenant_id = @tenant_id AND (sqlc.narg(id)::uuid IS NULL OR r.id = sqlc.narg(id))
-ORDER BY r.started_at DESC LIMIT 200;
+  AND (r.started_at, r.id) < (@before::timestamptz, @before_id::uuid)
+ORDER BY r.started_at DESC, r.id DESC LIMIT sqlc.arg('fetch')::int;
 
 -- name: Items :many
 SELECT sqlc.embed(i), coalesce(k.source, '')::text AS source, coalesce(k.name, '')::text AS entry,
        (i.outcome = '' AND NOT EXISTS (SELECT 1 FROM review_deciders d WHERE d.item_id = i.id))::boolean
        AS no_reviewer
 FROM review_items i JOIN reviews r ON r.id = i.review_id
-LEFT JOIN LATERAL (SELECT e.source, e.name FROM kept_elsewhere e WHERE e.target_id = i.target_id LIMIT 1) k ON true
+LEFT JOIN managed f ON f.tenant_id = r.tenant_id AND f.name = i.entry AND f.kind = replace(i.kind, 'membership', 'member')
+LEFT JOIN LATERAL (
+    SELECT e.source, e.name FROM kept_elsewhere e WHERE e.target_id = coalesce(f.target_id, i.target_id) LIMIT 1
+) k ON true
 WHERE r.tenant_id = @tenant_id AND r.ready_at IS NOT NULL
   AND (sqlc.narg(review_id)::uuid IS NULL OR i.review_id = sqlc.narg(review_id))
   AND (sqlc.narg(ids)::uuid[] IS NULL OR i.id = ANY (sqlc.narg(ids)::uuid[]))
@@ -76,24 +80,27 @@ WHERE id = $1;
 -- name: Finish :exec
 UPDATE review_items SET outcome = $2, stops_at = $3 WHERE id = $1 AND outcome IN ('waiting', 'shrinking');
 
--- name: Standing :one
+-- name: Standing :many
 -- What the file keeps is followed by its entry's name, since an apply may make it anew.
-SELECT t.id::uuid AS id, t.in_file::boolean AS in_file,
+SELECT t.item_id, t.decision, t.id::uuid AS id,
        (EXISTS (SELECT 1 FROM grants g WHERE g.id = t.id AND NOT is_over(g.ends_at, g.revoked_at, @now::timestamptz))
-        OR EXISTS (SELECT 1 FROM live_rules l WHERE l.id = t.id AND l.at_once_seconds > 0 AND (t.in_file
-                   OR (l.group_id, l.cluster, l.role, l.namespace) = (t.group_id, t.cluster, t.role, t.namespace)))
+        OR EXISTS (SELECT 1 FROM live_rules l WHERE l.id = t.id AND l.at_once_seconds > 0
+                   AND (t.in_file OR l.group_id = t.group_id))
         OR EXISTS (SELECT 1 FROM memberships m WHERE m.id = t.id AND m.left_at IS NULL))::boolean AS standing,
+       (t.in_file AND NOT EXISTS (SELECT 1 FROM live_rules l WHERE l.id = t.id))::boolean AS remade_by_file,
+       EXISTS (SELECT 1 FROM kept_elsewhere e WHERE e.target_id = t.id) AS kept_elsewhere,
+       (t.id <> t.target_id)::boolean AS replaced,
        coalesce((SELECT g.ends_at FROM grants g WHERE g.id = t.id),
                 (SELECT m.ends_at FROM memberships m WHERE m.id = t.id), '9999-01-01')::timestamptz AS ends_at,
        (EXISTS (SELECT 1 FROM grants g WHERE g.id = t.id AND g.waits_until > @now::timestamptz)
         OR EXISTS (SELECT 1 FROM memberships m WHERE m.id = t.id AND m.waits_until > @now::timestamptz))::boolean AS booked
 FROM (
-    SELECT coalesce(f.target_id, i.target_id) AS id, f.target_id IS NOT NULL AS in_file, i.group_id, i.cluster, i.role,
-           i.namespace
+    SELECT i.id AS item_id, i.decision, i.target_id, coalesce(f.target_id, i.target_id) AS id,
+           f.target_id IS NOT NULL AS in_file, i.group_id
     FROM review_items i JOIN reviews r ON r.id = i.review_id
     LEFT JOIN managed f ON f.tenant_id = r.tenant_id AND f.name = i.entry
         AND f.kind = replace(i.kind, 'membership', 'member')
-    WHERE i.id = @item_id
+    WHERE i.id = ANY (@item_ids::uuid[])
 ) t;
 
 -- name: Unprepared :many
@@ -108,17 +115,21 @@ UPDATE reviews SET ready_at = $2 WHERE id = $1 AND ready_at IS NULL;
 -- name: SetReminded :execrows
 UPDATE reviews SET reminded_at = $2 WHERE id = $1 AND reminded_at IS NULL;
 
--- name: Close :execrows
+-- name: Close :one
 UPDATE reviews r SET closed_at = $2 WHERE r.id = $1 AND r.closed_at IS NULL AND NOT EXISTS (
-    SELECT 1 FROM review_items i WHERE i.review_id = r.id AND i.outcome IN ('', 'waiting', 'shrinking'));
+    SELECT 1 FROM review_items i WHERE i.review_id = r.id AND i.outcome IN ('', 'waiting', 'shrinking'))
+RETURNING r.name;
 
 -- name: Open :many
 SELECT * FROM reviews WHERE closed_at IS NULL ORDER BY due_at;
 
 -- name: Unfinished :many
-SELECT id FROM review_items WHERE review_id = @review_id AND outcome IN ('', 'waiting', 'shrinking')
-  AND (outcome <> '' OR @overdue::boolean)
-ORDER BY outcome = 'waiting' LIMIT 10000;
+-- In no fixed order, so that items that keep failing hide no others.
+SELECT id FROM review_items WHERE review_id = @review_id AND (outcome = 'shrinking' OR outcome = '' AND @overdue::boolean)
+ORDER BY random() LIMIT @most::int;
+
+-- name: WaitingElsewhere :many
+SELECT id FROM review_items WHERE review_id = $1 AND outcome = 'waiting';
 
 -- name: Scheduled :many
 SELECT t.id, t.review_every_days FROM tenants t
@@ -137,6 +148,16 @@ FROM grant_events l JOIN audit_events e ON e.id = l.event_id
 WHERE l.grant_id = @grant_id AND l.at > @since::timestamptz AND e.action = 'kube.request'
   AND e.details ? 'resource' AND coalesce(e.status, 0) NOT IN (401, 403)
 GROUP BY 1, 2, 3, 4, 5, 6, 7;
+
+-- name: CallsToPaths :many
+-- The allowed calls that named no resource, such as /metrics, which are filed under no grant. It leaves out the paths
+-- that anyone may read.
+SELECT live.id::uuid AS grant_id, e.actor, count(*) AS calls, max(e.at)::timestamptz AS last_at
+FROM audit_events e, jsonb_array_elements_text(e.details->'grants') AS live (id)
+WHERE e.tenant_id = @tenant_id AND e.action = 'kube.request' AND e.at > @since::timestamptz
+  AND NOT e.details ? 'resource' AND e.details->>'path' !~ '^/(api|apis|version|openapi|healthz|livez|readyz)(/|$)'
+  AND coalesce(e.status, 0) NOT IN (401, 403, 404)
+GROUP BY 1, 2;
 
 -- name: Takes :many
 SELECT a.handle, count(*) AS takes, max(r.created_at)::timestamptz AS last_at
@@ -160,4 +181,4 @@ SELECT DISTINCT h.account_id::uuid FROM holdings h JOIN accounts a ON a.id = h.a
 WHERE h.grant_id = $1 AND h.revoked_at IS NULL AND a.kind = 'person' AND a.disabled_at IS NULL;
 
 -- name: RulesOf :many
-SELECT id FROM live_rules WHERE group_id = $1 ORDER BY created_at LIMIT 200;
+SELECT id FROM live_rules WHERE group_id = $1 ORDER BY created_at;

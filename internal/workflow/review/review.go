@@ -132,13 +132,24 @@ func (s *Service) Start(ctx context.Context, by actor.Actor, now time.Time, term
 	return s.Get(ctx, by, id)
 }
 
-// List gives admins and auditors the latest 200 reviews.
-func (s *Service) List(ctx context.Context, by actor.Actor) ([]Review, error) {
+// List gives admins and auditors the reviews, newest first.
+func (s *Service) List(ctx context.Context, by actor.Actor, page paging.Request) (paging.Page[Review], error) {
 	if err := by.MayReadAll(); err != nil {
-		return nil, err
+		return paging.Page[Review]{}, err
 	}
-	rows, err := reviewsql.New(s.DB).Reviews(ctx, by.TenantID, nil)
-	return paging.Map(rows, reviewOf), err
+	return s.list(ctx, by.TenantID, nil, page)
+}
+
+func (s *Service) list(
+	ctx context.Context, tenantID uuid.UUID, id *uuid.UUID, page paging.Request,
+) (found paging.Page[Review], err error) {
+	params := reviewsql.ReviewsParams{TenantID: tenantID, ID: id, Fetch: page.Fetch()}
+	params.Before, params.BeforeID, err = page.Before()
+	if err != nil {
+		return found, err
+	}
+	rows, err := reviewsql.New(s.DB).Reviews(ctx, params)
+	return paging.Cut(page, rows, reviewOf, func(r Review) string { return paging.TimeKey(r.StartedAt, r.ID) }), err
 }
 
 // Get gives admins and auditors one review.
@@ -146,13 +157,13 @@ func (s *Service) Get(ctx context.Context, by actor.Actor, id uuid.UUID) (Review
 	if err := by.MayReadAll(); err != nil {
 		return Review{}, err
 	}
-	rows, err := reviewsql.New(s.DB).Reviews(ctx, by.TenantID, &id)
+	found, err := s.list(ctx, by.TenantID, &id, paging.Request{})
 	if err != nil {
 		return Review{}, err
-	} else if len(rows) == 0 {
+	} else if len(found.Items) == 0 {
 		return Review{}, fault.ErrNotFound
 	}
-	return reviewOf(rows[0]), nil
+	return found.Items[0], nil
 }
 
 // Due is a review in which someone has items to decide.

@@ -59,6 +59,24 @@ func (s scene) decide(by actor.Actor, item review.Item, decision string) (review
 	return s.reviews.Decide(s.Ctx, by, s.Now, item.ReviewID, item.ID, review.Answer{Decision: decision})
 }
 
+// sweep runs the job once, and gives the review's status.
+func (s scene) sweep(r review.Review) string {
+	s.Do(s.reviews.Sweep(s.Ctx, s.Now))
+	return world.Must(s.reviews.Get(s.Ctx, s.Admin, r.ID)).Status
+}
+
+const fileWithAGrant = `grants:
+  - {name: a, account: ana@acme.example, cluster: prod, role: viewer, namespace: b, permanent: true}`
+
+func (s scene) apply(text string) {
+	files := &configfile.Service{
+		DB: s.DB, Accounts: s.Accounts, Grants: s.Grants, Groups: s.Groups, Roles: s.reviews.Roles, Rules: s.reviews.Rules,
+		Clusters: &cluster.Service{DB: s.DB}, Trusts: &trust.Service{DB: s.DB},
+		Tenants: &tenant.Service{DB: s.DB, Keys: s.Keys},
+	}
+	world.Must(files.Apply(s.Ctx, s.Admin, s.Now, []byte(text), configfile.Options{Prune: true}))
+}
+
 func TestOwnersDecideOnceAndNeverTheirOwnAccess(t *testing.T) {
 	t.Parallel()
 	s := newScene(t)
@@ -99,15 +117,11 @@ func TestWhatNobodyAnswersEndsUnlessItIsKeptElsewhere(t *testing.T) {
 	world.Must((&scim.Service{DB: s.DB}).NewToken(s.Ctx, s.Admin, s.Now))
 	change(group.AddInTx)
 	started := s.start("end")
-	status := func() string {
-		s.Do(s.reviews.Sweep(s.Ctx, s.Now))
-		return world.Must(s.reviews.Get(s.Ctx, s.Admin, started.ID)).Status
-	}
 	s.Pass(input.Day)
-	world.Equal(t, "while SCIM keeps her", status(), review.Open)
+	world.Equal(t, "while SCIM keeps her", s.sweep(started), review.Open)
 	world.Equal(t, "her grant", s.Held(ana)[0].EndsAt.Sub(s.Now), review.Grace)
 	change(group.RemoveInTx)
-	world.Equal(t, "once it has let go", status(), review.Closed)
+	world.Equal(t, "once it has let go", s.sweep(started), review.Closed)
 }
 
 func TestWhatIsEndedBeforeItsStartNeverBegins(t *testing.T) {
@@ -158,29 +172,15 @@ func TestAnItemWaitsForAsLongAsTheFileWouldPutItBack(t *testing.T) {
 	t.Parallel()
 	s := newScene(t)
 	ana := s.Person("ana", actor.Member)
-	files := &configfile.Service{
-		DB: s.DB, Accounts: s.Accounts, Grants: s.Grants, Groups: s.Groups, Roles: s.reviews.Roles, Rules: s.reviews.Rules,
-		Clusters: &cluster.Service{DB: s.DB}, Trusts: &trust.Service{DB: s.DB},
-		Tenants: &tenant.Service{DB: s.DB, Keys: s.Keys},
-	}
-	apply := func(text string) {
-		world.Must(files.Apply(s.Ctx, s.Admin, s.Now, []byte(text), configfile.Options{Prune: true}))
-	}
-	const file = `grants:
-  - {name: a, account: ana@acme.example, cluster: prod, role: viewer, namespace: b, permanent: true}`
-	apply(file)
+	s.apply(fileWithAGrant)
 	started := s.start("keep")
-	status := func() string {
-		s.Do(s.reviews.Sweep(s.Ctx, s.Now))
-		return world.Must(s.reviews.Get(s.Ctx, s.Admin, started.ID)).Status
-	}
 	world.Must(s.decide(s.Admin, s.mine(s.Admin)[0], "end"))
 	s.Do(s.Grants.Revoke(s.Ctx, s.Admin, s.Now, s.Held(ana)[0].ID))
-	world.Equal(t, "once revoked on the page", status(), review.Open)
-	apply(file)
-	world.Equal(t, "once made again", status(), review.Open)
-	apply("{}")
-	world.Equal(t, "once out of the file", status(), review.Closed)
+	world.Equal(t, "once revoked on the page", s.sweep(started), review.Open)
+	s.apply(fileWithAGrant)
+	world.Equal(t, "once made again", s.sweep(started), review.Open)
+	s.apply("{}")
+	world.Equal(t, "once out of the file", s.sweep(started), review.Closed)
 }
 
 func BenchmarkStartingTenThousandItemsOverFiveMillionEvents(b *testing.B) {

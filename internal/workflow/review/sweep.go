@@ -3,6 +3,7 @@ package review
 import (
 	"context"
 	"errors"
+	"math/rand/v2"
 	"slices"
 	"time"
 
@@ -13,8 +14,12 @@ import (
 	"github.com/curfew/curfew/internal/outbox/mail"
 	"github.com/curfew/curfew/internal/platform/actor"
 	"github.com/curfew/curfew/internal/platform/input"
+	"github.com/curfew/curfew/internal/platform/postgres"
 	"github.com/curfew/curfew/internal/workflow/review/reviewsql"
 )
+
+// itemsInARound is how many items of each kind one Sweep moves on in a review, which leaves time for the other reviews.
+const itemsInARound = 250
 
 // Sweep starts, reminds of, settles and closes the reviews of every workspace whose time has come.
 func (s *Service) Sweep(ctx context.Context, now time.Time) error {
@@ -39,8 +44,12 @@ func (s *Service) advance(ctx context.Context, now time.Time, r reviewsql.Review
 			return err
 		}
 	}
-	ids, err := reviewsql.New(s.DB).Unfinished(ctx, r.ID, overdue)
-	for _, id := range ids {
+	ids, err := reviewsql.New(s.DB).Unfinished(ctx, r.ID, overdue, itemsInARound)
+	if err != nil {
+		return err
+	}
+	changed, waiting, err := s.changedElsewhere(ctx, now, r.ID)
+	for _, id := range append(ids, changed...) {
 		if overdue {
 			err = errors.Join(err, s.settleUnanswered(ctx, now, r, id))
 		}
@@ -49,7 +58,31 @@ func (s *Service) advance(ctx context.Context, now time.Time, r reviewsql.Review
 			return err
 		}
 	}
+	if waiting {
+		return err
+	}
 	return errors.Join(err, s.closeIfDone(ctx, now, r.TenantID, r.ID))
+}
+
+// changedElsewhere picks, of the items that wait for a change elsewhere, some for which one was made. It also says
+// whether any still waits. Thousands may do so for months, so it reads them all at once.
+func (s *Service) changedElsewhere(
+	ctx context.Context, now time.Time, reviewID uuid.UUID,
+) (changed []uuid.UUID, waiting bool, err error) {
+	ids, err := reviewsql.New(s.DB).WaitingElsewhere(ctx, reviewID)
+	if err != nil || len(ids) == 0 {
+		return nil, false, err
+	}
+	targets, err := s.targets(ctx, now, ids...)
+	for _, t := range targets {
+		if t.waits(now) {
+			waiting = true
+		} else {
+			changed = append(changed, t.ItemID)
+		}
+	}
+	rand.Shuffle(len(changed), func(i, j int) { changed[i], changed[j] = changed[j], changed[i] })
+	return changed[:min(len(changed), itemsInARound)], waiting, err
 }
 
 func (s *Service) settleUnanswered(ctx context.Context, now time.Time, r reviewsql.Review, id uuid.UUID) error {
@@ -68,16 +101,14 @@ func (s *Service) settleUnanswered(ctx context.Context, now time.Time, r reviews
 
 func (s *Service) closeIfDone(ctx context.Context, now time.Time, tenantID, id uuid.UUID) error {
 	return s.DB.Tx(ctx, func(tx pgx.Tx) error {
-		q := reviewsql.New(tx)
-		if closed, err := q.Close(ctx, id, &now); err != nil || closed == 0 {
-			return err
-		}
-		rows, err := q.Reviews(ctx, tenantID, &id)
-		if err != nil {
+		name, err := reviewsql.New(tx).Close(ctx, id, &now)
+		if postgres.IsMissing(err) {
+			return nil
+		} else if err != nil {
 			return err
 		}
 		return audit.Record(ctx, tx, actor.System(tenantID), now, audit.Event{
-			Action: audit.ReviewClose, Details: audit.Details{TargetID: &id, Name: rows[0].Review.Name},
+			Action: audit.ReviewClose, Details: audit.Details{TargetID: &id, Name: name},
 		})
 	})
 }

@@ -70,17 +70,60 @@ func (q *Queries) Calls(ctx context.Context, grantID uuid.UUID, since time.Time)
 	return items, nil
 }
 
-const close = `-- name: Close :execrows
-UPDATE reviews r SET closed_at = $2 WHERE r.id = $1 AND r.closed_at IS NULL AND NOT EXISTS (
-    SELECT 1 FROM review_items i WHERE i.review_id = r.id AND i.outcome IN ('', 'waiting', 'shrinking'))
+const callsToPaths = `-- name: CallsToPaths :many
+SELECT live.id::uuid AS grant_id, e.actor, count(*) AS calls, max(e.at)::timestamptz AS last_at
+FROM audit_events e, jsonb_array_elements_text(e.details->'grants') AS live (id)
+WHERE e.tenant_id = $1 AND e.action = 'kube.request' AND e.at > $2::timestamptz
+  AND NOT e.details ? 'resource' AND e.details->>'path' !~ '^/(api|apis|version|openapi|healthz|livez|readyz)(/|$)'
+  AND coalesce(e.status, 0) NOT IN (401, 403, 404)
+GROUP BY 1, 2
 `
 
-func (q *Queries) Close(ctx context.Context, iD uuid.UUID, closedAt *time.Time) (int64, error) {
-	result, err := q.db.Exec(ctx, close, iD, closedAt)
+type CallsToPathsRow struct {
+	GrantID uuid.UUID
+	Actor   string
+	Calls   int64
+	LastAt  time.Time
+}
+
+// The allowed calls that named no resource, such as /metrics, which are filed under no grant. It leaves out the paths
+// that anyone may read.
+func (q *Queries) CallsToPaths(ctx context.Context, tenantID uuid.UUID, since time.Time) ([]CallsToPathsRow, error) {
+	rows, err := q.db.Query(ctx, callsToPaths, tenantID, since)
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
-	return result.RowsAffected(), nil
+	defer rows.Close()
+	items := []CallsToPathsRow{}
+	for rows.Next() {
+		var i CallsToPathsRow
+		if err := rows.Scan(
+			&i.GrantID,
+			&i.Actor,
+			&i.Calls,
+			&i.LastAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const close = `-- name: Close :one
+UPDATE reviews r SET closed_at = $2 WHERE r.id = $1 AND r.closed_at IS NULL AND NOT EXISTS (
+    SELECT 1 FROM review_items i WHERE i.review_id = r.id AND i.outcome IN ('', 'waiting', 'shrinking'))
+RETURNING r.name
+`
+
+func (q *Queries) Close(ctx context.Context, iD uuid.UUID, closedAt *time.Time) (string, error) {
+	row := q.db.QueryRow(ctx, close, iD, closedAt)
+	var name string
+	err := row.Scan(&name)
+	return name, err
 }
 
 const decide = `-- name: Decide :exec
@@ -142,19 +185,19 @@ func (q *Queries) Deciders(ctx context.Context, reviewID uuid.UUID) ([]uuid.UUID
 
 const fill = `-- name: Fill :exec
 INSERT INTO review_items (review_id, kind, target_id, group_id, account_id, account, group_name, cluster, role,
-    namespace, ends_at, emergency)
+    namespace, ends_at, emergency, entry)
 SELECT $1::uuid, 'grant', g.id, g.group_id, g.account_id, g.account, g.group_name, g.cluster, g.role,
-       g.namespace, g.ends_at, false
+       g.namespace, g.ends_at, false, coalesce((SELECT min(f.name) FROM managed f WHERE f.target_id = g.id), '')
 FROM named_grants g
 WHERE g.tenant_id = $2::uuid AND NOT is_over(g.ends_at, g.revoked_at, $3::timestamptz)
   AND counts_as_permanent(greatest(g.starts_at, $3::timestamptz), g.ends_at)
 UNION ALL
 SELECT $1::uuid, 'rule', l.id, l.group_id, NULL, '', l.group_name, l.cluster, l.role, l.namespace, NULL,
-       l.emergency
+       l.emergency, coalesce((SELECT min(f.name) FROM managed f WHERE f.target_id = l.id), '')
 FROM live_rules l WHERE l.tenant_id = $2::uuid AND l.at_once_seconds > 0
 UNION ALL
 SELECT $1::uuid, 'membership', m.id, m.group_id, m.account_id, a.handle, gr.name, '', '', '', m.ends_at,
-       false
+       false, coalesce((SELECT min(f.name) FROM managed f WHERE f.target_id = m.id), '')
 FROM memberships m JOIN accounts a ON a.id = m.account_id JOIN groups gr ON gr.id = m.group_id
 WHERE m.tenant_id = $2::uuid AND m.left_at IS NULL AND m.source <> 'schedule'
   AND counts_as_permanent(greatest(m.joined_at, $3::timestamptz), m.ends_at)
@@ -242,7 +285,10 @@ SELECT i.id, i.review_id, i.kind, i.target_id, i.group_id, i.account_id, i.accou
        (i.outcome = '' AND NOT EXISTS (SELECT 1 FROM review_deciders d WHERE d.item_id = i.id))::boolean
        AS no_reviewer
 FROM review_items i JOIN reviews r ON r.id = i.review_id
-LEFT JOIN LATERAL (SELECT e.source, e.name FROM kept_elsewhere e WHERE e.target_id = i.target_id LIMIT 1) k ON true
+LEFT JOIN managed f ON f.tenant_id = r.tenant_id AND f.name = i.entry AND f.kind = replace(i.kind, 'membership', 'member')
+LEFT JOIN LATERAL (
+    SELECT e.source, e.name FROM kept_elsewhere e WHERE e.target_id = coalesce(f.target_id, i.target_id) LIMIT 1
+) k ON true
 WHERE r.tenant_id = $1 AND r.ready_at IS NOT NULL
   AND ($2::uuid IS NULL OR i.review_id = $2)
   AND ($3::uuid[] IS NULL OR i.id = ANY ($3::uuid[]))
@@ -429,8 +475,17 @@ SELECT r.id, r.tenant_id, r.name, r.started_at, r.started_by, r.due_at, r.unansw
        (SELECT count(*) FROM review_items i
         WHERE i.review_id = r.id AND i.outcome IN ('', 'waiting', 'shrinking')) AS open
 FROM reviews r WHERE r.tenant_id = $1 AND ($2::uuid IS NULL OR r.id = $2)
-ORDER BY r.started_at DESC LIMIT 200
+  AND (r.started_at, r.id) < ($3::timestamptz, $4::uuid)
+ORDER BY r.started_at DESC, r.id DESC LIMIT $5::int
 `
+
+type ReviewsParams struct {
+	TenantID uuid.UUID
+	ID       *uuid.UUID
+	Before   time.Time
+	BeforeID uuid.UUID
+	Fetch    int32
+}
 
 type ReviewsRow struct {
 	Review   Review
@@ -439,8 +494,14 @@ type ReviewsRow struct {
 	Open     int64
 }
 
-func (q *Queries) Reviews(ctx context.Context, tenantID uuid.UUID, iD *uuid.UUID) ([]ReviewsRow, error) {
-	rows, err := q.db.Query(ctx, reviews, tenantID, iD)
+func (q *Queries) Reviews(ctx context.Context, arg ReviewsParams) ([]ReviewsRow, error) {
+	rows, err := q.db.Query(ctx, reviews,
+		arg.TenantID,
+		arg.ID,
+		arg.Before,
+		arg.BeforeID,
+		arg.Fetch,
+	)
 	if err != nil {
 		return nil, err
 	}
@@ -474,7 +535,7 @@ func (q *Queries) Reviews(ctx context.Context, tenantID uuid.UUID, iD *uuid.UUID
 }
 
 const rulesOf = `-- name: RulesOf :many
-SELECT id FROM live_rules WHERE group_id = $1 ORDER BY created_at LIMIT 200
+SELECT id FROM live_rules WHERE group_id = $1 ORDER BY created_at
 `
 
 func (q *Queries) RulesOf(ctx context.Context, groupID uuid.UUID) ([]uuid.UUID, error) {
@@ -552,46 +613,70 @@ func (q *Queries) SetReminded(ctx context.Context, iD uuid.UUID, remindedAt *tim
 	return result.RowsAffected(), nil
 }
 
-const standing = `-- name: Standing :one
-SELECT t.id::uuid AS id, t.in_file::boolean AS in_file,
+const standing = `-- name: Standing :many
+SELECT t.item_id, t.decision, t.id::uuid AS id,
        (EXISTS (SELECT 1 FROM grants g WHERE g.id = t.id AND NOT is_over(g.ends_at, g.revoked_at, $1::timestamptz))
-        OR EXISTS (SELECT 1 FROM live_rules l WHERE l.id = t.id AND l.at_once_seconds > 0 AND (t.in_file
-                   OR (l.group_id, l.cluster, l.role, l.namespace) = (t.group_id, t.cluster, t.role, t.namespace)))
+        OR EXISTS (SELECT 1 FROM live_rules l WHERE l.id = t.id AND l.at_once_seconds > 0
+                   AND (t.in_file OR l.group_id = t.group_id))
         OR EXISTS (SELECT 1 FROM memberships m WHERE m.id = t.id AND m.left_at IS NULL))::boolean AS standing,
+       (t.in_file AND NOT EXISTS (SELECT 1 FROM live_rules l WHERE l.id = t.id))::boolean AS remade_by_file,
+       EXISTS (SELECT 1 FROM kept_elsewhere e WHERE e.target_id = t.id) AS kept_elsewhere,
+       (t.id <> t.target_id)::boolean AS replaced,
        coalesce((SELECT g.ends_at FROM grants g WHERE g.id = t.id),
                 (SELECT m.ends_at FROM memberships m WHERE m.id = t.id), '9999-01-01')::timestamptz AS ends_at,
        (EXISTS (SELECT 1 FROM grants g WHERE g.id = t.id AND g.waits_until > $1::timestamptz)
         OR EXISTS (SELECT 1 FROM memberships m WHERE m.id = t.id AND m.waits_until > $1::timestamptz))::boolean AS booked
 FROM (
-    SELECT coalesce(f.target_id, i.target_id) AS id, f.target_id IS NOT NULL AS in_file, i.group_id, i.cluster, i.role,
-           i.namespace
+    SELECT i.id AS item_id, i.decision, i.target_id, coalesce(f.target_id, i.target_id) AS id,
+           f.target_id IS NOT NULL AS in_file, i.group_id
     FROM review_items i JOIN reviews r ON r.id = i.review_id
     LEFT JOIN managed f ON f.tenant_id = r.tenant_id AND f.name = i.entry
         AND f.kind = replace(i.kind, 'membership', 'member')
-    WHERE i.id = $2
+    WHERE i.id = ANY ($2::uuid[])
 ) t
 `
 
 type StandingRow struct {
-	ID       uuid.UUID
-	InFile   bool
-	Standing bool
-	EndsAt   time.Time
-	Booked   bool
+	ItemID        uuid.UUID
+	Decision      string
+	ID            uuid.UUID
+	Standing      bool
+	RemadeByFile  bool
+	KeptElsewhere bool
+	Replaced      bool
+	EndsAt        time.Time
+	Booked        bool
 }
 
 // What the file keeps is followed by its entry's name, since an apply may make it anew.
-func (q *Queries) Standing(ctx context.Context, now time.Time, itemID uuid.UUID) (StandingRow, error) {
-	row := q.db.QueryRow(ctx, standing, now, itemID)
-	var i StandingRow
-	err := row.Scan(
-		&i.ID,
-		&i.InFile,
-		&i.Standing,
-		&i.EndsAt,
-		&i.Booked,
-	)
-	return i, err
+func (q *Queries) Standing(ctx context.Context, now time.Time, itemIds []uuid.UUID) ([]StandingRow, error) {
+	rows, err := q.db.Query(ctx, standing, now, itemIds)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []StandingRow{}
+	for rows.Next() {
+		var i StandingRow
+		if err := rows.Scan(
+			&i.ItemID,
+			&i.Decision,
+			&i.ID,
+			&i.Standing,
+			&i.RemadeByFile,
+			&i.KeptElsewhere,
+			&i.Replaced,
+			&i.EndsAt,
+			&i.Booked,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const takes = `-- name: Takes :many
@@ -656,13 +741,13 @@ func (q *Queries) ToDecide(ctx context.Context, accountID uuid.UUID, tenantID uu
 }
 
 const unfinished = `-- name: Unfinished :many
-SELECT id FROM review_items WHERE review_id = $1 AND outcome IN ('', 'waiting', 'shrinking')
-  AND (outcome <> '' OR $2::boolean)
-ORDER BY outcome = 'waiting' LIMIT 10000
+SELECT id FROM review_items WHERE review_id = $1 AND (outcome = 'shrinking' OR outcome = '' AND $2::boolean)
+ORDER BY random() LIMIT $3::int
 `
 
-func (q *Queries) Unfinished(ctx context.Context, reviewID uuid.UUID, overdue bool) ([]uuid.UUID, error) {
-	rows, err := q.db.Query(ctx, unfinished, reviewID, overdue)
+// In no fixed order, so that items that keep failing hide no others.
+func (q *Queries) Unfinished(ctx context.Context, reviewID uuid.UUID, overdue bool, most int32) ([]uuid.UUID, error) {
+	rows, err := q.db.Query(ctx, unfinished, reviewID, overdue, most)
 	if err != nil {
 		return nil, err
 	}
@@ -757,6 +842,30 @@ func (q *Queries) Waiting(ctx context.Context, tenantID uuid.UUID, admin bool, a
 			return nil, err
 		}
 		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const waitingElsewhere = `-- name: WaitingElsewhere :many
+SELECT id FROM review_items WHERE review_id = $1 AND outcome = 'waiting'
+`
+
+func (q *Queries) WaitingElsewhere(ctx context.Context, reviewID uuid.UUID) ([]uuid.UUID, error) {
+	rows, err := q.db.Query(ctx, waitingElsewhere, reviewID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []uuid.UUID{}
+	for rows.Next() {
+		var id uuid.UUID
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err
