@@ -48,8 +48,8 @@ func (t *tracked) writeBinding() (*http.Response, *Refusal) {
 	return t.changeBinding()
 }
 
-// isTrackable holds for a name that the audit and clean-up store as it is. RBAC takes any bytes and any length, and JSON
-// shows invalid UTF-8 as U+FFFD.
+// isTrackable holds for a name that the audit and clean-up store as it is. RBAC takes any bytes and any length, and
+// JSON shows invalid UTF-8 as U+FFFD.
 func isTrackable(name string) bool {
 	return clip(name) == name && !strings.ContainsRune(name, utf8.RuneError)
 }

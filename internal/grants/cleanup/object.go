@@ -17,7 +17,7 @@ import (
 // AnchorType is the type of the empty Secret to which a token is bound, so that deleting it ends the token.
 const AnchorType corev1.SecretType = "curfew/token-anchor"
 
-// WarningHeader marks an answer whose Warning says that the object will be deleted, for a client that words that itself.
+// WarningHeader marks an answer whose Warning says that the object will be deleted, for clients that reword it.
 const WarningHeader = "Curfew-Cleanup"
 
 // The kubectl commands whose pods may exist only to be a shell.

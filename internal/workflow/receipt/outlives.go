@@ -63,8 +63,8 @@ func oncePerObject(calls []Call) []Call {
 	return listed
 }
 
-// check fills in what the clusters say of some entries. One that is settled gives way to its later call if that has left
-// something, since what was gone may be back and what was kept may have been changed.
+// check fills in what the clusters say of some entries. One that is settled gives way to its later call if that has
+// left something, since what was gone may be back and what was kept may have been changed.
 func (s *Service) check(ctx context.Context, now time.Time, tenantID uuid.UUID, entries []Call) error {
 	if err := s.find(ctx, now, tenantID, entries); err != nil {
 		return err
@@ -72,7 +72,10 @@ func (s *Service) check(ctx context.Context, now time.Time, tenantID uuid.UUID, 
 	var later []Call
 	var places []int
 	for i, c := range entries {
-		if c.later != nil && !c.Remains() && (c.State == cleanup.Gone || c.CheckedAt != nil && c.later.At.After(*c.CheckedAt)) {
+		if c.later == nil || c.Remains() {
+			continue
+		}
+		if c.State == cleanup.Gone || c.CheckedAt != nil && c.later.At.After(*c.CheckedAt) {
 			later, places = append(later, *c.later), append(places, i)
 		}
 	}
@@ -184,5 +187,5 @@ func MayKeep(by actor.Actor, entry Call) error {
 
 // MayHaveLeftAnything reports that something remains, or that the receipt does not hold all that could.
 func (r Receipt) MayHaveLeftAnything() bool {
-	return r.Remaining > 0 || r.Truncated || r.KeptSince != nil
+	return r.Remaining > 0 || r.Truncated || r.Behind || r.KeptSince != nil
 }

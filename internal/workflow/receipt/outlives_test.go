@@ -1,6 +1,8 @@
 package receipt_test
 
 import (
+	"context"
+	"errors"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -8,6 +10,7 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
 
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/grants/cleanup"
@@ -103,4 +106,18 @@ func TestThePatchOfASecretShowsItsValuesToAllButAnAgent(t *testing.T) {
 	s.call(200, "patch", "secrets", audit.Through{})
 	world.Equal(t, "after a read and what may be its rotation", told(s.remaining("then", 1).Outlives),
 		"get secrets x secret")
+}
+
+func TestAReceiptDoesNotSayThatNothingRemainsWhileItLacksAWrite(t *testing.T) {
+	t.Parallel()
+	s := newScene(t)
+	mayRemain := func() bool { return world.Must(s.receipts.Of(s.Ctx, s.Admin, s.Now, s.grant.ID)).MayHaveLeftAnything() }
+	tally := s.receipts.Seals.Tally
+	s.receipts.Seals.Tally = func(context.Context, pgx.Tx, []audit.Event) error { return errors.New("sealing is stuck") }
+	s.call(200, "list", "pods", audit.Through{})
+	world.Equal(t, "while a read waits for its seal", mayRemain(), false)
+	s.call(201, "create", "pods", audit.Through{})
+	world.Equal(t, "while a write does", mayRemain(), true)
+	s.receipts.Seals.Tally, s.empty = tally, true
+	world.Equal(t, "once it is sealed, and the pod is gone", mayRemain(), false)
 }

@@ -74,3 +74,12 @@ ORDER BY u.last_used_at DESC NULLS LAST LIMIT sqlc.arg('fetch')::int;
 -- name: Owns :one
 SELECT EXISTS (SELECT 1 FROM grants g JOIN group_owners o ON o.group_id = g.group_id
     WHERE g.id = @grant_id AND o.account_id = @account_id);
+
+-- name: Behind :one
+-- A call reaches a receipt with its seal. A queue that is too long to search is taken to hold one.
+WITH waiting AS (SELECT u.event_id FROM audit_unsealed u WHERE u.tenant_id = @tenant_id LIMIT @searched::int)
+SELECT ((SELECT count(*) FROM waiting) = @searched::int OR EXISTS (
+    SELECT 1 FROM audit_events e
+    WHERE e.id = ANY (ARRAY(SELECT event_id FROM waiting)) AND e.details->'grants' ? (@grant_id::uuid)::text
+      AND (e.details->>'verb' IN ('create', 'update', 'patch') OR e.details->>'resource' = 'secrets')
+))::boolean;

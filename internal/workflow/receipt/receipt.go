@@ -23,6 +23,9 @@ import (
 // MaxListed is how many calls of each kind a receipt lists: the latest.
 const MaxListed = 500
 
+// maxUnsealed is how many events that wait for a seal are searched for a grant's calls.
+const maxUnsealed = 5000
+
 // Service makes receipts.
 type Service struct {
 	DB      *postgres.DB
@@ -49,6 +52,7 @@ type Receipt struct {
 	Remaining   int    `json:"remaining" doc:"How many of those are present or unknown, and have been neither kept nor rotated"`
 
 	Truncated bool       `json:"truncated" doc:"A list has only the latest calls. The audit has them all, by grant_id"`
+	Behind    bool       `json:"behind,omitempty" doc:"Calls that could leave something may be missing, until the audit has sealed them"`
 	KeptSince *time.Time `json:"kept_since,omitempty" doc:"Set if retention has removed calls that were earlier"`
 }
 
@@ -178,6 +182,11 @@ func (s *Service) recorded(
 		return r, err
 	}
 	q := receiptsql.New(s.DB)
+	// Before the lists, so that no call is sealed between the two and missed by both.
+	r.Behind, err = q.Behind(ctx, maxUnsealed, whose.GrantID, by.TenantID)
+	if err != nil {
+		return r, err
+	}
 	approvals, err := q.Approvals(ctx, whose.GrantID, whose.Everyone, whose.AccountID)
 	if err != nil {
 		return r, err

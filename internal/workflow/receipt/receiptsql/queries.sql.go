@@ -69,6 +69,23 @@ func (q *Queries) Approvals(ctx context.Context, grantID uuid.UUID, everyone boo
 	return items, nil
 }
 
+const behind = `-- name: Behind :one
+WITH waiting AS (SELECT u.event_id FROM audit_unsealed u WHERE u.tenant_id = $3 LIMIT $1::int)
+SELECT ((SELECT count(*) FROM waiting) = $1::int OR EXISTS (
+    SELECT 1 FROM audit_events e
+    WHERE e.id = ANY (ARRAY(SELECT event_id FROM waiting)) AND e.details->'grants' ? ($2::uuid)::text
+      AND (e.details->>'verb' IN ('create', 'update', 'patch') OR e.details->>'resource' = 'secrets')
+))::boolean
+`
+
+// A call reaches a receipt with its seal. A queue that is too long to search is taken to hold one.
+func (q *Queries) Behind(ctx context.Context, searched int32, grantID uuid.UUID, tenantID uuid.UUID) (bool, error) {
+	row := q.db.QueryRow(ctx, behind, searched, grantID, tenantID)
+	var column_1 bool
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
 const count = `-- name: Count :exec
 INSERT INTO grant_usage AS u (grant_id, account_id, reads, refused, shared, by_agents, last_used_at)
 SELECT unnest($1::uuid[]), unnest($2::uuid[]), unnest($3::bigint[]), unnest($4::bigint[]),
