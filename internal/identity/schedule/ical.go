@@ -21,6 +21,7 @@ const (
 	maxRepeats = 500_000
 	// maxComponents bounds how deep the parser can recurse.
 	maxComponents = 50_000
+	dateLayout    = "20060102"
 )
 
 var (
@@ -91,6 +92,9 @@ func valueOf(event *ics.VEvent, name ics.ComponentProperty) string {
 
 // noteReplacement takes an occurrence that was moved, handed over or cancelled out of its series.
 func (c *calendar) noteReplacement(event *ics.VEvent) error {
+	if id := event.GetProperty(ics.ComponentPropertyRecurrenceId); id != nil && id.ICalParameters["RANGE"] != nil {
+		return problem("oncall.problem.range", input.Excerpt(valueOf(event, ics.ComponentPropertySummary)))
+	}
 	starts, err := c.times(event, ics.ComponentPropertyRecurrenceId)
 	for _, start := range starts {
 		c.replaced[occurrence{event.Id(), start.Unix()}] = true
@@ -201,7 +205,16 @@ func (c *calendar) starts(event *ics.VEvent, first time.Time) ([]time.Time, erro
 	for _, start := range exceptions {
 		excepted[start.Unix()] = true
 	}
-	return slices.DeleteFunc(starts, func(start time.Time) bool { return excepted[start.Unix()] }), err
+	// An exception that is only a date takes out whatever starts on that day, by the event's own clock.
+	listed := map[string]bool{}
+	for _, property := range event.GetProperties(ics.ComponentPropertyExdate) {
+		for value := range strings.SplitSeq(strings.TrimSpace(property.Value), ",") {
+			listed[value] = true
+		}
+	}
+	return slices.DeleteFunc(starts, func(start time.Time) bool {
+		return excepted[start.Unix()] || listed[start.In(first.Location()).Format(dateLayout)]
+	}), err
 }
 
 // repeat refuses rules that are finer than a rota needs, as the library may work on one without end.
@@ -238,7 +251,7 @@ func (c *calendar) times(event *ics.VEvent, name ics.ComponentProperty) (times [
 			if strings.HasSuffix(value, "Z") {
 				layout, in = layout+"Z", time.UTC
 			} else if !strings.Contains(value, "T") {
-				layout = "20060102"
+				layout = dateLayout
 			}
 			at, err := time.ParseInLocation(layout, value, in)
 			if err != nil {

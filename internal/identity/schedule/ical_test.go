@@ -39,7 +39,9 @@ func TestCalendarsReadAsTheirWritersMeanThem(t *testing.T) {
 		"{DTSTART;TZID=Romance Standard Time:20260102T090000|DTEND;TZID=Romance Standard Time:20260105T090000|" +
 			"RRULE:FREQ=WEEKLY;BYDAY=FR|SUMMARY:a}": "a 26T08-29T07",
 		"{" + day + "RRULE:FREQ=DAILY|EXDATE:20270326T090000Z,20270328T090000Z|SUMMARY:a}": "a 27T09-27T17, a 29T09-29T17",
-		"{" + day + "RRULE:FREQ=DAILY;COUNT=1|RDATE:20270328T100000Z|SUMMARY:a}":           "a 28T10-28T18, a 26T09-26T17",
+		"{DTSTART;TZID=Europe/Madrid:20270327T003000|DURATION:PT1H|RRULE:FREQ=DAILY;COUNT=2|" +
+			"EXDATE;VALUE=DATE:20270327|SUMMARY:a}": "a 27T23-28T00",
+		"{" + day + "RRULE:FREQ=DAILY;COUNT=1|RDATE:20270328T100000Z|SUMMARY:a}": "a 28T10-28T18, a 26T09-26T17",
 		"{" + day + "RRULE:FREQ=DAILY;UNTIL=20270328T090000Z|SUMMARY:a}" +
 			"{RECURRENCE-ID:20270326T090000Z|" + day + "SUMMARY:b}" +
 			"{RECURRENCE-ID:20270327T090000Z|STATUS:CANCELLED}": "a 28T09-28T17, b 26T09-26T17",
@@ -50,6 +52,7 @@ func TestCalendarsReadAsTheirWritersMeanThem(t *testing.T) {
 	}
 	for lines, want := range map[string]string{
 		"{" + day + "RRULE:FREQ=SECONDLY|SUMMARY:a}":                           "oncall.problem.event",
+		"{RECURRENCE-ID;RANGE=THISANDFUTURE:20270326T090000Z|" + day + "}":     "oncall.problem.range",
 		"{DTSTART:soon|SUMMARY:a}":                                             "oncall.problem.event",
 		"{DTSTART;TZID=Mars:20270326T090000|SUMMARY:a}":                        "oncall.problem.zone",
 		"{DTSTART:19000101T000000Z|DURATION:PT1H|RRULE:FREQ=HOURLY|SUMMARY:a}": "oncall.problem.too_many",
