@@ -89,6 +89,7 @@ func Register(e *echo.Echo, directory *scim.Service, log *slog.Logger, now func(
 	route(h, http.MethodDelete, "/Groups/:id", func(c call) (nothing, error) {
 		return nothing{}, c.DeleteGroup(c.ctx, c.id())
 	})
+	route(h, echo.RouteNotFound, "/*", func(call) (nothing, error) { return nothing{}, fault.ErrNotFound })
 }
 
 func (c call) id() uuid.UUID { return scim.ID(c.http.Param("id")) }

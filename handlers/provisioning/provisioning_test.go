@@ -240,3 +240,11 @@ func BenchmarkFirstSync(b *testing.B) {
 		b.ReportMetric(float64(time.Since(began).Milliseconds()), "ms/member")
 	}
 }
+
+func TestWhatIsNotSupportedGetsTheProtocolsOwnError(t *testing.T) {
+	t.Parallel()
+	d := newDirectory(t)
+	for _, path := range []string{"/Bulk", "/Me", "/Users/.search", "/Users/a/b"} {
+		d.call("POST", path, "{}", 404, "urn:ietf:params:scim:api:messages:2.0:Error")
+	}
+}

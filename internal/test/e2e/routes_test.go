@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/labstack/echo/v4"
+
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/platform/actor"
 	"github.com/curfew/curfew/internal/test/testkit/harness"
@@ -100,7 +102,7 @@ func TestEveryRouteKeepsOutThoseItIsNotFor(t *testing.T) {
 		}
 	}
 	for _, registered := range curfew.Routes() {
-		if key := registered.Method + " " + shape(registered.Path); !walked[key] {
+		if !walked[registered.Method+" "+shape(registered.Path)] && registered.Method != echo.RouteNotFound {
 			t.Errorf("%s %s is not in the table", registered.Method, registered.Path)
 		}
 	}
