@@ -23,10 +23,6 @@ type keeping struct {
 	Body  *signature
 }
 
-type outliving struct {
-	Outlives []receipt.Call `json:"outlives"`
-}
-
 // Receipts adds what was done under each grant.
 func (a *API) Receipts(receipts *receipt.Service) {
 	route(a, op(http.MethodGet, workspace+"/grants/{id}/receipt", "Show what was done under a grant"),
@@ -45,9 +41,8 @@ func (a *API) Receipts(receipts *receipt.Service) {
 			return answer(oneReceipt{kept}, err)
 		})
 	route(a, op(http.MethodGet, workspace+"/accounts/{id}/outlives", "List what is left from all of an account's grants"),
-		func(ctx context.Context, c call, in *byID) (*body[outliving], error) {
-			left, err := receipts.Outlives(ctx, c.Actor, c.Now, in.ID)
-			return answer(outliving{left}, err)
+		func(ctx context.Context, c call, in *byID) (*body[receipt.Leftovers], error) {
+			return answer(receipts.Outlives(ctx, c.Actor, c.Now, in.ID))
 		})
 	route(a, op(http.MethodGet, "/me/grants/{id}/receipt", "Show what you did under a grant"),
 		func(ctx context.Context, c call, in *byID) (*body[oneReceipt], error) {

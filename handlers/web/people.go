@@ -156,7 +156,7 @@ func (p peoplePages) reveal(r *request, failure error, secret pages.Revealed) (e
 	if err != nil {
 		return err
 	}
-	d.Outlives, err = p.Receipts.Outlives(r.ctx, r.Actor, r.now, id)
+	d.Left, err = p.Receipts.Outlives(r.ctx, r.Actor, r.now, id)
 	if err != nil {
 		return err
 	}

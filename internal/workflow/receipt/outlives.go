@@ -108,31 +108,42 @@ func remaining(calls []Call) []Call {
 	return slices.DeleteFunc(slices.Clone(calls), func(c Call) bool { return !c.Remains() })
 }
 
-// Outlives gives admins and auditors what is left from all of an account's grants, kept or not, oldest first.
-func (s *Service) Outlives(ctx context.Context, by actor.Actor, now time.Time, accountID uuid.UUID) ([]Call, error) {
+// Leftovers is what is left from an account's grants, kept or not, oldest first.
+type Leftovers struct {
+	Outlives   []Call `json:"outlives"`
+	Incomplete bool   `json:"incomplete,omitempty" doc:"More may be left: the grants or calls are too many, or not all are sealed yet"`
+}
+
+// Outlives gives admins and auditors an account's Leftovers.
+func (s *Service) Outlives(ctx context.Context, by actor.Actor, now time.Time, accountID uuid.UUID) (Leftovers, error) {
 	if err := by.MayReadAll(); err != nil {
-		return nil, err
+		return Leftovers{}, err
 	}
 	q := receiptsql.New(s.DB)
 	if _, err := q.Account(ctx, by.TenantID, accountID); err != nil {
-		return nil, fault.Missing(err)
+		return Leftovers{}, fault.Missing(err)
 	}
 	s.Seals.CatchUp(ctx, by.TenantID)
-	grantIDs, err := q.Leaving(ctx, accountID, maxGrants)
+	behind, err := q.Behind(ctx, maxUnsealed, accountID, by.TenantID)
 	if err != nil {
-		return nil, err
+		return Leftovers{}, err
 	}
-	all := Receipt{Outlives: []Call{}}
-	for _, id := range slices.Backward(grantIDs) {
+	grantIDs, err := q.Leaving(ctx, accountID, maxGrants+1)
+	if err != nil {
+		return Leftovers{}, err
+	}
+	all := Receipt{Outlives: []Call{}, Truncated: len(grantIDs) > maxGrants}
+	for _, id := range slices.Backward(grantIDs[:min(len(grantIDs), maxGrants)]) {
 		all.Grant.ID = id
 		whose := receiptsql.ListedParams{GrantID: id, AccountID: accountID}
 		if err := all.addKinds(ctx, q, whose, lasting, secret); err != nil {
-			return nil, err
+			return Leftovers{}, err
 		}
 	}
 	left := oncePerObject(all.Outlives)
 	err = s.check(ctx, now, by.TenantID, left)
-	return slices.DeleteFunc(left, func(c Call) bool { return !c.Remains() && c.State != cleanup.Kept }), err
+	left = slices.DeleteFunc(left, func(c Call) bool { return !c.Remains() && c.State != cleanup.Kept })
+	return Leftovers{left, behind || all.Truncated}, err
 }
 
 // Keep lets something outlive a grant, with a note that says why. It is for an admin who is a person and did not make

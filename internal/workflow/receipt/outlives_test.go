@@ -64,7 +64,7 @@ func (s *scene) remaining(when string, want int) receipt.Receipt {
 	s.T.Helper()
 	r := world.Must(s.receipts.Of(s.Ctx, s.Admin, s.Now, s.grant.ID))
 	onPage := 0
-	for _, c := range world.Must(s.receipts.Outlives(s.Ctx, s.Admin, s.Now, s.ana.ID)) {
+	for _, c := range world.Must(s.receipts.Outlives(s.Ctx, s.Admin, s.Now, s.ana.ID)).Outlives {
 		if c.Remains() {
 			onPage++
 		}
@@ -111,7 +111,11 @@ func TestThePatchOfASecretShowsItsValuesToAllButAnAgent(t *testing.T) {
 func TestAReceiptDoesNotSayThatNothingRemainsWhileItLacksAWrite(t *testing.T) {
 	t.Parallel()
 	s := newScene(t)
-	mayRemain := func() bool { return world.Must(s.receipts.Of(s.Ctx, s.Admin, s.Now, s.grant.ID)).MayHaveLeftAnything() }
+	mayRemain := func() bool {
+		may := world.Must(s.receipts.Of(s.Ctx, s.Admin, s.Now, s.grant.ID)).MayHaveLeftAnything()
+		world.Equal(t, "her own page", world.Must(s.receipts.Outlives(s.Ctx, s.Admin, s.Now, s.ana.ID)).Incomplete, may)
+		return may
+	}
 	tally := s.receipts.Seals.Tally
 	s.receipts.Seals.Tally = func(context.Context, pgx.Tx, []audit.Event) error { return errors.New("sealing is stuck") }
 	s.call(200, "list", "pods", audit.Through{})
@@ -120,4 +124,20 @@ func TestAReceiptDoesNotSayThatNothingRemainsWhileItLacksAWrite(t *testing.T) {
 	world.Equal(t, "while a write does", mayRemain(), true)
 	s.receipts.Seals.Tally, s.empty = tally, true
 	world.Equal(t, "once it is sealed, and the pod is gone", mayRemain(), false)
+}
+
+func TestAnAccountWithTooManyGrantsToCheckSaysSo(t *testing.T) {
+	t.Parallel()
+	s := newScene(t)
+	incomplete := func() bool { return world.Must(s.receipts.Outlives(s.Ctx, s.Admin, s.Now, s.ana.ID)).Incomplete }
+	readUnderANewGrant := func() {
+		s.grant = s.Grant(s.ana, "1h")
+		s.call(200, "get", "secrets", audit.Through{})
+	}
+	for range 200 {
+		readUnderANewGrant()
+	}
+	world.Equal(t, "with 200", incomplete(), false)
+	readUnderANewGrant()
+	world.Equal(t, "with one more", incomplete(), true)
 }

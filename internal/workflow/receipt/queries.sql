@@ -80,6 +80,7 @@ SELECT EXISTS (SELECT 1 FROM grants g JOIN group_owners o ON o.group_id = g.grou
 WITH waiting AS (SELECT u.event_id FROM audit_unsealed u WHERE u.tenant_id = @tenant_id LIMIT @searched::int)
 SELECT ((SELECT count(*) FROM waiting) = @searched::int OR EXISTS (
     SELECT 1 FROM audit_events e
-    WHERE e.id = ANY (ARRAY(SELECT event_id FROM waiting)) AND e.details->'grants' ? (@grant_id::uuid)::text
+    WHERE e.id = ANY (ARRAY(SELECT event_id FROM waiting))
+      AND (e.details->'grants' ? (@grant_or_account::uuid)::text OR e.actor_id = @grant_or_account::uuid)
       AND (e.details->>'verb' IN ('create', 'update', 'patch') OR e.details->>'resource' = 'secrets')
 ))::boolean;

@@ -73,14 +73,15 @@ const behind = `-- name: Behind :one
 WITH waiting AS (SELECT u.event_id FROM audit_unsealed u WHERE u.tenant_id = $3 LIMIT $1::int)
 SELECT ((SELECT count(*) FROM waiting) = $1::int OR EXISTS (
     SELECT 1 FROM audit_events e
-    WHERE e.id = ANY (ARRAY(SELECT event_id FROM waiting)) AND e.details->'grants' ? ($2::uuid)::text
+    WHERE e.id = ANY (ARRAY(SELECT event_id FROM waiting))
+      AND (e.details->'grants' ? ($2::uuid)::text OR e.actor_id = $2::uuid)
       AND (e.details->>'verb' IN ('create', 'update', 'patch') OR e.details->>'resource' = 'secrets')
 ))::boolean
 `
 
 // A call reaches a receipt with its seal. A queue that is too long to search is taken to hold one.
-func (q *Queries) Behind(ctx context.Context, searched int32, grantID uuid.UUID, tenantID uuid.UUID) (bool, error) {
-	row := q.db.QueryRow(ctx, behind, searched, grantID, tenantID)
+func (q *Queries) Behind(ctx context.Context, searched int32, grantOrAccount uuid.UUID, tenantID uuid.UUID) (bool, error) {
+	row := q.db.QueryRow(ctx, behind, searched, grantOrAccount, tenantID)
 	var column_1 bool
 	err := row.Scan(&column_1)
 	return column_1, err
