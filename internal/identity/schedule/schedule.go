@@ -203,7 +203,9 @@ func (s *Service) check(draft Draft, groupID uuid.UUID) (schedulesql.SaveParams,
 		feed, row.Host, feedErr = s.readAddress(feed)
 	default:
 		feed, row.Host = strings.TrimSpace(draft.PagerDuty.Token), "PagerDuty"
-		row.ScheduleIds = paging.Map(draft.PagerDuty.ScheduleIDs, strings.TrimSpace)
+		row.ScheduleIds = paging.Map(draft.PagerDuty.ScheduleIDs, func(id string) string {
+			return strings.ToUpper(strings.TrimSpace(id))
+		})
 		feedErr = checkPagerDuty(feed, row.ScheduleIds)
 	}
 	row.Feed, row.MarginSeconds = s.Keys.Encrypt(label(groupID), []byte(feed)), int64(margin.Seconds())

@@ -135,6 +135,16 @@ func TestPagerDutyIsReadToItsLastPageWithoutEndlessEntries(t *testing.T) {
 	world.Equal(t, "bo's", s.left(s.bo), 0)
 }
 
+func TestAPagerDutyIDIsReadInAnyLetterCase(t *testing.T) {
+	s := newScene(t)
+	s.rota.Set(s.shift(s.ana.Handle, 0, 1))
+	typed := []string{" " + strings.ToLower(oncallmock.ScheduleID)}
+	world.Must(s.schedules.Set(s.Ctx, s.Admin, s.Now, s.team, schedule.Draft{
+		PagerDuty: &schedule.PagerDuty{Token: oncallmock.Token, ScheduleIDs: typed}, Margin: "0",
+	}))
+	world.Equal(t, "ana's", s.left(s.ana), time.Hour)
+}
+
 func TestAFailureSaysWhyAndNeverTheAddress(t *testing.T) {
 	s := newScene(t)
 	s.rota.Answer(http.StatusOK, strings.Repeat("x", schedule.MaxBytes+1))

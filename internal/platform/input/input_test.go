@@ -72,3 +72,14 @@ func TestTextKeepsItsLinesAndCountsCharacters(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestASlackChannelIsSpeltAsSlackSpellsIt(t *testing.T) {
+	for typed, want := range map[string]string{
+		"#access": "#access", " Access ": "#access", "#ACCESS": "#access", "#C0123ABCD": "#c0123abcd",
+		"C0123ABCD": "C0123ABCD", "G0123ABCDEF\r\n": "G0123ABCDEF", "compliance": "#compliance", " ": "",
+	} {
+		if got, err := SlackChannel("channel", typed); got != want || err != nil {
+			t.Errorf("%q: got %q, %v; want %q", typed, got, err, want)
+		}
+	}
+}

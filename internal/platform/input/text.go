@@ -3,6 +3,8 @@
 package input
 
 import (
+	"bytes"
+	"encoding/json"
 	"net/mail"
 	"regexp"
 	"slices"
@@ -92,15 +94,21 @@ func Scope(field, value string) (string, error) {
 	return value, nil
 }
 
-var slackChannel = regexp.MustCompile(`^#?[\pL\pN._-]{1,80}$`)
+var (
+	slackChannel   = regexp.MustCompile(`^#?[\pL\pN._-]{1,80}$`)
+	slackChannelID = regexp.MustCompile(`^[CDG][A-Z0-9]{8,}$`)
+)
 
-// SlackChannel reads an optional channel's name or ID.
+// SlackChannel reads an optional channel's name or ID. A name comes back as Slack has it, in lower case after a #.
 func SlackChannel(field, value string) (string, error) {
 	value = strings.TrimSpace(value)
-	if value != "" && !slackChannel.MatchString(value) {
+	switch {
+	case value == "" || slackChannelID.MatchString(value):
+		return value, nil
+	case !slackChannel.MatchString(value):
 		return "", fault.Field(field, "input.slack_channel")
 	}
-	return value, nil
+	return "#" + strings.ToLower(strings.TrimPrefix(value, "#")), nil
 }
 
 // Choice reads one of a fixed set of lower-case words.
@@ -149,4 +157,9 @@ func Clip(value string, limit int) string {
 		clipped.WriteRune(r)
 	}
 	return clipped.String()
+}
+
+// UnmarshalJSON is json.Unmarshal, but passes over the byte order mark that Windows' tools put at the start of a file.
+func UnmarshalJSON(text []byte, into any) error {
+	return json.Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")), into)
 }

@@ -58,10 +58,11 @@ func (e Rule) sameAs(stored Rule) bool {
 		}
 		return typed
 	}
+	channel, channelErr := input.SlackChannel("slack_channel", e.SlackChannel)
 	return e.identity() == stored.identity() && length(e.AtOnce) == stored.AtOnce && length(e.PerDay) == stored.PerDay &&
 		input.Fold(e.ApproverGroup) == input.Fold(stored.ApproverGroup) && e.Emergency == stored.Emergency &&
 		e.cleansUp() == stored.cleansUp() && e.approvals() == stored.approvals() && length(e.AtMost) == stored.AtMost &&
-		strings.TrimSpace(e.ReasonPattern) == stored.ReasonPattern && strings.TrimSpace(e.SlackChannel) == stored.SlackChannel
+		strings.TrimSpace(e.ReasonPattern) == stored.ReasonPattern && channelErr == nil && channel == stored.SlackChannel
 }
 
 func (p *planner) rulePlanner(entries []Rule) func(Rule, ref) {
