@@ -19,6 +19,7 @@ import (
 	"github.com/curfew/curfew/internal/identity/credential"
 	"github.com/curfew/curfew/internal/identity/signin"
 	"github.com/curfew/curfew/internal/platform/buildinfo"
+	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/platform/postgres"
 )
 
@@ -41,6 +42,10 @@ func New(
 	useProblems()
 	config := huma.DefaultConfig("Curfew", buildinfo.Version())
 	config.CreateHooks, config.DocsPath, config.SchemasPath, config.OpenAPIPath = nil, "", "", ""
+	config.Formats = map[string]huma.Format{
+		echo.MIMEApplicationJSON: {Marshal: huma.DefaultJSONFormat.Marshal, Unmarshal: input.UnmarshalJSON},
+	}
+	config.Formats["json"] = config.Formats[echo.MIMEApplicationJSON] // for types that end in +json
 	config.Servers = []*huma.Server{{URL: publicURL}}
 	config.Components.Schemas = huma.NewMapRegistry("#/components/schemas/", schemaName)
 	config.Components.Schemas.RegisterTypeAlias(reflect.TypeFor[uuid.UUID](), reflect.TypeFor[uuidSchema]())

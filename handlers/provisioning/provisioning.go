@@ -3,7 +3,6 @@ package provisioning
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"io"
 	"log/slog"
@@ -118,7 +117,7 @@ func (c call) query() scim.Query {
 func withBody[In, Out any](serve func(call, In) (Out, error)) func(call) (Out, error) {
 	return func(c call) (out Out, err error) {
 		var in In
-		if json.Unmarshal(c.body, &in) != nil {
+		if input.UnmarshalJSON(c.body, &in) != nil {
 			return out, errSyntax
 		}
 		return serve(c, in)

@@ -248,3 +248,8 @@ func TestWhatIsNotSupportedGetsTheProtocolsOwnError(t *testing.T) {
 		d.call("POST", path, "{}", 404, "urn:ietf:params:scim:api:messages:2.0:Error")
 	}
 }
+
+func TestABodyMayStartWithAByteOrderMark(t *testing.T) {
+	t.Parallel()
+	newDirectory(t).call("POST", "/Users", "\ufeff"+`{"userName":"ana@acme.example"}`, 201, "ana@acme.example")
+}
