@@ -89,7 +89,9 @@ func (c *Apply) print(done configfile.Result) error {
 	default:
 		fmt.Fprintf(&out, summary, counts[configfile.Create], counts[configfile.Update], counts[configfile.Delete])
 	}
-	if len(done.Unmanaged) > 0 {
+	if len(done.Unmanaged) > 0 && c.Strict {
+		out.WriteString("\nThe file does not hold this standing access, and --strict cannot remove it. Add it to the file:\n")
+	} else if len(done.Unmanaged) > 0 {
 		out.WriteString("\nThe file does not hold this standing access. Add it to the file, or remove it with --strict:\n")
 	}
 	for _, found := range done.Unmanaged {

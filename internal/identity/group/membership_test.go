@@ -10,6 +10,7 @@ import (
 
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/grants/grant"
+	"github.com/curfew/curfew/internal/identity/account"
 	"github.com/curfew/curfew/internal/identity/group"
 	"github.com/curfew/curfew/internal/platform/actor"
 	"github.com/curfew/curfew/internal/platform/fault"
@@ -72,4 +73,13 @@ func TestOnlyAnAdminOfItsWorkspaceChangesAGroupsMembers(t *testing.T) {
 	w.Refused(w.Groups.Add(w.Ctx, owner, w.Now, team, owner.ID), fault.Forbidden)
 	w.Refused(w.Groups.Add(w.Ctx, neighbour, w.Now, team, neighbour.ID), fault.NotFound)
 	w.Refused(w.Groups.Add(w.Ctx, w.Admin, w.Now, team, neighbour.ID), fault.NotFound)
+}
+
+func TestABotIsAnInvalidOwnerAndANeighbourAnUnknownOne(t *testing.T) {
+	t.Parallel()
+	w := world.New(t)
+	team, neighbour := w.Group("team"), w.Workspace("other")
+	bot := world.Must(w.Accounts.CreateBot(w.Ctx, w.Admin, w.Now, account.BotDraft{Kind: "bot", Name: "deploy"}))
+	w.Refused(w.Groups.SetOwners(w.Ctx, w.Admin, w.Now, team, []uuid.UUID{bot.ID}), fault.Invalid)
+	w.Refused(w.Groups.SetOwners(w.Ctx, w.Admin, w.Now, team, []uuid.UUID{neighbour.ID}), fault.NotFound)
 }

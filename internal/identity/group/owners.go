@@ -34,16 +34,19 @@ func (s *Service) SetOwners(ctx context.Context, by actor.Actor, now time.Time, 
 		if err != nil {
 			return fault.Missing(err)
 		}
-		people, err := q.People(ctx, by.TenantID, ids)
+		people, err := q.Accounts(ctx, by.TenantID, ids)
 		if err != nil {
 			return err
 		}
 		for _, ownerID := range ids {
-			if !slices.ContainsFunc(people, func(person groupsql.PeopleRow) bool { return person.ID == ownerID }) {
+			if !slices.ContainsFunc(people, func(person groupsql.AccountsRow) bool { return person.ID == ownerID }) {
 				return fault.ErrNotFound.On("owner_ids")
 			}
 		}
-		handles := paging.Map(people, func(person groupsql.PeopleRow) string { return person.Handle })
+		handles := paging.Map(people, func(person groupsql.AccountsRow) string { return person.Handle })
+		if slices.ContainsFunc(handles, actor.IsBot) {
+			return fault.Field("owner_ids", "config.bad_owners", fault.Args{Count: MaxOwners})
+		}
 		before, err := q.Owners(ctx, id)
 		if err != nil || slices.Equal(handles, paging.Map(before, func(o groupsql.OwnersRow) string { return o.Handle })) {
 			return err

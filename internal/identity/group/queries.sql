@@ -79,9 +79,9 @@ SELECT name FROM groups WHERE tenant_id = $1 AND id = $2 AND deleted_at IS NULL 
 SELECT a.id, a.handle FROM group_owners o JOIN accounts a ON a.id = o.account_id
 WHERE o.group_id = $1 AND a.deleted_at IS NULL ORDER BY a.handle;
 
--- name: People :many
+-- name: Accounts :many
 SELECT id, handle FROM accounts
-WHERE tenant_id = @tenant_id AND id = ANY (@ids::uuid[]) AND kind = 'person' AND deleted_at IS NULL ORDER BY handle;
+WHERE tenant_id = @tenant_id AND id = ANY (@ids::uuid[]) AND deleted_at IS NULL ORDER BY handle;
 
 -- name: SetOwners :exec
 WITH former AS (DELETE FROM group_owners o WHERE o.group_id = @group_id AND o.account_id <> ALL (@ids::uuid[]))

@@ -95,6 +95,18 @@ func TestAFileAppliesOnceAndPrunesOnlyWhatItNamed(t *testing.T) {
 	world.Equal(t, "grants that an admin made", len(s.Held(bo)), 1)
 }
 
+func TestARulesChannelIsNoChangeHoweverItIsSpelt(t *testing.T) {
+	t.Parallel()
+	s := newScene(t)
+	const file = `groups: [{name: team}]
+rules: [{name: a, group: team, cluster: prod, role: viewer, namespace: apps, at_once: 1h, per_day: 1h,
+  slack_channel: %q}]`
+	s.apply(fmt.Sprintf(file, "Access"), configfile.Options{})
+	for _, channel := range []string{"Access", "#access"} {
+		world.Equal(t, channel, s.apply(fmt.Sprintf(file, channel), configfile.Options{}), "")
+	}
+}
+
 func TestEveryMistakeIsReportedWithItsLineAndNothingChanges(t *testing.T) {
 	t.Parallel()
 	s := newScene(t)
@@ -147,7 +159,11 @@ trusts:
 			`line 1 \(name\)`, `line 2 \(cluster_role\)`, `line 4 \(labels\)`, `line 6 \(per_day\)`, "line 7: .*rule",
 			`line 9 \(account\)`, `line 10 \(cluster\)`, `line 11 \(starts_at\)`, `line 14 \(claims\)`,
 		},
-		"# nothing\n": {"line 1: .*empty"},
+		"people:\n- email: bo@acme.example\n- email: Bo@acme.example\n- email: admin@acme.example\n  disabled: true\n": {
+			`line 3 \(email\).*listed twice`, `line 5 \(disabled\)`,
+		},
+		"people: [{role: admin}]": {`line 1 \(email\).*required`},
+		"# nothing\n":             {"line 1: .*empty"},
 	} {
 		for _, dryRun := range []bool{true, false} {
 			_, err := s.files.Apply(s.Ctx, s.Admin, s.Now, []byte(text), configfile.Options{DryRun: dryRun})

@@ -53,7 +53,7 @@ func (p *planner) expectPeople() {
 		}
 		seen[email] = true
 		if _, err := invite.ReadAddress(typed); err != nil {
-			if key == "email" {
+			if key == "email" && email != "" { // each reports one that is missing
 				p.ok(at, err)
 			}
 			return // elsewhere it is reported as a name that is not known
@@ -158,15 +158,19 @@ func (p *planner) changeAccount(at Entry, it ref, id *uuid.UUID, role string, di
 	} else if disabled == nil && was.Disabled {
 		p.warn("config.stays_disabled", locales.Args{Name: was.Handle})
 	}
+	key := "role"
+	if changes.Disabled != nil {
+		key = "disabled"
+	}
 	switch {
 	case len(details) == 0:
 		return
 	case *id == p.by.ID:
-		p.ok(at, fault.Field("role", "config.own_account"))
+		p.ok(at, fault.Field(key, "config.own_account"))
 	case isWorkingAdmin(to):
 		p.admins++
 	case isWorkingAdmin(was) && p.admins == 1:
-		p.ok(at, fault.Field("role", "account.last_admin"))
+		p.ok(at, fault.Field(key, "account.last_admin"))
 	case isWorkingAdmin(was):
 		p.admins--
 	}

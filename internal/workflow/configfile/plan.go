@@ -134,16 +134,20 @@ func each[T any, P interface {
 	*T
 	entry() *Entry
 }](p *planner, kind Kind, entries []T, planOne func(T, ref)) {
+	key, repeated := "name", "config.repeated"
+	if kind == KindPerson {
+		key, repeated = "email", "config.repeated_person"
+	}
 	for i := range entries {
 		e := P(&entries[i]).entry()
-		name, err := input.Line("name", e.Name, 200)
+		name, err := input.Line(key, e.Name, 200)
 		it := ref{kind, input.Fold(name)}
 		switch {
 		case e.misread && err != nil:
 		case err != nil:
 			p.ok(*e, err)
 		case p.named[it]:
-			p.wrong.at(*e, "name", fault.New(fault.Invalid, "config.repeated", fault.Args{Name: name}))
+			p.wrong.at(*e, key, fault.New(fault.Invalid, repeated, fault.Args{Name: name}))
 		default:
 			e.Name, p.named[it] = name, true
 			planOne(entries[i], it)

@@ -10,6 +10,36 @@ import (
 	"github.com/google/uuid"
 )
 
+const accounts = `-- name: Accounts :many
+SELECT id, handle FROM accounts
+WHERE tenant_id = $1 AND id = ANY ($2::uuid[]) AND deleted_at IS NULL ORDER BY handle
+`
+
+type AccountsRow struct {
+	ID     uuid.UUID
+	Handle string
+}
+
+func (q *Queries) Accounts(ctx context.Context, tenantID uuid.UUID, ids []uuid.UUID) ([]AccountsRow, error) {
+	rows, err := q.db.Query(ctx, accounts, tenantID, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []AccountsRow{}
+	for rows.Next() {
+		var i AccountsRow
+		if err := rows.Scan(&i.ID, &i.Handle); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const begin = `-- name: Begin :exec
 UPDATE memberships SET waiting = false WHERE waiting AND left_at IS NULL AND waits_until <= $1::timestamptz
 `
@@ -404,36 +434,6 @@ func (q *Queries) Owners(ctx context.Context, groupID uuid.UUID) ([]OwnersRow, e
 	items := []OwnersRow{}
 	for rows.Next() {
 		var i OwnersRow
-		if err := rows.Scan(&i.ID, &i.Handle); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const people = `-- name: People :many
-SELECT id, handle FROM accounts
-WHERE tenant_id = $1 AND id = ANY ($2::uuid[]) AND kind = 'person' AND deleted_at IS NULL ORDER BY handle
-`
-
-type PeopleRow struct {
-	ID     uuid.UUID
-	Handle string
-}
-
-func (q *Queries) People(ctx context.Context, tenantID uuid.UUID, ids []uuid.UUID) ([]PeopleRow, error) {
-	rows, err := q.db.Query(ctx, people, tenantID, ids)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	items := []PeopleRow{}
-	for rows.Next() {
-		var i PeopleRow
 		if err := rows.Scan(&i.ID, &i.Handle); err != nil {
 			return nil, err
 		}
