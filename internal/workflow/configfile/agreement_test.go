@@ -38,11 +38,13 @@ func anyFile(t *rapid.T, nextMonth string) string {
 		"\nbots: " + one("[]", "[{name: ci}]", "[{name: ci, role: admin}]") +
 		"\ngroups: [" + group("pay") + one("", ", "+group("ops")) + "]" +
 		"\nrules: " + some(func(name string) string {
-		return "{name: " + name + ", group: " + one("pay", "pay", "ops") + ", " + access() + one("", ", approver_group: ops") +
+		return "{name: " + name + ", group: " + one("pay", "pay", "ops") + ", " + access() +
+			one("", ", approver_group: ops") +
 			one(atOnce, atOnce+", emergency: true", ", approvals: 2", ", approvals: 3") + "}"
 	}, "first", "second") +
 		"\ngrants: " + some(func(name string) string {
-		return "{name: " + name + ", " + one("group: pay", "account: "+one(people...), `account: "bot:ci"`) + ", " + access() +
+		return "{name: " + name + ", " + one("group: pay", "account: "+one(people...), `account: "bot:ci"`) +
+			", " + access() +
 			one(", permanent: true", ", ends_at: 2100-01-01", ", permanent: true, starts_at: "+nextMonth) +
 			one("", "", ", cleanup: true", ", cleanup: false") + "}"
 	}, "first", "second")

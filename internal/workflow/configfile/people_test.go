@@ -161,10 +161,14 @@ rules: [{name: prod, group: pay, cluster: prod, role: developer, namespace: pay,
 		people, pay, leads string
 		refused            bool
 	}{
-		"one admin":                  {pay: "new@acme.example", refused: true},
-		"a lead who has not joined":  {pay: "eve@acme.example", leads: "new@acme.example"},
-		"a lead who may not join":    {people: "{email: new@acme.example, disabled: true}", leads: "new@acme.example", refused: true},
-		"a lead who is disabled":     {people: "{email: eve@acme.example, disabled: true}", leads: "eve@acme.example", refused: true},
+		"one admin":                 {pay: "new@acme.example", refused: true},
+		"a lead who has not joined": {pay: "eve@acme.example", leads: "new@acme.example"},
+		"a lead who may not join": {
+			people: "{email: new@acme.example, disabled: true}", leads: "new@acme.example", refused: true,
+		},
+		"a lead who is disabled": {
+			people: "{email: eve@acme.example, disabled: true}", leads: "eve@acme.example", refused: true,
+		},
 		"a lead who is a bot":        {leads: `"bot:deploy"`, refused: true},
 		"a member who is promoted":   {people: "{email: eve@acme.example, role: admin}"},
 		"an admin who is invited":    {people: "{email: new@acme.example, role: admin}"},
