@@ -21,9 +21,10 @@ var keepEnded string
 
 // tables are those of the replaced database that keep_ended.sql reads.
 var tables = []string{
-	"accounts", "agent_sessions", "authenticators", "clusters", "endpoints", "grant_clusters", "grants", "invites",
-	"memberships", "outliving_objects", "passkeys", "password_links", "recovery_codes", "refresh_tokens", "rules",
-	"schedules", "sign_ins", "slack_links", "sso_identities", "tokens", "trusts",
+	"accounts", "agent_sessions", "authenticators", "clusters", "endpoints", "grant_clusters", "grants", "group_owners",
+	"invites", "memberships", "outliving_objects", "passkeys", "password_links", "recovery_codes", "refresh_tokens",
+	"rules", "schedules", "scim_tokens", "sign_ins", "slack_apps", "slack_links", "sso_group_links", "sso_identities",
+	"sso_providers", "tokens", "trusts",
 }
 
 // KeepEnded ends, in a restored database, all the access that has ended in the one that it replaces. The replaced one

@@ -39,6 +39,18 @@ SET disabled_at = coalesce(t.disabled_at, l.disabled_at),
     password_hash = CASE WHEN l.deleted_at IS NULL THEN l.password_hash ELSE t.password_hash END
 FROM later_accounts l JOIN given USING (tenant_id) WHERE l.id = t.id;
 
+-- Someone who was still expected would otherwise join again, and get what waited for them.
+UPDATE accounts t SET barred = true FROM later_accounts l JOIN given USING (tenant_id)
+WHERE l.id = t.id AND t.pending AND (l.barred OR NOT l.pending AND l.disabled_at IS NOT NULL AND l.deleted_at IS NULL);
+
+-- Whoever has a person's former address could reset their password.
+UPDATE accounts t SET email = l.email FROM later_accounts l JOIN given USING (tenant_id)
+WHERE l.id = t.id AND l.email <> t.email AND l.deleted_at IS NULL AND NOT EXISTS (
+    SELECT FROM accounts other WHERE other.tenant_id = t.tenant_id AND other.handle = l.email AND other.deleted_at IS NULL);
+
+DELETE FROM group_owners t USING given WHERE given.tenant_id = t.tenant_id
+  AND NOT EXISTS (SELECT FROM later_group_owners l WHERE l.group_id = t.group_id AND l.account_id = t.account_id);
+
 UPDATE clusters t
 SET labels = coalesce(l.labels, t.labels), protected_namespaces = l.protected_namespaces,
     connector_token = l.connector_token, next_connector_token = l.next_connector_token
@@ -74,8 +86,28 @@ FROM later_endpoints l JOIN given USING (tenant_id) WHERE l.id = t.id;
 DELETE FROM trusts t USING given
 WHERE given.tenant_id = t.tenant_id AND NOT EXISTS (SELECT FROM later_trusts l WHERE l.id = t.id);
 
+DELETE FROM scim_tokens t USING given
+WHERE given.tenant_id = t.tenant_id AND NOT EXISTS (SELECT FROM later_scim_tokens l WHERE l.tenant_id = t.tenant_id);
+
+UPDATE scim_tokens t SET hash = l.hash
+FROM later_scim_tokens l JOIN given USING (tenant_id) WHERE l.tenant_id = t.tenant_id;
+
+DELETE FROM slack_apps t USING given WHERE given.tenant_id = t.tenant_id
+  AND NOT EXISTS (SELECT FROM later_slack_apps l WHERE l.tenant_id = t.tenant_id AND l.app_token_hash = t.app_token_hash);
+
 DELETE FROM slack_links t USING given WHERE given.tenant_id = t.tenant_id
   AND NOT EXISTS (SELECT FROM later_slack_links l WHERE l.account_id = t.account_id AND l.user_id = t.user_id);
+
+DELETE FROM sso_providers t USING given WHERE given.tenant_id = t.tenant_id
+  AND NOT EXISTS (SELECT FROM later_sso_providers l WHERE l.tenant_id = t.tenant_id AND l.issuer = t.issuer);
+
+UPDATE sso_providers t
+SET domains = ARRAY(SELECT kept FROM unnest(t.domains) kept WHERE kept = ANY (l.domains)),
+    trust_addresses = t.trust_addresses AND l.trust_addresses
+FROM later_sso_providers l JOIN given USING (tenant_id) WHERE l.tenant_id = t.tenant_id;
+
+DELETE FROM sso_group_links t USING given WHERE given.tenant_id = t.tenant_id
+  AND NOT EXISTS (SELECT FROM later_sso_group_links l WHERE l.group_id = t.group_id AND l.value = t.value);
 
 DELETE FROM sso_identities t USING given WHERE given.tenant_id = t.tenant_id
   AND NOT EXISTS (SELECT FROM later_sso_identities l WHERE l.account_id = t.account_id AND l.subject = t.subject);
