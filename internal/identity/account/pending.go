@@ -9,6 +9,7 @@ import (
 
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/identity/account/accountsql"
+	"github.com/curfew/curfew/internal/identity/credential"
 	"github.com/curfew/curfew/internal/platform/actor"
 	"github.com/curfew/curfew/internal/platform/fault"
 	"github.com/curfew/curfew/internal/platform/postgres"
@@ -64,6 +65,11 @@ func (s *Service) Rename(ctx context.Context, by actor.Actor, now time.Time, id 
 		}
 		if err := accountsql.New(tx).SetAddress(ctx, id, email, name); err != nil {
 			return fault.Duplicate(err, "email", email)
+		}
+		if person.Email != email { // a password link may lie in the former mailbox
+			if _, err := credential.End(ctx, tx, now, credential.NewAddress, id); err != nil {
+				return err
+			}
 		}
 		event := person.Event(audit.AccountRename)
 		event.Name, event.Value = name, email

@@ -38,6 +38,7 @@ type Cause string
 const (
 	Disabled       Cause = "account disabled or deleted"
 	NewPassword    Cause = "new password"
+	NewAddress     Cause = "new address"
 	FactorsReset   Cause = "second factors reset"
 	RevokeAll      Cause = "revoke all"
 	SignOnRequired Cause = "sign-on required"
@@ -54,6 +55,7 @@ type spared struct {
 var causes = map[Cause]spared{
 	Disabled:       {},
 	NewPassword:    {kinds: []Kind{Token}},
+	NewAddress:     {kinds: []Kind{BrowserSignIn, TerminalSignIn, Token, AgentSession, SlackLink}},
 	FactorsReset:   {kinds: []Kind{PasswordLink}, proofs: []Proof{BySignOn}},
 	RevokeAll:      {kinds: []Kind{BrowserSignIn, PasswordLink}},
 	SignOnRequired: {kinds: []Kind{Token, AgentSession}, proofs: []Proof{BySignOn, ByOperator}},

@@ -65,6 +65,12 @@ var events = []struct {
 			SELECT id, tenant_id, '', now() - interval '2 days', now() FROM accounts WHERE role = 'member'`)
 		h.admin.Delete("/tenants/me/sso")
 	}},
+	{"address changed", credential.NewAddress, row(false, false, false, false, true, false), func(h *holder) {
+		directory := h.curfew.WithToken(harness.Decode[struct{ Token string }](
+			h.admin.Create("/tenants/me/scim/token", "")).Token)
+		directory.Do(http.MethodPut, "/scim/v2/acme/Users/"+h.Account.ID.String(), `{"userName":"new@acme.example"}`).
+			Want(http.StatusOK, "new@acme.example")
+	}},
 	{"cluster deleted", "", row(false, false, true, false, false, false), func(h *holder) {
 		h.admin.Delete("/tenants/me/clusters/" + h.cluster.String())
 		h.Get("/me/tokens").Want(http.StatusOK, `"tokens":[]`)
