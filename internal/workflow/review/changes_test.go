@@ -173,3 +173,18 @@ func TestOlderReviewsAreOnLaterPages(t *testing.T) {
 	second := world.Must(s.reviews.List(s.Ctx, s.Admin, paging.Request{Limit: 1, Cursor: first.Next}))
 	world.Equal(t, "on the second", second.Items[0].ID, older.ID)
 }
+
+func TestAnOwnerIsToldWhenAGroupHasMoreGrantsThanAreListed(t *testing.T) {
+	t.Parallel()
+	s := newScene(t)
+	team := s.Group("team")
+	s.GrantGroup(team, "1h")
+	truncated := func() bool {
+		return world.Must(s.reviews.Owned(s.Ctx, s.Admin, s.Now, team, paging.Request{})).Truncated
+	}
+	world.Equal(t, "with one grant", truncated(), false)
+	world.Must(s.DB.Exec(s.Ctx, `INSERT INTO grants
+		SELECT copied.* FROM grants g, generate_series(1, $1::int) n,
+		jsonb_populate_record(g, jsonb_build_object('id', md5(n::text), 'revoked_at', g.starts_at)) copied`, paging.MaxLimit))
+	world.Equal(t, "with 500 more", truncated(), true)
+}

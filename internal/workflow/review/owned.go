@@ -20,6 +20,8 @@ type OwnedGroup struct {
 	Members paging.Page[group.Member] `json:"-"`
 	Grants  []grant.Grant             `json:"grants" doc:"The latest 500"`
 	Rules   []rule.Rule               `json:"rules"`
+
+	Truncated bool `json:"truncated,omitempty" doc:"The group has older grants than those"`
 }
 
 // Owned gives a group's owners, admins and auditors its members, grants and rules.
@@ -39,6 +41,7 @@ func (s *Service) Owned(
 	if err != nil {
 		return owned, err
 	}
+	owned.Truncated = grants.Next != ""
 	ruleIDs, err := reviewsql.New(s.DB).RulesOf(ctx, id)
 	owned.Grants, owned.Rules = grants.Items, make([]rule.Rule, len(ruleIDs))
 	for i := 0; i < len(ruleIDs) && err == nil; i++ {
