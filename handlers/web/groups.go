@@ -49,6 +49,13 @@ func (s *Site) Groups(
 }
 
 func (p groupPages) setSchedule(r *request) error {
+	stored, err := p.Schedules.Get(r.ctx, r.Actor, r.now, r.id("id"))
+	if err != nil {
+		return err
+	}
+	if conflict := r.reconcile(pages.ScheduleForm(stored)); conflict != nil {
+		return r.retry(conflict, p.show)
+	}
 	draft := schedule.Draft{ICalURL: r.value("ical_url"), Margin: r.value("margin")}
 	if token := r.value("token"); token != "" {
 		ids := strings.Fields(strings.ReplaceAll(r.value("schedule_ids"), ",", " "))

@@ -14,6 +14,13 @@ func (s *Site) SCIM(directory *scim.Service) {
 		return pages.SCIMSettings(directory.URL(r.TenantSlug), status), err
 	})
 	s.post(settingsPath+"/scim", func(r *request) error {
+		status, err := directory.Status(r.ctx, r.Actor)
+		if err != nil {
+			return err
+		}
+		if conflict := r.reconcile(pages.SCIMForm(status)); conflict != nil {
+			return r.retry(conflict, s.showSettings)
+		}
 		made, err := directory.NewToken(r.ctx, r.Actor, r.now)
 		if err != nil {
 			return r.retry(err, s.showSettings)

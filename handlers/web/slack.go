@@ -16,7 +16,14 @@ func (s *Site) Slack(apps *slackapp.Service, links *slacklink.Service) {
 		return pages.SlackSettings(found), err
 	})
 	s.post(settingsPath+"/slack", func(r *request) error {
-		_, err := apps.Set(r.ctx, r.Actor, r.now, slackapp.Setting{
+		stored, err := apps.Get(r.ctx, r.Actor, r.now)
+		if err != nil {
+			return err
+		}
+		if conflict := r.reconcile(pages.SlackForm(stored, r.language())); conflict != nil {
+			return r.retry(conflict, s.showSettings)
+		}
+		_, err = apps.Set(r.ctx, r.Actor, r.now, slackapp.Setting{
 			BotToken: r.value("bot_token"), AppToken: r.value("app_token"), Channel: r.value("channel"),
 			Language: r.value("slack_language"),
 		})
@@ -30,15 +37,16 @@ func (s *Site) Slack(apps *slackapp.Service, links *slacklink.Service) {
 	})
 
 	confirm := func(r *request) error {
-		user, err := links.Look(r.ctx, r.Actor, r.now, r.value("code"))
+		code := r.typedOr(pages.SlackCodeField, r.http.QueryParam("code"))
+		user, err := links.Look(r.ctx, r.Actor, r.now, code)
 		if err != nil && !fault.Is(err, fault.Invalid) {
 			return err
 		}
-		return r.page("slack.link_title", pages.SlackLink(user, r.value("code")))
+		return r.page("slack.link_title", pages.SlackLink(user, code))
 	}
 	s.get("/account/slack", confirm)
 	s.post("/account/slack", func(r *request) error {
-		_, err := links.Confirm(r.ctx, r.Actor, r.now, r.value("code"))
+		_, err := links.Confirm(r.ctx, r.Actor, r.now, r.value(pages.SlackCodeField))
 		return r.done(err, "/account/preferences", "slack.linked", confirm)
 	})
 	s.post("/account/slack/delete", func(r *request) error {

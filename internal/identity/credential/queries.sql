@@ -144,7 +144,7 @@ INSERT INTO slack_links (account_id, tenant_id, team_id, user_id, label) VALUES 
 SELECT label FROM slack_links WHERE account_id = $1;
 
 -- name: LiveSlackLink :one
-SELECT s.account_id, a.role FROM slack_links s
+SELECT s.account_id, a.role, (c.account_id IS NOT NULL)::boolean AS signs_on FROM slack_links s
 JOIN slack_apps app ON app.tenant_id = s.tenant_id AND app.team_id = s.team_id
 JOIN accounts a ON a.id = s.account_id AND a.disabled_at IS NULL
 LEFT JOIN confirmations c ON c.account_id = s.account_id

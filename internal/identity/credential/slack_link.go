@@ -50,10 +50,14 @@ func SlackLinkOf(ctx context.Context, db postgres.Querier, accountID uuid.UUID) 
 }
 
 // LiveSlackLink gives the account and the role that a user of the workspace's Slack acts with now, or fails with
-// fault.ErrSignedOut.
+// fault.ErrSignedOut. Its proof is BySignOn for someone whom a provider vouches for, and otherwise ByPassword.
 func LiveSlackLink(
 	ctx context.Context, db postgres.Querier, now time.Time, tenantID uuid.UUID, userID string,
 ) (Live, error) {
 	row, err := credentialsql.New(db).LiveSlackLink(ctx, tenantID, userID, now)
-	return Live{AccountID: row.AccountID, Role: row.Role}, SignedOutIfMissing(err)
+	live := Live{AccountID: row.AccountID, Role: row.Role, Proof: string(ByPassword)}
+	if row.SignsOn {
+		live.Proof = string(BySignOn)
+	}
+	return live, SignedOutIfMissing(err)
 }

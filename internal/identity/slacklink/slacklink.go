@@ -15,6 +15,7 @@ import (
 	"github.com/curfew/curfew/internal/audit"
 	"github.com/curfew/curfew/internal/identity/account"
 	"github.com/curfew/curfew/internal/identity/credential"
+	"github.com/curfew/curfew/internal/identity/signin"
 	"github.com/curfew/curfew/internal/identity/slacklink/slacklinksql"
 	"github.com/curfew/curfew/internal/identity/tenant"
 	"github.com/curfew/curfew/internal/outbox/slackapp"
@@ -107,7 +108,8 @@ func event(action audit.Action, by actor.Actor, label string) audit.Event {
 	return audit.Event{Action: action, AccountID: &by.ID, Details: audit.Details{Account: by.Handle, Name: label}}
 }
 
-// Identify gives the account that a Slack user acts as now, or fails with fault.ErrSignedOut.
+// Identify gives the account that a Slack user acts as now, or fails with fault.ErrSignedOut. A link has no end, so
+// each click is held to the requirement of a second factor, as a new sign-in is.
 func (s *Service) Identify(
 	ctx context.Context, now time.Time, tenantID uuid.UUID, userID string,
 ) (account.Account, actor.Actor, error) {
@@ -117,7 +119,10 @@ func (s *Service) Identify(
 	}
 	person, personErr := account.Load(ctx, s.DB, tenantID, link.AccountID)
 	workspace, workspaceErr := tenant.Load(ctx, s.DB, tenantID)
+	if err := errors.Join(personErr, workspaceErr); err != nil {
+		return account.Account{}, actor.Actor{}, err
+	}
 	by := person.Actor(workspace.Slug, "")
 	by.SlackUser = userID
-	return person, by, errors.Join(personErr, workspaceErr)
+	return person, by, signin.MustHaveFactor(ctx, s.DB, signin.Caller{Account: person, Proof: credential.Proof(link.Proof)})
 }

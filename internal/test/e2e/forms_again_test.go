@@ -17,6 +17,8 @@ import (
 	"github.com/curfew/curfew/internal/platform/once"
 	"github.com/curfew/curfew/internal/test/testkit/gitserver"
 	"github.com/curfew/curfew/internal/test/testkit/harness"
+	"github.com/curfew/curfew/internal/test/testkit/oncallmock"
+	"github.com/curfew/curfew/internal/test/testkit/slackmock"
 	"github.com/curfew/curfew/internal/test/testkit/world"
 )
 
@@ -41,34 +43,59 @@ func TestAnOldTabShowsTheConflictAndUndoesNothing(t *testing.T) {
 	s.admin.Get("/tenants/me/rules").Want(http.StatusOK, `"role":"viewer"`, `"per_day":"5h"`)
 }
 
+// oldTab gives a way to send a form, as its page is now, with some fields changed: name, value, name, value.
+func oldTab(t *testing.T, by *harness.Client, page, action string) func(typed ...string) harness.Response {
+	forms := formsOn(t, page, by.VisitRaw(http.MethodGet, page, nil).Body)
+	form := forms[slices.IndexFunc(forms, func(f *pageForm) bool { return f.action == action })]
+	return func(typed ...string) harness.Response {
+		fields := maps.Clone(form.fields)
+		for field := range slices.Chunk(typed, 2) {
+			fields.Set(field[0], field[1])
+		}
+		return by.Visit(http.MethodPost, action, fields)
+	}
+}
+
+func TestAnOldTabReplacesNoDirectoryTokenSlackChannelOrMargin(t *testing.T) {
+	t.Parallel()
+	slack, rota := newSlack(t), oncallmock.Start()
+	defer rota.Close()
+	curfew := harness.Start(t, slack.Configure, func(c *server.Config) { c.AllowedNetworks = []string{"127.0.0.1"} })
+	admin, feed := curfew.Workspace("acme"), rota.URL+oncallmock.FeedPath
+	team := "/groups/" + firstID.FindStringSubmatch(admin.Create("/tenants/me/groups", `{"name":"on-call"}`).Body)[1]
+	makeToken := oldTab(t, admin, "/admin/settings", "/admin/settings/scim")
+	connect := oldTab(t, admin, "/admin/settings", "/admin/settings/slack")
+	follow := oldTab(t, admin, "/admin"+team, "/admin"+team+"/schedule")
+
+	token := harness.Decode[struct{ Token string }](admin.Create("/tenants/me/scim/token", "")).Token
+	admin.Do(http.MethodPut, "/tenants/me/slack", slackmock.Setting).Want(http.StatusOK)
+	admin.Do(http.MethodPut, "/tenants/me"+team+"/schedule", `{"ical_url":"`+feed+`","margin":"45m"}`).Want(http.StatusOK)
+
+	makeToken().Want(http.StatusConflict, "nothing was saved")
+	curfew.WithToken(token).Get("/scim/v2/acme/Users").Want(http.StatusOK)
+	connect("bot_token", slackmock.BotToken, "app_token", slackmock.AppToken).Want(http.StatusConflict, `value="#access"`)
+	follow("ical_url", feed).Want(http.StatusConflict, `value="45m"`)
+	oldTab(t, admin, "/admin"+team, "/admin"+team+"/schedule")("ical_url", feed).Want(http.StatusSeeOther)
+}
+
 func TestTheFormsOfSourcesAndEndpointsUndoNothingAndASyncClosesNoDialog(t *testing.T) {
 	repository := gitserver.New(t)
 	repository.Commit(map[string]string{"a.md": "walrus"}) // or there is nothing to fetch, and the sync ends at once
 	repository.Hung.Store(true)
 	l := newLibrarian(t, func(c *server.Config) { c.AllowedNetworks, c.Roots = []string{"127.0.0.1"}, repository.Roots })
-	// oldTab gives a way to send a form, as its page is now, with one field changed.
-	oldTab := func(page, action string) func(name, value string) harness.Response {
-		forms := formsOn(t, page, l.api.VisitRaw(http.MethodGet, page, nil).Body)
-		form := forms[slices.IndexFunc(forms, func(f *pageForm) bool { return f.action == action })]
-		return func(name, value string) harness.Response {
-			fields := maps.Clone(form.fields)
-			fields.Set(name, value)
-			return l.api.Visit(http.MethodPost, action, fields)
-		}
-	}
 	source := l.api.Submit("/admin/sources", "name", "ops", "git_url", repository.URL, "token", gitserver.Token).
 		Want(http.StatusSeeOther).Header.Get("Location")
 	l.open(source).MustElementR("button[popovertarget]", "Delete source").MustClick()
 	l.MustWait(`() => performance.getEntriesByName(location.href, "resource").length >= 2`)
 	l.sees(":popover-open", "ops").sees("main", "Syncing")
 
-	send := oldTab(source+"/edit", source)
+	send := oldTab(t, l.api, source+"/edit", source)
 	send("branch", "stable").Want(http.StatusSeeOther)
 	send("path", "docs").Want(http.StatusConflict, `value="stable"`, `value="docs"`)
 
 	l.api.Submit("/admin/mcp", "name", "first").Want(http.StatusCreated)
 	endpoint := regexp.MustCompile(`/admin/mcp/[0-9a-f-]{36}`).FindString(l.api.Page("/admin/mcp").Body)
-	send = oldTab(endpoint, endpoint)
+	send = oldTab(t, l.api, endpoint, endpoint)
 	send("name", "second").Want(http.StatusSeeOther)
 	send("description", "for runbooks").Want(http.StatusSeeOther)
 	l.api.Page(endpoint, "second", "for runbooks")

@@ -357,7 +357,7 @@ func (q *Queries) LiveSignIn(ctx context.Context, iD uuid.UUID, now time.Time) (
 }
 
 const liveSlackLink = `-- name: LiveSlackLink :one
-SELECT s.account_id, a.role FROM slack_links s
+SELECT s.account_id, a.role, (c.account_id IS NOT NULL)::boolean AS signs_on FROM slack_links s
 JOIN slack_apps app ON app.tenant_id = s.tenant_id AND app.team_id = s.team_id
 JOIN accounts a ON a.id = s.account_id AND a.disabled_at IS NULL
 LEFT JOIN confirmations c ON c.account_id = s.account_id
@@ -367,12 +367,13 @@ WHERE s.tenant_id = $1 AND s.user_id = $2 AND (c.ends_at IS NULL OR c.ends_at > 
 type LiveSlackLinkRow struct {
 	AccountID uuid.UUID
 	Role      string
+	SignsOn   bool
 }
 
 func (q *Queries) LiveSlackLink(ctx context.Context, tenantID uuid.UUID, userID string, now time.Time) (LiveSlackLinkRow, error) {
 	row := q.db.QueryRow(ctx, liveSlackLink, tenantID, userID, now)
 	var i LiveSlackLinkRow
-	err := row.Scan(&i.AccountID, &i.Role)
+	err := row.Scan(&i.AccountID, &i.Role, &i.SignsOn)
 	return i, err
 }
 
