@@ -109,6 +109,7 @@ func (s *Service) Apply(ctx context.Context, by actor.Actor, now time.Time, text
 	if err != nil {
 		return nil, err
 	}
+	planned.addSlowWarnings()
 	return &Result{
 		Changes: planned.changes(), Unmanaged: append([]Unmanaged{}, planned.unmanaged...),
 		Warnings: append(append([]string{}, planned.warnings...), s.missingClusterRoles(ctx, planned.toLookFor)...),

@@ -64,17 +64,18 @@ func unknown(message, typed string, known iter.Seq[string]) *fault.Error {
 
 // nearest gives the known name that takes the fewest edits to reach, or "" if each takes more than maxEdits.
 func nearest(typed string, known iter.Seq[string], maxEdits int) string {
-	best, least := "", maxEdits+1
-	for _, name := range slices.Sorted(known) {
-		if edits := distance(input.Fold(typed), name); edits < least {
+	typed = input.Fold(typed)
+	best, least := "", maxEdits
+	for name := range known {
+		if edits := distance(typed, name, least); edits < least || edits == least && (best == "" || name < best) {
 			best, least = name, edits
 		}
 	}
 	return best
 }
 
-// distance is Levenshtein's.
-func distance(a, b string) int {
+// distance is Levenshtein's, or some number over most as soon as it is known to be that far.
+func distance(a, b string, most int) int {
 	row := make([]int, len(b)+1)
 	for j := range row {
 		row[j] = j
@@ -87,6 +88,9 @@ func distance(a, b string) int {
 				diagonal++
 			}
 			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
+		}
+		if slices.Min(row) > most {
+			return most + 1
 		}
 	}
 	return row[len(b)]

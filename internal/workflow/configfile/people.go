@@ -98,9 +98,7 @@ func (p *planner) expectPeople() {
 // enables reports whether the file enables a person who is disabled.
 func (p *planner) enables(email string) bool {
 	id := p.ids[anyAccount][input.Fold(email)]
-	return id != nil && p.accounts[*id].Disabled && slices.ContainsFunc(p.file.People, func(person Person) bool {
-		return person.Disabled != nil && !*person.Disabled && input.Fold(person.Email) == input.Fold(email)
-	})
+	return id != nil && p.accounts[*id].Disabled && p.statedEnabled[input.Fold(email)]
 }
 
 // people comes after the grants, which a disabled person could not be given. Admins are made before any is unmade.

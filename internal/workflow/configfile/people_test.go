@@ -62,8 +62,8 @@ func TestAJoinerAMoverAndALeaverEachTakeOneFile(t *testing.T) {
 	moved := strings.NewReplacer("members: [cy@acme.example], ", "",
 		"{name: ops}", "{name: ops, members: [cy@acme.example]}").Replace(teams)
 	world.Equal(t, "warnings", strings.Join(s.plan(moved, prune).Warnings, " "),
-		"In ops, the selector env=none matches no cluster. "+
-			"cy@acme.example leaves a group and keeps these direct grants: developer on cy of prod.")
+		"cy@acme.example leaves a group and keeps these direct grants: developer on cy of prod. "+
+			"In ops, the selector env=none matches no cluster.")
 	world.Equal(t, "a move", s.apply(moved, prune),
 		"create member ops/cy@acme.example; delete member pay/cy@acme.example")
 

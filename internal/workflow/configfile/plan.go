@@ -44,6 +44,9 @@ type plan struct {
 	released  []ref
 	joining   map[membership]*uuid.UUID // the memberships to begin
 	touched   map[uuid.UUID]bool        // the clusters whose bindings must follow, once the tasks have run
+
+	// addSlowWarnings compares patterns with every namespace, so it is called outside any transaction.
+	addSlowWarnings func()
 }
 
 // task is a change and the action that makes it.
@@ -62,22 +65,24 @@ func (p *plan) changes() []Change {
 // anyAccount is the kind under which a planner finds people and bots alike, by their handles.
 const anyAccount = KindBot
 
-// planner compares a file with the workspace, in memory. Only the tasks that it leaves touch the database.
+// planner compares a file with the workspace, in memory. Only the tasks that it leaves touch the database. An apply
+// plans inside its transaction, which PostgreSQL ends after some seconds of silence, so no step may be quadratic.
 type planner struct {
 	job
 	state
 	plan
 
-	ids          map[Kind]map[string]*uuid.UUID // by name
-	clusterRoles map[string]string              // by the role's name
-	named        map[ref]bool
-	mentioned    map[uuid.UUID]bool // what the file's entries refer to
-	held         map[uuid.UUID]bool // the stored things that the file names
-	statedRoles  map[uuid.UUID]bool // the accounts whose role the file gives
-	warnedOfMail bool
-	admins       int                // the people who will be admins and enabled
-	replaced     map[uuid.UUID]bool // the stored grants, rules, trusts and memberships that end or are rewritten
-	wrong        mistakes
+	ids           map[Kind]map[string]*uuid.UUID // by name
+	clusterRoles  map[string]string              // by the role's name
+	named         map[ref]bool
+	mentioned     map[uuid.UUID]bool // what the file's entries refer to
+	held          map[uuid.UUID]bool // the stored things that the file names
+	statedRoles   map[uuid.UUID]bool // the accounts whose role the file gives
+	statedEnabled map[string]bool    // the addresses of the people for whom it says "disabled: false"
+	warnedOfMail  bool
+	admins        int                // the people who will be admins and enabled
+	replaced      map[uuid.UUID]bool // the stored grants, rules, trusts and memberships that end or are rewritten
+	wrong         mistakes
 
 	changed map[*uuid.UUID]configfilesql.AccountsRow // the accounts that the file changes, as it leaves them
 }
@@ -104,7 +109,7 @@ func (j job) plan(found state) (*plan, error) {
 	p.people()
 	each(p, KindRule, j.file.Rules, p.rulePlanner(j.file.Rules)) // whose approvers may be among those people
 	p.sortOutUnnamed()
-	p.warnOfEmptyMatches()
+	p.addSlowWarnings = p.warnOfEmptyMatches
 	p.warnOfKeptGrants()
 	return &p.plan, p.wrong.err()
 }
@@ -126,6 +131,12 @@ func (p *planner) index() {
 	}
 	for _, g := range p.groups {
 		p.ids[KindGroup][input.Fold(g.Name)] = new(g.ID)
+	}
+	p.statedEnabled = map[string]bool{}
+	for _, person := range p.file.People {
+		if person.Disabled != nil && !*person.Disabled {
+			p.statedEnabled[input.Fold(person.Email)] = true
+		}
 	}
 }
 
