@@ -64,6 +64,7 @@ func (p groupPages) setSchedule(r *request) error {
 	followed, err := p.Schedules.Set(r.ctx, r.Actor, r.now, r.id("id"), draft)
 	if followed != nil && followed.Problem != nil {
 		err = followed.Problem
+		_ = r.reconcile(pages.ScheduleForm(followed)) // it is saved all the same, so the next try starts from that
 	}
 	return r.done(err, groupsPath+"/"+r.id("id").String(), "oncall.saved", p.show)
 }

@@ -75,7 +75,8 @@ func TestAnOldTabReplacesNoDirectoryTokenSlackChannelOrMargin(t *testing.T) {
 	curfew.WithToken(token).Get("/scim/v2/acme/Users").Want(http.StatusOK)
 	connect("bot_token", slackmock.BotToken, "app_token", slackmock.AppToken).Want(http.StatusConflict, `value="#access"`)
 	follow("ical_url", feed).Want(http.StatusConflict, `value="45m"`)
-	oldTab(t, admin, "/admin"+team, "/admin"+team+"/schedule")("ical_url", feed).Want(http.StatusSeeOther)
+	oldTab(t, admin, "/admin"+team, "/admin"+team+"/schedule")("ical_url", rota.URL+"/nothing", "margin", "1h").
+		Want(http.StatusBadGateway, `name="shown_margin" value="1h"`) // its own change is no conflict for the next try
 }
 
 func TestTheFormsOfSourcesAndEndpointsUndoNothingAndASyncClosesNoDialog(t *testing.T) {
