@@ -21,13 +21,14 @@ func TestARefusedFormKeepsWhatWasChosenAndWhatWasCleared(t *testing.T) {
 	ctx := kit.For(t.Context(), kit.Viewer{
 		Actor: actor.Actor{Role: actor.Admin}, Language: locales.English, URL: &url.URL{}, Sent: sent,
 	})
+	stored := url.Values{"channel": {"stored"}, "schedule_ids": {"stored"}, "margin": {"stored"}}
 	owned := review.OwnedGroup{Group: group.Group{Owners: []string{"stored"}}}
 	for _, form := range []struct {
 		page templ.Component
 		want string
 	}{
-		{slackForm("stored", locales.English), `value=""[^>]* name="channel"`},
-		{scheduleForm(group.Group{}, "stored", "stored"), `value=""[^>]* name="schedule_ids".*value=""[^>]* name="margin"`},
+		{slackForm(stored), `value=""[^>]* name="channel"`},
+		{scheduleForm(group.Group{}, stored), `value=""[^>]* name="schedule_ids".*value=""[^>]* name="margin"`},
 		{OwnedGroup(owned), `value=""[^>]* name="owners"`},
 		{WebhookSettings(nil), `value="es" selected`},
 	} {

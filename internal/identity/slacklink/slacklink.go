@@ -124,5 +124,6 @@ func (s *Service) Identify(
 	}
 	by := person.Actor(workspace.Slug, "")
 	by.SlackUser = userID
-	return person, by, signin.MustHaveFactor(ctx, s.DB, signin.Caller{Account: person, Proof: credential.Proof(link.Proof)})
+	caller := signin.Caller{Account: person, Proof: credential.Proof(link.Proof)}
+	return person, by, signin.MustHaveFactor(ctx, s.DB, caller)
 }

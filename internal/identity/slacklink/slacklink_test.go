@@ -43,7 +43,8 @@ func TestAClickNeedsTheFactorThatTheWorkspaceRequires(t *testing.T) {
 	w.Do(click(w.Admin))
 	w.Told(click(bo), signin.ErrSetUpFactor.Message)
 
-	world.Must(w.DB.Exec(w.Ctx, `INSERT INTO sso_providers SELECT id, id, '', '', '', '', '{}', '{}', false, '', 24 FROM tenants;
+	world.Must(w.DB.Exec(w.Ctx, `
+		INSERT INTO sso_providers SELECT id, id, '', '', '', '', '{}', '{}', false, '', 24 FROM tenants;
 		INSERT INTO sso_identities SELECT id, tenant_id, '', 'bo', now(), NULL, now() FROM accounts WHERE name = 'bo'`))
 	w.Do(click(bo)) // his factors are now the provider's business
 }
