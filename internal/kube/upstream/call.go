@@ -37,8 +37,8 @@ func Send[T any](ctx context.Context, c *Conn, method, path string, as *Identity
 	return Do[T](ctx, c, Call{Method: method, Path: path, As: as, Body: body})
 }
 
-// IsGone holds for the API server's own word that an object does not exist. apierrors.IsNotFound also takes the 404 that
-// a proxy in front of it gives while the server is away.
+// IsGone holds for the API server's own word that an object does not exist. apierrors.IsNotFound also takes the 404
+// that a proxy in front of it gives while the server is away.
 func IsGone(err error) bool { return apierrors.ReasonForError(err) == metav1.StatusReasonNotFound }
 
 // Delete removes the object at path. One that is already gone is no error.

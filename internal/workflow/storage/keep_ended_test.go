@@ -75,7 +75,8 @@ var takenAway = map[string]struct{ before, since, after string }{
 		expected, "UPDATE accounts SET pending = false", "(SELECT barred FROM accounts WHERE pending)",
 	},
 	"someone expected joined": {
-		expected, "UPDATE accounts SET pending = false, disabled_at = NULL", "(SELECT NOT barred FROM accounts WHERE pending)",
+		expected, "UPDATE accounts SET pending = false, disabled_at = NULL",
+		"(SELECT NOT barred FROM accounts WHERE pending)",
 	},
 	"an address changed": {
 		"", "UPDATE accounts SET email = 'new@acme.example' WHERE name = 'ana'",
