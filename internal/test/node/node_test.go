@@ -165,8 +165,7 @@ func (i *install) useContainer() {
 			strings.Contains(i.admin.Get("/tenants/me/recordings/"+all[0].ID.String()+"/cast").Body, "web is a container")
 	})
 
-	// The file is small, because megabytes keep the emulated processors busy for longer than the gateway's time limits.
-	content := strings.Repeat(rand.Text(), 4000)
+	content := strings.Repeat(rand.Text(), 100_000)
 	must(t, os.WriteFile(filepath.Join(user.dir, "sent"), []byte(content), 0o600))
 	user.run("cp", "sent", "web:/tmp/copy")
 	user.run("cp", "web:/tmp/copy", "back")
