@@ -108,10 +108,9 @@ var sensitive = map[Action]func(Event) Safeguards{
 			Reauthenticate: slices.Contains(safeguards, e.Name), Alert: alertIf(e.Sensitivity.Widens, AlertSafeguard),
 		}
 	},
-	WebhookSet: func(e Event) Safeguards {
-		return Safeguards{Reauthenticate: true, Alert: alertIf(e.PreviousValue != "", AlertDestination)}
-	},
-	SlackSet:      reauthenticate,
+	WebhookSet:    setsDestination,
+	SlackSet:      setsDestination,
+	SlackDelete:   changesDestination,
 	UserSlackLink: reauthenticate,
 	WebhookDelete: changesDestination,
 	SinkSet:       changesDestination,
@@ -134,7 +133,7 @@ var ordinary = []Action{
 	RoleCreate, RoleDelete,
 	GrantLeave, GrantRevoke,
 	RequestCreate, RequestApprove, RequestDeny, RequestWithdraw, RequestExpire, RequestEscalate,
-	EmergencySignOff, RuleDelete, SlackDelete, UserSlackUnlink,
+	EmergencySignOff, RuleDelete, UserSlackUnlink,
 	DocumentPut, DocumentDelete,
 	SourceCreate, SourceUpdate, SourceSync, SourceSynced, SourceDelete,
 	EndpointCreate, EndpointUpdate, EndpointRotate, EndpointDisable, EndpointEnable, EndpointDelete, EndpointQuota,
@@ -171,6 +170,10 @@ func givesAccess(e Event) Safeguards {
 		guard.Alert = AlertSelfGrant
 	}
 	return guard
+}
+
+func setsDestination(e Event) Safeguards {
+	return Safeguards{Reauthenticate: true, Alert: alertIf(e.PreviousValue != "", AlertDestination)}
 }
 
 func makesAdmin(e Event) Safeguards {

@@ -32,7 +32,7 @@ type Service struct {
 // Alert is one thing that was done.
 type Alert struct {
 	ID    uuid.UUID       `json:"id"`
-	Kind  audit.AlertKind `json:"kind" enum:"self_grant,permanent_cluster_admin,new_admin,admin_removed,admin_credential,factors_reset,namespace_unprotected,foreign_binding,safeguard_off,destination_changed,sign_on_changed,emergency"`
+	Kind  audit.AlertKind `json:"kind" enum:"self_grant,permanent_cluster_admin,new_admin,admin_removed,admin_credential,factors_reset,namespace_unprotected,foreign_binding,safeguard_off,destination_changed,sign_on_changed,schedule_set,schedule_failing,emergency"`
 	Event audit.Event     `json:"event" doc:"What happened, in the form that the audit has"`
 	Count int             `json:"count" doc:"In the bell: how many alerts of this kind and actor it is the latest of"`
 	Open  bool            `json:"open" doc:"The caller has not marked it as seen or, for an emergency, it is not signed off"`

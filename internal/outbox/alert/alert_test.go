@@ -26,10 +26,12 @@ import (
 	"github.com/curfew/curfew/internal/identity/trust"
 	"github.com/curfew/curfew/internal/outbox/alert"
 	"github.com/curfew/curfew/internal/outbox/mail"
+	"github.com/curfew/curfew/internal/outbox/slackapp"
 	"github.com/curfew/curfew/internal/platform/actor"
 	"github.com/curfew/curfew/internal/platform/input"
 	"github.com/curfew/curfew/internal/platform/paging"
 	"github.com/curfew/curfew/internal/test/testkit/pgtest"
+	"github.com/curfew/curfew/internal/test/testkit/slackmock"
 	"github.com/curfew/curfew/internal/test/testkit/world"
 )
 
@@ -263,4 +265,19 @@ func TestEveryWayToWeakenASafeguardIsTold(t *testing.T) {
 		VALUES ($1, $2, '', 'bea', $3, $3)`, s.bea.ID, s.bea.TenantID, s.Now))
 	s.Do((&sso.Service{DB: s.DB}).Unlink(s.Ctx, s.Admin, s.Now, s.bea.ID))
 	s.rang("releasing an admin's link", "1 admin_credential sso.release")
+}
+
+func TestReplacingOrRemovingSlackIsTold(t *testing.T) {
+	s := newScene(t)
+	slack := slackmock.Start()
+	defer slack.Close()
+	apps := &slackapp.Service{DB: s.DB, Keys: s.Keys, URL: slack.URL + "/api/", Client: slack.Client()}
+	setting := slackapp.Setting{BotToken: slackmock.BotToken, AppToken: slackmock.AppToken}
+	world.Must(apps.Set(s.Ctx, s.Admin, s.Now, setting))
+	s.rang("connecting it", "")
+	setting.Channel = slackmock.Channel
+	world.Must(apps.Set(s.Ctx, s.Admin, s.Now, setting))
+	s.rang("changing it", "1 destination_changed slack.set")
+	s.Do(apps.Delete(s.Ctx, s.Admin, s.Now))
+	s.rang("removing it", "1 destination_changed slack.delete")
 }

@@ -145,6 +145,11 @@ func (s *Service) Set(ctx context.Context, by actor.Actor, now time.Time, to Set
 	event.Name, event.Value = team.Team, channel
 	if err := s.DB.Tx(ctx, func(tx pgx.Tx) error {
 		q := slackappsql.New(tx)
+		former, err := q.Get(ctx, by.TenantID)
+		if err != nil && !postgres.IsMissing(err) {
+			return err
+		}
+		event.PreviousValue = former.Team
 		if err := q.DeleteIfOtherTeam(ctx, by.TenantID, team.TeamID); err != nil {
 			return err
 		}
