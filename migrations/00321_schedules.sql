@@ -10,6 +10,7 @@ CREATE TABLE schedules (
     sync_at        timestamptz NOT NULL,
     synced_at      timestamptz,
     unmatched      text[] NOT NULL DEFAULT '{}',
+    empty_ids      text[] NOT NULL DEFAULT '{}', -- those of schedule_ids that had no shift
     problem        text NOT NULL DEFAULT '', -- a message's id
     problem_detail text NOT NULL DEFAULT '',
     failing_since  timestamptz,

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"time"
 )
@@ -15,6 +16,7 @@ type onCalls struct {
 	OnCalls []struct {
 		Start, End *time.Time // null for someone whom a policy names directly
 		User       struct{ Email, Summary string }
+		Schedule   struct{ ID string }
 	}
 	More bool
 }
@@ -28,6 +30,7 @@ func (s *Service) readPagerDuty(ctx context.Context, token string, ids []string,
 		"schedule_ids[]": ids, "include[]": {"users"}, "time_zone": {"UTC"}, "limit": {"100"},
 		"since": {into.window.start.UTC().Format(time.RFC3339)}, "until": {into.window.end.UTC().Format(time.RFC3339)},
 	}
+	into.emptyIDs = slices.Clone(ids)
 	for offset := 0; offset <= MaxShifts; {
 		query.Set("offset", strconv.Itoa(offset))
 		body, err := fetch(ctx, s.PagerDutyClient, s.PagerDutyURL+"oncalls?"+query.Encode(), header)
@@ -42,6 +45,7 @@ func (s *Service) readPagerDuty(ctx context.Context, token string, ids []string,
 			if shift.Start == nil || shift.End == nil {
 				continue
 			}
+			into.emptyIDs = slices.DeleteFunc(into.emptyIDs, func(id string) bool { return id == shift.Schedule.ID })
 			if err := into.add(cmp.Or(shift.User.Email, shift.User.Summary), period{*shift.Start, *shift.End}); err != nil {
 				return err
 			}

@@ -29,7 +29,8 @@ RETURNING *;
 
 -- name: Synced :exec
 UPDATE schedules
-SET synced_at = $2, unmatched = $3, problem = '', problem_detail = '', failing_since = NULL, alerted = false
+SET synced_at = $2, unmatched = $3, empty_ids = $4, problem = '', problem_detail = '', failing_since = NULL,
+    alerted = false
 WHERE group_id = $1;
 
 -- name: Failed :exec

@@ -76,6 +76,8 @@ type Schedule struct {
 	Unmatched    []string     `json:"unmatched" doc:"Addresses and names in the calendar that are nobody's here"`
 	Shifts       []Shift      `json:"shifts" doc:"Those of the coming week, merged and with the margin"`
 
+	EmptyScheduleIDs []string `json:"empty_schedule_ids,omitempty" doc:"Those for which PagerDuty lists no shift"`
+
 	Problem *fault.Error `json:"-"` // Error, to be worded
 }
 
@@ -107,7 +109,7 @@ func (s *Service) Get(ctx context.Context, by actor.Actor, now time.Time, groupI
 	shifts, err := q.Shifts(ctx, groupID, now, now.Add(7*input.Day))
 	found := &Schedule{
 		Host: row.Host, ScheduleIDs: row.ScheduleIds, Margin: input.Seconds(row.MarginSeconds), SyncedAt: row.SyncedAt,
-		FailingSince: row.FailingSince, Unmatched: row.Unmatched,
+		FailingSince: row.FailingSince, Unmatched: row.Unmatched, EmptyScheduleIDs: row.EmptyIds,
 		Shifts: paging.Map(shifts, func(row schedulesql.ShiftsRow) Shift { return Shift(row) }),
 	}
 	if row.Problem != "" {

@@ -145,6 +145,18 @@ func TestAPagerDutyIDIsReadInAnyLetterCase(t *testing.T) {
 	world.Equal(t, "ana's", s.left(s.ana), time.Hour)
 }
 
+func TestAPagerDutyScheduleThatListsNobodyIsNamed(t *testing.T) {
+	s := newScene(t)
+	s.rota.Set(s.shift(s.ana.Handle, 0, 1))
+	set := world.Must(s.schedules.Set(s.Ctx, s.Admin, s.Now, s.team, schedule.Draft{
+		PagerDuty: &schedule.PagerDuty{Token: oncallmock.Token, ScheduleIDs: []string{oncallmock.ScheduleID, "PTYPO01"}},
+		Margin:    "0",
+	}))
+	world.Equal(t, "without shifts", fmt.Sprint(set.EmptyScheduleIDs), "[PTYPO01]")
+	world.Equal(t, "unmatched", len(set.Unmatched), 0)
+	world.Equal(t, "ana's", s.left(s.ana), time.Hour)
+}
+
 func TestAFailureSaysWhyAndNeverTheAddress(t *testing.T) {
 	s := newScene(t)
 	s.rota.Answer(http.StatusOK, strings.Repeat("x", schedule.MaxBytes+1))

@@ -21,6 +21,8 @@ type entry struct {
 type entries struct {
 	window period
 	found  []entry
+	// emptyIDs are PagerDuty's schedules that had none, which is all that it says of a mistyped ID.
+	emptyIDs []string
 }
 
 func (e *entries) add(who string, shift period) error {

@@ -58,7 +58,7 @@ func (s *Service) SyncDue(ctx context.Context, now time.Time) error {
 
 // sync notes a calendar that cannot be read on its schedule, and fails only for Curfew's own troubles.
 func (s *Service) sync(ctx context.Context, now time.Time, row schedulesql.Schedule) error {
-	found, readErr := s.read(ctx, now, row)
+	read, readErr := s.read(ctx, now, row)
 	failure, failed := errors.AsType[*fault.Error](readErr)
 	if readErr != nil && !failed {
 		return readErr
@@ -70,7 +70,7 @@ func (s *Service) sync(ctx context.Context, now time.Time, row schedulesql.Sched
 		case failed:
 			return noteFailure(ctx, tx, now, stored, name, failure)
 		}
-		if err := storeShifts(ctx, tx, now, stored, found); err != nil {
+		if err := storeShifts(ctx, tx, now, stored, read); err != nil {
 			return err
 		}
 		return keepMemberships(ctx, tx, actor.System(row.TenantID), now, row.GroupID)
@@ -97,7 +97,7 @@ func (s *Service) change(
 	})
 }
 
-func (s *Service) read(ctx context.Context, now time.Time, row schedulesql.Schedule) ([]entry, error) {
+func (s *Service) read(ctx context.Context, now time.Time, row schedulesql.Schedule) (*entries, error) {
 	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
 	defer cancel()
 	feed, err := s.Keys.Decrypt(label(row.GroupID), row.Feed)
@@ -107,14 +107,13 @@ func (s *Service) read(ctx context.Context, now time.Time, row schedulesql.Sched
 	margin := time.Duration(input.Seconds(row.MarginSeconds))
 	into := &entries{window: period{now.Add(-margin), now.Truncate(input.Day).Add(Horizon)}}
 	if len(row.ScheduleIds) > 0 {
-		err = s.readPagerDuty(ctx, string(feed), row.ScheduleIds, into)
-		return into.found, err
+		return into, s.readPagerDuty(ctx, string(feed), row.ScheduleIds, into)
 	}
 	body, err := fetch(ctx, s.Client, string(feed), http.Header{"Accept": {"text/calendar, */*"}})
 	if err == nil {
 		err = readCalendar(ctx, body, into)
 	}
-	return into.found, err
+	return into, err
 }
 
 func fetch(ctx context.Context, client *http.Client, address string, header http.Header) ([]byte, error) {
@@ -169,10 +168,10 @@ func noteFailure(
 }
 
 // storeShifts matches by address alone. People choose their own names, so a name must give nothing.
-func storeShifts(ctx context.Context, tx pgx.Tx, now time.Time, row schedulesql.Schedule, found []entry) error {
+func storeShifts(ctx context.Context, tx pgx.Tx, now time.Time, row schedulesql.Schedule, read *entries) error {
 	q := schedulesql.New(tx)
 	shiftsOf, spelling := map[string][]period{}, map[string]string{}
-	for _, e := range found {
+	for _, e := range read.found {
 		who := input.Clip(e.who, 254)
 		shiftsOf[input.Fold(who)], spelling[input.Fold(who)] = append(shiftsOf[input.Fold(who)], e.period), who
 	}
@@ -195,7 +194,7 @@ func storeShifts(ctx context.Context, tx pgx.Tx, now time.Time, row schedulesql.
 		return err
 	}
 	unmatched := append([]string{}, slices.Sorted(maps.Values(spelling))...)
-	return q.Synced(ctx, row.GroupID, &now, unmatched)
+	return q.Synced(ctx, row.GroupID, &now, unmatched, append([]string{}, read.emptyIDs...))
 }
 
 // keepMemberships gives each person their present or next shift as their term, and takes out those who have none.

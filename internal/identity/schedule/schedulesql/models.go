@@ -19,6 +19,7 @@ type Schedule struct {
 	SyncAt        time.Time
 	SyncedAt      *time.Time
 	Unmatched     []string
+	EmptyIds      []string
 	Problem       string
 	ProblemDetail string
 	FailingSince  *time.Time

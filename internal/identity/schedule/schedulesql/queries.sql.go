@@ -72,7 +72,7 @@ const claim = `-- name: Claim :one
 UPDATE schedules SET sync_at = $1 WHERE group_id = (
     SELECT due.group_id FROM schedules due WHERE due.sync_at <= $2::timestamptz
     ORDER BY due.sync_at LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED)
-RETURNING group_id, tenant_id, version, feed, host, schedule_ids, margin_seconds, sync_at, synced_at, unmatched, problem, problem_detail, failing_since, alerted
+RETURNING group_id, tenant_id, version, feed, host, schedule_ids, margin_seconds, sync_at, synced_at, unmatched, empty_ids, problem, problem_detail, failing_since, alerted
 `
 
 func (q *Queries) Claim(ctx context.Context, next time.Time, now time.Time) (Schedule, error) {
@@ -89,6 +89,7 @@ func (q *Queries) Claim(ctx context.Context, next time.Time, now time.Time) (Sch
 		&i.SyncAt,
 		&i.SyncedAt,
 		&i.Unmatched,
+		&i.EmptyIds,
 		&i.Problem,
 		&i.ProblemDetail,
 		&i.FailingSince,
@@ -150,7 +151,7 @@ func (q *Queries) Failed(ctx context.Context, arg FailedParams) error {
 }
 
 const get = `-- name: Get :one
-SELECT s.group_id, s.tenant_id, s.version, s.feed, s.host, s.schedule_ids, s.margin_seconds, s.sync_at, s.synced_at, s.unmatched, s.problem, s.problem_detail, s.failing_since, s.alerted FROM schedules s JOIN groups g ON g.id = s.group_id AND g.deleted_at IS NULL
+SELECT s.group_id, s.tenant_id, s.version, s.feed, s.host, s.schedule_ids, s.margin_seconds, s.sync_at, s.synced_at, s.unmatched, s.empty_ids, s.problem, s.problem_detail, s.failing_since, s.alerted FROM schedules s JOIN groups g ON g.id = s.group_id AND g.deleted_at IS NULL
 WHERE s.tenant_id = $1 AND s.group_id = $2
 `
 
@@ -168,6 +169,7 @@ func (q *Queries) Get(ctx context.Context, tenantID uuid.UUID, groupID uuid.UUID
 		&i.SyncAt,
 		&i.SyncedAt,
 		&i.Unmatched,
+		&i.EmptyIds,
 		&i.Problem,
 		&i.ProblemDetail,
 		&i.FailingSince,
@@ -212,7 +214,7 @@ func (q *Queries) Kept(ctx context.Context, groupID uuid.UUID) ([]uuid.UUID, err
 }
 
 const lock = `-- name: Lock :one
-SELECT group_id, tenant_id, version, feed, host, schedule_ids, margin_seconds, sync_at, synced_at, unmatched, problem, problem_detail, failing_since, alerted FROM schedules WHERE group_id = $1 FOR UPDATE
+SELECT group_id, tenant_id, version, feed, host, schedule_ids, margin_seconds, sync_at, synced_at, unmatched, empty_ids, problem, problem_detail, failing_since, alerted FROM schedules WHERE group_id = $1 FOR UPDATE
 `
 
 func (q *Queries) Lock(ctx context.Context, groupID uuid.UUID) (Schedule, error) {
@@ -229,6 +231,7 @@ func (q *Queries) Lock(ctx context.Context, groupID uuid.UUID) (Schedule, error)
 		&i.SyncAt,
 		&i.SyncedAt,
 		&i.Unmatched,
+		&i.EmptyIds,
 		&i.Problem,
 		&i.ProblemDetail,
 		&i.FailingSince,
@@ -304,7 +307,7 @@ INSERT INTO schedules (group_id, tenant_id, version, feed, host, schedule_ids, m
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
 ON CONFLICT (group_id) DO UPDATE
 SET version = $3, feed = $4, host = $5, schedule_ids = $6, margin_seconds = $7, sync_at = $8
-RETURNING group_id, tenant_id, version, feed, host, schedule_ids, margin_seconds, sync_at, synced_at, unmatched, problem, problem_detail, failing_since, alerted
+RETURNING group_id, tenant_id, version, feed, host, schedule_ids, margin_seconds, sync_at, synced_at, unmatched, empty_ids, problem, problem_detail, failing_since, alerted
 `
 
 type SaveParams struct {
@@ -341,6 +344,7 @@ func (q *Queries) Save(ctx context.Context, arg SaveParams) (Schedule, error) {
 		&i.SyncAt,
 		&i.SyncedAt,
 		&i.Unmatched,
+		&i.EmptyIds,
 		&i.Problem,
 		&i.ProblemDetail,
 		&i.FailingSince,
@@ -388,11 +392,17 @@ func (q *Queries) Shifts(ctx context.Context, groupID uuid.UUID, now time.Time, 
 
 const synced = `-- name: Synced :exec
 UPDATE schedules
-SET synced_at = $2, unmatched = $3, problem = '', problem_detail = '', failing_since = NULL, alerted = false
+SET synced_at = $2, unmatched = $3, empty_ids = $4, problem = '', problem_detail = '', failing_since = NULL,
+    alerted = false
 WHERE group_id = $1
 `
 
-func (q *Queries) Synced(ctx context.Context, groupID uuid.UUID, syncedAt *time.Time, unmatched []string) error {
-	_, err := q.db.Exec(ctx, synced, groupID, syncedAt, unmatched)
+func (q *Queries) Synced(ctx context.Context, groupID uuid.UUID, syncedAt *time.Time, unmatched []string, emptyIds []string) error {
+	_, err := q.db.Exec(ctx, synced,
+		groupID,
+		syncedAt,
+		unmatched,
+		emptyIds,
+	)
 	return err
 }

@@ -91,6 +91,9 @@ type onCall struct {
 		Summary string `json:"summary"`
 		Email   string `json:"email,omitempty"`
 	} `json:"user"`
+	Schedule struct {
+		ID string `json:"id"`
+	} `json:"schedule"`
 }
 
 func (s *Server) onCalls(w http.ResponseWriter, r *http.Request) {
@@ -107,7 +110,7 @@ func (s *Server) onCalls(w http.ResponseWriter, r *http.Request) {
 	all := []onCall{}
 	for _, shift := range s.shifts {
 		var entry onCall
-		entry.User.Summary = "Someone"
+		entry.User.Summary, entry.Schedule.ID = "Someone", ScheduleID
 		if slices.Contains(query["include[]"], "users") {
 			entry.User.Email = shift.Email
 		}
