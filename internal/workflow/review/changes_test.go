@@ -102,6 +102,39 @@ func TestADecisionActsOnceNothingElseKeepsTheAccess(t *testing.T) {
 	world.Equal(t, "her membership ends after the grace", end != nil && end.Sub(s.Now) == review.Grace, true)
 }
 
+func TestAMemberWhomTheProviderWouldPutBackIsNotTakenForGone(t *testing.T) {
+	t.Parallel()
+	s := newScene(t)
+	ana, team := s.Person("ana", actor.Member), s.Group("team")
+	world.Must(s.DB.Exec(s.Ctx, `INSERT INTO sso_providers
+		SELECT id, id, 'idp', 'https://idp.example', 'a', '', '{}', '{}', true, 'groups', 24 FROM tenants;
+		INSERT INTO sso_group_links SELECT tenant_id, 'staff', id FROM groups`))
+	signOn := func(listed bool) {
+		s.Pass(time.Minute)
+		world.Must(s.DB.Exec(s.Ctx, `INSERT INTO sso_identities VALUES ($1, $2, '', 'ana', $3, NULL, $3)
+			ON CONFLICT (account_id) DO UPDATE SET confirmed_at = $3`, ana.ID, ana.TenantID, s.Now))
+		if listed {
+			s.Do(s.DB.Tx(s.Ctx, func(tx pgx.Tx) error {
+				return group.AddInTx(s.Ctx, tx, actor.System(ana.TenantID), s.Now, group.BySignOn, team, ana.ID)
+			}))
+		}
+	}
+	removeByHand := func() {
+		s.Pass(time.Minute)
+		s.Do(s.Groups.Remove(s.Ctx, s.Admin, s.Now, team, ana.ID))
+	}
+	signOn(true)
+	started := s.start("keep")
+	world.Must(s.decide(s.Admin, s.mine(s.Admin)[0], "end"))
+	removeByHand()
+	world.Equal(t, "before the provider has spoken", s.sweep(started), review.Open)
+	signOn(true)
+	world.Equal(t, "once it has put her back", s.sweep(started), review.Open)
+	removeByHand()
+	signOn(false)
+	world.Equal(t, "once it has left her out", s.sweep(started), review.Closed)
+}
+
 // A round of the job has a time limit, and thousands of items can wait for months.
 func TestItemsThatOnlyWaitCostTheJobNoTransaction(t *testing.T) {
 	t.Parallel()

@@ -36,9 +36,9 @@ func (s *Service) targetOf(ctx context.Context, now time.Time, item Item) (targe
 	return found[0], nil
 }
 
-// gone holds once the access is over, and no apply of the file would put it back.
+// gone holds once the access is over, and neither the file nor sign-on would put it back.
 func (t target) gone(now time.Time) bool {
-	return !t.Standing && (!t.RemadeByFile || !t.EndsAt.After(now))
+	return !t.Standing && (!t.ComesBack || !t.EndsAt.After(now))
 }
 
 // waits holds while nothing has happened that could finish an item that waits for a change elsewhere.

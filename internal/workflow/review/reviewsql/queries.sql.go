@@ -619,7 +619,17 @@ SELECT t.item_id, t.decision, t.id::uuid AS id,
         OR EXISTS (SELECT 1 FROM live_rules l WHERE l.id = t.id AND l.at_once_seconds > 0
                    AND (t.in_file OR l.group_id = t.group_id))
         OR EXISTS (SELECT 1 FROM memberships m WHERE m.id = t.id AND m.left_at IS NULL))::boolean AS standing,
-       (t.in_file AND NOT EXISTS (SELECT 1 FROM live_rules l WHERE l.id = t.id))::boolean AS remade_by_file,
+       (t.in_file AND NOT EXISTS (SELECT 1 FROM live_rules l WHERE l.id = t.id)
+        OR EXISTS (
+            SELECT 1 FROM memberships m
+            JOIN memberships again USING (group_id, account_id, source)
+            JOIN sso_identities asked USING (account_id)
+            JOIN sso_group_links link USING (group_id)
+            JOIN accounts a ON a.id = m.account_id AND a.disabled_at IS NULL
+            JOIN groups gr ON gr.id = m.group_id AND gr.deleted_at IS NULL
+            WHERE m.id = t.id AND m.source = 'sign_on'
+              AND (again.left_at IS NULL OR again.removed_by IS NOT NULL AND again.left_at >= asked.confirmed_at)
+        ))::boolean AS comes_back,
        EXISTS (SELECT 1 FROM kept_elsewhere e WHERE e.target_id = t.id) AS kept_elsewhere,
        (t.id <> t.target_id)::boolean AS replaced,
        coalesce((SELECT g.ends_at FROM grants g WHERE g.id = t.id),
@@ -641,14 +651,15 @@ type StandingRow struct {
 	Decision      string
 	ID            uuid.UUID
 	Standing      bool
-	RemadeByFile  bool
+	ComesBack     bool
 	KeptElsewhere bool
 	Replaced      bool
 	EndsAt        time.Time
 	Booked        bool
 }
 
-// What the file keeps is followed by its entry's name, since an apply may make it anew.
+// What the file keeps is followed by its entry's name, since an apply may make it anew. A member of sign-on whom an
+// admin removed may come back until the provider has been asked again.
 func (q *Queries) Standing(ctx context.Context, now time.Time, itemIds []uuid.UUID) ([]StandingRow, error) {
 	rows, err := q.db.Query(ctx, standing, now, itemIds)
 	if err != nil {
@@ -663,7 +674,7 @@ func (q *Queries) Standing(ctx context.Context, now time.Time, itemIds []uuid.UU
 			&i.Decision,
 			&i.ID,
 			&i.Standing,
-			&i.RemadeByFile,
+			&i.ComesBack,
 			&i.KeptElsewhere,
 			&i.Replaced,
 			&i.EndsAt,
