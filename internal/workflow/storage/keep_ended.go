@@ -21,10 +21,10 @@ var keepEnded string
 
 // tables are those of the replaced database that keep_ended.sql reads.
 var tables = []string{
-	"accounts", "agent_sessions", "authenticators", "clusters", "endpoints", "grant_clusters", "grants", "group_owners",
-	"invites", "memberships", "outliving_objects", "passkeys", "password_links", "recovery_codes", "refresh_tokens",
-	"rules", "schedules", "scim_tokens", "sign_ins", "slack_apps", "slack_links", "sso_group_links", "sso_identities",
-	"sso_providers", "tokens", "trusts",
+	"accounts", "agent_sessions", "audit_sinks", "authenticators", "clusters", "endpoints", "grant_clusters", "grants",
+	"group_owners", "invites", "memberships", "outliving_objects", "passkeys", "password_links", "recovery_codes",
+	"refresh_tokens", "requests", "review_items", "rules", "schedules", "scim_tokens", "sign_ins", "slack_apps",
+	"slack_links", "sso_group_links", "sso_identities", "sso_providers", "tenants", "tokens", "trusts", "webhooks",
 }
 
 // KeepEnded ends, in a restored database, all the access that has ended in the one that it replaces. The replaced one

@@ -103,7 +103,9 @@ DELETE FROM sso_providers t USING given WHERE given.tenant_id = t.tenant_id
 
 UPDATE sso_providers t
 SET domains = ARRAY(SELECT kept FROM unnest(t.domains) kept WHERE kept = ANY (l.domains)),
-    trust_addresses = t.trust_addresses AND l.trust_addresses
+    trust_addresses = t.trust_addresses AND l.trust_addresses,
+    confirm_hours = least(t.confirm_hours, l.confirm_hours),
+    required_at = coalesce(t.required_at, l.required_at)
 FROM later_sso_providers l JOIN given USING (tenant_id) WHERE l.tenant_id = t.tenant_id;
 
 DELETE FROM sso_group_links t USING given WHERE given.tenant_id = t.tenant_id
@@ -111,6 +113,49 @@ DELETE FROM sso_group_links t USING given WHERE given.tenant_id = t.tenant_id
 
 DELETE FROM sso_identities t USING given WHERE given.tenant_id = t.tenant_id
   AND NOT EXISTS (SELECT FROM later_sso_identities l WHERE l.account_id = t.account_id AND l.subject = t.subject);
+
+-- Each safeguard is the stricter of the two. Typed keys may hold passwords, so they are recorded only if they still are.
+UPDATE tenants t
+SET require_second_factor = CASE
+        WHEN l.require_second_factor = 'everyone' OR t.require_second_factor = 'off' AND l.require_second_factor = 'admins'
+        THEN l.require_second_factor ELSE t.require_second_factor END,
+    shell_recording = CASE
+        WHEN l.shell_recording <> 'off' THEN l.shell_recording
+        WHEN t.shell_recording <> 'off' THEN 'output' ELSE 'off' END,
+    token_lifetime_days = least(t.token_lifetime_days, l.token_lifetime_days),
+    max_request_days = least(t.max_request_days, l.max_request_days),
+    audit_retention_days = greatest(t.audit_retention_days, l.audit_retention_days),
+    recording_retention_days = greatest(t.recording_retention_days, l.recording_retention_days)
+FROM later_tenants l JOIN given ON given.tenant_id = l.id WHERE l.id = t.id;
+
+UPDATE sign_ins t SET lacks_factor = true
+FROM later_sign_ins l JOIN given USING (tenant_id) WHERE l.id = t.id AND l.lacks_factor;
+
+-- Nothing goes to a former webhook or sink. A later address can be read only if the restore has its key.
+DELETE FROM webhooks t USING given WHERE given.tenant_id = t.tenant_id
+  AND NOT EXISTS (SELECT FROM later_webhooks l WHERE l.tenant_id = t.tenant_id AND (l.target = t.target OR has_key));
+
+UPDATE webhooks t SET target = l.target, host = l.host, language = l.language, format = coalesce(l.format, t.format)
+FROM later_webhooks l JOIN given USING (tenant_id) WHERE l.tenant_id = t.tenant_id;
+
+DELETE FROM audit_sinks t USING given WHERE given.tenant_id = t.tenant_id
+  AND NOT EXISTS (SELECT FROM later_audit_sinks l WHERE l.tenant_id = t.tenant_id AND (l.id = t.id OR has_key));
+
+UPDATE audit_sinks t SET id = l.id, target = l.target, host = l.host
+FROM later_audit_sinks l JOIN given USING (tenant_id) WHERE l.tenant_id = t.tenant_id AND l.id <> t.id;
+
+-- A decision stands, unless it rests on a grant that the backup lacks.
+UPDATE requests t
+SET status = l.status, closed_at = l.closed_at, note = l.note, seen = l.seen,
+    closed_by = (SELECT id FROM accounts WHERE id = l.closed_by)
+FROM later_requests l JOIN given USING (tenant_id)
+WHERE l.id = t.id AND t.status = 'pending' AND l.status IN ('denied', 'withdrawn');
+
+UPDATE review_items t
+SET decision = l.decision, decided_by = l.decided_by, decided_at = l.decided_at, note = l.note, outcome = l.outcome,
+    entry = l.entry, shrunk_to = l.shrunk_to, stops_at = l.stops_at
+FROM later_review_items l, reviews r JOIN given USING (tenant_id)
+WHERE l.id = t.id AND r.id = t.review_id AND r.closed_at IS NULL AND l.outcome NOT IN ('', 'shrinking');
 
 -- What an admin has kept since must not be cleaned up after all.
 UPDATE outliving_objects t SET state = l.state, kept_by = l.kept_by, note = l.note

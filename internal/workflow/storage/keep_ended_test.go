@@ -9,6 +9,7 @@ import (
 
 	"github.com/curfew/curfew/internal/grants/grant"
 	"github.com/curfew/curfew/internal/platform/actor"
+	"github.com/curfew/curfew/internal/platform/install"
 	"github.com/curfew/curfew/internal/platform/postgres"
 	"github.com/curfew/curfew/internal/test/testkit/pgtest"
 	"github.com/curfew/curfew/internal/test/testkit/world"
@@ -96,12 +97,67 @@ var takenAway = map[string]struct{ before, since, after string }{
 		"(SELECT domains = '{acme.example}' AND NOT trust_addresses FROM sso_providers) AND EXISTS (TABLE sso_group_links)",
 	},
 	"a provider's group was unmapped": {provider, "DELETE FROM sso_group_links", "NOT EXISTS (TABLE sso_group_links)"},
+	"sign-on became required": {
+		provider, "UPDATE sso_providers SET required_at = now(), confirm_hours = 1",
+		"(SELECT required_at IS NOT NULL AND confirm_hours = 1 FROM sso_providers)",
+	},
+	"the webhook was removed":    {webhook, "DELETE FROM webhooks", "NOT EXISTS (TABLE webhooks)"},
+	"the webhook was replaced":   {webhook, "UPDATE webhooks SET target = 'new'", "(SELECT target = 'new' FROM webhooks)"},
+	"the webhook was left alone": {webhook, "UPDATE webhooks SET failure = 'a'", "(SELECT target = 'old' FROM webhooks)"},
+	"the sink was removed":       {sink, "DELETE FROM audit_sinks", "NOT EXISTS (TABLE audit_sinks)"},
+	"the sink was replaced": {
+		sink, "UPDATE audit_sinks SET id = gen_random_uuid(), target = 'new', sent = 9",
+		"(SELECT target = 'new' AND sent = 2 FROM audit_sinks)",
+	},
+	"safeguards were tightened": {
+		"", `UPDATE tenants SET require_second_factor = 'admins', shell_recording = 'output', token_lifetime_days = 1,
+			max_request_days = 2, audit_retention_days = 900, recording_retention_days = 800`,
+		`(SELECT (require_second_factor, shell_recording, token_lifetime_days, max_request_days, audit_retention_days,
+			recording_retention_days) = ('admins', 'output', 1, 2, 900, 800) FROM tenants)`,
+	},
+	"safeguards were loosened": {
+		"UPDATE tenants SET require_second_factor = 'everyone', shell_recording = 'output'",
+		`UPDATE tenants SET require_second_factor = 'admins', shell_recording = 'off', token_lifetime_days = 365,
+			audit_retention_days = 30`,
+		`(SELECT (require_second_factor, shell_recording, token_lifetime_days, audit_retention_days)
+			= ('everyone', 'output', 30, 400) FROM tenants)`,
+	},
+	"keys are no longer recorded": {
+		"UPDATE tenants SET shell_recording = 'all'", "UPDATE tenants SET shell_recording = 'off'",
+		"(SELECT shell_recording = 'output' FROM tenants)",
+	},
+	"a sign-in was held for a second factor": {
+		signIn, "UPDATE sign_ins SET lacks_factor = true", "(SELECT lacks_factor AND ended_at IS NULL FROM sign_ins)",
+	},
+	"a request was denied": {
+		request, `UPDATE requests SET status = 'denied', closed_at = now(), note = 'no',
+			closed_by = (SELECT id FROM accounts WHERE name = 'admin')`,
+		"(SELECT status = 'denied' AND note = 'no' AND closer LIKE 'admin@%' FROM named_requests)",
+	},
+	"a review's item was kept": {
+		reviewItem, "UPDATE review_items SET decision = 'keep', outcome = 'kept', decided_by = 'bo'",
+		"(SELECT outcome = 'kept' AND decided_by = 'bo' FROM review_items)",
+	},
+	"a review's item waits for a grant that the backup lacks": {
+		reviewItem, "UPDATE review_items SET decision = 'proposal', outcome = 'shrinking', shrunk_to = id",
+		"(SELECT outcome = '' FROM review_items)",
+	},
 }
 
 const (
 	scimToken = "INSERT INTO scim_tokens SELECT id, 'old', now() FROM tenants"
 	slackApp  = "INSERT INTO slack_apps SELECT id, id, '', 'old', 'T1', 'acme', 'a', 'en', now() FROM tenants"
 	expected  = "UPDATE accounts SET pending = true, disabled_at = now() WHERE name = 'ana'"
+	webhook   = "INSERT INTO webhooks SELECT id, 'old', 'hooks.example', 'en' FROM tenants"
+	sink      = "INSERT INTO audit_sinks SELECT id, id, 'old', 'siem.example', 2 FROM tenants"
+	signIn    = `INSERT INTO sign_ins SELECT id, tenant_id, id, '', '', now(), now(), now() FROM accounts
+		WHERE name = 'ana'`
+	request = `INSERT INTO requests (id, tenant_id, account_id, cluster_id, role_id, namespace, seconds, reason, agent,
+		created_at, expires_at)
+		SELECT a.id, a.tenant_id, a.id, c.id, r.id, 'apps', 60, 'a', '', now(), now() FROM accounts a, clusters c, roles r
+		WHERE a.name = 'ana' AND r.name = 'viewer'`
+	reviewItem = `INSERT INTO reviews SELECT id, id, 'q1', now(), 'admin', now(), 'end', now() FROM tenants;
+		INSERT INTO review_items SELECT id, id, 'rule', id, NULL, NULL, '', '', '', '', '', NULL, false FROM reviews`
 )
 
 func TestAWayInThatWasClosedSinceABackupStaysClosed(t *testing.T) {
@@ -111,10 +167,11 @@ func TestAWayInThatWasClosedSinceABackupStaysClosed(t *testing.T) {
 			t.Parallel()
 			w := world.New(t)
 			w.Group("team", w.Person("ana", actor.Member))
+			world.Must(install.LoadAuthority(w.Ctx, w.DB, w.Keys, w.Now))
 			world.Must(w.DB.Exec(w.Ctx, c.before))
 			backup := pgtest.Copy(t, w.DB)
 			world.Must(w.DB.Exec(w.Ctx, c.since))
-			world.Must(storage.KeepEnded(w.Ctx, backup, pgtest.Copy(t, w.DB), nil, w.Now))
+			world.Must(storage.KeepEnded(w.Ctx, backup, pgtest.Copy(t, w.DB), w.Keys, w.Now))
 			restored := world.Must(postgres.Open(w.Ctx, backup))
 			defer restored.Close()
 			var holds bool
@@ -122,4 +179,19 @@ func TestAWayInThatWasClosedSinceABackupStaysClosed(t *testing.T) {
 			world.Equal(t, c.after, holds, true)
 		})
 	}
+}
+
+func TestADestinationThatChangedUnderAnotherKeyIsLeftOut(t *testing.T) {
+	t.Parallel()
+	w := world.New(t)
+	w.Group("team") // a restore knows a workspace by its last event
+	world.Must(w.DB.Exec(w.Ctx, webhook+";"+sink))
+	backup := pgtest.Copy(t, w.DB)
+	world.Must(w.DB.Exec(w.Ctx, "UPDATE webhooks SET target = 'new'; UPDATE audit_sinks SET id = gen_random_uuid()"))
+	world.Must(storage.KeepEnded(w.Ctx, backup, pgtest.Copy(t, w.DB), nil, w.Now))
+	restored := world.Must(postgres.Open(w.Ctx, backup))
+	defer restored.Close()
+	var left bool
+	w.Do(restored.QueryRow(w.Ctx, "SELECT EXISTS (TABLE webhooks) OR EXISTS (TABLE audit_sinks)").Scan(&left))
+	world.Equal(t, "either is left", left, false)
 }
