@@ -37,6 +37,7 @@ quick: ## Test the rules, on a real PostgreSQL with no cluster
 	@$(TEST) $(call except,$(SLOW))
 
 test: ## Run every test against real PostgreSQL, Kubernetes and Chromium, some with the race detector
+	@go run ./internal/test/testkit/tools/setup
 	@$(TEST) $(LONGEST) $(call except,$(RACED) $(LONGEST))
 	$(TEST) -race $(RACED)
 

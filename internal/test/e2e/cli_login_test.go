@@ -37,7 +37,7 @@ users:
 func TestLoginInABrowserLeadsToKubectl(t *testing.T) {
 	t.Parallel()
 	s := newKubeScene(t)
-	s.grant("developer", "8h")
+	s.grant("developer", "8h30m")
 	l := newLaptop(t, "")
 	opener := l.write("opener", "#!/bin/sh\necho \"$1\" > link.part && mv link.part link\n")
 	login := l.start(l.with("BROWSER="+opener).curfew("login", s.curfew.Addr+"/"))

@@ -23,6 +23,6 @@ func TestRequestWaitsForTheDecision(t *testing.T) {
 	l.check(decide("deny", `{"note":"Not today"}`, "--extend"), false, "wrote: Not today", "was denied")
 	s.grant("viewer", "5h")
 	l.fails(l.curfew("request", "--extend", "-r", "More"), "pick one grant")
-	l.check(decide("approve", "{}", "--extend", "--role", "developer", "-d", "2h"), true, "Approved")
+	l.check(decide("approve", "{}", "--extend", "--role", "developer", "-d", "2h30m"), true, "Approved")
 	l.works(l.curfew("status"), "3 h")
 }

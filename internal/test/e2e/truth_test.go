@@ -63,7 +63,7 @@ func TestHomeFollowsItsGrantsAndRequestsAndThePollKeepsTheFocus(t *testing.T) {
 	admin := curfew.Workspace("acme")
 	ana := admin.Colleague("ana@acme.example", actor.Member)
 	cluster := world.AddCluster(t, curfew.DB, admin.Account.TenantID, "prod")
-	g := admin.Grant(ana, "prod", "viewer", "apps", "1h")
+	g := admin.Grant(ana, "prod", "viewer", "apps", "1h30m")
 	asked := askFor(ana, moreTime(g, "4h"))
 	ana.Page("/requests/" + asked.ID.String()).Without("e-mail.")
 
