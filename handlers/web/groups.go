@@ -66,7 +66,11 @@ func (p groupPages) setSchedule(r *request) error {
 		err = followed.Problem
 		_ = r.reconcile(pages.ScheduleForm(followed)) // it is saved all the same, so the next try starts from that
 	}
-	return r.done(err, groupsPath+"/"+r.id("id").String(), "oncall.saved", p.show)
+	flash := "oncall.saved"
+	if followed != nil && len(followed.Unmatched)+len(followed.EmptyScheduleIDs) > 0 {
+		flash = "oncall.saved_in_part"
+	}
+	return r.done(err, groupsPath+"/"+r.id("id").String(), flash, p.show)
 }
 
 func (p groupPages) addMember(r *request) error {

@@ -79,6 +79,24 @@ func TestAnOldTabReplacesNoDirectoryTokenSlackChannelOrMargin(t *testing.T) {
 		Want(http.StatusBadGateway, `name="shown_margin" value="1h"`) // its own change is no conflict for the next try
 }
 
+func TestSavingACalendarSaysWhenPartOfItGivesNothing(t *testing.T) {
+	t.Parallel()
+	rota := oncallmock.Start()
+	t.Cleanup(rota.Close)
+	curfew := harness.Start(t, func(c *server.Config) { c.PagerDutyURL = rota.URL })
+	admin := curfew.Workspace("acme")
+	rota.Set(oncallmock.Shift{Email: admin.Account.Email, Start: time.Now(), End: time.Now().Add(time.Hour)})
+	b := newTab(t, curfew).signIn(admin.Account.Email)
+	for name, says := range map[string][]string{
+		oncallmock.ScheduleID: {"The calendar was read"},
+		"PTYPO01":             {"part of it gives nobody access", "PagerDuty lists no shift"},
+	} {
+		id := firstID.FindStringSubmatch(admin.Create("/tenants/me/groups", `{"name":"`+name+`"}`).Body)[1]
+		b.open("/admin/groups/"+id).fill("token", oncallmock.Token).fill("schedule_ids", name).
+			press("button", "Follow this calendar").sees("main", says...)
+	}
+}
+
 func TestTheFormsOfSourcesAndEndpointsUndoNothingAndASyncClosesNoDialog(t *testing.T) {
 	repository := gitserver.New(t)
 	repository.Commit(map[string]string{"a.md": "walrus"}) // or there is nothing to fetch, and the sync ends at once
