@@ -12,6 +12,7 @@ import (
 	"github.com/curfew/curfew/internal/client/apiclient"
 	"github.com/curfew/curfew/internal/client/hold"
 	"github.com/curfew/curfew/internal/identity/group"
+	"github.com/curfew/curfew/internal/platform/actor"
 	"github.com/curfew/curfew/internal/test/testkit/harness"
 	"github.com/curfew/curfew/internal/test/testkit/pgtest"
 	"github.com/curfew/curfew/internal/test/testkit/world"
@@ -21,7 +22,9 @@ import (
 func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }
 
 // run holds viewer a minute at a time until an approver is asked, and gives what it said.
-func run(t *testing.T, curfew *harness.Curfew, session *apiclient.Session) (said string) {
+func run(
+	t *testing.T, curfew *harness.Curfew, session *apiclient.Session, changes ...func(*hold.Holder),
+) (said string) {
 	t.Helper()
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
@@ -39,6 +42,9 @@ func run(t *testing.T, curfew *harness.Curfew, session *apiclient.Session) (said
 			return asked.Request, err
 		},
 	}, request.Draft{Cluster: "prod", Role: "viewer", Namespace: "apps", Duration: "1m", Reason: "a release"}))
+	for _, change := range changes {
+		change(holder)
+	}
 	if err := holder.Take(ctx); err != nil {
 		t.Fatal(err)
 	}
@@ -62,6 +68,31 @@ func TestARunIsRenewedWithNoGapUntilTheDaysTimeIsSpent(t *testing.T) {
 		t.Error(said)
 	}
 	admin.Get("/me/grants").Want(http.StatusOK, `"grants":[]`)
+}
+
+func TestAnApprovalThatComesBetweenTwoLooksIsToldAsARenewal(t *testing.T) {
+	t.Parallel()
+	curfew := harness.Start(t)
+	admin := curfew.Workspace("acme")
+	ana := admin.Colleague("ana@acme.example", actor.Member)
+	world.AddCluster(t, curfew.DB, admin.Account.TenantID, "prod")
+	admin.Do(http.MethodPost, "/tenants/me/config", `{groups: [{name: team, members: [ana@acme.example]}], rules: [
+  {name: r, group: team, cluster: prod, role: developer, namespace: apps, at_once: 1m, per_day: 1m}]}`).
+		Want(http.StatusOK)
+	session := apiclient.WithToken(&apiclient.Server{URL: curfew.URL()}, ana.Bearer())
+	said := run(t, curfew, session, func(h *hold.Holder) {
+		stop := h.SayWhoHasIt
+		h.SayWhoHasIt = func(first request.Request) {
+			h.SayWhoHasIt = stop
+			h.Changed = func(context.Context) { // the run has just read its request, and reads its grants next
+				admin.Do(http.MethodPost, "/tenants/me/requests/"+first.ID.String()+"/approve", "{}").Want(http.StatusOK)
+				h.Changed = func(context.Context) {}
+			}
+		}
+	})
+	if strings.Count(said, "renewed prod") != 1 {
+		t.Error(said)
+	}
 }
 
 func TestARunIsRenewedAcrossTheGapBeforeAMembershipBegins(t *testing.T) {

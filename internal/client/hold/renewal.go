@@ -129,11 +129,12 @@ func (h *Holder) followRequest(ctx context.Context) error {
 	if err != nil || latest.Request.Status == request.Pending {
 		return err
 	}
-	h.pending = nil
 	return h.settle(latest.Request)
 }
 
 func (h *Holder) settle(r request.Request) error {
+	waited := h.pending != nil
+	h.pending = nil
 	if r.Note != "" {
 		h.Say("%s wrote: %s", r.DecidedBy, r.Note)
 	}
@@ -144,7 +145,8 @@ func (h *Holder) settle(r request.Request) error {
 		h.WarnOfEmergency()
 	}
 	h.own[r.Given.GrantID] = true
-	if !r.Given.EndsAt.After(h.end) {
+	seenInGrants := waited && r.Given.EndsAt.Equal(h.end) // it was approved between a look at it and one at the grants
+	if !r.Given.EndsAt.After(h.end) && !seenInGrants {
 		// A rule gave less than is left of a grant from elsewhere, so the run asks again nearer the end.
 		h.since = *r.DecidedAt
 		return nil
