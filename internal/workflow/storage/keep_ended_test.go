@@ -11,6 +11,7 @@ import (
 	"github.com/curfew/curfew/internal/platform/actor"
 	"github.com/curfew/curfew/internal/platform/install"
 	"github.com/curfew/curfew/internal/platform/postgres"
+	"github.com/curfew/curfew/internal/platform/secret"
 	"github.com/curfew/curfew/internal/test/testkit/pgtest"
 	"github.com/curfew/curfew/internal/test/testkit/world"
 )
@@ -160,38 +161,36 @@ const (
 		INSERT INTO review_items SELECT id, id, 'rule', id, NULL, NULL, '', '', '', '', '', NULL, false FROM reviews`
 )
 
+// restore backs up after one statement, runs another, and checks what must be true of the backup once it is restored.
+func restore(w *world.World, keys *secret.Keyring, before, since, after string) {
+	w.T.Helper()
+	w.Group("team", w.Person("ana", actor.Member))
+	world.Must(install.LoadAuthority(w.Ctx, w.DB, w.Keys, w.Now))
+	world.Must(w.DB.Exec(w.Ctx, before))
+	backup := pgtest.Copy(w.T, w.DB)
+	world.Must(w.DB.Exec(w.Ctx, since))
+	world.Must(storage.KeepEnded(w.Ctx, backup, pgtest.Copy(w.T, w.DB), keys, w.Now))
+	restored := world.Must(postgres.Open(w.Ctx, backup))
+	defer restored.Close()
+	var holds bool
+	w.Do(restored.QueryRow(w.Ctx, "SELECT "+after).Scan(&holds))
+	world.Equal(w.T, after, holds, true)
+}
+
 func TestAWayInThatWasClosedSinceABackupStaysClosed(t *testing.T) {
 	t.Parallel()
 	for name, c := range takenAway {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			w := world.New(t)
-			w.Group("team", w.Person("ana", actor.Member))
-			world.Must(install.LoadAuthority(w.Ctx, w.DB, w.Keys, w.Now))
-			world.Must(w.DB.Exec(w.Ctx, c.before))
-			backup := pgtest.Copy(t, w.DB)
-			world.Must(w.DB.Exec(w.Ctx, c.since))
-			world.Must(storage.KeepEnded(w.Ctx, backup, pgtest.Copy(t, w.DB), w.Keys, w.Now))
-			restored := world.Must(postgres.Open(w.Ctx, backup))
-			defer restored.Close()
-			var holds bool
-			w.Do(restored.QueryRow(w.Ctx, "SELECT "+c.after).Scan(&holds))
-			world.Equal(t, c.after, holds, true)
+			restore(w, w.Keys, c.before, c.since, c.after)
 		})
 	}
 }
 
 func TestADestinationThatChangedUnderAnotherKeyIsLeftOut(t *testing.T) {
 	t.Parallel()
-	w := world.New(t)
-	w.Group("team") // a restore knows a workspace by its last event
-	world.Must(w.DB.Exec(w.Ctx, webhook+";"+sink))
-	backup := pgtest.Copy(t, w.DB)
-	world.Must(w.DB.Exec(w.Ctx, "UPDATE webhooks SET target = 'new'; UPDATE audit_sinks SET id = gen_random_uuid()"))
-	world.Must(storage.KeepEnded(w.Ctx, backup, pgtest.Copy(t, w.DB), nil, w.Now))
-	restored := world.Must(postgres.Open(w.Ctx, backup))
-	defer restored.Close()
-	var left bool
-	w.Do(restored.QueryRow(w.Ctx, "SELECT EXISTS (TABLE webhooks) OR EXISTS (TABLE audit_sinks)").Scan(&left))
-	world.Equal(t, "either is left", left, false)
+	restore(world.New(t), nil, webhook+";"+sink,
+		"UPDATE webhooks SET target = 'new'; UPDATE audit_sinks SET id = gen_random_uuid()",
+		"NOT (EXISTS (TABLE webhooks) OR EXISTS (TABLE audit_sinks))")
 }
